@@ -1,0 +1,142 @@
+"""Breadth-first spreading over a flat grid of bytes: the engine of the flat queue and of fields.
+
+A cell's byte is 1 while it is open and unreached. A closed row lies above and below the grid and a
+closed column to its right, so a neighbour is an offset that needs no bounds check.
+
+A queue entry holds a cell in its low half and a stamp in its high half: four times the cell's
+distance, plus 1 or 2 to name the wave. With the distance in the entry there is no loop per level,
+whose end the processor would keep mispredicting. A cell that leaves the queue writes its stamp to
+the `trail`; a trail of length 1 means that none is wanted.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.grid import Bits
+from mazevec.kernels.jit import helper, inline, kernel
+from mazevec.kernels.words import ALL, ONE, ZERO, U, Word, open_cells, or_into_bytes
+
+Cells: TypeAlias = NDArray[np.uint8]
+Queue: TypeAlias = NDArray[np.uint64]
+
+CELL, HALF = U(2**32 - 1), U(32)
+STEP = U(4) << HALF
+QUEUE_SIZE = 8192
+
+_NARROW = U(12)  # a frontier of at most this many cells is taken to be in corridors
+
+
+def padded_size(rows: int, cols: int) -> int:
+    """Return the length of the flat grid, with room for `open_box` to write past its end."""
+    return (rows + 2) * (cols + 1) + 64
+
+
+@inline
+def flatten(row: int, col: int, cols: int) -> Word:
+    """Return a cell's place in the flat grid."""
+    return U((row + 1) * (cols + 1) + col)
+
+
+@helper
+def open_box(
+    cells: Cells, bits: Bits, base: int, cols: int, box: tuple[int, int, int, int]
+) -> None:
+    """Open the cells that are not walls in a box: top, bottom, left, right, with ends excluded."""
+    top, bottom, left, right = box
+    for row in range(top, bottom):
+        for col in range(left, right, 64):
+            word = open_cells(bits, base + row * cols + col, right - col)
+            or_into_bytes(cells, flatten(row, col, cols), word)
+
+
+@kernel
+def make_room(queue: Queue, head: Word, tail: Word, count: Word) -> tuple[Queue, Word, Word]:
+    """Return a queue, head and tail with room to spread `count` cells.
+
+    Sliding back to the front keeps the queue in the cache; it grows only for a huge frontier.
+    """
+    needed = U(4) * count + U(4)
+    if tail + needed <= U(len(queue)):
+        return queue, head, tail
+    size = tail - head
+    wanted = U(2) * size + needed
+    roomy = queue if wanted <= U(len(queue)) else np.empty(U(2) * wanted, np.uint64)
+    for k in range(size):
+        roomy[k] = queue[head + U(k)]
+    return roomy, ZERO, size
+
+
+@inline
+def _spread(
+    cells: Cells,
+    trail: Any,
+    queue: Queue,
+    head: Word,
+    tail: Word,
+    stop: Word,
+    width: Word,
+    narrow: bool,
+) -> tuple[Word, Word]:
+    wanted = ALL if len(trail) > 1 else ZERO
+    while head < min(tail, stop):
+        entry = queue[head]
+        head += ONE
+        at = entry & CELL
+        trail[at & wanted] = entry >> HALF
+        entry += STEP
+        # All four loads come before any store, which would make them wait.
+        up, down = U(cells[at - width]), U(cells[at + width])
+        left, right = U(cells[at - ONE]), U(cells[at + ONE])
+        if narrow and up + down + left + right == ONE:
+            # In corridors one way on is the rule, so this branch is cheap and saves six stores.
+            entry += (down - up) * width + right - left
+            cells[entry & CELL] = 0
+            queue[tail] = entry
+            tail += ONE
+            continue
+        # Write every neighbour, and keep it by moving the tail: there is no branch to mispredict.
+        cells[at - width] = cells[at - ONE] = cells[at + ONE] = cells[at + width] = 0
+        queue[tail] = entry - width
+        tail += up
+        queue[tail] = entry - ONE
+        tail += left
+        queue[tail] = entry + ONE
+        tail += right
+        queue[tail] = entry + width
+        tail += down
+    return head, tail
+
+
+@helper
+def spread(
+    cells: Cells, trail: Any, queue: Queue, head: Word, tail: Word, count: Word, width: Word
+) -> tuple[Word, Word]:
+    """Take up to `count` cells from the queue and add their neighbours. Return head and tail."""
+    if tail - head <= _NARROW:
+        return _spread(cells, trail, queue, head, tail, head + count, width, True)
+    return _spread(cells, trail, queue, head, tail, head + count, width, False)
+
+
+@helper
+def dash(cells: Cells, trail: Any, entry: Word, width: Word) -> Word:
+    """Follow a wave of one cell while it has exactly one way on, and return its last entry.
+
+    A straight run needs no queue, and no step waits for the one before. A byte above 1 stops it.
+    """
+    wanted = ALL if len(trail) > 1 else ZERO
+    at = entry & CELL
+    while True:
+        up, down = U(cells[at - width]), U(cells[at + width])
+        left, right = U(cells[at - ONE]), U(cells[at + ONE])
+        if up + down + left + right != ONE:
+            return entry
+        ahead, aside = (down - up) * width + right - left, ONE if up + down else width
+        while True:
+            trail[at & wanted] = entry >> HALF
+            at += ahead
+            entry += STEP + ahead
+            cells[at] = 0
+            if cells[at + ahead] != 1 or cells[at - aside] | cells[at + aside]:
+                break
