@@ -1,6 +1,7 @@
 """Exact shortest paths in grid mazes. Only the names exported here are public."""
 
 from mazevec.errors import BudgetExceeded, MazeError
+from mazevec.formats import parse, read, read_all
 from mazevec.generators import generate
 from mazevec.maze import Maze
 from mazevec.solution import Solution
@@ -18,5 +19,8 @@ __all__ = [
     "__version__",
     "check_path",
     "generate",
+    "parse",
+    "read",
+    "read_all",
     "solve",
 ]

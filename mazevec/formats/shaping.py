@@ -1,0 +1,127 @@
+"""Making a rectangle of the lines that hold one maze."""
+
+import re
+from typing import NamedTuple
+
+from mazevec.formats.cells import EMPTY, ragged
+from mazevec.formats.page import Page
+from mazevec.formats.stream import Fault
+
+
+class Header(NamedTuple):
+    rows: int
+    cols: int
+    at: int
+
+
+class Rectangle(NamedTuple):
+    rows: list[str]
+    lines: list[int]  # numbered from 1
+
+
+def shape(page: Page, span: list[int], header: Header | None) -> Rectangle:
+    """Return the rows in `span`, which may hold blank lines too. The header may be width first."""
+    if not page.spaces_are_cells:
+        return _solid(page, span, header)
+    if header is None:
+        return _spaced_alone(page, span)
+    for rows, cols in (header[:2], (header.cols, header.rows)):
+        if fitted := _spaced_to_fit(page, span, Header(rows, cols, header.at)):
+            return fitted
+    filled = [at for at in span if page.cells[at]]
+    if len(filled) != header.rows:
+        raise _wrong_height(header, len(filled))
+    widest = max(filled, key=lambda at: len(page.spaced(at).rstrip()))
+    raise ragged(len(page.spaced(widest).rstrip()), header.cols, widest + 1)
+
+
+def _wrong_height(header: Header, found: int) -> Fault:
+    cause = f"the header says {header.rows} rows of {header.cols} cells, but {found} rows follow"
+    return Fault(cause, header.at + 1)
+
+
+def _solid(page: Page, span: list[int], header: Header | None) -> Rectangle:
+    """Where a space is never a cell, every row is written in full."""
+    span = [at for at in span if page.cells[at]]
+    rows = [page.cells[at] for at in span]
+    if rows and rows[0][0] == EMPTY:  # empty columns to the left of a sheet
+        indent = min(len(row) - len(row.lstrip()) for row in rows)
+        rows = [row[indent:] for row in rows]
+    width = len(rows[0]) if rows else 0
+    if header and (width, len(rows)) != header[:2]:
+        if len(rows) != header.rows:
+            raise _wrong_height(header, len(rows))
+        width = header.cols
+    for at, row in zip(span, rows, strict=True):
+        if len(row) != width:
+            raise ragged(len(row), width, at + 1)
+    return Rectangle(rows, [at + 1 for at in span])
+
+
+def _indent(rows: list[str]) -> int:
+    return min((len(row) - len(row.lstrip(" ")) for row in rows if row.strip()), default=0)
+
+
+def _odd_columns_blank(page: Page, span: list[int], rows: list[str]) -> bool:
+    """Say whether the spaces could be separators, with a cell at every second place."""
+    return not any(map(page.is_split, span)) and not any(row[1::2].strip() for row in rows)
+
+
+def _pad(rows: list[str], width: int, span: list[int]) -> Rectangle:
+    """Put back the trailing spaces that an editor strips, but no more than the text bears out."""
+    if len(rows) * width > max(1 << 20, 64 * sum(map(len, rows))):
+        raise Fault(f"the rows are far shorter than the grid's width of {width}", span[0] + 1)
+    return Rectangle([row[:width].ljust(width) for row in rows], [at + 1 for at in span])
+
+
+def _spaced_to_fit(page: Page, span: list[int], header: Header) -> Rectangle | None:
+    kept = [at for at in span if page.cells[at] or len(page.spaced(at)) >= header.cols]
+    if kept and len(kept) < header.rows:  # rows of spaces, stripped to nothing
+        kept = list(range(kept[0], kept[-1] + 1))
+    if len(kept) != header.rows:
+        return None
+    rows = [page.spaced(at).rstrip() for at in kept]
+    longest, common = max(map(len, rows), default=0), _indent(rows)
+    indent = min(common, _indent([page.spaced(header.at)]))
+    if longest - indent <= header.cols:
+        return _pad([row[indent:] for row in rows], header.cols, kept)
+    if longest - common == header.cols:
+        return _pad([row[common:] for row in rows], header.cols, kept)
+    rows = [row[indent:] for row in rows]
+    if longest - indent < 2 * header.cols and _odd_columns_blank(page, kept, rows):
+        return _pad([row[::2] for row in rows], header.cols, kept)
+    return None
+
+
+def _spaced_alone(page: Page, span: list[int]) -> Rectangle:
+    """With no header, blanks at a side may be ground or padding. Refuse where that could matter."""
+    width = max(len(page.spaced(at).rstrip()) for at in span)
+    kept = [at for at in span if page.cells[at] or len(page.spaced(at)) >= width]
+    rows = [page.spaced(at) for at in kept]
+    advice = "put a header line `ROWS COLS` above the grid"
+    double_spaced = kept == list(range(kept[0], kept[-1] + 1, 2))
+    if not double_spaced and (gaps := set(range(kept[0], kept[-1])) - set(kept)):
+        raise Fault(f"this blank line may be a row of open cells; {advice}", min(gaps) + 1)
+
+    indent, lengths = _indent(rows), set(map(len, rows))
+    trimmed = [row[indent:] for row in _pad(rows, width, kept).rows]
+    told = " " in page.alphabet.legend.declared
+    if not told and len(trimmed[0]) > 1 and _odd_columns_blank(page, kept, trimmed):
+        cause = (
+            f"the spaces may be open cells or separators; give --open ' ' or --open ., or {advice}"
+        )
+        raise Fault(cause, kept[0] + 1)
+    if told and len(lengths) == 1:
+        return _pad(rows, max(lengths), kept)
+
+    walls = [symbol for symbol, role in page.alphabet.roles.items() if role == "wall"]
+    options = page.alphabet.options
+    for side, edge, blank in (("left", 0, indent), ("right", -1, lengths != {width})):
+        column = "".join("#" if row[edge] in walls else "." for row in trimmed)
+        moves_ends = side == "left" and (options.start or options.goal)
+        if blank and (len(re.findall(r"\.+", column)) > 1 or moves_ends):
+            cause = f"the blanks to the {side} of the grid may be padding or open cells; {advice}"
+            raise Fault(cause, kept[0] + 1)
+    if trimmed[0][0] in walls and trimmed[-1][-1] in walls:  # an outer wall: the rest is padding
+        return Rectangle(trimmed, [at + 1 for at in kept])
+    return _pad(rows, max(width, min(lengths)), kept)
