@@ -1,5 +1,8 @@
 """Exact shortest paths in grid mazes. Only the names exported here are public."""
 
+from mazevec.batch.fields import distance_field
+from mazevec.batch.steps import count_steps
+from mazevec.batch.stream import solve_many
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.formats import parse, read, read_all
 from mazevec.generators import generate
@@ -18,9 +21,12 @@ __all__ = [
     "Solution",
     "__version__",
     "check_path",
+    "count_steps",
+    "distance_field",
     "generate",
     "parse",
     "read",
     "read_all",
     "solve",
+    "solve_many",
 ]

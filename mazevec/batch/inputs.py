@@ -1,0 +1,86 @@
+"""Turning a command's files, patterns and folders into a list of files."""
+
+import glob
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mazevec.errors import MazeError
+from mazevec.formats.movingai import named_maps
+from mazevec.formats.parts import SUFFIXES, suffix_of
+from mazevec.results import meta
+
+
+class Inputs(NamedTuple):
+    files: list[str]
+    maps: list[str]  # those that the scenarios name
+    passed_over: int
+
+
+def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
+    """List the files in order. Results files are left out, the `output` above all.
+
+    A map that a scenario names is no item itself.
+    """
+    files: list[str] = []
+    passed_over = 0
+    for argument in arguments:
+        named = os.path.lexists(argument)
+        matches = [argument] if named else sorted(glob.glob(argument, recursive=True))
+        if not matches and any(mark in argument for mark in "*?["):
+            raise MazeError(f"no file matches {argument}")
+        for match in matches or [argument]:
+            if not os.path.isdir(match):
+                files += [] if _is_results(match, output) else [match]
+            elif named or "**" not in argument:  # such a pattern lists the folder's files itself
+                for path in _walk(match):
+                    if _is_known(path) and not _is_results(path, output):
+                        files.append(path)
+                    elif not _is_own(path, output):
+                        passed_over += 1
+
+    maps = {
+        os.path.realpath(m)
+        for path in files
+        if suffix_of(path) == ".scen"
+        for m in named_maps(path)
+    }
+    if maps:
+        files = [path for path in files if os.path.realpath(path) not in maps]
+    if not files:
+        raise MazeError(f"found no maze files ({passed_over} other files were passed over)")
+    return Inputs(files, sorted(maps), passed_over)
+
+
+def _walk(folder: str) -> Iterator[str]:
+    """Yield the files under a folder in sorted order. Links to folders are not followed."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(entry.path)
+        else:
+            yield entry.path
+
+
+def _is_known(path: str) -> bool:
+    """Hidden files and a data set's own notes are no mazes, whatever their extension."""
+    name = os.path.basename(path).lower()
+    is_note = name.partition(".")[0] in ("", "readme", "license", "licence", "copying")
+    return suffix_of(path) in SUFFIXES and not is_note and os.path.isfile(path)
+
+
+def _is_own(path: str, output: str | None) -> bool:
+    """Say whether a path is this run's output, under any name, or its description."""
+    try:
+        return output is not None and os.path.samefile(path.removesuffix(meta.SUFFIX), output)
+    except (OSError, ValueError):
+        return False
+
+
+def _is_results(path: str, output: str | None) -> bool:
+    if path.endswith(meta.SUFFIX) or os.path.exists(path + meta.SUFFIX):
+        return True
+    if output and _is_own(path, output):
+        if os.path.getsize(path) and not os.path.exists(output + meta.SUFFIX):
+            raise MazeError(f"{path} is both an input and the output; choose another output")
+        return True
+    return False

@@ -1,0 +1,169 @@
+"""Solving a stream of mazes and files, in order, with a bounded amount of work in flight."""
+
+import contextlib
+import os
+import warnings
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+
+from mazevec.arguments import as_count
+from mazevec.batch.pool import count_workers
+from mazevec.batch.tasks import File, Job, Settings, run_jobs, split
+from mazevec.errors import MazeError
+from mazevec.formats.options import Options, ReadKeywords
+from mazevec.formats.parts import TEXT_SUFFIXES, may_hold_series, read_parts, suffix_of
+from mazevec.formats.picture import Note
+from mazevec.maze import Maze
+from mazevec.solution import Solution
+from mazevec.strategies import find_strategy, runs_compiled
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+Item: TypeAlias = Maze | str | os.PathLike[str]
+
+_TASK_CELLS = 1 << 21  # small jobs are bundled up to this size,
+_TASK_JOBS = 128  # or this number
+_TASKS_A_WORKER = 4
+_CELLS_A_WORKER = 1 << 24
+_ASSUMED_WORKERS = 16  # of an executor whose size we are not told
+
+
+def solve_many(
+    mazes: Iterable[Item],
+    *,
+    strategy: str = "auto",
+    path: bool = False,
+    budget: int | None = None,
+    workers: int | None = None,
+    executor: "Executor | None" = None,
+    **options: Unpack[ReadKeywords],
+) -> Iterator[Solution]:
+    """Yield a solution for every maze, lazily and in order.
+
+    A bad item yields a solution whose `error` is set and whose `steps` is None, and the rest go on.
+
+    Args:
+        mazes: Mazes and paths of files, in any mix. It may be endless.
+        strategy, path, budget: As for `solve`.
+        workers: The threads to use; by default, every core this process may use. With an
+            executor, the number of its workers to keep busy (16 by default).
+        executor: Any `concurrent.futures.Executor`, in place of threads. It is left open.
+        options: How to read the files, as for `read_all`.
+
+    >>> [found.steps for found in solve_many(Maze([[0] * n]) for n in (1, 2, 5))]
+    [0, 1, 4]
+    """
+    settings = make_settings(strategy, path, budget, Options(**options))
+    if workers is not None:
+        as_count(workers, "workers", 1)
+    items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
+    batches = solve_in_order(plan(items, settings.options), settings, workers, executor)
+    return _flatten(batches)
+
+
+def _flatten(batches: Generator[list[Solution], None, None]) -> Iterator[Solution]:
+    with contextlib.closing(batches):
+        for batch in batches:
+            yield from batch
+
+
+def make_settings(strategy: str, path: bool, budget: int | None, options: Options) -> Settings:
+    """Check what would otherwise fail on every item."""
+    find_strategy(strategy)
+    return Settings(strategy, path, None if budget is None else as_count(budget, "budget"), options)
+
+
+def plan(items: Iterable[Any], options: Options, skip: int = 0) -> Iterator[Job]:
+    """Yield the jobs for some items, leaving out the first `skip` solutions of the first file."""
+    for index, item in enumerate(items):
+        if isinstance(item, Maze):
+            yield Job(item, item.name, index, item._grid.cells)
+        elif isinstance(item, str | os.PathLike):
+            yield from _plan_file(os.fsdecode(item), options, 0 if index else skip)
+        else:
+            cause = f"expected a Maze or a file's path, not {type(item).__name__}"
+            yield Job(MazeError(f"{cause}; count_steps takes arrays"), "", index, 0)
+
+
+def _plan_file(name: str, options: Options, skip: int) -> Iterator[Job]:
+    path, suffix = os.path.abspath(name), suffix_of(name)
+    if may_hold_series(path, options):
+        yield from split(read_parts(path, name, options), name, skip)
+        return
+    try:
+        size = os.path.getsize(path)
+    except (OSError, ValueError):
+        size = 0  # the worker will say why
+    plain = suffix in TEXT_SUFFIXES and not name.lower().endswith(".gz")
+    yield Job(File(path), name, skip, size if plain else min(100 * size, _CELLS_A_WORKER))
+
+
+def solve_in_order(
+    jobs: Iterator[Job], settings: Settings, workers: int | None, executor: "Executor | None"
+) -> Generator[list[Solution], None, None]:
+    """Yield each task's solutions. The caller's thread only waits, so a Ctrl-C finds it at once."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    own = None
+    if executor is None:
+        workers = count_workers(workers, runs_compiled(settings.strategy))
+        executor = own = ThreadPoolExecutor(workers)
+    workers = workers or _ASSUMED_WORKERS
+    flying: deque[tuple[Future[list[Solution | Note]], int]] = deque()
+
+    def is_full() -> bool:
+        heavy = sum(cells for _, cells in flying) >= _CELLS_A_WORKER * workers
+        return len(flying) >= (workers if heavy else _TASKS_A_WORKER * workers)
+
+    try:
+        failure = None
+        for task in _bundle(jobs):
+            if isinstance(task, Exception):
+                failure = task
+                break
+            flying.append((executor.submit(run_jobs, task, settings), sum(j.cells for j in task)))
+            while flying and (is_full() or flying[0][0].done()):
+                yield _collect(flying.popleft()[0])
+        while flying:
+            yield _collect(flying.popleft()[0])
+        if failure:
+            raise failure
+    finally:
+        for future, _ in flying:
+            future.cancel()
+        if own:
+            own.shutdown(wait=not flying, cancel_futures=True)
+
+
+def _bundle(jobs: Iterator[Job]) -> Iterator[list[Job] | Exception]:
+    """Group jobs into tasks, small at first so that results begin at once.
+
+    If the user's iterable raises, its exception comes last, so that no earlier item is lost.
+    """
+    task: list[Job] = []
+    cells, most = 0, 1
+    failure: list[Exception] = []
+    try:
+        for job in jobs:
+            task.append(job)
+            cells += job.cells
+            if cells >= _TASK_CELLS or len(task) >= most:
+                yield task
+                task, cells, most = [], 0, min(2 * most, _TASK_JOBS)
+    except Exception as error:
+        failure.append(error)
+    if task:
+        yield task
+    yield from failure
+
+
+def _collect(future: "Future[list[Solution | Note]]") -> list[Solution]:
+    solutions = []
+    for result in future.result():
+        if isinstance(result, Note):
+            warnings.warn(result, stacklevel=2)
+        else:
+            solutions.append(result)
+    return solutions

@@ -1,0 +1,59 @@
+"""The file `NAME.meta.json`, which describes the run that wrote `NAME`."""
+
+import importlib.metadata
+import json
+import os
+import platform
+from pathlib import Path
+from typing import Any
+
+from mazevec.errors import MazeError
+from mazevec.version import __version__
+
+FORMAT = 1
+SUFFIX = ".meta.json"
+
+
+def describe_machine() -> dict[str, Any]:
+    """Return the processor, the system and the versions that a timing depends on."""
+    try:
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        cpu = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
+    except (OSError, StopIteration):
+        cpu = platform.processor() or platform.machine()
+    versions = {"python": platform.python_version(), "mazevec": __version__}
+    for package in ("numpy", "scipy", "numba"):
+        try:
+            versions[package] = importlib.metadata.version(package)
+        except importlib.metadata.PackageNotFoundError:
+            continue
+    system = f"{platform.system()} {platform.machine()}"
+    return {"cpu": cpu, "cores": os.cpu_count(), "system": system, "versions": versions}
+
+
+def write_meta(results: str, run: dict[str, Any]) -> None:
+    """Describe a run. The description is whole or absent, even after a crash."""
+    draft = Path(results + ".draft" + SUFFIX)
+    try:
+        with draft.open("w", encoding="utf-8") as out:
+            json.dump({"format": FORMAT, **run, "machine": describe_machine()}, out, indent=2)
+            out.write("\n")
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(results + SUFFIX)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_meta(results: str) -> dict[str, Any]:
+    """Return the description of the run that wrote a results file."""
+    try:
+        meta: dict[str, Any] = json.loads(Path(results + SUFFIX).read_bytes())
+        newer = meta["format"] > FORMAT
+    except (OSError, ValueError, TypeError, KeyError):
+        raise MazeError(
+            f"{results + SUFFIX}, which describes the run, is missing or damaged"
+        ) from None
+    if newer:
+        raise MazeError(f"{results} was written by a newer mazevec")
+    return meta
