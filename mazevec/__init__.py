@@ -3,6 +3,7 @@
 from mazevec.batch.fields import distance_field
 from mazevec.batch.steps import count_steps
 from mazevec.batch.stream import solve_many
+from mazevec.comparison.harness import compare
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.formats import parse, read, read_all
 from mazevec.generators import generate
@@ -21,6 +22,7 @@ __all__ = [
     "Solution",
     "__version__",
     "check_path",
+    "compare",
     "count_steps",
     "distance_field",
     "generate",

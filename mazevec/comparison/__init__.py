@@ -1,0 +1,1 @@
+"""Comparing search strategies fairly. `docs/comparing.md` has the method."""

@@ -1,0 +1,99 @@
+"""The strategies of a comparison: the project's own and users' functions, behind one interface."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+from mazevec.errors import MazeError
+from mazevec.maze import Maze
+from mazevec.solution import Solution
+from mazevec.solver import search
+from mazevec.strategies import STRATEGIES, find_strategy, runs_compiled
+
+Search: TypeAlias = Callable[[Maze], Any]
+
+_DEFAULT = ("queue", "wavefront", "frontier", "bidirectional", "astar", "jps", "greedy")
+_DEFAULT_COMPILED = ("detour", "flat-queue", "auto")
+
+
+class Answer(NamedTuple):
+    """What a search returned. `steps` is None where only a path tells, in any form it may take."""
+
+    steps: int | None
+    path: Any
+    expanded: int | None = None
+    compiled: bool | None = None
+
+
+class Entrant(NamedTuple):
+    name: str
+    run: Callable[[Maze, bool], Answer]  # takes the maze, and whether a path is wanted
+    built_in: bool
+    compiled: bool
+
+
+def enter(
+    strategies: Iterable[str | Search] | None, *, compile: bool, budget: int | None
+) -> list[Entrant]:
+    """Resolve names, "all", "module:function" and functions. None is the default set."""
+    if strategies is None:
+        strategies = _DEFAULT + (_DEFAULT_COMPILED if compile and runs_compiled("auto") else ())
+    elif isinstance(strategies, str) or callable(strategies):
+        strategies = [strategies]
+    entrants: dict[str, Entrant] = {}
+    for wanted in strategies:
+        if callable(wanted) or (isinstance(wanted, str) and ":" in wanted):
+            function = wanted if callable(wanted) else _load(wanted)
+            name = label = getattr(function, "__name__", type(function).__name__)
+            while name in entrants or name in STRATEGIES:
+                name = f"{label} ({len(entrants) + 1})" if name == label else name + "'"
+            entrants[name] = _own(name, function)
+            continue
+        if wanted != "all":
+            find_strategy(wanted)
+        for name in STRATEGIES if wanted == "all" else [wanted]:
+            entrants[name] = _built_in(name, compile, budget)
+    if not entrants:
+        raise MazeError("there is no strategy to compare")
+    return list(entrants.values())
+
+
+def _built_in(name: str, compile: bool, budget: int | None) -> Entrant:
+    def run(maze: Maze, path: bool) -> Answer:
+        outcome = search(maze, name, path=path, budget=budget, compile=compile)
+        return Answer(outcome.steps, outcome.path, outcome.expanded, outcome.compiled)
+
+    compiled = runs_compiled(name) and (compile or STRATEGIES[name]._numba == "needed")
+    return Entrant(name, run, True, compiled)
+
+
+def _own(name: str, function: Search) -> Entrant:
+    def run(maze: Maze, path: bool) -> Answer:
+        found = function(maze)
+        if isinstance(found, Solution):
+            return Answer(found.steps, found.path, found.expanded)
+        return Answer(None, found)
+
+    return Entrant(name, run, False, False)
+
+
+def _load(spec: str) -> Search:
+    """Import `module:function`, looking in the current folder too. The module may be a file."""
+    module, _, name = spec.rpartition(":")
+    folder = os.getcwd()
+    if module.endswith(".py"):
+        folder, module = os.path.split(os.path.abspath(module.removesuffix(".py")))
+    sys.path.insert(0, folder)
+    try:
+        function: Search = getattr(importlib.import_module(module), name)
+    except Exception as error:
+        raise MazeError(
+            f"cannot load the strategy {spec}: {type(error).__name__}: {error}"
+        ) from None
+    finally:
+        sys.path.remove(folder)
+    if not callable(function):
+        raise MazeError(f"the strategy {spec} is not a function")
+    return function

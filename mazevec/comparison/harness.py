@@ -1,0 +1,59 @@
+"""The `compare` function."""
+
+import os
+from collections.abc import Iterable
+from typing import Unpack
+
+from mazevec.arguments import as_count
+from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
+from mazevec.comparison.entrants import Search, enter
+from mazevec.comparison.row import Row
+from mazevec.comparison.samples import gather
+from mazevec.comparison.trial import Rules, run_trial
+from mazevec.errors import MazeError
+from mazevec.formats.options import Options, ReadKeywords
+from mazevec.maze import Maze
+
+
+def compare(
+    mazes: Iterable[Maze | str | os.PathLike[str]],
+    strategies: Iterable[str | Search] | None = None,
+    *,
+    path: bool = False,
+    compile: bool = True,
+    budget: int | None = None,
+    repeats: int = REPEATS,
+    sample: int | None = SAMPLE,
+    time_limit: float = TIME_LIMIT,
+    **options: Unpack[ReadKeywords],
+) -> list[Row]:
+    """Run strategies over mazes, and return a row for each pair, which `pandas.DataFrame` takes.
+
+    A wrong, crashing or over-budget strategy gives a row with that `status`.
+
+    Args:
+        mazes: Mazes and paths of files.
+        strategies: Names in `STRATEGIES`, "all", or functions of your own. Such a function takes a
+            maze and returns cells, moves, None for no way, or a `Solution`.
+        path: Time finding the path, not only counting its steps.
+        compile: If false, searches that can run as plain Python do so.
+        budget: The most work that a built-in strategy may do on one maze.
+        repeats: The most timed runs of each pair.
+        sample: The most mazes to take from one file, evenly spread; None takes all.
+        time_limit: A pair is skipped if one run is expected to take more seconds than this.
+        options: How to read the files, as for `read_all`.
+
+    >>> from mazevec import generate
+    >>> rows = compare([generate("braid", 21)], ["queue", "backtrack"])
+    >>> [(row.strategy, row.status) for row in rows]
+    [('queue', 'ok'), ('backtrack', 'longer')]
+    """
+    if not time_limit > 0:
+        raise MazeError(f"time_limit must be above 0, not {time_limit}")
+    rules = Rules(path, as_count(repeats, "repeats", 1), time_limit)
+    budget = None if budget is None else as_count(budget, "budget")
+    entrants = enter(strategies, compile=compile, budget=budget)
+    items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
+    most = None if sample is None else as_count(sample, "sample", 1)
+    samples = gather(items, Options(**options), most)
+    return [row for one in samples for row in run_trial(one, entrants, rules)]
