@@ -1,0 +1,67 @@
+"""The `mazevec` command. Each subcommand imports what it alone needs when it runs."""
+
+import contextlib
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from mazevec.cli.batch import batch
+from mazevec.cli.compare import compare
+from mazevec.cli.generate import generate
+from mazevec.cli.render import render
+from mazevec.cli.solve import solve
+from mazevec.cli.strategies import strategies
+from mazevec.cli.terminal import note
+from mazevec.errors import BudgetExceeded, MazeError
+from mazevec.version import __version__
+
+
+class _Program(click.Group):
+    """Turns every expected failure into one line and an exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: note(str(message))
+                result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except BrokenPipeError:
+            _leave_now(0)
+        except KeyboardInterrupt:
+            click.echo("mazevec: interrupted", err=True)
+            _leave_now(130)
+        except (MazeError, BudgetExceeded, OSError, MemoryError) as error:
+            click.echo(f"mazevec: error: {_describe(error)}", err=True)
+            ctx.exit(1 if isinstance(error, BudgetExceeded) else 2)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"out of memory. {error}".strip() if isinstance(error, MemoryError) else str(error)
+
+
+def _leave_now(status: int) -> None:
+    """Exit without waiting for threads, which may be inside a kernel."""
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
+
+
+@click.group(
+    cls=_Program,
+    commands=[solve, batch, compare, generate, render, strategies],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="mazevec")
+def program() -> None:
+    """Find the fewest steps from S to G in grid mazes."""
+
+
+def main() -> None:
+    """Run the command line."""
+    program(prog_name="mazevec")

@@ -1,0 +1,132 @@
+"""`mazevec batch`."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Generator
+from typing import IO, TYPE_CHECKING
+
+import click
+
+from mazevec.cli.options import budget_option, force_option, reading_options, strategy_option
+from mazevec.cli.terminal import note, plural, progress
+from mazevec.errors import MazeError
+from mazevec.formats.options import Options
+from mazevec.solution import Solution
+
+if TYPE_CHECKING:
+    from mazevec.batch.resume import Position
+    from mazevec.results.table import Table
+
+_COLUMNS = ("source", "index", "steps", "error")
+_REDRAW_SECONDS = 0.1
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option(
+    "-o", "--output", metavar="FILE", help="A .csv or .jsonl file, in place of CSV on stdout."
+)
+@click.option("--resume", is_flag=True, help="Finish the run that wrote the output.")
+@force_option
+@strategy_option
+@budget_option
+@click.option("--path", is_flag=True, help="Add a column of moves.")
+@click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
+)
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Solve on the workers of a running Dask scheduler."
+)
+@reading_options
+def batch(
+    paths: tuple[str, ...],
+    output: str | None,
+    resume: bool,
+    force: bool,
+    strategy: str,
+    budget: int | None,
+    path: bool,
+    workers: int | None,
+    scheduler: str | None,
+    options: Options,
+) -> None:
+    """Solve every maze in files, patterns, folders and scenarios, one row each."""
+    from mazevec.batch import resume as resuming
+    from mazevec.batch import stream
+    from mazevec.batch.inputs import find_inputs
+    from mazevec.results.output import begin, open_results, write_all
+    from mazevec.results.table import Table, is_jsonl
+
+    if resume and (force or output is None):
+        raise click.UsageError("--resume needs -o FILE, and cannot be combined with --force")
+    table = Table(_COLUMNS + ("moves",) * path, output is not None and is_jsonl(output))
+    settings = stream.make_settings(strategy, path, budget, options)
+    if output and os.path.lexists(output) and not (resume or force):
+        raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
+    inputs = find_inputs(paths, output)
+    if inputs.passed_over:
+        note(f"passed over {plural(inputs.passed_over, 'file')} of other kinds")
+
+    with contextlib.ExitStack() as stack:
+        executor, position = None, resuming.Position()
+        if scheduler is not None:
+            from mazevec.batch.cluster import connect
+
+            executor, threads = stack.enter_context(connect(scheduler))
+            workers = workers or threads
+        out: IO[bytes] = sys.stdout.buffer
+        try:
+            if output is None:
+                write_all(out, table.header())
+            else:
+                out = file = stack.enter_context(open_results(output, may_exist=resume or force))
+                run = resuming.describe_run(paths, inputs, settings)
+                if resume and os.path.getsize(output):
+                    position = resuming.resume(file, output, table, run, inputs.files)
+                else:
+                    begin(file, output, table, run)
+            jobs = stream.plan(inputs.files[position.file :], options, position.items)
+            batches = stream.solve_in_order(jobs, settings, workers, executor)
+            failed = _write_rows(batches, out, table, position, len(inputs.files))
+        except OSError as error:
+            if output is None or error.errno is None:
+                raise
+            raise MazeError(
+                f"{output}: {error.strerror}; once that is mended, use --resume"
+            ) from None
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _write_rows(
+    batches: Generator[list[Solution], None, None],
+    out: IO[bytes],
+    table: "Table",
+    position: "Position",
+    files: int,
+) -> int:
+    """Write rows as they come, then the summary. Return how many rows of the file hold an error."""
+    from mazevec.results.output import write_all
+
+    began = drawn = time.monotonic()
+    rows, failed, file = position.rows, position.failed, position.file + (position.rows > 0)
+    with contextlib.closing(batches), progress(files, wanted=not out.isatty()) as show:
+        for found in batches:
+            write_all(
+                out, table.encode([getattr(f, name) for name in table.columns] for f in found)
+            )
+            rows += len(found)
+            failed += sum(f.error is not None for f in found)
+            file += sum(f.index == 0 for f in found)
+            if time.monotonic() - drawn > _REDRAW_SECONDS:
+                drawn = time.monotonic()
+                show(file - 1, f"files, {plural(rows, 'row')}")
+    kept = f" ({position.rows:,} kept from before)" if position.rows else ""
+    click.echo(
+        f"mazevec: {plural(rows, 'row')}{kept} from {plural(files, 'file')}, "
+        f"{failed:,} failed, in {time.monotonic() - began:.1f} s",
+        err=True,
+    )
+    return failed

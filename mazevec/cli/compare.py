@@ -1,0 +1,154 @@
+"""`mazevec compare`."""
+
+import contextlib
+import dataclasses
+import itertools
+from collections.abc import Iterator
+
+import click
+
+from mazevec import generators
+from mazevec.cli.options import budget_option, force_option, parse_size, reading_options
+from mazevec.cli.terminal import note, plural, progress
+from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
+from mazevec.formats.options import Options
+from mazevec.maze import Maze
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option(
+    "--generate",
+    "families",
+    multiple=True,
+    metavar="KIND:SIZE",
+    help="Generated mazes, such as dfs:257 or dfs:65,129,rooms:256. May be repeated.",
+)
+@click.option(
+    "--seeds", type=click.IntRange(1), default=1, metavar="N", help="Mazes of each kind and size."
+)
+@click.option(
+    "--strategy", "names", multiple=True, metavar="A,B", help="Names, `all`, or module:function."
+)
+@click.option("--path", is_flag=True, help="Time finding the path, not only counting steps.")
+@click.option("--no-compile", is_flag=True, help="Run the classic searches as plain Python.")
+@budget_option
+@click.option(
+    "--repeats",
+    type=click.IntRange(1),
+    default=REPEATS,
+    metavar="N",
+    help=f"Timed runs of each pair ({REPEATS}).",
+)
+@click.option(
+    "--sample",
+    type=click.IntRange(0),
+    default=SAMPLE,
+    metavar="N",
+    help=f"Mazes to take from one file ({SAMPLE}); 0 takes all.",
+)
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, min_open=True),
+    default=TIME_LIMIT,
+    metavar="SECONDS",
+    help=f"Skip a pair whose run would take longer ({TIME_LIMIT:g}).",
+)
+@click.option("-o", "--output", metavar="FILE", help="Write every row to a .csv or .jsonl file.")
+@force_option
+@click.option("--plot", metavar="FILE", help="Draw a chart as .png, .svg or .pdf.")
+@reading_options
+def compare(
+    paths: tuple[str, ...],
+    families: tuple[str, ...],
+    seeds: int,
+    names: tuple[str, ...],
+    path: bool,
+    no_compile: bool,
+    budget: int | None,
+    repeats: int,
+    sample: int,
+    time_limit: float,
+    output: str | None,
+    force: bool,
+    plot: str | None,
+    options: Options,
+) -> None:
+    """Check, time and measure strategies on files, scenarios or generated mazes."""
+    from mazevec.batch.inputs import find_inputs
+    from mazevec.cli.summary import print_summary
+    from mazevec.comparison import chart
+    from mazevec.comparison.entrants import enter
+    from mazevec.comparison.row import Row
+    from mazevec.comparison.samples import gather
+    from mazevec.comparison.trial import Rules, run_trial
+    from mazevec.results.output import begin, open_results, write_all
+    from mazevec.results.table import Table, is_jsonl
+
+    if not (paths or families):
+        raise click.UsageError("give a PATH, or --generate KIND:SIZE")
+    if plot:
+        chart.check_chart(plot)
+    table = Table(
+        [f.name for f in dataclasses.fields(Row)], output is not None and is_jsonl(output)
+    )
+    entrants = enter(_listed(names) or None, compile=not no_compile, budget=budget)
+    rules = Rules(path, repeats, time_limit)
+    files: list[str] = []
+    if paths:
+        files, _, passed_over = find_inputs(paths, output)
+        if passed_over:
+            note(f"passed over {plural(passed_over, 'file')} of other kinds")
+    items = itertools.chain(_generate(_listed(families), seeds), files)
+    samples = list(gather(items, options, sample or None))
+
+    rows: list[Row] = []
+    with contextlib.ExitStack() as stack:
+        if output is not None:
+            file = stack.enter_context(open_results(output, may_exist=force))
+            settings = {
+                "strategies": [entrant.name for entrant in entrants],
+                **dataclasses.asdict(rules),
+            }
+            settings |= {
+                "compile": not no_compile,
+                "budget": budget,
+                "sample": sample,
+                "seeds": seeds,
+            }
+            settings |= dataclasses.asdict(options)
+            run = {"command": "compare", "inputs": {"arguments": paths, "generate": families}}
+            begin(
+                file,
+                output,
+                table,
+                run | {"options": {k: v for k, v in settings.items() if v is not None}},
+            )
+        show = stack.enter_context(progress(len(samples)))
+        for done in range(len(samples)):
+            one = samples.pop(0)  # and with it go the walls that its trial unpacks
+            show(done, one.source)
+            trial = run_trial(one, entrants, rules)
+            rows += trial
+            if output is not None:
+                write_all(file, table.encode(map(dataclasses.astuple, trial)))
+    print_summary(rows, path)
+    if plot:
+        chart.draw_chart(rows, plot)
+    if any(row.status in ("wrong", "error") for row in rows):
+        raise click.exceptions.Exit(1)
+
+
+def _listed(values: tuple[str, ...]) -> list[str]:
+    return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+def _generate(families: list[str], seeds: int) -> Iterator[Maze]:
+    """A size alone belongs to the kind before it."""
+    kind = ""
+    for family in families:
+        named, _, size = family.rpartition(":")
+        if not (kind := named or kind):
+            raise click.BadParameter(f"--generate takes KIND:SIZE, such as dfs:257, not {family!r}")
+        for seed in range(seeds):
+            yield generators.generate(kind, parse_size(size), seed=seed)

@@ -1,0 +1,96 @@
+"""Options that several commands share."""
+
+import functools
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import click
+
+from mazevec.arguments import Cell
+from mazevec.formats import strictly
+from mazevec.formats.options import FORMATS, Options, ReadKeywords
+from mazevec.formats.parts import read_parts
+from mazevec.formats.stream import located, read_bounded
+from mazevec.maze import Maze
+
+Command: TypeAlias = Callable[..., Any]
+
+
+def _cell(ctx: click.Context, parameter: click.Parameter, value: str | None) -> Cell | None:
+    if value is None:
+        return None
+    if not (match := re.fullmatch(r"[(\[ ]*(-?\d{1,18})[, ]+(-?\d{1,18})[)\] ]*", value)):
+        raise click.BadParameter(f"expected ROW,COL such as 0,5, not {value!r}")
+    return int(match[1]), int(match[2])
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """Return the rows and columns in `N` or `ROWSxCOLS`."""
+    if not (match := re.fullmatch(r"(\d{1,18})(?:[x×,](\d{1,18}))?", text.lower())):
+        raise click.BadParameter(f"a size is N or ROWSxCOLS, such as 101 or 40x60, not {text!r}")
+    return int(match[1]), int(match[2] or match[1])
+
+
+_READING = [
+    click.option(
+        "--start", metavar="ROW,COL", callback=_cell, help="The start, in place of the file's."
+    ),
+    click.option(
+        "--goal", metavar="ROW,COL", callback=_cell, help="The goal, in place of the file's."
+    ),
+    click.option(
+        "--one-based/--zero-based",
+        default=None,
+        help="How coordinates count, in the file and in --start and --goal.",
+    ),
+    click.option("--wall", metavar="SYMBOLS", help="What stands for a wall; commas part several."),
+    click.option("--open", metavar="SYMBOLS", help="What stands for open ground."),
+    click.option("--start-mark", metavar="SYMBOL", help="What stands for the start."),
+    click.option("--goal-mark", metavar="SYMBOL", help="What stands for the goal."),
+    click.option("--key", metavar="NAME", help="The grid's name in an .npz file or a JSON object."),
+    click.option(
+        "--cell-size",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Pixels to a cell's side in a picture.",
+    ),
+    click.option(
+        "--format",
+        type=click.Choice(FORMATS),
+        metavar="NAME",
+        help=f"Read the input as {', '.join(FORMATS)}.",
+    ),
+]
+
+budget_option = click.option(
+    "--budget", type=click.IntRange(0), metavar="N", help="The most work to spend on one maze."
+)
+strategy_option = click.option(
+    "--strategy", default="auto", metavar="NAME", help="The search; see `mazevec strategies`."
+)
+force_option = click.option("--force", is_flag=True, help="Overwrite an output that exists.")
+
+
+def reading_options(command: Command) -> Command:
+    """Add the readers' options to a command, which gets them as one argument, `options`."""
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> Any:
+        options = Options(**{name: given.pop(name) for name in ReadKeywords.__annotations__})
+        return command(options=options, **given)
+
+    decorated: Command = gathered
+    for option in reversed(_READING):
+        decorated = option(decorated)
+    return decorated
+
+
+def read_mazes(file: str, options: Options) -> Iterator[Maze]:
+    """Yield the mazes of a file, or of standard input for `-`."""
+    if file != "-":
+        return strictly(read_parts(file, file, options), file)
+    with located("<stdin>"):
+        data = read_bounded(sys.stdin.buffer) if sys.stdin else b""
+    return strictly(read_parts(data, "<stdin>", options), "<stdin>")
