@@ -1,0 +1,130 @@
+import csv
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from mazevec.results.output import open_results
+
+
+@pytest.fixture
+def folder(cli):
+    Path("in/sub").mkdir(parents=True)
+    cli("generate", "dfs", 7, "--count", 3, "-o", "in/a.txt")
+    cli("generate", "dfs", 7, "--count", 3, "-o", "in/sub/stack.npz")
+    Path('in/b,"odd"\nname.txt').write_text("S?G")
+    Path("in/notes.md").write_text("no maze")
+    Path("in/z.map").write_text("type octile\nheight 1\nwidth 3\nmap\n...\n")
+    Path("in/z.scen").write_text("version 1\n" + "0 z.map 3 1 0 0 2 0 2\n" * 2)
+
+
+def rows(name):
+    with open(name, newline="") as file:
+        return list(csv.DictReader(file) if name.endswith("csv") else map(json.loads, file))
+
+
+@pytest.mark.usefixtures("folder")
+def test_a_folder_in_order(cli):
+    result = cli("batch", "in", "-o", "out.jsonl", "--path")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "passed over 1 file " in result.stderr
+    assert "9 rows from 4 files, 1 failed" in result.stderr
+    found = rows("out.jsonl")
+    assert [(row["source"][3], row["index"]) for row in found] == [
+        *(("a", k) for k in range(3)),
+        ("b", 0),
+        *(("s", k) for k in range(3)),
+        ("z", 0),
+        ("z", 1),
+    ]
+    assert found[-1] == {
+        "source": "in/z.scen",
+        "index": 1,
+        "steps": 2,
+        "error": None,
+        "moves": "RR",
+    }
+    assert found[3]["steps"] is None
+    assert "'?'" in found[3]["error"]
+    assert cli("batch", "in/**/*.npz").stdout.count("stack.npz") == 3
+    assert cli("batch", "in/*.nothing").exit_code == 2
+
+
+@pytest.mark.usefixtures("folder")
+@pytest.mark.parametrize(
+    ("name", "flags"), [("in/out.csv", ["--path"]), ("in/out.csv", []), ("out.jsonl", [])]
+)
+def test_resuming_from_any_byte_ends_as_an_unbroken_run(cli, name, flags):
+    cli("batch", "in", "-o", name, *flags)
+    whole = Path(name).read_bytes()
+    for size in [*range(0, len(whole), 3), len(whole) - 1, len(whole)]:
+        Path(name).write_bytes(whole[:size])
+        assert cli("batch", "in", "-o", name, "--resume", *flags).exit_code == 1
+        assert Path(name).read_bytes() == whole, size
+
+
+def test_resuming_past_a_very_long_path(cli):
+    cli("generate", "snake", 601, "--count", 2, "-o", "a.npz")
+    cli("batch", "a.npz", "--path", "-o", "out.csv")
+    whole = Path("out.csv").read_bytes()
+    Path("out.csv").write_bytes(whole[:-9])
+    assert "1 kept" in cli("batch", "a.npz", "--path", "-o", "out.csv", "--resume").stderr
+    assert Path("out.csv").read_bytes() == whole
+
+
+@pytest.mark.usefixtures("folder")
+@pytest.mark.parametrize(
+    ("change", "flags", "cause"),
+    [
+        (lambda: None, [], "exists"),
+        (lambda: None, ["--resume", "--strategy", "queue"], "other options (--strategy)"),
+        (lambda: None, ["--resume", "--wall", "0"], "other options (--wall)"),
+        (lambda: Path("in/new.txt").write_text("SG"), ["--resume"], "other inputs"),
+        (lambda: Path("in/a.txt").write_text("SG"), ["--resume"], "other inputs"),
+        (lambda: os.utime("in/z.map", (1, 1)), ["--resume"], "other inputs"),
+        (lambda: os.remove("out.csv.meta.json"), ["--resume"], "missing"),
+        (lambda: Path("out.csv.meta.json").write_text('{"format": 99}'), ["--resume"], "newer"),
+        (
+            lambda: Path("out.csv").write_text("source,index,steps,error\nx,0,1,\n"),
+            ["--resume"],
+            "changed",
+        ),
+    ],
+)
+def test_an_output_that_is_not_this_runs_is_left_alone(cli, change, flags, cause):
+    cli("batch", "in", "-o", "out.csv")
+    change()
+    before = Path("out.csv").read_bytes()
+    result = cli("batch", "in", "-o", "out.csv", *flags)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert Path("out.csv").read_bytes() == before
+    assert cli("batch", "in", "-o", "out.csv", "--force").exit_code == 1
+
+
+def test_an_output_is_never_an_input(cli):
+    Path("maze.csv").write_text("0,0")
+    for _ in range(2):
+        assert cli("batch", ".", "*.csv", "-o", "out.csv", "--force").exit_code == 0
+        assert [row["source"] for row in rows("out.csv")] == ["./maze.csv", "maze.csv"]
+    assert cli("batch", "maze.csv", "-o", "maze.csv", "--force").exit_code == 2
+    assert Path("maze.csv").read_text() == "0,0"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs flock")
+def test_two_runs_cannot_share_an_output(cli):
+    Path("a.txt").write_text("SG")
+    with open_results("out.csv", may_exist=False):
+        assert "another run" in cli("batch", "a.txt", "-o", "out.csv", "--resume").stderr
+
+
+def test_names_stay_text_in_a_spreadsheet(cli):
+    names = ["=a.txt", "+b.txt", "-c.txt", "@d.txt", "'e.txt"]
+    for name in names:
+        Path(name).write_text("S#G" if name[0] != "=" else "?")
+    for flag in ("--force", "--resume"):
+        assert cli("batch", "-o", "out.csv", flag, "--", *names).exit_code == 1
+        assert [row["source"] for row in rows("out.csv")] == ["'" + name for name in names]
+    assert rows("out.csv")[0]["error"].startswith("'=a.txt")
+    assert rows("out.csv")[1]["steps"] == "-1"

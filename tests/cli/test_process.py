@@ -1,0 +1,98 @@
+"""What only a real process shows: imports, signals, pipes and a full disk."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import mazevec
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+COMMAND = [sys.executable, "-m", "mazevec"]
+BATCH = ["batch", "in.npz", "--strategy", "queue", "-o", "out.csv"]
+
+
+def run(command, **options):
+    return subprocess.run(command, capture_output=True, text=True, timeout=200, **options)
+
+
+@pytest.mark.parametrize(("side", "allowed"), [(30, set()), (1000, {"scipy"})])
+def test_a_one_off_solve_loads_only_what_it_repays(cli, side, allowed):
+    cli("generate", "random20", side, "-o", "m.txt")
+    result = run([sys.executable, "-X", "importtime", *COMMAND[1:], "solve", "m.txt"])
+    loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert int(result.stdout) == mazevec.solve(mazevec.read("m.txt")).steps
+    assert loaded & {"numba", "scipy", "rich", "PIL", "matplotlib", "distributed"} == allowed
+
+
+@pytest.fixture
+def unbroken(cli):
+    """A run that takes a few seconds, in several ranges, and the rows that it ends with."""
+    cli("generate", "empty", 256, "--count", 130, "-o", "in.npz")
+    return cli("batch", "in.npz").stdout
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_resuming_after_a_signal(cli, unbroken, sent, status):
+    with subprocess.Popen([*COMMAND, *BATCH], stderr=subprocess.PIPE, text=True) as process:
+        while not (Path("out.csv").exists() and Path("out.csv").stat().st_size > 100):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.send_signal(sent)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == status
+    assert Path("out.csv").read_text() != unbroken
+    assert cli(*BATCH, "--resume").exit_code == 0
+    assert Path("out.csv").read_text() == unbroken
+
+
+def test_resuming_after_a_full_disk(cli, unbroken):
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    result = run([*COMMAND, *BATCH[:2], *BATCH[4:]], preexec_fn=limit)
+    assert (result.returncode, Path("out.csv").stat().st_size) == (2, 1000)
+    assert "--resume" in result.stderr
+    cli(*BATCH[:2], *BATCH[4:], "--resume")
+    assert Path("out.csv").read_text() == unbroken
+
+
+@pytest.mark.parametrize(
+    "arguments", [["batch", "a.txt"], ["solve", "a.txt"], ["generate", "dfs", "9"]]
+)
+def test_a_closed_pipe_ends_quietly(cli, arguments):
+    Path("a.txt").write_text("SG")
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([*COMMAND, *arguments], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    """Root may write anywhere, so each folder that Numba would use is made a file instead."""
+    package = tmp_path / "mazevec"
+    shutil.copytree(
+        Path(mazevec.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for folder in [package, *(path for path in package.rglob("*") if path.is_dir())]:
+        (folder / "__pycache__").touch()
+    blocked = str(package / "__pycache__")
+    environment = {
+        **os.environ,
+        "HOME": blocked,
+        "XDG_CACHE_HOME": blocked,
+        "NUMBA_CACHE_DIR": blocked,
+    }
+    result = run(
+        [*COMMAND, "solve", "--strategy", "flat-queue"], input="S.G", cwd=tmp_path, env=environment
+    )
+    assert (result.stdout, result.stderr) == ("2\n", "")
+    assert not list(tmp_path.rglob("*.nbi"))

@@ -1,0 +1,75 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+CASES = Path(__file__).parents[1] / "cases"
+JUDGE = "4 5\nS..#.\n##.#.\n.....\n.###G\n"
+
+
+@pytest.mark.parametrize(
+    "case",
+    list(csv.DictReader((CASES / "expected.tsv").read_text().splitlines(), delimiter="\t")),
+    ids=lambda case: case["file"],
+)
+def test_files_as_people_save_them(cli, case):
+    result = cli("solve", CASES / case["file"], *case["options"].split())
+    if case["expected"].startswith("error: "):
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert case["expected"].removeprefix("error: ") in result.stderr.split(case["file"])[1]
+        assert result.stderr.count("\n") == 1
+    else:
+        assert (result.exit_code, result.stderr) == (0, "")
+        assert result.stdout.splitlines() == case["expected"].split()
+
+
+def test_standard_input(cli):
+    assert cli("solve", input=JUDGE).output == "7\n"
+    assert cli("solve", "-", "--path", input="2 2\nS#\n#G\n1 2\nSG").output == "-1\n\n1\nR\n"
+    assert "<stdin>, line 1" in cli("solve", input="S?G").stderr
+
+
+def test_json(cli):
+    found = json.loads(cli("solve", "--json", "--path", "--strategy", "queue", input="SG").stdout)
+    assert found == {
+        "steps": 1,
+        "path": [[0, 0], [0, 1]],
+        "moves": "R",
+        "strategy": "queue",
+        "expanded": 1,
+        "source": "<stdin>",
+        "index": 0,
+        "error": None,
+    }
+
+
+def test_show(cli):
+    assert cli("solve", "--show", input="S#G\n...").output == "4\nS#G\n+++\n"
+    result = cli("solve", "--show", "--strategy", "backtrack", input="..#\nS#G\n...")
+    assert result.stdout == "4\nxx#\nS#G\n+++\n"
+    assert "does not promise" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["--budget", 2], 1, "budget"),
+        (["--strategy", "nope"], 2, "choose from"),
+        (["--start", "1"], 2, "ROW,COL"),
+        (["missing.txt"], 2, "missing.txt: No such file"),
+        (["."], 2, "directory"),
+    ],
+)
+def test_failures(cli, arguments, status, cause):
+    result = cli("solve", *arguments, input=JUDGE)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert cause in result.stderr
+
+
+@pytest.mark.usefixtures("no_numba")
+def test_strategies_says_what_is_missing(cli):
+    result = cli("strategies")
+    rows = {line.split()[0]: line.split()[1:3] for line in result.stdout.splitlines()}
+    assert (rows["detour"], rows["greedy"]) == (["yes", "no"], ["no", "yes"])
+    assert "pip install numba" in result.stderr

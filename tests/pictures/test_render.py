@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import mazevec as mv
+from mazevec.pictures import MAX_FRAMES
+from mazevec.pictures.canvas import GROUND, PATH, WALL
+
+
+def cell_centres(name, shape):
+    pixels = np.asarray(Image.open(name))
+    zoom = pixels.shape[0] // shape[0]
+    assert zoom > 4
+    return pixels[zoom // 2 :: zoom, zoom // 2 :: zoom]
+
+
+def test_a_small_maze_is_scaled_up_with_walls_path_and_heat_in_place(cli):
+    cli("generate", "dfs", "15x21", "-o", "m.txt")
+    assert cli("render", "m.txt", "-o", "m.png").exit_code == 0
+    maze = mv.read("m.txt")
+    cells = cell_centres("m.png", maze.shape)
+    assert np.array_equal(cells == WALL, maze.walls)
+    assert set(map(tuple, np.argwhere(cells == PATH))) == set(
+        map(tuple, mv.solve(maze, path=True).path)
+    )
+    heated = (cells != WALL) & (cells != PATH)
+    by_distance = cells[heated][mv.distance_field(maze.walls, maze.start)[heated].argsort()]
+    assert (np.diff(by_distance.astype(int)) >= 0).all()
+
+
+def test_a_strategy_colours_only_what_it_reached(cli):
+    cli("generate", "empty", 30, "-o", "m.txt")
+    blank = {}
+    for name in ("queue", "astar"):
+        cli("render", "m.txt", "-o", "m.png", "--strategy", name)
+        blank[name] = (cell_centres("m.png", (30, 30)) == GROUND).mean()
+    assert blank["queue"] == 0
+    assert blank["astar"] > 0.8
+
+
+def test_the_path_stays_visible_on_a_huge_maze(cli):
+    cli("generate", "rooms", 4096, "-o", "m.npz")
+    cli("render", "m.npz", "-o", "m.png")
+    on_screen = np.asarray(Image.open("m.png").resize((512, 512), Image.Resampling.NEAREST))
+    assert (on_screen == PATH).any(axis=1).mean() > 0.95
+
+
+@pytest.mark.parametrize("flags", [[], ["--unsolvable"]])
+def test_a_gif_has_a_bounded_number_of_frames(cli, flags):
+    cli("generate", "snake", 61, "-o", "m.txt", *flags)
+    cli("render", "m.txt", "-o", "m.gif")
+    assert MAX_FRAMES // 2 < Image.open("m.gif").n_frames <= MAX_FRAMES
+
+
+@pytest.mark.parametrize(
+    "arguments", [["-o", "m.png"], ["-o", "x.jpg"], ["-o", "x.png", "--index", 1]]
+)
+def test_refusals_write_nothing(cli, arguments):
+    cli("generate", "dfs", 9, "-o", "m.png")
+    assert cli("render", "m.png", *arguments).exit_code == 2
+    assert [path.name for path in Path().iterdir()] == ["m.png"]
+    assert mv.read("m.png") == mv.generate("dfs", 9)
