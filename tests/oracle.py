@@ -42,8 +42,11 @@ def random_cells(rng, shape, count):
     return rng.integers(shape, size=(count, 2))
 
 
+SIDES = st.integers(1, 12)
+
+
 @st.composite
-def mazes(draw, rows=st.integers(1, 12), cols=st.integers(1, 12)):
+def mazes(draw, rows=SIDES, cols=SIDES):
     shape = draw(rows), draw(cols)
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     walls = rng.random(shape) < draw(st.sampled_from([0, 0.1, 0.25, 0.35, 0.45]))

@@ -30,7 +30,7 @@ def test_valid(path, optimal, steps):
 )
 def test_invalid(path, problem):
     verdict = mv.check_path(MAZE, path)
-    assert not (verdict or verdict.valid or verdict.optimal)
+    assert (bool(verdict), verdict.valid, verdict.optimal) == (False, False, False)
     assert problem in verdict.problem
 
 

@@ -27,8 +27,8 @@ def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> I
         wall, open, start_mark, goal_mark: The symbols or values for each; commas part several.
         key: The name of the grid in an `.npz` file or a JSON object.
         cell_size: The pixels to a cell's side in a picture.
-        format: One of text, judge, grid, brackets, npy, npz, picture, map and scen, in place of
-            what the content suggests.
+        format: One of text, judge, grid, several, brackets, npy, npz, picture, map and scen, in
+            place of what the content suggests.
 
     Raises:
         MazeError: On reaching a maze that is bad, or that could be read in two ways.

@@ -44,9 +44,11 @@ def decode(data: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    """Give every line the same end, and drop what editors add unseen."""
+    """Give every line the same end, and drop what editors add around the content."""
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         text = text.replace("\ufeff", "").replace("\xa0", " ")
+    if text.startswith("```"):  # pasted from Markdown; the line numbers stay
+        text = re.sub(r"(?m)^```\w*$", "", text)
     return text.removesuffix("\x1a")

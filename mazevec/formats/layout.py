@@ -227,17 +227,20 @@ def _merge(
     page: Page, paragraphs: list[tuple[list[int], list[int]]]
 ) -> list[tuple[list[int], list[int]]]:
     """Join the paragraphs that are one maze: blank lines may also be stray, or double spacing."""
-    if len(paragraphs) == 1:
+    format = page.alphabet.options.format
+    if len(paragraphs) == 1 or format == "several":
         return paragraphs
     spans = [span for _, span in paragraphs]
     symbols = [symbol for symbol, role in page.alphabet.roles.items() if role == "start"]
     starts = sum(any(s in page.cells[at] for at in span for s in symbols) for span in spans)
     gaps = [after[0] - before[-1] for before, after in itertools.pairwise(spans)]
-    if starts == 1 or page.alphabet.options.format == "grid":
+    if starts == 1 or format == "grid":
         widest = max(gaps)
     elif starts < len(spans) and all(len(span) == 1 for span in spans):
         widest = min(gaps)
     else:
+        if not starts and not any(titles for titles, _ in paragraphs[1:]):
+            _check_several(page, spans)
         return paragraphs
     merged = [paragraphs[0]]
     for gap, (titles, span) in zip(gaps, paragraphs[1:], strict=True):
@@ -246,6 +249,17 @@ def _merge(
         else:
             merged.append((titles, span))
     return merged
+
+
+def _check_several(page: Page, spans: list[list[int]]) -> None:
+    """With no marks to count, grids of one width but unequal heights may be one grid."""
+    widths = {len(page.cells[span[0]]) for span in spans}
+    if len(widths) == 1 and len(set(map(len, spans))) > 1:
+        raise Fault(
+            "this blank line may part two mazes or lie inside one; "
+            "say which with --format several or --format grid",
+            spans[0][-1] + 2,
+        )
 
 
 def _check_title(page: Page, at: int, rectangle: Rectangle) -> None:

@@ -6,7 +6,7 @@ from typing import TypeAlias, TypedDict
 from mazevec.arguments import Cell, as_cell, as_count
 from mazevec.errors import MazeError
 
-FORMATS = ("text", "judge", "grid", "brackets", "npy", "npz", "picture", "map", "scen")
+FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
 
 Symbol: TypeAlias = str | int | float
 
