@@ -1,0 +1,108 @@
+"""Fixtures that time rivals side by side."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+from mazevec import kernels
+from mazevec.results.meta import describe_machine
+
+Call = Callable[[], Any]
+
+_WARM_BELOW = 0.02  # seconds; a quicker call is made twice in a row, and the second counts
+_ENOUGH = 1.5  # seconds; a rival that has had this long sits the remaining rounds out
+
+
+def pytest_benchmark_update_machine_info(machine_info: dict[str, Any]) -> None:
+    machine_info["mazevec"] = describe_machine()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _settle_malloc() -> None:
+    """Free one large block, after which glibc reuses memory below that size.
+
+    Otherwise a rival pays for page faults or not, by what happened to run before it.
+    """
+    np.ones(31 << 20, np.uint8)
+
+
+@contextlib.contextmanager
+def numba_hidden() -> Iterator[None]:
+    """Behave as an install without the `fast` extra."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "numba", None)
+        kernels.numba_installed.cache_clear()
+        kernels.numba_works.cache_clear()
+        yield
+    kernels.numba_installed.cache_clear()
+    kernels.numba_works.cache_clear()
+
+
+def without_numba(call: Call) -> Call:
+    def hidden() -> Any:
+        with numba_hidden():
+            return call()
+
+    return hidden
+
+
+@pytest.fixture
+def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
+    """Time several calls in turn, round after round, and return what each returned.
+
+    A shared machine changes speed from second to second, so a ratio is only good between calls
+    that alternate. pytest-benchmark times the first call; the others run between its rounds.
+    Each one's best time goes to `extra_info["seconds"]`, which the report reads.
+    """
+
+    def run(calls: dict[str, Call], rounds: int = 7, **info: Any) -> dict[str, Any]:
+        best: dict[str, float] = {}
+        spent, answers = dict.fromkeys(calls, 0.0), {}
+
+        def clock(name: str) -> float:
+            answers.pop(name, None)
+            began = time.perf_counter()
+            answers[name] = calls[name]()
+            seconds = time.perf_counter() - began
+            best[name] = min(seconds, best.get(name, seconds))
+            spent[name] += seconds
+            return seconds
+
+        subject, *others = calls
+
+        def between_rounds() -> None:
+            for name in others:
+                if spent[name] < _ENOUGH and clock(name) < _WARM_BELOW:
+                    clock(name)
+            if best.get(subject, 0) < _WARM_BELOW:
+                clock(subject)
+
+        benchmark.pedantic(clock, setup=lambda: between_rounds() or ((subject,), {}), rounds=rounds)
+        benchmark.extra_info.update(info, seconds=best)
+        return answers
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def data() -> Path:
+    if not os.environ.get("MAZEVEC_DATA"):
+        pytest.skip("MAZEVEC_DATA is not set")
+    return Path(os.environ["MAZEVEC_DATA"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compile_everything() -> None:
+    """Keep imports and compiling out of every clock."""
+    import mazevec as mv
+
+    maze = mv.generate("dfs", 101)
+    for name in ("detour", "flat-queue", "wavefront", "bidirectional", "astar", "jps"):
+        mv.solve(maze, strategy=name, path=True)
