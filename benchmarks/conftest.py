@@ -1,6 +1,7 @@
 """Fixtures that time rivals side by side."""
 
 import contextlib
+import math
 import os
 import sys
 import time
@@ -16,7 +17,7 @@ from mazevec.results.meta import describe_machine
 
 Call = Callable[[], Any]
 
-_WARM_BELOW = 0.02  # seconds; a quicker call is made twice in a row, and the second counts
+_TURN = 0.02  # seconds; a quicker call is repeated, up to ten times, so that it runs warm
 _ENOUGH = 1.5  # seconds; a rival that has had this long sits the remaining rounds out
 
 
@@ -77,14 +78,18 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
 
         subject, *others = calls
 
+        def warm(name: str) -> None:
+            for _ in range(min(int(_TURN / best.get(name, math.inf)), 10)):
+                clock(name)
+
         def between_rounds() -> None:
             for name in others:
-                if spent[name] < _ENOUGH and clock(name) < _WARM_BELOW:
+                if spent[name] < _ENOUGH:
+                    warm(name)
                     clock(name)
-            if best.get(subject, 0) < _WARM_BELOW:
-                clock(subject)
+            warm(subject)
 
-        benchmark.pedantic(clock, setup=lambda: between_rounds() or ((subject,), {}), rounds=rounds)
+        benchmark.pedantic(lambda: clock(subject), setup=between_rounds, rounds=rounds)
         benchmark.extra_info.update(info, seconds=best)
         return answers
 

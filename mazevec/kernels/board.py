@@ -10,6 +10,9 @@ cache line:
 
 Only a window of the board holds meaning, and it grows ahead of the wave. So a search costs what it
 touches, and the next one starts by closing the window, with nothing to clean.
+
+Flooding to the right takes half the time of flooding to the left. So for a search that heads left,
+the grid is laid in a mirror.
 """
 
 from typing import NamedTuple
@@ -17,9 +20,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.arguments import Cell
 from mazevec.grid import Bits, Grid, Mask
 from mazevec.kernels.jit import helper, inline
-from mazevec.kernels.words import ONE, ZERO, U, Word, open_cells
+from mazevec.kernels.words import ONE, ZERO, U, Word, open_cells, reverse_bits
 
 FREE, ODD, SEEDS, RECORD = U(0), U(1), U(2), U(4)
 
@@ -28,6 +32,7 @@ class Board(NamedTuple):
     records: NDArray[np.uint64]
     todo: NDArray[np.uint32]  # two lists of records with seeds: this level's and the next's
     window: NDArray[np.int64]  # top, bottom, first strip, last strip; padded, ends excluded
+    mirrored: NDArray[np.bool_]  # one flag
     rows: int
     cols: int
 
@@ -38,24 +43,33 @@ def make_board(grid: Grid) -> Board:
     # A level lists a record at most three times: when the level before first seeds it, and when
     # the wave crosses the one cell that joins it to the strip on either side.
     todo = np.empty(2 * (3 * count + 2), np.uint32)
-    return Board(np.empty(4 * count, np.uint64), todo, np.zeros(4, np.int64), *grid.shape)
+    window, mirrored = np.zeros(4, np.int64), np.zeros(1, np.bool_)
+    return Board(np.empty(4 * count, np.uint64), todo, window, mirrored, *grid.shape)
 
 
 @inline
-def locate(board: Board, row: int, col: int) -> tuple[Word, Word]:
-    """Return a cell's record and its bit."""
-    return U(((col >> 6) + 1) * (board.rows + 2) + row + 1) * RECORD, ONE << U(col & 63)
+def locate(board: Board, row: int, col: int) -> tuple[Word, Word, int]:
+    """Return a cell's record, its bit and its strip."""
+    col = board.cols - 1 - col if board.mirrored[0] else col
+    strip = (col >> 6) + 1
+    return U(strip * (board.rows + 2) + row + 1) * RECORD, ONE << U(col & 63), strip
 
 
 @helper
 def _lay(board: Board, bits: Bits, base: int, top: int, bottom: int, first: int, last: int) -> None:
-    records, rows, cols = board.records, board.rows, board.cols
+    records, rows, cols, mirrored = board.records, board.rows, board.cols, board.mirrored[0]
     for strip in range(first, last):
         col = 64 * (strip - 1)
+        count = min(cols - col, 64) if col >= 0 else 0
+        col = cols - col - count if mirrored else col
         at = U(strip * (rows + 2) + top) * RECORD
         for row in range(top - 1, bottom - 1):
-            inside = 0 <= row < rows and 0 <= col < cols
-            records[at] = open_cells(bits, base + row * cols + col, cols - col) if inside else ZERO
+            free = ZERO
+            if 0 <= row < rows and count > 0:
+                free = open_cells(bits, base + row * cols + col, count)
+                if mirrored:
+                    free = reverse_bits(free) >> U(64 - count)
+            records[at] = free
             records[at + ODD] = records[at + SEEDS] = records[at + SEEDS + ONE] = ZERO
             at += RECORD
 
@@ -82,9 +96,10 @@ def cover(board: Board, bits: Bits, base: int, upper: int, lower: int, strip: in
 
 
 @inline
-def restart(board: Board, bits: Bits, base: int, row: int, col: int) -> None:
-    """Forget the last search, and lay the board around one cell."""
-    strip = (col >> 6) + 1
+def restart(board: Board, bits: Bits, base: int, origin: Cell, target: Cell) -> None:
+    """Forget the last search, and lay the board around the next one's origin."""
+    board.mirrored[0] = target[1] < origin[1]
+    row, strip = origin[0], locate(board, origin[0], origin[1])[2]
     board.window[0] = board.window[1] = row + 1
     board.window[2] = board.window[3] = strip
     _widen(board, bits, base, row + 1, row + 1, strip)
@@ -97,5 +112,6 @@ def reached_cells(board: Board, grid: Grid) -> Mask:
     free = np.full(laid.shape, ~ZERO)
     free[top:bottom, first:last] = laid[top:bottom, first:last]
     cells = np.unpackbits(free.view(np.uint8), axis=1, bitorder="little").view(np.bool_)
-    reached: Mask = ~(cells[1:-1, 64 : 64 + grid.cols] | grid.unpack())
+    cells = cells[1:-1, 64 : 64 + grid.cols]
+    reached: Mask = ~((cells[:, ::-1] if board.mirrored[0] else cells) | grid.unpack())
     return reached

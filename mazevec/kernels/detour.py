@@ -13,6 +13,7 @@ from mazevec.kernels.words import open_cells, signed
 from mazevec.solution import Path
 
 _NEVER = 1 << 62
+_MISSES = 3
 
 
 @helper
@@ -26,15 +27,15 @@ def _search(
     at each level. So each end gets a short trial, which also settles near and sealed-off goals.
     """
     trial = 64 + len(board.records) // 512
-    steps, goal_level, cells = flood(board, bits, base, goal, start, (budget, trial, _NEVER))
+    steps, goal_level, goal_cells = flood(board, bits, base, goal, start, (budget, trial, _NEVER))
+    cells = goal_cells
     if steps != UNFINISHED:
         return steps, cells, True
     steps, level, more = flood(board, bits, base, start, goal, (budget - cells, trial, _NEVER))
     cells += more
     if steps != UNFINISHED:
         return steps, cells, False
-    # On a tie, flood rightward: it needs no mirror.
-    backward = goal_level > level or (goal_level == level and goal[1] < start[1])
+    backward = goal_level > level or (goal_level == level and goal_cells < more)
     origin, target = (goal, start) if backward else (start, goal)
     steps, _, more = flood(board, bits, base, origin, target, (budget - cells, _NEVER, patience))
     return steps, cells + more, backward
@@ -43,7 +44,7 @@ def _search(
 @inline
 def _reached_in(board: Board, bits: Bits, row: int, col: int, odd: bool) -> bool:
     """Say whether the wave reached a cell, in a level of the given parity."""
-    at, bit = locate(board, row, col)
+    at, bit, _ = locate(board, row, col)
     if odd:
         return bool(board.records[at + ODD] & bit)
     if not (0 <= row < board.rows and 0 <= col < board.cols):
@@ -60,7 +61,7 @@ def _walk_back(board: Board, bits: Bits, target: Cell, path: Path, backward: boo
     the level before. Neighbours differ by at most one level, so parity tells which is which.
     """
     row, col = target
-    at, bit = locate(board, row, col)
+    at, bit, _ = locate(board, row, col)
     odd = bool(board.records[at + ODD] & bit)
     down, right = 1, 0
     for step in range(len(path)):
@@ -100,7 +101,9 @@ def count(
     """Answer the `UNFINISHED` queries from `first` on; query k has its grid at bit k * `stride`.
 
     Return the next query once `quota` cells were reached, so that Python gets to see a Ctrl-C.
+    A map on which it has given up several times running is left to the flat queue.
     """
+    misses = 0
     for k in range(first, len(ends)):
         if quota < 0:
             return k
@@ -109,4 +112,7 @@ def count(
             found = _search(board, bits, k * stride, start, goal, signed(_NEVER), patience)
             steps[k] = found[0]
             quota -= found[1]
+            misses = misses + 1 if found[0] == UNFINISHED else 0
+            if misses == _MISSES and not stride:
+                break
     return len(ends)

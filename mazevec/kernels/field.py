@@ -13,6 +13,7 @@ from mazevec.kernels.spread import (
     flatten,
     make_room,
     open_box,
+    padded_width,
     spread,
 )
 from mazevec.kernels.words import ONE, ZERO, U, Word
@@ -42,7 +43,7 @@ def fill(
     `sources` are open cells, as sorted positions in the flattened `out`.
     """
     layers, rows, cols = out.shape
-    width, first = U(cols + 1), 0
+    width, first = U(padded_width(cols)), 0
     queue = np.empty(QUEUE_SIZE, np.uint64)
     for layer in range(layers):
         if layer and stride:

@@ -27,6 +27,7 @@ from mazevec.kernels.spread import (
     make_room,
     open_box,
     padded_size,
+    padded_width,
     spread,
 )
 from mazevec.kernels.status import NO_WAY, UNFINISHED
@@ -55,8 +56,8 @@ def make_floor(grid: Grid, trace: bool) -> Floor:
 
 def reached_cells(floor: Floor, grid: Grid) -> Mask:
     """Return the cells that the last search reached."""
-    closed = floor.cells[: (grid.rows + 2) * (grid.cols + 1)].reshape(grid.rows + 2, -1) == 0
-    reached: Mask = closed[1:-1, :-1] & ~grid.unpack()
+    closed = floor.cells[:-64].reshape(grid.rows + 2, -1) == 0
+    reached: Mask = closed[1:-1, : grid.cols] & ~grid.unpack()
     return reached
 
 
@@ -94,7 +95,7 @@ def _meet(
     floor: Floor, bits: Bits, base: int, start: Cell, goal: Cell, budget: int
 ) -> tuple[int, int, Word, Word]:
     """Return the steps, the cells expanded, and each wave's entry for the cell where they met."""
-    cells, trail, stale, width = floor.cells, floor.trail, floor.stale, U(floor.cols + 1)
+    cells, trail, stale, width = floor.cells, floor.trail, floor.stale, U(padded_width(floor.cols))
     open_box(cells, bits, base, floor.cols, (stale[0], stale[1], stale[2], stale[3]))
     queue, rest = np.empty(QUEUE_SIZE, np.uint64), np.empty(QUEUE_SIZE, np.uint64)
     queue[0] = flatten(start[0], start[1], floor.cols) + _FROM_START
@@ -136,7 +137,7 @@ def _meet(
 @helper
 def _walk_back(floor: Floor, entry: Word, path: Path, place: int, direction: int) -> None:
     """Follow falling stamps from `entry` to its wave's end, filling `path` from `place` on."""
-    trail, width = floor.trail, floor.cols + 1
+    trail, width = floor.trail, padded_width(floor.cols)
     at, stamp = signed(entry & CELL), np.uint8(entry >> HALF)
     row, col = at // width - 1, at % width
     path[place, 0], path[place, 1] = row, col

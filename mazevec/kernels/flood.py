@@ -38,11 +38,17 @@ _DOWN, _UP = RECORD, ~RECORD + ONE
 # target depth-first, and leaves most of the last level unflooded.
 _SWEEP_ROWS = 64
 
-# Below this many cells a visit, a queue of single cells is the faster search.
-_THIN = 2
 
-# Levels that come quickly mean a winding way, with many more to come: they wear patience down.
-_LEVEL_COST = 32
+@inline
+def _is_thin(cells: int, visits: int, sweeps: int, level: int, patience: int) -> bool:
+    """Say whether a queue of single cells would be the faster search from here on.
+
+    That is soon clear where sweeps reach only a few cells each, and sooner if levels come quickly,
+    which means a winding way. Long sweeps of one cell a word get several times the patience.
+    """
+    if visits + 32 * level > patience and cells < 8 * sweeps:
+        return True
+    return visits // 4 > patience and cells < 2 * visits
 
 
 @inline
@@ -147,13 +153,13 @@ def flood(
     """
     records, todo, height = board.records, board.todo, board.rows + 2
     max_cells, max_visits, patience = limits
-    target_at, target_bit = locate(board, target[0], target[1])
-    target_row, target_strip = target[0] + 1, (target[1] >> 6) + 1
-    restart(board, bits, base, origin[0], origin[1])
-    at, bit = locate(board, origin[0], origin[1])
+    restart(board, bits, base, origin, target)
+    target_at, target_bit, target_strip = locate(board, target[0], target[1])
+    target_row = target[0] + 1
+    at, bit, _ = locate(board, origin[0], origin[1])
     records[at + SEEDS], todo[0] = bit, at
     plane, begin, other_begin, now = SEEDS, ZERO, U(len(todo) // 2), ONE
-    level = visits = cells = 0
+    level = visits = sweeps = cells = 0
     while now > begin:
         # Records seeded by the last level are taken in order, which keeps sweeps long. Those
         # seeded by this level are stacked on top of them, and go first.
@@ -169,7 +175,7 @@ def flood(
                 continue
             if cells > max_cells or visits > max_visits:
                 return UNFINISHED, level, cells
-            if visits + _LEVEL_COST * level > patience and cells < _THIN * visits:
+            if _is_thin(cells, visits, sweeps, level, patience):
                 return UNFINISHED, level, cells
 
             strip = signed(np.uint32(first // RECORD) // np.uint32(height))
@@ -187,6 +193,7 @@ def flood(
                 swept = _sweep_side(board, span, side, target_bit, plane, now, later)
             now, later, at, wave, reached = swept
             cells += signed(reached)
+            sweeps += 1
             visits += abs(signed(at - first)) // 4 + 1
 
             if at != span[1]:

@@ -53,4 +53,9 @@ def inline(function: F) -> F:
     return _helper(function, inline=True)
 
 
+def shared(function: F) -> F:
+    """Leave a function as it is for Python, and let kernels call it too."""
+    return cast(F, numba.extending.register_jitable(function))
+
+
 compile_portable = functools.cache(kernel)

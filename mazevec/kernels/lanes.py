@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mazevec.grid import Bits
 from mazevec.kernels.jit import helper, inline, kernel
 from mazevec.kernels.status import NO_WAY
-from mazevec.kernels.words import ONE, U, open_cells
+from mazevec.kernels.words import ONE, U, open_cells, signed
 
 _LANES = 32
 _STALL_CHECK = 16  # steps between looks for waves that have stopped
@@ -51,12 +51,14 @@ def count(
     `word` is an array of the narrowest unsigned type that holds a row.
     """
     rows, cols = shape
-    free, reached, wider = np.zeros((3, (rows + 2) * _LANES), word.dtype)
-    goal_bit, moving = np.ones((2, _LANES), word.dtype)
+    size = (rows + 2) * _LANES
+    block = np.zeros(3 * size + 64, word.dtype)
+    block = block[-signed(block.ctypes.data) % 64 // block.itemsize :]  # whole cache lines
+    free, reached, wider = block[:size], block[size : 2 * size], block[2 * size : 3 * size]
+    goal_bit, moving = np.zeros(_LANES, word.dtype), np.zeros(_LANES, word.dtype)
     goal_at = np.zeros(_LANES, np.uint32)
-    query, began = np.full((2, _LANES), -1, np.int64)
+    query, began = np.full(_LANES, -1, np.int64), np.zeros(_LANES, np.int64)
     waiting = busy = clock = 0
-    moving[:] = 0
     while True:
         for lane in range(_LANES):
             arrived = reached[goal_at[lane]] & goal_bit[lane]

@@ -1,7 +1,7 @@
 """Breadth-first spreading over a flat grid of bytes: the engine of the flat queue and of fields.
 
-A cell's byte is 1 while it is open and unreached. A closed row lies above and below the grid and a
-closed column to its right, so a neighbour is an offset that needs no bounds check.
+A cell's byte is 1 while it is open and unreached. A closed row lies above and below the grid and
+closed columns to its right, so a neighbour is an offset that needs no bounds check.
 
 A queue entry holds a cell in its low half and a stamp in its high half: four times the cell's
 distance, plus 1 or 2 to name the wave. With the distance in the entry there is no loop per level,
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.grid import Bits
-from mazevec.kernels.jit import helper, inline, kernel
+from mazevec.kernels.jit import helper, inline, kernel, shared
 from mazevec.kernels.words import ALL, ONE, ZERO, U, Word, open_cells, or_into_bytes
 
 Cells: TypeAlias = NDArray[np.uint8]
@@ -28,15 +28,25 @@ QUEUE_SIZE = 8192
 _NARROW = U(12)  # a frontier of at most this many cells is taken to be in corridors
 
 
+@shared
+def padded_width(cols: int) -> int:
+    """Return the length of a row with its padding.
+
+    A long row gets an odd number of cache lines. Near a power of two, the cells of a column would
+    all compete for the same few places in the cache.
+    """
+    return cols + 1 if cols < 512 else (cols // 64 + 1 | 1) * 64
+
+
 def padded_size(rows: int, cols: int) -> int:
     """Return the length of the flat grid, with room for `open_box` to write past its end."""
-    return (rows + 2) * (cols + 1) + 64
+    return (rows + 2) * padded_width(cols) + 64
 
 
 @inline
 def flatten(row: int, col: int, cols: int) -> Word:
     """Return a cell's place in the flat grid."""
-    return U((row + 1) * (cols + 1) + col)
+    return U((row + 1) * padded_width(cols) + col)
 
 
 @helper
