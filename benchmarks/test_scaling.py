@@ -5,20 +5,26 @@ import tracemalloc
 import pytest
 
 import mazevec as mv
-from benchmarks.workloads import FAMILIES
+from benchmarks.workloads import FAMILIES, as_arrays
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_time_a_cell(race, family):
-    calls, goals = {}, {}
+    """Each call solves five seeds, since the share of a maze that is searched varies widely."""
+    calls = {}
     for side in (1024, 4096):
-        maze = mv.generate(family, side)
-        given, goals[side] = (maze.walls.copy(), maze.start, maze.goal), maze.goal
-        calls[f"auto {side}"] = lambda given=given: mv.solve(mv.Maze(*given)).steps
-        calls[f"field {side}"] = lambda given=given: mv.distance_field(*given[:2])
-    answers = race(calls, table="scaling", row=family)
-    for side, goal in goals.items():
-        assert answers[f"auto {side}"] == answers[f"field {side}"][goal]
+        grids = list(
+            zip(*as_arrays([mv.generate(family, side, seed=k) for k in range(5)]), strict=True)
+        )
+        calls[f"auto {side}"] = lambda grids=grids: [
+            mv.solve(mv.Maze(*grid)).steps for grid in grids
+        ]
+        calls[f"field {side}"] = lambda grids=grids: [
+            mv.distance_field(walls, start)[tuple(goal)] for walls, start, goal in grids
+        ]
+    answers = race(calls, rounds=4, table="scaling", row=family)
+    for side in (1024, 4096):
+        assert answers[f"auto {side}"] == answers[f"field {side}"]
 
 
 @pytest.mark.parametrize("family", ["empty", "random35", "dfs", "snake"])

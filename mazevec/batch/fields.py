@@ -1,6 +1,6 @@
 """Distance fields."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,8 @@ from mazevec.grid import Grid, as_grids, as_mask, pack
 from mazevec.kernels import numba_works
 from mazevec.strategies import frontier
 from mazevec.strategies.flat import unflatten
+
+Trail: TypeAlias = NDArray[np.uint32] | None
 
 _RANGE_CELLS = 1 << 21
 
@@ -54,7 +56,7 @@ def distance_field(
         assert source is not None
         targets = as_ends(source, "source", grids.shape)
         shape = grids.shape if stacked else (*targets.shape[:-1], rows, cols)
-    out = np.empty(shape, np.int32).reshape(-1, rows, cols)
+    out, trail = make_fields(shape)
     shared = None if stacked else pack(grids)
 
     def work(span: slice) -> None:
@@ -67,7 +69,7 @@ def distance_field(
             cells = np.broadcast_to(targets, (len(out), 2))[span]
             walled = find_walled(grid, stacked, cells, "source", on_wall, first)
             sources = (np.arange(layers) * grid.cells + cells[:, 0] * cols + cells[:, 1])[~walled]
-        fill(grid, stacked, sources, out[span])
+        fill(grid, stacked, sources, out[span], trail)
 
     run_all(work, ranges(len(out), _RANGE_CELLS // (rows * cols)), threads)
     return out.reshape(shape)
@@ -86,14 +88,30 @@ def _mask_sources(grid: Grid, masks: NDArray[Any], on_wall: OnWall, first: int |
     return sources[~walled]
 
 
-def fill(grid: Grid, stacked: bool, sources: Cells, out: NDArray[np.int32]) -> None:
+def make_fields(shape: tuple[int, ...]) -> tuple[NDArray[np.int32], Trail]:
+    """Return room for fields, with three axes, and for a lone one the `trail` to give to `fill`.
+
+    A lone field is copied to the front of its own trail, which halves the memory to touch.
+    """
+    rows, cols = shape[-2:]
+    if len(shape) == 3 or not numba_works():
+        return np.empty(shape, np.int32).reshape(-1, rows, cols), None
+    from mazevec.kernels.spread import padded_size
+
+    trail = np.zeros(padded_size(rows, cols), np.uint32)
+    return trail[: rows * cols].view(np.int32).reshape(1, rows, cols), trail
+
+
+def fill(
+    grid: Grid, stacked: bool, sources: Cells, out: NDArray[np.int32], trail: Trail = None
+) -> None:
     """Fill each layer of `out`. The sources are open cells, as sorted places in `out.flat`."""
     if numba_works():
         from mazevec.kernels import field, spread
 
         size = spread.padded_size(*grid.shape)
-        cells, trail = np.zeros(size, np.uint8), np.zeros(size, np.uint32)
-        field.fill(cells, trail, grid.bits, grid.cells * stacked, sources, out)
+        trail = np.zeros(size, np.uint32) if trail is None else trail
+        field.fill(np.zeros(size, np.uint8), trail, grid.bits, grid.cells * stacked, sources, out)
         return
     # Padding keeps the layers apart, so one frontier serves them all.
     walls = grid.unpack(len(out) if stacked else 1).reshape(-1, *grid.shape)

@@ -43,8 +43,8 @@ def share(grid: Grid, ends: Cells, steps: Cells, workers: int) -> None:
 
         def work(group: tuple[int, Cells, Cells]) -> None:
             source, members, targets = group
-            out = np.empty((1, *grid.shape), np.int32)
-            fields.fill(grid, False, np.array([source]), out)
+            out, trail = fields.make_fields(grid.shape)
+            fields.fill(grid, False, np.array([source]), out, trail)
             steps[members] = out[0, targets[members, 0], targets[members, 1]]
 
         run_all(work, groups, workers)

@@ -40,7 +40,8 @@ def fill(
 ) -> None:
     """Fill each layer k of `out` from the grid at bit k * `stride`. Both scratch arrays start as 0.
 
-    `sources` are open cells, as sorted positions in the flattened `out`.
+    `sources` are open cells, as sorted positions in the flattened `out`. A single layer may lie
+    at the front of `trail`, since each row is copied to a place before its own.
     """
     layers, rows, cols = out.shape
     width, first = U(padded_width(cols)), 0

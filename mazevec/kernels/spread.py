@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from mazevec.grid import Bits
 from mazevec.kernels.jit import helper, inline, kernel, shared
-from mazevec.kernels.words import ALL, ONE, ZERO, U, Word, open_cells, or_into_bytes
+from mazevec.kernels.words import ALL, ONE, ZERO, U, Word, open_cells, or_into_bytes, prefetch
 
 Cells: TypeAlias = NDArray[np.uint8]
 Queue: TypeAlias = NDArray[np.uint64]
@@ -32,10 +32,10 @@ _NARROW = U(12)  # a frontier of at most this many cells is taken to be in corri
 def padded_width(cols: int) -> int:
     """Return the length of a row with its padding.
 
-    A long row gets an odd number of cache lines. Near a power of two, the cells of a column would
-    all compete for the same few places in the cache.
+    A long row is an odd multiple of 16, so that a field's row is an odd number of cache lines. Near
+    a power of two, the cells of a column would all compete for the same few places in the cache.
     """
-    return cols + 1 if cols < 512 else (cols // 64 + 1 | 1) * 64
+    return cols + 1 if cols < 256 else (cols // 16 + 1 | 1) * 16
 
 
 def padded_size(rows: int, cols: int) -> int:
@@ -96,6 +96,10 @@ def _spread(
         at = entry & CELL
         trail[at & wanted] = entry >> HALF
         entry += STEP
+        if not narrow:
+            # A wide wave is in another page at every cell, which the processor cannot foresee.
+            soon = queue[min(head + U(24), tail - ONE)] & CELL
+            prefetch(trail, soon & wanted)
         # All four loads come before any store, which would make them wait.
         up, down = U(cells[at - width]), U(cells[at + width])
         left, right = U(cells[at - ONE]), U(cells[at + ONE])

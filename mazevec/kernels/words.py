@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from mazevec.grid import Bits
@@ -43,6 +44,20 @@ def _or_into_bytes(_: Any, cells: Any, at: Any, word: Any) -> Any:
     return types.void(cells, at, word), generate
 
 
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(8).as_pointer())
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, number(1), number(3), number(1)])
+        return context.get_dummy_value()
+
+    return types.void(array, at), generate
+
+
+prefetch = _intrinsic(_prefetch)  # start loading array[at] into the cache, to be written
 count_bits = _intrinsic(_count_bits)
 reverse_bits = _intrinsic(_reverse_bits)
 or_into_bytes = _intrinsic(_or_into_bytes)  # cells[at + k] |= bit k of word, for k in range(64)
