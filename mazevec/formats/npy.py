@@ -16,8 +16,6 @@ from numpy.typing import NDArray
 from mazevec.formats.stream import Fault, measure
 from mazevec.grid import MAX_CELLS
 
-MAGIC = b"\x93NUMPY"
-
 
 @dataclass(frozen=True, slots=True)
 class Stored:

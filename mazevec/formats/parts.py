@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from mazevec.errors import MazeError
-from mazevec.formats import arrays, brackets, movingai, npy
+from mazevec.formats import brackets, movingai
 from mazevec.formats.encoding import decode, find_encoding, tidy
 from mazevec.formats.options import Options
 from mazevec.formats.picture import Note, read_picture
@@ -31,6 +31,8 @@ def may_hold_series(path: str, options: Options) -> bool:
     format = options.format or suffix_of(path).removeprefix(".")
     if format not in ("npy", "npz"):
         return format == "scen"
+    from mazevec.formats import npy
+
     try:
         with located(path), open_bytes(path) as stream:
             if format == "npy":
@@ -78,6 +80,8 @@ def _read(source: str | bytes, name: str, options: Options) -> Iterator[Part]:
     with open_bytes(source) as stream:
         format = options.format or _binary_format(peek(stream, 4096))
         if format in ("npy", "npz"):
+            from mazevec.formats import arrays, npy
+
             read = arrays.read_npy if format == "npy" else arrays.read_npz
             yield read(stream, npy.mappable(stream, source), name, options)
             return
@@ -91,7 +95,7 @@ def _read(source: str | bytes, name: str, options: Options) -> Iterator[Part]:
 
 
 def _binary_format(head: bytes) -> str | None:
-    if head.startswith(npy.MAGIC):
+    if head.startswith(b"\x93NUMPY"):
         return "npy"
     if head.startswith(b"PK\x03\x04"):
         return "npz"
