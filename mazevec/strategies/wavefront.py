@@ -13,6 +13,8 @@ from mazevec.strategies.contract import Outcome, Query, mask_of
 from mazevec.strategies.dilation import dilate
 from mazevec.strategies.frontier import find_path
 
+_SCAN_RATIO = 12  # a stride should reach one cell for every so many that its call has to scan
+
 
 def search(query: Query) -> Outcome:
     """Count steps by strided dilation. It keeps no distances, so a path takes a second pass."""
@@ -32,7 +34,8 @@ def search(query: Query) -> Outcome:
         if ahead[goal]:
             steps = done + _bisect(reached, ahead, goal, stride)
             return Outcome(steps, covered, find_path(query, steps), ahead.copy)
-        next_stride = 4 * stride if done else distance // 8 + 1
+        worthwhile = stride * free[window].size // (_SCAN_RATIO * (covered - count))
+        next_stride = max(4 * stride if done else distance // 8 + 1, worthwhile)
         reached, count, done, stride = ahead, covered, done + stride, next_stride
 
 
@@ -42,6 +45,8 @@ def _bisect(reached: Mask, ahead: Mask, goal: Cell, stride: int) -> int:
     while stride > 1:
         # The rest of the path lies within `stride` of the goal, and inside `ahead`.
         window = _around(goal, stride)
+        if stride > max(ahead.shape):  # a winding way: it is bounded better by its surroundings
+            window = _region(ahead & ~reached, goal)
         reached, ahead = reached[window], ahead[window]
         goal = goal[0] - window[0].start, goal[1] - window[1].start
         half = stride // 2
@@ -51,6 +56,16 @@ def _bisect(reached: Mask, ahead: Mask, goal: Cell, stride: int) -> int:
         else:
             reached, done, stride = middle, done + half, stride - half
     return done + 1
+
+
+def _region(mask: Mask, cell: Cell) -> tuple[slice, slice]:
+    """Return the box round the cell's connected region of the mask, with one cell to spare."""
+    from scipy import ndimage
+
+    labels, _ = ndimage.label(mask)
+    region = labels == labels[cell]
+    rows, cols = np.flatnonzero(region.any(axis=1)), np.flatnonzero(region.any(axis=0))
+    return np.s_[max(rows[0] - 1, 0) : rows[-1] + 2, max(cols[0] - 1, 0) : cols[-1] + 2]
 
 
 def _around(cell: Cell, radius: int) -> tuple[slice, slice]:
