@@ -79,15 +79,28 @@ def make_room(queue: Queue, head: Word, tail: Word, count: Word) -> tuple[Queue,
 
 
 @inline
-def _spread(
-    cells: Cells,
-    trail: Any,
-    queue: Queue,
-    head: Word,
-    tail: Word,
-    stop: Word,
-    width: Word,
-    narrow: bool,
+def _look(cells: Cells, at: Word, width: Word) -> tuple[Word, Word, Word, Word]:
+    """Return a cell's neighbours: up, left, right and down."""
+    return U(cells[at - width]), U(cells[at - ONE]), U(cells[at + ONE]), U(cells[at + width])
+
+
+@inline
+def _push(queue: Queue, tail: Word, entry: Word, near: tuple[Word, ...], width: Word) -> Word:
+    """Write every neighbour, and keep it by moving the tail: there is no branch to mispredict."""
+    up, left, right, down = near
+    queue[tail] = entry - width
+    tail += up
+    queue[tail] = entry - ONE
+    tail += left
+    queue[tail] = entry + ONE
+    tail += right
+    queue[tail] = entry + width
+    return tail + down
+
+
+@inline
+def _spread_wide(
+    cells: Cells, trail: Any, queue: Queue, head: Word, tail: Word, stop: Word, width: Word
 ) -> tuple[Word, Word]:
     wanted = ALL if len(trail) > 1 else ZERO
     while head < min(tail, stop):
@@ -95,32 +108,46 @@ def _spread(
         head += ONE
         at = entry & CELL
         trail[at & wanted] = entry >> HALF
-        entry += STEP
-        if not narrow:
-            # A wide wave is in another page at every cell, which the processor cannot foresee.
-            soon = queue[min(head + U(24), tail - ONE)] & CELL
-            prefetch(trail, soon & wanted)
-        # All four loads come before any store, which would make them wait.
-        up, down = U(cells[at - width]), U(cells[at + width])
-        left, right = U(cells[at - ONE]), U(cells[at + ONE])
-        if narrow and up + down + left + right == ONE:
-            # In corridors one way on is the rule, so this branch is cheap and saves six stores.
-            entry += (down - up) * width + right - left
-            cells[entry & CELL] = 0
-            queue[tail] = entry
-            tail += ONE
-            continue
-        # Write every neighbour, and keep it by moving the tail: there is no branch to mispredict.
+        # A wide wave is in another page at every cell, which the processor cannot foresee.
+        prefetch(trail, queue[min(head + U(24), tail - ONE)] & CELL & wanted)
+        near = _look(cells, at, width)  # all four loads come first: a store would make them wait
         cells[at - width] = cells[at - ONE] = cells[at + ONE] = cells[at + width] = 0
-        queue[tail] = entry - width
-        tail += up
-        queue[tail] = entry - ONE
-        tail += left
-        queue[tail] = entry + ONE
-        tail += right
-        queue[tail] = entry + width
-        tail += down
+        tail = _push(queue, tail, entry + STEP, near, width)
     return head, tail
+
+
+@inline
+def _spread_narrow(
+    cells: Cells, trail: Any, queue: Queue, head: Word, tail: Word, stop: Word, width: Word
+) -> tuple[Word, Word]:
+    """In corridors, close a cell as it leaves the queue, and not as it enters.
+
+    Then no store's address hangs on a neighbour's value, so the next cell's loads need not wait
+    for it. Where two corridors join, a cell may enter twice; its second entry finds it closed.
+    """
+    wanted = ALL if len(trail) > 1 else ZERO
+    for k in range(head, tail):
+        cells[queue[k] & CELL] = 1
+    while head < tail and head < stop:
+        entry = queue[head]
+        head += ONE
+        at = entry & CELL
+        up, left, right, down = near = _look(cells, at, width)
+        if not cells[at]:
+            continue
+        cells[at] = 0
+        trail[at & wanted] = entry >> HALF
+        if up + left + right + down == ONE:  # one way on is the rule, so this branch is cheap
+            queue[tail] = entry + STEP + (down - up) * width + right - left
+            tail += ONE
+        else:
+            tail = _push(queue, tail, entry + STEP, near, width)
+    kept = head  # close the frontier again, and drop its doubles
+    for k in range(head, tail):
+        entry = queue[kept] = queue[k]
+        kept += U(cells[entry & CELL])
+        cells[entry & CELL] = 0
+    return head, kept
 
 
 @helper
@@ -129,8 +156,8 @@ def spread(
 ) -> tuple[Word, Word]:
     """Take up to `count` cells from the queue and add their neighbours. Return head and tail."""
     if tail - head <= _NARROW:
-        return _spread(cells, trail, queue, head, tail, head + count, width, True)
-    return _spread(cells, trail, queue, head, tail, head + count, width, False)
+        return _spread_narrow(cells, trail, queue, head, tail, head + count, width)
+    return _spread_wide(cells, trail, queue, head, tail, head + count, width)
 
 
 @helper
@@ -142,8 +169,7 @@ def dash(cells: Cells, trail: Any, entry: Word, width: Word) -> Word:
     wanted = ALL if len(trail) > 1 else ZERO
     at = entry & CELL
     while True:
-        up, down = U(cells[at - width]), U(cells[at + width])
-        left, right = U(cells[at - ONE]), U(cells[at + ONE])
+        up, left, right, down = _look(cells, at, width)
         if up + down + left + right != ONE:
             return entry
         ahead, aside = (down - up) * width + right - left, ONE if up + down else width
