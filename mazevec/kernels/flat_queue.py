@@ -50,7 +50,7 @@ def make_floor(grid: Grid, trace: bool) -> Floor:
     """Reserve the memory for searching grids of one shape, with a trail if paths are wanted."""
     size = padded_size(*grid.shape)
     stale = np.array([0, grid.rows, 0, grid.cols], np.int64)
-    cells, trail = np.zeros(size, np.uint8), np.zeros(size if trace else 1, np.uint8)
+    cells, trail = np.zeros(size, np.uint8), np.zeros(size * trace, np.uint8)
     return Floor(cells, trail, stale, *grid.shape)
 
 
@@ -162,7 +162,7 @@ def search(
 
     `used` says that the floor has served a search before.
     """
-    traced = len(floor.trail) > 1
+    traced = len(floor.trail) > 0
     if traced and used:
         for row in range(floor.stale[0], floor.stale[1]):
             at = signed(flatten(row, 0, floor.cols))

@@ -6,7 +6,7 @@ closed columns to its right, so a neighbour is an offset that needs no bounds ch
 A queue entry holds a cell in its low half and a stamp in its high half: four times the cell's
 distance, plus 1 or 2 to name the wave. With the distance in the entry there is no loop per level,
 whose end the processor would keep mispredicting. A cell that leaves the queue writes its stamp to
-the `trail`; a trail of length 1 means that none is wanted.
+the `trail`; an empty trail means that none is wanted.
 """
 
 from typing import Any, TypeAlias
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from mazevec.grid import Bits
 from mazevec.kernels.jit import helper, inline, kernel, shared
-from mazevec.kernels.words import ALL, ONE, ZERO, U, Word, open_cells, or_into_bytes, prefetch
+from mazevec.kernels.words import ONE, ZERO, U, Word, open_cells, or_into_bytes, prefetch
 
 Cells: TypeAlias = NDArray[np.uint8]
 Queue: TypeAlias = NDArray[np.uint64]
@@ -102,14 +102,14 @@ def _push(queue: Queue, tail: Word, entry: Word, near: tuple[Word, ...], width: 
 def _spread_wide(
     cells: Cells, trail: Any, queue: Queue, head: Word, tail: Word, stop: Word, width: Word
 ) -> tuple[Word, Word]:
-    wanted = ALL if len(trail) > 1 else ZERO
-    while head < min(tail, stop):
+    while head < tail and head < stop:
         entry = queue[head]
         head += ONE
         at = entry & CELL
-        trail[at & wanted] = entry >> HALF
-        # A wide wave is in another page at every cell, which the processor cannot foresee.
-        prefetch(trail, queue[min(head + U(24), tail - ONE)] & CELL & wanted)
+        if len(trail):
+            trail[at] = entry >> HALF
+            # A wide wave is in another page at every cell, which the processor cannot foresee.
+            prefetch(trail, queue[min(head + U(24), tail - ONE)] & CELL)
         near = _look(cells, at, width)  # all four loads come first: a store would make them wait
         cells[at - width] = cells[at - ONE] = cells[at + ONE] = cells[at + width] = 0
         tail = _push(queue, tail, entry + STEP, near, width)
@@ -125,7 +125,6 @@ def _spread_narrow(
     Then no store's address hangs on a neighbour's value, so the next cell's loads need not wait
     for it. Where two corridors join, a cell may enter twice; its second entry finds it closed.
     """
-    wanted = ALL if len(trail) > 1 else ZERO
     for k in range(head, tail):
         cells[queue[k] & CELL] = 1
     while head < tail and head < stop:
@@ -136,7 +135,8 @@ def _spread_narrow(
         if not cells[at]:
             continue
         cells[at] = 0
-        trail[at & wanted] = entry >> HALF
+        if len(trail):
+            trail[at] = entry >> HALF
         if up + left + right + down == ONE:  # one way on is the rule, so this branch is cheap
             queue[tail] = entry + STEP + (down - up) * width + right - left
             tail += ONE
@@ -166,7 +166,6 @@ def dash(cells: Cells, trail: Any, entry: Word, width: Word) -> Word:
 
     A straight run needs no queue, and no step waits for the one before. A byte above 1 stops it.
     """
-    wanted = ALL if len(trail) > 1 else ZERO
     at = entry & CELL
     while True:
         up, left, right, down = _look(cells, at, width)
@@ -174,7 +173,8 @@ def dash(cells: Cells, trail: Any, entry: Word, width: Word) -> Word:
             return entry
         ahead, aside = (down - up) * width + right - left, ONE if up + down else width
         while True:
-            trail[at & wanted] = entry >> HALF
+            if len(trail):
+                trail[at] = entry >> HALF
             at += ahead
             entry += STEP + ahead
             cells[at] = 0
