@@ -128,20 +128,22 @@ def _spread_narrow(
     for k in range(head, tail):
         cells[queue[k] & CELL] = 1
     while head < tail and head < stop:
-        entry = queue[head]
-        head += ONE
-        at = entry & CELL
-        up, left, right, down = near = _look(cells, at, width)
-        if not cells[at]:
-            continue
-        cells[at] = 0
-        if len(trail):
-            trail[at] = entry >> HALF
-        if up + left + right + down == ONE:  # one way on is the rule, so this branch is cheap
-            queue[tail] = entry + STEP + (down - up) * width + right - left
-            tail += ONE
-        else:
-            tail = _push(queue, tail, entry + STEP, near, width)
+        upcoming, waiting = queue[head], True
+        while waiting:
+            entry, head = upcoming, head + ONE
+            upcoming, waiting = queue[head], head < tail and head < stop  # read before any store
+            at = entry & CELL
+            up, left, right, down = near = _look(cells, at, width)
+            if not cells[at]:
+                continue
+            cells[at] = 0
+            if len(trail):
+                trail[at] = entry >> HALF
+            if up + left + right + down == ONE:  # one way on is the rule, so this branch is cheap
+                queue[tail] = entry + STEP + (down - up) * width + right - left
+                tail += ONE
+            else:
+                tail = _push(queue, tail, entry + STEP, near, width)
     kept = head  # close the frontier again, and drop its doubles
     for k in range(head, tail):
         entry = queue[kept] = queue[k]
