@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from mazevec.arguments import Cell
 from mazevec.grid import Bits, Grid, Mask
 from mazevec.kernels.jit import helper, inline, kernel
+from mazevec.kernels.retrace import retrace
 from mazevec.kernels.spread import (
     CELL,
     HALF,
@@ -23,6 +24,7 @@ from mazevec.kernels.spread import (
     Cells,
     Queue,
     dash,
+    distance_of,
     flatten,
     make_room,
     open_box,
@@ -59,12 +61,6 @@ def reached_cells(floor: Floor, grid: Grid) -> Mask:
     closed = floor.cells[:-64].reshape(grid.rows + 2, -1) == 0
     reached: Mask = closed[1:-1, : grid.cols] & ~grid.unpack()
     return reached
-
-
-@inline
-def _distance(entry: Word) -> int:
-    distance: int = signed(entry >> (HALF + TWO))
-    return distance
 
 
 @inline
@@ -113,16 +109,16 @@ def _meet(
         if tail - head == ONE:
             _set(cells, rest, rest_head, rest_tail, 2)
             entry = dash(cells, trail, queue[head], width)
-            expanded += _distance(entry) - _distance(queue[head])
+            expanded += distance_of(entry) - distance_of(queue[head])
             queue[head] = entry
         _set(cells, rest, rest_head, rest_tail, 1)
         old_head, old_tail = head, tail
         head, tail = spread(cells, trail, queue, head, tail, count, width)
         expanded += signed(head - old_head)
-        radius = max(radius, _distance(queue[tail - ONE]))
+        radius = max(radius, distance_of(queue[tail - ONE]))
         if _set(cells, rest, rest_head, rest_tail, 0) != resting:
             ours, theirs = _first_meeting(cells, queue[old_tail:tail], rest[rest_head:rest_tail])
-            steps = _distance(ours) + _distance(theirs)
+            steps = distance_of(ours) + distance_of(theirs)
         elif head == tail:
             steps = NO_WAY
     stale[0] = max(min(start[0], goal[0]) - radius, 0)
@@ -132,26 +128,6 @@ def _meet(
     if ours & _FROM_GOAL:
         ours, theirs = theirs, ours
     return steps, expanded, ours, theirs
-
-
-@helper
-def _walk_back(floor: Floor, entry: Word, path: Path, place: int, direction: int) -> None:
-    """Follow falling stamps from `entry` to its wave's end, filling `path` from `place` on."""
-    trail, width = floor.trail, padded_width(floor.cols)
-    at, stamp = signed(entry & CELL), np.uint8(entry >> HALF)
-    row, col = at // width - 1, at % width
-    path[place, 0], path[place, 1] = row, col
-    down, right = 0, 1
-    for _ in range(_distance(entry)):
-        stamp = np.uint8(stamp - 4)
-        if trail[U(at + down * width + right)] != stamp:  # straight on is likeliest
-            # Take the first neighbour that fits, by arithmetic: a turn is a coin toss.
-            below, above = trail[U(at + width)] == stamp, trail[U(at - width)] == stamp
-            down = signed(below) - signed(above & ~below)
-            right = (2 * signed(trail[U(at + 1)] == stamp) - 1) * signed(down == 0)
-        at += down * width + right
-        row, col, place = row + down, col + right, place + direction
-        path[U(place), 0], path[U(place), 1] = row, col
 
 
 @kernel
@@ -170,8 +146,7 @@ def search(
     steps, expanded, ours, theirs = _meet(floor, bits, signed(0), start, goal, budget)
     path = np.empty((steps + 1 if traced and steps >= 0 else 0, 2), np.int32)
     if len(path):
-        _walk_back(floor, ours, path, _distance(ours), signed(-1))
-        _walk_back(floor, theirs, path, _distance(ours), signed(1))
+        retrace(floor.trail, padded_width(floor.cols), ours, theirs, path)
     return steps, expanded, path
 
 

@@ -16,7 +16,17 @@ from numpy.typing import NDArray
 
 from mazevec.grid import Bits
 from mazevec.kernels.jit import helper, inline, kernel, shared
-from mazevec.kernels.words import ONE, ZERO, U, Word, open_cells, or_into_bytes, prefetch
+from mazevec.kernels.words import (
+    ONE,
+    TWO,
+    ZERO,
+    U,
+    Word,
+    open_cells,
+    or_into_bytes,
+    prefetch,
+    signed,
+)
 
 Cells: TypeAlias = NDArray[np.uint8]
 Queue: TypeAlias = NDArray[np.uint64]
@@ -47,6 +57,13 @@ def padded_size(rows: int, cols: int) -> int:
 def flatten(row: int, col: int, cols: int) -> Word:
     """Return a cell's place in the flat grid."""
     return U((row + 1) * padded_width(cols) + col)
+
+
+@inline
+def distance_of(entry: Word) -> int:
+    """Return the distance in a queue entry."""
+    distance: int = signed(entry >> (HALF + TWO))
+    return distance
 
 
 @helper
@@ -139,9 +156,10 @@ def _spread_narrow(
             cells[at] = 0
             if len(trail):
                 trail[at] = entry >> HALF
-            if up + left + right + down == ONE:  # one way on is the rule, so this branch is cheap
+            ways = up + left + right + down
+            if ways <= ONE:  # forks are rare, so this branch is cheap
                 queue[tail] = entry + STEP + (down - up) * width + right - left
-                tail += ONE
+                tail += ways
             else:
                 tail = _push(queue, tail, entry + STEP, near, width)
     kept = head  # close the frontier again, and drop its doubles

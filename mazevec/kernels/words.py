@@ -57,6 +57,16 @@ def _prefetch(_: Any, array: Any, at: Any) -> Any:
     return types.void(array, at), generate
 
 
+def _choose(_: Any, condition: Any, yes: Any, no: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return yes(condition, yes, yes), generate
+
+
+choose = _intrinsic(_choose)  # `yes if condition else no`, which never becomes a branch
 prefetch = _intrinsic(_prefetch)  # start loading array[at] into the cache, to be written
 count_bits = _intrinsic(_count_bits)
 reverse_bits = _intrinsic(_reverse_bits)

@@ -1,0 +1,60 @@
+"""Reading a path out of the trail that two waves left, from where they met to both ends."""
+
+from mazevec.kernels.jit import helper, inline
+from mazevec.kernels.spread import CELL, HALF, Cells, distance_of
+from mazevec.kernels.words import U, Word, choose, signed
+from mazevec.solution import Path
+
+_LEG = 32  # steps between looks at whether the way runs straight
+
+# A walker is a cell, its stamp, its place in the path, and the steps that it has left.
+Walker = tuple[int, int, int, int]
+
+
+@inline
+def _turn(trail: Cells, width: int, path: Path, walker: Walker, direction: int) -> Walker:
+    """Step to a neighbour with the stamp before, without a branch: a turn is a coin toss."""
+    at, stamp, place, left = walker
+    stamp, place = (stamp - 4) & 255, place + direction
+    near = choose(trail[U(at + 1)] == stamp, at + 1, at - 1)
+    near = choose(trail[U(at - width)] == stamp, at - width, near)
+    near = choose(trail[U(at + width)] == stamp, at + width, near)
+    row = signed((near + 0.5) * (1 / width))  # exact, and far quicker than a division
+    path[U(place), 0], path[U(place), 1] = row - 1, near - row * width
+    return near, stamp, place, left - 1
+
+
+@inline
+def _run(trail: Cells, width: int, path: Path, walker: Walker, direction: int) -> Walker:
+    """Go straight on for as long as the trail does. No step waits for the one before."""
+    at, stamp, place, left = walker
+    row, col = signed(path[place, 0]), signed(path[place, 1])
+    down, right = row - path[place - direction, 0], col - path[place - direction, 1]
+    move = down * width + right
+    while left and trail[U(at + move)] == (stamp - 4) & 255:
+        at, stamp, place, left = at + move, (stamp - 4) & 255, place + direction, left - 1
+        row, col = row + down, col + right
+        path[U(place), 0], path[U(place), 1] = row, col
+    return at, stamp, place, left
+
+
+@helper
+def retrace(trail: Cells, width: int, from_start: Word, from_goal: Word, path: Path) -> None:
+    """Fill `path`, given each wave's entry for the cell where they met.
+
+    A step must wait for the one before, so the two halves are walked side by side.
+    """
+    at, middle = signed(from_start & CELL), distance_of(from_start)
+    path[middle, 0], path[middle, 1] = at // width - 1, at % width
+    back = at, signed(from_start >> HALF), middle, middle
+    forth = at, signed(from_goal >> HALF), middle, distance_of(from_goal)
+    while back[3] or forth[3]:
+        for _ in range(_LEG):
+            if back[3]:
+                back = _turn(trail, width, path, back, -1)
+            if forth[3]:
+                forth = _turn(trail, width, path, forth, 1)
+        if back[3]:
+            back = _run(trail, width, path, back, -1)
+        if forth[3]:
+            forth = _run(trail, width, path, forth, 1)
