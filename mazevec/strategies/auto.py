@@ -9,6 +9,7 @@ from mazevec.strategies.contract import Outcome, Query, Scratch
 # Grids with more cells than this are "large" to the strategies that need no Numba.
 LARGE = 128 * 128
 
+_TINY = 40 * 40
 _KEPT_BOARD = 1 << 24  # bytes
 
 
@@ -41,8 +42,11 @@ def release_board(grid: Grid, scratch: Scratch) -> None:
 
 
 def suits_detour(grid: Grid) -> bool:
-    """A tall grid of a few columns would leave the board's words almost empty."""
-    return compiled.board_bytes(grid) <= 4 * grid.cells + (1 << 20)
+    """A tall grid of a few columns would leave the board's words almost empty.
+
+    On a tiny one, the whole flat queue costs less than handing over to it.
+    """
+    return grid.cells > _TINY and compiled.board_bytes(grid) <= 4 * grid.cells + (1 << 20)
 
 
 def patience(grid: Grid) -> int:
