@@ -90,7 +90,7 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
             warm(subject)
 
         benchmark.pedantic(lambda: clock(subject), setup=between_rounds, rounds=rounds)
-        benchmark.extra_info.update(info, seconds=best)
+        benchmark.extra_info.update(info, seconds={name: best[name] for name in calls})
         return answers
 
     return run

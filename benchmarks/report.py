@@ -112,10 +112,8 @@ def auto(rows: Rows) -> str:
         ratios = [s["auto"] / min(t for n, t in s.items() if n != "auto") for s in chosen]
         return f"{max(ratios):.2f}"
 
-    return markdown(
-        ["goal", *rows],
-        ([g, *(worst(runs, g) for runs in rows.values())] for g in ("far", "near", "sealed")),
-    )
+    goals = dict.fromkeys(run["goal"] for runs in rows.values() for run in runs)
+    return markdown(["goal", *rows], ([g, *(worst(r, g) for r in rows.values())] for g in goals))
 
 
 def scaling(rows: Rows) -> str:

@@ -38,6 +38,16 @@ def test_auto(race, family, side, seed, way, goal):
         forty_steps = np.argwhere(mv.distance_field(maze.walls, maze.start) == 40)
         maze = mv.Maze(maze.walls, maze.start, forty_steps[len(forty_steps) // 2])
     maze = turned(maze, way)
+    race_all(race, maze, row=family, goal=goal)
+
+
+@pytest.mark.parametrize("side", [30, 100])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_small_grids(race, family, side):
+    race_all(race, mv.generate(family, side), row=family, goal=f"far, {side} a side")
+
+
+def race_all(race, maze, **info):
     calls = {name: partial(mv.solve, maze, strategy=name) for name in NAMES}
-    answers = race(calls, rounds=9, table="auto", row=family, goal=goal, case=f"{side} {way}")
+    answers = race(calls, rounds=9, table="auto", **info)
     assert len({found.steps for found in answers.values()}) == 1

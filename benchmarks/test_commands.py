@@ -1,5 +1,6 @@
 """Whole commands: start-up, the first call, reading and memory."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -14,6 +15,12 @@ PEAK = (
     "import atexit; "
     "atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]))"
 )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _bytecode():
+    """pip compiles an installed package, as it did NumPy, but not an editable one."""
+    compileall.compile_dir(mv.__path__[0], quiet=1)
 
 
 def python(code, *arguments, **environment):
