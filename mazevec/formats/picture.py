@@ -111,7 +111,8 @@ def _find_outer_wall(walls: Mask) -> _Box | None:
     box = _bounds(walls)
     if box is None or min(box.bottom - box.top, box.right - box.left) < 2:
         return None
-    return box if walls[_edge(box)].mean() >= _MOSTLY else None
+    encloses = walls[_edge(box)].mean() >= _MOSTLY and not walls[box.inside].all()
+    return box if encloses else None
 
 
 def _find_openings(walls: Mask, box: _Box) -> list[Cell]:
@@ -146,7 +147,8 @@ def _close_margin(walls: Mask, box: _Box, *ends: Cell) -> Mask:
         if walls[door] or (door[0] != row and door[1] != col):
             raise Fault(
                 f"the end at {(row, col)} is outside the outer wall and faces no opening; "
-                "give --start ROW,COL and --goal ROW,COL"
+                "give --start ROW,COL and --goal ROW,COL, or, if the margin is open ground, "
+                "draw a wall round the whole picture"
             )
         (top, bottom), (left, right) = sorted((row, door[0])), sorted((col, door[1]))
         closed[top : bottom + 1, left : right + 1] = False

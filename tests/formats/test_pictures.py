@@ -56,6 +56,7 @@ def test_a_margin_is_no_way_round():
     assert steps(picture(OPENINGS, margin=3)) == 12
     assert steps(picture([".S.....", *OPENINGS, ".G....."], margin=2)) == 14
     assert steps(picture(["S......", ".......", "..#...G"])) == 8
+    assert steps(picture([".....", ".###.", "S###G", ".###."])) == 8
     with pytest.raises(mv.MazeError, match="faces no opening"):
         steps(picture(["...S...", *OPENINGS, ".G....."]))
 
