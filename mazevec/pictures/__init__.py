@@ -10,7 +10,7 @@ from mazevec.pictures.canvas import CREST, GROUND, Canvas
 from mazevec.solver import search
 
 MAX_FRAMES = 60
-_PNG_PIXELS, _GIF_PIXELS = 2048, 640  # on the longer side, at most
+_PNG_PIXELS, _GIF_PIXELS = 2048, 900  # on the longer side, at most, within the frame
 _FRAME_MS, _LAST_FRAME_MS = 70, 2000
 
 

@@ -11,6 +11,8 @@ from mazevec.pictures.canvas import GROUND, PATH, WALL
 
 def cell_centres(name, shape):
     pixels = np.asarray(Image.open(name))
+    frame = (pixels != pixels[0, 0]).any(axis=1).argmax()
+    pixels = pixels[frame:-frame, frame:-frame]
     zoom = pixels.shape[0] // shape[0]
     assert zoom > 4
     return pixels[zoom // 2 :: zoom, zoom // 2 :: zoom]
