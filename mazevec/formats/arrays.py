@@ -1,6 +1,5 @@
 """Reading mazes from NumPy arrays: two axes are one maze, and three a stack."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import IO, Any, Self
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
-from mazevec.formats.ends import Mark, place_ends
+from mazevec.formats.ends import Mark, names_an_end, place_ends
 from mazevec.formats.legend import Legend, as_number
 from mazevec.formats.npy import Archive, Stored, open_array
 from mazevec.formats.options import Options
@@ -17,8 +16,6 @@ from mazevec.formats.series import Bulk, Series
 from mazevec.formats.stream import Fault
 from mazevec.grid import Mask, check_shape, pack
 from mazevec.maze import Maze
-
-_END_NAME = re.compile(r"start|goal|end|exit|source|target", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +76,12 @@ class Stack(Series):
 
 
 def read_npy(stream: IO[bytes], path: str | None, name: str, options: Options) -> Maze | Stack:
-    return _interpret(open_array(stream, path), {}, name, options)
+    stored = open_array(stream, path)
+    found = _interpret(stored, {}, name, options)
+    stream.seek(stored.offset + stored.size)
+    if stream.read(6) == np.lib.format.MAGIC_PREFIX:
+        raise Fault("several arrays were saved into this one file; save them as one stack")
+    return found
 
 
 def read_npz(stream: IO[bytes], path: str | None, name: str, options: Options) -> Maze | Stack:
@@ -87,7 +89,7 @@ def read_npz(stream: IO[bytes], path: str | None, name: str, options: Options) -
     archive = Archive(stream, path)
     key = options.key
     if key is None:
-        others = [key for key in archive.names if not _END_NAME.search(key)] or archive.names
+        others = [key for key in archive.names if not names_an_end(key)] or archive.names
         grids = (
             others if len(others) == 1 else [k for k in others if len(archive.open(k).shape) > 1]
         )
@@ -96,7 +98,7 @@ def read_npz(stream: IO[bytes], path: str | None, name: str, options: Options) -
         raise Fault(f"name the array that holds the grid with --key: {', '.join(archive.names)}")
     stated = {}
     for other in archive.names:
-        if other == key or not _END_NAME.search(other) or options.has_ends:
+        if other == key or options.has_ends or not _may_be_end(archive, other):
             continue
         role = other.removesuffix("s")
         if role not in ("start", "goal") or role in stated:
@@ -106,6 +108,19 @@ def read_npz(stream: IO[bytes], path: str | None, name: str, options: Options) -
             )
         stated[role] = archive.open(other).load()
     return _interpret(archive.open(key), stated, name, options)
+
+
+def _may_be_end(archive: Archive, name: str) -> bool:
+    """Beside a `start` and a `goal`, only a name raises doubt; without them, any pair does."""
+    if names_an_end(name):
+        return True
+    if name in ("shape", "size") or {"start", "goal"} <= {n.rstrip("s") for n in archive.names}:
+        return False
+    try:
+        stored = archive.open(name)
+    except Fault:  # such as a pickle, which matters only if it is wanted
+        return False
+    return stored.shape[-1:] == (2,) and len(stored.shape) < 3 and stored.dtype.kind in "iu"
 
 
 def _interpret(
@@ -149,7 +164,9 @@ def _classify(array: NDArray[Any], legend: Legend) -> tuple[Mask, list[Mark]]:
     for symbol, role in legend.roles.items():
         if array.dtype.kind in "US":
             matches = array == (symbol if array.dtype.kind == "U" else symbol.encode())
-        elif as_number(symbol) is not None:
+        elif symbol == "nan":
+            matches = np.isnan(array)
+        elif as_number(symbol) is not None or symbol in ("inf", "-inf"):
             matches = array == float(symbol)
         else:
             continue

@@ -1,31 +1,31 @@
 """Reading bracketed rows, as JSON, Python, NumPy, C and Java write them. Nothing is evaluated."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from mazevec.errors import MazeError
-from mazevec.formats.cells import EMPTY, Alphabet, build_maze, unquote
+from mazevec.formats.cells import EMPTY, Alphabet, build_maze, unclear_blank, unquote
 from mazevec.formats.options import Options
 from mazevec.formats.stream import Fault
+from mazevec.formats.wrapping import CALL, COMMENT, unwrap
 from mazevec.maze import Maze
 
 MAX_DEPTH = 8
 
-_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|\#[ \t]*[A-Za-z]{2}[^\n]*"
-_CALL = r"(?:new\s+\w+(?:\s*\[\s*\])*\s*|[A-Za-z_][\w.]*(?=\())"
-_LEAD = re.compile(rf"(?>\s+|{_COMMENT}|(?:import|from|\#include) [^\n]*)*+")
-_OPENING = re.compile(rf"(?:[^=\n\"']{{1,200}}=\s*)?{_CALL}?(?=[\[{{(])")
 _TOKEN = re.compile(
-    rf"""(?P<skip>[\s,;]+|{_COMMENT}|dtype\s*=\s*[^\s,()]+|{_CALL})
+    rf"""(?P<skip>[\s,;]+|{COMMENT}|{CALL}
+        |dtype\s*=\s*[^\s,()]+|(?:\w+\.)?(?:bool_?|u?int\d*|float\d*)(?=\s*\)))
     |(?P<flat>[\[{{(][^\[\]{{}}()"'/A-Za-df-z]*+[\]}})])
     |(?P<open>[\[{{(])|(?P<close>[\]}})])
     |(?P<cell>"[^"\n]*"|'[^'\n]*'|[^\s,;\[\]{{}}()"']+)|(?P<stray>.)""",
     re.VERBOSE,
 )
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
-_END_KEY = re.compile(r"start|goal|end|exit|source|target|from|^to$|^s$|^g$", re.IGNORECASE)
+_OUT_OF_PLACE = {
+    ":": "keys are read only in one JSON object that is the whole file; keep just the rows",
+    "...": "'...' stands for cells that were left out in printing; save the array with np.save",
+}
 
 
 class _Item(NamedTuple):
@@ -37,69 +37,44 @@ class _Item(NamedTuple):
     cells: str | None = None
 
 
-def find_opening(text: str) -> int | None:
-    """Return where the brackets begin, if the text is one such value or an assignment of one."""
-    lead = _LEAD.match(text)
-    opening = _OPENING.match(text, lead.end() if lead else 0)
-    if opening is None or re.match(r"[\[(][A-Za-z]{3}[\w ]*[\])]\s*\n", text[opening.end() :][:80]):
-        return None  # a title may be in brackets too
-    return opening.end()
-
-
 def read_brackets(text: str, name: str, options: Options) -> Iterator[Maze | MazeError]:
     """Yield the maze that is a list of rows, or each maze of a list of those."""
-    begin, corners = find_opening(text), True
-    if begin is None:
-        raise Fault("expected rows in brackets, such as [[0, 1], [0, 0]]", 1)
-    if re.match(r'\{\s*"[^"\n]*"\s*:', text[begin : begin + 400]):
-        text, corners = _from_object(text[begin:], options)
-        begin = 0
+    text, begin, sides, corners = unwrap(text, options)
     alphabet = Alphabet(options)
-    top = _parse(text, begin, alphabet)
+    paragraphs = _parse(text, begin, alphabet)
+    top = [item for paragraph in paragraphs for item in paragraph]
     if len(top) == 1 and _is_row(top[0], alphabet):
         raise Fault("a flat list of cells has no shape; put each row in brackets", top[0].line)
-    for grid in _grids(top, alphabet):
+    several = all(_is_row(item, alphabet) for item in top) and _are_several(paragraphs, options)
+    for grid in paragraphs if several else _grids(top, alphabet):
         try:
             rows = _rows(grid, alphabet)
+            if sides and sorted(sides) != sorted((len(rows), len(rows[0]))):
+                raise Fault(
+                    f"the size is given as {sides[0]} by {sides[1]}, "
+                    f"but there are {len(rows)} rows of {len(rows[0])} cells",
+                    grid[0].line,
+                )
             yield build_maze(rows, [row.line for row in grid], alphabet, name, corners=corners)
         except MazeError as error:
             yield error
 
 
-def _from_object(text: str, options: Options) -> tuple[str, bool]:
-    """Return the grid in a JSON object, and whether it is safe to put the ends in the corners."""
-    try:
-        members = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise Fault(f"the JSON is truncated or damaged: {error.msg}", error.lineno) from None
-    except (RecursionError, ValueError):
-        raise Fault("the JSON nests too deeply, or holds too long a number") from None
-    ends = [key for key in members if _END_KEY.search(key)]
-    grids = [
-        key
-        for key, value in members.items()
-        if isinstance(value, list)
-        and value
-        and isinstance(value[0], list | str)
-        and key not in ends
-    ]
-    key = options.key if options.key is not None else grids[0] if len(grids) == 1 else None
-    if key not in members:
-        raise Fault(f"name the key that holds the grid with --key: {', '.join(map(repr, members))}")
-    cells = [end for end in ends if end != key and isinstance(members[end], list | dict)]
-    if cells and not options.has_ends:
-        raise Fault(
-            f"{cells[0]!r} may give x and y or row and column; "
-            "give --start ROW,COL and --goal ROW,COL"
-        )
-    return json.dumps(members[key], ensure_ascii=False), not ends
+def _are_several(paragraphs: list[list[_Item]], options: Options) -> bool:
+    """Say whether the blank lines between bare rows part mazes, as they would in plain text."""
+    heights = set(map(len, paragraphs))
+    if options.format in ("several", "grid"):
+        return options.format == "several"
+    if len(heights) > 1:
+        raise unclear_blank(paragraphs[0][-1].line + 1)
+    return heights != {1}
 
 
-def _parse(text: str, begin: int, alphabet: Alphabet) -> list[_Item]:
-    """Return the items at the top level."""
+def _parse(text: str, begin: int, alphabet: Alphabet) -> list[list[_Item]]:
+    """Return the items at the top level, in the groups that blank lines part."""
     stack: list[tuple[str, _Item]] = []
     items: list[_Item] = []
-    top, line = items, 1 + text.count("\n", 0, begin)
+    paragraphs, line = [items], 1 + text.count("\n", 0, begin)
     for token in _TOKEN.finditer(text, begin):
         kind, written = token.lastgroup, token.group()
         if kind == "flat" and _CLOSERS[written[0]] == written[-1]:
@@ -115,18 +90,22 @@ def _parse(text: str, begin: int, alphabet: Alphabet) -> list[_Item]:
             items = inner
         elif kind == "close" and stack and _CLOSERS[stack[-1][0]] == written:
             items = stack.pop()[1].items or []
+        elif kind == "cell" and written in (":", "..."):
+            raise Fault(_OUT_OF_PLACE[written], line)
         elif kind == "cell" and stack:
             items.append(_Item(line, text=_unescape(written)))
         elif kind != "skip":
             raise Fault(
                 f"unexpected {written[:20]!r}: expected one value of rows in brackets", line
             )
+        elif not stack and written.count("\n") > 1:
+            paragraphs.append(items := [])
         line += written.count("\n")
     if stack:
         raise Fault(
             f"this {stack[-1][0]!r} is never closed; is the file truncated?", stack[-1][1].line
         )
-    return top
+    return list(filter(None, paragraphs))
 
 
 def _is_cell(item: _Item, alphabet: Alphabet) -> bool:

@@ -173,6 +173,14 @@ def ragged(cells: int, width: int, line: int) -> Fault:
     return Fault(f"this row has {cells} cells, but the grid is {width} wide", line)
 
 
+def unclear_blank(line: int) -> Fault:
+    return Fault(
+        "this blank line may part two mazes or lie inside one; "
+        "say which with --format several or --format grid",
+        line,
+    )
+
+
 def unknown_symbol(symbol: str, col: int, line: int | None) -> Fault:
     if symbol in (EMPTY, " "):
         return Fault(f"cell {col + 1} is empty; if empty cells are open, give --open ' ,.,0'", line)

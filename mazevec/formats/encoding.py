@@ -40,7 +40,7 @@ def decode(data: bytes) -> str:
         if encoding != "utf-8":
             raise Fault(f"the text is truncated or damaged ({error})") from None
     # Some older code page. In every one ASCII is itself, and anything else in a grid is refused.
-    return data.decode("latin-1")
+    return data.decode("cp437" if b"\xdb\xdb" in data else "latin-1")  # DOS draws walls with 0xDB
 
 
 def tidy(text: str) -> str:

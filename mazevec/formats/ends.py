@@ -1,5 +1,6 @@
 """Placing the start and goal: by option, else as the file says, else in the corners."""
 
+import re
 from typing import NamedTuple
 
 from mazevec.arguments import Cell
@@ -8,6 +9,20 @@ from mazevec.formats.options import Options
 from mazevec.formats.stream import Fault
 from mazevec.grid import Grid
 from mazevec.maze import Maze
+
+_END = r"start|goal|(?<!leg)end|exit|entr|source|target|from|begin|finish|dest|src|dst"
+_END_NAME = re.compile(rf"{_END}|^to$|^[sg][xyrc]?$", re.IGNORECASE)
+_END_GIVEN = re.compile(rf"\b({_END})\w*\b.*\d\D+\d", re.IGNORECASE)
+
+
+def names_an_end(key: str) -> bool:
+    """Say whether something stored beside a grid is called as a start or goal might be."""
+    return bool(_END_NAME.search(key))
+
+
+def gives_an_end(title: str) -> bool:
+    """Say whether a title seems to give coordinates, which the corners must not replace."""
+    return bool(_END_GIVEN.search(title[:400]))
 
 
 class Mark(NamedTuple):

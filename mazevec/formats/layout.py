@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from mazevec.formats.cells import unknown_symbol
+from mazevec.formats.cells import unclear_blank, unknown_symbol
 from mazevec.formats.ends import Mark
 from mazevec.formats.page import Page
 from mazevec.formats.shaping import Header, Rectangle, shape
@@ -27,6 +27,7 @@ class Block(NamedTuple):
 Blocks: TypeAlias = list[Block | Fault]  # a fault in one maze leaves the others readable
 
 _LONG = 100  # a line this long, and as long as the row above it, is a row
+_FEW_SYMBOLS = 7
 
 
 def find_blocks(page: Page) -> Blocks:
@@ -53,15 +54,16 @@ def _layouts(page: Page) -> list[Callable[[], Blocks]]:
     """Return the layouts worth trying, the likeliest first."""
     first = _skip_titles(page, 0)
     second = page.next_filled(first + 1)
-    third = page.next_filled(second + 1)
-    sizes = [len(page.numbers(at)) for at in (first, second, third)]
+    opening = _skip_titles(page, second)  # of the first maze, if the first line is a count
+    lines = first, second, opening, page.next_filled(opening + 1)
+    sizes = [len(page.numbers(at)) for at in lines]
     layouts: list[Callable[[], Blocks]] = []
     if sizes[0] == 2:
         layouts.append(partial(_with_headers, page, first, 1))
     if sizes[:2] == [1, 1]:
         layouts.append(partial(_with_headers, page, first, 2))
-    if sizes[:2] == [1, 2] or sizes == [1, 1, 1]:
-        headed = partial(_with_headers, page, second, 3 - sizes[1])
+    if sizes[0] == 1 and (sizes[2] == 2 or sizes[2:] == [1, 1]):
+        headed = partial(_with_headers, page, opening, 3 - sizes[2])
         layouts.append(partial(_counted, page, first, headed))
     if sizes[0] == 1 and second < len(page):
         layouts.append(partial(_counted, page, first, partial(_without_headers, page, first + 1)))
@@ -82,14 +84,16 @@ def _skip_titles(page: Page, at: int) -> int:
     at = page.next_filled(at)
     while at < len(page) and page.is_prose(at):
         pair = [page.lines[k] for k in (at, at + 1) if k < len(page) and page.is_prose(k)]
-        if len(pair) == 2 and len(pair[0]) == len(pair[1]) and all(map(_has_letter, pair)):
-            break  # a grid in symbols of its own
+        if len(pair) == 2 and _look_like_rows(*pair):
+            break
         at = page.next_filled(at + 1)
     return at
 
 
-def _has_letter(line: str) -> bool:
-    return any(character.isalpha() for character in line)
+def _look_like_rows(upper: str, lower: str) -> bool:
+    """A grid in letters of its own has rows of one length, and fewer letters than words have."""
+    lettered = all(any(map(str.isalpha, line)) for line in (upper, lower))
+    return len(upper) == len(lower) and lettered and len({*upper, *lower}) <= _FEW_SYMBOLS
 
 
 def _counted(page: Page, at: int, layout: Callable[[], Blocks]) -> Blocks:
@@ -111,13 +115,14 @@ def _with_headers(page: Page, at: int, header_lines: int) -> Blocks:
         last = at if header_lines == 1 else page.next_filled(at + 1)
         numbers = page.numbers(at) + (page.numbers(last) if last != at else [])
         if page.numbers(at) == [0, 0] or numbers == [0, 0]:
-            if blocks and page.next_filled((at if len(page.numbers(at)) == 2 else last) + 1) == len(
-                page
-            ):
+            closing = at if len(page.numbers(at)) == 2 else last
+            if blocks and page.next_filled(closing + 1) == len(page):
                 break
             raise Fault("a header of `0 0` means an empty grid, or the end of the file", at + 1)
         if len(numbers) != 2:
             raise Fault("expected the next maze's header `ROWS COLS`, or the end", at + 1)
+        if 0 in numbers:
+            raise Fault("this reads as a header `ROWS COLS`, but a grid has no side of 0", at + 1)
         header = Header(numbers[0], numbers[1], at)
         places, begin = _coordinates(page, last + 1, header)
         span = _rows_under(page, begin, header)
@@ -141,7 +146,9 @@ def _coordinates(page: Page, begin: int, header: Header) -> tuple[list[int], int
     if [len(page.numbers(at)) for at in places] not in ([4], [2, 2]):
         return [], begin
     width, after = len(page.numbers(places[0])), page.next_filled(places[-1] + 1)
-    no_other_rows = after == len(page) or page.numbers(after) or len(page.cells[after]) == width
+    below = page.cells[after] if after < len(page) else ""
+    alike = len(below) == width and not re.search("[.#█]", below)
+    no_other_rows = not below or alike or len(page.numbers(after)) in (1, 2)
     if width in header[:2] and all(map(page.all_symbols, places)) and no_other_rows:
         return [], begin  # they are rows of 0 and 1
     return places, places[-1] + 1
@@ -174,16 +181,18 @@ def _rows_under(page: Page, begin: int, header: Header) -> list[int]:
         return []
     width, digits = len(page.cells[first]), bool(re.search(r"\d", page.lines[first][:_LONG]))
     filled: list[int] = []
+    spaced = 0  # rows of nothing but spaces
     for end in range(begin, len(page) + 1):
         if end == len(page):
             break
         size = len(page.cells[end])
         if not size:
+            spaced += page.spaces_are_cells and bool(page.spaced(end))
             continue
         if end > first and (size != width or size < _LONG or len(filled) == header.rows):
             if page.numbers(end) and not (digits and size == width and page.all_symbols(end)):
                 break
-            if page.is_prose(end) and len(filled) in header[:2]:
+            if page.is_prose(end) and {len(filled), len(filled) + spaced} & {*header[:2]}:
                 break
         filled.append(end)
     closed = end == len(page) and page.numbers(filled[-1]) == [0, 0]
@@ -255,19 +264,14 @@ def _check_several(page: Page, spans: list[list[int]]) -> None:
     """With no marks to count, grids of one width but unequal heights may be one grid."""
     widths = {len(page.cells[span[0]]) for span in spans}
     if len(widths) == 1 and len(set(map(len, spans))) > 1:
-        raise Fault(
-            "this blank line may part two mazes or lie inside one; "
-            "say which with --format several or --format grid",
-            spans[0][-1] + 2,
-        )
+        raise unclear_blank(spans[0][-1] + 2)
 
 
 def _check_title(page: Page, at: int, rectangle: Rectangle) -> None:
     """Refuse a title that could be the grid's first row: as wide, and spaced as its rows are."""
     lines, width = rectangle.lines, len(rectangle.rows[0])
     spacing = lines[1] - lines[0] if len(lines) > 1 else lines[0] - at - 1
-    size = len(page.spaced(at).rstrip() if page.spaces_are_cells else page.cells[at])
-    if size == width and lines[0] - at - 1 <= spacing:
+    if page.could_be_row(at, width) and lines[0] - at - 1 <= spacing:
         raise Fault(
             f"{_first_unknown(page, at)}; or, if this line is a title, leave a blank line below it",
             at + 1,

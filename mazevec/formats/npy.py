@@ -28,10 +28,14 @@ class Stored:
     path: str | None
     stream: IO[bytes] | None
 
+    @property
+    def size(self) -> int:
+        """The bytes of its data."""
+        return math.prod(self.shape) * self.dtype.itemsize
+
     def load(self) -> NDArray[Any]:
         """Map the array, or read it while its stream is still open."""
-        cells = math.prod(self.shape)
-        size = cells * self.dtype.itemsize
+        cells, size = math.prod(self.shape), self.size
         if self.stream is None:
             assert self.path is not None
             self._check_length(os.path.getsize(self.path) - self.offset, size)

@@ -6,8 +6,8 @@ from mazevec.formats.cells import EMPTY, Alphabet
 from mazevec.formats.options import Options
 
 _NUMBERS = re.compile(r"(?:(?:0|[1-9]\d{0,17})(?:[\s,;]+|\s*[x×]\s*|$)){1,4}", re.ASCII)
-_WORD = re.compile(r"([^\W\d_])(?!\1)[^\W\d_]")  # two different letters together
-_NAMES_AN_END = re.compile(r"(start|goal|end|exit|source|target|from)\b.*\d\D+\d", re.IGNORECASE)
+_WORD = re.compile(r"([^\W\d_])(?!\1)[^\W\d_]|[A-Za-z] ?= ?\d")  # two different letters, or N=2
+_LABEL = re.compile(r"\W*[^\W\d_][a-z]{3,}\b")  # what follows it may be a number, as in Maze 1001
 _GLANCE = 400  # characters that decide what a line is, so that a long row costs no more
 
 
@@ -76,22 +76,31 @@ class Page:
         if self.all_symbols(at):
             return False
         line, cells = self.lines[at][:_GLANCE], self.cells[at][:_GLANCE].replace(EMPTY, "")
+        if _LABEL.match(line) and not re.match(r"(?i)\W*(true|false)", line):
+            cells = re.sub(r"\d", "", cells)
         ground = sum(self.alphabet.roles.get(cell) in ("wall", "open") for cell in cells)
         if _WORD.search(re.sub(r"(?i)true|false", "", line)):
             return 2 * ground < len(cells)
         return not ground and not any(letter.isalnum() for letter in line)
 
-    def names_an_end(self, at: int) -> bool:
-        """Say whether a title seems to give coordinates, which the corners must not replace."""
-        return bool(_NAMES_AN_END.search(self.lines[at][:_GLANCE]))
+    def could_be_row(self, at: int, width: int) -> bool:
+        """Say whether a title could be a damaged row of a grid of that width."""
+        if not self.spaces_are_cells:
+            return len(self.cells[at]) == width
+        line = self.spaced(at)
+        stripped = line.rstrip()
+        strewn = " " in stripped and not _WORD.search(line[:_GLANCE])  # marks on open ground
+        return width in (len(line), len(stripped)) or (strewn and len(stripped) < width)
 
     def _only_spaces_can_be_open(self) -> bool:
-        solid = {*self.alphabet.legend.symbols("open"), *({"1"} - self.alphabet.legend.declared)}
+        ground = self.alphabet.legend.symbols("open")
+        solid = {*ground, *({"1"} - self.alphabet.legend.declared)}  # spaces part 1s, as in `1 S 1`
         seen = False
         for at, cells in enumerate(self.cells):
-            has_solid = any(symbol in cells for symbol in solid)
+            has_solid = any(symbol in cells for symbol in (ground if self.is_split(at) else solid))
             if has_solid or (not seen and " " in self.spaced(at)):
-                if self.numbers(at) or self.is_prose(at):
+                is_row = self.is_split(at) and len(cells) > 2 and self.all_symbols(at)
+                if not is_row and (self.numbers(at) or self.is_prose(at)):
                     continue
                 if has_solid:
                     return False

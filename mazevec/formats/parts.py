@@ -13,6 +13,7 @@ from mazevec.formats.pixels import find_decoder
 from mazevec.formats.series import Series
 from mazevec.formats.stream import Fault, locate, located, open_bytes, peek, read_bounded
 from mazevec.formats.text import read_text
+from mazevec.formats.wrapping import is_bracketed
 from mazevec.maze import Maze
 
 Part: TypeAlias = Maze | Series | Note | MazeError
@@ -113,9 +114,9 @@ def _parse(text: str, name: str, folder: str, options: Options) -> Iterator[Part
         yield from movingai.read_map(text, name, options)
     elif format == "scen" or (not format and movingai.SCENARIO_OPENING.match(text)):
         yield from movingai.read_scenario(text, name, folder, options)
-    elif format == "brackets" or (not format and brackets.find_opening(text) is not None):
-        yield from brackets.read_brackets(text, name, options)
     elif format in ("npy", "npz", "picture"):
         raise Fault(f"the {format} format is binary, but this is text")
+    elif format == "brackets" or (format != "text" and is_bracketed(text)):
+        yield from brackets.read_brackets(text, name, options)
     else:
         yield from read_text(text, name, options)

@@ -25,10 +25,19 @@ def shape(page: Page, span: list[int], header: Header | None) -> Rectangle:
         return _solid(page, span, header)
     if header is None:
         return _spaced_alone(page, span)
-    for rows, cols in (header[:2], (header.cols, header.rows)):
-        if fitted := _spaced_to_fit(page, span, Header(rows, cols, header.at)):
-            return fitted
-    filled = [at for at in span if page.cells[at]]
+    upright = _spaced_to_fit(page, span, header)
+    if upright and max(len(page.spaced(at)) for at in span) >= header.cols:
+        return upright
+    turned = _spaced_to_fit(page, span, Header(header.cols, header.rows, header.at))
+    if upright and turned and upright != turned:
+        raise Fault(
+            "this header may give the rows or the width first; "
+            "put the rows first, and fill each row out with spaces",
+            header.at + 1,
+        )
+    if fitted := upright or turned:
+        return fitted
+    filled = _spaced_rows(page, span, header)
     if len(filled) != header.rows:
         raise _wrong_height(header, len(filled))
     widest = max(filled, key=lambda at: len(page.spaced(at).rstrip()))
@@ -74,8 +83,16 @@ def _pad(rows: list[str], width: int, span: list[int]) -> Rectangle:
     return Rectangle([row[:width].ljust(width) for row in rows], [at + 1 for at in span])
 
 
+def _spaced_rows(page: Page, span: list[int], header: Header) -> list[int]:
+    """A line of spaces is a row if it is as wide as the header says, or as any row is written."""
+    written = max((len(page.spaced(at)) for at in span if page.cells[at]), default=header.cols)
+    return [
+        at for at in span if page.cells[at] or len(page.spaced(at)) >= min(header.cols, written)
+    ]
+
+
 def _spaced_to_fit(page: Page, span: list[int], header: Header) -> Rectangle | None:
-    kept = [at for at in span if page.cells[at] or len(page.spaced(at)) >= header.cols]
+    kept = _spaced_rows(page, span, header)
     if kept and len(kept) < header.rows:  # rows of spaces, stripped to nothing
         kept = list(range(kept[0], kept[-1] + 1))
     if len(kept) != header.rows:

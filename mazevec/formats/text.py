@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mazevec.errors import MazeError
 from mazevec.formats.cells import build_maze
+from mazevec.formats.ends import gives_an_end
 from mazevec.formats.layout import find_blocks
 from mazevec.formats.options import Options
 from mazevec.formats.page import Page
@@ -20,7 +21,7 @@ def read_text(text: str, name: str, options: Options) -> Iterator[Maze | MazeErr
             yield block
             continue
         rows, lines = block.rectangle
-        hinted = any(map(page.names_an_end, range(above, lines[0] - 1)))
+        hinted = any(map(gives_an_end, page.lines[above : lines[0] - 1]))
         above = lines[-1]
         try:
             yield build_maze(rows, lines, page.alphabet, name, block.stated, corners=not hinted)

@@ -80,6 +80,29 @@ def steps_of(text, tmp_path, **options):
         ('[["S.", ".G"], ["SG"]]', {}, [2, 1]),
         ('{"name": "a", "maze": [[0, 1], [0, 0]]}', {}, [2]),
         ("[Level one]\nS.\n.G", {}, [2]),
+        ("(1) Easy maze\nS.#\n..G", {}, [3]),
+        ("Size = (2, 3)\nS.#\n..G", {}, [3]),
+        ("Maze 100x100\nS.#\n..G", {}, [3]),
+        ("N=2 M=3\nS.#\n..G", {}, [3]),
+        ("rows 2\ncols 3\nS.#\n..G", {}, [3]),
+        ("2\nCase 1:\n1 2\nSG\nCase 2:\n1 3\nS.G", {}, [1, 2]),
+        ("Maze 1\n2 3\nS#G\n   \nMaze 2\n2 3\nS#G\n   \n", {}, [4, 4]),
+        ("3 4\nS#G\n # \n # \n   \n", {}, [8]),
+        ("3 4\nS,#,G\n,#,\n,,\n#,#,#\n", {}, [6]),
+        ("1,1,1\nS,1,G\n,,\n", {}, [4]),
+        ("S,,1\n1,,\n1,1,G", {}, [4]),
+        (",S,1,G\n,0,0,0\n,,,", {}, [4]),
+        ("2 4\n0 0 1 1\n....\n....", {"one_based": False}, [2]),
+        ("4 3\n0 0 1 0" + "\n0 0 0" * 4, {"one_based": False}, [1]),
+        ("S██\n..G".encode("cp437"), {}, [3]),
+        ("[0, 1, 0]\n[0, 0, 0]\n\n[0, 1, 0]\n[0, 0, 0]\n", {}, [3, 3]),
+        ("[0, 0]\n\n[0, 0]\n\n[0, 0]", {}, [3]),
+        ("[0, 0]\n\n[0, 0]\n[0, 0]", {"format": "grid"}, [3]),
+        ("Maze one\n2 3\n[[0, 1, 0],\n[0, 0, 0]]", {}, [3]),
+        ("m = [\n [0, 1],  # 0\n [0, 0],  # 1\n]", {}, [2]),
+        ("np.array([[0, 1], [0, 0]], bool)", {}, [2]),
+        ("array(\n[[0, 1], [0, 0]])", {}, [2]),
+        ('{"legend": {"#": "wall"}, "size": [1, 2], "grid": [[0, 0]]}', {}, [1]),
         (
             "type octile\r\nheight 2\r\nwidth 3\r\nmap\r\nGTS\r\n.E.",
             {"start": (0, 0), "goal": (0, 2)},
@@ -128,6 +151,19 @@ def test_read(text, options, expected, tmp_path):
         ("[[0, 0], [0, 0]]\nstart = (1, 0)", "line 2"),
         ("[[0, 0, ..., 0], [0, 0, ..., 0]]", "'...'"),
         ("[0, 1, 0]", "no shape"),
+        ("0 3", "no side of 0"),
+        ("2 3\nS #\n  G\n0 1\n", "line 4"),
+        (" *   \nS # G\n#####\n", "line 1: unknown symbol"),
+        (" *\nS # G\n#####\n", "line 1: unknown symbol"),
+        ("3 4\nS#G\n #\n\n###", "rows or the width first"),
+        ("2 3\nS#G\n # \n   \n", "but 3 rows follow"),
+        ("[0, 0]\n\n[0, 0]\n[0, 0]", "line 2: .*--format several"),
+        ("int m[3][3] = {{0, 1, 0}, {0, 1, 0}};", "given as 3 by 3"),
+        ('{"width": 3, "height": 3, "walls": [[0, 1], [1, 1]]}', "given as 3 by 3"),
+        ("# start (0, 1), goal (0, 0)\nmaze = [[0, 0]]", "no start"),
+        ('{"grid": [[0, 0]], "p": [0, 1], "q": [0, 0]}', "no start"),
+        ('{"grid": [[0, 0]], "meta": {"sx": 1}}', "no start"),
+        ('[{"grid": ["SG"]}]', "one JSON object"),
         ("[[0, __import__('os')]]", "line 1"),
         ("[" * 100_000, "nest"),
         ('{"a":' * 100_000, "nests"),
@@ -216,10 +252,30 @@ def test_any_maze_in_any_form_reads_back_equal(example):
 
 
 PIECES = [*"SG.#01 ,;\t\n\n[]{}\"'x-=", "2 2\n", "0 0\n", "1\n", "1.0", "Title", "█", "version 1\n"]
+LINES = [
+    "0",
+    "1",
+    "2",
+    "0 0",
+    "0 1",
+    "2 2",
+    "1 3",
+    "0 0 1 1",
+    "Hi",
+    "",
+    "  ",
+    "S G",
+    "S.",
+    ".G",
+    ",,",
+]
+LINES += ["S,,G", "[0, 1]", "[]", "# #"]
 
 
 @given(
-    st.binary(max_size=40) | st.lists(st.sampled_from(PIECES), max_size=30).map("".join),
+    st.binary(max_size=40)
+    | st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+    | st.lists(st.sampled_from(LINES), max_size=7).map("\n".join),
     st.sampled_from([{}, {"one_based": True}, {"open": " "}, {"start": (0, 0), "goal": (0, 1)}]),
     st.sampled_from(
         [None, None, None, "judge", "grid", "brackets", "map", "scen", "npy", "npz", "picture"]

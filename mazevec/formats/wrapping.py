@@ -1,0 +1,94 @@
+"""What surrounds bracketed rows: titles, a header, source code, or a JSON object."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from mazevec.formats.ends import gives_an_end, names_an_end
+from mazevec.formats.options import Options
+from mazevec.formats.stream import Fault
+
+COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|\#[ \t]*(?:[A-Za-z]{2}|\d+[ \t]*(?=\n))[^\n]*"
+CALL = r"(?:new\s+\w+(?:\s*\[\s*\])*\s*|[A-Za-z_][\w.]*(?=\())"
+
+_TITLE = r"(?=[^\n]{0,40}[A-Za-z]{3})[^\n\[\]{}=]{1,200}(?<!\()\n"
+_HEADER = r"(\d{1,18})[ \t,x]+(\d{1,18})[ \t]*\n"
+_OPENING = rf"(?:[^=\n\"']{{1,200}}=\s*)?{CALL}?(?=[\[{{(])"
+_LEAD = re.compile(
+    rf"(?>\s+|{COMMENT}|(?:import|from|\#include) [^\n]*|(?!{_OPENING}){_TITLE}|{_HEADER})*+"
+    + _OPENING
+)
+_SHAPE = re.compile(rf"(?m)^\s*{_HEADER}|\w\[(\d{{1,18}})\]\[(\d{{1,18}})\]\s*=")
+_SIZE_KEYS = (("height", "width"), ("rows", "cols"), ("rows", "columns"))
+
+
+class Wrapped(NamedTuple):
+    text: str
+    begin: int  # where the brackets open
+    sides: list[int]  # the grid's two sides in either order, if they are stated
+    corners: bool  # whether nothing here may be an end, so that the corners can stand in
+
+
+def is_bracketed(text: str) -> bool:
+    """Say whether the text is rows in brackets.
+
+    A title may hold brackets too. But they do not nest, and none closes on the last line.
+    """
+    if not (lead := _LEAD.match(text)):
+        return False
+    nested = re.match(r"""[\[{(]\s*[\[{("']""", text[lead.end() : lead.end() + 400])
+    last = re.sub(COMMENT, "", text[-4000:] + "\n").rstrip().rpartition("\n")[2]
+    return bool(nested or re.search(r"[\]})]", last))
+
+
+def unwrap(text: str, options: Options) -> Wrapped:
+    """Find the grid, and what its surroundings say of it."""
+    if not (lead := _LEAD.match(text)):
+        raise Fault("expected rows in brackets, such as [[0, 1], [0, 0]]", 1)
+    begin = lead.end()
+    if re.match(r'\{\s*"[^"\n]*"\s*:', text[begin : begin + 400]):
+        return _from_object(text[begin:], options)
+    stated = _SHAPE.search(lead[0])
+    sides = [int(side) for side in stated.groups() if side] if stated else []
+    return Wrapped(text, begin, sides, not any(map(gives_an_end, lead[0].split("\n"))))
+
+
+def _from_object(text: str, options: Options) -> Wrapped:
+    try:
+        members = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Fault(f"the JSON is truncated or damaged: {error.msg}", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise Fault("the JSON nests too deeply, or holds too long a number") from None
+    lists = [key for key, value in members.items() if _is_grid(value)]
+    grids = [key for key in lists if not names_an_end(key)]
+    key = options.key if options.key is not None else grids[0] if len(grids) == 1 else None
+    if not lists:
+        raise Fault("no member of this JSON object is a list of rows")
+    if key not in lists:
+        raise Fault(f"name the key that holds the grid with --key: {', '.join(map(repr, lists))}")
+    others = {name: value for name, value in members.items() if name != key}
+    for name, value in others.items():
+        if names_an_end(name) and isinstance(value, list | dict) and not options.has_ends:
+            raise Fault(
+                f"{name!r} may give x and y or row and column; "
+                "give --start ROW,COL and --goal ROW,COL"
+            )
+    pairs = ([members.get(name) for name in names] for names in _SIZE_KEYS)
+    sides: Any = next((pair for pair in pairs if all(type(side) is int for side in pair)), [])
+    return Wrapped(json.dumps(members[key], ensure_ascii=False), 0, sides, not _holds_end(others))
+
+
+def _is_grid(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], list | str)
+
+
+def _holds_end(members: dict[str, Any]) -> bool:
+    """Say whether any member, at any depth, is called like an end or is a pair of numbers."""
+    waiting = list(members.items())
+    for name, value in waiting:
+        is_pair = isinstance(value, list) and [type(item) for item in value] == [int, int]
+        if names_an_end(name) or (is_pair and name not in ("shape", "size")):
+            return True
+        waiting += value.items() if isinstance(value, dict) else ()
+    return False
