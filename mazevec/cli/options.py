@@ -10,7 +10,7 @@ import click
 
 from mazevec.arguments import Cell
 from mazevec.formats import strictly
-from mazevec.formats.options import FORMATS, Options, ReadKeywords
+from mazevec.formats.options import FORMATS, MARGINS, Options, ReadKeywords
 from mazevec.formats.parts import read_parts
 from mazevec.formats.stream import located, read_bounded
 from mazevec.maze import Maze
@@ -55,6 +55,11 @@ _READING = [
         type=click.IntRange(1),
         metavar="N",
         help="Pixels to a cell's side in a picture.",
+    ),
+    click.option(
+        "--margin",
+        type=click.Choice(MARGINS),
+        help="Whether a path may go round a picture's outer wall.",
     ),
     click.option(
         "--format",

@@ -27,6 +27,7 @@ def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> I
         wall, open, start_mark, goal_mark: The symbols or values for each; commas part several.
         key: The name of the grid in an `.npz` file or a JSON object.
         cell_size: The pixels to a cell's side in a picture.
+        margin: "open" or "closed": whether a path may go round a picture's outer wall.
         format: One of text, judge, grid, several, brackets, npy, npz, picture, map and scen, in
             place of what the content suggests.
 

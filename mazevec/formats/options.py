@@ -7,6 +7,7 @@ from mazevec.arguments import Cell, as_cell, as_count
 from mazevec.errors import MazeError
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
+MARGINS = ("open", "closed")
 
 Symbol: TypeAlias = str | int | float
 
@@ -24,6 +25,7 @@ class ReadKeywords(TypedDict, total=False):
     goal_mark: Symbol | None
     key: str | None
     cell_size: int | None
+    margin: str | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,10 +42,13 @@ class Options:
     goal_mark: Symbol | None = None
     key: str | None = None
     cell_size: int | None = None
+    margin: str | None = None
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:
             raise MazeError(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
+        if self.margin not in (None, *MARGINS):
+            raise MazeError(f"margin must be 'open' or 'closed', not {self.margin!r}")
         if self.cell_size is not None:
             as_count(self.cell_size, "the cell size", 1)
         for role in ("start", "goal"):

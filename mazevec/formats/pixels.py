@@ -91,7 +91,7 @@ def _sort_colours(rgba: NDArray[np.uint8]) -> NDArray[np.uint8]:
     chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
     strong = chroma >= _STRONG
     kinds: NDArray[np.uint8] = (~strong & (3 * red + 6 * green + blue < 10 * _DARK)).view(np.uint8)
-    # One channel must lead both others by most of the gap: orange, yellow and cyan are neither.
-    kinds[strong & (3 * (green - np.maximum(red, blue)) >= 2 * chroma)] = GREEN
+    # Hues within 45° of green and 20° of red, so that orange, yellow and cyan are neither.
+    kinds[strong & (4 * (green - np.maximum(red, blue)) >= chroma)] = GREEN
     kinds[strong & (3 * (red - np.maximum(green, blue)) >= 2 * chroma)] = RED
     return kinds

@@ -32,7 +32,7 @@ def test_every_kind_and_mode(kind, modes):
 
 def test_sixteen_bit_grey():
     grey = np.where(np.asarray(picture(OPENINGS).convert("L")), 60_000, 9_000).astype(np.uint16)
-    assert steps(Image.fromarray(grey)) == steps(Image.fromarray(grey), "PPM") == 12
+    assert steps(Image.fromarray(grey)) == steps(Image.fromarray(grey).convert("I"), "PPM") == 12
 
 
 def test_transparent_black_is_open():
@@ -48,7 +48,7 @@ def test_transparent_black_is_open():
 def test_markers_come_before_openings_and_a_drawn_route_is_open():
     assert steps(picture(["#.#####", "#Sbbbo#", "#####o#", "#..Gbb#", "#.#####"])) == 8
     assert steps(picture(["#G#####", "#GGGGG#", "#####.#", "#GGGGG#", "#G#####"])) == 12
-    with pytest.warns(UserWarning, match="only one clear marker"):
+    with pytest.warns(UserWarning, match="no clear green and red spot"):
         assert steps(picture(["#.#####", "#..S..#", *OPENINGS[2:]])) == 12
 
 
@@ -59,6 +59,28 @@ def test_a_margin_is_no_way_round():
     assert steps(picture([".....", ".###.", "S###G", ".###."])) == 8
     with pytest.raises(mv.MazeError, match="faces no opening"):
         steps(picture(["...S...", *OPENINGS, ".G....."]))
+
+
+def test_a_caption_does_not_open_the_margin():
+    caption = [".......", ".......", "..#.#.."]
+    assert steps(picture([*OPENINGS, *caption], margin=2)) == 12
+    assert steps(picture([*OPENINGS, *caption], 3, margin=2), cell_size=3) == 12
+    rows = ["#S#######", "#.......#", "#######.#", "#.......#", "#G#######", "." * 9, "..#.#...."]
+    marked = picture(rows, margin=2)
+    with pytest.raises(mv.MazeError, match="--margin open or --margin closed"):
+        steps(marked)
+    assert (steps(marked, margin="closed"), steps(marked, margin="open")) == (16, 12)
+
+
+@pytest.mark.parametrize("green", [(0, 176, 80), (146, 208, 80), (46, 139, 87), (15, 157, 88)])
+def test_the_greens_of_common_palettes(green, monkeypatch):
+    monkeypatch.setitem(COLOURS, "S", green)
+    assert steps(picture(["#.#####", "#..S.G#", *OPENINGS[2:]])) == 2
+
+
+def test_walls_in_a_strong_colour_get_a_note():
+    with pytest.warns(UserWarning, match="no walls"):
+        assert steps(picture(["SbG", "..."])) == 2
 
 
 def test_a_side_that_was_cropped_off_has_no_openings():
