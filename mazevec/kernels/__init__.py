@@ -8,6 +8,8 @@ compile.
 import functools
 import importlib.util
 
+from mazevec.kernels.forking import LOCKS, loading
+
 INSTALL_HINT = "install it with `pip install numba`, or install mazevec with its `fast` extra"
 
 
@@ -22,11 +24,17 @@ def numba_installed() -> bool:
 
 @functools.cache
 def numba_works() -> bool:
-    """Import Numba, and say whether that went well. It refuses a NumPy newer than itself."""
+    """Import Numba and the kernels, and say whether that went well. It refuses a newer NumPy."""
     if not numba_installed():
         return False
     try:
-        import numba  # noqa: F401
+        with loading():
+            import numba
+            import numpy.ma  # noqa: F401 (Numba would load it on a kernel's first call)
+
+            for name in ("detour", "flat_queue", "field", "lanes"):
+                importlib.import_module(f"{__name__}.{name}")
+            LOCKS[1:] = [numba.core.compiler_lock.global_compiler_lock]
     except ImportError as error:
         import warnings
 

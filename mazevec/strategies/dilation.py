@@ -3,6 +3,7 @@
 import numpy as np
 
 from mazevec.grid import Mask
+from mazevec.kernels.forking import loading
 from mazevec.strategies.contract import Outcome, Query, mask_of
 from mazevec.strategies.frontier import find_path
 
@@ -11,7 +12,8 @@ CROSS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], np.bool_)
 
 def dilate(reached: Mask, free: Mask, steps: int = 1) -> Mask:
     """Return the cells within `steps` moves of `reached`; SciPy takes 0 steps to mean all."""
-    from scipy.ndimage import binary_dilation
+    with loading():
+        from scipy.ndimage import binary_dilation
 
     wider: Mask = binary_dilation(reached, CROSS, iterations=steps, mask=free)
     return wider
