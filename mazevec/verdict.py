@@ -1,5 +1,7 @@
 """Checking a path that anyone found."""
 
+import reprlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,7 +34,7 @@ class Verdict:
         return self.valid
 
 
-def check_path(maze: Maze, path_or_moves: ArrayLike | str) -> Verdict:
+def check_path(maze: Maze, path_or_moves: ArrayLike | str | None) -> Verdict:
     """Walk a path, given as (row, col) cells from start to goal or as letters U, D, L and R.
 
     >>> maze = Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))
@@ -50,7 +52,11 @@ def check_path(maze: Maze, path_or_moves: ArrayLike | str) -> Verdict:
 
 
 def as_cells(maze: Maze, path_or_moves: Any) -> NDArray[np.int64]:
-    """Return a path in either form as an (n, 2) array."""
+    """Return a path in either form as an (n, 2) array. None is a path of no cells."""
+    if path_or_moves is None or isinstance(path_or_moves, Iterator):
+        path_or_moves = list(path_or_moves or ())
+    if isinstance(path_or_moves, list) and {*map(type, path_or_moves)} == {str}:
+        path_or_moves = "".join(path_or_moves)
     if isinstance(path_or_moves, str):
         try:
             moves = [MOVES[letter] for letter in path_or_moves.strip().upper()]
@@ -62,7 +68,10 @@ def as_cells(maze: Maze, path_or_moves: Any) -> NDArray[np.int64]:
     except ValueError:
         cells = np.asarray(None)
     if cells.size and (cells.ndim != 2 or cells.shape[1] != 2 or cells.dtype.kind not in "iu"):
-        raise MazeError("a path is a sequence of (row, col) integer pairs, or a string of moves")
+        raise MazeError(
+            "a path is a sequence of (row, col) integer pairs, or a string of moves, "
+            f"not {reprlib.repr(path_or_moves)}"
+        )
     return cells.astype(np.int64).reshape(-1, 2)
 
 

@@ -34,7 +34,14 @@ def test_invalid(path, problem):
     assert problem in verdict.problem
 
 
-@pytest.mark.parametrize("path", ["DX", [(0.0, 0.0)], [1, 2], [(0, 0), (1,)], None])
+@pytest.mark.parametrize("path", ["DX", [(0.0, 0.0)], [1, 2], [(0, 0), (1,)], 4])
 def test_no_path_at_all(path):
     with pytest.raises(mv.MazeError):
         mv.check_path(MAZE, path)
+
+
+def test_other_forms_of_a_path():
+    maze = mv.parse("S.G")
+    assert mv.check_path(maze, ["R", "R"]).optimal
+    assert mv.check_path(maze, ((0, col) for col in range(3))).optimal
+    assert mv.check_path(maze, None).problem == "the path is empty"

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import click
 
 from mazevec import generators
+from mazevec.cli.files import check_not_input, replacing
 from mazevec.cli.options import budget_option, force_option, parse_size, reading_options
 from mazevec.cli.terminal import note, plural, progress
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
@@ -99,8 +100,10 @@ def compare(
         files, _, passed_over = find_inputs(paths, output)
         if passed_over:
             note(f"passed over {plural(passed_over, 'file')} of other kinds")
+    if plot:
+        check_not_input(plot, files)
     items = itertools.chain(_generate(_listed(families), seeds), files)
-    samples = list(gather(items, options, sample or None))
+    samples = list(gather(items, options, sample))
 
     rows: list[Row] = []
     with contextlib.ExitStack() as stack:
@@ -109,32 +112,32 @@ def compare(
             settings = {
                 "strategies": [entrant.name for entrant in entrants],
                 **dataclasses.asdict(rules),
-            }
-            settings |= {
                 "compile": not no_compile,
                 "budget": budget,
                 "sample": sample,
                 "seeds": seeds,
+                **dataclasses.asdict(options),
             }
-            settings |= dataclasses.asdict(options)
-            run = {"command": "compare", "inputs": {"arguments": paths, "generate": families}}
-            begin(
-                file,
-                output,
-                table,
-                run | {"options": {k: v for k, v in settings.items() if v is not None}},
-            )
+            run = {
+                "command": "compare",
+                "inputs": {"arguments": paths, "generate": families},
+                "options": {key: value for key, value in settings.items() if value is not None},
+            }
+            begin(file, output, table, run)
         show = stack.enter_context(progress(len(samples)))
         for done in range(len(samples)):
             one = samples.pop(0)  # and with it go the walls that its trial unpacks
-            show(done, one.source)
+            show(done, f"maze {done + 1:,} of {done + 1 + len(samples):,}: {one.source}")
             trial = run_trial(one, entrants, rules)
             rows += trial
             if output is not None:
                 write_all(file, table.encode(map(dataclasses.astuple, trial)))
-    print_summary(rows, path)
-    if plot:
-        chart.draw_chart(rows, plot)
+    try:
+        if plot:  # first, since a closed pipe ends the command
+            with replacing(plot) as out:
+                chart.draw_chart(rows, out, plot[-3:].lower())
+    finally:
+        print_summary(rows, path)
     if any(row.status in ("wrong", "error") for row in rows):
         raise click.exceptions.Exit(1)
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from mazevec.errors import MazeError
@@ -26,3 +26,11 @@ def replacing(name: str) -> Iterator[IO[bytes]]:
     finally:
         with contextlib.suppress(OSError):
             os.remove(draft)
+
+
+def check_not_input(output: str, inputs: Iterable[str]) -> None:
+    """Raise if writing `output` would destroy one of the inputs."""
+    if os.path.exists(output):
+        for name in filter(os.path.exists, inputs):
+            if os.path.samefile(name, output):
+                raise MazeError(f"{output} is both an input and the output; choose another output")

@@ -1,11 +1,10 @@
 """`mazevec render`."""
 
 import itertools
-import os
 
 import click
 
-from mazevec.cli.files import replacing
+from mazevec.cli.files import check_not_input, replacing
 from mazevec.cli.options import budget_option, read_mazes, reading_options
 from mazevec.cli.terminal import note
 from mazevec.errors import MazeError
@@ -39,8 +38,7 @@ def render(
         raise click.UsageError(
             "a GIF shows the plain wavefront; --strategy and --budget need a .png"
         )
-    if os.path.exists(file) and os.path.exists(output) and os.path.samefile(file, output):
-        raise MazeError(f"{output} is both the input and the output; choose another output")
+    check_not_input(output, [file])
     mazes = read_mazes(file, options)
     maze = next(itertools.islice(mazes, index or 0, None), None)
     if maze is None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import click
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -17,8 +18,7 @@ _FIGURES = ("excess", "expanded", "time", "spread", "vs queue", "memory")
 def print_summary(rows: list[Row], path: bool) -> None:
     """Print a table for each group, then say once what went wrong or was left out."""
     console = Console()
-    if not console.is_terminal:
-        console.width = 120
+    console.width = max(console.width, 80) if console.is_terminal else 120
     for group, lines in summarise(rows).items():
         mazes = plural(lines[0].statuses.total(), "maze")
         title = Text(f"{group}: {mazes}, {'finding paths' if path else 'counting steps'}")
@@ -35,9 +35,11 @@ def print_summary(rows: list[Row], path: bool) -> None:
             table.add_column(name, justify="right", no_wrap=name != "expanded")
         for line in lines:
             table.add_row(*map(Text, _cells(line)))
-        console.print(table)
+        with console.capture() as drawn:  # Rich would take a closed pipe for a failure
+            console.print(table, crop=False)
+        click.echo(drawn.get(), nl=False)
     if any(row.compiled for row in rows):
-        console.print("* ran compiled", highlight=False)
+        click.echo("* ran compiled")
 
     remarks = Counter((row.strategy, row.status) for row in rows if row.note)
     for (strategy, status), count in remarks.items():

@@ -4,7 +4,7 @@ import importlib.util
 import math
 import os
 from collections import defaultdict
-from typing import Any
+from typing import IO, Any
 
 from mazevec.comparison.row import Row
 from mazevec.comparison.summary import median
@@ -29,19 +29,19 @@ def check_chart(name: str) -> None:
         raise MazeError(f"{name}: there is no such folder")
 
 
-def draw_chart(rows: list[Row], name: str) -> None:
+def draw_chart(rows: list[Row], out: IO[bytes], format: str) -> None:
     """Draw two panels for each family and each scenario; other files share a pair."""
     from matplotlib.figure import Figure
 
     panels: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if row.seconds:
-            family, generated, _ = row.group.partition(":")
-            panels[family if generated or row.bucket is not None else "files"].append(row)
-    if not 0 < len(panels) <= _MOST_PANELS:
-        raise MazeError(
-            f"a chart shows 1 to {_MOST_PANELS} families or scenarios, not {len(panels)}"
-        )
+            family = "files" if row.group == row.source else row.group.partition(":")[0]
+            panels[family if row.bucket is None else row.group].append(row)
+    if not panels:
+        raise MazeError("nothing was timed, so there is no chart to draw")
+    if len(panels) > _MOST_PANELS:
+        raise MazeError(f"a chart shows {_MOST_PANELS} families or scenarios, not {len(panels)}")
     timed = {row.strategy: row.expanded_unit for row in rows if row.seconds}
     across, bands = min(len(panels), _PANELS_ACROSS), math.ceil(len(panels) / _PANELS_ACROSS)
     figure: Any = Figure(figsize=(3.2 * across + 2, 6 * bands), layout="constrained")
@@ -55,13 +55,13 @@ def draw_chart(rows: list[Row], name: str) -> None:
                 unused.set_visible(False)
             continue
         title, members = list(panels.items())[place]
-        pair[0].set_title(title)
+        pair[0].set_title(os.path.basename(title))
         for panel, measure in zip(pair, ("seconds", "expanded"), strict=True):
             handles |= _draw_panel(panel, members, measure, list(timed))
             panel.set_ylabel(measure if col == 0 else "")
     labels = [s if timed[s] in (None, "cells") else f"{s} ({timed[s]})" for s in timed]
     figure.legend([handles[s] for s in timed], labels, loc="outside right center", frameon=False)
-    figure.savefig(name, dpi=100)
+    figure.savefig(out, format=format, dpi=100)
 
 
 def _draw_panel(panel: Any, rows: list[Row], measure: str, strategies: list[str]) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """The strategies of a comparison: the project's own and users' functions, behind one interface."""
 
 import importlib
+import importlib.util
 import os
 import sys
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 from mazevec.errors import MazeError
@@ -74,7 +77,7 @@ def _own(name: str, function: Search) -> Entrant:
         found = function(maze)
         if isinstance(found, Solution):
             return Answer(found.steps, found.path, found.expanded)
-        return Answer(None, found)
+        return Answer(None, list(found) if isinstance(found, Iterator) else found)  # on the clock
 
     return Entrant(name, run, False, False)
 
@@ -82,12 +85,12 @@ def _own(name: str, function: Search) -> Entrant:
 def _load(spec: str) -> Search:
     """Import `module:function`, looking in the current folder too. The module may be a file."""
     module, _, name = spec.rpartition(":")
-    folder = os.getcwd()
-    if module.endswith(".py"):
-        folder, module = os.path.split(os.path.abspath(module.removesuffix(".py")))
+    is_file = module.endswith(".py")
+    folder = os.path.dirname(os.path.abspath(module)) if is_file else os.getcwd()
     sys.path.insert(0, folder)
     try:
-        function: Search = getattr(importlib.import_module(module), name)
+        loaded = _import_file(module) if is_file else importlib.import_module(module)
+        function: Search = getattr(loaded, name)
     except Exception as error:
         raise MazeError(
             f"cannot load the strategy {spec}: {type(error).__name__}: {error}"
@@ -97,3 +100,14 @@ def _load(spec: str) -> Search:
     if not callable(function):
         raise MazeError(f"the strategy {spec} is not a function")
     return function
+
+
+def _import_file(path: str) -> ModuleType:
+    """Name the module by its whole path: two versions of a search often share a file name."""
+    name = f"strategy_{zlib.crc32(os.fsencode(os.path.abspath(path))):08x}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

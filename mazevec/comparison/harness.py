@@ -10,7 +10,6 @@ from mazevec.comparison.entrants import Search, enter
 from mazevec.comparison.row import Row
 from mazevec.comparison.samples import gather
 from mazevec.comparison.trial import Rules, run_trial
-from mazevec.errors import MazeError
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.maze import Maze
 
@@ -23,7 +22,7 @@ def compare(
     compile: bool = True,
     budget: int | None = None,
     repeats: int = REPEATS,
-    sample: int | None = SAMPLE,
+    sample: int = SAMPLE,
     time_limit: float = TIME_LIMIT,
     **options: Unpack[ReadKeywords],
 ) -> list[Row]:
@@ -39,7 +38,7 @@ def compare(
         compile: If false, searches that can run as plain Python do so.
         budget: The most work that a built-in strategy may do on one maze.
         repeats: The most timed runs of each pair.
-        sample: The most mazes to take from one file, evenly spread; None takes all.
+        sample: The most mazes to take from one file, evenly spread; 0 takes all.
         time_limit: A pair is skipped if one run is expected to take more seconds than this.
         options: How to read the files, as for `read_all`.
 
@@ -48,12 +47,9 @@ def compare(
     >>> [(row.strategy, row.status) for row in rows]
     [('queue', 'ok'), ('backtrack', 'longer')]
     """
-    if not time_limit > 0:
-        raise MazeError(f"time_limit must be above 0, not {time_limit}")
     rules = Rules(path, as_count(repeats, "repeats", 1), time_limit)
     budget = None if budget is None else as_count(budget, "budget")
     entrants = enter(strategies, compile=compile, budget=budget)
     items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
-    most = None if sample is None else as_count(sample, "sample", 1)
-    samples = gather(items, Options(**options), most)
+    samples = gather(items, Options(**options), as_count(sample, "sample"))
     return [row for one in samples for row in run_trial(one, entrants, rules)]

@@ -1,5 +1,7 @@
 """Checking a strategy's answer against the optimum."""
 
+import numbers
+
 from mazevec.comparison.entrants import Answer
 from mazevec.comparison.row import Status
 from mazevec.errors import MazeError
@@ -12,8 +14,10 @@ def judge(
 ) -> tuple[Status, int | None, str | None]:
     """Return the status, the steps and what is wrong. `promised` rules out a longer way."""
     steps = answer.steps
+    if not isinstance(steps, numbers.Integral | None):
+        return "wrong", None, f"its steps are {steps!r}, not a whole number"
     try:
-        cells = as_cells(maze, [] if answer.path is None else answer.path)
+        cells = as_cells(maze, answer.path)
     except MazeError as error:
         return "wrong", steps, str(error)
     if len(cells):

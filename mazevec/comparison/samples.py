@@ -23,8 +23,8 @@ class Sample(NamedTuple):
     bucket: int | None = None
 
 
-def gather(items: Iterable[Any], options: Options, most: int | None) -> Iterator[Sample]:
-    """Yield the mazes, and from each file at most `most`, evenly spread."""
+def gather(items: Iterable[Any], options: Options, most: int) -> Iterator[Sample]:
+    """Yield the mazes, and from each file at most `most`, evenly spread; 0 means all."""
     for index, item in enumerate(items):
         if isinstance(item, Maze):
             name = item.name or f"maze {index}"
@@ -38,7 +38,7 @@ def gather(items: Iterable[Any], options: Options, most: int | None) -> Iterator
             raise MazeError(f"expected a Maze or a file's path, not {type(item).__name__}")
 
 
-def _from_file(name: str, options: Options, most: int | None) -> Iterator[Sample]:
+def _from_file(name: str, options: Options, most: int) -> Iterator[Sample]:
     parts: list[Maze | Series | MazeError] = []
     for part in read_parts(name, name, options):
         if isinstance(part, Note):
@@ -61,4 +61,4 @@ def _from_file(name: str, options: Options, most: int | None) -> Iterator[Sample
             iter([part.cut(at, at + 1) if isinstance(part, Series) else part]), name
         )
         assert not isinstance(maze, Note)
-        yield Sample(maze, os.path.basename(name), name, index, bucket)
+        yield Sample(maze, name, name, index, bucket)

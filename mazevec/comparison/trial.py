@@ -12,7 +12,7 @@ from mazevec.comparison.entrants import Answer, Entrant
 from mazevec.comparison.judging import judge
 from mazevec.comparison.row import Row
 from mazevec.comparison.samples import Sample
-from mazevec.errors import BudgetExceeded
+from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.maze import Maze
 from mazevec.strategies import STRATEGIES
 
@@ -25,6 +25,10 @@ class Rules:
     path: bool
     repeats: int
     time_limit: float
+
+    def __post_init__(self) -> None:
+        if not self.time_limit > 0:
+            raise MazeError(f"the time limit must be above 0, not {self.time_limit}")
 
 
 @dataclass(slots=True)
@@ -66,6 +70,8 @@ class _Runner:
         assert optimum is not None
         promised = self.entrant.built_in and STRATEGIES[self.entrant.name].optimal
         status, steps, note = judge(self.maze, answer, optimum, promised)
+        if status == "ok" and optimum > 0 and answer.path is None and not self.entrant.built_in:
+            note = "it gave no path, so only its count was checked"
         both = steps is not None and min(steps, optimum) >= 0
         excess = steps - optimum if steps is not None and (both or steps == optimum) else None
         expanded = None if answer.expanded is None else int(answer.expanded)

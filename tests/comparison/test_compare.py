@@ -32,13 +32,14 @@ def test_the_default_set_without_compiling():
     ("search", "status", "note"),
     [
         (lambda maze: "DRRU", "ok", None),
-        (lambda maze: mv.Solution(4, expanded=9), "ok", None),
+        (lambda maze: mv.Solution(4, expanded=9), "ok", "only its count"),
         (lambda maze: mv.solve(maze, path=True), "ok", None),
         (lambda maze: "DDRRUU", "longer", None),
         (lambda maze: [(0, 0), (0, 1), (0, 2)], "wrong", "wall"),
         (lambda maze: None, "wrong", "no way"),
         (lambda maze: 4, "wrong", "a path is"),
         (lambda maze: mv.Solution(2), "wrong", "fewest is 4"),
+        (lambda maze: mv.Solution(4.5), "wrong", "not a whole number"),
         (lambda maze: mv.Solution(4, path="DDRRUU"), "wrong", "its path has 6"),
         (lambda maze: 1 / 0, "error", "ZeroDivisionError"),
         (lambda maze: mv.solve(maze, budget=0), "over-budget", "budget"),
@@ -117,3 +118,19 @@ def test_the_command(cli):
     assert Image.open("chart.png").width > 500
     assert "--force" in cli(*arguments).stderr
     assert "cannot load" in cli("compare", "z.scen", "--strategy", "mine_here:gone").stderr
+
+
+def test_files_of_one_name_stay_apart(cli):
+    for folder, moves in (("old", "LL"), ("new", "RR")):
+        Path(folder).mkdir()
+        Path(folder, "random.py").write_text(f"def search(maze): return {moves!r}")
+        Path(folder, "m.txt").write_text("S.G")
+    rows = mv.compare(["old/m.txt", "new/m.txt"], ["old/random.py:search", "new/random.py:search"])
+    assert [row.status for row in rows] == ["wrong", "ok"] * 2
+    assert {row.group for row in rows} == {"old/m.txt", "new/m.txt"}
+
+
+def test_a_chart_never_replaces_an_input(cli):
+    cli("generate", "dfs", 9, "-o", "m.png")
+    assert cli("compare", "m.png", "--plot", "m.png").exit_code == 2
+    assert mv.read("m.png") == mv.generate("dfs", 9)
