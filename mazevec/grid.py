@@ -67,6 +67,8 @@ def as_grids(values: ArrayLike, role: str = "walls", *, stack: bool = False) -> 
     """Return `values` as an array of one grid, or of a stack if allowed, without reading it."""
     if hasattr(values, "mask") and np.ma.is_masked(values):
         raise MazeError(f"{role} has masked cells; say what they are with {role}.filled(True)")
+    if hasattr(values, "walls"):
+        raise MazeError(f"{role} must be an array; for a Maze, pass maze.walls")
     try:
         array = np.asarray(values)
     except ValueError:

@@ -24,7 +24,7 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
             "--scheduler needs Dask: install it with `pip install distributed`, "
             "or install mazevec with its `cluster` extra"
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable()  # Dask and its libraries log tracebacks for what we report in a line
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -2,6 +2,8 @@
 
 import glob
 import os
+import stat
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,14 +32,14 @@ def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
         if not matches and any(mark in argument for mark in "*?["):
             raise MazeError(f"no file matches {argument}")
         for match in matches or [argument]:
-            if not os.path.isdir(match):
-                files += [] if _is_results(match, output) else [match]
-            elif named or "**" not in argument:  # such a pattern lists the folder's files itself
-                for path in _walk(match):
-                    if _is_known(path) and not _is_results(path, output):
-                        files.append(path)
-                    elif not _is_own(path, output):
-                        passed_over += 1
+            walked = os.path.isdir(match)
+            if walked and not named and "**" in argument:
+                continue  # such a pattern lists the folder's files itself
+            for path in _walk(match) if walked else [match]:
+                if (not walked or _is_known(path)) and not _is_results(path, output):
+                    files.append(path)
+                elif not _is_own(path, output):
+                    passed_over += 1
 
     maps = {
         os.path.realpath(m)
@@ -53,9 +55,9 @@ def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
 
 
 def _walk(folder: str) -> Iterator[str]:
-    """Yield the files under a folder in sorted order. Links to folders are not followed."""
+    """Yield the files under a folder in sorted order. Hidden and linked folders stay shut."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.is_dir(follow_symlinks=False):
+        if entry.is_dir(follow_symlinks=False) and not entry.name.startswith("."):
             yield from _walk(entry.path)
         else:
             yield entry.path
@@ -71,16 +73,18 @@ def _is_known(path: str) -> bool:
 def _is_own(path: str, output: str | None) -> bool:
     """Say whether a path is this run's output, under any name, or its description."""
     try:
-        return output is not None and os.path.samefile(path.removesuffix(meta.SUFFIX), output)
+        own = os.stat(sys.stdout.fileno() if output is None else output)
+        same = os.path.samestat(os.stat(path.removesuffix(meta.SUFFIX)), own)
+        return same and stat.S_ISREG(own.st_mode)
     except (OSError, ValueError):
         return False
 
 
 def _is_results(path: str, output: str | None) -> bool:
-    if path.endswith(meta.SUFFIX) or os.path.exists(path + meta.SUFFIX):
+    if path.endswith(meta.SUFFIX) or meta.is_described(path):
         return True
-    if output and _is_own(path, output):
-        if os.path.getsize(path) and not os.path.exists(output + meta.SUFFIX):
+    if _is_own(path, output):
+        if output and os.path.getsize(path) and not os.path.exists(output + meta.SUFFIX):
             raise MazeError(f"{path} is both an input and the output; choose another output")
         return True
     return False

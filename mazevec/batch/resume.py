@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from mazevec.batch.inputs import Inputs
 from mazevec.batch.tasks import Settings
 from mazevec.errors import MazeError
-from mazevec.results.meta import read_meta
+from mazevec.results.meta import describe_machine, read_meta
 from mazevec.results.table import Table, printable
 
 
@@ -80,15 +80,27 @@ def _check_same_run(name: str, run: dict[str, Any]) -> None:
     except MazeError as error:
         raise MazeError(f"cannot resume: {error}; --force starts again") from None
     old, new = before.get("options", {}), run["options"]
+    had_numba = _has_numba(before.get("machine", {}))
     if before.get("command") != "batch":
         cause = "another command"
     elif changed := sorted(key for key in {*old, *new} if old.get(key) != new.get(key)):
         cause = f"other options ({', '.join('--' + key.replace('_', '-') for key in changed)})"
     elif before.get("inputs", {}).get("sha256") != run["inputs"]["sha256"]:
         cause = "other inputs, or from files that have changed since"
+    elif _numba_matters(new) and had_numba != _has_numba(describe_machine()):
+        cause = f"an install {'with' if had_numba else 'without'} Numba"
     else:
         return
     raise MazeError(f"cannot resume: {name} came from {cause}; --force starts again")
+
+
+def _numba_matters(options: dict[str, Any]) -> bool:
+    """`auto` then runs other searches, which find other paths and do other amounts of work."""
+    return options["strategy"] == "auto" and (options["path"] or "budget" in options)
+
+
+def _has_numba(machine: dict[str, Any]) -> bool:
+    return "numba" in machine.get("versions", {})
 
 
 def _advance(position: Position, row: dict[str, Any], files: list[str]) -> Position:

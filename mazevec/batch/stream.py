@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -25,6 +26,7 @@ Item: TypeAlias = Maze | str | os.PathLike[str]
 
 _TASK_CELLS = 1 << 21  # small jobs are bundled up to this size,
 _TASK_JOBS = 128  # or this number
+_TASK_SECONDS = 0.02  # or for this long, so that a slow iterable holds no results back
 _TASKS_A_WORKER = 4
 _CELLS_A_WORKER = 1 << 24
 _ASSUMED_WORKERS = 16  # of an executor whose size we are not told
@@ -45,7 +47,8 @@ def solve_many(
     A bad item yields a solution whose `error` is set and whose `steps` is None, and the rest go on.
 
     Args:
-        mazes: Mazes and paths of files, in any mix. It may be endless.
+        mazes: Mazes and paths of files, in any mix. It may be endless. It is read ahead of
+            the results, so it must not wait for them.
         strategy, path, budget: As for `solve`.
         workers: The threads to use; by default, every core this process may use. With an
             executor, the number of its workers to keep busy (16 by default).
@@ -143,15 +146,16 @@ def _bundle(jobs: Iterator[Job]) -> Iterator[list[Job] | Exception]:
     If the user's iterable raises, its exception comes last, so that no earlier item is lost.
     """
     task: list[Job] = []
-    cells, most = 0, 1
+    cells, most, began = 0, 1, time.monotonic()
     failure: list[Exception] = []
     try:
         for job in jobs:
             task.append(job)
             cells += job.cells
-            if cells >= _TASK_CELLS or len(task) >= most:
+            overdue = time.monotonic() - began > _TASK_SECONDS
+            if cells >= _TASK_CELLS or len(task) >= most or overdue:
                 yield task
-                task, cells, most = [], 0, min(2 * most, _TASK_JOBS)
+                task, cells, most, began = [], 0, min(2 * most, _TASK_JOBS), time.monotonic()
     except Exception as error:
         failure.append(error)
     if task:

@@ -14,7 +14,7 @@ from mazevec.cli.generate import generate
 from mazevec.cli.render import render
 from mazevec.cli.solve import solve
 from mazevec.cli.strategies import strategies
-from mazevec.cli.terminal import note
+from mazevec.cli.terminal import note, say
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.version import __version__
 
@@ -23,6 +23,8 @@ class _Program(click.Group):
     """Turns every expected failure into one line and an exit status."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        if sys.stdout is None:  # closed by the caller
+            sys.stdout = open(os.devnull, "w")  # noqa: SIM115
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: note(str(message))
@@ -32,10 +34,10 @@ class _Program(click.Group):
         except BrokenPipeError:
             _leave_now(0)
         except KeyboardInterrupt:
-            click.echo("mazevec: interrupted", err=True)
+            say("interrupted")
             _leave_now(130)
         except (MazeError, BudgetExceeded, OSError, MemoryError) as error:
-            click.echo(f"mazevec: error: {_describe(error)}", err=True)
+            say(f"error: {_describe(error)}")
             ctx.exit(1 if isinstance(error, BudgetExceeded) else 2)
 
 

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 import click
 
 from mazevec.cli.options import budget_option, force_option, reading_options, strategy_option
-from mazevec.cli.terminal import note, plural, progress
+from mazevec.cli.terminal import note, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
 from mazevec.solution import Solution
@@ -65,6 +65,7 @@ def batch(
     settings = stream.make_settings(strategy, path, budget, options)
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
+    note_if_not_optimal(strategy)
     inputs = find_inputs(paths, output)
     if inputs.passed_over:
         note(f"passed over {plural(inputs.passed_over, 'file')} of other kinds")
@@ -93,9 +94,8 @@ def batch(
         except OSError as error:
             if output is None or error.errno is None:
                 raise
-            raise MazeError(
-                f"{output}: {error.strerror}; once that is mended, use --resume"
-            ) from None
+            advice = "; once that is mended, use --resume" * os.path.isfile(output)
+            raise MazeError(f"{output}: {error.strerror}{advice}") from None
     if failed:
         raise click.exceptions.Exit(1)
 
@@ -122,11 +122,10 @@ def _write_rows(
             file += sum(f.index == 0 for f in found)
             if time.monotonic() - drawn > _REDRAW_SECONDS:
                 drawn = time.monotonic()
-                show(file - 1, f"files, {plural(rows, 'row')}")
+                show(file - 1, f"file {file:,} of {files:,}, {plural(rows, 'row')}")
     kept = f" ({position.rows:,} kept from before)" if position.rows else ""
-    click.echo(
-        f"mazevec: {plural(rows, 'row')}{kept} from {plural(files, 'file')}, "
-        f"{failed:,} failed, in {time.monotonic() - began:.1f} s",
-        err=True,
+    say(
+        f"{plural(rows, 'row')}{kept} from {plural(files, 'file')}, "
+        f"{failed:,} failed, in {time.monotonic() - began:.1f} s"
     )
     return failed

@@ -7,6 +7,8 @@ import click
 from mazevec import generators
 from mazevec.cli.files import replacing
 from mazevec.cli.options import parse_size
+from mazevec.cli.terminal import note
+from mazevec.formats.parts import suffix_of
 
 
 @click.command(epilog=f"KIND is one of {', '.join(generators.KINDS)}. SIZE is N or ROWSxCOLS.")
@@ -52,3 +54,5 @@ def generate(
         assert output is not None
         with replacing(output) as out:
             writing.write(mazes, out, output)
+        if suffix_of(output) in (".npy", ".map"):
+            note(f"{output} holds the walls alone; .npz keeps the start and goal too")

@@ -5,12 +5,12 @@ import json
 import click
 
 from mazevec.cli.options import budget_option, read_mazes, reading_options, strategy_option
-from mazevec.cli.terminal import note
+from mazevec.cli.terminal import note_if_not_optimal
+from mazevec.errors import BudgetExceeded
 from mazevec.formats.options import Options
 from mazevec.maze import Maze, draw_text
 from mazevec.solution import Solution
 from mazevec.solver import search, to_solution
-from mazevec.strategies import find_strategy
 from mazevec.strategies.contract import Outcome, Scratch
 
 # Loading Numba takes about a second, and SciPy a third of one. A command that runs once loads
@@ -45,8 +45,7 @@ def solve(
     """Print the fewest steps, or -1, for each maze in FILE or on standard input."""
     if show and as_json:
         raise click.UsageError("--show and --json cannot be combined")
-    if not find_strategy(strategy).optimal:
-        note(f"{strategy} does not promise the shortest way")
+    note_if_not_optimal(strategy)
     seconds, grid = 0.0, None
     scratch: Scratch = {}
     for index, maze in enumerate(read_mazes(file, options)):
@@ -55,14 +54,13 @@ def solve(
         small = strategy == "auto" and not compile and maze._grid.cells <= _SCIPY_CELLS
         if maze._grid is not grid:
             grid, scratch = maze._grid, {}
-        outcome = search(
-            maze,
-            "frontier" if small else strategy,
-            path=path or show,
-            budget=budget,
-            compile=compile,
-            scratch=scratch,
-        )
+        chosen = "frontier" if small else strategy
+        try:
+            outcome = search(
+                maze, chosen, path=path or show, budget=budget, compile=compile, scratch=scratch
+            )
+        except BudgetExceeded as error:
+            raise BudgetExceeded(f"{maze.name}, maze {index}: {error}") from None
         found = to_solution(outcome, maze.name, index)
         click.echo(_to_json(found) if as_json else found.steps)
         if path and not as_json:

@@ -1,15 +1,31 @@
 """What the commands say on standard error."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Callable, Iterator
 
 import click
 
+from mazevec.strategies import find_strategy
+
+
+def say(text: str) -> None:
+    """Write a line. If nobody is listening any more, the work goes on."""
+    try:
+        click.echo(f"mazevec: {text}", file=sys.stderr)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
 
 def note(text: str) -> None:
     """Tell the user something that is no result."""
-    click.echo(f"mazevec: note: {text}", file=sys.stderr)
+    say(f"note: {text}")
+
+
+def note_if_not_optimal(strategy: str) -> None:
+    if not find_strategy(strategy).optimal:
+        note(f"{strategy} does not promise the shortest way")
 
 
 def plural(count: int, noun: str) -> str:
@@ -17,7 +33,7 @@ def plural(count: int, noun: str) -> str:
 
 
 @contextlib.contextmanager
-def progress(total: int | None, *, wanted: bool = True) -> Iterator[Callable[[int, str], None]]:
+def progress(total: int, *, wanted: bool = True) -> Iterator[Callable[[int, str], None]]:
     """Yield a function that takes the amount done and a label. Only a terminal shows the bar."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda done, label: None
@@ -27,7 +43,6 @@ def progress(total: int | None, *, wanted: bool = True) -> Iterator[Callable[[in
 
     with bars.Progress(
         bars.BarColumn(),
-        bars.MofNCompleteColumn(),
         bars.TimeElapsedColumn(),
         bars.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),
@@ -35,5 +50,7 @@ def progress(total: int | None, *, wanted: bool = True) -> Iterator[Callable[[in
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task("", total=total)
+        task = bar.add_task(
+            "", total=total if total > 1 else None
+        )  # a lone item has no share to show
         yield lambda done, label: bar.update(task, completed=done, description=label, refresh=True)

@@ -49,6 +49,8 @@ def open_bytes(source: str | bytes) -> Iterator[IO[bytes]]:
         stream: IO[bytes]
         if isinstance(source, bytes):
             stream = io.BytesIO(source)
+        elif "\0" in source:
+            raise Fault("a file's name cannot hold a null character")
         else:
             stream = stack.enter_context(open(source, "rb"))
             if not stream.seekable():

@@ -57,3 +57,11 @@ def read_meta(results: str) -> dict[str, Any]:
     if newer:
         raise MazeError(f"{results} was written by a newer mazevec")
     return meta
+
+
+def is_described(name: str) -> bool:
+    """Say whether a file is some run's results. Data sets have `.meta.json` files too."""
+    try:
+        return {"command", "machine"} <= read_meta(name).keys()
+    except MazeError:
+        return False

@@ -69,6 +69,10 @@ def test_an_endless_source_is_read_only_a_little_ahead():
     assert next(taken) <= 40
 
 
+def test_a_name_that_no_file_can_have_is_one_bad_item():
+    assert [found.steps for found in mv.solve_many(["a\0b", mv.parse("SG")])] == [None, 1]
+
+
 def test_a_failing_source_loses_no_earlier_result():
     def source():
         yield from MAZES

@@ -128,3 +128,22 @@ def test_names_stay_text_in_a_spreadsheet(cli):
         assert [row["source"] for row in rows("out.csv")] == ["'" + name for name in names]
     assert rows("out.csv")[0]["error"].startswith("'=a.txt")
     assert rows("out.csv")[1]["steps"] == "-1"
+
+
+def test_a_data_sets_own_metadata_hides_no_maze_and_hidden_folders_stay_shut(cli):
+    Path("in/.checkpoints").mkdir(parents=True)
+    for name in ("in/a.csv", "in/.checkpoints/a.csv"):
+        Path(name).write_text("S,G")
+    Path("in/a.csv.meta.json").write_text('{"author": "me"}')
+    result = cli("batch", "in")
+    assert result.stdout.splitlines()[1:] == ["in/a.csv,0,1,"]
+    assert "passed over 2 files" in result.stderr
+
+
+def test_paths_found_with_numba_are_not_resumed_without(cli):
+    Path("a.txt").write_text("SG")
+    cli("batch", "a.txt", "--path", "-o", "out.csv")
+    meta = Path("out.csv.meta.json")
+    meta.write_text(meta.read_text().replace('"numba"', '"other"'))
+    result = cli("batch", "a.txt", "--path", "-o", "out.csv", "--resume")
+    assert (result.exit_code, "without Numba" in result.stderr) == (2, True)

@@ -65,7 +65,13 @@ def test_resuming_after_a_full_disk(cli, unbroken):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["batch", "a.txt"], ["solve", "a.txt"], ["generate", "dfs", "9"]]
+    "arguments",
+    [
+        ["batch", "a.txt"],
+        ["solve", "a.txt"],
+        ["generate", "dfs", "9"],
+        ["compare", "a.txt", "--strategy", "queue"],
+    ],
 )
 def test_a_closed_pipe_ends_quietly(cli, arguments):
     Path("a.txt").write_text("SG")
@@ -74,6 +80,41 @@ def test_a_closed_pipe_ends_quietly(cli, arguments):
     result = subprocess.run([*COMMAND, *arguments], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_a_closed_standard_error_stops_nothing(cli):
+    Path("a.txt").write_text("SG")
+    reader, writer = os.pipe()
+    os.close(reader)
+    arguments = ["batch", "a.txt", "--strategy", "backtrack", "-o", "out.csv"]
+    assert subprocess.run([*COMMAND, *arguments], stderr=writer).returncode == 0
+    os.close(writer)
+    assert Path("out.csv").read_text().endswith("a.txt,0,1,\n")
+
+
+def test_redirected_output_is_no_input(cli):
+    Path("a.txt").write_text("SG")
+    with open("out.csv", "w") as out:
+        assert subprocess.run([*COMMAND, "batch", "."], stdout=out).returncode == 0
+
+
+FORK_WHILE_LOADING = """
+import multiprocessing, sys, threading, time
+import mazevec as mv
+
+maze = mv.parse("S.G")
+threading.Thread(target=mv.solve, args=(maze,)).start()
+while "numba" not in sys.modules:
+    time.sleep(0.001)
+child = multiprocessing.get_context("fork").Process(target=mv.solve, args=(maze,), daemon=True)
+child.start()
+child.join(60)
+print(child.exitcode)
+"""
+
+
+def test_a_fork_during_another_threads_first_search():
+    assert run([sys.executable, "-c", FORK_WHILE_LOADING]).stdout == "0\n"
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):

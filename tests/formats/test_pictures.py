@@ -106,6 +106,7 @@ def test_ends_by_option():
 
 def test_pillows_size_guard_is_neither_met_nor_changed(monkeypatch):
     image = Image.new("1", (2001, 2001), 1)
+    image.putpixel((5, 5), 0)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1_500_000)
     assert steps(image, start=(0, 0), goal=(2000, 2000)) == 4000
     assert Image.MAX_IMAGE_PIXELS == 1_500_000
