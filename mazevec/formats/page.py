@@ -57,7 +57,7 @@ class Page:
         """Return the first line from `at` on that is not blank, or the length of the page."""
         while at < len(self) and not self.cells[at]:
             at += 1
-        return at
+        return min(at, len(self))
 
     def numbers(self, at: int) -> list[int]:
         """Return the one to four whole numbers that are all of a line; else an empty list."""

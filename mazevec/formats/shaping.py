@@ -25,17 +25,7 @@ def shape(page: Page, span: list[int], header: Header | None) -> Rectangle:
         return _solid(page, span, header)
     if header is None:
         return _spaced_alone(page, span)
-    upright = _spaced_to_fit(page, span, header)
-    if upright and max(len(page.spaced(at)) for at in span) >= header.cols:
-        return upright
-    turned = _spaced_to_fit(page, span, Header(header.cols, header.rows, header.at))
-    if upright and turned and upright != turned:
-        raise Fault(
-            "this header may give the rows or the width first; "
-            "put the rows first, and fill each row out with spaces",
-            header.at + 1,
-        )
-    if fitted := upright or turned:
+    if fitted := _spaced_either_way(page, span, header):
         return fitted
     filled = _spaced_rows(page, span, header)
     if len(filled) != header.rows:
@@ -108,6 +98,25 @@ def _spaced_to_fit(page: Page, span: list[int], header: Header) -> Rectangle | N
     if longest - indent < 2 * header.cols and _odd_columns_blank(page, kept, rows):
         return _pad([row[::2] for row in rows], header.cols, kept)
     return None
+
+
+def _spaced_either_way(page: Page, span: list[int], header: Header) -> Rectangle | None:
+    """Stripped rows fit many a width, so a header is surely right only if some row fills it."""
+    longest = max((len(page.spaced(at)) for at in span), default=0)
+    upright = _spaced_to_fit(page, span, header)
+    if header.rows == header.cols or (upright and longest >= header.cols):
+        return upright
+    turned = _spaced_to_fit(page, span, Header(header.cols, header.rows, header.at))
+    if not upright:
+        return turned if longest >= header.rows else None
+    lines = sum(at < len(page) - 1 or bool(page.lines[at]) for at in span)  # blank ones too
+    if turned or (lines >= header.cols > header.rows >= longest):
+        raise Fault(
+            "this header may give the rows or the width first; "
+            "put the rows first, and fill each row out with spaces",
+            header.at + 1,
+        )
+    return upright
 
 
 def _spaced_alone(page: Page, span: list[int]) -> Rectangle:

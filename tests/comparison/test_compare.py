@@ -49,7 +49,7 @@ def test_a_users_search_is_judged_and_the_run_goes_on(search, status, note):
     mine, queue = mv.compare([MAZE], [search, "queue"], repeats=1)
     assert (mine.status, queue.status) == (status, "ok")
     assert mine.note is None if note is None else note in mine.note
-    assert (mine.seconds is not None) == (note is None)
+    assert (mine.seconds is not None) == (status in ("ok", "longer"))
 
 
 def test_repeats_are_interleaved_and_every_one_is_checked():
