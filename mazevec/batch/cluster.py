@@ -4,8 +4,8 @@ import contextlib
 import logging
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, InvalidStateError
 from typing import Any
 
 from mazevec.errors import MazeError
@@ -30,36 +30,51 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
     except (OSError, ValueError) as error:
         raise MazeError(f"cannot reach a Dask scheduler at {address}: {error}") from None
 
-    finished, deserted = threading.Event(), threading.Event()
+    executor = _Watched(client)
     try:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise MazeError(f"the scheduler at {address} has no workers") from None
-        threading.Thread(target=_watch, args=(client, finished, deserted), daemon=True).start()
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+        threading.Thread(target=executor.watch, daemon=True).start()
+        yield executor, sum(client.nthreads().values())
     except ImportError as error:
         raise MazeError(f"the scheduler and its workers need mazevec installed: {error}") from None
     except Exception as error:
-        broken = deserted.is_set() or client.status != "running"
-        if not (broken or isinstance(error, CancelledError | distributed.KilledWorker)):
+        if client.status != "running":
+            cause = "its scheduler went away"
+        elif isinstance(error, BrokenExecutor | CancelledError | distributed.KilledWorker):
+            cause = str(error) or "its tasks were cancelled"
+        else:
             raise
-        cause = "it has no workers left" if deserted.is_set() else str(error) or "it went away"
         raise MazeError(f"the cluster at {address} failed: {cause}") from None
     finally:
-        finished.set()
+        executor.finished.set()
         with contextlib.suppress(OSError):
             client.close(timeout=1)
 
 
-def _watch(client: Any, finished: threading.Event, deserted: threading.Event) -> None:
-    """Close the client, and so end the wait for its tasks, once the workers are gone for good."""
-    last_seen = time.monotonic()
-    while not finished.wait(1):
-        with contextlib.suppress(Exception):  # a scheduler that does not answer has no workers
-            if client.nthreads():
-                last_seen = time.monotonic()
-        if time.monotonic() - last_seen > WORKER_SECONDS:
-            deserted.set()
-            client.close()
-            return
+class _Watched(Executor):
+    """Dask's executor, but its tasks fail once the workers or the scheduler are gone for good."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._inner = client, client.get_executor(pure=False)
+        self._pending: set[Future[Any]] = set()
+        self.finished = threading.Event()
+
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = self._inner.submit(function, *args, **kwargs)
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
+        return future
+
+    def watch(self) -> None:
+        last_seen = time.monotonic()
+        while not self.finished.wait(1):
+            with contextlib.suppress(Exception):  # a scheduler that does not answer has no workers
+                if self._client.status == "running" and self._client.nthreads():
+                    last_seen = time.monotonic()
+            if self._client.status == "closed" or time.monotonic() - last_seen > WORKER_SECONDS:
+                for future in self._pending.copy():
+                    with contextlib.suppress(InvalidStateError):  # it has just ended
+                        future.set_exception(BrokenExecutor("it has no workers left"))

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import socket
+import time
 from pathlib import Path
 
 import distributed
@@ -83,3 +84,17 @@ def test_a_cluster_without_workers_is_an_error_and_no_hang(monkeypatch):
             solve_after(cluster, retire)
         with pytest.raises(mv.MazeError, match="has no workers"):
             solve_after(cluster, lambda: None)
+
+
+def test_a_scheduler_that_goes_away_is_an_error_and_no_hang(monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 2)
+    monkeypatch.setattr(connection, "WORKER_SECONDS", 2)
+
+    def solve(cluster):
+        with connection.connect(cluster.scheduler_address) as (executor, _):
+            waiting = executor.submit(time.sleep, 3)
+            cluster.close()
+            waiting.result()
+
+    with local_cluster(1) as cluster, pytest.raises(mv.MazeError, match="failed"):
+        solve(cluster)
