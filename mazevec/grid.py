@@ -1,6 +1,5 @@
 """Walls, validated and packed one bit a cell: the form in which every search receives them."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -101,20 +100,19 @@ def as_mask(values: NDArray[Any], role: str = "walls") -> Mask:
 
 def pack(walls: NDArray[Any]) -> Grid:
     """Check the values of an array from `as_grids`, and take a snapshot of it."""
-    bits = np.empty(walls.size // 64 + 2, np.uint64)
-    bits[-2:] = 0
-    octets, at = bits.view(np.uint8), 0
-    for band in _bands(walls):
-        packed = np.packbits(as_mask(band).reshape(-1), bitorder="little")
-        octets[at : at + packed.size] = packed
-        at += packed.size
+    parts = [np.packbits(as_mask(band).reshape(-1), bitorder="little") for band in _bands(walls)]
+    octets = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    octets.resize(8 * (walls.size // 64 + 2), refcheck=False)  # in place, with zeros
+    bits = octets.view(np.uint64)
     bits.flags.writeable = False
     return Grid(bits, *walls.shape[-2:])
 
 
-def _bands(walls: NDArray[Any]) -> Iterator[NDArray[Any]]:
+def _bands(walls: NDArray[Any]) -> list[NDArray[Any]]:
     """Cut the array at byte boundaries of the result, so that temporary copies stay small."""
     if walls.flags.c_contiguous:
+        if walls.dtype == np.bool_:  # it needs no copy
+            return [walls]
         walls = walls.reshape(-1)
     step = 8 * max(1, _BAND_CELLS * len(walls) // (8 * walls.size))
-    return (walls[top : top + step] for top in range(0, len(walls), step))
+    return [walls[top : top + step] for top in range(0, len(walls), step)]
