@@ -63,7 +63,9 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
     Each one's best time goes to `extra_info["seconds"]`, which the report reads.
     """
 
-    def run(calls: dict[str, Call], rounds: int = 7, **info: Any) -> dict[str, Any]:
+    def run(
+        calls: dict[str, Call], rounds: int = 7, enough: float = _ENOUGH, **info: Any
+    ) -> dict[str, Any]:
         best: dict[str, float] = {}
         spent, answers = dict.fromkeys(calls, 0.0), {}
 
@@ -84,7 +86,7 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
 
         def between_rounds() -> None:
             for name in others:
-                if spent[name] < _ENOUGH:
+                if spent[name] < enough:
                     warm(name)
                     clock(name)
             warm(subject)

@@ -1,5 +1,6 @@
 """Stacks without Numba, and large grids on two cores."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -34,5 +35,7 @@ def test_two_workers(race, call):
             return mv.count_steps(*arrays, workers=workers).tolist()
         return [found.steps for found in mv.solve_many(mazes, workers=workers)]
 
-    answers = race({"2": partial(solve, 2), "1": partial(solve, 1)}, 11, table="workers", row=call)
+    # Many rounds for both, since two shared cores are seldom undisturbed at once.
+    calls = {"2": partial(solve, 2), "1": partial(solve, 1)}
+    answers = race(calls, 100, math.inf, table="workers", row=call)
     assert answers["2"] == answers["1"]
