@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Item: TypeAlias = Maze | str | os.PathLike[str]
 
-_TASK_CELLS = 1 << 21  # small jobs are bundled up to this size,
+_TASK_CELLS = 1 << 22  # small jobs are bundled up to this size,
 _TASK_JOBS = 128  # or this number
 _TASK_SECONDS = 0.02  # or for this long, so that a slow iterable holds no results back
 _TASKS_A_WORKER = 4
