@@ -60,7 +60,8 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
 
     A shared machine changes speed from second to second, so a ratio is only good between calls
     that alternate. pytest-benchmark times the first call; the others run between its rounds.
-    Each one's best time goes to `extra_info["seconds"]`, which the report reads.
+    For the report, each one's best time goes to `extra_info["seconds"]`, and its best of each round
+    to `extra_info["turns"]`.
     """
 
     def run(
@@ -68,6 +69,7 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
     ) -> dict[str, Any]:
         best: dict[str, float] = {}
         spent, answers = dict.fromkeys(calls, 0.0), {}
+        turns: dict[str, list[float]] = {name: [] for name in calls}
 
         def clock(name: str) -> float:
             answers.pop(name, None)
@@ -76,11 +78,13 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
             seconds = time.perf_counter() - began
             best[name] = min(seconds, best.get(name, seconds))
             spent[name] += seconds
+            turns[name][-1] = min(seconds, turns[name][-1])
             return seconds
 
         subject, *others = calls
 
         def warm(name: str) -> None:
+            turns[name].append(math.inf)
             for _ in range(min(int(_TURN / best.get(name, math.inf)), 10)):
                 clock(name)
 
@@ -92,7 +96,7 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
             warm(subject)
 
         benchmark.pedantic(lambda: clock(subject), setup=between_rounds, rounds=rounds)
-        benchmark.extra_info.update(info, seconds={name: best[name] for name in calls})
+        benchmark.extra_info.update(info, seconds={name: best[name] for name in calls}, turns=turns)
         return answers
 
     return run

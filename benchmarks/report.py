@@ -106,10 +106,15 @@ def headline(rows: Rows) -> str:
     )
 
 
+def paired(turns: dict[str, list[float]], name: str, other: str) -> float:
+    """Return the median ratio within a round. The worst of many best times is only noise."""
+    return median(a / b for a, b in zip(turns[name], turns[other], strict=False))
+
+
 def auto(rows: Rows) -> str:
     def worst(runs: list[dict[str, Any]], goal: str) -> str:
-        chosen = [run["seconds"] for run in runs if run["goal"] == goal]
-        ratios = [s["auto"] / min(t for n, t in s.items() if n != "auto") for s in chosen]
+        chosen = [run["turns"] for run in runs if run["goal"] == goal]
+        ratios = [paired(turns, "auto", n) for turns in chosen for n in turns if n != "auto"]
         return f"{max(ratios):.2f}"
 
     goals = dict.fromkeys(run["goal"] for runs in rows.values() for run in runs)
