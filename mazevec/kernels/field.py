@@ -62,6 +62,6 @@ def fill(
             queue, head, tail = make_room(queue, head, tail, _TURN)
             if tail - head == ONE:
                 queue[head] = dash(cells, trail, queue[head], width)
-            head, tail = spread(cells, trail, queue, head, tail, _TURN, width)
+            head, tail, _ = spread(cells, trail, queue, head, tail, _TURN, width)
         for row in range(rows):
             _copy_out(trail, flatten(row, 0, cols), out[layer, row])

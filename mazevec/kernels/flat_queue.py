@@ -113,8 +113,8 @@ def _meet(
             queue[head] = entry
         _set(cells, rest, rest_head, rest_tail, 1)
         old_head, old_tail = head, tail
-        head, tail = spread(cells, trail, queue, head, tail, count, width)
-        expanded += signed(head - old_head)
+        head, tail, doubles = spread(cells, trail, queue, head, tail, count, width)
+        expanded += signed(head - old_head - doubles)
         radius = max(radius, distance_of(queue[tail - ONE]))
         if _set(cells, rest, rest_head, rest_tail, 0) != resting:
             ours, theirs = _first_meeting(cells, queue[old_tail:tail], rest[rest_head:rest_tail])

@@ -118,7 +118,7 @@ def _push(queue: Queue, tail: Word, entry: Word, near: tuple[Word, ...], width: 
 @inline
 def _spread_wide(
     cells: Cells, trail: Any, queue: Queue, head: Word, tail: Word, stop: Word, width: Word
-) -> tuple[Word, Word]:
+) -> tuple[Word, Word, Word]:
     while head < tail and head < stop:
         entry = queue[head]
         head += ONE
@@ -130,18 +130,19 @@ def _spread_wide(
         near = _look(cells, at, width)  # all four loads come first: a store would make them wait
         cells[at - width] = cells[at - ONE] = cells[at + ONE] = cells[at + width] = 0
         tail = _push(queue, tail, entry + STEP, near, width)
-    return head, tail
+    return head, tail, ZERO
 
 
 @inline
 def _spread_narrow(
     cells: Cells, trail: Any, queue: Queue, head: Word, tail: Word, stop: Word, width: Word
-) -> tuple[Word, Word]:
+) -> tuple[Word, Word, Word]:
     """In corridors, close a cell as it leaves the queue, and not as it enters.
 
     Then no store's address hangs on a neighbour's value, so the next cell's loads need not wait
     for it. Where two corridors join, a cell may enter twice; its second entry finds it closed.
     """
+    doubles = ZERO
     for k in range(head, tail):
         cells[queue[k] & CELL] = 1
     while head < tail and head < stop:
@@ -152,6 +153,7 @@ def _spread_narrow(
             at = entry & CELL
             up, left, right, down = near = _look(cells, at, width)
             if not cells[at]:
+                doubles += ONE
                 continue
             cells[at] = 0
             if len(trail):
@@ -167,14 +169,14 @@ def _spread_narrow(
         entry = queue[kept] = queue[k]
         kept += U(cells[entry & CELL])
         cells[entry & CELL] = 0
-    return head, kept
+    return head, kept, doubles
 
 
 @helper
 def spread(
     cells: Cells, trail: Any, queue: Queue, head: Word, tail: Word, count: Word, width: Word
-) -> tuple[Word, Word]:
-    """Take up to `count` cells from the queue and add their neighbours. Return head and tail."""
+) -> tuple[Word, Word, Word]:
+    """Spread up to `count` entries. Return head, tail, and how many of them were doubles."""
     if tail - head <= _NARROW:
         return _spread_narrow(cells, trail, queue, head, tail, head + count, width)
     return _spread_wide(cells, trail, queue, head, tail, head + count, width)

@@ -17,6 +17,10 @@ def test_auto_sees_a_sealed_goal_at_once(kind):
     assert mv.solve(mv.generate(kind, 257, solvable=False)).expanded == 1
 
 
+def test_the_flat_queue_counts_a_cell_once():
+    assert mv.solve(mv.generate("empty", 32), strategy="flat-queue").expanded <= 32 * 32
+
+
 @pytest.mark.usefixtures("no_numba")
 def test_without_numba():
     large = mv.generate("rooms", 200)
