@@ -124,10 +124,11 @@ def compare(
                 "options": {key: value for key, value in settings.items() if value is not None},
             }
             begin(file, output, table, run)
-        show = stack.enter_context(progress(len(samples)))
-        for done in range(len(samples)):
+        total = len(samples)
+        show = stack.enter_context(progress(total))
+        for done in range(total):
             one = samples.pop(0)  # and with it go the walls that its trial unpacks
-            show(done, f"maze {done + 1:,} of {done + 1 + len(samples):,}: {one.source}")
+            show(done, f"maze {done + 1:,} of {total:,}: {one.source}")
             trial = run_trial(one, entrants, rules)
             rows += trial
             if output is not None:

@@ -50,7 +50,6 @@ def progress(total: int, *, wanted: bool = True) -> Iterator[Callable[[int, str]
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(
-            "", total=total if total > 1 else None
-        )  # a lone item has no share to show
+        # A lone item has no share to show, so its bar only pulses.
+        task = bar.add_task("", total=total if total > 1 else None)
         yield lambda done, label: bar.update(task, completed=done, description=label, refresh=True)

@@ -53,9 +53,9 @@ def find_outer_wall(walls: Mask) -> Box | None:
 def find_wall_in_clutter(walls: Mask) -> Box | None:
     """Return an outer wall that has a caption or a speck beside it, with a blank strip between.
 
-    Its sides are the outermost of the longest lines.
+    Its sides are the outermost of the longest lines. `walls` must hold some wall.
     """
-    if not walls.any() or find_outer_wall(walls):
+    if find_outer_wall(walls):
         return None
     lengths = walls.sum(axis=1), walls.sum(axis=0)
     rows, cols = (np.flatnonzero(n >= _MOSTLY * n.max()).tolist() for n in lengths)

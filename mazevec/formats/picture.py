@@ -44,7 +44,7 @@ def read_picture(stream: IO[bytes], name: str, options: Options) -> Iterator[Not
     if WHOLE_GRID not in info:
         if not walls.any():
             yield Note("it has no walls: only a dark pixel without strong colour is one")
-        if options.margin != "open":
+        elif options.margin != "open":
             _clear_margin(walls, ask=has_ends and options.margin is None)
 
     if (size := options.cell_size or 1) > 1:
