@@ -6,8 +6,10 @@ import typing as _typing
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.formats import parse, read, read_all
 from mazevec.generators import generate
-from mazevec.maze import Maze
-from mazevec.solution import Solution
+from mazevec.model.map import Map
+from mazevec.model.maze import Maze
+from mazevec.model.movement import Movement
+from mazevec.model.solution import Solution
 from mazevec.solver import solve
 from mazevec.strategies import STRATEGIES
 from mazevec.verdict import check_path
@@ -40,8 +42,10 @@ else:
 __all__ = [
     "STRATEGIES",
     "BudgetExceeded",
+    "Map",
     "Maze",
     "MazeError",
+    "Movement",
     "Solution",
     "__version__",
     "check_path",

@@ -1,9 +1,9 @@
 """Solving one maze."""
 
-from mazevec.arguments import as_count
 from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.maze import Maze
-from mazevec.solution import Solution
+from mazevec.model.arguments import as_count
+from mazevec.model.maze import Maze, grid_of
+from mazevec.model.solution import Solution
 from mazevec.strategies import STRATEGIES, find_strategy
 from mazevec.strategies.contract import UNLIMITED, Outcome, Query, Scratch
 
@@ -43,10 +43,10 @@ def search(
     chosen = find_strategy(strategy)
     limit = chosen._budget if budget is None else min(as_count(budget, "budget"), UNLIMITED)
     if maze.start == maze.goal:
-        return Outcome.standing(maze._grid, maze.start, path)._replace(strategy=strategy)
+        return Outcome.standing(grid_of(maze), maze.start, path)._replace(strategy=strategy)
     scratch = {} if scratch is None else scratch
     outcome = chosen._search(
-        Query(maze._grid, maze.start, maze.goal, path, limit, compile, scratch)
+        Query(grid_of(maze), maze.start, maze.goal, path, limit, compile, scratch)
     )
     if outcome.expanded > limit:
         raise BudgetExceeded(

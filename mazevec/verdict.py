@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
-from mazevec.maze import Maze
-from mazevec.solution import MOVES
+from mazevec.model.maze import Maze, grid_of
 from mazevec.solver import check_maze, solve
+
+MOVES = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,7 +88,7 @@ def find_problem(maze: Maze, cells: NDArray[np.int64]) -> str | None:
         return f"the path begins at {cell(0)}, not at the start {maze.start}"
     jumps = np.append(False, np.abs(np.diff(cells, axis=0)).sum(axis=1) != 1)
     outside = np.count_nonzero((cells < 0) | (cells >= maze.shape), axis=1) > 0
-    walled = maze._grid.unpack()[tuple(np.where(outside[:, None], maze.start, cells).T)]
+    walled = grid_of(maze).unpack()[tuple(np.where(outside[:, None], maze.start, cells).T)]
     step = int((jumps | outside | walled).argmax())
     if jumps[step]:
         return f"step {step} goes from {cell(step - 1)} to {cell(step)}, which is not one move"

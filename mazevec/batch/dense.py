@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.grid import Grid
 from mazevec.kernels.status import NO_WAY, UNFINISHED
+from mazevec.model.grid import Grid
 
 _WORDS = 1 << 15  # dilated together, so that the arrays stay in the cache
 _STRIDE = 8  # steps between looks for waves that are done

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
-from mazevec.grid import Grid, Mask
+from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask
 
 Cells: TypeAlias = NDArray[np.int64]
 OnWall: TypeAlias = Literal["raise", "unreachable"]

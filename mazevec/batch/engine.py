@@ -4,10 +4,10 @@ import numpy as np
 
 from mazevec.batch import dense, fields
 from mazevec.batch.ends import Cells
-from mazevec.grid import Grid, pack
 from mazevec.kernels import numba_works
 from mazevec.kernels.status import UNFINISHED
-from mazevec.maze import Maze
+from mazevec.model.grid import Grid, pack
+from mazevec.model.maze import maze_on
 from mazevec.solver import search
 from mazevec.strategies import auto, compiled
 from mazevec.strategies.contract import UNLIMITED, Scratch, prepare
@@ -45,9 +45,9 @@ def answer(
     else:
         if strategy == "auto" and not stacked and len(ends) > 1:
             strategy = "frontier"  # unlike a dilation, it costs only what it touches
-        layers = grid.unpack(len(ends)).reshape(-1, *grid.shape) if stacked else None
+        layers = grid.unpack() if stacked else None
         for k in np.flatnonzero(steps == UNFINISHED):
-            maze = Maze._on(
+            maze = maze_on(
                 grid if layers is None else pack(layers[k]), ends[k, :2], ends[k, 2:], ""
             )
             steps[k] = search(maze, strategy, scratch=None if stacked else scratch).steps

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from mazevec.batch.ends import Cells, OnWall, as_ends, check_on_wall, describe, find_walled
 from mazevec.batch.pool import count_workers, ranges, run_all
 from mazevec.errors import MazeError
-from mazevec.grid import Grid, as_grids, as_mask, pack
 from mazevec.kernels import numba_works
+from mazevec.model.grid import Grid, pack
+from mazevec.model.masks import as_grids, as_mask
 from mazevec.strategies import frontier
 from mazevec.strategies.flat import unflatten
 
@@ -77,7 +78,7 @@ def distance_field(
 
 def _mask_sources(grid: Grid, masks: NDArray[Any], on_wall: OnWall, first: int | None) -> Cells:
     sources = np.flatnonzero(as_mask(masks, "nearest"))
-    walled = grid.unpack(len(masks)).reshape(-1)[sources]
+    walled = grid.unpack().reshape(-1)[sources]
     if on_wall == "raise" and walled.any():
         layer, *cell = np.unravel_index(sources[walled.argmax()], masks.shape)
         item = None if first is None else first + int(layer)
@@ -114,7 +115,7 @@ def fill(
         field.fill(np.zeros(size, np.uint8), trail, grid.bits, grid.cells * stacked, sources, out)
         return
     # Padding keeps the layers apart, so one frontier serves them all.
-    walls = grid.unpack(len(out) if stacked else 1).reshape(-1, *grid.shape)
+    walls = grid.unpack().reshape(-1, *grid.shape)
     distances = frontier.blank_distances(np.broadcast_to(walls, out.shape))
     layer, row, col = np.unravel_index(sources, out.shape)
     width = grid.cols + 1

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from mazevec.arguments import as_count
+from mazevec.model.arguments import as_count
 
 T = TypeVar("T")
 

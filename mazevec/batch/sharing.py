@@ -5,10 +5,10 @@ import numpy as np
 from mazevec.batch import fields
 from mazevec.batch.ends import Cells
 from mazevec.batch.pool import run_all
-from mazevec.grid import Grid
 from mazevec.kernels import numba_works
 from mazevec.kernels.status import UNFINISHED
-from mazevec.maze import Maze
+from mazevec.model.grid import Grid
+from mazevec.model.maze import maze_on
 from mazevec.solver import search
 from mazevec.strategies.contract import Scratch
 
@@ -55,7 +55,7 @@ def _mean_cost(grid: Grid, ends: Cells, steps: Cells, sample: Cells) -> float:
     scratch: Scratch = {}
     cost = 0.0
     for k in sample:
-        maze = Maze._on(grid, ends[k, :2], ends[k, 2:], "")
+        maze = maze_on(grid, ends[k, :2], ends[k, 2:], "")
         outcome = search(maze, "auto" if numba_works() else "frontier", scratch=scratch)
         steps[k] = outcome.steps
         cost += outcome.expanded / (_DETOUR_GAIN if outcome.strategy == "detour" else 1)

@@ -11,8 +11,9 @@ from mazevec.batch.ends import Cells, OnWall, as_ends, check_on_wall, find_walle
 from mazevec.batch.pool import count_workers, ranges, run_all
 from mazevec.batch.sharing import share
 from mazevec.errors import MazeError
-from mazevec.grid import Grid, as_grids, pack
 from mazevec.kernels.status import NO_WAY, UNFINISHED
+from mazevec.model.grid import Grid, pack
+from mazevec.model.masks import as_grids
 from mazevec.strategies import find_strategy, runs_compiled
 from mazevec.strategies.contract import Scratch
 

@@ -8,15 +8,15 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
-from mazevec.arguments import as_count
 from mazevec.batch.pool import count_workers
 from mazevec.batch.tasks import File, Job, Settings, run_jobs, split
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.parts import TEXT_SUFFIXES, may_hold_series, read_parts, suffix_of
 from mazevec.formats.picture import Note
-from mazevec.maze import Maze
-from mazevec.solution import Solution
+from mazevec.model.arguments import as_count
+from mazevec.model.maze import Maze, grid_of
+from mazevec.model.solution import Solution
 from mazevec.strategies import find_strategy, runs_compiled
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def plan(items: Iterable[Any], options: Options, skip: int = 0) -> Iterator[Job]
     """Yield the jobs for some items, leaving out the first `skip` solutions of the first file."""
     for index, item in enumerate(items):
         if isinstance(item, Maze):
-            yield Job(item, item.name, index, item._grid.cells)
+            yield Job(item, item.name, index, grid_of(item).cells)
         elif isinstance(item, str | os.PathLike):
             yield from _plan_file(os.fsdecode(item), options, 0 if index else skip)
         else:

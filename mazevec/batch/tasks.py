@@ -16,8 +16,8 @@ from mazevec.formats.picture import Note
 from mazevec.formats.series import Bulk, Queries, Series
 from mazevec.formats.stream import locate, located
 from mazevec.kernels.status import NO_WAY, UNFINISHED
-from mazevec.maze import Maze
-from mazevec.solution import Solution
+from mazevec.model.maze import Maze, grid_of
+from mazevec.model.solution import Solution
 from mazevec.solver import search, to_solution
 from mazevec.strategies.contract import Scratch
 
@@ -76,7 +76,7 @@ def split(parts: Iterator[Part], source: str, skip: int) -> Iterator[Job]:
             index += len(part)
             continue
         if index >= skip:
-            yield Job(part, source, index, part._grid.cells if isinstance(part, Maze) else 0)
+            yield Job(part, source, index, grid_of(part).cells if isinstance(part, Maze) else 0)
         index += not isinstance(part, Note)
 
 

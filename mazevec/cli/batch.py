@@ -13,7 +13,7 @@ from mazevec.cli.options import budget_option, force_option, reading_options, st
 from mazevec.cli.terminal import note, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
-from mazevec.solution import Solution
+from mazevec.model.solution import Solution
 
 if TYPE_CHECKING:
     from mazevec.batch.resume import Position

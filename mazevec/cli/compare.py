@@ -13,7 +13,7 @@ from mazevec.cli.options import budget_option, force_option, parse_size, reading
 from mazevec.cli.terminal import note, plural, progress
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
 from mazevec.formats.options import Options
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 
 
 @click.command()

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 
 import click
 
-from mazevec.arguments import Cell
 from mazevec.formats import strictly
 from mazevec.formats.options import FORMATS, MARGINS, Options, ReadKeywords
 from mazevec.formats.parts import read_parts
 from mazevec.formats.stream import located, read_bounded
-from mazevec.maze import Maze
+from mazevec.model.arguments import Cell
+from mazevec.model.maze import Maze
 
 Command: TypeAlias = Callable[..., Any]
 

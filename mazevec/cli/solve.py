@@ -8,8 +8,8 @@ from mazevec.cli.options import budget_option, read_mazes, reading_options, stra
 from mazevec.cli.terminal import note_if_not_optimal
 from mazevec.errors import BudgetExceeded
 from mazevec.formats.options import Options
-from mazevec.maze import Maze, draw_text
-from mazevec.solution import Solution
+from mazevec.model.maze import Maze, draw_text, grid_of
+from mazevec.model.solution import Solution
 from mazevec.solver import search, to_solution
 from mazevec.strategies.contract import Outcome, Scratch
 
@@ -21,7 +21,7 @@ _SCIPY_CELLS = 512 * 512
 
 def _seconds_without_numba(maze: Maze, strategy: str) -> float:
     """A rough guess. NumPy's help begins on grids of some size, and only `auto` gets any."""
-    cells = maze._grid.cells
+    cells = grid_of(maze).cells
     return 3e-7 * min(cells, 1 << 16) + 1.2e-7 * cells if strategy == "auto" else 8e-7 * cells
 
 
@@ -51,9 +51,9 @@ def solve(
     for index, maze in enumerate(read_mazes(file, options)):
         seconds += _seconds_without_numba(maze, strategy)
         compile = seconds > _NUMBA_SECONDS
-        small = strategy == "auto" and not compile and maze._grid.cells <= _SCIPY_CELLS
-        if maze._grid is not grid:
-            grid, scratch = maze._grid, {}
+        small = strategy == "auto" and not compile and grid_of(maze).cells <= _SCIPY_CELLS
+        if grid_of(maze) is not grid:
+            grid, scratch = grid_of(maze), {}
         chosen = "frontier" if small else strategy
         try:
             outcome = search(

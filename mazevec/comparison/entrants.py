@@ -10,8 +10,8 @@ from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 from mazevec.errors import MazeError
-from mazevec.maze import Maze
-from mazevec.solution import Solution
+from mazevec.model.maze import Maze
+from mazevec.model.solution import Solution
 from mazevec.solver import search
 from mazevec.strategies import STRATEGIES, find_strategy, runs_compiled
 

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable
 from typing import Unpack
 
-from mazevec.arguments import as_count
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
 from mazevec.comparison.entrants import Search, enter
 from mazevec.comparison.row import Row
 from mazevec.comparison.samples import gather
 from mazevec.comparison.trial import Rules, run_trial
 from mazevec.formats.options import Options, ReadKeywords
-from mazevec.maze import Maze
+from mazevec.model.arguments import as_count
+from mazevec.model.maze import Maze
 
 
 def compare(

@@ -5,7 +5,7 @@ import numbers
 from mazevec.comparison.entrants import Answer
 from mazevec.comparison.row import Status
 from mazevec.errors import MazeError
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 from mazevec.verdict import as_cells, find_problem
 
 

@@ -12,7 +12,7 @@ from mazevec.formats.options import Options
 from mazevec.formats.parts import each_maze, read_parts
 from mazevec.formats.picture import Note
 from mazevec.formats.series import Queries, Series
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 
 
 class Sample(NamedTuple):

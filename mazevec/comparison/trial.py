@@ -13,7 +13,7 @@ from mazevec.comparison.judging import judge
 from mazevec.comparison.row import Row
 from mazevec.comparison.samples import Sample
 from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze, grid_of
 from mazevec.strategies import STRATEGIES
 
 _BRIEF = 0.002  # seconds; a quicker search is called several times to a repeat
@@ -130,7 +130,7 @@ def _opening_row(blank: Row, entrant: Entrant, maze: Maze, levels: int, rules: R
     row = replace(row, expanded_unit=strategy.expanded_unit)
     if not strategy.available:
         return replace(row, status="skipped", note="it needs Numba")
-    if _guess_seconds(entrant, maze._grid.cells, levels) > rules.time_limit:
+    if _guess_seconds(entrant, grid_of(maze).cells, levels) > rules.time_limit:
         note = f"a run would take over {rules.time_limit:g} s; --time-limit allows more"
         return replace(row, status="skipped", note=note)
     return row

@@ -10,7 +10,7 @@ from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.parts import Part, each_maze, parse_parts, read_parts
 from mazevec.formats.picture import Note
 from mazevec.formats.stream import locate
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 
 
 def read(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Maze:

@@ -14,8 +14,9 @@ from mazevec.formats.npy import Archive, Stored, open_array
 from mazevec.formats.options import Options
 from mazevec.formats.series import Bulk, Series
 from mazevec.formats.stream import Fault
-from mazevec.grid import Mask, check_shape, pack
-from mazevec.maze import Maze
+from mazevec.model.grid import pack
+from mazevec.model.masks import Mask, check_shape
+from mazevec.model.maze import Maze
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from mazevec.formats.cells import EMPTY, Alphabet, build_maze, unclear_blank, un
 from mazevec.formats.options import Options
 from mazevec.formats.stream import Fault
 from mazevec.formats.wrapping import CALL, COMMENT, unwrap
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 
 MAX_DEPTH = 8
 

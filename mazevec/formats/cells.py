@@ -13,8 +13,9 @@ from mazevec.formats.ends import Mark, place_ends
 from mazevec.formats.legend import Legend, as_number
 from mazevec.formats.options import Options
 from mazevec.formats.stream import Fault
-from mazevec.grid import check_shape, pack
-from mazevec.maze import Maze
+from mazevec.model.grid import pack
+from mazevec.model.masks import check_shape
+from mazevec.model.maze import Maze
 
 EMPTY = "\x1f"  # a spreadsheet's empty cell; `str.strip` takes it for a space
 

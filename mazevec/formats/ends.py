@@ -3,12 +3,15 @@
 import re
 from typing import NamedTuple
 
-from mazevec.arguments import Cell
+import numpy as np
+
 from mazevec.formats.legend import FLAGS, Legend
 from mazevec.formats.options import Options
 from mazevec.formats.stream import Fault
-from mazevec.grid import Grid
-from mazevec.maze import Maze
+from mazevec.model.arguments import Cell
+from mazevec.model.ends import is_on_wall, to_places
+from mazevec.model.grid import Grid
+from mazevec.model.maze import Maze, maze_on
 
 _END = r"start|goal|(?<!leg)end|exit|entr|source|target|from|begin|finish|dest|src|dst"
 _END_NAME = re.compile(rf"{_END}|^to$|^[sg][xyrc]?$", re.IGNORECASE)
@@ -53,7 +56,7 @@ def place_ends(
                 f"the maze has no {role}: mark it with {role[0].upper()}, "
                 f"name its symbol with {FLAGS[role]}, or give --{role} ROW,COL"
             )
-        elif grid.is_wall(corner[role]):
+        elif is_on_wall(grid, 0, to_places(np.array([corner[role]]), grid.shape))[0]:
             raise Fault(
                 f"the {role} would be the corner {corner[role]}, which is a wall; give "
                 f"--{role} ROW,COL, or --wall 0 if 0 is the wall and 1 is open"
@@ -62,7 +65,7 @@ def place_ends(
             ends.append(corner[role])
     if legend is not None:
         _check_pair([mark for mark in marks if mark.symbol not in ("", *legend.declared)])
-    return Maze._on(grid, ends[0], ends[1], name)
+    return maze_on(grid, ends[0], ends[1], name)
 
 
 def _only_mark(marks: list[Mark], overridden: bool) -> Mark | None:

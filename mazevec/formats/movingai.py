@@ -15,8 +15,9 @@ from mazevec.formats.legend import Legend
 from mazevec.formats.options import Options
 from mazevec.formats.series import Queries
 from mazevec.formats.stream import Fault, located, open_bytes, read_bounded
-from mazevec.grid import Grid, check_shape, pack
-from mazevec.maze import Maze
+from mazevec.model.grid import Grid, pack
+from mazevec.model.masks import check_shape
+from mazevec.model.maze import Maze, maze_on
 
 MAP_OPENING = re.compile(r"\s*type[ \t]+\w+\s+(height|width)\s")
 SCENARIO_OPENING = re.compile(r"\s*version[ \t]+\d+(\.\d+)?\s*(\Z|\n\s*\d+\s+\S*[^\s\d])")
@@ -60,7 +61,7 @@ def read_map(text: str, name: str, options: Options) -> Iterator[Maze]:
     grid = read_grid(text, options)
     if options.start is None or options.goal is None:
         raise Fault("a map has no start or goal; give --start ROW,COL and --goal ROW,COL")
-    yield Maze._on(grid, options.start, options.goal, name)
+    yield maze_on(grid, options.start, options.goal, name)
 
 
 class _Row(NamedTuple):

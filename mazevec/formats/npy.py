@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.formats.stream import Fault, measure
-from mazevec.grid import MAX_CELLS
+from mazevec.model.masks import MAX_CELLS
 
 
 @dataclass(frozen=True, slots=True)

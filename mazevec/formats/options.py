@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias, TypedDict
 
-from mazevec.arguments import Cell, as_cell, as_count
 from mazevec.errors import MazeError
+from mazevec.model.arguments import Cell, as_cell, as_count
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
 MARGINS = ("open", "closed")

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.arguments import Cell
 from mazevec.formats.stream import Fault
-from mazevec.grid import Mask
+from mazevec.model.arguments import Cell
+from mazevec.model.masks import Mask
 
 _MOSTLY = 2 / 3  # the share of a box's edge that must be wall for it to be an outer wall
 

@@ -14,7 +14,7 @@ from mazevec.formats.series import Series
 from mazevec.formats.stream import Fault, locate, located, open_bytes, peek, read_bounded
 from mazevec.formats.text import read_text
 from mazevec.formats.wrapping import is_bracketed
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 
 Part: TypeAlias = Maze | Series | Note | MazeError
 

@@ -7,7 +7,6 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.arguments import Cell
 from mazevec.formats.options import Options
 from mazevec.formats.outline import (
     bounds,
@@ -18,8 +17,9 @@ from mazevec.formats.outline import (
 )
 from mazevec.formats.pixels import GREEN, RED, WALL, read_pixels
 from mazevec.formats.stream import Fault
-from mazevec.grid import Mask
-from mazevec.maze import Maze
+from mazevec.model.arguments import Cell
+from mazevec.model.masks import Mask
+from mazevec.model.maze import Maze
 
 # The PNG text chunk that `generate` writes, to say that no part of the picture is a margin. Its
 # value is "ends" where both markers are drawn, and "start" where the goal lies under the start.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.formats.stream import Fault, measure, peek
-from mazevec.grid import check_shape
+from mazevec.model.masks import check_shape
 
 GROUND, WALL, GREEN, RED = range(4)
 

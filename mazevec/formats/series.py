@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
 from mazevec.formats.stream import Fault
-from mazevec.grid import Grid
-from mazevec.maze import Maze
+from mazevec.model.grid import Grid
+from mazevec.model.maze import Maze, maze_on
 
 
 class Bulk(NamedTuple):
@@ -74,6 +74,6 @@ class Queries(Series):
     def __iter__(self) -> Iterator[Maze | MazeError]:
         for ends, line in zip(self.ends.tolist(), self.lines.tolist(), strict=True):
             try:
-                yield Maze._on(self.grid, ends[:2], ends[2:], self.name)
+                yield maze_on(self.grid, ends[:2], ends[2:], self.name)
             except MazeError as error:
                 yield Fault(str(error), line)

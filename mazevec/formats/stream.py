@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import IO, cast
 
 from mazevec.errors import MazeError
-from mazevec.grid import MAX_CELLS
+from mazevec.model.masks import MAX_CELLS
 
 MAX_BYTES = 2 * MAX_CELLS + (1 << 20)  # the largest grid, with a separator after every cell
 _CHUNK = 1 << 24

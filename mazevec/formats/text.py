@@ -9,7 +9,7 @@ from mazevec.formats.layout import find_blocks
 from mazevec.formats.options import Options
 from mazevec.formats.page import Page
 from mazevec.formats.stream import Fault
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 
 
 def read_text(text: str, name: str, options: Options) -> Iterator[Maze | MazeError]:

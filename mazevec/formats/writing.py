@@ -10,7 +10,7 @@ import numpy as np
 from mazevec.errors import MazeError
 from mazevec.formats.parts import suffix_of
 from mazevec.formats.picture import WHOLE_GRID
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze, grid_of
 
 
 def write_text(mazes: Iterable[Maze], out: IO[bytes]) -> None:
@@ -23,7 +23,7 @@ def write_text(mazes: Iterable[Maze], out: IO[bytes]) -> None:
 
 def _arrays(mazes: Iterable[Maze]) -> list[np.ndarray]:
     """Return walls, starts and goals, with a first axis only if there are several mazes."""
-    columns = zip(*((maze._grid.unpack(), maze.start, maze.goal) for maze in mazes), strict=True)
+    columns = zip(*((grid_of(maze).unpack(), maze.start, maze.goal) for maze in mazes), strict=True)
     return [np.array(column if len(column) > 1 else column[0]) for column in columns]
 
 
@@ -55,7 +55,7 @@ def _write_png(mazes: Iterable[Maze], out: IO[bytes]) -> None:
     from PIL import Image, PngImagePlugin
 
     maze = _single(mazes, "a picture")
-    colours = maze._grid.unpack().view(np.uint8)
+    colours = grid_of(maze).unpack().view(np.uint8)
     colours[maze.goal], colours[maze.start] = 3, 2
     image = Image.fromarray(colours)
     image.putpalette([255, 255, 255, 0, 0, 0, 0, 200, 0, 220, 0, 0])

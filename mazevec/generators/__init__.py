@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mazevec.arguments import Cell, as_count
 from mazevec.errors import MazeError
 from mazevec.generators import corridors, terrain
 from mazevec.generators.dice import Dice
-from mazevec.grid import Mask, check_shape
-from mazevec.maze import Maze
+from mazevec.model.arguments import Cell, as_count
+from mazevec.model.masks import Mask, check_shape
+from mazevec.model.maze import Maze
 
 # Each returns walls; those with a default density take one as a third argument.
 KINDS: dict[str, tuple[Callable[..., Mask], float | None]] = {

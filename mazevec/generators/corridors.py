@@ -4,9 +4,9 @@ import numpy as np
 
 from mazevec.errors import MazeError
 from mazevec.generators.dice import Dice
-from mazevec.grid import Mask
 from mazevec.kernels import numba_works, portable
 from mazevec.kernels.portable.carve import carve
+from mazevec.model.masks import Mask
 
 _COMPILE_FROM = 200_000  # rooms; with fewer, Python is done before Numba has loaded
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mazevec.generators.dice import Dice
-from mazevec.grid import Mask
+from mazevec.model.masks import Mask
 
 _ROOM = 16  # cells from one wall to the next
 _DOORS = 0.8  # the share of room walls with a door

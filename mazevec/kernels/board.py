@@ -20,10 +20,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.arguments import Cell
-from mazevec.grid import Bits, Grid, Mask
 from mazevec.kernels.jit import helper, inline
 from mazevec.kernels.words import ONE, ZERO, U, Word, open_cells, reverse_bits, signed
+from mazevec.model.arguments import Cell
+from mazevec.model.grid import Grid
+from mazevec.model.masks import Bits, Mask
 
 FREE, ODD, SEEDS, RECORD = U(0), U(1), U(2), U(4)
 

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.arguments import Cell
-from mazevec.grid import Bits
 from mazevec.kernels.board import ODD, Board, locate
 from mazevec.kernels.flood import flood
 from mazevec.kernels.jit import helper, inline, kernel
 from mazevec.kernels.status import UNFINISHED
 from mazevec.kernels.words import open_cells, signed
-from mazevec.solution import Path
+from mazevec.model.arguments import Cell
+from mazevec.model.masks import Bits
+from mazevec.model.solution import Path
 
 _NEVER = 1 << 62
 _MISSES = 3

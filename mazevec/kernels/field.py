@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.grid import Bits
 from mazevec.kernels.jit import inline, kernel
 from mazevec.kernels.spread import (
     HALF,
@@ -17,6 +16,7 @@ from mazevec.kernels.spread import (
     spread,
 )
 from mazevec.kernels.words import ONE, ZERO, U, Word
+from mazevec.model.masks import Bits
 
 _TURN = U(1024)
 

@@ -13,8 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.arguments import Cell
-from mazevec.grid import Bits, Grid, Mask
 from mazevec.kernels.jit import helper, inline, kernel
 from mazevec.kernels.retrace import retrace
 from mazevec.kernels.spread import (
@@ -34,7 +32,10 @@ from mazevec.kernels.spread import (
 )
 from mazevec.kernels.status import NO_WAY, UNFINISHED
 from mazevec.kernels.words import ONE, TWO, ZERO, U, Word, signed
-from mazevec.solution import Path
+from mazevec.model.arguments import Cell
+from mazevec.model.grid import Grid
+from mazevec.model.masks import Bits, Mask
+from mazevec.model.solution import Path
 
 _FROM_START, _FROM_GOAL = ONE << HALF, TWO << HALF
 _TURN = U(512)  # cells; the turn also grows with the frontier that has to be opened for it

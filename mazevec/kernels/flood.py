@@ -13,8 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from mazevec.arguments import Cell
-from mazevec.grid import Bits
 from mazevec.kernels.board import ODD, RECORD, SEEDS, Board, cover, locate, restart
 from mazevec.kernels.jit import helper, inline
 from mazevec.kernels.status import NO_WAY, UNFINISHED
@@ -30,6 +28,8 @@ from mazevec.kernels.words import (
     flood_right,
     signed,
 )
+from mazevec.model.arguments import Cell
+from mazevec.model.masks import Bits
 
 _EDGES = ONE | ONE << TOP
 _DOWN, _UP = RECORD, ~RECORD + ONE

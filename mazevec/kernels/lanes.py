@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.grid import Bits
 from mazevec.kernels.jit import helper, inline, kernel
 from mazevec.kernels.status import NO_WAY
 from mazevec.kernels.words import ONE, U, open_cells, signed
+from mazevec.model.masks import Bits
 
 _LANES = 32
 _STALL_CHECK = 16  # steps between looks for waves that have stopped

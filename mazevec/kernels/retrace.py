@@ -3,7 +3,7 @@
 from mazevec.kernels.jit import helper, inline
 from mazevec.kernels.spread import CELL, HALF, Cells, distance_of
 from mazevec.kernels.words import U, Word, choose, signed
-from mazevec.solution import Path
+from mazevec.model.solution import Path
 
 _LEG = 32  # steps between looks at whether the way runs straight
 

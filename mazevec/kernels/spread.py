@@ -14,7 +14,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.grid import Bits
 from mazevec.kernels.jit import helper, inline, kernel, shared
 from mazevec.kernels.words import (
     ONE,
@@ -27,6 +26,7 @@ from mazevec.kernels.words import (
     prefetch,
     signed,
 )
+from mazevec.model.masks import Bits
 
 Cells: TypeAlias = NDArray[np.uint8]
 Queue: TypeAlias = NDArray[np.uint64]

@@ -12,8 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mazevec.grid import Bits
 from mazevec.kernels.jit import inline
+from mazevec.model.masks import Bits
 
 Word: TypeAlias = Any  # a uint64: to Python a NumPy scalar, to Numba a register
 

@@ -5,7 +5,7 @@ from typing import IO
 import numpy as np
 
 from mazevec.batch.fields import distance_field
-from mazevec.maze import Maze
+from mazevec.model.maze import Maze
 from mazevec.pictures.canvas import CREST, GROUND, Canvas
 from mazevec.solver import search
 

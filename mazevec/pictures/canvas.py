@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from mazevec.arguments import Cell
-from mazevec.maze import Maze
-from mazevec.solution import Path
+from mazevec.model.arguments import Cell
+from mazevec.model.maze import Maze
+from mazevec.model.solution import Path
 
 WALL, GROUND, PATH, CREST, _FRAME, _FIRST_SHADE = range(6)
 _SHADES = 120

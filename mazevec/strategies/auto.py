@@ -1,8 +1,8 @@
 """The choice of a strategy. It depends on the query alone, never on what ran before."""
 
-from mazevec.grid import Grid
 from mazevec.kernels import numba_works
 from mazevec.kernels.status import UNFINISHED
+from mazevec.model.grid import Grid
 from mazevec.strategies import compiled, frontier, wavefront
 from mazevec.strategies.contract import Outcome, Query, Scratch
 

@@ -1,7 +1,7 @@
 """The two compiled wavefronts, as strategies. The searches themselves are in `mazevec.kernels`."""
 
 from mazevec.errors import MazeError
-from mazevec.grid import Grid
+from mazevec.model.grid import Grid
 from mazevec.strategies.contract import UNLIMITED, Outcome, Query, prepare
 
 

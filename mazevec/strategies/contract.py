@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from mazevec.arguments import Cell
-from mazevec.grid import Grid, Mask
 from mazevec.kernels import numba_installed
-from mazevec.solution import Path
+from mazevec.model.arguments import Cell
+from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask
+from mazevec.model.solution import Path
 
 T = TypeVar("T")
 Scratch: TypeAlias = dict[Hashable, Any]

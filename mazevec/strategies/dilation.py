@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mazevec.grid import Mask
 from mazevec.kernels.forking import loading
+from mazevec.model.masks import Mask
 from mazevec.strategies.contract import Outcome, Query, mask_of
 from mazevec.strategies.frontier import find_path
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.arguments import Cell
-from mazevec.solution import Path
+from mazevec.model.arguments import Cell
+from mazevec.model.solution import Path
 
 
 def flatten(grids: NDArray[Any], wall: Any) -> NDArray[Any]:

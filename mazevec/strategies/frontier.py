@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.grid import Grid, Mask
-from mazevec.solution import Path
+from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask
+from mazevec.model.solution import Path
 from mazevec.strategies.contract import UNLIMITED, Outcome, Query, prepare
 from mazevec.strategies.flat import flat_index, flatten, to_path, unflatten
 

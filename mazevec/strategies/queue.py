@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from mazevec.solution import Path
+from mazevec.model.solution import Path
 from mazevec.strategies.contract import Outcome, Query
 
 

@@ -7,8 +7,8 @@ strides until one covers the goal, then bisects that stride for the exact count.
 
 import numpy as np
 
-from mazevec.arguments import Cell
-from mazevec.grid import Mask
+from mazevec.model.arguments import Cell
+from mazevec.model.masks import Mask
 from mazevec.strategies.contract import Outcome, Query, mask_of
 from mazevec.strategies.dilation import dilate
 from mazevec.strategies.frontier import find_path

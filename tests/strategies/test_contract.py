@@ -139,7 +139,7 @@ def test_shared_scratch_changes_nothing(name, kind):
     for _ in range(30):
         first = rng.integers(len(free))
         second = (first + rng.choice([1, 3, 70, 2000])) % len(free)
-        maze = mv.Maze._on(whole._grid, free[first], free[second], "")
+        maze = mv.Maze(whole.map, free[first], free[second])
         shared = to_solution(search(maze, name, path=True, scratch=scratch))
         assert shared == mv.solve(maze, strategy=name, path=True)
 

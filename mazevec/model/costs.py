@@ -1,0 +1,53 @@
+"""Checking the arrays that users give as costs."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.errors import MazeError
+from mazevec.model.masks import Mask
+
+# Within these, no sum over a grid overflows, and no half or reciprocal does either.
+LEAST_COST, GREATEST_COST = 1e-100, 1e100
+
+
+class Costs(NamedTuple):
+    """What each cell costs, with inf on walls, and the range of that on open ground."""
+
+    values: NDArray[np.floating]  # read-only; float32 where that loses nothing of the input's type
+    cheapest: float
+    dearest: float
+
+
+def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Mask]:
+    """Return a snapshot of an array from `as_grids`, and the walls with its infinite cells."""
+    if given.dtype.kind in "bc":
+        advice = "; a mask is given as walls" * (given.dtype.kind == "b")
+        raise MazeError(f"costs must be real numbers, not {given.dtype}{advice}")
+    if walls is not None and walls.shape != given.shape:
+        raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
+    dtype = np.float32 if np.can_cast(given.dtype, np.float32) else np.float64
+    try:
+        values = given.astype(dtype, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise MazeError(f"costs must be real numbers: {error}") from None
+    if walls is not None:
+        np.copyto(values, np.inf, where=walls)
+    blocked = values == np.inf
+    cheapest = float(values.min(initial=np.inf))
+    dearest = float((np.where(blocked, 0, values) if blocked.any() else values).max(initial=0))
+    if not (cheapest >= LEAST_COST and dearest <= GREATEST_COST):  # so too if there is a NaN
+        raise _name_bad_cost(values, blocked, ndim)
+    values.flags.writeable = False
+    return (Costs(values, cheapest, dearest) if dearest else Costs(values, 1, 1)), blocked
+
+
+def _name_bad_cost(values: NDArray[np.floating], blocked: Mask, ndim: int) -> MazeError:
+    fine = blocked | ((values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST)))
+    index = tuple(map(int, np.unravel_index(fine.argmin(), values.shape)))
+    value, layer = values[index], f"grid {index[0]}: " * (len(index) > ndim)
+    rule = f"from {LEAST_COST:g} to {GREATEST_COST:g}" if value > 0 else "above 0"
+    return MazeError(
+        f"{layer}the cell {index[-ndim:]} costs {value:g}; a cost must be {rule}, or inf for a wall"
+    )

@@ -1,0 +1,100 @@
+"""Checking ends, and turning them into places: a cell's number in its grid, in reading order."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mazevec.errors import MazeError
+from mazevec.model.arguments import AXES, Cell
+from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask, name_shape
+
+Indices: TypeAlias = NDArray[np.int64]
+OnWall: TypeAlias = Literal["raise", "unreachable"]
+
+ON_WALL = ("raise", "unreachable")
+OUTSIDE = -1  # in place of a place
+
+
+def find_place(grid: Grid, cell: Cell, role: str) -> int:
+    """Return the place of one end on a lone grid. Raise unless it is on open ground."""
+    place = 0
+    for index, side in zip(cell, grid.shape, strict=True):
+        if not 0 <= index < side:
+            raise _outside(role, cell, grid.shape)
+        place = place * side + index
+    if grid.bits.item(place >> 6) >> (place & 63) & 1:
+        raise MazeError(_on_a_wall(role, cell))
+    return place
+
+
+def as_places(value: ArrayLike, role: str, shape: tuple[int, ...], layers: int | None) -> Indices:
+    """Return the place of one cell, with no axis, or those of K cells. All must be inside."""
+    ndim = len(shape)
+    try:
+        cells: NDArray[Any] = np.asarray(value)
+    except ValueError:
+        cells = np.asarray(None)
+    if cells.shape == (0,):
+        cells = cells.reshape(0, ndim)
+    whole = cells.dtype.kind in "iu" or not cells.size
+    if cells.ndim not in (1, 2) or cells.shape[-1] != ndim or not whole:
+        advice = "; a volume is Map(walls, ndim=3)" * (cells.shape[-1:] == (ndim + 1,) == (3,))
+        raise MazeError(
+            f"{role} must be integers {AXES[ndim]} of shape ({ndim},) or (K, {ndim}), "
+            f"not {cells.dtype} of shape {cells.shape}{advice}"
+        )
+    if layers is not None and cells.ndim == 2 and len(cells) != layers:
+        raise MazeError(f"{role} has {len(cells)} cells for a stack of {layers} grids")
+    listed = cells.reshape(-1, ndim)
+    places = to_places(listed, shape)
+    if places.min(initial=0) == OUTSIDE:
+        item = int(places.argmin())
+        role = _of_item(role, item if cells.ndim == 2 else None)
+        raise _outside(role, tuple(listed[item].tolist()), shape)
+    return places.reshape(cells.shape[:-1])
+
+
+def to_places(cells: NDArray[Any], shape: tuple[int, ...]) -> Indices:
+    """Return the places of cells (K, ndim), with `OUTSIDE` for those that have none.
+
+    >>> to_places(np.array([(1, 2), (0, 5)]), (2, 5))
+    array([ 7, -1])
+    """
+    places, outside = np.zeros(len(cells), np.int64), np.zeros(len(cells), np.bool_)
+    for indices, side in zip(cells.astype(np.int64, copy=False).T, shape, strict=True):
+        outside |= indices.view(np.uint64) >= side  # a negative number is huge here
+        places *= side
+        places += indices
+    places[outside] = OUTSIDE
+    return places
+
+
+def is_on_wall(grid: Grid, layers: Indices | int, places: Indices) -> Mask:
+    """Say of each place, in its own layer, whether it is a wall."""
+    at = layers * grid.cells + places
+    walled: Mask = grid.bits.view(np.uint8)[at >> 3] >> (at & 7) & 1 == 1
+    return walled
+
+
+def refuse_wall(role: str, place: int, shape: tuple[int, ...], item: int | None) -> MazeError:
+    """Return the error of an array call that found an end on a wall."""
+    cell = tuple(map(int, np.unravel_index(place, shape)))
+    effect = "passes over it" if role == "nearest" else "gives no way for it"
+    return MazeError(f"{_on_a_wall(_of_item(role, item), cell)}; on_wall='unreachable' {effect}")
+
+
+def _of_item(role: str, item: int | None) -> str:
+    return role if item is None else f"item {item}: {role}"
+
+
+def _on_a_wall(role: str, cell: Cell) -> str:
+    return f"{role} {cell} is on a wall"
+
+
+def _outside(role: str, cell: Cell, shape: tuple[int, ...]) -> MazeError:
+    return MazeError(
+        f"{role} {cell} is outside the {name_shape(shape)} grid "
+        f"(cells are {AXES[len(shape)][1:-1]}, counted from 0)"
+    )

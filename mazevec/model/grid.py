@@ -1,0 +1,201 @@
+"""The inside of a `Map`: packed walls, costs, the movement, and what searches prepare from them."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.model.costs import Costs, take_costs
+from mazevec.model.masks import Bits, Mask, as_mask, pack_bits
+from mazevec.model.movement import STRAIGHT, Move, Movement, list_moves
+
+T = TypeVar("T")
+
+
+class Rules(NamedTuple):
+    """All that decides which searches can serve a grid."""
+
+    ndim: int
+    diagonal: str | None
+    corners: str
+    weighted: bool  # some cell costs other than 1
+
+    @property
+    def unit(self) -> bool:
+        """Whether every move costs 1, so that the cheapest way is the one of fewest steps."""
+        return not self.weighted and self.diagonal != "euclidean"
+
+
+class Grid:
+    """One grid or a stack of equal ones, checked and immutable. Searches receive this.
+
+    Attributes:
+        bits: The walls of every layer, end to end. A set bit is a wall.
+        shape: That of one layer: (rows, cols), or (floors, rows, cols).
+        cells: The cells of one layer. A cell's *place* is its number among them, in reading order.
+        layers: The length of a stack, or None for a lone grid.
+    """
+
+    __slots__ = (
+        "_kept",
+        "_walls",
+        "bits",
+        "cells",
+        "costs",
+        "layers",
+        "movement",
+        "rules",
+        "shape",
+    )
+
+    def __init__(
+        self,
+        bits: Bits,
+        shape: tuple[int, ...],
+        layers: int | None = None,
+        movement: Movement = STRAIGHT,
+        costs: Costs | None = None,
+    ) -> None:
+        self.bits, self.shape, self.layers = bits, shape, layers
+        self.movement, self.costs, self.cells = movement, costs, math.prod(shape)
+        weighted = costs is not None and not costs.cheapest == costs.dearest == 1
+        self.rules = Rules(len(shape), movement.diagonal, movement.corners, weighted)
+        self._walls: Mask | None = None
+        self._kept: dict[Callable[[Grid], Any], list[Any]] | None = None
+
+    @property
+    def rows(self) -> int:
+        return self.shape[-2]
+
+    @property
+    def cols(self) -> int:
+        return self.shape[-1]
+
+    @property
+    def full_shape(self) -> tuple[int, ...]:
+        """The shape of the walls, with a stack's axis."""
+        return self.shape if self.layers is None else (self.layers, *self.shape)
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        return list_moves(self.movement, len(self.shape))
+
+    @property
+    def walls(self) -> Mask:
+        """The walls as a read-only array, which all users of this grid share."""
+        if self._walls is None:
+            # An array over bytes cannot be made writeable again.
+            self._walls = np.frombuffer(self.unpack().tobytes(), np.bool_).reshape(self.full_shape)
+        return self._walls
+
+    def unpack(self) -> Mask:
+        """Return the walls as a fresh array."""
+        return self.unpack_layers(0, 1 if self.layers is None else self.layers).reshape(
+            self.full_shape
+        )
+
+    def unpack_layers(self, begin: int, end: int) -> Mask:
+        """Return the walls of some layers as a fresh stack. A lone grid is layer 0."""
+        byte, bit = divmod(begin * self.cells, 8)
+        count = bit + (end - begin) * self.cells
+        flat = np.unpackbits(self.bits.view(np.uint8)[byte:], count=count, bitorder="little")
+        return flat[bit:].view(np.bool_).reshape(-1, *self.shape)
+
+    def cut(self, index: int | slice) -> "Grid":
+        """Return one layer of a stack as a lone grid, or a range of them as a stack."""
+        if self.layers is None:
+            return self
+        if isinstance(index, slice):
+            walls = self.unpack_layers(*index.indices(self.layers)[:2])
+        else:
+            walls = self.unpack_layers(index, index + 1)[0]
+        costs = None if self.costs is None else self.costs.values[index]
+        return pack(walls, costs, ndim=len(self.shape), movement=self.movement)
+
+    def afresh(self, movement: Movement | None = None) -> "Grid":
+        """Return the same grid with nothing prepared, and perhaps another movement."""
+        twin = Grid(self.bits, self.shape, self.layers, movement or self.movement, self.costs)
+        twin._walls = self._walls
+        return twin
+
+    def keep(self) -> "Grid":
+        """From now on, keep what searches prepare. That is for a grid that serves many queries.
+
+        A grid with one query keeps nothing, or a list of solved mazes would hold all their memory.
+        """
+        if self._kept is None:
+            self._kept = {}
+        return self
+
+    def prepare(self, make: "Callable[[Grid], T]") -> T:
+        """Return `make(self)`, made once. Threads share the result, so it must never change."""
+        if self._kept is None:
+            return make(self)
+        if make not in self._kept:
+            self._kept[make] = [make(self)]
+        made: T = self._kept[make][0]
+        return made
+
+    def borrow(self, make: "Callable[[Grid], T]") -> T:
+        """Return work space for this thread alone: one that was given back, or `make(self)`."""
+        try:
+            spare: T = self._kept[make].pop() if self._kept else make(self)
+        except (KeyError, IndexError):  # `pop` is atomic, so no lock is needed
+            return make(self)
+        return spare
+
+    def give_back(self, make: "Callable[[Grid], T]", space: T) -> None:
+        """Let the next search use work space that `borrow` gave."""
+        if self._kept is not None:
+            self._kept.setdefault(make, []).append(space)
+
+    def equals(self, other: "Grid") -> bool:
+        """Say whether two grids have the same walls, costs and movement."""
+        if (self.full_shape, self.rules, self.movement) != (
+            other.full_shape,
+            other.rules,
+            other.movement,
+        ):
+            return False
+        if self.costs and other.costs:
+            return np.array_equal(self.costs.values, other.costs.values)
+        return np.array_equal(self.bits, other.bits)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        movement = self.movement.diagonal, self.movement.corners, self.movement.pay
+        costs = self.costs and self.costs.values
+        keeps = self._kept is not None
+        return restore_grid, (self.bits.tobytes(), self.shape, self.layers, movement, costs, keeps)
+
+
+def restore_grid(
+    bits: bytes,
+    shape: tuple[int, ...],
+    layers: int | None,
+    movement: tuple[Any, Any, Any],
+    costs: NDArray[Any] | None,
+    keeps: bool,
+) -> Grid:
+    """Undo `Grid.__reduce__`. Pickles name this function, so it stays here as it is."""
+    rules = Movement(movement[0], corners=movement[1], pay=movement[2])
+    checked = None if costs is None else take_costs(costs, None, len(shape))[0]
+    grid = Grid(np.frombuffer(bits, np.uint64), shape, layers, rules, checked)
+    return grid.keep() if keeps else grid
+
+
+def pack(
+    walls: NDArray[Any] | None,
+    costs: NDArray[Any] | None = None,
+    *,
+    ndim: int = 2,
+    movement: Movement = STRAIGHT,
+) -> Grid:
+    """Check the values of arrays from `as_grids`, and take a snapshot. One of the two is needed."""
+    checked = None
+    if costs is not None:
+        checked, walls = take_costs(costs, None if walls is None else as_mask(walls), ndim)
+    assert walls is not None
+    layers = len(walls) if walls.ndim > ndim else None
+    return Grid(pack_bits(walls), walls.shape[-ndim:], layers, movement, checked)

@@ -1,0 +1,97 @@
+"""Checking the arrays that users give as walls, and packing them one bit a cell."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mazevec.errors import MazeError
+
+Mask: TypeAlias = NDArray[np.bool_]
+Bits: TypeAlias = NDArray[np.uint64]
+
+MAX_CELLS = 1 << 30
+_BAND_CELLS = 1 << 20
+_COUNTS = {2: "two", 3: "three", 4: "four"}
+
+
+def name_shape(shape: tuple[int, ...]) -> str:
+    return "x".join(map(str, shape))
+
+
+def check_shape(*sides: int) -> None:
+    """Raise unless one grid of this shape is allowed."""
+    if min(sides) < 1:
+        raise MazeError(f"the grid is empty: it is {name_shape(sides)}")
+    if math.prod(sides) > MAX_CELLS:
+        raise MazeError(f"a {name_shape(sides)} grid is over the limit of {MAX_CELLS:,} cells")
+
+
+def as_grids(
+    values: ArrayLike, role: str = "walls", *, ndim: int = 2, stack: bool = False
+) -> NDArray[Any]:
+    """Return `values` as an array of one grid, or of a stack if allowed, without reading it."""
+    array = values if type(values) is np.ndarray else _as_array(values, role)
+    if array.dtype.kind not in "biufcO":
+        wanted = "numbers" if role == "costs" else "boolean or 0 and 1"
+        raise MazeError(
+            f"{role} must be {wanted}, not {array.dtype}; "
+            "read text with mazevec.parse, or make a mask such as grid == '#'"
+        )
+    if array.ndim != ndim and not (stack and array.ndim == ndim + 1):
+        wanted = f"{_COUNTS[ndim]} axes" + f", or {_COUNTS[ndim + 1]} for a stack" * stack
+        advice = "; a volume is Map(walls, ndim=3)" * (ndim == 2 and array.ndim in (3, 4))
+        raise MazeError(f"{role} must have {wanted}, but its shape is {array.shape}{advice}")
+    check_shape(*array.shape[-ndim:])
+    return array
+
+
+def _as_array(values: ArrayLike, role: str) -> NDArray[Any]:
+    if hasattr(values, "mask") and np.ma.is_masked(values):
+        filler = "np.inf" if role == "costs" else "True"
+        raise MazeError(f"{role} has masked cells; say what they are with {role}.filled({filler})")
+    if hasattr(values, "walls"):
+        raise MazeError(f"{role} must be an array; for a Maze, pass maze.walls or maze.map")
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise MazeError(f"the rows of {role} differ in length") from None
+
+
+def as_mask(values: NDArray[Any], role: str = "walls") -> Mask:
+    """Return `values` as booleans, refusing anything that may be a cost or a probability."""
+    if values.dtype.kind == "b":
+        return values
+    mask: Mask = values == 1
+    known = mask | (values == 0)
+    if not known.all():
+        raise MazeError(
+            f"{role} must be boolean or 0 and 1, but holds {values[~known][0]}; make a mask first, "
+            f"such as grid > 0.5 or grid == 255{', or use Map(costs=grid)' * (role == 'walls')}"
+        )
+    return mask
+
+
+def pack_bits(walls: NDArray[Any]) -> Bits:
+    """Return a read-only snapshot of an array from `as_grids`, in reading order.
+
+    Rows are not aligned to words, so packing is a single pass whatever the shape. A spare word at
+    the end lets a kernel read 64 bits from any cell.
+
+    >>> pack_bits(np.array([[1, 0, 0], [0, 0, 1]]))  # cells 0 and 5
+    array([33,  0], dtype=uint64)
+    """
+    parts: list[Any] = [np.packbits(as_mask(band), bitorder="little") for band in _bands(walls)]
+    parts.append(bytes(8 * (walls.size // 64 + 2) - (walls.size + 7) // 8))
+    return np.frombuffer(b"".join(parts), np.uint64)
+
+
+def _bands(walls: NDArray[Any]) -> list[NDArray[Any]]:
+    """Cut the array at byte boundaries of the result, so that temporary copies stay small."""
+    if walls.size <= _BAND_CELLS or (walls.flags.c_contiguous and walls.dtype.kind == "b"):
+        return [walls]
+    if walls.flags.c_contiguous:
+        walls = walls.reshape(-1)
+    step = 8 * max(1, _BAND_CELLS * len(walls) // (8 * walls.size))
+    return [walls[top : top + step] for top in range(0, len(walls), step)]

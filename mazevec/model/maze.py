@@ -1,0 +1,147 @@
+"""The maze: a map and two ends."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mazevec.errors import MazeError
+from mazevec.model.arguments import Cell, as_cell
+from mazevec.model.ends import find_place
+from mazevec.model.grid import Grid, pack
+from mazevec.model.map import Map, describe, grid_of_map, map_on
+from mazevec.model.masks import Mask, as_grids
+from mazevec.model.movement import STRAIGHT, Movement, as_movement
+
+
+class Maze:
+    """An immutable snapshot of a grid, with a start and a goal on open ground.
+
+    `walls` is a `Map`, or an array: boolean, or 0 and 1 in any dtype, where true is a wall. The
+    ends are (row, col) from 0, or (floor, row, col) in a volume, and default to the first and last
+    corners. Mazes with the same map and ends are equal, whatever their names.
+
+    >>> maze = Maze([[0, 1, 0], [0, 0, 0]], start=(0, 0), goal=(0, 2))
+    >>> print(maze)
+    S#G
+    ...
+    """
+
+    __slots__ = ("_goal", "_grid", "_map", "_name", "_places", "_start")
+
+    def __init__(
+        self,
+        walls: ArrayLike | Map,
+        start: ArrayLike | None = None,
+        goal: ArrayLike | None = None,
+        *,
+        name: str = "",
+        movement: Movement | str | None = None,
+    ) -> None:
+        if not isinstance(walls, Map):
+            rules = STRAIGHT if movement is None else as_movement(movement)
+            self._place(pack(as_grids(walls), movement=rules), start, goal, name)
+            return
+        grid = grid_of_map(walls, movement)
+        if grid.layers is not None:
+            raise MazeError(
+                f"a Maze is one grid, but this Map is a stack of {grid.layers}; "
+                "for a volume, make it with ndim=3"
+            )
+        self._place(grid, start, goal, name)
+        self._map = walls if grid is grid_of_map(walls) else None
+
+    def _place(
+        self, grid: Grid, start: ArrayLike | None, goal: ArrayLike | None, name: str
+    ) -> None:
+        ndim = len(grid.shape)
+        self._grid, self._name, self._map = grid, name, None
+        self._start = (0,) * ndim if start is None else as_cell(start, "start", ndim)
+        self._goal = as_cell([n - 1 for n in grid.shape] if goal is None else goal, "goal", ndim)
+        self._places = find_place(grid, self._start, "start"), find_place(grid, self._goal, "goal")
+
+    @property
+    def map(self) -> Map:
+        """The walls with their costs and movement, on which other mazes may be made."""
+        if self._map is None:
+            self._map = map_on(self._grid)
+        return self._map
+
+    @property
+    def walls(self) -> Mask:
+        """A read-only boolean array; true is a wall. Mazes of one map share it."""
+        return self._grid.walls
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of rows and of columns, after that of floors in a volume."""
+        return self._grid.shape
+
+    @property
+    def start(self) -> Cell:
+        """Where a path begins."""
+        return self._start
+
+    @property
+    def goal(self) -> Cell:
+        """Where a path ends."""
+        return self._goal
+
+    @property
+    def name(self) -> str:
+        """A label, such as the file that the maze came from."""
+        return self._name
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Maze):
+            return NotImplemented
+        return self._places == other._places and self._grid.equals(other._grid)
+
+    def __hash__(self) -> int:
+        return hash((self.shape, self.start, self.goal))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return maze_on, (self._grid, self.start, self.goal, self.name)
+
+    def __repr__(self) -> str:
+        name = f" {self.name!r}" if self.name else ""
+        return f"<Maze{name} {describe(self._grid)} from {self.start} to {self.goal}>"
+
+    def __str__(self) -> str:
+        return draw_text(self)
+
+
+def maze_on(grid: Grid, start: ArrayLike, goal: ArrayLike, name: str = "") -> Maze:
+    """Make a maze that shares a lone grid which is packed already. Pickles name this function."""
+    maze = Maze.__new__(Maze)
+    maze._place(grid, start, goal, name)
+    return maze
+
+
+def grid_of(maze: Maze) -> Grid:
+    """Return the inside of a maze's map. Raise if it is no maze."""
+    if not isinstance(maze, Maze):
+        raise MazeError(
+            f"expected a Maze, not {type(maze).__name__}; "
+            "make one with Maze(walls, start, goal), read(file) or parse(text)"
+        )
+    return maze._grid
+
+
+def places_of(maze: Maze) -> tuple[int, int]:
+    """Return the places of a maze's start and goal."""
+    return maze._places
+
+
+def draw_text(maze: Maze, *layers: tuple[str, Any]) -> str:
+    """Return the maze as lines of text, with a blank line between the floors of a volume.
+
+    Each layer is a symbol and an index of cells to mark.
+    """
+    *floors, rows, cols = maze.shape
+    text = np.full((*floors, rows, cols + 1), ord("\n"), np.uint8)
+    cells = text[..., :cols]
+    cells[:] = ord(".")
+    for symbol, where in (("#", maze._grid.unpack()), *layers, ("G", maze.goal), ("S", maze.start)):
+        cells[where] = ord(symbol)
+    return b"\n".join(map(np.ndarray.tobytes, text if floors else [text]))[:-1].decode("ascii")

@@ -1,0 +1,101 @@
+"""Which moves there are, and what they cost. `list_moves` is the one place that spells them out."""
+
+import functools
+import itertools
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, NamedTuple
+
+from mazevec.errors import MazeError
+from mazevec.model.arguments import Cell, check_choice
+
+CORNERS = ("avoid", "touch", "cut")
+PAYMENTS = ("entered", "mean")
+
+_LETTERS = ("FB", "UD", "LR")  # for each axis of a volume: toward 0, and away from it
+
+
+@dataclass(frozen=True, slots=True)
+class Movement:
+    """The rules of moving on a map.
+
+    Attributes:
+        diagonal: None for straight moves only. Otherwise a diagonal's length: "unit" is 1, and
+            "euclidean" is √2, or √3 across three axes.
+        corners: A diagonal needs the cells beside it all open ("avoid"), one of the two open
+            ("touch", in two dimensions only), or neither ("cut").
+        pay: A move costs its length times the cost of the cell "entered", or times the "mean" of
+            its two cells' costs.
+
+    Three movements have names, which serve wherever a `Movement` does: "straight" is `Movement()`,
+    "octile" is `Movement("euclidean")`, and "king" is `Movement("unit", corners="cut")`.
+    """
+
+    diagonal: Literal["unit", "euclidean"] | None = None
+    _: KW_ONLY
+    corners: Literal["avoid", "touch", "cut"] = "avoid"
+    pay: Literal["entered", "mean"] = "entered"
+
+    def __post_init__(self) -> None:
+        check_choice(self.diagonal, "diagonal", (None, "unit", "euclidean"))
+        check_choice(self.corners, "corners", CORNERS)
+        check_choice(self.pay, "pay", PAYMENTS)
+
+
+STRAIGHT = Movement()
+MOVEMENTS = {
+    "straight": STRAIGHT,
+    "octile": Movement("euclidean"),
+    "king": Movement("unit", corners="cut"),
+}
+
+
+def as_movement(value: Movement | str, ndim: int = 2) -> Movement:
+    """Return the movement that `value` is or names, if it has a meaning in `ndim` dimensions."""
+    if not isinstance(value, Movement):
+        if not (isinstance(value, str) and value in MOVEMENTS):
+            raise MazeError(
+                f"unknown movement {value!r}; give a Movement, or one of {', '.join(MOVEMENTS)}"
+            )
+        return MOVEMENTS[value]
+    if ndim == 3 and value.diagonal and value.corners == "touch":
+        raise MazeError("corners 'touch' is for two dimensions; in a volume use 'avoid' or 'cut'")
+    return value
+
+
+class Move(NamedTuple):
+    """One move. It is allowed if it ends on open ground and `needed` of `beside` are open."""
+
+    name: str  # as it is written in `Solution.moves`
+    delta: Cell
+    length: float
+    beside: tuple[Cell, ...]  # the cells that a diagonal passes, from where it begins
+    needed: int
+
+
+@functools.cache
+def list_moves(movement: Movement, ndim: int) -> tuple[Move, ...]:
+    """Return the moves: straight ones first, axis by axis, and then the diagonals.
+
+    >>> [move.name for move in list_moves(MOVEMENTS["octile"], 2)]
+    ['U', 'D', 'L', 'R', '(UL)', '(UR)', '(DL)', '(DR)']
+    >>> list_moves(MOVEMENTS["octile"], 2)[-1]
+    Move(name='(DR)', delta=(1, 1), length=1.4142135623730951, beside=((0, 1), (1, 0)), needed=2)
+    """
+    moves = []
+    for count in range(1, ndim + 1 if movement.diagonal else 2):
+        length = math.sqrt(count) if movement.diagonal == "euclidean" else 1.0
+        for axes in itertools.combinations(range(ndim), count):
+            for signs in itertools.product((-1, 1), repeat=count):
+                delta = tuple(signs[axes.index(a)] if a in axes else 0 for a in range(ndim))
+                box = list(itertools.product(*((0, side) if side else (0,) for side in delta)))
+                beside = () if movement.corners == "cut" else tuple(box[1:-1])
+                needed = min(len(beside), 1) if movement.corners == "touch" else len(beside)
+                moves.append(Move(_name(delta), delta, length, beside, needed))
+    return tuple(moves)
+
+
+def _name(delta: Cell) -> str:
+    pairs = zip(_LETTERS[-len(delta) :], delta, strict=True)
+    letters = "".join(pair[side > 0] for pair, side in pairs if side)
+    return letters if len(letters) == 1 else f"({letters})"

@@ -1,0 +1,84 @@
+"""What a search found."""
+
+import functools
+import math
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.model.movement import MOVEMENTS, list_moves
+
+Path: TypeAlias = NDArray[np.int32]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Solution:
+    """The answer for one maze.
+
+    Attributes:
+        steps: The number of moves, or -1 if there is no way. None only where `error` is set.
+        path: The `steps + 1` cells from start to goal, one a row. None if no path was asked for or
+            none exists.
+        strategy: The name of the strategy that ran.
+        expanded: The work done, in that strategy's `expanded_unit`; None if it was not counted.
+        source: From `solve_many`: the item's file, or the maze's name.
+        index: From `solve_many`: the item's place in its file, or else in the iterable.
+        error: From `solve_many`: why this item has no answer.
+        cost: What the way costs, or inf if there is none. If it is left out, each move costs 1.
+    """
+
+    steps: int | None
+    _: KW_ONLY
+    path: Path | None = None
+    strategy: str | None = None
+    expanded: int | None = None
+    source: str | None = None
+    index: int | None = None
+    error: str | None = None
+    cost: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.cost is None and isinstance(self.steps, int | np.integer):
+            object.__setattr__(self, "cost", float(self.steps) if self.steps >= 0 else math.inf)
+
+    @property
+    def moves(self) -> str | None:
+        """The path as letters, such as `RR(DR)D`, or None where there is no path.
+
+        U, D, L and R are the straight moves, F and B those between floors, and a diagonal is in
+        brackets.
+        """
+        if self.path is None:
+            return None
+        deltas = np.diff(self.path, axis=0).T
+        codes = functools.reduce(lambda code, delta: 3 * code + delta, deltas)
+        letters = _spellings(len(deltas))[codes]
+        if (letters.view(np.uint8)[1 :: letters.itemsize] == 0).all():
+            letters = letters.astype("S1")
+        return letters.tobytes().replace(b"\0", b"").decode("ascii")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Solution):
+            return NotImplemented
+        names = (field.name for field in fields(self))
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
+
+
+@functools.cache
+def _spellings(ndim: int) -> NDArray[np.bytes_]:
+    """Return the name of every move, indexed by its delta read as a number in base 3."""
+    names = np.full(3**ndim, b"?", f"S{ndim + 2}")
+    for move in list_moves(MOVEMENTS["king"], ndim):
+        names[functools.reduce(lambda code, delta: 3 * code + delta, move.delta)] = move.name
+    return names
+
+
+def _set_state(solution: Solution, values: list[Any]) -> None:
+    """Unpickle. A pickle lists the fields in order, and one of an earlier release lists fewer."""
+    given = dict(zip((field.name for field in fields(Solution)), values, strict=False))
+    Solution.__init__(solution, **given)
+
+
+Solution.__setstate__ = _set_state  # type: ignore[attr-defined]  # `dataclass` may replace a method
