@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pytest
 
-from mazevec import kernels
+from mazevec.backends import numba as numba_backend
+from mazevec.planning.plan import forget_plans
 from mazevec.results.meta import describe_machine
 
 Call = Callable[[], Any]
@@ -34,16 +35,20 @@ def _settle_malloc() -> None:
     np.ones(31 << 20, np.uint8)
 
 
+def _forget_numba() -> None:
+    numba_backend.is_installed.cache_clear()
+    numba_backend.load.cache_clear()
+    forget_plans()
+
+
 @contextlib.contextmanager
 def numba_hidden() -> Iterator[None]:
     """Behave as an install without the `fast` extra."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(sys.modules, "numba", None)
-        kernels.numba_installed.cache_clear()
-        kernels.numba_works.cache_clear()
+        _forget_numba()
         yield
-    kernels.numba_installed.cache_clear()
-    kernels.numba_works.cache_clear()
+    _forget_numba()
 
 
 def without_numba(call: Call) -> Call:

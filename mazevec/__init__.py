@@ -3,28 +3,31 @@
 import importlib as _importlib
 import typing as _typing
 
+from mazevec.api.solving import solve
+from mazevec.api.verdict import check_path
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.formats import parse, read, read_all
 from mazevec.generators import generate
+from mazevec.loading import loading as _loading
 from mazevec.model.map import Map
 from mazevec.model.maze import Maze
 from mazevec.model.movement import Movement
 from mazevec.model.solution import Solution
-from mazevec.solver import solve
-from mazevec.strategies import STRATEGIES
-from mazevec.verdict import check_path
+from mazevec.planning.strategies import STRATEGIES
 from mazevec.version import __version__
 
 if _typing.TYPE_CHECKING:
-    from mazevec.batch.fields import distance_field
-    from mazevec.batch.steps import count_steps
+    from mazevec.api.fields import cost_field, distance_field
+    from mazevec.api.steps import count_steps, least_cost
     from mazevec.batch.stream import solve_many
     from mazevec.comparison.harness import compare
 else:
     # These load on first use, which keeps them out of the start-up of a one-off `mazevec solve`.
     _LATE = {
-        "distance_field": "mazevec.batch.fields",
-        "count_steps": "mazevec.batch.steps",
+        "distance_field": "mazevec.api.fields",
+        "cost_field": "mazevec.api.fields",
+        "least_cost": "mazevec.api.steps",
+        "count_steps": "mazevec.api.steps",
         "solve_many": "mazevec.batch.stream",
         "compare": "mazevec.comparison.harness",
     }
@@ -32,7 +35,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _LATE:
             raise AttributeError(f"module 'mazevec' has no attribute {name!r}")
-        globals()[name] = getattr(_importlib.import_module(_LATE[name]), name)
+        with _loading:
+            globals()[name] = getattr(_importlib.import_module(_LATE[name]), name)
         return globals()[name]
 
     def __dir__() -> list[str]:
@@ -50,9 +54,11 @@ __all__ = [
     "__version__",
     "check_path",
     "compare",
+    "cost_field",
     "count_steps",
     "distance_field",
     "generate",
+    "least_cost",
     "parse",
     "read",
     "read_all",

@@ -6,8 +6,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from mazevec import kernels
+from mazevec.backends import numba as numba_backend
 from mazevec.cli import program
+from mazevec.planning.plan import forget_plans
 
 settings.register_profile(
     "seeded",
@@ -21,8 +22,9 @@ settings.load_profile("seeded")
 
 
 def _forget_numba():
-    kernels.numba_installed.cache_clear()
-    kernels.numba_works.cache_clear()
+    numba_backend.is_installed.cache_clear()
+    numba_backend.load.cache_clear()
+    forget_plans()
 
 
 @pytest.fixture

@@ -1,11 +1,15 @@
 """Right answers, found in a way that shares no code and no method with the package."""
 
+import itertools
+import math
+import re
+
 import numpy as np
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from mazevec import Maze
+from mazevec import Map, Maze, Movement
 
 
 def distances(walls, sources):
@@ -38,8 +42,92 @@ def assert_walkable(maze, found):
     assert found.moves == "".join(letters[a, b] for a, b in np.diff(found.path, axis=0).tolist())
 
 
+def price(ground, cell, near):
+    """What one move on a lone `Map` costs, from the definitions; inf if it is not allowed."""
+    rule, walls = ground.movement, ground.walls
+    axes = sum(a != b for a, b in zip(cell, near, strict=True))
+    if not 0 < axes <= (len(cell) if rule.diagonal else 1) or walls[cell] or walls[near]:
+        return math.inf
+    box = walls[tuple(slice(min(pair), max(pair) + 1) for pair in zip(cell, near, strict=True))]
+    if box.size != 2**axes or box.sum() > {"avoid": 0, "touch": 1, "cut": 8}[rule.corners]:
+        return math.inf
+    paid = [1] if ground.costs is None else [ground.costs[near]]
+    if ground.costs is not None and rule.pay == "mean":
+        paid.append(ground.costs[cell])
+    return (math.sqrt(axes) if rule.diagonal == "euclidean" else 1) * sum(paid) / len(paid)
+
+
+def costs(ground, sources):
+    """Bellman and Ford's relaxation of whole arrays, from the nearest of `sources`."""
+    rule, shape = ground.movement, ground.shape
+    free = np.pad(~ground.walls, 1)
+    paid = np.pad(np.ones(shape) if ground.costs is None else ground.costs, 1, constant_values=1)
+
+    def at(delta):
+        return tuple(slice(1 + d, 1 + d + n) for d, n in zip(delta, shape, strict=True))
+
+    here, edges = at([0] * len(shape)), []
+    for back in itertools.product((-1, 0, 1), repeat=len(shape)):
+        axes = np.count_nonzero(back)
+        if 0 < axes <= (len(shape) if rule.diagonal else 1):
+            shut = sum(~free[at(corner)] for corner in itertools.product(*({0, d} for d in back)))
+            fits = shut <= {"avoid": 0, "touch": 1, "cut": 8}[rule.corners]
+            each = (paid[here] + paid[at(back)]) / 2 if rule.pay == "mean" else paid[here]
+            each = each * (math.sqrt(axes) if rule.diagonal == "euclidean" else 1)
+            edges.append((at(back), np.where(fits & free[here] & free[at(back)], each, np.inf)))
+    best, before = np.full(free.shape, np.inf), None
+    for cell in sources:
+        best[here][tuple(cell)] = np.inf if ground.walls[tuple(cell)] else 0
+    while not np.array_equal(best, before):
+        before = best.copy()
+        for origin, each in edges:
+            best[here] = np.minimum(best[here], best[origin] + each)
+    return best[here]
+
+
+def assert_priced(maze, found):
+    """The path is allowed, costs `found.cost`, and is what `found.moves` spells."""
+    cells = list(map(tuple, found.path.tolist()))
+    assert (cells[0], cells[-1], len(cells)) == (maze.start, maze.goal, found.steps + 1)
+    assert found.path.min() >= 0
+    total = math.fsum(price(maze.map, *pair) for pair in itertools.pairwise(cells))
+    assert math.isclose(total, found.cost, rel_tol=1e-12)
+    names = re.findall(r"\(\w\w+\)|\w", found.moves)
+    pairs = ["FB", "UD", "LR"][-len(maze.shape) :]
+    spelled = [[(b in name) - (a in name) for a, b in pairs] for name in names]
+    assert spelled == np.diff(found.path, axis=0).tolist()
+
+
+def list_rules():
+    """Every kind of map: (ndim, movement, weighted)."""
+    diagonals = [(None, "avoid")]
+    diagonals += itertools.product(("unit", "euclidean"), ("avoid", "touch", "cut"))
+    return [
+        (ndim, Movement(diagonal, corners=corners, pay=pay or "entered"), pay is not None)
+        for ndim in (2, 3)
+        for diagonal, corners in diagonals
+        for pay in (None, "entered", "mean")
+        if (ndim, corners) != (3, "touch")
+    ]
+
+
+def name_rules(rules):
+    ndim, movement, weighted = rules
+    return f"{ndim}d-{movement.diagonal}-{movement.corners}-{movement.pay if weighted else 'plain'}"
+
+
+def random_map(rng, rules, shape, layers=()):
+    """Costs are digits, floats, or spread over ten orders of magnitude."""
+    ndim, movement, weighted = rules
+    size = *layers, *shape
+    walls = rng.random(size) < rng.choice([0, 0.05, 0.15, 0.3, 0.45])
+    kinds = rng.integers(1, 10, size), rng.uniform(0.5, 5, size), 10 ** rng.uniform(-4, 6, size)
+    walls.flat[0] = False
+    return Map(walls, kinds[rng.integers(3)] if weighted else None, movement=movement, ndim=ndim)
+
+
 def random_cells(rng, shape, count):
-    return rng.integers(shape, size=(count, 2))
+    return rng.integers(shape, size=(count, len(shape)))
 
 
 SIDES = st.integers(1, 12)

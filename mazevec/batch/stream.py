@@ -6,9 +6,9 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, TypeAlias, Unpack
 
-from mazevec.batch.pool import count_workers
 from mazevec.batch.tasks import File, Job, Settings, run_jobs, split
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options, ReadKeywords
@@ -17,10 +17,9 @@ from mazevec.formats.picture import Note
 from mazevec.model.arguments import as_count
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution
-from mazevec.strategies import find_strategy, runs_compiled
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+from mazevec.planning.plan import runs_compiled
+from mazevec.planning.strategies import find_strategy
+from mazevec.threads import count_workers
 
 Item: TypeAlias = Maze | str | os.PathLike[str]
 
@@ -39,7 +38,7 @@ def solve_many(
     path: bool = False,
     budget: int | None = None,
     workers: int | None = None,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     **options: Unpack[ReadKeywords],
 ) -> Iterator[Solution]:
     """Yield a solution for every maze, lazily and in order.
@@ -104,11 +103,9 @@ def _plan_file(name: str, options: Options, skip: int) -> Iterator[Job]:
 
 
 def solve_in_order(
-    jobs: Iterator[Job], settings: Settings, workers: int | None, executor: "Executor | None"
+    jobs: Iterator[Job], settings: Settings, workers: int | None, executor: Executor | None
 ) -> Generator[list[Solution], None, None]:
     """Yield each task's solutions. The caller's thread only waits, so a Ctrl-C finds it at once."""
-    from concurrent.futures import ThreadPoolExecutor
-
     own = None
     if executor is None:
         workers = count_workers(workers, runs_compiled(settings.strategy))
@@ -163,7 +160,7 @@ def _bundle(jobs: Iterator[Job]) -> Iterator[list[Job] | Exception]:
     yield from failure
 
 
-def _collect(future: "Future[list[Solution | Note]]") -> list[Solution]:
+def _collect(future: Future[list[Solution | Note]]) -> list[Solution]:
     solutions = []
     for result in future.result():
         if isinstance(result, Note):

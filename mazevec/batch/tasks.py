@@ -1,25 +1,19 @@
 """What a worker does for `solve_many`. Everything here can be sent to another process."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
-from mazevec.batch import engine
-from mazevec.batch.ends import is_on_wall, is_outside
-from mazevec.batch.steps import RANGE_CELLS, count_queries, query_range
-from mazevec.errors import BudgetExceeded, MazeError
+from mazevec.api.steps import RANGE_CELLS, query_range
+from mazevec.batch.solving import goes_in_bulk, solve_bulk, solve_item
+from mazevec.errors import MazeError
 from mazevec.formats.options import Options
 from mazevec.formats.parts import Part, read_parts
 from mazevec.formats.picture import Note
-from mazevec.formats.series import Bulk, Queries, Series
+from mazevec.formats.series import Queries, Series
 from mazevec.formats.stream import locate, located
-from mazevec.kernels.status import NO_WAY, UNFINISHED
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution
-from mazevec.solver import search, to_solution
-from mazevec.strategies.contract import Scratch
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,69 +80,32 @@ def _solve_job(job: Job, settings: Settings) -> list[Solution | Note]:
     if isinstance(what, Note):
         return [what]
     if not isinstance(what, Series):
-        return [_solve_one(what, job.source, job.index, settings, None)]
+        return [_solve_one(what, job.source, job.index, settings)]
     try:
         with located(job.source):
             return list(_solve_series(what, job.source, job.index, settings))
     except MazeError as error:  # the file cannot be read here, or has changed
-        return [
-            _solve_one(error, job.source, job.index + k, settings, None) for k in range(len(what))
-        ]
+        return [_solve_one(error, job.source, job.index + k, settings) for k in range(len(what))]
 
 
-def _solve_one(
-    item: Maze | MazeError, source: str, index: int, settings: Settings, scratch: Scratch | None
-) -> Solution:
-    if isinstance(item, Maze):
-        try:
-            outcome = search(
-                item, settings.strategy, path=settings.path, budget=settings.budget, scratch=scratch
-            )
-            return to_solution(outcome, source, index)
-        except (MazeError, BudgetExceeded) as error:
-            return Solution(None, source=source, index=index, error=str(error))
-    return Solution(None, source=source, index=index, error=str(item))
+def _solve_one(item: Maze | MazeError, source: str, index: int, settings: Settings) -> Solution:
+    return solve_item(item, source, index, settings.strategy, settings.path, settings.budget)
 
 
 def _solve_series(
     series: Series, source: str, first: int, settings: Settings
 ) -> Iterator[Solution]:
-    scratch: Scratch | None = {} if isinstance(series, Queries) else None
-
     def one_by_one(part: Series, first: int) -> Iterator[Solution]:
         for index, item in enumerate(part, first):
             item = locate(item, source) if isinstance(item, MazeError) else item
-            yield _solve_one(item, source, index, settings, scratch)
+            yield _solve_one(item, source, index, settings)
 
-    if settings.strategy != "auto" or settings.path or settings.budget is not None:
+    if not goes_in_bulk(settings.strategy, settings.path, settings.budget):
         yield from one_by_one(series, first)
-        return
-    if (bulk := series.bulk()) is None:
+    elif (bulk := series.bulk()) is None:
         for found in one_by_one(series, first):
             # Report it as the bulk route would: a bad neighbour in the range must change nothing.
-            yield (
-                found
-                if found.error
-                else Solution(found.steps, strategy="auto", source=source, index=found.index)
-            )
-        return
-    steps, bad = _count(bulk)
-    for at, count in enumerate(steps):
-        if bad[at]:
-            yield from one_by_one(series.cut(at, at + 1), first + at)
-        else:
-            yield Solution(count, strategy="auto", source=source, index=first + at)
-
-
-def _count(bulk: Bulk) -> tuple[list[int], list[bool]]:
-    """Return the steps of each query, and whether one of its ends is not on open ground."""
-    grid, stacked, ends = bulk
-    bad = is_outside(ends[:, :2], grid.shape) | is_outside(ends[:, 2:], grid.shape)
-    ends = np.where(bad[:, None], 0, ends)
-    bad |= is_on_wall(grid, stacked, ends[:, :2]) | is_on_wall(grid, stacked, ends[:, 2:])
-    steps = np.where(bad, NO_WAY, UNFINISHED).astype(np.int64)
-    if stacked:
-        engine.answer(grid, True, ends, steps, "auto", {})
+            yield found if found.error else replace(found, strategy="auto", expanded=None)
     else:
-        count_queries(grid, ends, steps, "auto", 1)
-    return steps.tolist(), bad.tolist()
+        for at, solved in enumerate(solve_bulk(bulk.grid, bulk.ends, source, first)):
+            yield from [solved] if solved else one_by_one(series.cut(at, at + 1), first + at)

@@ -15,6 +15,7 @@ from mazevec.cli.render import render
 from mazevec.cli.solve import solve
 from mazevec.cli.strategies import strategies
 from mazevec.cli.terminal import note, say
+from mazevec.cli.warmup import noting_compilation, warmup
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.version import __version__
 
@@ -26,7 +27,7 @@ class _Program(click.Group):
         if sys.stdout is None:  # closed by the caller
             sys.stdout = open(os.devnull, "w")  # noqa: SIM115
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), noting_compilation():
                 warnings.showwarning = lambda message, *_, **__: note(str(message))
                 result = super().invoke(ctx)
             sys.stdout.flush()
@@ -56,7 +57,7 @@ def _leave_now(status: int) -> None:
 
 @click.group(
     cls=_Program,
-    commands=[solve, batch, compare, generate, render, strategies],
+    commands=[solve, batch, compare, generate, render, strategies, warmup],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="mazevec")

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 import click
 
 from mazevec import generators
-from mazevec.cli.files import check_not_input, replacing
 from mazevec.cli.options import budget_option, force_option, parse_size, reading_options
 from mazevec.cli.terminal import note, plural, progress
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
+from mazevec.files import check_not_input, replacing
 from mazevec.formats.options import Options
 from mazevec.model.maze import Maze
 

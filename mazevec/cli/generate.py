@@ -5,9 +5,9 @@ import sys
 import click
 
 from mazevec import generators
-from mazevec.cli.files import replacing
 from mazevec.cli.options import parse_size
 from mazevec.cli.terminal import note
+from mazevec.files import replacing
 from mazevec.formats.parts import suffix_of
 
 

@@ -4,10 +4,10 @@ import itertools
 
 import click
 
-from mazevec.cli.files import check_not_input, replacing
 from mazevec.cli.options import budget_option, read_mazes, reading_options
 from mazevec.cli.terminal import note
 from mazevec.errors import MazeError
+from mazevec.files import check_not_input, replacing
 from mazevec.formats.options import Options
 
 

@@ -4,32 +4,21 @@ import json
 
 import click
 
+from mazevec.api.solving import Outcome, search
 from mazevec.cli.options import budget_option, read_mazes, reading_options, strategy_option
 from mazevec.cli.terminal import note_if_not_optimal
-from mazevec.errors import BudgetExceeded
+from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.formats.options import Options
 from mazevec.model.maze import Maze, draw_text, grid_of
 from mazevec.model.solution import Solution
-from mazevec.solver import search, to_solution
-from mazevec.strategies.contract import Outcome, Scratch
-
-# Loading Numba takes about a second, and SciPy a third of one. A command that runs once loads
-# each only for work that repays it.
-_NUMBA_SECONDS = 1.0
-_SCIPY_CELLS = 512 * 512
-
-
-def _seconds_without_numba(maze: Maze, strategy: str) -> float:
-    """A rough guess. NumPy's help begins on grids of some size, and only `auto` gets any."""
-    cells = grid_of(maze).cells
-    return 3e-7 * min(cells, 1 << 16) + 1.2e-7 * cells if strategy == "auto" else 8e-7 * cells
+from mazevec.planning.startup import weigh_numba
 
 
 @click.command()
 @click.argument("file", default="-")
 @strategy_option
 @budget_option
-@click.option("--path", is_flag=True, help="Add a line of moves: U, D, L and R.")
+@click.option("--path", is_flag=True, help="Add a line of moves, such as RR(DR)D.")
 @click.option("--show", is_flag=True, help="Add the maze, with + on the path.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a maze.")
 @reading_options
@@ -42,40 +31,47 @@ def solve(
     as_json: bool,
     options: Options,
 ) -> None:
-    """Print the fewest steps, or -1, for each maze in FILE or on standard input."""
+    """Print the fewest steps, or -1, for each maze in FILE or on standard input.
+
+    Where a move may cost other than 1, print the least cost.
+    """
     if show and as_json:
         raise click.UsageError("--show and --json cannot be combined")
     note_if_not_optimal(strategy)
-    seconds, grid = 0.0, None
-    scratch: Scratch = {}
-    for index, maze in enumerate(read_mazes(file, options)):
-        seconds += _seconds_without_numba(maze, strategy)
-        compile = seconds > _NUMBA_SECONDS
-        small = strategy == "auto" and not compile and grid_of(maze).cells <= _SCIPY_CELLS
-        if grid_of(maze) is not grid:
-            grid, scratch = grid_of(maze), {}
-        chosen = "frontier" if small else strategy
+    compile, mazes = weigh_numba(read_mazes(file, options), strategy)
+    # What `backtrack` reached but left off its way are the dead ends that it gave up.
+    how = {"path": path or show, "compile": compile, "watch": show and strategy == "backtrack"}
+    for index, maze in enumerate(mazes):
+        grid = grid_of(maze)
+        if show and len(grid.shape) == 3:
+            raise MazeError("--show draws two dimensions, not a volume; --path gives the moves")
         try:
-            outcome = search(
-                maze, chosen, path=path or show, budget=budget, compile=compile, scratch=scratch
-            )
+            outcome = search(maze, strategy, budget=budget, one_off=True, **how)
         except BudgetExceeded as error:
             raise BudgetExceeded(f"{maze.name}, maze {index}: {error}") from None
-        found = to_solution(outcome, maze.name, index)
-        click.echo(_to_json(found) if as_json else found.steps)
+        found, priced = (
+            outcome.to_solution(maze.name, index),
+            bool(grid.costs) or not grid.rules.unit,
+        )
+        if as_json:
+            click.echo(_to_json(found, priced))
+        else:
+            click.echo(f"{outcome.cost:.10g}" if priced and outcome.steps >= 0 else outcome.steps)
         if path and not as_json:
             click.echo(found.moves or "")
         if show:
             click.echo(_draw(maze, outcome))
 
 
-def _to_json(found: Solution) -> str:
+def _to_json(found: Solution, priced: bool) -> str:
     names = ("steps", "path", "moves", "strategy", "expanded", "source", "index", "error")
-    return json.dumps({name: getattr(found, name) for name in names}, default=lambda a: a.tolist())
+    fields = {name: getattr(found, name) for name in names}
+    if priced:
+        fields["cost"] = -1 if found.steps == -1 else found.cost  # JSON has no infinity
+    return json.dumps(fields, default=lambda array: array.tolist())
 
 
 def _draw(maze: Maze, outcome: Outcome) -> str:
-    """What `backtrack` reached but left off its way are the dead ends that it gave up."""
-    dead_ends = [("x", outcome.reached())] if outcome.strategy == "backtrack" else []
+    dead_ends = [] if outcome.reached is None else [("x", outcome.reached)]
     way = [] if outcome.path is None else [("+", tuple(outcome.path.T))]
     return draw_text(maze, *dead_ends, *way)

@@ -3,8 +3,8 @@
 import click
 
 from mazevec.cli.terminal import note
-from mazevec.kernels import INSTALL_HINT
-from mazevec.strategies import STRATEGIES
+from mazevec.planning.backends import NUMBA_HINT
+from mazevec.planning.strategies import STRATEGIES
 
 
 @click.command()
@@ -16,4 +16,4 @@ def strategies() -> None:
         answers = ("yes" if flag else "no" for flag in (strategy.optimal, strategy.available))
         click.echo(line(name, *answers, strategy.expanded_unit, strategy.summary))
     if not all(strategy.available for strategy in STRATEGIES.values()):
-        note(f"the compiled strategies need Numba: {INSTALL_HINT}")
+        note(f"the compiled strategies need Numba: {NUMBA_HINT}")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import click
 
-from mazevec.strategies import find_strategy
+from mazevec.planning.strategies import find_strategy
 
 
 def say(text: str) -> None:

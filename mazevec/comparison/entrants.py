@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
+from mazevec.api.solving import search
 from mazevec.errors import MazeError
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
-from mazevec.solver import search
-from mazevec.strategies import STRATEGIES, find_strategy, runs_compiled
+from mazevec.planning.plan import runs_compiled
+from mazevec.planning.strategies import STRATEGIES, find_strategy
 
 Search: TypeAlias = Callable[[Maze], Any]
 
@@ -68,8 +69,7 @@ def _built_in(name: str, compile: bool, budget: int | None) -> Entrant:
         outcome = search(maze, name, path=path, budget=budget, compile=compile)
         return Answer(outcome.steps, outcome.path, outcome.expanded, outcome.compiled)
 
-    compiled = runs_compiled(name) and (compile or STRATEGIES[name]._numba == "needed")
-    return Entrant(name, run, True, compiled)
+    return Entrant(name, run, True, runs_compiled(name, compile))
 
 
 def _own(name: str, function: Search) -> Entrant:

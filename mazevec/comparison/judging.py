@@ -2,11 +2,11 @@
 
 import numbers
 
+from mazevec.api.verdict import as_cells, find_problem
 from mazevec.comparison.entrants import Answer
 from mazevec.comparison.row import Status
 from mazevec.errors import MazeError
 from mazevec.model.maze import Maze
-from mazevec.verdict import as_cells, find_problem
 
 
 def judge(

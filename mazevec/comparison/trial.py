@@ -7,14 +7,15 @@ import tracemalloc
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from mazevec.batch.fields import distance_field
+from mazevec.api.fields import distance_field
 from mazevec.comparison.entrants import Answer, Entrant
 from mazevec.comparison.judging import judge
 from mazevec.comparison.row import Row
 from mazevec.comparison.samples import Sample
 from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.model.maze import Maze, grid_of
-from mazevec.strategies import STRATEGIES
+from mazevec.model.map import map_on
+from mazevec.model.maze import Maze, grid_of, maze_on
+from mazevec.planning.strategies import STRATEGIES
 
 _BRIEF = 0.002  # seconds; a quicker search is called several times to a repeat
 _SLOW = 0.3  # seconds; a slower one needs no second warm-up
@@ -99,8 +100,10 @@ def run_trial(sample: Sample, entrants: list[Entrant], rules: Rules) -> list[Row
     )
     if not isinstance(maze, Maze):
         return [replace(blank, strategy=e.name, status="error", note=str(maze)) for e in entrants]
+    # A map that keeps what is prepared would take that off the clock.
+    maze = maze_on(grid_of(maze).afresh(), maze.start, maze.goal, maze.name)
     # A field is a plain search with no goal, so it shares no stopping rule with an entrant.
-    distances = distance_field(maze.walls, maze.start)
+    distances = distance_field(map_on(grid_of(maze).afresh()), maze.start)
     optimum = int(distances[maze.goal])
     levels = optimum if optimum >= 0 else int(distances.max())
     del distances

@@ -7,6 +7,7 @@ import numpy as np
 from mazevec.errors import MazeError
 from mazevec.generators import corridors, terrain
 from mazevec.generators.dice import Dice
+from mazevec.loading import loading
 from mazevec.model.arguments import Cell, as_count
 from mazevec.model.masks import Mask, check_shape
 from mazevec.model.maze import Maze
@@ -85,7 +86,8 @@ def _find_kind(kind: str, density: float | None) -> tuple[Callable[..., Mask], f
 
 
 def _far_ends(walls: Mask) -> tuple[Cell, Cell]:
-    from scipy import ndimage
+    with loading:
+        from scipy import ndimage
 
     if walls.all():
         walls[0, 0] = False

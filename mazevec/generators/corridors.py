@@ -4,9 +4,8 @@ import numpy as np
 
 from mazevec.errors import MazeError
 from mazevec.generators.dice import Dice
-from mazevec.kernels import numba_works, portable
-from mazevec.kernels.portable.carve import carve
 from mazevec.model.masks import Mask
+from mazevec.planning.plan import run_kernel
 
 _COMPILE_FROM = 200_000  # rooms; with fewer, Python is done before Numba has loaded
 
@@ -52,9 +51,8 @@ def _grow_tree(shape: tuple[int, int], dice: Dice, newest: bool) -> Mask:
     high, low = dice.roll((2,)).tolist()
     state = (high << 16 | low) % (2**31 - 2) + 1
     width, active = uncut.shape[1], np.empty(rows * cols, np.int64)
-    compile = rows * cols >= _COMPILE_FROM and numba_works()
     arguments = uncut.reshape(-1), width, 2 * width + 2, active, state, newest
-    portable.run(carve, *arguments, compile=compile)
+    run_kernel("carve", arguments, compile=rows * cols >= _COMPILE_FROM)
     walls = np.ones(shape, np.bool_)
     walls[1 : 2 * rows, 1 : 2 * cols] = uncut[2:-2, 2:-2]
     return walls

@@ -5,12 +5,17 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.loading import loading
+
 
 class Dice:
     """NumPy keeps the raw stream of a bit generator stable, but not `Generator`'s methods."""
 
     def __init__(self, seed: int) -> None:
-        self._source = np.random.PCG64(seed)
+        with loading:
+            from numpy.random import PCG64
+
+        self._source = PCG64(seed)
 
     def roll(self, shape: tuple[int, ...]) -> NDArray[np.uint16]:
         """Return uniform 16-bit integers."""

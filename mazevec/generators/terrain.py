@@ -3,6 +3,7 @@
 import numpy as np
 
 from mazevec.generators.dice import Dice
+from mazevec.loading import loading
 from mazevec.model.masks import Mask
 
 _ROOM = 16  # cells from one wall to the next
@@ -34,7 +35,8 @@ def rooms(shape: tuple[int, int], dice: Dice) -> Mask:
 
 def caves(shape: tuple[int, int], dice: Dice, density: float) -> Mask:
     """Blurred noise, whose lowest values are rock."""
-    from scipy import ndimage
+    with loading:
+        from scipy import ndimage
 
     heights = ndimage.gaussian_filter(dice.roll(shape), _CAVE_BLUR, output=np.float32)
     walls: Mask = heights < np.quantile(heights, density, method="lower")

@@ -29,7 +29,7 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
     dtype = np.float32 if np.can_cast(given.dtype, np.float32) else np.float64
     try:
-        values = given.astype(dtype, order="C")
+        values: NDArray[Any] = given.astype(dtype, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise MazeError(f"costs must be real numbers: {error}") from None
     if walls is not None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mazevec.model.costs import Costs, take_costs
 from mazevec.model.masks import Bits, Mask, as_mask, pack_bits
-from mazevec.model.movement import STRAIGHT, Move, Movement, list_moves
+from mazevec.model.movement import STRAIGHT, WHOLE_LENGTHS, Move, Movement, list_moves
 
 T = TypeVar("T")
 
@@ -26,6 +26,22 @@ class Rules(NamedTuple):
     def unit(self) -> bool:
         """Whether every move costs 1, so that the cheapest way is the one of fewest steps."""
         return not self.weighted and self.diagonal != "euclidean"
+
+    @property
+    def classic(self) -> bool:
+        """Whether this is the plain maze: four neighbours, and every move costs 1."""
+        return self.ndim == 2 and self.diagonal is None and not self.weighted
+
+    @property
+    def minds_corners(self) -> bool:
+        """Whether a move depends on more than the cell that it enters."""
+        return self.diagonal is not None and self.corners != "cut"
+
+    def __str__(self) -> str:
+        """Return what sets it apart from the plain maze, in words."""
+        diagonals = f"{self.diagonal} diagonals that {self.corners} corners"
+        features = ["a volume"] * (self.ndim == 3) + [diagonals] * bool(self.diagonal)
+        return " with ".join(features + ["costs"] * self.weighted) or "straight moves"
 
 
 class Grid:
@@ -83,6 +99,12 @@ class Grid:
         return list_moves(self.movement, len(self.shape))
 
     @property
+    def scale(self) -> int:
+        """The units to a cost of 1 in which searches add up a path; see `WHOLE_LENGTHS`."""
+        uneven = self.rules.diagonal == "euclidean" and not self.rules.weighted
+        return WHOLE_LENGTHS[len(self.shape)] if uneven else 1
+
+    @property
     def walls(self) -> Mask:
         """The walls as a read-only array, which all users of this grid share."""
         if self._walls is None:
@@ -103,16 +125,21 @@ class Grid:
         flat = np.unpackbits(self.bits.view(np.uint8)[byte:], count=count, bitorder="little")
         return flat[bit:].view(np.bool_).reshape(-1, *self.shape)
 
-    def cut(self, index: int | slice) -> "Grid":
-        """Return one layer of a stack as a lone grid, or a range of them as a stack."""
+    def cut(self, layer: int) -> "Grid":
+        """Return one layer of a stack as a lone grid."""
         if self.layers is None:
             return self
-        if isinstance(index, slice):
-            walls = self.unpack_layers(*index.indices(self.layers)[:2])
-        else:
-            walls = self.unpack_layers(index, index + 1)[0]
-        costs = None if self.costs is None else self.costs.values[index]
+        costs = None if self.costs is None else self.costs.values[layer]
+        walls = self.unpack_layers(layer, layer + 1)[0]
         return pack(walls, costs, ndim=len(self.shape), movement=self.movement)
+
+    def select(self, layers: NDArray[np.int64]) -> tuple[Mask, NDArray[np.floating] | None]:
+        """Return stacks of the walls and, if they matter, the costs of some layers, in order."""
+        first = int(layers.min())
+        walls = self.unpack_layers(first, int(layers.max()) + 1)[layers - first]
+        if self.costs is None or not self.rules.weighted:
+            return walls, None
+        return walls, self.costs.values.reshape(-1, *self.shape)[layers]
 
     def afresh(self, movement: Movement | None = None) -> "Grid":
         """Return the same grid with nothing prepared, and perhaps another movement."""

@@ -47,7 +47,8 @@ class Map:
                 self._grid: Grid = grid_of_map(walls, movement).keep()
                 return
             movement, ndim = movement or walls.movement, ndim or walls._grid.rules.ndim
-            walls, costs = walls.walls, walls.costs if costs is None else costs
+            costs = walls.costs if costs is None else costs
+            walls = walls.walls
         if walls is None and costs is None:
             raise MazeError("a Map needs walls, costs or both")
         ndim = 2 if ndim is None else ndim

@@ -12,6 +12,11 @@ from mazevec.model.arguments import Cell, check_choice
 CORNERS = ("avoid", "touch", "cut")
 PAYMENTS = ("entered", "mean")
 
+# Searches add up euclidean lengths as whole numbers of 1 / this, by dimension. Such sums are exact
+# (to 2⁵³), so equally long paths tie truly and every search gives the same cost. The first is from
+# a convergent of √2, and is off by 2e-19; the second suits √3 as well, and is off by 4e-15.
+WHOLE_LENGTHS = {2: 1311738121, 3: 1580818405}
+
 _LETTERS = ("FB", "UD", "LR")  # for each axis of a volume: toward 0, and away from it
 
 
@@ -71,6 +76,10 @@ class Move(NamedTuple):
     length: float
     beside: tuple[Cell, ...]  # the cells that a diagonal passes, from where it begins
     needed: int
+
+    def scaled_length(self, scale: int) -> float:
+        """Return the length in units of 1 / `scale`: a whole number, unless the scale is 1."""
+        return self.length if scale == 1 else float(round(self.length * scale))
 
 
 @functools.cache

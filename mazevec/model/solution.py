@@ -3,16 +3,18 @@
 import functools
 import math
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.model.movement import MOVEMENTS, list_moves
+from mazevec.model.pickling import may_gain_fields
 
 Path: TypeAlias = NDArray[np.int32]
 
 
+@may_gain_fields
 @dataclass(frozen=True, slots=True, eq=False)
 class Solution:
     """The answer for one maze.
@@ -57,7 +59,7 @@ class Solution:
         letters = _spellings(len(deltas))[codes]
         if (letters.view(np.uint8)[1 :: letters.itemsize] == 0).all():
             letters = letters.astype("S1")
-        return letters.tobytes().replace(b"\0", b"").decode("ascii")
+        return str(letters.tobytes().replace(b"\0", b""), "ascii")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Solution):
@@ -73,12 +75,3 @@ def _spellings(ndim: int) -> NDArray[np.bytes_]:
     for move in list_moves(MOVEMENTS["king"], ndim):
         names[functools.reduce(lambda code, delta: 3 * code + delta, move.delta)] = move.name
     return names
-
-
-def _set_state(solution: Solution, values: list[Any]) -> None:
-    """Unpickle. A pickle lists the fields in order, and one of an earlier release lists fewer."""
-    given = dict(zip((field.name for field in fields(Solution)), values, strict=False))
-    Solution.__init__(solution, **given)
-
-
-Solution.__setstate__ = _set_state  # type: ignore[attr-defined]  # `dataclass` may replace a method

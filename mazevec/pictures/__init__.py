@@ -3,24 +3,34 @@
 from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mazevec.batch.fields import distance_field
+from mazevec.api.fields import cost_field
+from mazevec.api.solving import search
+from mazevec.errors import MazeError
 from mazevec.model.maze import Maze
 from mazevec.pictures.canvas import CREST, GROUND, Canvas
-from mazevec.solver import search
 
 MAX_FRAMES = 60
 _PNG_PIXELS, _GIF_PIXELS = 2048, 900  # on the longer side, at most, within the frame
 _FRAME_MS, _LAST_FRAME_MS = 70, 2000
 
 
+def _measure(maze: Maze) -> NDArray[np.float64]:
+    """Return the cost from the start to each cell, with -1 where there is no way."""
+    if len(maze.shape) == 3:
+        raise MazeError("a picture has two dimensions, but this is a volume; try solve --path")
+    costs = cost_field(maze.map, maze.start)
+    costs[costs == np.inf] = -1
+    return costs
+
+
 def write_png(maze: Maze, out: IO[bytes], strategy: str | None, budget: int | None) -> None:
     """Draw the path over the distances from the start; for a strategy, only where it reached."""
-    outcome = search(maze, strategy or "auto", path=True, budget=budget)
-    distances = distance_field(maze.walls, maze.start)
-    farthest = int(distances.max())
-    if strategy is not None:
-        reached = outcome.reached()
+    distances = _measure(maze)
+    outcome = search(maze, strategy or "auto", path=True, budget=budget, watch=strategy is not None)
+    farthest = distances.max()
+    if (reached := outcome.reached) is not None:
         distances[reached & (distances < 0)] = farthest  # reached from the goal, across no way
         distances[~reached] = -1
     canvas = Canvas(maze, distances, farthest, _PNG_PIXELS)
@@ -29,13 +39,14 @@ def write_png(maze: Maze, out: IO[bytes], strategy: str | None, budget: int | No
 
 def write_gif(maze: Maze, out: IO[bytes]) -> None:
     """Draw the wave until it covers the goal, or all that it can, and then the path."""
+    distances = _measure(maze)
     outcome = search(maze, "auto", path=True)
-    distances = distance_field(maze.walls, maze.start)
-    last = outcome.steps if outcome.steps >= 0 else int(distances.max())
+    last = distances[maze.goal] if outcome.steps >= 0 else distances.max()
     distances[distances > last] = -1
     canvas = Canvas(maze, distances, last, _GIF_PIXELS)
-    frames, before = [], -1
-    for level in np.linspace(0, last, min(last + 1, MAX_FRAMES - 1)).astype(int):
+    frames, before = [], -1.0
+    steps = outcome.steps if outcome.steps >= 0 else np.unique(distances.clip(0)).size - 1
+    for level in np.linspace(0, last, min(steps + 1, MAX_FRAMES - 1)):
         colours = np.where(canvas.distances > level, GROUND, canvas.heat)
         colours[(canvas.distances > before) & (canvas.distances <= level)] = CREST
         frames.append(canvas.draw(colours, None))

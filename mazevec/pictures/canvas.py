@@ -32,7 +32,7 @@ class Canvas:
         heat: For each block, its place in the palette.
     """
 
-    def __init__(self, maze: Maze, distances: NDArray[np.int32], farthest: int, most: int) -> None:
+    def __init__(self, maze: Maze, distances: NDArray[Any], farthest: float, most: int) -> None:
         self._ends, side = (maze.start, maze.goal), max(maze.shape)
         self._block = -(-side // most)
         self._zoom = max(min(min(_WANTED_PIXELS, most) // side, _LARGEST_CELL), 1)
@@ -40,7 +40,7 @@ class Canvas:
         self._frame = int(self._radius - self._zoom / 2) + 5  # so that an end at the edge is whole
         # Open ground wins in a block: picking one cell of it could hit only walls, row after row.
         self.distances = self._shrink(distances, np.maximum)
-        shade = _FIRST_SHADE + self.distances * ((_SHADES - 1) / max(farthest, 1))
+        shade = _FIRST_SHADE + self.distances * ((_SHADES - 1) / (farthest or 1))
         bare = np.where(self._shrink(maze.walls, np.minimum), WALL, GROUND)
         self.heat = np.where(self.distances >= 0, shade, bare).astype(np.uint8)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mazevec.errors import MazeError
+from mazevec.files import replacing
 from mazevec.version import __version__
 
 FORMAT = 1
@@ -33,16 +34,9 @@ def describe_machine() -> dict[str, Any]:
 
 def write_meta(results: str, run: dict[str, Any]) -> None:
     """Describe a run. The description is whole or absent, even after a crash."""
-    draft = Path(results + ".draft" + SUFFIX)
-    try:
-        with draft.open("w", encoding="utf-8") as out:
-            json.dump({"format": FORMAT, **run, "machine": describe_machine()}, out, indent=2)
-            out.write("\n")
-            out.flush()
-            os.fsync(out.fileno())
-        draft.replace(results + SUFFIX)
-    finally:
-        draft.unlink(missing_ok=True)
+    meta = {"format": FORMAT, **run, "machine": describe_machine()}
+    with replacing(results + SUFFIX) as out:
+        out.write(json.dumps(meta, indent=2).encode() + b"\n")
 
 
 def read_meta(results: str) -> dict[str, Any]:

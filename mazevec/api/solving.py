@@ -1,0 +1,101 @@
+"""Solving one maze."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mazevec.errors import BudgetExceeded
+from mazevec.model.arguments import as_count
+from mazevec.model.jobs import OVER_BUDGET, QUERY, UNFINISHED, UNLIMITED, Queries
+from mazevec.model.masks import Mask
+from mazevec.model.maze import Maze, grid_of, places_of
+from mazevec.model.solution import Path, Solution
+from mazevec.planning.plan import describe_task, plan_search
+from mazevec.planning.strategies import STRATEGIES, find_budget
+
+
+class Outcome(NamedTuple):
+    """A solution, and what only the commands want to know of its search."""
+
+    steps: int
+    cost: float
+    path: Path | None
+    strategy: str
+    expanded: int
+    compiled: bool
+    reached: Mask | None
+
+    def to_solution(self, source: str | None = None, index: int | None = None) -> Solution:
+        """Return the part that users see."""
+        return Solution(
+            self.steps,
+            path=self.path,
+            strategy=self.strategy,
+            expanded=self.expanded,
+            source=source,
+            index=index,
+            cost=self.cost,
+        )
+
+
+def solve(
+    maze: Maze, *, strategy: str = "auto", path: bool = False, budget: int | None = None
+) -> Solution:
+    """Find the cheapest way from the maze's start to its goal. Its `steps` are -1 if there is none.
+
+    Unless the maze's map has diagonals or costs, that is the way of fewest steps.
+
+    Args:
+        maze: The maze to solve.
+        strategy: A name in `STRATEGIES`.
+        path: Whether to return the cells and moves too.
+        budget: The most work to do, in the strategy's `expanded_unit`.
+
+    Raises:
+        BudgetExceeded: The search needs more than `budget`.
+
+    >>> found = solve(Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2)), path=True)
+    >>> found.steps, found.moves
+    (4, 'DRRU')
+    """
+    return search(maze, strategy, path=path, budget=budget).to_solution()
+
+
+def search(
+    maze: Maze,
+    strategy: str,
+    *,
+    path: bool = False,
+    budget: int | None = None,
+    compile: bool = True,
+    one_off: bool = False,
+    watch: bool = False,
+) -> Outcome:
+    """Do `solve`. See `plan_search` for `compile`, `Task` for `one_off`, `Queries` for `watch`."""
+    grid, (start, goal), path = grid_of(maze), places_of(maze), bool(path)
+    plan = plan_search(strategy, describe_task(grid, path, 1, one_off), compile)
+    limit = find_budget(strategy) if budget is None else min(as_count(budget, "budget"), UNLIMITED)
+    if start == goal:
+        cells = np.array([maze.start], np.int32) if path else None
+        reached = np.arange(grid.cells).reshape(grid.shape) == start if watch else None
+        return Outcome(0, 0.0, cells, strategy, 0, False, reached)
+
+    table = np.array([(0, start, goal, UNFINISHED, 0, 0, 0.0)], QUERY)
+    queries = Queries(grid, table, path, limit, watch)
+    offer = plan.run(queries)
+    _, _, _, steps, expanded, _, cost = table.item()
+    if steps == OVER_BUDGET:
+        raise exceed(strategy, limit)
+    cost = math.inf if steps < 0 else float(steps) if grid.rules.unit else cost
+    cells = queries.cells() if path and steps >= 0 else None
+    ran = offer.name if offer.name in STRATEGIES else strategy
+    return Outcome(steps, cost, cells, ran, expanded, offer.compiled, queries.reached)
+
+
+def exceed(strategy: str, budget: int) -> BudgetExceeded:
+    """Return the error of a search that is `OVER_BUDGET`."""
+    return BudgetExceeded(
+        f"{strategy} used up its budget of {budget:,} {STRATEGIES[strategy].expanded_unit} "
+        "without an answer; raise the budget or choose another strategy"
+    )

@@ -1,0 +1,144 @@
+"""Step counts and least costs for a stack of grids, or for many queries on one."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from mazevec.api.ground import Ground, check_unit, find_walled
+from mazevec.api.solving import exceed
+from mazevec.errors import MazeError
+from mazevec.model.arguments import check_choice
+from mazevec.model.ends import ON_WALL, OnWall, as_places
+from mazevec.model.jobs import OVER_BUDGET, Queries
+from mazevec.model.map import Map
+from mazevec.model.movement import Movement
+from mazevec.planning.auto import is_dense
+from mazevec.planning.plan import describe_task, plan_search
+from mazevec.planning.sharing import share
+from mazevec.planning.strategies import find_budget
+from mazevec.threads import count_workers, ranges, run_all
+
+RANGE_CELLS = 1 << 22  # of a stack, packed and solved at a time
+
+
+def count_steps(
+    walls: ArrayLike | Map,
+    start: ArrayLike,
+    goal: ArrayLike,
+    *,
+    strategy: str = "auto",
+    on_wall: OnWall = "raise",
+    workers: int | None = None,
+    movement: Movement | str | None = None,
+) -> Any:
+    """Return the fewest steps for each pair of ends, or -1 where there is no way.
+
+    Every move must cost 1. Otherwise, see `least_cost`.
+
+    Args:
+        walls: A grid (H, W), a stack (B, H, W), which may be memory-mapped, or a `Map`.
+        start, goal: A cell (2,), or cells (K, 2): K queries on one grid, or one for each grid of
+            a stack. A lone cell serves every query. In a volume a cell is three numbers.
+        strategy: A name in `STRATEGIES`.
+        on_wall: "unreachable" gives no way for an end on a wall, which is otherwise an error.
+        workers: The threads to use; by default, every core this process may use.
+        movement: A `Movement` or its name, in place of the map's own or "straight".
+
+    Returns:
+        An int for one grid and two lone cells, and otherwise an int64 array.
+
+    >>> count_steps([[0, 1, 0], [0, 0, 0]], (0, 0), [(0, 2), (1, 0)])
+    array([4, 1])
+    """
+    ground = Ground.of(walls, movement)
+    check_unit(ground.grid.rules, "count_steps")
+    options = strategy, on_wall, workers
+    return _answer(ground, start, goal, *options, np.int64, lambda done: done.table["steps"])
+
+
+def least_cost(
+    walls: ArrayLike | Map,
+    start: ArrayLike,
+    goal: ArrayLike,
+    *,
+    strategy: str = "auto",
+    on_wall: OnWall = "raise",
+    workers: int | None = None,
+    movement: Movement | str | None = None,
+) -> Any:
+    """Return the least cost for each pair of ends, or inf where there is no way.
+
+    It takes the arguments of `count_steps`, and serves every map.
+
+    Returns:
+        A float for one grid and two lone cells, and otherwise a float64 array.
+
+    >>> least_cost(Map(costs=[[1, 9, 1], [1, 2, 1]]), (0, 0), [(0, 2), (0, 1)])
+    array([5., 9.])
+    """
+    ground = Ground.of(walls, movement)
+    return _answer(ground, start, goal, strategy, on_wall, workers, np.float64, Queries.costs)
+
+
+def _answer(
+    ground: Ground,
+    start: ArrayLike,
+    goal: ArrayLike,
+    strategy: str,
+    on_wall: OnWall,
+    workers: int | None,
+    dtype: DTypeLike,
+    read: Callable[[Queries], NDArray[Any]],
+) -> Any:
+    """Check the arguments, do the searches, and return what `read` takes from each table."""
+    plan = plan_search(strategy, describe_task(ground.grid, False))
+    check_choice(on_wall, "on_wall", ON_WALL)
+    threads = count_workers(workers, plan.compiled)
+    starts = as_places(start, "start", ground.grid.shape, ground.layers)
+    goals = as_places(goal, "goal", ground.grid.shape, ground.layers)
+    if starts.ndim and goals.ndim and len(starts) != len(goals):
+        raise MazeError(f"there are {len(starts)} starts but {len(goals)} goals")
+    shape = (starts.shape or goals.shape) if ground.layers is None else (ground.layers,)
+    out = np.empty(shape or 1, dtype)
+    starts, goals = (np.broadcast_to(ends, out.shape) for ends in (starts, goals))
+
+    def work(span: slice) -> None:
+        (grid, layers), items = ground.cut(span), range(len(out))[span] if shape else None
+        blocked = find_walled(grid, layers, starts[span], "start", on_wall, items)
+        blocked |= find_walled(grid, layers, goals[span], "goal", on_wall, items)
+        queries = Queries.between(grid, layers, starts[span], goals[span], blocked)
+        answer(queries, strategy, threads if ground.layers is None else 1)
+        out[span] = read(queries)
+
+    size = len(out) if ground.layers is None else RANGE_CELLS // ground.grid.cells
+    run_all(work, ranges(len(out), size), threads)
+    return out if shape else out.item()
+
+
+def answer(queries: Queries, strategy: str, threads: int) -> None:
+    """Answer a table of queries that want no paths. On a lone grid, threads share the work."""
+    grid, table, budget = queries.grid, queries.table, find_budget(strategy)
+    size = len(table)
+    if grid.layers is None and size > 1:
+        if strategy == "auto" and grid.rules.unit:
+            share(queries, threads)
+        size = query_range(grid.cells)
+        if threads > 1 and not is_dense(describe_task(grid, False, size)):
+            size = min(size, max(len(table) // (4 * threads), 4))  # several each even out the load
+
+    def work(span: slice) -> None:
+        part = Queries(grid, table[span], budget=budget)
+        if waiting := len(part.waiting()):
+            count = max(waiting, min(len(table), 2))
+            plan_search(strategy, describe_task(grid, False, count)).run(part)
+
+    run_all(work, ranges(len(table), size), threads)
+    if table["steps"].min(initial=0) == OVER_BUDGET:
+        raise exceed(strategy, budget)
+
+
+def query_range(cells: int) -> int:
+    """Return how many queries on a grid of that size make one task."""
+    return min(max((1 << 27) // cells, 32), 4096)

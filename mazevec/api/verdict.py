@@ -1,0 +1,160 @@
+"""Checking a path that anyone found."""
+
+import math
+import re
+import reprlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mazevec.api.solving import solve
+from mazevec.errors import MazeError
+from mazevec.model.arguments import AXES
+from mazevec.model.ends import OUTSIDE, Indices, is_on_wall, to_places
+from mazevec.model.grid import Grid
+from mazevec.model.maze import Maze, grid_of
+from mazevec.model.movement import MOVEMENTS, list_moves
+from mazevec.model.pickling import may_gain_fields
+
+
+@may_gain_fields
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    """What `check_path` found. It is true in a condition if the path is valid.
+
+    Attributes:
+        valid: The path leads from start to goal by allowed moves over open ground.
+        optimal: It is valid, and no path is cheaper.
+        steps: The number of moves in it.
+        problem: Its first fault, in words; None if it is valid.
+        cost: What it costs; inf unless it is valid.
+    """
+
+    valid: bool
+    optimal: bool
+    steps: int
+    problem: str | None
+    cost: float = math.nan
+
+    def __post_init__(self) -> None:
+        if math.isnan(self.cost):  # left out: each move costs 1
+            object.__setattr__(self, "cost", float(self.steps) if self.valid else math.inf)
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def check_path(maze: Maze, path_or_moves: ArrayLike | str | None) -> Verdict:
+    """Walk a path, given as cells from start to goal or as letters such as `RR(DR)D`.
+
+    >>> maze = Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))
+    >>> check_path(maze, "DRRU").optimal
+    True
+    >>> check_path(maze, "RR").problem
+    'step 1 runs into the wall at (0, 1)'
+    """
+    grid, cells = grid_of(maze), as_cells(maze, path_or_moves)
+    steps = max(len(cells) - 1, 0)
+    if problem := find_problem(maze, cells):
+        return Verdict(valid=False, optimal=False, steps=steps, problem=problem)
+    cost, best = measure_cost(grid, cells), solve(maze)
+    assert best.cost is not None
+    assert best.steps is not None
+    optimal = is_same_cost(grid, cost, best.cost, steps + best.steps)
+    return Verdict(valid=True, optimal=optimal, steps=steps, problem=None, cost=cost)
+
+
+def as_cells(maze: Maze, path_or_moves: Any) -> Indices:
+    """Return a path in either form as an (n, ndim) array. None is a path of no cells."""
+    ndim = len(maze.shape)
+    if path_or_moves is None or isinstance(path_or_moves, Iterator):
+        path_or_moves = list(path_or_moves or ())
+    if isinstance(path_or_moves, list) and {*map(type, path_or_moves)} == {str}:
+        path_or_moves = "".join(path_or_moves)
+    if isinstance(path_or_moves, str):
+        return np.cumsum([maze.start, *_read_moves(path_or_moves, ndim)], axis=0, dtype=np.int64)
+    try:
+        cells = np.asarray(path_or_moves)
+    except ValueError:
+        cells = np.asarray(None)
+    if cells.size and (cells.ndim != 2 or cells.shape[1] != ndim or cells.dtype.kind not in "iu"):
+        raise MazeError(
+            f"a path is a sequence of integer cells {AXES[ndim]}, or a string of moves, "
+            f"not {reprlib.repr(path_or_moves)}"
+        )
+    return cells.astype(np.int64).reshape(-1, ndim)
+
+
+def _read_moves(text: str, ndim: int) -> list[tuple[int, ...]]:
+    """The letters of a diagonal may come in any order."""
+    deltas = {frozenset(move.name): move.delta for move in list_moves(MOVEMENTS["king"], ndim)}
+    names = re.findall(r"(?s)\(\w{2,3}\)|.", text.strip().upper())
+    known = {name: deltas.get(frozenset(name)) for name in dict.fromkeys(names)}
+    for name, delta in known.items():
+        if delta is None or len({*name}) < len(name):
+            letters = "U, D, L and R" if ndim == 2 else "F, B, U, D, L and R"
+            raise MazeError(f"moves are {letters}, or diagonals such as (DR), not {name!r}")
+    return [known[name] or () for name in names]
+
+
+def _number_moves(grid: Grid, cells: Indices) -> Indices:
+    """Return each step's number among the grid's moves, or -1."""
+    deltas = np.diff(cells, axis=0)
+    numbers = np.full((5,) * cells.shape[1], -1)
+    for number, move in enumerate(grid.moves):
+        numbers[move.delta] = number
+    found: Indices = numbers[tuple(deltas.clip(-2, 2).T)]
+    return found
+
+
+def find_problem(maze: Maze, cells: Indices) -> str | None:
+    """Describe the first thing that keeps `cells` from being a way through the maze."""
+    if not len(cells):
+        return "the path is empty"
+
+    def cell(step: int) -> tuple[int, ...]:
+        return tuple(cells[step].tolist())
+
+    if cell(0) != maze.start:
+        return f"the path begins at {cell(0)}, not at the start {maze.start}"
+    grid = grid_of(maze)
+    moves, places = _number_moves(grid, cells), to_places(cells, grid.shape)
+    jumps, outside = np.append(False, moves < 0), places == OUTSIDE
+    walled, squeezed = is_on_wall(grid, 0, places), np.zeros_like(outside)
+    for number, move in enumerate(grid.moves):
+        if move.needed:
+            steps = np.flatnonzero(moves == number)
+            beside = (to_places(cells[steps] + delta, grid.shape) for delta in move.beside)
+            squeezed[steps + 1] = sum(~is_on_wall(grid, 0, at) for at in beside) < move.needed
+    step = int((jumps | outside | walled | squeezed).argmax())
+    if jumps[step]:
+        return f"step {step} goes from {cell(step - 1)} to {cell(step)}, which is not one move"
+    if outside[step]:
+        return f"step {step} leaves the grid at {cell(step)}"
+    if walled[step]:
+        return f"step {step} runs into the wall at {cell(step)}"
+    if squeezed[step]:
+        return f"step {step} cuts a corner between {cell(step - 1)} and {cell(step)}"
+    if cell(-1) != maze.goal:
+        return f"the path ends at {cell(-1)}, not at the goal {maze.goal}"
+    return None
+
+
+def measure_cost(grid: Grid, cells: Indices) -> float:
+    """Return what a valid path costs."""
+    lengths = np.array([move.scaled_length(grid.scale) for move in grid.moves])
+    prices = lengths[_number_moves(grid, cells)]
+    if grid.costs:
+        costs = grid.costs.values[tuple(cells.T)].astype(np.float64)
+        prices *= (costs[:-1] + costs[1:]) / 2 if grid.movement.pay == "mean" else costs[1:]
+    return float(prices.sum()) / grid.scale
+
+
+def is_same_cost(grid: Grid, one: float, other: float, steps: int) -> bool:
+    """Say whether two sums of `steps` moves in all differ by no more than their rounding can."""
+    exact = not grid.rules.weighted and max(one, other) * grid.scale < 2**53
+    return math.isclose(one, other, rel_tol=0 if exact else (steps + 4) * sys.float_info.epsilon)

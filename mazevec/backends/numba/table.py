@@ -1,0 +1,90 @@
+"""The loop over a table of queries, which every compiled search of two ends shares.
+
+Such a search is three functions over its own kind of work space:
+
+    make(grid) -> space                                     plain Python
+    search(space, bits, query, budget, allowance) -> (steps, expanded, note)
+    retrace(space, bits, query, note, path)                 fills the `steps + 1` rows of `path`
+
+`note` is whatever `search` wants to tell `retrace`. `allowance` is the work after which the search
+should give up, with `UNFINISHED`, if the grid suits it badly.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mazevec.backends.numba.jit import kernel
+from mazevec.model.grid import Grid
+from mazevec.model.jobs import OVER_BUDGET, UNFINISHED, UNLIMITED, Queries
+from mazevec.model.masks import Bits, Mask
+from mazevec.model.solution import Path
+
+_QUOTA = 1 << 25  # the work of one call: a fraction of a second, after which Python sees a Ctrl-C
+_MISSES = 3  # a search that gives up so often in a row on one map leaves it the other counts too
+_LARGE_GRID = 1 << 24  # cells; the work space of such a one is not kept while another is made
+
+
+def compile_loop(search: Callable[..., Any], retrace: Callable[..., None]) -> Callable[..., Any]:
+    """Return the compiled loop for `answer_all`."""
+
+    def loop(
+        space: Any, bits: Bits, table: Any, first: int, settings: tuple[int, ...]
+    ) -> tuple[int, bool, Path]:
+        """Return the row to go on from, whether all before it are finished, and their paths."""
+        ndim, trace, stored, budget, allowance, most_misses, quota = settings
+        cells, used = np.empty((0, ndim), np.int32), 0
+        row, misses, finished = first, 0, True
+        while row < len(table) and quota >= 0:
+            query = table[row]
+            row += 1
+            if query.steps != UNFINISHED:
+                continue
+            steps, expanded, note = search(space, bits, query, budget - query.expanded, allowance)
+            query.expanded += expanded
+            query.steps = steps = OVER_BUDGET if query.expanded > budget else steps
+            quota -= expanded
+            misses = misses + 1 if steps == UNFINISHED else 0
+            finished &= steps != UNFINISHED
+            if misses == most_misses:
+                row = len(table)
+            if trace and steps >= 0:
+                if used + steps + 1 > len(cells):
+                    roomy = np.empty((2 * used + steps + 1, ndim), np.int32)
+                    for at in range(used * ndim):
+                        roomy.flat[at] = cells.flat[at]
+                    cells = roomy
+                retrace(space, bits, query, note, cells[used : used + steps + 1])
+                query.path_at = stored + used
+                used += steps + 1
+        return row, finished, cells[:used]
+
+    loop.__module__, loop.__qualname__ = search.__module__, "loop"  # its name in the cache
+    return kernel(loop)
+
+
+def answer_all(
+    queries: Queries,
+    make: Callable[[Grid], Any],
+    loop: Callable[..., Any],
+    find_reached: Callable[[Any, Grid], Mask],
+    allowance: int = UNLIMITED,
+) -> bool:
+    """Run a loop from `compile_loop` over all the queries, and say whether it finished them."""
+    grid, table, trace = queries.grid, queries.table, int(queries.trace)
+    # Which kernel finds a path must not depend on the queries before it.
+    misses = UNLIMITED if trace or grid.layers else _MISSES
+    limits = queries.budget, allowance if queries.may_give_up else UNLIMITED, misses, _QUOTA
+    space, row, finished = grid.borrow(make), 0, True
+    while row < len(table):
+        settings = len(grid.shape), trace, queries.stored, *limits
+        row, done, cells = loop(space, grid.bits, table, row, settings)
+        finished &= done
+        if len(cells):
+            queries.store(cells)
+    if queries.watch:
+        queries.reached = find_reached(space, grid)
+    if finished or grid.cells <= _LARGE_GRID:
+        grid.give_back(make, space)
+    return finished

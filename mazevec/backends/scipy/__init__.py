@@ -1,0 +1,30 @@
+"""The searches that need only NumPy and SciPy. SciPy loads when one of them first calls it."""
+
+import functools
+from collections.abc import Mapping
+
+from mazevec.backends.protocol import Kernel, one_by_one
+from mazevec.loading import loading
+
+COMPILED = False
+
+
+def is_installed() -> bool:
+    return True
+
+
+@functools.cache
+def load() -> Mapping[str, Kernel]:
+    with loading:
+        from mazevec.backends.scipy import dense, dilation, frontier, graph, wavefront
+
+    return {
+        "dilation": one_by_one(dilation.search),
+        "wavefront": one_by_one(wavefront.search),
+        "frontier": one_by_one(frontier.search),
+        "stack-frontier": frontier.count_stack,
+        "frontier-field": frontier.fill,
+        "dense": dense.count,
+        "csgraph": graph.answer,
+        "csgraph-field": graph.fill,
+    }

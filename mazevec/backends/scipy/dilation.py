@@ -1,0 +1,48 @@
+"""Breadth-first search as its definition: dilate the reached cells until they cover the goal."""
+
+import numpy as np
+
+from mazevec.backends.protocol import Found, Query
+from mazevec.backends.scipy.frontier import find_path
+from mazevec.loading import loading
+from mazevec.model.grid import Grid
+from mazevec.model.jobs import NO_WAY
+from mazevec.model.masks import Mask
+
+
+def make_structure(grid: Grid) -> Mask:
+    """Return the structuring element: the middle cell and those one move from it.
+
+    That is a cross for straight moves, and a square or cube for diagonals that cut corners. No
+    element can say that a diagonal needs the cells beside it open.
+    """
+    ndim = len(grid.shape)
+    structure = np.zeros((3,) * ndim, np.bool_)
+    for delta in [(0,) * ndim, *(move.delta for move in grid.moves)]:
+        structure[tuple(side + 1 for side in delta)] = True
+    return structure
+
+
+def dilate(reached: Mask, structure: Mask, free: Mask, steps: int = 1) -> Mask:
+    """Return the cells within `steps` moves of `reached`, which is at least 1."""
+    with loading:
+        from scipy.ndimage import binary_dilation
+
+    steps = min(steps, free.size)  # no wave lasts longer, and SciPy takes it as a C int
+    wider: Mask = binary_dilation(reached, structure, iterations=steps, mask=free)
+    return wider
+
+
+def search(query: Query) -> Found:
+    """Dilate once a step. Each dilation scans the whole grid, so this costs cells × steps."""
+    free, structure = ~query.grid.unpack(), make_structure(query.grid)
+    reached = np.zeros_like(free)
+    reached.flat[query.start] = True
+    dilations = 0
+    while not reached.flat[query.goal]:
+        wider = dilate(reached, structure, free)
+        dilations += 1
+        if np.array_equal(wider, reached) or dilations > query.budget:
+            return Found(NO_WAY, dilations, None, wider.copy)
+        reached = wider
+    return Found(dilations, dilations, find_path(query), reached.copy)

@@ -1,0 +1,68 @@
+"""A search from both ends: breadth-first where every move costs 1, and Dijkstra's where not."""
+
+import math
+from heapq import heappop, heappush
+from typing import Any
+
+from mazevec.backends.terrain import Terrain, exits_of, price
+
+
+def bidirectional(
+    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any
+) -> tuple[float, int]:
+    """Expand the cheapest cells of the smaller frontier, until no meeting could be cheaper.
+
+    The tables are twice the terrain's size: the wave from the goal has the second half. A frontier
+    is a level, which holds its cheapest cells, the cells that all cost the next amount seen, and a
+    heap for the rest. With equal costs the heap stays empty, and this is breadth-first search.
+    """
+    free, offsets, size = terrain.free, terrain.offsets, terrain.layout.size
+    parent[start], parent[size + goal], cost[start], cost[size + goal] = start, goal, 0.0, 0.0
+    half, other_half = 0, size
+    level, other_level, so_far, other_so_far = [start], [goal], 0.0, 0.0
+    heap, other_heap, ahead = [(math.inf, 0)], [(math.inf, 0)], [0]
+    best, forward_end, backward_end, expanded = math.inf, 0, 0, 0
+    while so_far + terrain.rates[0] + other_so_far < best:
+        if len(other_level) + len(other_heap) < len(level) + len(heap):
+            half, other_half, so_far, other_so_far = other_half, half, other_so_far, so_far
+            level, other_level, heap, other_heap = other_level, level, other_heap, heap
+        ahead.clear()
+        ahead_cost = math.inf
+        for cell in level:
+            if cost[half + cell] < so_far:  # a cheaper way to it came first
+                continue
+            expanded += 1
+            if expanded > budget:
+                return math.inf, expanded
+            allowed = exits_of(terrain, cell)
+            for move in range(len(offsets)):
+                near = cell + offsets[move]
+                if not (free[near] and allowed >> move & 1):
+                    continue
+                before, after = (near, cell) if half else (cell, near)
+                total = so_far + price(terrain, before, after, move)
+                if parent[half + near] and total >= cost[half + near]:
+                    continue
+                parent[half + near], cost[half + near] = cell, total
+                if parent[other_half + near] and total + cost[other_half + near] < best:
+                    best, forward_end, backward_end = total + cost[other_half + near], before, after
+                if total == ahead_cost or not ahead:
+                    ahead_cost = total
+                    ahead.append(near)
+                else:
+                    heappush(heap, (total, near))
+            if so_far + terrain.rates[0] + other_so_far >= best:
+                break
+
+        so_far = min(ahead_cost, heap[0][0])
+        if ahead_cost > so_far:
+            while ahead:
+                heappush(heap, (ahead_cost, ahead.pop()))
+        while len(heap) > 1 and heap[0][0] == so_far:
+            ahead.append(heappop(heap)[1])
+        level, ahead = ahead, level
+
+    while best < math.inf and forward_end != goal:  # turn the goal's half of the path round
+        parent[backward_end] = forward_end
+        forward_end, backward_end = backward_end, int(parent[size + backward_end])
+    return best, expanded

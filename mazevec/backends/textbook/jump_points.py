@@ -1,0 +1,124 @@
+"""Jump point search: A* that follows only canonical paths, and stops only where they may turn.
+
+`backends.canonical` explains the rule for eight neighbours. With four, the canonical path moves
+vertically as early as it can. It turns from a row into a column only just past a wall, since
+otherwise it could have turned a step sooner. So A* need only stop at those corners, and at the
+cells of a column from which a row leads to one.
+"""
+
+import math
+from heapq import heappop, heappush
+from typing import Any
+
+from mazevec.backends.canonical import AT_START
+from mazevec.backends.layout import cell_at
+from mazevec.backends.paths import fill_in_jumps
+from mazevec.backends.terrain import Terrain, estimate
+
+_ALL_OPEN = 255
+
+
+def jump_four_ways(
+    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any
+) -> tuple[float, int]:
+    """Return the steps, or inf, and the jump points expanded."""
+    free, width, target = terrain.free, terrain.layout.width, cell_at(terrain.layout, goal)
+
+    def along_row(cell: int, step: int) -> int:
+        while True:
+            behind, cell = cell, cell + step
+            if not free[cell]:
+                return 0
+            past_wall_above = free[cell - width] and not free[behind - width]
+            if cell == goal or past_wall_above or (free[cell + width] and not free[behind + width]):
+                return cell
+
+    parent[start], cost[start] = start, 0.0
+    frontier = [(0.0, 0.0, start)]
+    expanded = 0
+    while frontier and expanded <= budget:
+        priority, to_go, cell = heappop(frontier)
+        if cell == goal:
+            fill_in_jumps(terrain.layout, parent, goal)
+            return priority, expanded
+        if priority - to_go > cost[cell]:  # a better entry came first
+            continue
+        expanded += 1
+        for step in (-width, 1, width, -1):
+            if abs(step) == 1:
+                point = along_row(cell, step)
+            else:
+                point = cell + step
+                while free[point] and point != goal:
+                    if along_row(point, 1) or along_row(point, -1):
+                        break
+                    point += step
+            if not free[point]:  # so too for index 0, which is padding
+                continue
+            total = cost[cell] + (point - cell) // step
+            if not parent[point] or total < cost[point]:
+                parent[point], cost[point] = cell, total
+                to_go = estimate(terrain, point, target)
+                heappush(frontier, (total + to_go, to_go, point))
+    return math.inf, expanded
+
+
+def jump_eight_ways(
+    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any, successors: Any
+) -> tuple[float, int]:
+    """Return the cost, or inf, and the jump points expanded.
+
+    `terrain.exits` holds each cell's open neighbours, by which `successors` is indexed.
+    """
+    neighbours, offsets, target = terrain.exits, terrain.offsets, cell_at(terrain.layout, goal)
+
+    def moves_after(move: int, cell: int) -> int:
+        return int(successors[256 * move + neighbours[cell]])
+
+    def must_stop(move: int, cell: int) -> bool:
+        natural = int(successors[256 * move + _ALL_OPEN])
+        return cell == goal or moves_after(move, cell) & ~natural != 0
+
+    def jump_straight(cell: int, move: int) -> int:
+        """Return the jump point that lies ahead, or 0. The first move is known to be allowed."""
+        while True:
+            cell += int(offsets[move])
+            if must_stop(move, cell):
+                return cell
+            if not moves_after(move, cell):
+                return 0
+
+    def jump_diagonally(cell: int, move: int) -> int:
+        """Likewise, but stop too where a straight jump would find something."""
+        while True:
+            cell += int(offsets[move])
+            if must_stop(move, cell):
+                return cell
+            onward = moves_after(move, cell)
+            for part in range(4):
+                if onward >> part & 1 and jump_straight(cell, part):
+                    return cell
+            if not onward >> move & 1:
+                return 0
+
+    parent[start], cost[start] = start, 0.0
+    frontier = [(0.0, 0.0, start, 0.0, AT_START)]
+    expanded = 0
+    while frontier and expanded <= budget:
+        _, _, cell, so_far, entered_by = heappop(frontier)
+        if cell == goal:
+            fill_in_jumps(terrain.layout, parent, goal)
+            return so_far, expanded
+        if so_far > cost[cell]:  # a better entry came first
+            continue
+        expanded += 1
+        for move in range(8):
+            if not moves_after(entered_by, cell) >> move & 1:
+                continue
+            point = jump_straight(cell, move) if move < 4 else jump_diagonally(cell, move)
+            total = so_far + (point - cell) // offsets[move] * terrain.lengths[move]
+            if point and (not parent[point] or total < cost[point]):
+                parent[point], cost[point] = cell, total
+                to_go = estimate(terrain, point, target)
+                heappush(frontier, (total + to_go, to_go, point, total, move))
+    return math.inf, expanded

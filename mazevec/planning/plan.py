@@ -1,0 +1,84 @@
+"""From a strategy's name and a task to the kernels that do it."""
+
+import functools
+from typing import NamedTuple
+
+from mazevec.errors import MazeError
+from mazevec.model.grid import Grid, Rules
+from mazevec.model.jobs import Fields, Queries
+from mazevec.planning import auto
+from mazevec.planning.backends import Offer, can_compile, find_kernel
+from mazevec.planning.strategies import find_strategy, list_able
+
+
+class Plan(NamedTuple):
+    """Kernels that take a job in turn. Each but the last may leave work to the next."""
+
+    offers: tuple[Offer, ...]
+
+    def run(self, job: Queries | Fields) -> Offer:
+        """Do the whole job, and return the kernel that finished it."""
+        for offer in self.offers:
+            job.may_give_up = offer is not self.offers[-1]
+            if offer.kernel(job):
+                break
+        return offer
+
+    @property
+    def compiled(self) -> bool:
+        """Whether it runs as machine code, and so without the GIL."""
+        return self.offers[0].compiled
+
+
+def plan_search(strategy: str, task: auto.Task, compile: bool = True) -> Plan:
+    """Return the plan for a table of queries, or say why the strategy cannot do them.
+
+    Unless `compile` is set, a strategy that has the choice does without Numba.
+    """
+    find_strategy(strategy)
+    return _plan_search(strategy, task, compile)
+
+
+@functools.lru_cache(1024)
+def _plan_search(strategy: str, task: auto.Task, compile: bool) -> Plan:
+    if strategy not in (able := list_able(task.rules)):
+        raise MazeError(f"{strategy} cannot search {task.rules}; these can: {', '.join(able)}")
+    if strategy == "auto":
+        return _plan(auto.choose_searches(task, compile and can_compile()), compile)
+    return _plan((strategy,), compile)
+
+
+def plan_fields(rules: Rules, compile: bool = True) -> Plan:
+    """Return the plan for fields."""
+    return _plan(auto.choose_fields(rules, compile and can_compile()), compile)
+
+
+def _plan(names: tuple[str, ...], compile: bool) -> Plan:
+    offers = [find_kernel(name, compile) for name in names]
+    assert None not in offers, f"no back end offers one of {names}"
+    return Plan(tuple(filter(None, offers)))
+
+
+def run_kernel(name: str, job: object, *, compile: bool) -> None:
+    """Do a job that is no search with the kernel of that name, compiled if that is possible."""
+    (offer,) = _plan((name,), compile).offers
+    offer.kernel(job)
+
+
+def describe_task(grid: Grid, trace: bool, queries: int = 1, one_off: bool = False) -> auto.Task:
+    """Return the task of some queries on a grid."""
+    stacked = grid.layers is not None
+    return auto.Task(grid.rules, grid.shape, grid.cells, trace, queries, stacked, one_off)
+
+
+def runs_compiled(strategy: str, compile: bool = True) -> bool:
+    """Say whether a strategy runs as machine code here, whatever it is to search."""
+    if strategy == "auto":
+        return compile and can_compile()
+    offer = find_kernel(strategy, compile)
+    return offer is not None and offer.compiled
+
+
+def forget_plans() -> None:
+    """Choose anew from now on. That is for tests which change what is installed."""
+    _plan_search.cache_clear()

@@ -1,0 +1,50 @@
+"""Letting queries that share an end share one search, where that pays."""
+
+import numpy as np
+
+from mazevec.model.ends import Indices
+from mazevec.model.jobs import Fields, Queries
+from mazevec.planning.plan import describe_task, plan_fields, plan_search
+from mazevec.threads import run_all
+
+_FEWEST = 4  # a smaller group is never worth a look
+_SAMPLES = 5
+_DETOUR_GAIN = 5  # the cells that `detour` reaches in the time that a field takes for one
+
+
+def share(queries: Queries, workers: int) -> None:
+    """Count steps from one field for each large enough group of queries with a common end.
+
+    A few of the queries are searched first, to see how many it takes to cost more than a field.
+    The grid is a lone one, on which every move costs 1.
+    """
+    grid, table = queries.grid, queries.table
+    for common, other in (("start", "goal"), ("goal", "start")):
+        rows = queries.waiting()
+        rows = rows[np.argsort(table[common][rows], kind="stable")]
+        firsts = np.flatnonzero(np.diff(table[common][rows], prepend=-1))
+        sizes = np.diff(firsts, append=len(rows))
+        grouped = rows[np.repeat(sizes >= _FEWEST, sizes)]
+        if not len(grouped):
+            continue
+        count = min(len(grouped) // 4, _SAMPLES)
+        sample = grouped[np.linspace(0, len(grouped) - 1, count, dtype=int)]
+        paying = (sizes >= _FEWEST) & (sizes * _answer_sample(queries, sample) > grid.cells)
+
+        def work(group: Indices, common: str = common, other: str = other) -> None:
+            fields = Fields(grid, np.zeros(1, np.int64), table[common][group[:1]])
+            plan_fields(grid.rules).run(fields)
+            table["steps"][group] = fields.room().take(table[other][group])
+
+        spans = zip(firsts[paying], sizes[paying], strict=True)
+        run_all(work, [rows[first : first + size] for first, size in spans], workers)
+
+
+def _answer_sample(queries: Queries, rows: Indices) -> float:
+    """Answer some rows, and return what a query costs, in cells of a field."""
+    plan = plan_search("auto", describe_task(queries.grid, False, queries=2))
+    cost = 0.0
+    for row in rows:
+        offer = plan.run(Queries(queries.grid, queries.table[row : row + 1]))
+        cost += queries.table["expanded"][row] / (_DETOUR_GAIN if offer.name == "detour" else 1)
+    return cost / len(rows)

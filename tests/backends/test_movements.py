@@ -1,0 +1,117 @@
+"""The contract over every movement, corner rule, way of paying and dimension."""
+
+import os
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api.solving import search
+from mazevec.model.maze import grid_of
+from mazevec.planning.strategies import list_able
+from tests import oracle
+
+MAPS = int(os.environ.get("MAZEVEC_EXAMPLES", "100")) // 8
+every_kind = pytest.mark.parametrize("rules", oracle.list_rules(), ids=oracle.name_rules)
+
+
+def random_maps(rules, count, most):
+    rng = np.random.default_rng(0)
+    for _ in range(count):
+        shape = rng.integers(1, most[rules[0]], rules[0], endpoint=True)
+        ground = oracle.random_map(rng, rules, shape)
+        yield ground, rng.choice(np.argwhere(~ground.walls), 4)
+
+
+def check(maze, name, best, **options):
+    counted, traced = (search(maze, name, path=p, **options).to_solution() for p in (False, True))
+    assert counted.path is None
+    assert (counted.steps, counted.cost) == (traced.steps, traced.cost)
+    if mv.STRATEGIES[name].optimal or best == np.inf:
+        assert traced.cost == pytest.approx(best, rel=1e-12, abs=0)
+    if best == np.inf:
+        assert (traced.steps, traced.path) == (-1, None)
+    else:
+        oracle.assert_priced(maze, traced)
+    return traced
+
+
+@every_kind
+def test_every_strategy_that_says_it_can(rules):
+    for ground, (start, *goals) in random_maps(rules, MAPS, {2: 14, 3: 5}):
+        field = oracle.costs(ground, [start])
+        for goal in goals:
+            maze, best = mv.Maze(ground, start, goal), field[tuple(goal)]
+            for name in sorted({*list_able(grid_of(maze).rules)} - {"exhaustive"}):
+                verdict = mv.check_path(maze, (found := check(maze, name, best)).moves)
+                assert verdict.valid == (best < np.inf)
+                assert verdict.optimal or not (verdict.valid and mv.STRATEGIES[name].optimal)
+                assert verdict.cost == pytest.approx(found.cost, rel=1e-12)
+                if name in ("auto", "astar", "bidirectional", "jps"):
+                    check(maze, name, best, compile=False)
+
+
+@every_kind
+def test_the_tuned_kernels_on_grids_of_many_words(rules):
+    for ground, (start, *goals) in random_maps(rules, MAPS // 3, {2: 150, 3: 16}):
+        field = oracle.costs(ground, [start])
+        np.testing.assert_allclose(mv.cost_field(ground, start), field, 1e-12)
+        for goal in goals:
+            check(mv.Maze(ground, start, goal), "auto", field[tuple(goal)])
+
+
+@every_kind
+@pytest.mark.usefixtures("either_install")
+def test_the_array_calls(rules):
+    rng, options = np.random.default_rng(1), {"on_wall": "unreachable", "workers": 2}
+    shape = (9, 11) if rules[0] == 2 else (3, 4, 5)
+    stack = oracle.random_map(rng, rules, shape, (12,))
+    paid = [None] * 12 if stack.costs is None else stack.costs
+    maps = [
+        mv.Map(*arrays, movement=stack.movement, ndim=rules[0])
+        for arrays in zip(stack.walls, paid, strict=True)
+    ]
+    starts, goals = (oracle.random_cells(rng, shape, 12) for _ in range(2))
+    starts[6:] = starts[0]
+    for given, each in ((stack, maps), (maps[0], maps[:1] * 12)):
+        fields = np.array(list(map(oracle.costs, each, starts[:, None])))
+        best = fields[np.arange(12), *goals.T]
+        np.testing.assert_allclose(mv.cost_field(given, starts, **options), fields, 1e-12)
+        np.testing.assert_allclose(mv.least_cost(given, starts, goals, **options), best, 1e-12)
+        if rules[2] or rules[1].diagonal == "euclidean":
+            for call, ends in ((mv.count_steps, [starts, goals]), (mv.distance_field, [starts])):
+                with pytest.raises(mv.MazeError, match="least_cost or cost_field"):
+                    call(given, *ends, **options)
+        else:
+            steps = mv.count_steps(given, starts, goals, **options)
+            assert np.array_equal(steps, np.nan_to_num(best, posinf=-1))
+            found = mv.distance_field(given, starts, **options)
+            assert np.array_equal(found, np.nan_to_num(fields, posinf=-1))
+    masks = rng.random(stack.shape) < 0.03
+    nearest = list(map(oracle.costs, maps, map(np.argwhere, masks)))
+    np.testing.assert_allclose(mv.cost_field(stack, nearest=masks, **options), nearest, 1e-12)
+
+
+@every_kind
+def test_a_strategy_that_cannot_names_those_that_can(rules):
+    ground = oracle.random_map(np.random.default_rng(0), rules, (4,) * rules[0])
+    maze = mv.Maze(ground, *[(0,) * rules[0]] * 2)
+    able = list_able(grid_of(maze).rules)
+    assert {"auto", "dijkstra", "astar", "greedy", "bidirectional"} <= {*able}
+    for name in mv.STRATEGIES.keys() - able:
+        with pytest.raises(mv.MazeError, match=f"{name} cannot .* these can: {', '.join(able)}$"):
+            mv.solve(maze, strategy=name)
+
+
+@every_kind
+def test_budgets_are_exact(rules):
+    rng, shape = np.random.default_rng(2), (40, 40) if rules[0] == 2 else (6, 6, 6)
+    walls = rng.random(shape) < 0.15
+    walls.flat[[0, -1]] = False
+    paid = rng.integers(1, 10, shape) if rules[2] else None
+    maze = mv.Maze(mv.Map(walls, paid, movement=rules[1], ndim=rules[0]))
+    for name in sorted({*list_able(grid_of(maze).rules)} - {"exhaustive"}):
+        found = mv.solve(maze, strategy=name)
+        assert mv.solve(maze, strategy=name, budget=found.expanded) == found
+        with pytest.raises(mv.BudgetExceeded):
+            mv.solve(maze, strategy=name, budget=found.expanded - 1)
