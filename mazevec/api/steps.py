@@ -14,7 +14,7 @@ from mazevec.model.ends import ON_WALL, OnWall, as_places
 from mazevec.model.jobs import OVER_BUDGET, Queries
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
-from mazevec.planning.auto import is_dense
+from mazevec.planning.bulk import is_dense
 from mazevec.planning.plan import describe_task, plan_search
 from mazevec.planning.sharing import share
 from mazevec.planning.strategies import find_budget
@@ -125,7 +125,7 @@ def answer(queries: Queries, strategy: str, threads: int) -> None:
         if strategy == "auto" and grid.rules.unit:
             share(queries, threads)
         size = query_range(grid.cells)
-        if threads > 1 and not is_dense(describe_task(grid, False, size)):
+        if threads > 1 and not is_dense(grid.rules, grid.shape, size):
             size = min(size, max(len(table) // (4 * threads), 4))  # several each even out the load
 
     def work(span: slice) -> None:

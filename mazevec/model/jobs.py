@@ -3,6 +3,7 @@
 All in them has been checked: every end and source is the place of an open cell.
 """
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -124,16 +125,17 @@ class Fields:
         layers: For each field, its grid in the stack; 0 for a lone grid.
         sources: Sorted positions in the flattened `out`.
         out: The fields, of shape (len(layers), *grid.shape). If None, the kernel makes it.
+        limit: Cells farther than this are left unreached.
         may_give_up: Whether another kernel comes next, and would start all the fields again.
     """
 
-    __slots__ = ("grid", "layers", "may_give_up", "out", "sources")
+    __slots__ = ("grid", "layers", "limit", "may_give_up", "out", "sources")
 
     def __init__(
         self, grid: Grid, layers: Indices, sources: Indices, out: NDArray[Any] | None = None
     ) -> None:
         self.grid, self.layers, self.sources, self.out = grid, layers, sources, out
-        self.may_give_up = False
+        self.limit, self.may_give_up = math.inf, False
 
     def room(self) -> NDArray[Any]:
         """Return `out`, making it if need be."""

@@ -7,8 +7,8 @@ depend on the number of queries either, so a maze has one path in any company.
 from typing import NamedTuple
 
 from mazevec.model.grid import Rules
+from mazevec.planning.bulk import is_dense
 
-_FEW = 8  # fewer queries than this do not fill enough lanes to pay for dilating side by side
 _TINY = 40 * 40  # cells; up to here, the whole flat queue costs less than handing over to it
 _LARGE = 128 * 128  # cells; from here, SciPy's dilations beat NumPy's index arrays
 _REPAYS_SCIPY = 512 * 512  # cells; from here, they also repay its import
@@ -30,21 +30,9 @@ class Task(NamedTuple):
 def choose_searches(task: Task, compiled: bool) -> tuple[str, ...]:
     """Return the names of the kernels that answer a table of queries."""
     chain = _with_numba(task) if compiled else _without_numba(task)
-    if is_dense(task):
+    if not task.trace and is_dense(task.rules, task.shape, task.queries):
         return "lanes" if compiled else "dense", chain[-1]
     return chain
-
-
-def choose_fields(rules: Rules, compiled: bool) -> tuple[str, ...]:
-    """Return the names of the kernels that fill fields."""
-    if compiled and rules.classic:
-        return ("flat-field",)
-    return ("frontier-field",) if rules.unit else ("csgraph-field",)
-
-
-def is_dense(task: Task) -> bool:
-    """Say whether to dilate many grids side by side, which needs a row to be one word."""
-    return task.rules.classic and not task.trace and task.queries >= _FEW and max(task.shape) <= 64
 
 
 def _with_numba(task: Task) -> tuple[str, ...]:

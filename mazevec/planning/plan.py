@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid, Rules
 from mazevec.model.jobs import Fields, Queries
-from mazevec.planning import auto
+from mazevec.planning import auto, bulk
 from mazevec.planning.backends import Offer, can_compile, find_kernel
 from mazevec.planning.strategies import find_strategy, list_able
 
@@ -50,7 +50,7 @@ def _plan_search(strategy: str, task: auto.Task, compile: bool) -> Plan:
 
 def plan_fields(rules: Rules, compile: bool = True) -> Plan:
     """Return the plan for fields."""
-    return _plan(auto.choose_fields(rules, compile and can_compile()), compile)
+    return _plan(bulk.choose_fields(rules, compile and can_compile()), compile)
 
 
 def _plan(names: tuple[str, ...], compile: bool) -> Plan:

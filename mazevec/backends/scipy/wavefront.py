@@ -43,7 +43,7 @@ def search(query: Query) -> Found:
         if covered == count or covered > query.budget:
             return Found(NO_WAY, covered, None, ahead.copy)
         if query.may_give_up:
-            # Is the next scan dearer than starting again with a frontier? Bisecting takes several.
+            # Is the next scan dearer than starting again with a frontier? A bisection is many.
             again = min(
                 _NARROW_COST * covered, _WIDE_COST * covered + _LEVEL_COST * (done + stride)
             )
