@@ -70,7 +70,11 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
     """
 
     def run(
-        calls: dict[str, Call], rounds: int = 7, enough: float = _ENOUGH, **info: Any
+        calls: dict[str, Call],
+        rounds: int = 7,
+        enough: float = _ENOUGH,
+        turn: float = _TURN,
+        **info: Any,
     ) -> dict[str, Any]:
         best: dict[str, float] = {}
         spent, answers = dict.fromkeys(calls, 0.0), {}
@@ -90,7 +94,7 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
 
         def warm(name: str) -> None:
             turns[name].append(math.inf)
-            for _ in range(min(int(_TURN / best.get(name, math.inf)), 10)):
+            for _ in range(min(int(turn / best.get(name, math.inf)), 10)):
                 clock(name)
 
         def between_rounds() -> None:

@@ -1,6 +1,7 @@
 """Rewrite the tables in the docs from a run: `python -m benchmarks.report RESULTS.json`.
 
-A table lies between `<!-- table: NAME -->` and `<!-- end -->`. One that the run lacks stays.
+A table lies between `<!-- table: NAME -->` and `<!-- end -->`. One that the run lacks stays. With
+`--print` after the file, the tables are printed and no page is changed.
 """
 
 import importlib.metadata
@@ -8,12 +9,13 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-from benchmarks.rivals import RIVALS, installed
+from benchmarks.peers import installed
+from mazevec.comparison.rivals import RIVALS
 
 ROOT = Path(__file__).parents[1]
 PEER_TABLES = {
@@ -22,6 +24,16 @@ PEER_TABLES = {
     "stack": "20,000 grids of 30×30, four families",
     "fields": "a distance field, 1024×1024, eight families",
 }
+# Each line of the table `movements`: its workload, the table that has its rows, and the peers.
+MOVEMENT_LEADS = [
+    ("200 octile paths on a map, eight Moving AI maps", "octile", ["nano-astar"]),
+    ("the same", "octile", ["semita"]),
+    ("one `king` path, 1024×1024, eight families", "king paths", ["pyastar2d", "dijkstra3d"]),
+    ("`king` fields, 20,000 grids of 32×32, two families", "king fields", ["dijkstra3d"]),
+    ("`cost_field`, 1024×1024, three kinds of costs", "cost fields", ["dijkstra3d"]),
+    ("one cheapest path on those", "cost paths", ["pyastar2d", "dijkstra3d"]),
+    ("a six-neighbour field, 160³", "volume field", ["dijkstra3d"]),
+]
 
 Rows = dict[str, list[dict[str, Any]]]  # each row's runs, such as its seeds
 
@@ -52,11 +64,9 @@ def time_of(runs: list[dict[str, Any]], name: str, scale: float) -> str:
     return number(median(found)) if found else "left out"
 
 
-def lead(runs: list[dict[str, Any]], name: str) -> float:
+def lead(runs: list[dict[str, Any]], name: str, over: Container[str] = RIVALS) -> float:
     """Return how many times as fast as the fastest peer a call is: the median over the runs."""
-    return median(
-        min(each(r, p) for p in r["seconds"] if p in RIVALS) / each(r, name) for r in runs
-    )
+    return median(min(each(r, p) for p in r["seconds"] if p in over) / each(r, name) for r in runs)
 
 
 def peers(rows: Rows, scale: float) -> str:
@@ -80,6 +90,33 @@ def leads(tables: dict[str, Rows]) -> str:
     return markdown(
         ["times as fast as the fastest peer", "geometric mean", "least", "mean without Numba"], body
     )
+
+
+def lead_over_each(rows: Rows, scale: float) -> str:
+    names = list(next(iter(rows.values()))[0]["seconds"])
+    body = [
+        [
+            row,
+            *(time_of(runs, name, scale) for name in names),
+            *(times(lead(runs, "mazevec", [peer])) for peer in names[1:]),
+        ]
+        for row, runs in rows.items()
+    ]
+    return markdown(["", *names, *(f"lead over {peer}" for peer in names[1:])], body)
+
+
+def movements(tables: dict[str, Rows]) -> str:
+    body = []
+    for workload, table, over in MOVEMENT_LEADS:
+        rows = tables.get(table, {}).values()
+        if rows and all(peer in run["seconds"] for runs in rows for run in runs for peer in over):
+            found = [lead(runs, "mazevec", over) for runs in rows]
+            figures = times(geometric_mean(found)), times(min(found))
+        else:
+            figures = "not run", "not run"
+        against = "the faster of " * (len(over) > 1) + " and ".join(over)
+        body.append([workload, against, *figures])
+    return markdown(["times as fast", "against", "geometric mean", "least"], body)
 
 
 def over_queue(run: dict[str, Any], name: str) -> str:
@@ -159,9 +196,8 @@ def batch_memory(rows: Rows) -> str:
 
 
 def machine(facts: dict[str, Any]) -> str:
-    names = installed("steps") | installed("field")
     versions = facts["versions"] | {
-        n: importlib.metadata.version(n) for n in names if n != "csgraph"
+        n: importlib.metadata.version(n) for n in installed(*RIVALS) if n != "csgraph"
     }
     listed = ", ".join(f"{name} {version}" for name, version in versions.items())
     return f"{facts['cpu']}, {facts['cores']} cores, {facts['system']}; {listed}."
@@ -172,6 +208,11 @@ LAYOUTS: dict[str, Callable[[Rows], str]] = {
     "queries": lambda rows: peers(rows, 1e6),
     "stack": lambda rows: peers(rows, 1e6),
     "fields": lambda rows: peers(rows, 1e3),
+    **dict.fromkeys(("octile", "king fields"), lambda rows: lead_over_each(rows, 1e6)),
+    **dict.fromkeys(
+        ("king paths", "cost fields", "cost paths", "volume field"),
+        lambda rows: lead_over_each(rows, 1e3),
+    ),
     **{f"strategies {side}": strategies for side in (30, 256, 1024)},
     "auto": auto,
     "scaling": scaling,
@@ -203,11 +244,16 @@ def build(results: dict[str, Any]) -> dict[str, str]:
         built["headline"] = headline(tables["strategies 1024"])
     if PEER_TABLES.keys() <= tables.keys():
         built["leads"] = leads(tables)
+    if any(table in tables for _, table, _ in MOVEMENT_LEADS):
+        built["movements"] = movements(tables)
     return built
 
 
-def main(path: str) -> None:
+def main(path: str, *flags: str) -> None:
     built = build(json.loads(Path(path).read_text()))
+    if "--print" in flags:
+        print(*(f"{name}\n\n{table}" for name, table in built.items()), sep="\n\n")
+        return
 
     def fill(match: re.Match[str]) -> str:
         name = match[1]

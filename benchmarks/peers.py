@@ -1,0 +1,51 @@
+"""Putting the table of rivals to work. A peer gets its own array type off the clock."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+import mazevec as mv
+from mazevec.comparison.rivals import RIVALS
+from mazevec.model.map import grid_of_map
+
+Cell = tuple[int, ...]
+
+
+def installed(*names: str) -> list[str]:
+    return [name for name in names if RIVALS[name].is_installed]
+
+
+def _converted(name: str, work: Iterable[tuple[mv.Map, Any]]) -> list[tuple[Any, Any, Any]]:
+    rival, grids = RIVALS[name], [(grid_of_map(ground), task) for ground, task in work]
+    assert all(rival.serves(grid) for grid, _ in grids)
+    return [(rival.convert(grid), grid, task) for grid, task in grids]
+
+
+def find_paths(
+    name: str, work: Iterable[tuple[mv.Map, Sequence[tuple[Cell, Cell]]]]
+) -> Callable[[], list[np.ndarray | None]]:
+    """Return the call in which a peer finds a path for each pair of ends on each map."""
+    route, converted = RIVALS[name].route, _converted(name, work)
+
+    def call() -> list[np.ndarray | None]:
+        routers = ((route(own, grid), pairs) for own, grid, pairs in converted)
+        return [router(*pair) for router, pairs in routers for pair in pairs]
+
+    return call
+
+
+def fill_fields(name: str, work: Iterable[tuple[mv.Map, Cell]]) -> Callable[[], list[np.ndarray]]:
+    """Return the call in which a peer fills the field of a source on each map."""
+    field, converted = RIVALS[name].field, _converted(name, work)
+    return lambda: [field(*arguments) for arguments in converted]
+
+
+def as_steps(paths: Iterable[np.ndarray | None]) -> list[int]:
+    return [-1 if path is None else len(path) - 1 for path in paths]
+
+
+def as_fields(fields: list[np.ndarray], unreached: float = -1) -> np.ndarray:
+    """Return a peer's fields as a stack, marked as mazevec marks them."""
+    stack = np.array(fields)
+    return np.where(stack < 2**30, stack, unreached)

@@ -1,0 +1,159 @@
+"""Diagonals, costs and volumes against the peers.
+
+mazevec's clock starts at a plain array, on one thread. Each call's best time counts, and every
+answer is checked against the others'.
+"""
+
+import math
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from benchmarks.peers import as_fields, fill_fields, find_paths, installed
+from benchmarks.workloads import (
+    COSTS,
+    FAMILIES,
+    SCENARIOS,
+    make_costs,
+    random_ends,
+    small_stack,
+    spread_queries,
+)
+from mazevec.api.verdict import as_cells, find_problem, measure_cost
+from mazevec.comparison.rivals import RIVALS
+from mazevec.model.maze import grid_of
+
+ROUNDS = 3  # every call runs in every round, so each best time is the best of as many
+PAIRS = 8  # of random ends; a row's time is their mean
+
+
+def race_evenly(race, ours, peers, items, **info):
+    """Return mazevec's answer, and each peer's."""
+    if not peers:
+        pytest.skip("no peer of this row is installed")
+    ours()  # compiling is off the clock
+    calls = {"mazevec": ours, **peers}
+    answers = race(calls, ROUNDS, math.inf, 0, items=dict.fromkeys(calls, items), **info)
+    return answers.pop("mazevec"), answers
+
+
+def cost_of(maze, path):
+    if path is None:
+        return math.inf
+    cells = as_cells(maze, path)
+    assert find_problem(maze, cells) is None
+    return measure_cost(grid_of(maze), cells)
+
+
+def race_paths(race, make_map, pairs, names, *, shared, **info):
+    """Queries that are not `shared` each pay for a map of their own."""
+    groups = [pairs] if shared else [[pair] for pair in pairs]
+
+    def ours():
+        maps = ((make_map(), group) for group in groups)
+        return [
+            mv.solve(mv.Maze(ground, *pair), path=True).path
+            for ground, group in maps
+            for pair in group
+        ]
+
+    ground = make_map()
+    peers = {name: find_paths(name, [(ground, pairs)]) for name in installed(*names)}
+    paths, answers = race_evenly(race, ours, peers, len(pairs), **info)
+    mazes = [mv.Maze(ground, *pair) for pair in pairs]
+    costs = list(map(cost_of, mazes, paths))
+    for name, found in answers.items():
+        theirs = list(map(cost_of, mazes, found))
+        assert costs == pytest.approx(theirs, rel=1e-5 if RIVALS[name].float32 else 1e-12), name
+        assert np.all(np.less_equal(costs, np.multiply(theirs, 1 + 1e-12))), name
+
+
+def race_fields(race, ours, work, unreached, **info):
+    peers = {name: fill_fields(name, work) for name in installed("dijkstra3d")}
+    fields, answers = race_evenly(race, ours, peers, len(work), **info)
+    theirs = as_fields(answers["dijkstra3d"], unreached).reshape(fields.shape)
+    np.testing.assert_allclose(fields, theirs, rtol=1e-5)  # it adds up in single precision
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_octile(race, data, name):
+    walls, pairs = spread_queries(data, name)
+    race_paths(
+        race,
+        lambda: mv.Map(walls, movement="octile"),
+        pairs,
+        ("nano-astar", "semita"),
+        shared=True,
+        table="octile",
+        row=name,
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_king_path(race, family):
+    maze = mv.generate(family, 1024)
+    walls = maze.walls.copy()
+    race_paths(
+        race,
+        lambda: mv.Map(walls, movement="king"),
+        random_ends(mv.distance_field(walls, maze.start, movement="king") >= 0, PAIRS),
+        ("pyastar2d", "dijkstra3d"),
+        shared=False,
+        table="king paths",
+        row=family,
+    )
+
+
+@pytest.mark.parametrize("family", ["random20", "dfs"])
+def test_king_fields(race, family):
+    stack, _, goals = small_stack(family, 32)
+    maps = (mv.Map(walls, movement="king") for walls in stack)
+    race_fields(
+        race,
+        lambda: mv.distance_field(stack, goals, movement="king", workers=1),
+        list(zip(maps, map(tuple, goals.tolist()), strict=True)),
+        -1,
+        table="king fields",
+        row=family,
+    )
+
+
+@pytest.mark.parametrize("kind", COSTS)
+def test_cost_field(race, kind):
+    costs, source = make_costs(kind), (300, 400)
+    race_fields(
+        race,
+        lambda: mv.cost_field(mv.Map(costs=costs), source, workers=1),
+        [(mv.Map(costs=costs), source)],
+        math.inf,
+        table="cost fields",
+        row=kind,
+    )
+
+
+@pytest.mark.parametrize("kind", COSTS)
+def test_cost_path(race, kind):
+    costs = make_costs(kind)
+    race_paths(
+        race,
+        lambda: mv.Map(costs=costs),
+        random_ends(costs > 0, PAIRS),
+        ("pyastar2d", "dijkstra3d"),
+        shared=False,
+        table="cost paths",
+        row=kind,
+    )
+
+
+def test_volume_field(race):
+    walls, source = np.random.default_rng(0).random((160,) * 3) < 0.3, (50, 60, 70)
+    walls[source] = False
+    race_fields(
+        race,
+        lambda: mv.distance_field(mv.Map(walls, ndim=3), source, workers=1),
+        [(mv.Map(walls, ndim=3), source)],
+        -1,
+        table="volume field",
+        row="30% walls",
+    )

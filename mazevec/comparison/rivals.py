@@ -1,0 +1,248 @@
+"""Other people's libraries: the one table of them, for `compare` and for the benchmarks.
+
+Each is called in the fastest way that we know to be exact. `convert` turns a map into the library's
+own array type. `route` then does whatever else the library needs once a map, such as building a
+graph, and returns the function that answers queries.
+"""
+
+import functools
+import importlib
+import importlib.util
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.comparison.edges import list_edges
+from mazevec.loading import loading
+from mazevec.model.arguments import Cell
+from mazevec.model.grid import Grid
+
+Array: TypeAlias = NDArray[Any]
+Router: TypeAlias = Callable[[Cell, Cell], Array | None]  # the cells of a path; None for no way
+
+
+class Rival(NamedTuple):
+    """A library. `route` and `field` take the map too, but read only its rules.
+
+    Attributes:
+        field: The cost from a source to every cell; huge or infinite where there is no way.
+        float32: It adds costs up in single precision, so its way may be a hair dearer.
+    """
+
+    module: str
+    serves: Callable[[Grid], bool]
+    convert: Callable[[Grid], Array]
+    route: Callable[[Array, Grid], Router]
+    field: Callable[[Array, Grid, Cell], Array] | None = None
+    float32: bool = False
+
+    @property
+    def is_installed(self) -> bool:
+        return importlib.util.find_spec(self.module) is not None
+
+
+@functools.cache
+def _load(module: str) -> Any:
+    with loading:
+        return importlib.import_module(module)
+
+
+def _costs(grid: Grid, dtype: type[np.floating] = np.float64) -> Array:
+    """Return what each cell costs, with inf on walls."""
+    if grid.costs is None:
+        return np.where(grid.walls, dtype(np.inf), dtype(1))
+    return grid.costs.values.astype(dtype)
+
+
+def _has_whole_costs(grid: Grid, most: float) -> bool:
+    if grid.costs is None:
+        return True
+    values = grid.costs.values
+    return grid.costs.dearest <= most and np.array_equal(values, values.round())
+
+
+def _is_octile(grid: Grid) -> bool:
+    return grid.rules[:3] == (2, "euclidean", "avoid")
+
+
+def _pays_cells_entered(grid: Grid) -> bool:
+    """Say whether a move costs just what its last cell does, and depends on no other cell."""
+    rules = grid.rules
+    pays = not rules.weighted or grid.movement.pay == "entered"
+    return pays and rules.diagonal != "euclidean" and not rules.minds_corners
+
+
+def _suits_float32(grid: Grid) -> bool:
+    fits = grid.costs is None or 1e-12 < grid.costs.cheapest <= grid.costs.dearest < 1e12
+    return fits and _pays_cells_entered(grid)
+
+
+def _nano_astar(walls: Array, grid: Grid) -> Router:
+    astar, diagonal = _load("nano_astar").astar, grid.rules.diagonal is not None
+    heuristic = "octile" if diagonal else "manhattan"
+    return lambda start, goal: (astar(walls, start, goal, heuristic, diagonal) or [None])[0]
+
+
+def _semita(costs: Array, grid: Grid) -> Router:
+    cheapest_path = _load("semita").cheapest_path
+    return lambda start, goal: getattr(cheapest_path(costs, start, goal), "tiles", None)
+
+
+def _pyastar2d_weights(grid: Grid) -> Array:
+    """Its heuristic takes the cheapest cell to cost 1."""
+    return (_costs(grid) / (grid.costs.cheapest if grid.costs else 1)).astype(np.float32)
+
+
+def _pyastar2d(weights: Array, grid: Grid) -> Router:
+    diagonal = grid.rules.diagonal is not None
+    return functools.partial(_load("pyastar2d").astar_path, weights, allow_diagonal=diagonal)
+
+
+def _dijkstra3d_weights(grid: Grid) -> Array:
+    """It works in Fortran order, which the transpose is. Bytes are faster, but hold no wall."""
+    weights = _costs(grid, np.float32).T
+    as_bytes = _has_whole_costs(grid, 255) and not grid.bits.any()
+    return weights.astype(np.uint8) if as_bytes else weights
+
+
+def _dijkstra3d(weights: Array, grid: Grid) -> Router:
+    """`compass` makes it A*. Its `bidirectional` search misses the cheapest way now and then."""
+    search, cheapest = _load("dijkstra3d").dijkstra, grid.costs.cheapest if grid.costs else 1
+    options = {"connectivity": len(grid.moves), "compass": True, "compass_norm": cheapest}
+
+    def route(start: Cell, goal: Cell) -> Array | None:
+        path: Array = search(weights, start[::-1], goal[::-1], **options)
+        return path[:, ::-1] if len(path) else None
+
+    return route
+
+
+def _dijkstra3d_field(weights: Array, grid: Grid, source: Cell) -> Array:
+    fill = _load("dijkstra3d").distance_field
+    field: Array = fill(weights, source[::-1], connectivity=len(grid.moves))
+    return field.T.reshape(grid.shape)
+
+
+def _suits_tcod(grid: Grid) -> bool:
+    """It adds up 32-bit integers."""
+    plane = grid.rules.ndim == 2 and _pays_cells_entered(grid)
+    return plane and _has_whole_costs(grid, 2**30 / grid.cells)
+
+
+def _tcod_costs(grid: Grid) -> Array:
+    costs = np.where(grid.walls, 0, _costs(grid))
+    return costs.astype(np.uint8 if costs.max() < 256 else np.int32)
+
+
+def _tcod(costs: Array, grid: Grid) -> Router:
+    tcod = _load("tcod.path")
+    graph = tcod.SimpleGraph(cost=costs, cardinal=1, diagonal=int(bool(grid.rules.diagonal)))
+
+    def route(start: Cell, goal: Cell) -> Array | None:
+        finder = tcod.Pathfinder(graph)
+        finder.add_root(start)
+        path: Array = finder.path_to(goal)
+        return path if tuple(path[0]) == start else None
+
+    return route
+
+
+def _tcod_field(costs: Array, grid: Grid, source: Cell) -> Array:
+    tcod = _load("tcod.path")
+    field: Array = tcod.maxarray(costs.shape, np.int32)
+    field[source] = 0
+    tcod.dijkstra2d(field, costs, 1, int(bool(grid.rules.diagonal)), out=field)
+    return field
+
+
+def _sparse_graph(costs: Array, grid: Grid) -> Any:
+    tails, heads, prices = list_edges(costs, grid)
+    return _load("scipy.sparse").csr_array((prices, (tails, heads)), shape=(grid.cells,) * 2)
+
+
+def _as_cells(places: list[int], grid: Grid) -> Array:
+    return np.transpose(np.unravel_index(places, grid.shape))
+
+
+def _place(cell: Cell, grid: Grid) -> int:
+    return int(np.ravel_multi_index(cell, grid.shape))
+
+
+def _csgraph(costs: Array, grid: Grid) -> Router:
+    csgraph, graph = _load("scipy.sparse.csgraph"), _sparse_graph(costs, grid)
+
+    def route(start: Cell, goal: Cell) -> Array | None:
+        first, places = _place(start, grid), [_place(goal, grid)]
+        if grid.rules.unit:
+            before = csgraph.breadth_first_order(graph, first)[1].data
+        else:
+            before = csgraph.dijkstra(graph, indices=first, return_predecessors=True)[1].data
+        while (place := before[places[-1]]) >= 0:
+            places.append(place)
+        return _as_cells(places[::-1], grid) if places[-1] == first else None
+
+    return route
+
+
+def _csgraph_field(costs: Array, grid: Grid, source: Cell) -> Array:
+    dijkstra = _load("scipy.sparse.csgraph").dijkstra
+    field: Array = dijkstra(_sparse_graph(costs, grid), indices=_place(source, grid))
+    return field.reshape(grid.shape)
+
+
+def _networkx(costs: Array, grid: Grid) -> Router:
+    nx, (tails, heads, prices) = _load("networkx"), list_edges(costs, grid)
+    if grid.rules.unit:
+        once = tails < heads
+        graph = nx.Graph(zip(tails[once].tolist(), heads[once].tolist(), strict=True))
+    else:
+        graph = nx.DiGraph()
+        edges = zip(tails.tolist(), heads.tolist(), prices.tolist(), strict=True)
+        graph.add_weighted_edges_from(edges)
+    weight = None if grid.rules.unit else "weight"
+
+    def route(start: Cell, goal: Cell) -> Array | None:
+        ends = _place(start, grid), _place(goal, grid)
+        graph.add_nodes_from(ends)  # an end may have no edge
+        try:
+            return _as_cells(nx.shortest_path(graph, *ends, weight=weight), grid)
+        except nx.NetworkXNoPath:
+            return None
+
+    return route
+
+
+RIVALS = {
+    "nano-astar": Rival(
+        "nano_astar",
+        lambda grid: grid.rules.classic or (_is_octile(grid) and not grid.rules.weighted),
+        lambda grid: grid.walls.astype(np.uint8),
+        _nano_astar,
+    ),
+    "semita": Rival(
+        "semita",
+        lambda grid: _is_octile(grid) and (not grid.rules.weighted or grid.movement.pay == "mean"),
+        lambda grid: _costs(grid) if grid.rules.weighted else ~grid.walls,
+        _semita,
+    ),
+    "pyastar2d": Rival(
+        "pyastar2d",
+        lambda grid: grid.rules.ndim == 2 and _suits_float32(grid),
+        _pyastar2d_weights,
+        _pyastar2d,
+        float32=True,
+    ),
+    "dijkstra3d": Rival(
+        "dijkstra3d",
+        _suits_float32,
+        _dijkstra3d_weights,
+        _dijkstra3d,
+        _dijkstra3d_field,
+        float32=True,
+    ),
+    "tcod": Rival("tcod", _suits_tcod, _tcod_costs, _tcod, _tcod_field),
+    "csgraph": Rival("scipy", lambda grid: True, _costs, _csgraph, _csgraph_field),
+    "networkx": Rival("networkx", lambda grid: True, _costs, _networkx),
+}
