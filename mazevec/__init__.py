@@ -6,7 +6,7 @@ import typing as _typing
 from mazevec.api.solving import solve
 from mazevec.api.verdict import check_path
 from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.formats import parse, read, read_all
+from mazevec.formats import parse, read, read_all, read_map
 from mazevec.generators import generate
 from mazevec.loading import loading as _loading
 from mazevec.model.map import Map
@@ -62,6 +62,7 @@ __all__ = [
     "parse",
     "read",
     "read_all",
+    "read_map",
     "solve",
     "solve_many",
 ]

@@ -32,12 +32,13 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
 
     executor = _Watched(client)
     try:
-        try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError:
-            raise MazeError(f"the scheduler at {address} has no workers") from None
+        began = time.monotonic()
+        while not executor.count_threads():
+            if time.monotonic() - began > WORKER_SECONDS:
+                raise MazeError(f"the scheduler at {address} has no workers")
+            time.sleep(0.1)
         threading.Thread(target=executor.watch, daemon=True).start()
-        yield executor, sum(client.nthreads().values())
+        yield executor, executor.count_threads()
     except ImportError as error:
         raise MazeError(f"the scheduler and its workers need mazevec installed: {error}") from None
     except Exception as error:
@@ -63,18 +64,39 @@ class _Watched(Executor):
         self.finished = threading.Event()
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = self._inner.submit(function, *args, **kwargs)
-        self._pending.add(future)
-        future.add_done_callback(self._pending.discard)
-        return future
+        # Cancelling one of Dask's futures waits for the scheduler, so the caller gets one of ours.
+        ours: Future[Any] = Future()
+
+        def pass_on(theirs: Future[Any]) -> None:
+            with contextlib.suppress(InvalidStateError):  # ours has failed, or was cancelled
+                if error := CancelledError() if theirs.cancelled() else theirs.exception():
+                    ours.set_exception(error)
+                else:
+                    ours.set_result(theirs.result())
+
+        self._pending.add(ours)
+        ours.add_done_callback(self._pending.discard)
+        self._inner.submit(function, *args, **kwargs).add_done_callback(pass_on)
+        return ours
+
+    def count_threads(self) -> int:
+        try:
+            return sum(self._client.nthreads(callback_timeout=CONNECT_SECONDS).values())
+        except TimeoutError:
+            raise BrokenExecutor(f"its scheduler gave no answer for {CONNECT_SECONDS} s") from None
 
     def watch(self) -> None:
-        last_seen = time.monotonic()
-        while not self.finished.wait(1):
-            with contextlib.suppress(Exception):  # a scheduler that does not answer has no workers
-                if self._client.status == "running" and self._client.nthreads():
+        last_seen, failure = time.monotonic(), None
+        while not self.finished.wait(0.1 if failure else 1):
+            try:
+                if not failure and self._client.status == "running" and self.count_threads():
                     last_seen = time.monotonic()
+            except BrokenExecutor as error:
+                failure = error
+            except Exception:  # a scheduler that cannot be reached has no workers
+                pass
             if self._client.status == "closed" or time.monotonic() - last_seen > WORKER_SECONDS:
-                for future in self._pending.copy():
-                    with contextlib.suppress(InvalidStateError):  # it has just ended
-                        future.set_exception(BrokenExecutor("it has no workers left"))
+                failure = failure or BrokenExecutor("it has no workers left")
+            for future in self._pending.copy() if failure else ():
+                with contextlib.suppress(InvalidStateError):  # it has just ended
+                    future.set_exception(failure)

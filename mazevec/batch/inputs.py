@@ -8,21 +8,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mazevec.errors import MazeError
-from mazevec.formats.movingai import named_maps
-from mazevec.formats.parts import SUFFIXES, suffix_of
+from mazevec.formats.choice import SUFFIXES, YAML_SUFFIXES, find_named_files, suffix_of
 from mazevec.results import meta
 
 
 class Inputs(NamedTuple):
     files: list[str]
-    maps: list[str]  # those that the scenarios name
+    maps: list[str]  # those that the scenarios name, and the pictures of ROS maps
     passed_over: int
 
 
 def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
     """List the files in order. Results files are left out, the `output` above all.
 
-    A map that a scenario names is no item itself.
+    A file that a scenario or a ROS map names is no item itself.
     """
     files: list[str] = []
     passed_over = 0
@@ -41,12 +40,7 @@ def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
                 elif not _is_own(path, output):
                     passed_over += 1
 
-    maps = {
-        os.path.realpath(m)
-        for path in files
-        if suffix_of(path) == ".scen"
-        for m in named_maps(path)
-    }
+    maps = {os.path.realpath(named) for path in files for named in find_named_files(path)}
     if maps:
         files = [path for path in files if os.path.realpath(path) not in maps]
     if not files:
@@ -67,7 +61,10 @@ def _is_known(path: str) -> bool:
     """Hidden files and a data set's own notes are no mazes, whatever their extension."""
     name = os.path.basename(path).lower()
     is_note = name.partition(".")[0] in ("", "readme", "license", "licence", "copying")
-    return suffix_of(path) in SUFFIXES and not is_note and os.path.isfile(path)
+    if is_note or not os.path.isfile(path):
+        return False
+    is_yaml = suffix_of(path) in YAML_SUFFIXES
+    return bool(find_named_files(path)) if is_yaml else suffix_of(path) in SUFFIXES
 
 
 def _is_own(path: str, output: str | None) -> bool:

@@ -1,18 +1,22 @@
 """Telling whether a results file belongs to this run, and how far it got."""
 
+import csv
 import dataclasses
 import hashlib
 import io
 import json
 import os
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mazevec.batch.inputs import Inputs
 from mazevec.batch.tasks import Settings
 from mazevec.errors import MazeError
+from mazevec.formats.options import Options
 from mazevec.results.meta import describe_machine, read_meta
 from mazevec.results.table import Table, printable
+from mazevec.version import __version__
 
 
 class Position(NamedTuple):
@@ -22,6 +26,11 @@ class Position(NamedTuple):
     items: int = 0
     rows: int = 0
     failed: int = 0
+
+
+def is_priced(options: Options) -> bool:
+    """Say whether a move may cost other than 1, so that the results have a column for the cost."""
+    return bool(options.as_costs) or options.find_movement(2).diagonal == "euclidean"
 
 
 def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -> dict[str, Any]:
@@ -38,6 +47,7 @@ def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -
     options = {"strategy": settings.strategy, "path": settings.path, "budget": settings.budget}
     options |= dataclasses.asdict(settings.options)
     return {
+        "format": 2 if is_priced(settings.options) else 1,
         "command": "batch",
         "inputs": {
             "arguments": list(arguments),
@@ -62,7 +72,7 @@ def resume(
                 raise ValueError("the header differs")
             for row, row_end in table.whole_rows(reader):
                 position, end = _advance(position, row, files), row_end
-        except (ValueError, TypeError, IndexError):
+        except (ValueError, TypeError, IndexError, csv.Error, RecursionError):
             raise MazeError(
                 f"cannot resume: {name} was changed or damaged after row {position.rows}; "
                 "--force starts again"
@@ -90,6 +100,13 @@ def _check_same_run(name: str, run: dict[str, Any]) -> None:
     elif _numba_matters(new) and had_numba != _has_numba(describe_machine()):
         cause = f"an install {'with' if had_numba else 'without'} Numba"
     else:
+        release = before.get("machine", {}).get("versions", {}).get("mazevec")
+        if release != __version__ and (new["path"] or "budget" in new):
+            warnings.warn(
+                f"{name} was begun by mazevec {release}, and this is {__version__}: it may choose "
+                "other paths among equally short ones, and spend a budget differently",
+                stacklevel=2,
+            )
         return
     raise MazeError(f"cannot resume: {name} came from {cause}; --force starts again")
 

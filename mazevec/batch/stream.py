@@ -9,15 +9,17 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeAlias, Unpack
 
-from mazevec.batch.tasks import File, Job, Settings, run_jobs, split
+from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split
 from mazevec.errors import MazeError
+from mazevec.formats.choice import TEXT_SUFFIXES, may_hold_many, suffix_of
 from mazevec.formats.options import Options, ReadKeywords
-from mazevec.formats.parts import TEXT_SUFFIXES, may_hold_series, read_parts, suffix_of
-from mazevec.formats.picture import Note
+from mazevec.formats.series import Single
 from mazevec.model.arguments import as_count
+from mazevec.model.grid import Rules
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution
-from mazevec.planning.plan import runs_compiled
+from mazevec.planning.auto import Task
+from mazevec.planning.plan import plan_search, runs_compiled
 from mazevec.planning.strategies import find_strategy
 from mazevec.threads import count_workers
 
@@ -62,18 +64,29 @@ def solve_many(
         as_count(workers, "workers", 1)
     items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
     batches = solve_in_order(plan(items, settings.options), settings, workers, executor)
-    return _flatten(batches)
+    return _flatten(batches, settings.options)
 
 
-def _flatten(batches: Generator[list[Solution], None, None]) -> Iterator[Solution]:
+def _flatten(batches: Generator[Results, None, None], options: Options) -> Iterator[Solution]:
+    applied: set[str] = set()
     with contextlib.closing(batches):
-        for batch in batches:
-            yield from batch
+        for results in batches:
+            applied |= results.applied
+            for note in results.notes:
+                warnings.warn(note, stacklevel=2)
+            yield from results.solutions
+    for note in options.note_unapplied(applied):
+        warnings.warn(note, stacklevel=2)
 
 
 def make_settings(strategy: str, path: bool, budget: int | None, options: Options) -> Settings:
     """Check what would otherwise fail on every item."""
     find_strategy(strategy)
+    ndim = options.ndim or 2
+    movement = options.find_movement(ndim)
+    if movement.diagonal or options.as_costs or ndim == 3:
+        rules = Rules(ndim, movement.diagonal, movement.corners, bool(options.as_costs))
+        plan_search(strategy, Task(rules, (1,) * ndim, 1), compile=False)
     return Settings(strategy, path, None if budget is None else as_count(budget, "budget"), options)
 
 
@@ -81,18 +94,18 @@ def plan(items: Iterable[Any], options: Options, skip: int = 0) -> Iterator[Job]
     """Yield the jobs for some items, leaving out the first `skip` solutions of the first file."""
     for index, item in enumerate(items):
         if isinstance(item, Maze):
-            yield Job(item, item.name, index, grid_of(item).cells)
+            yield Job(Single(item), item.name, index, grid_of(item).cells)
         elif isinstance(item, str | os.PathLike):
             yield from _plan_file(os.fsdecode(item), options, 0 if index else skip)
         else:
             cause = f"expected a Maze or a file's path, not {type(item).__name__}"
-            yield Job(MazeError(f"{cause}; count_steps takes arrays"), "", index, 0)
+            yield Job(Single(MazeError(f"{cause}; count_steps takes arrays")), "", index, 0)
 
 
 def _plan_file(name: str, options: Options, skip: int) -> Iterator[Job]:
     path, suffix = os.path.abspath(name), suffix_of(name)
-    if may_hold_series(path, options):
-        yield from split(read_parts(path, name, options), name, skip)
+    if may_hold_many(path, options):
+        yield from split(path, name, options, skip)
         return
     try:
         size = os.path.getsize(path)
@@ -104,18 +117,23 @@ def _plan_file(name: str, options: Options, skip: int) -> Iterator[Job]:
 
 def solve_in_order(
     jobs: Iterator[Job], settings: Settings, workers: int | None, executor: Executor | None
-) -> Generator[list[Solution], None, None]:
-    """Yield each task's solutions. The caller's thread only waits, so a Ctrl-C finds it at once."""
+) -> Generator[Results, None, None]:
+    """Yield each task's results. The caller's thread never searches, so it hears a Ctrl-C."""
     own = None
     if executor is None:
         workers = count_workers(workers, runs_compiled(settings.strategy))
         executor = own = ThreadPoolExecutor(workers)
     workers = workers or _ASSUMED_WORKERS
-    flying: deque[tuple[Future[list[Solution | Note]], int]] = deque()
+    flying: deque[tuple[Future[Results], int]] = deque()
 
     def is_full() -> bool:
         heavy = sum(cells for _, cells in flying) >= _CELLS_A_WORKER * workers
         return len(flying) >= (workers if heavy else _TASKS_A_WORKER * workers)
+
+    def collect() -> Results:
+        results = flying[0][0].result()  # it counts as flying until then, so nothing waits for it
+        flying.popleft()
+        return results
 
     try:
         failure = None
@@ -125,9 +143,9 @@ def solve_in_order(
                 break
             flying.append((executor.submit(run_jobs, task, settings), sum(j.cells for j in task)))
             while flying and (is_full() or flying[0][0].done()):
-                yield _collect(flying.popleft()[0])
+                yield collect()
         while flying:
-            yield _collect(flying.popleft()[0])
+            yield collect()
         if failure:
             raise failure
     finally:
@@ -158,13 +176,3 @@ def _bundle(jobs: Iterator[Job]) -> Iterator[list[Job] | Exception]:
     if task:
         yield task
     yield from failure
-
-
-def _collect(future: Future[list[Solution | Note]]) -> list[Solution]:
-    solutions = []
-    for result in future.result():
-        if isinstance(result, Note):
-            warnings.warn(result, stacklevel=2)
-        else:
-            solutions.append(result)
-    return solutions

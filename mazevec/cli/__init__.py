@@ -1,6 +1,7 @@
 """The `mazevec` command. Each subcommand imports what it alone needs when it runs."""
 
 import contextlib
+import io
 import os
 import sys
 import warnings
@@ -67,4 +68,7 @@ def program() -> None:
 
 def main() -> None:
     """Run the command line."""
-    program(prog_name="mazevec")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its code page may lack some character
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # On Windows, Click would take the * of `--wall "*"` for a pattern. We expand those ourselves.
+    program(prog_name="mazevec", windows_expand_args=False)

@@ -1,6 +1,8 @@
 """`mazevec batch`."""
 
 import contextlib
+import dataclasses
+import math
 import os
 import sys
 import time
@@ -13,14 +15,15 @@ from mazevec.cli.options import budget_option, force_option, reading_options, st
 from mazevec.cli.terminal import note, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
-from mazevec.model.solution import Solution
 
 if TYPE_CHECKING:
     from mazevec.batch.resume import Position
+    from mazevec.batch.tasks import Results
+    from mazevec.model.solution import Solution
     from mazevec.results.table import Table
 
-_COLUMNS = ("source", "index", "steps", "error")
 _REDRAW_SECONDS = 0.1
+_TICKS = 1000  # of the progress bar, for each file
 
 
 @click.command()
@@ -61,8 +64,11 @@ def batch(
 
     if resume and (force or output is None):
         raise click.UsageError("--resume needs -o FILE, and cannot be combined with --force")
-    table = Table(_COLUMNS + ("moves",) * path, output is not None and is_jsonl(output))
+    costs = ["cost"] * resuming.is_priced(options)
+    columns = ["source", "index", "steps", *costs, "error", *["moves"] * path]
+    table = Table(columns, output is not None and is_jsonl(output))
     settings = stream.make_settings(strategy, path, budget, options)
+    settings = dataclasses.replace(settings, answers_only=True)
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
     note_if_not_optimal(strategy)
@@ -90,7 +96,7 @@ def batch(
                     begin(file, output, table, run)
             jobs = stream.plan(inputs.files[position.file :], options, position.items)
             batches = stream.solve_in_order(jobs, settings, workers, executor)
-            failed = _write_rows(batches, out, table, position, len(inputs.files))
+            failed = _write_rows(batches, out, table, position, len(inputs.files), options)
         except OSError as error:
             if output is None or error.errno is None:
                 raise
@@ -101,31 +107,48 @@ def batch(
 
 
 def _write_rows(
-    batches: Generator[list[Solution], None, None],
+    batches: Generator["Results", None, None],
     out: IO[bytes],
     table: "Table",
     position: "Position",
     files: int,
+    options: Options,
 ) -> int:
     """Write rows as they come, then the summary. Return how many rows of the file hold an error."""
     from mazevec.results.output import write_all
 
     began = drawn = time.monotonic()
     rows, failed, file = position.rows, position.failed, position.file + (position.rows > 0)
-    with contextlib.closing(batches), progress(files, wanted=not out.isatty()) as show:
-        for found in batches:
-            write_all(
-                out, table.encode([getattr(f, name) for name in table.columns] for f in found)
-            )
+    applied: set[str] = set()
+    with contextlib.closing(batches), progress(_TICKS * files, wanted=not out.isatty()) as show:
+        for results in batches:
+            found = results.solutions
+            applied |= results.applied
+            for remark in results.notes:
+                note(remark)
+            write_all(out, table.encode(_list_fields(f, table) for f in found))
             rows += len(found)
             failed += sum(f.error is not None for f in found)
             file += sum(f.index == 0 for f in found)
             if time.monotonic() - drawn > _REDRAW_SECONDS:
-                drawn = time.monotonic()
-                show(file - 1, f"file {file:,} of {files:,}, {plural(rows, 'row')}")
+                drawn, label = (
+                    time.monotonic(),
+                    f"file {file:,} of {files:,}, {plural(rows, 'row')}",
+                )
+                show(int(_TICKS * (file - 1 + results.done)), label)
+    for remark in [] if position.file else options.note_unapplied(applied):  # else some are unread
+        note(remark)
     kept = f" ({position.rows:,} kept from before)" if position.rows else ""
     say(
         f"{plural(rows, 'row')}{kept} from {plural(files, 'file')}, "
         f"{failed:,} failed, in {time.monotonic() - began:.1f} s"
     )
     return failed
+
+
+def _list_fields(found: "Solution", table: "Table") -> list[object]:
+    """Where there is no way the cost is -1, as the steps are: JSON has no infinity."""
+    fields = [getattr(found, name) for name in table.columns]
+    if found.cost == math.inf and "cost" in table.columns:
+        fields[table.columns.index("cost")] = -1
+    return fields

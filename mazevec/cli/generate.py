@@ -8,7 +8,7 @@ from mazevec import generators
 from mazevec.cli.options import parse_size
 from mazevec.cli.terminal import note
 from mazevec.files import replacing
-from mazevec.formats.parts import suffix_of
+from mazevec.formats.choice import suffix_of
 
 
 @click.command(epilog=f"KIND is one of {', '.join(generators.KINDS)}. SIZE is N or ROWSxCOLS.")

@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 
 import click
 
-from mazevec.formats import strictly
+from mazevec import formats
 from mazevec.formats.options import FORMATS, MARGINS, Options, ReadKeywords
-from mazevec.formats.parts import read_parts
+from mazevec.formats.series import Source
 from mazevec.formats.stream import located, read_bounded
 from mazevec.model.arguments import Cell
 from mazevec.model.maze import Maze
+from mazevec.model.movement import CORNERS, MOVEMENTS, PAYMENTS
 
 Command: TypeAlias = Callable[..., Any]
 
@@ -21,9 +22,9 @@ Command: TypeAlias = Callable[..., Any]
 def _cell(ctx: click.Context, parameter: click.Parameter, value: str | None) -> Cell | None:
     if value is None:
         return None
-    if not (match := re.fullmatch(r"[(\[ ]*(-?\d{1,18})[, ]+(-?\d{1,18})[)\] ]*", value)):
-        raise click.BadParameter(f"expected ROW,COL such as 0,5, not {value!r}")
-    return int(match[1]), int(match[2])
+    if not re.fullmatch(r"[(\[ ]*-?\d{1,18}([, ]+-?\d{1,18}){1,2}[)\] ]*", value):
+        raise click.BadParameter(f"expected ROW,COL such as 0,5, or FLOOR,ROW,COL, not {value!r}")
+    return tuple(map(int, re.findall(r"-?\d+", value)))
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -45,11 +46,40 @@ _READING = [
         default=None,
         help="How coordinates count, in the file and in --start and --goal.",
     ),
-    click.option("--wall", metavar="SYMBOLS", help="What stands for a wall; commas part several."),
+    click.option("--nearest", is_flag=True, help="Several goals mean the cheapest to reach."),
+    click.option(
+        "--movement",
+        type=click.Choice(list(MOVEMENTS)),
+        help="Four neighbours (the default); or eight, with diagonals of length 1.414 or 1.",
+    ),
+    click.option(
+        "--corners",
+        type=click.Choice(CORNERS),
+        help="A diagonal needs both cells beside it open, one, or none.",
+    ),
+    click.option(
+        "--as-costs", is_flag=True, help="A number is what its cell costs; inf is a wall."
+    ),
+    click.option(
+        "--pay",
+        type=click.Choice(PAYMENTS),
+        help="A move pays for the cell entered, or the mean of its two cells.",
+    ),
+    click.option(
+        "--ndim",
+        type=click.IntRange(2, 3),
+        metavar="N",
+        help="3 reads a volume, whose cells are FLOOR,ROW,COL.",
+    ),
+    click.option(
+        "--wall",
+        metavar="SYMBOLS",
+        help="What stands for a wall, or its grey levels or colours; commas part several.",
+    ),
     click.option("--open", metavar="SYMBOLS", help="What stands for open ground."),
     click.option("--start-mark", metavar="SYMBOL", help="What stands for the start."),
     click.option("--goal-mark", metavar="SYMBOL", help="What stands for the goal."),
-    click.option("--key", metavar="NAME", help="The grid's name in an .npz file or a JSON object."),
+    click.option("--key", metavar="NAME", help="The grid's name in an .npz file or in JSON."),
     click.option(
         "--cell-size",
         type=click.IntRange(1),
@@ -95,7 +125,7 @@ def reading_options(command: Command) -> Command:
 def read_mazes(file: str, options: Options) -> Iterator[Maze]:
     """Yield the mazes of a file, or of standard input for `-`."""
     if file != "-":
-        return strictly(read_parts(file, file, options), file)
+        return formats.read_mazes(file, Source(file, options))
     with located("<stdin>"):
         data = read_bounded(sys.stdin.buffer) if sys.stdin else b""
-    return strictly(read_parts(data, "<stdin>", options), "<stdin>")
+    return formats.read_mazes(data, Source("<stdin>", options))

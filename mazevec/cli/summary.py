@@ -37,7 +37,7 @@ def print_summary(rows: list[Row], path: bool) -> None:
             table.add_row(*map(Text, _cells(line)))
         with console.capture() as drawn:  # Rich would take a closed pipe for a failure
             console.print(table, crop=False)
-        click.echo(drawn.get(), nl=False)
+        click.echo(_spell_for(console.encoding, drawn.get()), nl=False)
     if any(row.compiled for row in rows):
         click.echo("* ran compiled")
 
@@ -45,6 +45,13 @@ def print_summary(rows: list[Row], path: bool) -> None:
     for (strategy, status), count in remarks.items():
         first = next(r for r in rows if r.note and (r.strategy, r.status) == (strategy, status))
         note(f"{strategy}, {status} on {plural(count, 'maze')}, first {first.source}: {first.note}")
+
+
+def _spell_for(encoding: str, text: str) -> str:
+    """Use plain letters for the signs that a code page lacks."""
+    for sign, letter in (("µ", "u"), ("×", "x")):
+        text = text if sign.encode(encoding, "ignore") else text.replace(sign, letter)
+    return text
 
 
 def _cells(line: Line) -> list[str]:

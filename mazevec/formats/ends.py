@@ -1,4 +1,4 @@
-"""Placing the start and goal: by option, else as the file says, else in the corners."""
+"""Choosing the start and goal: by option, else as the file says, else in the corners."""
 
 import re
 from typing import NamedTuple
@@ -8,10 +8,8 @@ import numpy as np
 from mazevec.formats.legend import FLAGS, Legend
 from mazevec.formats.options import Options
 from mazevec.formats.stream import Fault
-from mazevec.model.arguments import Cell
-from mazevec.model.ends import is_on_wall, to_places
-from mazevec.model.grid import Grid
-from mazevec.model.maze import Maze, maze_on
+from mazevec.model.arguments import as_cell
+from mazevec.model.ends import Indices
 
 _END = r"start|goal|(?<!leg)end|exit|entr|source|target|from|begin|finish|dest|src|dst"
 _END_NAME = re.compile(rf"{_END}|^to$|^[sg][xyrc]?$", re.IGNORECASE)
@@ -28,69 +26,61 @@ def gives_an_end(title: str) -> bool:
     return bool(_END_GIVEN.search(title[:400]))
 
 
+def ask_for_ends(ndim: int = 2) -> str:
+    cell = "FLOOR," * (ndim - 2) + "ROW,COL"
+    return f"give --start {cell} and --goal {cell}"
+
+
 class Mark(NamedTuple):
-    """An end as the file gives it. Coordinates have an empty symbol."""
+    """An end as the file gives it, K times in each grid. Coordinates have an empty symbol."""
 
     role: str
-    cell: Cell
+    cells: Indices  # (grids, K, ndim)
     symbol: str = ""
-    line: int | None = None
 
 
-def place_ends(
-    grid: Grid, marks: list[Mark], options: Options, name: str, *, corners: bool
-) -> Maze:
-    """Make the maze. If `corners` allows, they stand in for the ends where nothing is marked."""
-    legend = Legend.of(options) if marks else None
-    by_corner = corners and not marks and options.start_mark is None and options.goal_mark is None
-    corner = {"start": (0, 0), "goal": (grid.rows - 1, grid.cols - 1)}
-    ends = []
-    for role, given in (("start", options.start), ("goal", options.goal)):
-        mark = _only_mark([mark for mark in marks if mark.role == role], given is not None)
-        if given is not None:
-            ends.append(given)
-        elif mark is not None:
-            ends.append(mark.cell)
-        elif not by_corner:
-            raise Fault(
-                f"the maze has no {role}: mark it with {role[0].upper()}, "
-                f"name its symbol with {FLAGS[role]}, or give --{role} ROW,COL"
-            )
-        elif is_on_wall(grid, 0, to_places(np.array([corner[role]]), grid.shape))[0]:
-            raise Fault(
-                f"the {role} would be the corner {corner[role]}, which is a wall; give "
-                f"--{role} ROW,COL, or --wall 0 if 0 is the wall and 1 is open"
-            )
-        else:
-            ends.append(corner[role])
-    if legend is not None:
-        _check_pair([mark for mark in marks if mark.symbol not in ("", *legend.declared)])
-    return maze_on(grid, ends[0], ends[1], name)
+class Several(Fault):
+    """A complaint about marks, with the cell at which it arises."""
+
+    def __init__(self, cause: str, cell: Indices) -> None:
+        super().__init__(cause)
+        self.cell = cell
 
 
-def _only_mark(marks: list[Mark], overridden: bool) -> Mark | None:
+def choose_end(role: str, marks: list[Mark], options: Options, ndim: int) -> Indices | None:
+    """Return one end of each grid as `Mark.cells`. K is 1, unless the nearest goal is wanted."""
+    marks, given = [mark for mark in marks if mark.role == role], getattr(options, role)
     # An option settles several S or G. Several of another letter are more likely terrain.
-    if overridden and all(mark.symbol in ("", "S", "s", "G", "g") for mark in marks):
-        return None
-    for mark in marks:
-        if mark.cell != marks[0].cell:
-            first, second = (
-                f"{m.symbol!r} at {m.cell}".removeprefix("'' ") for m in (marks[0], mark)
+    if given is None or any(mark.symbol not in ("", "S", "s", "G", "g") for mark in marks):
+        if not marks:
+            return None
+        cells = np.concatenate([mark.cells for mark in marks], axis=1)
+        if role == "goal" and options.nearest and given is None:
+            return cells
+        if cells.shape[1] > 1 and (differs := (cells != cells[:, :1]).any(axis=(0, 2))).any():
+            symbols = [mark.symbol for mark in marks for _ in range(mark.cells.shape[1])]
+            one, other = (
+                f"{symbols[k]!r} at {tuple(cells[0, k].tolist())}".removeprefix("'' ")
+                for k in (0, differs.argmax())
             )
-            raise Fault(
-                f"more than one {mark.role}: {first} and {second}; keep one, or say what the "
-                f"symbols mean with {FLAGS[mark.role]}, --wall and --open",
-                mark.line,
+            raise Several(
+                f"more than one {role}: {one} and {other}; keep one, "
+                f"{'give --nearest, ' * (role == 'goal')}or say what the symbols mean with "
+                f"{FLAGS[role]}, --wall and --open",
+                cells[0, differs.argmax()],
             )
-    return marks[0] if marks else None
+        if given is None:
+            return cells[:, :1]
+    return np.array([[as_cell(given, role, ndim)]], np.int64)
 
 
-def _check_pair(marks: list[Mark]) -> None:
+def check_pair(marks: list[Mark], legend: Legend) -> None:
     """S goes with G or E, and A with B. In another pair, one letter may be something else."""
-    letters = {mark.symbol.upper() for mark in marks}
+    usual = [mark for mark in marks if mark.symbol and mark.symbol not in legend.declared]
+    letters = {mark.symbol.upper() for mark in usual}
     if letters & {"A", "B"} and letters - {"A", "B"}:
-        raise Fault(
+        raise Several(
             f"the marks {' and '.join(sorted(letters))} are not a pair (S and G, S and E, or A "
             "and B); name the ends with --start-mark and --goal-mark",
-            marks[-1].line,
+            usual[-1].cells[0, 0],
         )

@@ -1,70 +1,169 @@
-"""Which symbol means what, in text and in arrays."""
+"""Which symbol means what, and the one place where cells become walls, costs and marks."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options, Symbol
+from mazevec.model.masks import Mask
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_TRUTH = {"false": "0", "true": "1"}
-_DEFAULTS = {"wall": "#█1", "open": ".0", "start": "SsAa", "goal": "GgEeBb"}
 FLAGS = {"wall": "--wall", "open": "--open", "start": "--start-mark", "goal": "--goal-mark"}
+BLOCKS = "█\udcdb"  # the second is the byte that DOS draws a block with
+EMPTY = "\x1f"  # a spreadsheet's empty cell; `str.strip` takes it for a space
+COST = "\U000effff"  # in text, a cost of several characters, whose value is kept apart
+
+_NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)", re.I | re.A)
+_TRUTH = {"false": "0", "true": "1"}
+_BAND_CELLS = 1 << 18  # compared at a time, so that they stay in the cache
 
 
 def as_number(token: str) -> str | None:
     """Return the one spelling that stands for a number or a truth value; None for other text."""
     if _NUMBER.fullmatch(token):
-        return f"{float(token.replace(',', '.')) + 0.0:.17g}"
+        return repr(float(token.replace(",", ".")) + 0.0).removesuffix(".0")
     return _TRUTH.get(token.lower())
 
 
-@dataclass(frozen=True, slots=True)
-class Legend:
+class Legend(NamedTuple):
     """The role of each symbol: wall, open, start or goal."""
 
     roles: dict[str, str]
-    declared: frozenset[str]  # the symbols that an option named
-
-    @staticmethod
-    def of(options: Options) -> "Legend":
-        """An option replaces its role's usual symbols, and takes its own from any other role."""
-        given = {
-            "wall": options.wall,
-            "open": options.open,
-            "start": options.start_mark,
-            "goal": options.goal_mark,
-        }
-        declared: dict[str, str] = {}
-        for role, value in given.items():
-            for symbol in _split(value):
-                if declared.setdefault(symbol, role) != role:
-                    raise MazeError(
-                        f"{symbol!r} is given to both {FLAGS[declared[symbol]]} and {FLAGS[role]}"
-                    )
-        usual = dict(_DEFAULTS)
-        if declared.get("0") == "wall" or declared.get("1") == "open":
-            usual["wall"], usual["open"] = "#█0", ".1"
-        roles = {symbol: role for role in usual if given[role] is None for symbol in usual[role]}
-        return Legend(roles | declared, frozenset(declared))
-
-    def symbols(self, role: str) -> list[str]:
-        return [symbol for symbol, its_role in self.roles.items() if its_role == role]
+    declared: frozenset[str] = frozenset()  # the symbols that an option named
+    costs: bool = False  # whether any other number is a cost
 
 
-def _split(value: Symbol | None) -> list[str]:
+def make_legend(options: Options) -> Legend:
+    """An option replaces its role's usual symbols, and takes its own from any other role."""
+    values = options.wall, options.open, options.start_mark, options.goal_mark
+    given = dict(zip(FLAGS, values, strict=True))
+    declared: dict[str, str] = {}
+    for role, value in given.items():
+        for symbol in [] if value is None else _split(value):
+            if declared.setdefault(symbol, role) != role:
+                other = FLAGS[declared[symbol]]
+                raise MazeError(f"{symbol!r} is given to both {other} and {FLAGS[role]}")
+    turned = declared.get("0") == "wall" or declared.get("1") == "open"
+    wall, ground = ("", "") if options.as_costs else ("0", "1") if turned else ("1", "0")
+    usual = {"wall": "#" + BLOCKS + wall, "open": ". " + ground, "start": "SsAa", "goal": "GgEeBb"}
+    roles = {symbol: role for role in usual if given[role] is None for symbol in usual[role]}
+    if "█" in declared:
+        declared |= dict.fromkeys(BLOCKS, declared["█"])
+    return Legend(roles | declared, frozenset(declared), bool(options.as_costs))
+
+
+def _split(value: Symbol) -> list[str]:
     """Return an option's symbols: commas part them, and punctuation may also run together."""
-    if value is None:
-        return []
-    text = str(value)
     symbols: list[str] = []
-    for piece in [text] if text == "," else text.split(","):
-        if (number := as_number(piece.strip())) is not None:
-            symbols.append(number)
-        elif any(letter.isalnum() for letter in piece):
-            symbols.append(piece.strip())
-        else:
-            symbols.extend(piece)
+    for piece in [","] if value == "," else str(value).split(","):
+        is_word = any(letter.isalnum() for letter in piece)
+        symbols += [as_number(piece.strip()) or piece.strip()] if is_word else piece
     if not symbols:
         raise MazeError("a symbol option is empty")
     return symbols
+
+
+class BadSymbol(MazeError):
+    """A bad cell, at a place in reading order. With no cause, its symbol is unknown."""
+
+    def __init__(self, symbol: str, place: int, cause: str = "") -> None:
+        super().__init__(cause)
+        self.symbol, self.place = symbol, place
+
+
+def name_unknown(symbol: str, col: int | None) -> str:
+    """Return the complaint about a symbol in a column of text, or in an array."""
+    if col is not None and symbol in (EMPTY, " "):
+        return f"cell {col + 1} is empty; if empty cells are open, give --open ' ,.,0'"
+    what = f"the array holds {symbol[:20]}"
+    if col is not None:
+        what = f"unknown symbol {symbol[:20]!r} in cell {col + 1}"
+    if "\udc80" <= symbol <= "\udcff":
+        return f"{what}: a byte of some old code page; save the file as UTF-8"
+    return (
+        f"{what}; say what it means with --wall, --open, --start-mark or --goal-mark (part several "
+        f"symbols with commas){', or give --as-costs' * (as_number(symbol) is not None)}"
+    )
+
+
+class Ground(NamedTuple):
+    """What some cells stand for."""
+
+    walls: Mask
+    costs: NDArray[Any] | None
+    marks: dict[str, list[NDArray[np.intp]]]  # the places of each start or goal symbol
+    numeric: bool  # nothing is drawn, so there need be no marks
+
+
+def classify(
+    cells: NDArray[Any],
+    legend: Legend,
+    stand_ins: Mapping[str, str] | None = None,
+    costs: NDArray[Any] | None = None,
+) -> Ground:
+    """Sort cells by the legend, one distinct value at a time.
+
+    They are numbers or strings. If `stand_ins` is given they are the codes of characters, some of
+    which stand in for longer symbols, and `costs` has the value of each `COST` among them.
+    """
+    if cells.dtype == np.bool_ and not (legend.declared or legend.costs):
+        return Ground(cells, None, {}, True)
+    flat, walls = cells.reshape(-1), np.zeros(cells.size, np.bool_)
+    plain = legend.costs and stand_ins is None and cells.dtype.kind not in "US"
+    paid = None if not legend.costs else flat + np.float32(0) if plain else np.ones(cells.size)
+    found: list[tuple[Any, str, str]] = []  # a value, its symbol and its role
+    first: dict[str, int] = {}
+    marks: dict[str, list[NDArray[np.intp]]] = {}
+    for top in range(0, cells.size, _BAND_CELLS):
+        span = slice(top, top + _BAND_CELLS)
+        band, waiting = flat[span], found[::-1]
+        known = np.full(len(band), plain)
+        for symbol in filter(as_number, legend.declared) if plain else ():
+            known &= ~_match(band, float(symbol))
+        while not known[at := int(known.argmin())]:
+            if not waiting:
+                symbol = _spell(band[at], stand_ins)
+                is_cost = legend.costs and (symbol == COST or as_number(symbol))
+                if not (role := legend.roles.get(symbol, "cost" if is_cost else "")):
+                    raise BadSymbol(symbol, top + at)
+                found.append((band[at], symbol, role))
+                first.setdefault(symbol, top + at)
+            value, symbol, role = waiting.pop() if waiting else found[-1]
+            matches = _match(band, value)
+            known |= matches
+            if role == "wall":
+                walls[span] |= matches
+            elif role in ("start", "goal"):
+                marks.setdefault(symbol, []).append(top + matches.nonzero()[0])
+            if paid is not None and symbol != COST:
+                paid[span][matches] = float(symbol) if role == "cost" else 1
+    if paid is not None and costs is not None and len(costs):
+        paid[flat == ord(COST)] = costs
+    _check_one_kind({s: at for s, at in first.items() if s not in legend.declared}, legend)
+    numeric = legend.costs or all(map(as_number, first))
+    shaped = None if paid is None else paid.reshape(cells.shape)
+    return Ground(walls.reshape(cells.shape), shaped, marks, numeric)
+
+
+def _match(band: NDArray[Any], value: Any) -> Mask:
+    return np.asarray(band == value if value == value else band != band)  # NaN equals nothing
+
+
+def _spell(value: Any, stand_ins: Mapping[str, str] | None) -> str:
+    if stand_ins is not None:
+        return stand_ins.get(chr(value), chr(value))
+    written = value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
+    return as_number(written) or written
+
+
+def _check_one_kind(first: dict[str, int], legend: Legend) -> None:
+    """A digit among `.` and `#` may be a cost or a door, so it is not taken for a wall unasked."""
+    digit = next((symbol for symbol in first if symbol in ("0", "1")), None)
+    drawn = next((symbol for symbol in first if symbol in ".#" + BLOCKS), None)
+    if digit and drawn and not legend.costs:
+        advice = "say what they mean with --wall and --open, or give --as-costs"
+        place = max(first[digit], first[drawn])
+        raise BadSymbol(digit, place, f"the grid mixes {digit!r} with {drawn!r}; {advice}")

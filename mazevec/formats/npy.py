@@ -1,114 +1,142 @@
-"""Getting at the arrays in `.npy` and `.npz` files, mapped where possible and never unpickled."""
+"""Getting at the arrays in `.npy` and `.npz` files, a range at a time and never unpickled."""
 
 import io
 import math
 import os
+import platform
 import struct
 import tokenize
-import warnings
 import zipfile
-from dataclasses import dataclass
-from typing import IO, Any, Literal
+from dataclasses import dataclass, replace
+from typing import IO, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.formats.stream import Fault, measure
+from mazevec.formats.stream import Fault, changed, read_bounded, stamp
 from mazevec.model.masks import MAX_CELLS
+
+_SMALL_MEMBER = 1 << 24  # bytes; such a one is read through the archive, which checks its CRC
 
 
 @dataclass(frozen=True, slots=True)
 class Stored:
-    """An array whose header was read. Its data is in a file at `path`, or else in `stream`."""
+    """Layers of an array that lies uncompressed in a file, where `np.asarray` reads them.
+
+    A memory map would not do: when its file is cut short, it kills the process.
+    """
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    order: Literal["C", "F"]
+    path: str
     offset: int
-    path: str | None
-    stream: IO[bytes] | None
+    pitch: int | None  # in Fortran order, where layers interleave: how many the file has
+    stamp: tuple[int, ...]
+    host: str
 
-    @property
-    def size(self) -> int:
-        """The bytes of its data."""
-        return math.prod(self.shape) * self.dtype.itemsize
+    def __getitem__(self, span: slice) -> Self:
+        begin, end, _ = span.indices(self.shape[0])
+        skipped = begin * self.dtype.itemsize * (1 if self.pitch else math.prod(self.shape[1:]))
+        return replace(self, shape=(end - begin, *self.shape[1:]), offset=self.offset + skipped)
 
-    def load(self) -> NDArray[Any]:
-        """Map the array, or read it while its stream is still open."""
-        cells, size = math.prod(self.shape), self.size
-        if self.stream is None:
-            assert self.path is not None
-            self._check_length(os.path.getsize(self.path) - self.offset, size)
-            if not size:
-                return np.empty(self.shape, self.dtype)
-            return np.memmap(self.path, self.dtype, "r", self.offset, self.shape, self.order)
-        if cells > MAX_CELLS:
+    def __array__(self, dtype: object = None, copy: object = None) -> NDArray[Any]:
+        size, layers = self.dtype.itemsize, self.shape[0]
+        with open(self.path, "rb") as file:
+            if self.pitch is None:
+                array = self._read(file, 0, math.prod(self.shape)).reshape(self.shape)
+            else:
+                array = np.empty((math.prod(self.shape[1:]), layers), self.dtype)
+                step = max(1, (1 << 16) // (self.pitch * size))
+                for top in range(0, len(array), step):
+                    rows = array[top : top + step]
+                    run = self._read(file, top * self.pitch, (len(rows) - 1) * self.pitch + layers)
+                    rows[:] = np.ndarray(rows.shape, self.dtype, run, 0, (self.pitch * size, size))
+                array = array.reshape(self.shape[::-1]).T
+            agree = None if platform.node() == self.host else 2  # a copy has its size and second
+            if stamp(file)[:agree] != self.stamp[:agree]:
+                raise changed()
+        return array
+
+    def _read(self, file: io.BufferedReader, begin: int, count: int) -> NDArray[Any]:
+        file.seek(self.offset + begin * self.dtype.itemsize)
+        data = np.empty(count * self.dtype.itemsize, np.uint8)
+        if file.readinto(data.data) < len(data):
+            raise changed()
+        return data.view(self.dtype)
+
+
+class Array:
+    """An array whose header was read. If it lies uncompressed in `file`, it begins at `base`."""
+
+    def __init__(self, stream: IO[bytes], file: IO[bytes] | None, base: int = 0) -> None:
+        formats = np.lib.format
+        try:
+            old = formats.read_magic(stream) == (1, 0)
+            read = formats.read_array_header_1_0 if old else formats.read_array_header_2_0
+            self.shape, self._fortran, self.dtype = read(stream)
+        except (ValueError, TypeError, SyntaxError, RecursionError, tokenize.TokenError) as error:
+            raise Fault(f"the .npy header is truncated or damaged ({str(error)[:80]})") from None
+        if self.dtype.hasobject:
+            raise Fault("the array holds pickled Python objects, which are never loaded")
+        if min(self.shape, default=0) < 0 or not self.dtype.itemsize:
+            raise Fault(f"the .npy header is damaged: it has {self.dtype} of shape {self.shape}")
+        self._stream, self._file, self._offset = stream, file, base + stream.tell()
+
+    def load(self, *, stacked: bool = False) -> NDArray[Any] | Stored:
+        """Return the array. If its layers are `stacked` in a plain file, they stay there."""
+        shape, size = self.shape, math.prod(self.shape) * self.dtype.itemsize
+        if isinstance(self._file, io.BufferedReader):
+            state = stamp(self._file)
+            self._file.seek(self._offset + size)
+            self._check(state[0] - self._offset, size, self._file.read(6))
+            pitch = shape[0] if self._fortran and shape else None
+            place = os.path.abspath(self._file.name), self._offset, pitch, state, platform.node()
+            if stacked:
+                return Stored(shape, self.dtype, *place)
+            self._file.seek(self._offset)
+            data = self._file.read(size)
+            if stamp(self._file) != state:
+                raise changed()
+        elif math.prod(shape) > MAX_CELLS:
             raise Fault(
-                f"an array of shape {self.shape} unpacks past the limit of {MAX_CELLS:,} cells; "
-                "save a large stack uncompressed, so that it can be memory-mapped"
+                f"an array of shape {shape} unpacks past the limit of {MAX_CELLS:,} cells; "
+                "save a large stack uncompressed, so that it can be read a range at a time"
             )
-        self.stream.seek(self.offset)
-        self._check_length(measure(self.stream), size)
-        return np.ndarray(self.shape, self.dtype, self.stream.read(size), order=self.order)
+        else:
+            data = read_bounded(self._stream)
+            self._check(len(data), size, data[size : size + 6])
+        return np.ndarray(shape, self.dtype, data, order="F" if self._fortran else "C")
 
-    def _check_length(self, found: int, size: int) -> None:
+    def _check(self, found: int, size: int, after: bytes) -> None:
         if found < size:
             raise Fault(
                 f"the file is truncated: an array of shape {self.shape} takes {size:,} bytes, "
                 f"but {max(found, 0):,} follow its header"
             )
-
-
-def open_array(stream: IO[bytes], path: str | None, base: int = 0) -> Stored:
-    """Read a header. `path` is the file that holds the stream, unpacked, from byte `base` on."""
-    try:
-        version = np.lib.format.read_magic(stream)
-        formats = np.lib.format
-        read = formats.read_array_header_1_0 if version == (1, 0) else formats.read_array_header_2_0
-        with warnings.catch_warnings(action="ignore"):
-            shape, fortran, dtype = read(stream)
-    except (ValueError, TypeError, SyntaxError, RecursionError, tokenize.TokenError) as error:
-        raise Fault(f"the .npy header is truncated or damaged ({str(error)[:80]})") from None
-    if dtype.hasobject:
-        raise Fault("the array holds pickled Python objects, which are never loaded; save numbers")
-    if min(shape, default=0) < 0 or not dtype.itemsize:
-        raise Fault(f"the .npy header is damaged: it describes {dtype} of shape {shape}")
-    order: Literal["C", "F"] = "F" if fortran else "C"
-    return Stored(shape, dtype, order, base + stream.tell(), path, None if path else stream)
+        if after == np.lib.format.MAGIC_PREFIX:
+            raise Fault("several arrays were saved into this one file; save them as one stack")
 
 
 class Archive:
     """The arrays of an `.npz` file, by name."""
 
-    def __init__(self, stream: IO[bytes], path: str | None) -> None:
-        self._stream, self._path = stream, path
+    def __init__(self, stream: IO[bytes]) -> None:
         try:
-            self._zip = zipfile.ZipFile(stream)
+            self._stream, self._zip = stream, zipfile.ZipFile(stream)
         except (NotImplementedError, ValueError, struct.error) as error:
             raise Fault(f"the archive is damaged ({error})") from None
         self.names = [name[:-4] for name in self._zip.namelist() if name.endswith(".npy")]
         if not self.names:
             raise Fault("this zip file holds no NumPy arrays (save a spreadsheet as CSV)")
 
-    def open(self, name: str) -> Stored:
+    def open(self, name: str) -> Array:
         entry = self._zip.getinfo(name + ".npy")
         try:
             member = self._zip.open(entry)
         except (RuntimeError, NotImplementedError, ValueError) as error:
             raise Fault(f"cannot unpack {name!r}: {error}") from None
-        # A small member is read through the archive, which also checks its CRC.
-        if (
-            self._path is None
-            or entry.compress_type != zipfile.ZIP_STORED
-            or entry.file_size < 1 << 24
-        ):
-            return open_array(member, None)
+        if entry.compress_type != zipfile.ZIP_STORED or entry.file_size < _SMALL_MEMBER:
+            return Array(member, None)
         self._stream.seek(entry.header_offset + 26)  # the lengths of the member's name and extras
         base = entry.header_offset + 30 + sum(struct.unpack("<HH", self._stream.read(4)))
-        return open_array(member, self._path, base)
-
-
-def mappable(stream: IO[bytes], source: str | bytes) -> str | None:
-    """Return the stream's absolute path if it is a plain file, whose bytes can be mapped."""
-    plain = isinstance(source, str) and isinstance(stream, io.BufferedReader)
-    return os.path.abspath(str(source)) if plain else None
+        return Array(member, self._stream, base)

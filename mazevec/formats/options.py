@@ -1,10 +1,12 @@
 """What a user can tell the readers."""
 
-from dataclasses import dataclass
-from typing import TypeAlias, TypedDict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias, TypedDict
 
 from mazevec.errors import MazeError
-from mazevec.model.arguments import Cell, as_cell, as_count
+from mazevec.model.arguments import Cell, as_cell, as_count, check_choice
+from mazevec.model.movement import Movement, as_movement
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
 MARGINS = ("open", "closed")
@@ -13,7 +15,7 @@ Symbol: TypeAlias = str | int | float
 
 
 class ReadKeywords(TypedDict, total=False):
-    """The keywords of `read`, `read_all`, `parse`, `solve_many` and `compare`."""
+    """The keywords of `read`, `read_all`, `read_map`, `parse`, `solve_many` and `compare`."""
 
     format: str | None
     start: Cell | None
@@ -26,11 +28,17 @@ class ReadKeywords(TypedDict, total=False):
     key: str | None
     cell_size: int | None
     margin: str | None
+    movement: Movement | str | None
+    corners: str | None
+    pay: str | None
+    as_costs: bool | None
+    ndim: int | None
+    nearest: bool | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
-    """`ReadKeywords`, checked. Here the ends count from 0, whatever `one_based` says."""
+    """`ReadKeywords`, checked; None is unset. The ends count from 0, whatever `one_based` says."""
 
     format: str | None = None
     start: Cell | None = None
@@ -43,6 +51,12 @@ class Options:
     key: str | None = None
     cell_size: int | None = None
     margin: str | None = None
+    movement: Movement | str | None = None
+    corners: str | None = None
+    pay: str | None = None
+    as_costs: bool | None = None
+    ndim: int | None = None
+    nearest: bool | None = None
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:
@@ -51,14 +65,33 @@ class Options:
             raise MazeError(f"margin must be 'open' or 'closed', not {self.margin!r}")
         if self.cell_size is not None:
             as_count(self.cell_size, "the cell size", 1)
+        check_choice(2 if self.ndim is None else self.ndim, "ndim", (2, 3))
+        self.find_movement(self.ndim or 2)
+        for flag in ("as_costs", "nearest"):
+            object.__setattr__(self, flag, bool(getattr(self, flag)) or None)
         for role in ("start", "goal"):
             if (given := getattr(self, role)) is not None:
-                object.__setattr__(self, role, self.from_zero(as_cell(given, role)))
-
-    def from_zero(self, cell: Cell) -> Cell:
-        """Return a cell that the user wrote, counted from 0."""
-        return (cell[0] - 1, cell[1] - 1) if self.one_based else cell
+                cell = as_cell(
+                    given, role, 3 if hasattr(given, "__len__") and len(given) == 3 else 2
+                )
+                object.__setattr__(self, role, tuple(at - bool(self.one_based) for at in cell))
 
     @property
     def has_ends(self) -> bool:
         return self.start is not None and self.goal is not None
+
+    def find_movement(self, ndim: int) -> Movement:
+        """Return the named movement, as `corners` and `pay` change it."""
+        movement = as_movement("straight" if self.movement is None else self.movement)
+        if self.corners is not None or self.pay is not None:
+            given: dict[str, Any] = {"corners": self.corners, "pay": self.pay}
+            movement = replace(movement, **{k: v for k, v in given.items() if v is not None})
+        return as_movement(movement, ndim)
+
+    def note_unapplied(self, applied: Collection[str]) -> list[str]:
+        """Return a note on each option that is set, but had no meaning for any input of a run."""
+        names = [name for name in ReadKeywords.__annotations__ if getattr(self, name) is not None]
+        if self.one_based is False:
+            names[names.index("one_based")] = "zero_based"
+        idle = (name for name in names if name.replace("zero", "one") not in applied)
+        return [f"--{name.replace('_', '-')} applied to none of the inputs" for name in idle]

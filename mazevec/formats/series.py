@@ -1,79 +1,92 @@
-"""Many mazes in arrays, which a batch can cut into ranges and solve with no object per maze."""
+"""What every reader yields: mazes in a row, which a batch can cut into ranges and solve in bulk."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
-
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 from mazevec.errors import MazeError
-from mazevec.formats.stream import Fault
+from mazevec.formats.legend import Legend, make_legend
+from mazevec.formats.options import Options
+from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.maze import Maze, maze_on
+from mazevec.model.maze import Maze
+
+
+@dataclass
+class Source:
+    """One input: how to read it, and what its reader has to say besides the mazes."""
+
+    name: str
+    options: Options
+    needs_ends: bool = True
+    folder: str = ""  # where the files that it names are looked for
+    notes: list[str] = field(default_factory=list)
+    applied: set[str] = field(default_factory=set)  # the options that had a meaning for it
+    done: float = 1.0  # the share of it that has been read
+
+    @functools.cached_property
+    def legend(self) -> Legend:
+        return make_legend(self.options)
+
+    def note(self, text: str) -> None:
+        self.notes.append(f"{self.name}: {text}" if self.name else text)
 
 
 class Bulk(NamedTuple):
-    """Queries, one row of `ends` each (start, then goal), on one grid or on a layer each."""
+    """Some rows of a series as arrays: on a lone grid, or on a layer each. Ends are unchecked."""
 
+    rows: Indices
     grid: Grid
-    stacked: bool
-    ends: NDArray[np.int64]
+    ends: Indices  # for each row, its start and then its goal
 
 
 class Series(ABC):
-    """A stack of grids, or queries on one map."""
+    """Mazes in order. One that is bad is a `MazeError` in its place, which names file and line."""
+
+    grid_cells = 0  # the cells of its largest grid
+    is_bulk = False  # whether it is a stack or a scenario, whose rows are solved together
+    shares_maps = False  # whether its rows are queries on a few maps, and not a grid each
 
     @abstractmethod
     def __len__(self) -> int: ...
 
     @abstractmethod
+    def __iter__(self) -> Iterator[Maze | MazeError]: ...
+
+    @abstractmethod
     def cut(self, begin: int, end: int) -> Self:
         """Return a range of it, which is cheap to send to another process."""
 
-    @property
     @abstractmethod
-    def grid_cells(self) -> int:
-        """The cells of one grid."""
+    def maps(self) -> Iterator[Grid]:
+        """Yield its grids, whatever their ends; those of one shape may come as a stack."""
 
-    @abstractmethod
-    def bulk(self) -> Bulk | None:
-        """Return all of it as arrays, with the ends unchecked; None if it must go one by one."""
+    def bulks(self) -> Iterator[Bulk]:
+        """Yield the rows that can be solved with no object for each maze."""
+        return iter(())
 
-    @abstractmethod
-    def __iter__(self) -> Iterator[Maze | MazeError]: ...
+    def published(self, at: int) -> tuple[int | None, float | None]:
+        """Return the bucket and the length that a scenario gives for a row."""
+        return None, None
 
 
-@dataclass(frozen=True, slots=True)
-class Queries(Series):
-    """Rows of a scenario that share a map."""
+@dataclass(frozen=True)
+class Single(Series):
+    """A maze that is made already, or the error that stands in its place."""
 
-    grid: Grid
-    ends: NDArray[np.int64]
-    lines: NDArray[Any]
-    buckets: NDArray[Any]
-    name: str
+    item: Maze | MazeError
 
     def __len__(self) -> int:
-        return len(self.ends)
-
-    def cut(self, begin: int, end: int) -> Self:
-        span = slice(begin, end)
-        return replace(
-            self, ends=self.ends[span], lines=self.lines[span], buckets=self.buckets[span]
-        )
-
-    @property
-    def grid_cells(self) -> int:
-        return self.grid.cells
-
-    def bulk(self) -> Bulk:
-        return Bulk(self.grid, False, self.ends)
+        return 1
 
     def __iter__(self) -> Iterator[Maze | MazeError]:
-        for ends, line in zip(self.ends.tolist(), self.lines.tolist(), strict=True):
-            try:
-                yield maze_on(self.grid, ends[:2], ends[2:], self.name)
-            except MazeError as error:
-                yield Fault(str(error), line)
+        yield self.item
+
+    def cut(self, begin: int, end: int) -> Self:
+        return self
+
+    def maps(self) -> Iterator[Grid]:
+        assert isinstance(self.item, MazeError)  # no reader makes a maze itself
+        raise self.item

@@ -1,9 +1,11 @@
-"""Getting a file's bytes: gzip, size limits, and errors that name the file."""
+"""Getting a file's bytes and its text: gzip, size limits, and errors that name the file."""
 
 import contextlib
 import gzip
 import io
-import zipfile
+import json
+import os
+import re
 import zlib
 from collections.abc import Iterator
 from typing import IO, cast
@@ -12,23 +14,27 @@ from mazevec.errors import MazeError
 from mazevec.model.masks import MAX_CELLS
 
 MAX_BYTES = 2 * MAX_CELLS + (1 << 20)  # the largest grid, with a separator after every cell
-_CHUNK = 1 << 24
+GLANCE = 1 << 16  # characters that tell a file's format
+PLENTY = 1 << 25  # characters that are read without measuring what follows
+FAULTS = (MazeError, OSError, EOFError, zlib.error, UnicodeError, MemoryError)  # of a bad file
 
 
 class Fault(MazeError):
-    """A reader's complaint. It may know its line, but `located` adds the file."""
+    """A reader's complaint. It may know its line, but `locate` adds the file."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
 
 
-def locate(error: Exception, name: str) -> MazeError:
+def locate(error: BaseException, name: str, line: int | None = None) -> MazeError:
     """Return the error as users see it: file, line and cause."""
-    line = getattr(error, "line", None)
+    line = getattr(error, "line", None) or line
     cause = getattr(error, "strerror", None) or str(error)
-    if isinstance(error, EOFError | zlib.error | gzip.BadGzipFile | zipfile.BadZipFile):
-        cause = f"the compressed data is truncated or damaged ({cause})"
+    if isinstance(error, EOFError | zlib.error | gzip.BadGzipFile | UnicodeError):
+        cause = f"the data is truncated or damaged ({cause})"
+    elif isinstance(error, MemoryError):
+        cause = f"out of memory. {cause}".strip()
     place = ", ".join(part for part in (name, f"line {line}" if line else "") if part)
     return MazeError(f"{place}: {cause}" if place else cause)
 
@@ -38,26 +44,20 @@ def located(name: str) -> Iterator[None]:
     """Turn whatever a bad file raises into a `MazeError` that names it."""
     try:
         yield
-    except (MazeError, OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+    except FAULTS as error:
         raise locate(error, name) from None
 
 
 @contextlib.contextmanager
 def open_bytes(source: str | bytes) -> Iterator[IO[bytes]]:
     """Open a path, or wrap data, as a stream that can seek. Gzip is unpacked as it is read."""
-    with contextlib.ExitStack() as stack:
-        stream: IO[bytes]
-        if isinstance(source, bytes):
-            stream = io.BytesIO(source)
-        elif "\0" in source:
-            raise Fault("a file's name cannot hold a null character")
-        else:
-            stream = stack.enter_context(open(source, "rb"))
-            if not stream.seekable():
-                stream = io.BytesIO(read_bounded(stream))
-        if peek(stream, 2) == b"\x1f\x8b":
-            stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
-        yield stream
+    if isinstance(source, str) and "\0" in source:
+        raise Fault("a file's name cannot hold a null character")
+    with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file:
+        stream = file if file.seekable() else io.BytesIO(read_bounded(file))
+        packed = peek(stream, 2) == b"\x1f\x8b"
+        with cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream as opened:
+            yield opened
 
 
 def peek(stream: IO[bytes], count: int) -> bytes:
@@ -67,34 +67,114 @@ def peek(stream: IO[bytes], count: int) -> bytes:
     return head
 
 
-def measure(stream: IO[bytes]) -> int:
-    """Return the bytes left in a stream, keeping none, and refuse it as soon as it is too long."""
-    here = stream.tell()
-    if isinstance(stream, gzip.GzipFile | zipfile.ZipExtFile):
-        size = 0
-        while size <= MAX_BYTES and (chunk := stream.read(1 << 20)):
-            size += len(chunk)
-    else:
-        size = stream.seek(0, io.SEEK_END) - here
-    stream.seek(here)
-    _check_size(size)
-    return size
-
-
 def read_bounded(stream: IO[bytes]) -> bytes:
     """Read the rest of a stream. One that can seek is measured before any of it is kept."""
     if stream.seekable():
-        return stream.read(measure(stream))
+        here = stream.tell()
+        plain = isinstance(stream, io.BufferedReader | io.BytesIO)
+        end = stream.seek(0, io.SEEK_END) if plain else stream.seek(here + MAX_BYTES + 1)
+        _check_size(end - here)
+        stream.seek(here)
+        return stream.read()
     data = bytearray()
-    while chunk := stream.read(_CHUNK):
+    while chunk := stream.read(1 << 24):
         data += chunk
         _check_size(len(data))
     return bytes(data)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise Fault(
-            f"the data, unpacked, is over the limit of {MAX_BYTES:,} bytes "
-            f"(a grid has at most {MAX_CELLS:,} cells)"
-        )
+def _check_size(size: int, cells: int = 0) -> None:
+    if size > MAX_BYTES or cells > MAX_CELLS:
+        raise Fault(f"this is over the limit of {MAX_CELLS:,} cells, or {MAX_BYTES:,} bytes")
+
+
+def stamp(stream: IO[bytes]) -> tuple[int, ...]:
+    """Return what tells one state of an open file from another; nothing for data in memory."""
+    try:
+        status = os.fstat(stream.fileno())
+    except io.UnsupportedOperation:
+        return ()
+    return status.st_size, status.st_mtime_ns // 10**9, status.st_mtime_ns, status.st_ino
+
+
+def changed() -> Fault:
+    return Fault("the file was replaced, cut or changed while it was being read")
+
+
+class Text:
+    """A file's text, taken some lines at a time. What is in memory already comes all at once."""
+
+    def __init__(self, source: IO[bytes] | str) -> None:
+        self.done, self._stream = 1.0, None  # `done` is the share of the file that was taken
+        if isinstance(source, str):
+            self._ahead = _tidy(source)
+            return
+        # A byte that is not UTF-8 stays itself: 0xDB becomes U+DCDB.
+        encoding = json.detect_encoding(peek(source, 4))
+        self._stream = self._file = io.TextIOWrapper(source, encoding, "surrogateescape", "\n")
+        self._ahead, self._stamp = "", stamp(source)
+        self._take(-1 if isinstance(source, io.BytesIO) else GLANCE)
+
+    @property
+    def ended(self) -> bool:
+        return self._stream is None and not self._ahead
+
+    def glance(self) -> str:
+        """Return the beginning, and leave it to be read."""
+        return self._ahead[: 2 * GLANCE]
+
+    def read(self, size: int) -> str:
+        """Return at least `size` characters, up to the end of a line, or all that is left."""
+        if self._stream and len(self._ahead) <= size:
+            if size > PLENTY:
+                self._measure()
+            self._take(size - len(self._ahead))
+        end = (self._stream and self._ahead.find("\n", size) + 1) or len(self._ahead)
+        piece, self._ahead = self._ahead[:end], self._ahead[end:]
+        return piece
+
+    def put_back(self, piece: str) -> None:
+        self._ahead = piece + self._ahead
+
+    def read_rest(self) -> str:
+        self.put_back(self.read(PLENTY))
+        return self.read(MAX_BYTES + 1)
+
+    def _take(self, size: int) -> None:
+        piece = self._file.read(size if size < MAX_BYTES // 2 else -1)
+        if not self._ahead and piece.startswith("```"):  # `_tidy` must see both fences
+            piece += self._file.read(PLENTY)
+        if rest_of_line := self._file.readline(PLENTY):
+            piece += rest_of_line
+        else:
+            self._stream = None
+        _check_size(len(self._ahead) + len(piece))
+        self._ahead += _tidy(piece)
+        if stamp(self._file.buffer) != self._stamp:
+            raise changed()
+        if self._stamp and self._stamp[0]:
+            self.done = os.lseek(self._file.fileno(), 0, os.SEEK_CUR) / self._stamp[0]
+
+    def _measure(self) -> None:
+        """Refuse too large a grid before it is kept. A short line may be where the grid ends."""
+        here, size = self._file.tell(), len(self._ahead)
+        cells = size - self._ahead.count("\n")
+        run_together = not re.search(r'[ \t,;"]', self._ahead[-GLANCE:])
+        while piece := self._file.read(1 << 20):
+            widths = [len(line.rstrip("\r")) for line in piece.split("\n")]
+            if run_together and min(widths[1:-1], default=GLANCE) < 40:
+                break
+            size, cells = size + len(piece), cells + sum(widths)
+            _check_size(size, (cells - 4096) * run_together)  # less a title and a header
+        self._file.seek(here)
+
+
+def _tidy(text: str) -> str:
+    """Give every line the same end, and drop what editors add around the content."""
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        text = text.replace("\ufeff", "").replace("\xa0", " ").replace("\udca0", " ")
+    if text.startswith("```"):  # pasted from Markdown; the line numbers stay
+        text = re.sub(r"(?m)^```\w*$", "", text)
+    return text.removesuffix("\x1a")

@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 
 from mazevec.errors import MazeError
-from mazevec.formats.parts import suffix_of
-from mazevec.formats.picture import WHOLE_GRID
+from mazevec.formats.choice import WHOLE_GRID, suffix_of
+from mazevec.loading import loading
 from mazevec.model.maze import Maze, grid_of
 
 
@@ -52,7 +52,8 @@ def _write_map(mazes: Iterable[Maze], out: IO[bytes]) -> None:
 
 
 def _write_png(mazes: Iterable[Maze], out: IO[bytes]) -> None:
-    from PIL import Image, PngImagePlugin
+    with loading:
+        from PIL import Image, PngImagePlugin
 
     maze = _single(mazes, "a picture")
     colours = grid_of(maze).unpack().view(np.uint8)

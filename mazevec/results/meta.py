@@ -11,7 +11,7 @@ from mazevec.errors import MazeError
 from mazevec.files import replacing
 from mazevec.version import __version__
 
-FORMAT = 1
+NEWEST_FORMAT = 2  # a run states the oldest format that has all its columns
 SUFFIX = ".meta.json"
 
 
@@ -34,7 +34,7 @@ def describe_machine() -> dict[str, Any]:
 
 def write_meta(results: str, run: dict[str, Any]) -> None:
     """Describe a run. The description is whole or absent, even after a crash."""
-    meta = {"format": FORMAT, **run, "machine": describe_machine()}
+    meta = {"format": 1, **run, "machine": describe_machine()}
     with replacing(results + SUFFIX) as out:
         out.write(json.dumps(meta, indent=2).encode() + b"\n")
 
@@ -43,7 +43,7 @@ def read_meta(results: str) -> dict[str, Any]:
     """Return the description of the run that wrote a results file."""
     try:
         meta: dict[str, Any] = json.loads(Path(results + SUFFIX).read_bytes())
-        newer = meta["format"] > FORMAT
+        newer = meta["format"] > NEWEST_FORMAT
     except (OSError, ValueError, TypeError, KeyError):
         raise MazeError(
             f"{results + SUFFIX}, which describes the run, is missing or damaged"

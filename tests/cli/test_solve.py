@@ -8,20 +8,30 @@ CASES = Path(__file__).parents[1] / "cases"
 JUDGE = "4 5\nS..#.\n##.#.\n.....\n.###G\n"
 
 
+def list_cases(folder):
+    rows = csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t")
+    return [
+        pytest.param(folder / file, options.split(), expected, id=f"{file} {options}")
+        for file, options, expected in map(dict.values, rows)
+    ]
+
+
 @pytest.mark.parametrize(
-    "case",
-    list(csv.DictReader((CASES / "expected.tsv").read_text().splitlines(), delimiter="\t")),
-    ids=lambda case: case["file"],
+    ("file", "options", "expected"), list_cases(CASES) + list_cases(CASES / "wider")
 )
-def test_files_as_people_save_them(cli, case):
-    result = cli("solve", CASES / case["file"], *case["options"].split())
-    if case["expected"].startswith("error: "):
+def test_files_as_people_save_them(cli, file, options, expected):
+    result = cli("solve", file, *options)
+    kind, _, words = expected.partition(": ")
+    if kind == "error":
         assert (result.exit_code, result.stdout) == (2, "")
-        assert case["expected"].removeprefix("error: ") in result.stderr.split(case["file"])[1]
+        assert words in result.stderr.split(file.name)[1]
         assert result.stderr.count("\n") == 1
+    elif kind == "note":
+        assert result.exit_code == 0
+        assert words in result.stderr.split(file.name)[1]
     else:
         assert (result.exit_code, result.stderr) == (0, "")
-        assert result.stdout.splitlines() == case["expected"].split()
+        assert result.stdout.splitlines() == expected.split()
 
 
 def test_standard_input(cli):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.formats.ends import ask_for_ends
 from mazevec.formats.stream import Fault
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
@@ -50,7 +51,7 @@ def find_outer_wall(walls: Mask) -> Box | None:
     return box if box and _encloses(walls, box) else None
 
 
-def find_wall_in_clutter(walls: Mask) -> Box | None:
+def _find_wall_in_clutter(walls: Mask) -> Box | None:
     """Return an outer wall that has a caption or a speck beside it, with a blank strip between.
 
     Its sides are the outermost of the longest lines. `walls` must hold some wall.
@@ -63,6 +64,29 @@ def find_wall_in_clutter(walls: Mask) -> Box | None:
     wider = walls[max(box.top - 1, 0) : box.bottom + 2, max(box.left - 1, 0) : box.right + 2]
     apart = np.count_nonzero(wider) == np.count_nonzero(walls[box.inside])
     return box if apart and _encloses(walls, box) else None
+
+
+def clear_margin(walls: Mask, ask: bool) -> None:
+    """Wipe out whatever lies beside an outer wall. It may also be a yard among obstacles."""
+    box = _find_wall_in_clutter(walls)
+    if box is None or (ask and len(find_openings(walls, box)) < 2):  # no way leads out and back
+        return
+    if ask:
+        raise Fault(
+            "the ground outside the outer wall holds a caption or obstacles; say whether a path "
+            "may use it with --margin open or --margin closed"
+        )
+    walls[: box.top] = walls[box.bottom + 1 :] = False
+    walls[:, : box.left] = walls[:, box.right + 1 :] = False
+
+
+def has_light_walls(dark: Mask, light: Mask) -> bool:
+    """Say whether the innermost ring with at most two openings is light, round much dark."""
+    box = find_outer_wall(light)
+    if box is None or len(find_openings(light, box)) > 2 or dark[box.inside].mean() < 0.3:
+        return False
+    ring = find_outer_wall(dark) or _find_wall_in_clutter(dark)
+    return ring is None or ring.top <= box.top or len(find_openings(dark, ring)) > 2
 
 
 def find_openings(walls: Mask, box: Box) -> list[Cell]:
@@ -97,7 +121,7 @@ def close_margin(walls: Mask, box: Box, *ends: Cell) -> Mask:
         if walls[door] or (door[0] != row and door[1] != col):
             raise Fault(
                 f"the end at {(row, col)} is outside the outer wall and faces no opening; "
-                "give --start ROW,COL and --goal ROW,COL, or --margin open to walk in the margin"
+                f"{ask_for_ends()}, or --margin open to walk in the margin"
             )
         (top, bottom), (left, right) = sorted((row, door[0])), sorted((col, door[1]))
         closed[top : bottom + 1, left : right + 1] = False

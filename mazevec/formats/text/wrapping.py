@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mazevec.formats.ends import gives_an_end, names_an_end
-from mazevec.formats.options import Options
+from mazevec.formats.ends import ask_for_ends, gives_an_end, names_an_end
+from mazevec.formats.series import Source
 from mazevec.formats.stream import Fault
 
 COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|\#[ \t]*(?:[A-Za-z]{2}|\d+[ \t]*(?=\n))[^\n]*"
@@ -23,10 +24,13 @@ _SIZE_KEYS = (("height", "width"), ("rows", "cols"), ("rows", "columns"))
 
 
 class Wrapped(NamedTuple):
-    text: str
-    begin: int  # where the brackets open
+    grid: int | list[Any]  # where in the text its brackets open, or what JSON made of them
     sides: list[int]  # the grid's two sides in either order, if they are stated
     corners: bool  # whether nothing here may be an end, so that the corners can stand in
+
+
+def may_be_bracketed(head: str) -> bool:
+    return bool(_LEAD.match(head))
 
 
 def is_bracketed(text: str) -> bool:
@@ -41,26 +45,32 @@ def is_bracketed(text: str) -> bool:
     return bool(nested or re.search(r"[\]})]", last))
 
 
-def unwrap(text: str, options: Options) -> Wrapped:
-    """Find the grid, and what its surroundings say of it."""
+def unwrap(text: str, source: Source) -> Iterator[Wrapped | Fault]:
+    """Find the grids, and what their surroundings say of them."""
     if not (lead := _LEAD.match(text)):
         raise Fault("expected rows in brackets, such as [[0, 1], [0, 0]]", 1)
-    begin = lead.end()
-    if re.match(r'\{\s*"[^"\n]*"\s*:', text[begin : begin + 400]):
-        return _from_object(text[begin:], options)
-    stated = _SHAPE.search(lead[0])
-    sides = [int(side) for side in stated.groups() if side] if stated else []
-    return Wrapped(text, begin, sides, not any(map(gives_an_end, lead[0].split("\n"))))
-
-
-def _from_object(text: str, options: Options) -> Wrapped:
+    listed = r"(\[\s*)?" * (source.options.key is not None)
+    if not re.match(listed + r'\{\s*"[^"\n]*"\s*:', text[lead.end() : lead.end() + 400]):
+        stated = _SHAPE.search(lead[0])
+        sides = [int(side) for side in stated.groups() if side] if stated else []
+        yield Wrapped(lead.end(), sides, not any(map(gives_an_end, lead[0].split("\n"))))
+        return
     try:
-        members = json.loads(text)
+        records = json.loads(text[lead.end() :])
     except json.JSONDecodeError as error:
         raise Fault(f"the JSON is truncated or damaged: {error.msg}", error.lineno) from None
     except (RecursionError, ValueError):
         raise Fault("the JSON nests too deeply, or holds too long a number") from None
-    lists = [key for key, value in members.items() if _is_grid(value)]
+    source.applied.add("key")
+    for number, record in enumerate(records if isinstance(records, list) else [records]):
+        try:
+            yield _from_object(record if isinstance(record, dict) else {}, source)
+        except Fault as fault:
+            yield Fault(f"record {number}: {fault}") if isinstance(records, list) else fault
+
+
+def _from_object(members: dict[str, Any], source: Source) -> Wrapped:
+    lists, options = [key for key, value in members.items() if _is_grid(value)], source.options
     grids = [key for key in lists if not names_an_end(key)]
     key = options.key if options.key is not None else grids[0] if len(grids) == 1 else None
     if not lists:
@@ -68,15 +78,12 @@ def _from_object(text: str, options: Options) -> Wrapped:
     if key not in lists:
         raise Fault(f"name the key that holds the grid with --key: {', '.join(map(repr, lists))}")
     others = {name: value for name, value in members.items() if name != key}
-    for name, value in others.items():
-        if names_an_end(name) and isinstance(value, list | dict) and not options.has_ends:
-            raise Fault(
-                f"{name!r} may give x and y or row and column; "
-                "give --start ROW,COL and --goal ROW,COL"
-            )
+    for name, value in others.items() if source.needs_ends and not options.has_ends else ():
+        if names_an_end(name) and isinstance(value, list | dict):
+            raise Fault(f"{name!r} may give x and y or row and column; {ask_for_ends()}")
     pairs = ([members.get(name) for name in names] for names in _SIZE_KEYS)
     sides: Any = next((pair for pair in pairs if all(type(side) is int for side in pair)), [])
-    return Wrapped(json.dumps(members[key], ensure_ascii=False), 0, sides, not _holds_end(others))
+    return Wrapped(members[key], sides, not _holds_end(others))
 
 
 def _is_grid(value: Any) -> bool:

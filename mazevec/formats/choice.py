@@ -1,0 +1,148 @@
+"""Telling a file's format from its content, and handing it to its reader, which loads late."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from mazevec.formats.options import Options, ReadKeywords
+from mazevec.formats.series import Series, Single, Source
+from mazevec.formats.stream import FAULTS, GLANCE, PLENTY, Fault, Text, locate, open_bytes, peek
+from mazevec.formats.text import read_text
+from mazevec.loading import loading
+
+TEXT_SUFFIXES = (".txt", ".maze", ".in", ".csv", ".tsv", ".json", ".map", ".3dmap")
+SCENARIO_SUFFIXES, YAML_SUFFIXES = (".scen", ".3dscen"), (".yaml", ".yml")
+PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".pbm")
+SUFFIXES = (*TEXT_SUFFIXES, *SCENARIO_SUFFIXES, *PICTURE_SUFFIXES, ".npy", ".npz")
+
+# The PNG text chunk that `generate` writes, to say that no part of the picture is a margin. Its
+# value is "ends" where both markers are drawn, and "start" where the goal lies under the start.
+WHOLE_GRID = "mazevec-grid-1"
+PICTURES = {  # by Pillow's names
+    "Png": rb"\x89PNG",
+    "Gif": rb"GIF8[79]a",
+    "Jpeg": rb"\xff\xd8\xff",
+    "Bmp": rb"BM(?s:.{12})[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
+    "Ppm": rb"P[1-6]\s++(?:#[^\r\n]*+\s++)*+\d+\s",
+}
+_BINARY = {"npy": rb"\x93NUMPY", "npz": rb"PK\x03\x04", "picture": b"|".join(PICTURES.values())}
+_TEXTS = {
+    "map": r"\s*(type[ \t]+\w+\s+(height|width)\s|voxel([ \t]+\d+){3}\s*(\Z|\n\d+ +\d+ +\d+\b))",
+    "scen": r"\s*version[ \t]+\d+(\.\d+)?\s*(\Z|\n\s*(\d+\s+\S*[^\s\d]|.*\.3dmap))",
+    "ros": r"(?ms)(?=.*^ *image *:).*^ *(free|occupied)_thresh *:",
+}
+
+
+def suffix_of(path: str) -> str:
+    """Return a file's extension in lower case, seen through `.gz`."""
+    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
+
+
+def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> Iterator[Series]:
+    """Yield the mazes of the file at a path, of a file's bytes, or of text. Nothing is raised."""
+    try:
+        if isinstance(data, str) and is_text:
+            yield from _read_text(Text(data), source)
+        else:
+            source.folder = os.path.dirname(data) if isinstance(data, str) else ""
+            with open_bytes(data) as stream:
+                yield from _read(stream, source)
+    except FAULTS as error:
+        source.applied.update(ReadKeywords.__annotations__)  # there is no telling
+        yield Single(locate(error, source.name))
+    source.applied |= {"format", "movement"}
+    if source.options.find_movement(2).diagonal:
+        source.applied.add("corners")
+    if source.options.as_costs and "as_costs" in source.applied:
+        source.applied.add("pay")
+
+
+def _find_binary_format(stream: IO[bytes]) -> str | None:
+    head = peek(stream, 64)
+    head = peek(stream, PLENTY) if re.match(rb"P[1-6]\s", head) else head  # comments may be long
+    return next((name for name, magic in _BINARY.items() if re.match(magic, head)), None)
+
+
+def _find_text_format(text: Text) -> str | None:
+    head = text.glance()[:4096] if "_thresh" not in text.glance() else text.glance()
+    return next((name for name, opening in _TEXTS.items() if re.match(opening, head)), None)
+
+
+def _read(stream: IO[bytes], source: Source) -> Iterator[Series]:
+    format = source.options.format or _find_binary_format(stream)
+    if format in ("npy", "npz"):
+        with loading:
+            from mazevec.formats.arrays import read_array
+
+        yield read_array(stream, source, format)
+    elif format == "picture":
+        with loading:
+            from mazevec.formats.pictures import read_pictures
+
+        yield from read_pictures(stream, source)
+    else:
+        text = Text(stream)
+        if re.search("[\x00-\x08\x0e-\x19\x1b-\x1f]", text.glance()[:4096]):
+            raise Fault(
+                "this is a binary file of no known kind; mazevec reads text (save it as UTF-8, and "
+                "a spreadsheet as CSV), .npy, .npz, PNG, BMP, GIF, JPEG and PGM"
+            )
+        yield from _read_text(text, source)
+
+
+def _read_text(text: Text, source: Source) -> Iterator[Series]:
+    format = source.options.format or _find_text_format(text)
+    if format in _BINARY:
+        raise Fault(f"the {format} format is binary, but this is text")
+    if format in ("map", "scen"):
+        with loading:
+            from mazevec.formats.movingai import read_map, read_scenario
+
+        yield (read_map if format == "map" else read_scenario)(text.read_rest(), source)
+    elif format == "ros" or (not format and suffix_of(source.name) in YAML_SUFFIXES):
+        with loading:
+            from mazevec.formats.ros import read_ros
+
+        yield read_ros(text.read(16 * GLANCE), source)
+    else:
+        yield from read_text(text, source)
+
+
+def may_hold_many(path: str, options: Options) -> bool:
+    """Say whether a file is worth sharing out: a scenario, a stack, or a long text of mazes."""
+    if options.format == "scen" or suffix_of(path) in SCENARIO_SUFFIXES:
+        return True
+    with contextlib.suppress(*FAULTS, ValueError):
+        size, format = os.path.getsize(path), options.format or suffix_of(path)[1:]
+        if os.path.isfile(path) and (
+            format in ("npy", "npz") or size > (GLANCE if path[-3:].lower() != ".gz" else 1000)
+        ):
+            with open_bytes(path) as stream:
+                if (found := _find_binary_format(stream)) in ("npy", "npz"):
+                    with loading:
+                        from mazevec.formats.arrays import holds_stack
+
+                    return holds_stack(stream, found, options.ndim or 2)
+                breaks = re.findall(r"\n[\d ,;x]{0,16}\n", "" if found else Text(stream).glance())
+                return not found and (size > PLENTY or len(breaks) > 2)
+    return False
+
+
+def find_named_files(path: str) -> set[str]:
+    """Return the maps that a scenario names, or the picture of a ROS map."""
+    if suffix_of(path) in SCENARIO_SUFFIXES + YAML_SUFFIXES and os.path.isfile(path):
+        with contextlib.suppress(*FAULTS), open_bytes(path) as stream:
+            text, folder = Text(stream), os.path.dirname(path)
+            if suffix_of(path) in SCENARIO_SUFFIXES:
+                with loading:
+                    from mazevec.formats.movingai import name_maps
+
+                return name_maps(text.read_rest(), folder)
+            if _find_text_format(text) == "ros":
+                with loading:
+                    from mazevec.formats.ros import read_settings
+
+                return {read_settings(text.read(16 * GLANCE), folder)["image"]}
+    return set()

@@ -1,0 +1,216 @@
+"""Finding the mazes among lines of text: titles, counts, headers and coordinates.
+
+A line such as `1 0` can be a header or a row. So every layout that the first lines allow is tried,
+and the text is refused if two of them fit it differently.
+"""
+
+import math
+import re
+from typing import NamedTuple
+
+from mazevec.formats.ends import ask_for_ends
+from mazevec.formats.stream import Fault
+from mazevec.formats.text.lines import Lines
+from mazevec.formats.text.paragraphs import Parting, find_unknown, part_by_blanks, skip_titles
+from mazevec.formats.text.rectangles import Block, Header, shape
+from mazevec.model.masks import check_shape
+
+_LONG = 100  # a line this long, and as long as the row above it, is a row
+
+
+class Layout(NamedTuple):
+    """One way to read a text."""
+
+    header_lines: int  # above each maze; 0 where blank lines part them
+    begin: int = 0
+    tally: tuple[int, int] | None = None  # a lone number on top, and its line
+    parting: Parting | None = None  # with no headers, once it is known
+
+
+def find_blocks(lines: Lines, whole: bool) -> tuple[list[Block | Fault], Layout]:
+    """Return the mazes in order, with a fault for each that is bad, and the layout that fits.
+
+    If the text is not `whole`, the last maze may be cut short, and so is left out.
+    """
+    if (first := skip_titles(lines, 0)) == len(lines) == lines.next_filled(0):
+        raise Fault("the input is empty")
+    readings = [apply_layout(lines, layout, whole) for layout in _list_layouts(lines, first)]
+    fits = [found for found in readings if not any(isinstance(b, Fault) for b in found[0])]
+    fits = [found for found in fits if found[0]]
+    if any(blocks != fits[0][0] for blocks, _ in fits):
+        advice = "say which with --format judge or --format grid"
+        raise Fault(f"this line may be a header or a row of the grid; {advice}", first + 1)
+    if fits:
+        return fits[0]
+    if not readings[0][1].header_lines and lines.options.format not in ("grid", "several"):
+        readings.append(apply_layout(lines, Layout(1, first), whole))  # the first header is damaged
+    kept = [sum(isinstance(block, Block) for block in blocks) for blocks, _ in readings]
+    if not any(kept) and whole and (fault := _explain(lines, first)):
+        raise fault
+    return readings[-1 if kept[-1] > kept[0] and readings[-1][1].header_lines else 0]
+
+
+def _explain(lines: Lines, first: int) -> Fault | None:
+    """Say where an option would have made sense of the first lines."""
+    second = lines.next_filled(first + 1)
+    if second == len(lines):
+        return None
+    top = [
+        lines.cells[at] for at in (first, second, lines.next_filled(second + 1)) if at < len(lines)
+    ]
+    if len(set(map(len, top))) == 1 and len(top[0]) > 2 and lines.numbers(second):
+        return find_unknown(lines, second)
+    if len(lines.numbers(first)) == 3 and not lines.all_symbols(first) and lines.options.ndim != 3:
+        cause = "a header of three numbers needs --ndim 3, and a row of costs --as-costs"
+        return Fault(cause, first + 1)
+    return None
+
+
+def _list_layouts(lines: Lines, first: int) -> list[Layout]:
+    """Return the layouts worth trying, the likeliest first."""
+    second, ndim = lines.next_filled(first + 1), lines.options.ndim or 2
+    opening = skip_titles(lines, second)  # of the first maze, if the first line is a count
+    sizes = [
+        len(lines.numbers(at)) for at in (first, second, opening, lines.next_filled(opening + 1))
+    ]
+    count = (lines.numbers(first)[0], first + 1) if sizes[0] == 1 else None
+    possible = {
+        Layout(1, first): sizes[0] == ndim,
+        Layout(2, first): sizes[:2] == [1, 1] and ndim == 2,
+        Layout(1, opening, count): count and sizes[2] == ndim,
+        Layout(2, opening, count): count and sizes[2:] == [1, 1] and ndim == 2,
+        Layout(0, first + 1, count): count and second < len(lines),
+    }
+    layouts, format = [layout for layout, may in possible.items() if may], lines.options.format
+    if format == "judge" and not layouts:
+        raise Fault(f"expected a header {_name_header(lines)}", min(first, len(lines) - 1) + 1)
+    if format == "grid" or not layouts:
+        return [Layout(0)]
+    if format != "judge" and lines.all_symbols(first):
+        alike = second == len(lines) or len(lines.cells[first]) == len(lines.cells[second])
+        layouts.insert(0 if alike else len(layouts), Layout(0))
+    return layouts
+
+
+def _name_header(lines: Lines) -> str:
+    return "`FLOORS ROWS COLS`" if lines.options.ndim == 3 else "`ROWS COLS`"
+
+
+def apply_layout(lines: Lines, layout: Layout, whole: bool) -> tuple[list[Block | Fault], Layout]:
+    """Return the mazes under one layout, and that layout with what was learned of it."""
+    if layout.header_lines:
+        blocks = _part_by_headers(lines, layout, whole)
+    else:
+        blocks, parting = part_by_blanks(lines, layout.begin, layout.parting, whole)
+        layout = layout._replace(parting=parting)
+    while not whole and blocks and isinstance(blocks[-1], Fault):
+        blocks.pop()
+    good = [block for block in blocks if isinstance(block, Block)]
+    if layout.tally and whole and layout.tally[0] != len(good) == len(blocks):
+        (count, line), rows = layout.tally, sum(len(block.rows) for block in good)
+        if len(good) == 1 and good[0].lines[0] - 1 == lines.next_filled(line):  # it counts rows
+            fault = Fault(f"this says {count}, but {rows} rows follow", line)
+            return blocks if count == rows else [fault], layout
+        miscount = Fault(f"this says {count} mazes, but {len(good)} follow", line)
+        return [*(blocks if layout.header_lines else []), miscount], layout
+    return blocks, layout
+
+
+def _part_by_headers(lines: Lines, layout: Layout, whole: bool) -> list[Block | Fault]:
+    blocks: list[Block | Fault] = []
+    at, ndim = skip_titles(lines, layout.begin), lines.options.ndim or 2
+    while at < len(lines):
+        is_short = layout.header_lines == 1 or lines.numbers(at) == [0, 0]
+        last = at if is_short else lines.next_filled(at + 1)
+        sides = lines.numbers(at) + (lines.numbers(last) if last != at else [])
+        if sides == [0] * ndim and blocks and lines.next_filled(last + 1) == len(lines):
+            break
+        if len(sides) != ndim or 0 in sides:
+            cause = f"expected the next maze's header {_name_header(lines)}, or the end"
+            if len(sides) == ndim:
+                cause = f"this reads as a header {_name_header(lines)}, but a grid has no side of 0"
+            blocks.append(Fault(cause, at + 1))
+            at = _find_next_header(lines, last + 1 if len(sides) == ndim else at + 1, layout)
+            continue
+        header = Header(math.prod(sides[:-1]), sides[-1], at, sides[0] if ndim == 3 else None)
+        if not whole and not blocks and not lines.all_symbols(at) and last == at:
+            check_shape(*sides)  # before the rest of a long text is read
+        places, begin = _find_coordinates(lines, last + 1, header) if ndim == 2 else ([], last + 1)
+        end = _find_end(lines, begin, header)
+        at = skip_titles(lines, end)
+        try:
+            block = shape(lines, list(range(begin, end)), header)
+            blocks.append(block._replace(ends=_read_ends(lines, places, header, block)))
+        except Fault as fault:
+            blocks.append(fault)
+        if at == len(lines) and lines.next_filled(end) < at:
+            blocks.append(Fault("this line is past the last row", lines.next_filled(end) + 1))
+    if not whole:  # a later part begins with the last good maze, and so never with a closing `0 0`
+        del blocks[max((k for k, b in enumerate(blocks) if isinstance(b, Block)), default=0) :]
+    return blocks
+
+
+def _find_next_header(lines: Lines, at: int, layout: Layout) -> int:
+    """Return the next line that can only be a header, to go on from after a damaged one."""
+    size = (lines.options.ndim or 2) if layout.header_lines == 1 else 1
+    ahead = range(at, len(lines))
+    return next(
+        (k for k in ahead if len(lines.numbers(k)) == size and not lines.all_symbols(k)), len(lines)
+    )
+
+
+def _find_coordinates(lines: Lines, begin: int, header: Header) -> tuple[list[int], int]:
+    """Return the lines under a header that give the ends, and the line after them."""
+    places = [lines.next_filled(begin)]
+    if (width := len(lines.numbers(places[0]))) == 2:
+        places.append(lines.next_filled(places[0] + 1))
+    if width not in (2, 4) or len(lines.numbers(places[-1])) != width:
+        return [], begin
+    after = lines.next_filled(places[-1] + 1)
+    below = lines.cells[after] if after < len(lines) else ""
+    alike = len(below) == width and not re.search("[.#█]", below)
+    no_other_rows = not below or alike or len(lines.numbers(after)) in (1, 2)
+    if width in header[:2] and all(map(lines.all_symbols, places)) and no_other_rows:
+        return [], begin  # they are rows of numbers
+    return places, places[-1] + 1
+
+
+def _read_ends(lines: Lines, places: list[int], header: Header, block: Block) -> list[int]:
+    """Return the coordinates under a header, counted from 0: the start's, then the goal's."""
+    if not places or lines.options.has_ends or not lines.alphabet.source.needs_ends:
+        return []
+    if len(block.rows) != header.rows:
+        cause = "under a header that gives the width first, these may be x and y or row and column"
+        raise Fault(f"{cause}; {ask_for_ends()}", places[0] + 1)
+    if (base := lines.options.one_based) is None:
+        cause = "these coordinates may count from 1 or from 0; give --one-based or --zero-based"
+        raise Fault(cause, places[0] + 1)
+    return [number - bool(base) for at in places for number in lines.numbers(at)]
+
+
+def _find_end(lines: Lines, begin: int, header: Header) -> int:
+    """Return the next header or title after `begin`. The header's word does not cut the rows."""
+    first = lines.next_filled(begin)
+    if first == len(lines):
+        return begin
+    width, digits = len(lines.cells[first]), bool(re.search(r"\d", lines.written[first][:_LONG]))
+    filled: list[int] = []
+    spaced = 0  # rows of nothing but spaces
+    for end in range(begin, len(lines)):
+        if not (size := len(lines.cells[end])):
+            spaced += lines.spaces_are_cells and bool(lines.spaced(end))
+            continue
+        if end > first and (size != width or size < _LONG or len(filled) == header.rows):
+            is_row = lines.all_symbols(end)
+            if lines.numbers(end) and not (digits and size == width and is_row):
+                return end
+            if lines.is_prose(end) and {len(filled), len(filled) + spaced} & {*header[:2]}:
+                return end
+            is_stray = len(filled) == header.rows and not is_row and not (digits and size == width)
+            if is_stray and re.match(r"\d|\S+ +\d+$", lines.written[end]):  # a damaged header
+                return end
+        filled.append(end)
+    closed = len(filled) - 1 == header.rows and lines.numbers(filled[-1]) == [0] * (
+        lines.options.ndim or 2
+    )
+    return filled[-1] if closed else len(lines)  # a closing `0 0` looks like a row of two cells

@@ -1,0 +1,154 @@
+"""The lines of a text, and what each one could be: blank, numbers, a title or a row."""
+
+import re
+
+from mazevec.formats.legend import EMPTY, as_number
+from mazevec.formats.text.cells import Alphabet
+
+_NUMBERS = re.compile(r"(?:(?:0|[1-9]\d{0,17})(?:[\s,;]+|\s*[x×\udcd7]\s*|$)){1,4}", re.ASCII)
+_LETTER = r"(?:[^\W\d_]|[\udcc0-\udcda\udcdc-\udcff])"  # or a byte that was not UTF-8
+_WORD = re.compile(rf"({_LETTER})(?!\1){_LETTER}|[A-Za-z] ?= ?\d")  # two different letters, or N=2
+_LABEL = re.compile(rf"\W*{_LETTER}[a-z]{{3,}}\b")  # a number may follow it, as in Maze 1001
+_VALUE = r"(?i:true|false|\binf\b|\bnan\b)"
+_COMMENT = re.compile(r"(;+|//)( [^;]+|\d+)")
+_GLANCE = 400  # characters that decide what a line is, so that a long row costs no more
+
+
+class Lines:
+    """Lines are indexed from 0 here, and numbered from 1 in messages.
+
+    Attributes:
+        written: Each line as it was written.
+        cells: Each line as one character a cell, with spaces taken for padding.
+        costs: For each line, the value of each `COST` in it.
+        solid: Whether this text, or some before it, has a symbol for open ground.
+        spaces_are_cells: Whether a space is a cell. If so, `spaced` gives a line's cells.
+    """
+
+    def __init__(self, text: str, alphabet: Alphabet, solid: bool = False) -> None:
+        self.alphabet, self.options, self.solid = alphabet, alphabet.options, solid
+        self.written = text.split("\n")
+        self.cells: list[str] = []
+        self.costs: list[list[float]] = []
+        self._split: dict[int, str] = {}
+        if re.fullmatch(r'"?sep=."?\s*', self.written[0][:_GLANCE]):
+            self.written[0] = ""
+        self._comments = self._find_comments() if ";" in text or "/" in text else set()
+        separated = '"' in text or any(mark in text for mark in alphabet.separators)
+        self.may_have_labels = self._drop_labels()
+        for at, line in enumerate(self.written):
+            cells = None
+            if separated and at not in self._comments:
+                line = self.written[at] = alphabet.unwrap(line)
+                if (cells := alphabet.split(line)) is not None:
+                    self._split[at] = cells
+            self.cells.append(alphabet.unspace(line) if cells is None else cells.rstrip())
+            if alphabet.legend.costs:
+                self.costs.append(alphabet.take_costs())
+        self.spaces_are_cells = " " in alphabet.legend.declared or (
+            self.options.open is None and not solid and self._only_spaces_can_be_open()
+        )
+
+    def __len__(self) -> int:
+        return len(self.written)
+
+    def spaced(self, at: int) -> str:
+        """Return a line's cells where a space, or a spreadsheet's empty cell, is one."""
+        return self._split[at].replace(EMPTY, " ") if at in self._split else self.written[at]
+
+    def is_split(self, at: int) -> bool:
+        """Say whether the line has separators, which fix the place of every cell."""
+        return at in self._split
+
+    def next_filled(self, at: int) -> int:
+        """Return the first line from `at` on that is not blank, or the number of lines."""
+        while at < len(self.cells) and not self.cells[at]:
+            at += 1
+        return min(at, len(self.cells))
+
+    def numbers(self, at: int) -> list[int]:
+        """Return the one to four whole numbers that are all of a line; else an empty list."""
+        if at >= len(self.cells) or len(self.cells[at]) > _GLANCE or at in self._comments:
+            return []
+        line = self.written[at].replace('"', "").strip(" \t,;")
+        whole = len(line) < 100 and _NUMBERS.fullmatch(line)
+        return [int(number) for number in re.findall(r"\d+", line)] if whole else []
+
+    def all_symbols(self, at: int) -> bool:
+        """Say whether a line begins as a row does, with nothing but known symbols."""
+        return set(self.cells[at][:_GLANCE]) - {EMPTY} <= self.alphabet.roles.keys()
+
+    def is_prose(self, at: int) -> bool:
+        """Say whether a line reads as words, or as a rule under them, and not as a damaged row."""
+        if self.all_symbols(at) or at in self._comments:
+            return not self.all_symbols(at)
+        line, cells = self.written[at][:_GLANCE], self.cells[at][:_GLANCE].replace(EMPTY, "")
+        if _LABEL.match(line) and not re.match(rf"\W*{_VALUE}", line):
+            cells = re.sub(r"[\d\U000effff]", "", cells)
+        ground = sum(self.alphabet.roles.get(cell) in ("wall", "open") for cell in cells)
+        if _WORD.search(re.sub(_VALUE, "", line)):
+            return 2 * ground < len(cells)
+        return not ground and not any(letter.isalnum() for letter in line)
+
+    def could_be_row(self, at: int, below: int, width: int) -> bool:
+        """Say whether a title could be a damaged row of the grid that begins `below` it."""
+        line, stripped = self.spaced(at), self.spaced(at).rstrip()
+        if at in self._comments:
+            return False
+        if not self.spaces_are_cells:
+            apart = re.search(r"\w\w +\d", line) and " " not in self.written[below].strip()
+            return len(self.cells[at]) == width and not apart
+        strewn = " " in stripped and not _WORD.search(line[:_GLANCE])  # marks on open ground
+        return width in (len(line), len(stripped)) or (strewn and len(stripped) < width)
+
+    def _only_spaces_can_be_open(self) -> bool:
+        roles, declared = self.alphabet.roles, self.alphabet.legend.declared
+        ground = [symbol for symbol, role in roles.items() if role == "open" and symbol != " "]
+        solid = {*ground, *({"1"} - declared)}  # spaces part 1s, as in `1 S 1`
+        seen = False
+        for at, cells in enumerate(self.cells):
+            has_solid = any(symbol in cells for symbol in (ground if self.is_split(at) else solid))
+            if has_solid or (not seen and " " in self.spaced(at)):
+                is_row = self.is_split(at) and len(cells) > 2 and self.all_symbols(at)
+                if not is_row and (self.numbers(at) or self.is_prose(at)):
+                    continue
+                self.solid, seen = has_solid, True
+                if has_solid:
+                    return False
+        # Rows of two 0s and 1s read as numbers, and were passed over above.
+        rows = (at for at, cells in enumerate(self.cells) if cells and not self.numbers(at))
+        return seen and any(not self.is_prose(at) for at in rows)
+
+    def _find_comments(self) -> set[int]:
+        """A line such as `; 3` is a comment if the lines that it heads have no semicolon."""
+        comments, heads = set(), False
+        for at, line in reversed(list(enumerate(self.written))):
+            if heads and _COMMENT.fullmatch(line.strip()):
+                comments.add(at)
+            elif line.strip():
+                heads = ";" not in line
+        return comments
+
+    def _drop_labels(self) -> bool:
+        """Blank the column numbers 0, 1, 2 ... that pandas writes, and cut off its row numbers.
+
+        Return whether the first line is `0` or `0,1`, and may as well be a row.
+        """
+        first, declared = self.written[0], self.alphabet.legend.declared
+        separator = next((mark for mark in self.alphabet.separators if mark in first), ",")
+        labels = first.removeprefix(separator).split(separator, 1 << 24)
+        if any(label != str(col) for col, label in enumerate(labels)):
+            return False
+        rows, narrow = [line for line in self.written[1:] if line], len(labels) < 3
+        if not rows or ("2" in declared and not narrow):
+            return False
+        if first.startswith(separator):
+            numbered = all(row.startswith(f"{at}{separator}") for at, row in enumerate(rows))
+            if numbered and not (narrow and " " in declared):
+                self.written = ["", *(line.partition(separator)[2] for line in self.written[1:])]
+            return False
+        cells = [cell for row in rows[:_GLANCE] for cell in row.split(separator)] if narrow else []
+        if narrow and not all(as_number(cell) and not cell.isdigit() for cell in cells):
+            return True  # but labels are not spelled as 0.0 or False are
+        self.written[0] = ""
+        return False
