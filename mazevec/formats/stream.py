@@ -141,7 +141,10 @@ class Text:
         return self.read(MAX_BYTES + 1)
 
     def _take(self, size: int) -> None:
-        piece = self._file.read(size if size < MAX_BYTES // 2 else -1)
+        is_all = size >= MAX_BYTES // 2 or (
+            isinstance(self._file.buffer, io.BufferedReader) and size > self._stamp[0]
+        )
+        piece = self._file.read(-1 if is_all else size)  # which is the quicker way to all of it
         if not self._ahead and piece.startswith("```"):  # `_tidy` must see both fences
             piece += self._file.read(PLENTY)
         if rest_of_line := self._file.readline(PLENTY):

@@ -138,7 +138,7 @@ def encode_rows(rows: Sequence[str], lines: Sequence[int], width: int) -> NDArra
 
 
 def check_widths(rows: Sequence[str], lines: Sequence[int], width: int) -> None:
-    for row, line in zip(rows, lines, strict=True):
+    for row, line in zip(rows, lines, strict=True) if {*map(len, rows)} != {width} else ():
         if len(row) != width:
             raise Fault(f"this row has {len(row)} cells, but the grid is {width} wide", line)
 

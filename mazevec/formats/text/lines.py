@@ -14,6 +14,17 @@ _COMMENT = re.compile(r"(;+|//)( [^;]+|\d+)")
 _GLANCE = 400  # characters that decide what a line is, so that a long row costs no more
 
 
+def _split_lines(text: str) -> list[str]:
+    """Split at line ends. Over long lines `find` is much quicker than `split`."""
+    if text.count("\n", 0, 10_000) > 10:
+        return text.split("\n")
+    lines, begin = [], 0
+    while (end := text.find("\n", begin)) >= 0:
+        lines.append(text[begin:end])
+        begin = end + 1
+    return [*lines, text[begin:]]
+
+
 class Lines:
     """Lines are indexed from 0 here, and numbered from 1 in messages.
 
@@ -27,13 +38,13 @@ class Lines:
 
     def __init__(self, text: str, alphabet: Alphabet, solid: bool = False) -> None:
         self.alphabet, self.options, self.solid = alphabet, alphabet.options, solid
-        self.written = text.split("\n")
+        self.written = _split_lines(text)
         self.cells: list[str] = []
         self.costs: list[list[float]] = []
         self._split: dict[int, str] = {}
         if re.fullmatch(r'"?sep=."?\s*', self.written[0][:_GLANCE]):
             self.written[0] = ""
-        self._comments = self._find_comments() if ";" in text or "/" in text else set()
+        self._comments = self._find_comments()
         separated = '"' in text or any(mark in text for mark in alphabet.separators)
         self.may_have_labels = self._drop_labels()
         for at, line in enumerate(self.written):
@@ -121,9 +132,11 @@ class Lines:
 
     def _find_comments(self) -> set[int]:
         """A line such as `; 3` is a comment if the lines that it heads have no semicolon."""
+        if not {line[:1] for line in self.written} & {";", "/"}:
+            return set()
         comments, heads = set(), False
         for at, line in reversed(list(enumerate(self.written))):
-            if heads and _COMMENT.fullmatch(line.strip()):
+            if heads and _COMMENT.fullmatch(line):
                 comments.add(at)
             elif line.strip():
                 heads = ";" not in line
@@ -136,8 +149,8 @@ class Lines:
         """
         first, declared = self.written[0], self.alphabet.legend.declared
         separator = next((mark for mark in self.alphabet.separators if mark in first), ",")
-        labels = first.removeprefix(separator).split(separator, 1 << 24)
-        if any(label != str(col) for col, label in enumerate(labels)):
+        labels = first.removeprefix(separator).split(separator)
+        if labels[0] != "0" or any(label != str(col) for col, label in enumerate(labels)):
             return False
         rows, narrow = [line for line in self.written[1:] if line], len(labels) < 3
         if not rows or ("2" in declared and not narrow):
