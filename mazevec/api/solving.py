@@ -10,7 +10,7 @@ from mazevec.model.arguments import as_count
 from mazevec.model.jobs import OVER_BUDGET, QUERY, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, grid_of, places_of
-from mazevec.model.solution import Path, Solution
+from mazevec.model.solution import Path, Solution, make_solution
 from mazevec.planning.plan import describe_task, plan_search
 from mazevec.planning.strategies import STRATEGIES, find_budget
 
@@ -28,15 +28,8 @@ class Outcome(NamedTuple):
 
     def to_solution(self, source: str | None = None, index: int | None = None) -> Solution:
         """Return the part that users see."""
-        return Solution(
-            self.steps,
-            path=self.path,
-            strategy=self.strategy,
-            expanded=self.expanded,
-            source=source,
-            index=index,
-            cost=self.cost,
-        )
+        steps, cost, path, strategy, expanded, *_ = self
+        return make_solution(steps, path, strategy, expanded, source, index, None, cost)
 
 
 def solve(

@@ -46,26 +46,29 @@ class Layout(NamedTuple):
     def strides(self) -> tuple[int, ...]:
         return (self.area, self.width, 1)[-self.ndim :]
 
+    @property
+    def cells(self) -> int:
+        return self.floors * self.rows * self.cols
+
     def offset(self, delta: Cell) -> int:
         """Return what a move adds to an index."""
         return sum(side * stride for side, stride in zip(delta, self.strides, strict=True))
 
     def pad(self, grids: NDArray[Any], padding: Any, dtype: Any = None) -> NDArray[Any]:
         """Return a grid, or the grids of a stack one after another, in the flat form."""
-        flat = np.full(grids.size // self.cells * self.size, padding, dtype or grids.dtype)
+        size = self.size * (len(grids) if grids.ndim > self.ndim else 1)
+        dtype = dtype or grids.dtype
+        flat = np.full(size, padding, dtype) if padding else np.zeros(size, dtype)
         self.view(flat)[...] = grids
         return flat
 
     def view(self, flat: NDArray[Any]) -> NDArray[Any]:
         """Return the cells of a flat array without their padding, as a stack."""
-        item = flat.itemsize
-        strides = [stride * item for stride in (self.size, *self.strides)]
-        shape = len(flat) // self.size, *self.shape
-        return np.ndarray(shape, flat.dtype, flat, self.origin * item, strides)
-
-    @property
-    def cells(self) -> int:
-        return self.floors * self.rows * self.cols
+        ndim, floors, rows, cols, width, area, origin, size = self
+        item, shape = flat.itemsize, (len(flat) // size, floors, rows, cols)
+        strides = size * item, area * item, width * item, item
+        cells = np.ndarray(shape, flat.dtype, flat, origin * item, strides)
+        return cells if ndim == 3 else cells[:, 0]
 
     def to_path(self, indices: Any) -> Path:
         """Turn indices into cells."""
@@ -102,10 +105,10 @@ def index_at(layout: Layout, floor: Any, row: Any, col: Any) -> Any:
 
 
 def index_of(layout: Layout, place: Any) -> Any:
-    """Return the index of a place, or of an array of them."""
+    """Return the index of a place, or of an array of them: add the padding that lies before it."""
     line = place // layout.cols
     floor = line // layout.rows
-    return index_at(layout, floor, line - floor * layout.rows, place - line * layout.cols)
+    return layout.origin + place + line * (layout.width - layout.cols) + floor * layout.width
 
 
 def cell_at(layout: Layout, index: int) -> tuple[int, int, int]:

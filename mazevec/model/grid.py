@@ -1,5 +1,6 @@
 """The inside of a `Map`: packed walls, costs, the movement, and what searches prepare from them."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -44,6 +45,9 @@ class Rules(NamedTuple):
         return " with ".join(features + ["costs"] * self.weighted) or "straight moves"
 
 
+_find_rules = functools.cache(Rules)  # quicker than making them, which shows on tiny grids
+
+
 class Grid:
     """One grid or a stack of equal ones, checked and immutable. Searches receive this.
 
@@ -77,7 +81,7 @@ class Grid:
         self.bits, self.shape, self.layers = bits, shape, layers
         self.movement, self.costs, self.cells = movement, costs, math.prod(shape)
         weighted = costs is not None and not costs.cheapest == costs.dearest == 1
-        self.rules = Rules(len(shape), movement.diagonal, movement.corners, weighted)
+        self.rules = _find_rules(len(shape), movement.diagonal, movement.corners, weighted)
         self._walls: Mask | None = None
         self._kept: dict[Callable[[Grid], Any], list[Any]] | None = None
 
@@ -114,16 +118,16 @@ class Grid:
 
     def unpack(self) -> Mask:
         """Return the walls as a fresh array."""
-        return self.unpack_layers(0, 1 if self.layers is None else self.layers).reshape(
-            self.full_shape
-        )
+        return self._unpack(0, self.full_shape)
 
     def unpack_layers(self, begin: int, end: int) -> Mask:
         """Return the walls of some layers as a fresh stack. A lone grid is layer 0."""
-        byte, bit = divmod(begin * self.cells, 8)
-        count = bit + (end - begin) * self.cells
-        flat = np.unpackbits(self.bits.view(np.uint8)[byte:], count=count, bitorder="little")
-        return flat[bit:].view(np.bool_).reshape(-1, *self.shape)
+        return self._unpack(begin * self.cells, (end - begin, *self.shape))
+
+    def _unpack(self, first: int, shape: tuple[int, ...]) -> Mask:
+        octets, skip = self.bits.view(np.uint8)[first >> 3 :], first & 7
+        flat = np.unpackbits(octets, None, skip + math.prod(shape), "little")
+        return np.ndarray(shape, np.bool_, flat, skip)
 
     def cut(self, layer: int) -> "Grid":
         """Return one layer of a stack as a lone grid."""

@@ -82,9 +82,10 @@ def pack_bits(walls: NDArray[Any]) -> Bits:
     >>> pack_bits(np.array([[1, 0, 0], [0, 0, 1]]))  # cells 0 and 5
     array([33,  0], dtype=uint64)
     """
-    parts: list[Any] = [np.packbits(as_mask(band), bitorder="little") for band in _bands(walls)]
-    parts.append(bytes(8 * (walls.size // 64 + 2) - (walls.size + 7) // 8))
-    return np.frombuffer(b"".join(parts), np.uint64)
+    octets: list[Any] = [np.packbits(as_mask(band), None, "little") for band in _bands(walls)]
+    words = walls.size // 64 + 2
+    octets.append(bytes(8 * words - (walls.size + 7) // 8))
+    return np.ndarray(words, np.uint64, b"".join(octets))
 
 
 def _bands(walls: NDArray[Any]) -> list[NDArray[Any]]:

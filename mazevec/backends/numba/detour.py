@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mazevec.backends.layout import Layout
 from mazevec.backends.numba.flood import flood
 from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.strips import ODD, Strips, find_reached, locate, make_strips
@@ -14,15 +15,15 @@ from mazevec.model.solution import Path
 
 
 @inline
-def _unpack(strips: Strips, query: Any) -> tuple[int, Cell, Cell]:
+def _unpack(layout: Layout, query: Any) -> tuple[int, Cell, Cell]:
     """Return the bit at which a query's grid begins, and its start and goal."""
-    base = query.layer * strips.rows * strips.cols
-    return base, divmod(query.start, strips.cols), divmod(query.goal, strips.cols)
+    base = query.layer * layout.rows * layout.cols
+    return base, divmod(query.start, layout.cols), divmod(query.goal, layout.cols)
 
 
 @helper
 def _search(
-    strips: Strips, bits: Bits, query: Any, budget: int, allowance: int
+    strips: Strips, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
 ) -> tuple[int, int, bool]:
     """Return the steps, the cells reached, and whether the last flood began at the goal.
 
@@ -30,7 +31,7 @@ def _search(
     starts in a pocket is small while it climbs out, and one that ends there floods the whole map
     at each level. So each end gets a short trial, which also settles near and sealed-off goals.
     """
-    base, start, goal = _unpack(strips, query)
+    base, start, goal = _unpack(layout, query)
     trial = 64 + len(strips.records) // 512
     steps, goal_level, goal_cells = flood(
         strips, bits, base, goal, start, (budget, trial, UNLIMITED)
@@ -63,13 +64,15 @@ def _reached_in(strips: Strips, bits: Bits, base: int, row: int, col: int, odd: 
 
 
 @helper
-def _walk_back(strips: Strips, bits: Bits, query: Any, backward: bool, path: Path) -> None:
+def _walk_back(
+    strips: Strips, layout: Layout, bits: Bits, query: Any, backward: bool, path: Path
+) -> None:
     """Fill `path`, going from the flood's target to its origin.
 
     The cell before is a neighbour farther from the target in the same level, or a nearer one in
     the level before. Neighbours differ by at most one level, so parity tells which is which.
     """
-    base, start, goal = _unpack(strips, query)
+    base, start, goal = _unpack(layout, query)
     row, col = target = start if backward else goal
     at, bit, _ = locate(strips, row, col)
     odd = bool(strips.records[at + ODD] & bit)
@@ -85,7 +88,7 @@ def _walk_back(strips: Strips, bits: Bits, query: Any, backward: bool, path: Pat
             down, right = right, -down
 
 
-_loop = compile_loop(_search, _walk_back)
+_loop = compile_loop(Strips, _search, _walk_back)
 
 
 def answer(queries: Queries) -> bool:

@@ -38,12 +38,12 @@ from mazevec.model.solution import Path
 
 _FROM_START, _FROM_GOAL = ONE << HALF, TWO << HALF
 _TURN = U(512)  # cells; the turn also grows with the frontier that has to be opened for it
+_NO_STAMPS, _UNUSED = np.empty(0, np.uint8), np.array([0, 0, 0, 0, -1], np.int64)
 
 
 class Space(NamedTuple):
     """The memory for searching the grids of one shape, one after another."""
 
-    layout: Layout
     cells: Cells
     stamps: Cells  # empty if no paths are wanted
     last: NDArray[np.int64]  # the box that the last search may have changed, and then its layer
@@ -51,8 +51,8 @@ class Space(NamedTuple):
 
 def _make_space(grid: Grid, trace: bool = False) -> Space:
     layout = lay_out(grid.shape)
-    stamps, last = np.zeros(layout.size * trace, np.uint8), np.array([0, 0, 0, 0, -1], np.int64)
-    return Space(layout, make_cells(layout), stamps, last)
+    stamps = np.zeros(layout.size, np.uint8) if trace else _NO_STAMPS
+    return Space(make_cells(layout), stamps, _UNUSED.copy())
 
 
 def _make_tracing_space(grid: Grid) -> Space:
@@ -60,14 +60,15 @@ def _make_tracing_space(grid: Grid) -> Space:
 
 
 def _find_reached(space: Space, grid: Grid) -> Mask:
-    reached: Mask = (space.layout.view(space.cells[: space.layout.size])[0] == 0) & ~grid.unpack()
+    layout = lay_out(grid.shape)
+    reached: Mask = (layout.view(space.cells[: layout.size])[0] == 0) & ~grid.unpack()
     return reached
 
 
 @helper
-def _reset(space: Space, bits: Bits, layer: int) -> None:
+def _reset(space: Space, layout: Layout, bits: Bits, layer: int) -> None:
     """Open a layer's ground, and wipe the stamps. On the same layer, only one box needs it."""
-    layout, last = space.layout, space.last
+    last = space.last
     box = last[0], last[1], last[2], last[3]
     for row in range(box[0], box[1] if len(space.stamps) else 0):
         first = U(index_at(layout, 0, row, box[2]))
@@ -105,13 +106,13 @@ def _first_meeting(cells: Cells, arrivals: Queue, resting: Queue) -> tuple[Word,
 
 @routine
 def _meet(
-    space: Space, bits: Bits, query: Any, budget: int, allowance: int
+    space: Space, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
 ) -> tuple[int, int, tuple[Word, Word]]:
     """Return the steps, the cells expanded, and each wave's entry for the cell where they met."""
-    layout, cells, stamps, last = space
+    cells, stamps, last = space
     width = U(layout.width)
     start, goal = divmod(query.start, layout.cols), divmod(query.goal, layout.cols)
-    _reset(space, bits, query.layer)
+    _reset(space, layout, bits, query.layer)
     queue, rest = np.empty(QUEUE_SIZE, np.uint64), np.empty(QUEUE_SIZE, np.uint64)
     queue[0] = U(index_at(layout, 0, *start)) + _FROM_START
     rest[0] = U(index_at(layout, 0, *goal)) + _FROM_GOAL
@@ -150,11 +151,13 @@ def _meet(
 
 
 @helper
-def _retrace(space: Space, bits: Bits, query: Any, meeting: tuple[Word, Word], path: Path) -> None:
-    retrace(space.stamps, space.layout.width, meeting[0], meeting[1], path)
+def _retrace(
+    space: Space, layout: Layout, bits: Bits, query: Any, meeting: tuple[Word, Word], path: Path
+) -> None:
+    retrace(space.stamps, layout.width, meeting[0], meeting[1], path)
 
 
-_loop = compile_loop(_meet, _retrace)
+_loop = compile_loop(Space, _meet, _retrace)
 
 
 def answer(queries: Queries) -> bool:

@@ -38,10 +38,10 @@ def inline(function: F) -> F:
     return cast(F, numba.njit(_nrt=False, forceinline=True, **_INNER)(function))
 
 
-def share(*functions: Callable[..., Any]) -> None:
+def share(*functions: Callable[..., Any], allocate: bool = False) -> None:
     """Let compiled code call plain functions from outside this folder, as if they were `inline`."""
     for function in functions:
-        numba.extending.register_jitable(_nrt=False, forceinline=True, **_INNER)(function)
+        numba.extending.register_jitable(_nrt=allocate, forceinline=True, **_INNER)(function)
 
 
 share(layout.index_at, layout.index_of, layout.cell_at)

@@ -2,9 +2,9 @@
 
 Such a search is three functions over its own kind of work space:
 
-    make(grid) -> space                                     plain Python
-    search(space, bits, query, budget, allowance) -> (steps, expanded, note)
-    retrace(space, bits, query, note, path)                 fills the `steps + 1` rows of `path`
+    make(grid) -> space                                  plain Python; a named tuple
+    search(space, layout, bits, query, budget, allowance) -> (steps, expanded, note)
+    retrace(space, layout, bits, query, note, path)      fills the `steps + 1` rows of `path`
 
 `note` is whatever `search` wants to tell `retrace`. `allowance` is the work after which the search
 should give up, with `UNFINISHED`, if the grid suits it badly.
@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from mazevec.backends.layout import Layout, lay_out
 from mazevec.backends.numba.jit import kernel
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import OVER_BUDGET, UNFINISHED, UNLIMITED, Queries
@@ -26,14 +27,18 @@ _MISSES = 3  # a search that gives up so often in a row on one map leaves it the
 _LARGE_GRID = 1 << 24  # cells; the work space of such a one is not kept while another is made
 
 
-def compile_loop(search: Callable[..., Any], retrace: Callable[..., None]) -> Callable[..., Any]:
-    """Return the compiled loop for `answer_all`."""
+def compile_loop(
+    kind: type, search: Callable[..., Any], retrace: Callable[..., None]
+) -> Callable[..., Any]:
+    """Return the compiled loop for `answer_all`, where the work space is of class `kind`."""
 
     def loop(
-        space: Any, bits: Bits, table: Any, first: int, settings: tuple[int, ...]
+        fields: Any, sizes: Any, bits: Bits, table: Any, first: int, settings: tuple[int, ...]
     ) -> tuple[int, bool, Path]:
         """Return the row to go on from, whether all before it are finished, and their paths."""
-        ndim, trace, stored, budget, allowance, most_misses, quota = settings
+        space, layout = kind(*fields), Layout(*sizes)
+        trace, stored, budget, allowance, most_misses, quota = settings
+        ndim = layout.ndim
         cells, used = np.empty((0, ndim), np.int32), 0
         row, misses, finished = first, 0, True
         while row < len(table) and quota >= 0:
@@ -41,7 +46,8 @@ def compile_loop(search: Callable[..., Any], retrace: Callable[..., None]) -> Ca
             row += 1
             if query.steps != UNFINISHED:
                 continue
-            steps, expanded, note = search(space, bits, query, budget - query.expanded, allowance)
+            left = budget - query.expanded
+            steps, expanded, note = search(space, layout, bits, query, left, allowance)
             query.expanded += expanded
             query.steps = steps = OVER_BUDGET if query.expanded > budget else steps
             quota -= expanded
@@ -55,7 +61,7 @@ def compile_loop(search: Callable[..., Any], retrace: Callable[..., None]) -> Ca
                     for at in range(used * ndim):
                         roomy.flat[at] = cells.flat[at]
                     cells = roomy
-                retrace(space, bits, query, note, cells[used : used + steps + 1])
+                retrace(space, layout, bits, query, note, cells[used : used + steps + 1])
                 query.path_at = stored + used
                 used += steps + 1
         return row, finished, cells[:used]
@@ -77,9 +83,9 @@ def answer_all(
     misses = UNLIMITED if trace or grid.layers else _MISSES
     limits = queries.budget, allowance if queries.may_give_up else UNLIMITED, misses, _QUOTA
     space, row, finished = grid.borrow(make), 0, True
+    plain = tuple(space), tuple(lay_out(grid.shape))  # Numba takes microseconds over a named tuple
     while row < len(table):
-        settings = len(grid.shape), trace, queries.stored, *limits
-        row, done, cells = loop(space, grid.bits, table, row, settings)
+        row, done, cells = loop(*plain, grid.bits, table, row, (trace, queries.stored, *limits))
         finished &= done
         if len(cells):
             queries.store(cells)

@@ -1,11 +1,11 @@
 """A* and greedy search: two priorities over one loop."""
 
 import math
-from heapq import heappop, heappush
 from typing import Any
 
 from mazevec.backends.layout import cell_at
 from mazevec.backends.terrain import Terrain, estimate, exits_of, price
+from mazevec.backends.textbook.heap import NOTHING, pop, push
 
 _CLOSED = -1.0  # in place of a cost: no way to an expanded cell can seem cheaper than this
 
@@ -20,11 +20,13 @@ def best_first(
     """
     free, offsets, target = terrain.free, terrain.offsets, cell_at(terrain.layout, goal)
     parent[start], cost[start] = start, 0.0
-    frontier = [(0.0, 0.0, start)]
+    frontier, held = [(0.0, 0.0, start)], NOTHING
     expanded = 0
-    while frontier and expanded <= budget:
-        cell = heappop(frontier)[2]
-        so_far = cost[cell]
+    while expanded <= budget:
+        cell = pop(frontier, held)[2]
+        if not cell:
+            break
+        so_far, held = cost[cell], NOTHING
         if cell == goal:
             return so_far, expanded
         if so_far == _CLOSED:
@@ -39,5 +41,5 @@ def best_first(
                 if not parent[near] or total < cost[near]:
                     parent[near], cost[near] = cell, total
                     to_go = estimate(terrain, near, target)
-                    heappush(frontier, (weight * total + to_go, to_go, near))
+                    held = push(frontier, held, (weight * total + to_go, to_go, near))
     return math.inf, expanded

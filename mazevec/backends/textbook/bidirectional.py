@@ -18,6 +18,8 @@ def bidirectional(
     """
     free, offsets, size = terrain.free, terrain.offsets, terrain.layout.size
     parent[start], parent[size + goal], cost[start], cost[size + goal] = start, goal, 0.0, 0.0
+    # If all moves cost the same, the first way to a cell is its cheapest, and `cost` is not needed.
+    even = not len(terrain.costs) and terrain.lengths[0] == terrain.lengths[-1]
     half, other_half = 0, size
     level, other_level, so_far, other_so_far = [start], [goal], 0.0, 0.0
     heap, other_heap, ahead = [(math.inf, 0)], [(math.inf, 0)], [0]
@@ -29,7 +31,7 @@ def bidirectional(
         ahead.clear()
         ahead_cost = math.inf
         for cell in level:
-            if cost[half + cell] < so_far:  # a cheaper way to it came first
+            if not even and cost[half + cell] < so_far:  # a cheaper way to it came first
                 continue
             expanded += 1
             if expanded > budget:
@@ -39,13 +41,20 @@ def bidirectional(
                 near = cell + offsets[move]
                 if not (free[near] and allowed >> move & 1):
                     continue
+                known = parent[half + near]
+                if known and even:
+                    continue
                 before, after = (near, cell) if half else (cell, near)
                 total = so_far + price(terrain, before, after, move)
-                if parent[half + near] and total >= cost[half + near]:
+                if known and total >= cost[half + near]:
                     continue
-                parent[half + near], cost[half + near] = cell, total
-                if parent[other_half + near] and total + cost[other_half + near] < best:
-                    best, forward_end, backward_end = total + cost[other_half + near], before, after
+                parent[half + near] = cell
+                if not even:
+                    cost[half + near] = total
+                if parent[other_half + near]:
+                    through = total + (other_so_far if even else cost[other_half + near])
+                    if through < best:
+                        best, forward_end, backward_end = through, before, after
                 if total == ahead_cost or not ahead:
                     ahead_cost = total
                     ahead.append(near)

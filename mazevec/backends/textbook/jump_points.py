@@ -14,6 +14,7 @@ from mazevec.backends.canonical import AT_START
 from mazevec.backends.layout import cell_at
 from mazevec.backends.paths import fill_in_jumps
 from mazevec.backends.terrain import Terrain, estimate
+from mazevec.backends.textbook.heap import NOTHING, pop, push
 
 _ALL_OPEN = 255
 
@@ -34,10 +35,12 @@ def jump_four_ways(
                 return cell
 
     parent[start], cost[start] = start, 0.0
-    frontier = [(0.0, 0.0, start)]
+    frontier, held = [(0.0, 0.0, start)], NOTHING
     expanded = 0
-    while frontier and expanded <= budget:
-        priority, to_go, cell = heappop(frontier)
+    while expanded <= budget:
+        (priority, to_go, cell), held = pop(frontier, held), NOTHING
+        if not cell:
+            break
         if cell == goal:
             fill_in_jumps(terrain.layout, parent, goal)
             return priority, expanded
@@ -59,7 +62,7 @@ def jump_four_ways(
             if not parent[point] or total < cost[point]:
                 parent[point], cost[point] = cell, total
                 to_go = estimate(terrain, point, target)
-                heappush(frontier, (total + to_go, to_go, point))
+                held = push(frontier, held, (total + to_go, to_go, point))
     return math.inf, expanded
 
 

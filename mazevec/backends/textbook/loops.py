@@ -6,7 +6,6 @@ work, and leaves links in `parent` that lead from the goal to the start.
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,10 +48,10 @@ def list_kernels(run: Runner) -> dict[str, Kernel]:
         return True
 
     return {
-        "astar": one_by_one(partial(_search, run, best_first, settings=(1,))),
-        "greedy": one_by_one(partial(_search, run, best_first, settings=(0,))),
-        "bidirectional": one_by_one(partial(_search, run, bidirectional, waves=2)),
-        "jps": one_by_one(partial(_search_jumping, run)),
+        "astar": one_by_one(lambda query: _search(run, best_first, query, settings=(1,))),
+        "greedy": one_by_one(lambda query: _search(run, best_first, query, settings=(0,))),
+        "bidirectional": one_by_one(lambda query: _search(run, bidirectional, query, waves=2)),
+        "jps": one_by_one(lambda query: _search_jumping(run, query)),
         "carve": carve_passages,
     }
 
