@@ -94,9 +94,9 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
 
 def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Drawing:
     """The corners are no ends if a title, or a stray line `below`, seems to give others."""
-    around = lines.written[above : block.lines[0] - 1]
-    around += lines.written[block.lines[-1] : below]
-    stray = len(lines.numbers(below - 1)) == 4 if below else False
+    around, stray = lines.written[above : block.lines[0] - 1], False
+    if below == lines.next_filled(block.lines[-1]) + 1:
+        around, stray = [*around, lines.written[below - 1]], len(lines.numbers(below - 1)) == 4
     ends = np.array(block.ends, np.int64).reshape(-1, 1, 1, 2)
     costs = [cost for line in block.lines for cost in lines.costs[line - 1]] if lines.costs else []
     return lines.alphabet.draw(
