@@ -46,3 +46,15 @@ def test_a_comparison_keeps_its_columns(cli):
         json.loads(path.read_text()) for path in (Path("now.jsonl"), STORED / "compare.jsonl")
     )
     assert [(key, type(now[key])) for key in then] == [(key, type(v)) for key, v in then.items()]
+
+
+@pytest.mark.parametrize("name", ["batch.csv", "batch.jsonl"])
+def test_a_stored_batch_with_costs_resumes(cli, name):
+    shutil.copytree(STORED.with_name("format-2"), ".", dirs_exist_ok=True)
+    os.utime("costs.txt", (1e9, 1e9))
+    whole = Path(name).read_bytes()
+    Path(name).write_bytes(whole[: whole.rindex(b"costs.txt")])
+    flags = ["--as-costs", "--movement", "octile", "--strategy", "dijkstra", "--path"]
+    result = cli("batch", "costs.txt", *flags, "-o", name, "--resume")
+    assert (result.exit_code, "3 kept from before" in result.stderr) == (1, True)
+    assert Path(name).read_bytes() == whole

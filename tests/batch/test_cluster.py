@@ -4,6 +4,8 @@ import contextlib
 import os
 import signal
 import socket
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -33,12 +35,13 @@ def cluster():
         yield cluster
 
 
-def test_the_command_gives_the_same_rows(cluster, cli):
+@pytest.mark.parametrize("flags", [["--path"], ["--movement", "octile"]])
+def test_the_command_gives_the_same_rows(cluster, cli, flags):
     cli("generate", "braid", 31, "--count", 30, "-o", "stack.npz")
     cli("generate", "rooms", 50, "--count", 3, "-o", "three.txt")
     Path("bad.txt").write_text("S?G")
-    here = cli("batch", ".", "--path")
-    there = cli("batch", ".", "--path", "--scheduler", cluster.scheduler_address)
+    here = cli("batch", ".", *flags)
+    there = cli("batch", ".", *flags, "--scheduler", cluster.scheduler_address)
     assert (there.exit_code, there.stdout) == (1, here.stdout)
     assert there.stdout.count("\n") == 35
 
@@ -98,3 +101,33 @@ def test_a_scheduler_that_goes_away_is_an_error_and_no_hang(monkeypatch):
 
     with local_cluster(1) as cluster, pytest.raises(mv.MazeError, match="failed"):
         solve(cluster)
+
+
+SCHEDULER = """
+import distributed, sys
+cluster = distributed.LocalCluster(
+    n_workers=1, threads_per_worker=1, processes=False, protocol="tcp://", host="127.0.0.1",
+    dashboard_address=None, worker_dashboard_address=None,
+    scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+)
+print(cluster.scheduler_address, flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_a_scheduler_that_stops_answering_is_an_error_and_no_hang(monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 2)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+
+    def solve(process):
+        with connection.connect(process.stdout.readline().strip()) as (executor, _):
+            process.send_signal(signal.SIGSTOP)
+            list(mv.solve_many([mv.parse("SG")] * 99, executor=executor))
+
+    with subprocess.Popen([sys.executable, "-c", SCHEDULER], **pipes) as process:
+        try:
+            with pytest.raises(mv.MazeError, match="gave no answer for 2 s"):
+                solve(process)
+        finally:
+            process.kill()

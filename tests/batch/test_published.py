@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 
 import numpy as np
 import pytest
@@ -37,3 +38,25 @@ def test_auto_one_query_at_a_time(data):
     steps = [mv.solve(maze).steps for maze in mv.read_all(scenario)]
     assert len(steps) == 11_960
     assert steps == pytest.approx(lengths(scenario), abs=0)
+
+
+def test_octile_movement_gives_the_published_lengths(cli, data):
+    scenarios = [
+        *sorted((data / "movingai").glob("*.scen")),
+        data / "voxels" / "Simple.3dmap.3dscen",
+    ]
+    for scenario in scenarios:
+        lines = [line.split() for line in scenario.read_text().splitlines()]
+        published = [row[8 if len(row) > 8 else 6] for row in lines if len(row) > 7]
+        result = cli("batch", scenario, "--movement", "octile")
+        costs = np.array([float(row["cost"]) for row in csv.DictReader(io.StringIO(result.stdout))])
+        length = np.array(published, float)
+        # A length was summed in single precision, or printed to six figures or two decimals.
+        places = max(len(text.partition(".")[2]) for text in published)
+        close = np.isclose(costs, length, rtol=1e-5, atol=10.0**-places)
+        assert (close | ((length == 0) & (costs == -1))).all(), scenario.name
+
+
+def test_voxels_with_six_neighbours(data):
+    mazes = itertools.islice(mv.read_all(data / "voxels" / "Simple.3dmap.3dscen"), 5)
+    assert [mv.solve(maze).steps for maze in mazes] == [24, 41, 37, 54, 46]

@@ -1,6 +1,9 @@
 import dataclasses
 import itertools
 import multiprocessing
+import signal
+import threading
+import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -95,3 +98,50 @@ def test_any_executor(tmp_path):
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor:
         found = list(mv.solve_many(items, path=True, executor=executor))
     assert found == list(mv.solve_many(items, path=True))
+
+
+def test_an_item_that_runs_out_of_memory_is_an_error_row(tmp_path, monkeypatch):
+    def greedy(work):
+        def run(*arguments):
+            if arguments[0].shape == (1, 3):
+                np.empty(1 << 60, np.uint8)
+            return work(*arguments)
+
+        return run
+
+    monkeypatch.setattr(tasks, "solve_item", greedy(tasks.solve_item))
+    monkeypatch.setattr(tasks, "solve_bulk", greedy(tasks.solve_bulk))
+    (tmp_path / "a.txt").write_text("SG\n\nS.G\n\nS..G")
+    np.save(tmp_path / "b.npy", np.zeros((2, 1, 3), bool))
+    found = list(mv.solve_many([tmp_path / "a.txt", tmp_path / "b.npy", mv.parse("SG")]))
+    assert [f.steps for f in found] == [1, None, 3, None, None, 1]
+    assert "a.txt: out of memory" in found[1].error
+
+
+def test_a_file_that_runs_out_of_memory_as_it_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("mazevec.formats.text.cells.encode", lambda _: np.empty(1 << 60, np.uint8))
+    (tmp_path / "a.txt").write_text("SG")
+    bad, good = mv.solve_many([tmp_path / "a.txt", MAZES[0]])
+    assert ("a.txt: out of memory" in bad.error, good.error) == (True, None)
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_an_interrupt_does_not_wait_for_the_last_task(monkeypatch):
+    release, ended = threading.Event(), threading.Event()
+
+    def stuck(*_):
+        time.sleep(0.05)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        release.wait(10)
+        ended.set()
+
+    monkeypatch.setattr(tasks, "solve_item", stuck)
+    with pytest.raises(KeyboardInterrupt):
+        list(mv.solve_many(MAZES[:1]))
+    assert not ended.is_set()
+    release.set()
+
+
+def test_a_strategy_that_cannot_serve_the_run_fails_at_the_call():
+    with pytest.raises(mv.MazeError, match="queue cannot search"):
+        mv.solve_many(["missing.txt"], strategy="queue", movement="octile")

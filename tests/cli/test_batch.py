@@ -1,11 +1,14 @@
+import contextlib
 import csv
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from mazevec.results.output import open_results
+from mazevec.version import __version__
 
 
 @pytest.fixture
@@ -80,6 +83,12 @@ def test_resuming_past_a_very_long_path(cli):
         (lambda: None, [], "exists"),
         (lambda: None, ["--resume", "--strategy", "queue"], "other options (--strategy)"),
         (lambda: None, ["--resume", "--wall", "0"], "other options (--wall)"),
+        (lambda: None, ["--resume", "--movement", "king"], "other options (--movement)"),
+        (
+            lambda: Path("out.csv").write_bytes(b"source,index,steps,error\nin/a\r.txt,0,1,\n"),
+            ["--resume"],
+            "damaged",
+        ),
         (lambda: Path("in/new.txt").write_text("SG"), ["--resume"], "other inputs"),
         (lambda: Path("in/a.txt").write_text("SG"), ["--resume"], "other inputs"),
         (lambda: os.utime("in/z.map", (1, 1)), ["--resume"], "other inputs"),
@@ -147,3 +156,56 @@ def test_paths_found_with_numba_are_not_resumed_without(cli):
     meta.write_text(meta.read_text().replace('"numba"', '"other"'))
     result = cli("batch", "a.txt", "--path", "-o", "out.csv", "--resume")
     assert (result.exit_code, "without Numba" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flags", [["--path"], []])
+def test_resuming_another_releases_paths_gets_a_note(cli, flags):
+    Path("a.txt").write_text("SG")
+    cli("batch", "a.txt", *flags, "-o", "out.csv")
+    assert "note" not in cli("batch", "a.txt", *flags, "-o", "out.csv", "--resume").stderr
+    meta = Path("out.csv.meta.json")
+    meta.write_text(meta.read_text().replace(f'"mazevec": "{__version__}"', '"mazevec": "0.0.1"'))
+    result = cli("batch", "a.txt", *flags, "-o", "out.csv", "--resume")
+    assert (result.exit_code, "begun by mazevec 0.0.1" in result.stderr) == (0, bool(flags))
+
+
+def test_the_cost_has_a_column_only_where_a_move_may_cost_other_than_one(cli):
+    Path("a.txt").write_text("S.\n.G\n\nS#G\n\nS?G")
+    result = cli("batch", "a.txt", "--movement", "octile")
+    assert [line.split(",")[2:4] for line in result.stdout.splitlines()] == [
+        ["steps", "cost"],
+        ["1", "1.4142135623730951"],
+        ["-1", "-1"],
+        ["", ""],
+    ]
+    for flags, format in [(["--as-costs"], 2), (["--movement", "king"], 1)]:
+        cli("batch", "a.txt", *flags, "-o", "out.jsonl", "--force")
+        assert ("cost" in rows("out.jsonl")[0]) == (format == 2)
+        assert json.loads(Path("out.jsonl.meta.json").read_text())["format"] == format
+
+
+def test_a_long_text_moves_the_bar_and_resumes(cli, monkeypatch):
+    shown = []
+    bar = contextlib.nullcontext(lambda done, label: shown.append(done))
+    module = sys.modules["mazevec.cli.batch"]
+    monkeypatch.setattr(module, "progress", lambda total, wanted: bar)
+    monkeypatch.setattr(module, "_REDRAW_SECONDS", -1)
+    Path("a.txt").write_text("2 40\nS{0}.\n{0}.G\n2 40\nS{0}#\n{0}#G\n".format("." * 38) * 9000)
+    cli("batch", "a.txt", "-o", "out.csv")
+    assert [row["steps"] for row in rows("out.csv")] == ["40", "-1"] * 9000
+    assert shown == sorted(shown)
+    assert any(100 < done < 900 for done in shown)
+    whole = Path("out.csv").read_bytes()
+    Path("out.csv").write_bytes(whole[:100_000])
+    cli("batch", "a.txt", "-o", "out.csv", "--resume")
+    assert Path("out.csv").read_bytes() == whole
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_a_private_file_stays_private_when_it_is_replaced(cli):
+    names = ["a.txt", "out.csv", "out.csv.meta.json"]
+    for name in names:
+        Path(name).touch(0o600)
+    cli("generate", "dfs", 7, "-o", "a.txt")
+    assert cli("batch", "a.txt", "-o", "out.csv", "--force").exit_code == 0
+    assert [os.stat(name).st_mode & 0o777 for name in names] == [0o600] * 3

@@ -137,3 +137,28 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     )
     assert (result.stdout, result.stderr) == ("2\n", "")
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+AS_ON_WINDOWS = """
+import os, types, click.core
+from mazevec.cli import main
+click.core.os = types.SimpleNamespace(**{**vars(os), "name": "nt"})
+main()
+"""
+
+
+def test_a_star_stays_a_star_on_windows(cli):
+    Path("a.txt").write_text("S*G\n...")
+    result = run([sys.executable, "-c", AS_ON_WINDOWS, "solve", "a.txt", "--wall", "*"])
+    assert (result.stdout, result.stderr) == ("4\n", "")
+
+
+def test_a_code_page_that_lacks_the_signs_of_the_table(cli):
+    Path("é.txt").write_text("SG")
+    command = [*COMMAND, "compare", "é.txt", "--strategy", "queue", "--repeats", "1"]
+    result = run(command, env=os.environ | {"PYTHONIOENCODING": "cp866"})
+    assert (result.returncode, "1x" in result.stdout, "\\xe9.txt" in result.stdout) == (
+        0,
+        True,
+        True,
+    )

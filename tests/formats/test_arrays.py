@@ -1,5 +1,8 @@
 import gzip
 import io
+import os
+import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
@@ -72,7 +75,46 @@ def test_refused(data, cause, tmp_path):
         read(data, tmp_path)
 
 
-def test_a_large_stored_member_is_mapped_at_the_right_offset(tmp_path):
-    stack = np.zeros((3, 1000, 1000), np.int64)
-    stack[1, 5] = 1
-    assert read(npz(seed=1, walls=stack), tmp_path) == [1998, -1, 1998]
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("save", [npy, lambda stack: npz(seed=1, walls=stack)], ids=["npy", "npz"])
+def test_a_large_stack_is_read_a_range_at_a_time(save, order, tmp_path, monkeypatch):
+    monkeypatch.setattr("mazevec.formats.drawing._RANGE_CELLS", 1 << 16)
+    walls = np.random.default_rng(0).random((33, 250, 260)) < 0.2
+    walls[:, 0, 0] = walls[:, -1, -1] = False
+    (tmp_path / "m").write_bytes(save(walls.astype(np.int64, order=order)))  # 17 MB
+    mv.parse(npz(walls=WALLS))  # the imports
+    tracemalloc.start()
+    same = [
+        np.array_equal(m.walls, w) for m, w in zip(mv.read_all(tmp_path / "m"), walls, strict=True)
+    ]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (all(same), peak < 3e6) == (True, True)
+
+
+@pytest.mark.parametrize("change", ["replace", "cut", "overwrite"])
+def test_a_stack_that_changes_during_a_batch_ends_in_errors(change, tmp_path, monkeypatch):
+    monkeypatch.setattr("mazevec.batch.tasks.RANGE_CELLS", 60)
+    path, other = tmp_path / "a.npy", tmp_path / "b.npy"
+    np.save(path, np.zeros((6000, 2, 3), bool))
+    np.save(other, np.tile(np.array([0, 1, 0], bool), (6000, 2, 1)))
+    os.utime(other, (1e9, 1e9)), os.utime(path, (1e9, 1e9))
+    results = mv.solve_many([path], workers=1)
+    found = [next(results)]
+    if change == "replace":
+        other.replace(path)
+    elif change == "cut":
+        os.truncate(path, 200)
+    else:
+        path.write_bytes(other.read_bytes())
+    found += results
+    assert (len(found), {f.steps for f in found}) == (6000, {3, None})
+    assert "replaced, cut or changed" in found[-1].error
+
+
+def test_reading_leaves_the_callers_warnings_alone(monkeypatch):
+    """Two threads that save and restore the filters can leave them switched off."""
+    monkeypatch.delattr(warnings, "catch_warnings")
+    maze = mv.parse(npz(walls=WALLS))
+    monkeypatch.undo()
+    assert maze == mv.Maze(WALLS)

@@ -1,13 +1,16 @@
 import io
+import struct
+import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import mazevec as mv
 
 COLOURS = {"#": (0, 0, 0), ".": (255, 255, 255), "S": (34, 177, 76), "G": (237, 28, 36)}
 COLOURS |= {"b": (0, 0, 128), "o": (255, 127, 39)}
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # a note that is not called for
 OPENINGS = ["#.#####", "#.....#", "#####.#", "#.....#", "#.#####"]  # 12 steps; 8 round the outside
 
 
@@ -17,9 +20,13 @@ def picture(rows, scale=1, margin=0):
     return Image.fromarray(np.pad(pixels, [(margin, margin)] * 2 + [(0, 0)], constant_values=255))
 
 
+def saved(image, kind="PNG", **details):
+    image.save(out := io.BytesIO(), kind, **details)
+    return out.getvalue()
+
+
 def steps(image, kind="PNG", **options):
-    image.save(out := io.BytesIO(), kind)
-    return mv.solve(mv.parse(out.getvalue(), **options)).steps
+    return mv.solve(mv.parse(saved(image, kind), **options)).steps
 
 
 @pytest.mark.parametrize(
@@ -135,3 +142,91 @@ def test_a_header_is_not_taken_at_its_word(data, cause):
 )
 def test_published_answers(data, name, expected):
     assert mv.solve(mv.read(data / "pictures" / f"{name}.png")).steps == expected
+
+
+def test_options_name_grey_levels_and_colours():
+    image = picture(["SbG", ".o.", "..."])
+    assert steps(image, wall="navy", margin="open") == steps(image, open="255,#ff7f27") == 4
+    assert steps(image, wall="#000080,#ff7f27", open=255) == 6
+    with pytest.raises(mv.MazeError, match=r"pixel at \(1, 1\)"):
+        steps(image, wall="navy", open="white")
+    for wall in ("X", 1):  # meant for the text files of the same batch
+        with pytest.warns(UserWarning, match="--wall applied to none"):
+            assert steps(picture(OPENINGS), wall=wall) == 12
+
+
+def test_the_nearest_of_several_red_spots():
+    assert steps(picture(["G#S..G", "......"], 3), cell_size=3, nearest=True) == 3
+
+
+def test_jpeg():
+    image = picture(OPENINGS, 11, margin=5)
+    assert steps(image, "JPEG", cell_size=11) == 12
+    assert steps(image.point(lambda value: 255 - value), "JPEG", cell_size=11, wall=255) == 12
+
+
+@pytest.mark.parametrize("margin", [0, 3])
+def test_light_walls_on_dark_get_a_note(margin):
+    maze = mv.generate("dfs", 21)
+    image = Image.fromarray(np.pad(maze.walls, margin))
+    ends = {"start": np.add(maze.start, margin), "goal": np.add(maze.goal, margin)}
+    assert steps(image, wall=255, **ends) == steps(Image.fromarray(~np.asarray(image)), **ends)
+    with pytest.warns(UserWarning, match="--wall 255"), pytest.raises(mv.MazeError):
+        steps(image, **ends)
+
+
+def test_a_fractional_scale_gets_a_note():
+    with pytest.warns(UserWarning, match="scaled by a fraction"):
+        steps(picture(OPENINGS).resize((25, 18), Image.Resampling.NEAREST))
+
+
+@pytest.mark.parametrize("depth", [1, 4, 8])
+def test_a_bmp_in_black_and_white_at_any_depth(depth):
+    white = np.asarray(picture(OPENINGS).convert("1"))
+    bits = np.zeros((5, 64), np.uint8)
+    bits[:, depth - 1 : 7 * depth : depth] = white[::-1]
+    pixels = np.packbits(bits[:, : 64 if depth == 8 else 32]).tobytes()
+    head = struct.pack("<2sI4xIIiiHH16xI4x", b"BM", 0, 62, 40, 7, 5, 1, depth, 2)
+    assert np.array_equal(mv.parse(head + bytes(4) + b"\xff\xff\xff\0" + pixels).walls, ~white)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+def test_exif_orientation(kind):
+    upright, exif = picture(OPENINGS, 8), Image.Exif()
+    exif[0x0112] = 6  # to be turned clockwise
+    turned = saved(upright.transpose(Image.Transpose.ROTATE_90), kind, exif=exif)
+    assert mv.parse(turned, cell_size=8) == mv.parse(saved(upright), cell_size=8)
+
+
+@pytest.mark.parametrize(("depth", "row"), [(2, b"\xd3"), (4, b"\xf1\x0f")])
+def test_a_transparent_grey_of_few_bits(depth, row):
+    """The row is white, a dark grey that is transparent, black and white."""
+    chunks = [b"IHDR" + struct.pack(">IIB4x", 4, 1, depth), b"tRNS\0\1"]
+    chunks += [b"IDAT" + zlib.compress(b"\0" + row), b"IEND"]
+    data = b"".join((len(c) - 4).to_bytes(4) + c + zlib.crc32(c).to_bytes(4) for c in chunks)
+    maze = mv.parse(b"\x89PNG\r\n\x1a\n" + data, start=(0, 0), goal=(0, 3))
+    assert maze.walls.tolist() == [[False, False, True, False]]
+
+
+@pytest.mark.parametrize("key", ["Comment", "transparency", "interlace", "bbox"])
+def test_text_chunks_do_not_matter(key):
+    text = PngImagePlugin.PngInfo()
+    text.add_text(key, "x" * 3_000_000, zip=True)
+    assert mv.solve(mv.parse(saved(picture(OPENINGS).convert("L"), pnginfo=text))).steps == 12
+
+
+@pytest.mark.parametrize(
+    "one",
+    [
+        b"P5\n" + b"# a long comment\n" * 9000 + b"3 1\n255\n\xff%c\xff",
+        b"P5 3 1 1000\n\3\xe8%c\0\3\xe8",
+        b"P2 3 1 9\n9 %d 9 # P2 in a comment\n",
+    ],
+    ids=["comments", "two bytes", "plain"],
+)
+def test_each_picture_of_a_pgm(one, tmp_path):
+    light = 255 if b"255" in one else 3 if b"1000" in one else 9
+    (tmp_path / "m").write_bytes(one % 0 + one % light + one % 0)
+    mazes = mv.read_all(tmp_path / "m", start=(0, 0), goal=(0, 2))
+    with pytest.warns(UserWarning, match="no walls|mid-grey"):
+        assert [mv.solve(maze).steps for maze in mazes] == [-1, 2, -1]

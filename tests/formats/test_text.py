@@ -2,7 +2,6 @@ import gzip
 import json
 import re
 
-import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -79,6 +78,23 @@ def steps_of(text, tmp_path, **options):
         ("[[[0, 0]], [[0, 1], [1, 0]]]", {}, [1, -1]),
         ('[["S.", ".G"], ["SG"]]', {}, [2, 1]),
         ('{"name": "a", "maze": [[0, 1], [0, 0]]}', {}, [2]),
+        ("; 0\nS.\n.G\n\n; 1\n; by me\nSG", {}, [2, 1]),
+        ("// 7\n00\n10", {}, [2]),
+        ("Room 7\n00100\n00000", {}, [5]),
+        ("SIZE\n\nS.\n.G", {}, [2]),
+        ("Лабиринт 1\nS.\n.G".encode("cp1251"), {}, [2]),
+        ("2×3\nS\xa0.\xa0.\n.\xa0.\xa0G".encode("cp1252"), {}, [3]),
+        (",0,1\n0,0,1\n1,0,0", {}, [2]),
+        (",0\n0,0\n1,0\n2,0", {}, [2]),
+        ("0,1\nFalse,True\nFalse,False", {}, [2]),
+        ("0\n0.0\n0.0", {}, [1]),
+        ("1,inf\n1,1", {"wall": "inf", "open": 1}, [2]),
+        ("3 3\nS G\n. .\n...", {"wall": " "}, [6]),
+        (
+            '[{"g": ["SG"], "h": ["S.G"]}, {"g": [[false, true], [false, false]]}]',
+            {"key": "g"},
+            [1, 2],
+        ),
         ("[Level one]\nS.\n.G", {}, [2]),
         ("(1) Easy maze\nS.#\n..G", {}, [3]),
         ("Size = (2, 3)\nS.#\n..G", {}, [3]),
@@ -133,6 +149,8 @@ def test_read(text, options, expected, tmp_path):
         ("1\n0\n0", "--format"),
         ("0,0\n,\n0,0\n0,0", "line 2: .*--format several"),
         ("S.1\n..G", "mixes"),
+        ("S·G".encode("cp1252"), "save the file as UTF-8"),
+        ("S.\n.G".encode("utf-16")[:-1], "truncated"),
         ("S.E\n..G", "more than one goal"),
         ("S.B", "not a pair"),
         ("S00\n000", "no goal"),
@@ -197,6 +215,13 @@ def test_a_file_that_unpacks_past_the_limit(monkeypatch):
     monkeypatch.setattr(stream, "MAX_BYTES", 1000)
     with pytest.raises(mv.MazeError, match="over the limit"):
         mv.parse(gzip.compress(b"S" + b"." * 2000 + b"G"))
+
+
+def test_a_first_row_that_may_be_labels_gets_a_note(recwarn):
+    assert mv.parse("0,1\n0,0", format="grid").shape == (2, 2)
+    assert not recwarn
+    with pytest.warns(UserWarning, match="column labels that pandas writes"):
+        assert mv.parse("0,1\n0,0").shape == (2, 2)
 
 
 def test_a_grid_of_several_bands():
@@ -275,6 +300,7 @@ LINES = [
 LINES += ["S,,G", "[0, 1]", "[]", "# #"]
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @given(
     st.binary(max_size=40)
     | st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
@@ -289,4 +315,8 @@ def test_any_bytes_give_a_maze_or_a_refusal(data, options, format):
         maze = mv.parse(data, format=format, **options)
     except mv.MazeError:
         return
-    assert maze.walls.dtype == np.bool_
+    assert not maze.walls[maze.start]
+    assert not maze.walls[maze.goal]
+    # Each wall was written, with a symbol that may mean one.
+    text = data if isinstance(data, str) else data.decode("latin-1").replace("\xdb", "█")
+    assert maze.walls.sum() <= len(re.findall("[#█1]", text))

@@ -50,4 +50,7 @@ def test_a_damaged_file_gives_a_maze_or_a_refusal(suffix, damage):
         found = mv.parse(data[: damage.draw(st.none() | places)], start=maze.start, goal=maze.goal)
     except mv.MazeError:
         return
-    assert found.walls.dtype == np.bool_
+    if suffix.endswith((".npz", ".gz")):
+        assert found == maze  # a checksum guards these
+    elif suffix in (".txt", ".map") and found.shape == maze.shape:
+        assert np.count_nonzero(found.walls != maze.walls) <= 3  # a byte is a cell

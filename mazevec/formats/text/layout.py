@@ -45,25 +45,17 @@ def find_blocks(lines: Lines, whole: bool) -> tuple[list[Block | Fault], Layout]
     if not readings[0][1].header_lines and lines.options.format not in ("grid", "several"):
         readings.append(apply_layout(lines, Layout(1, first), whole))  # the first header is damaged
     kept = [sum(isinstance(block, Block) for block in blocks) for blocks, _ in readings]
-    if not any(kept) and whole and (fault := _explain(lines, first)):
+    if not any(kept) and whole and (fault := _explain(lines)):
         raise fault
     return readings[-1 if kept[-1] > kept[0] and readings[-1][1].header_lines else 0]
 
 
-def _explain(lines: Lines, first: int) -> Fault | None:
-    """Say where an option would have made sense of the first lines."""
-    second = lines.next_filled(first + 1)
-    if second == len(lines):
-        return None
-    top = [
-        lines.cells[at] for at in (first, second, lines.next_filled(second + 1)) if at < len(lines)
-    ]
-    if len(set(map(len, top))) == 1 and len(top[0]) > 2 and lines.numbers(second):
-        return find_unknown(lines, second)
-    if len(lines.numbers(first)) == 3 and not lines.all_symbols(first) and lines.options.ndim != 3:
-        cause = "a header of three numbers needs --ndim 3, and a row of costs --as-costs"
-        return Fault(cause, first + 1)
-    return None
+def _explain(lines: Lines) -> Fault | None:
+    """A table of numbers that no layout fits has a strange number, and no bad header."""
+    filled = [at for at in range(len(lines)) if lines.cells[at]]
+    is_table = len({len(lines.cells[at]) for at in filled}) == 1 and len(filled) > 1
+    last = filled[1:][-2:] if is_table and lines.numbers(filled[-1]) else []
+    return next(filter(None, (find_unknown(lines, at) for at in last)), None)
 
 
 def _list_layouts(lines: Lines, first: int) -> list[Layout]:
@@ -73,6 +65,9 @@ def _list_layouts(lines: Lines, first: int) -> list[Layout]:
     sizes = [
         len(lines.numbers(at)) for at in (first, second, opening, lines.next_filled(opening + 1))
     ]
+    has_floors = sizes[0] == 3 > ndim and 0 not in lines.numbers(first) and second < len(lines)
+    if has_floors and lines.all_symbols(second) and (fault := find_unknown(lines, first)):
+        raise Fault(f"{fault}; or, if this is the header of a volume, give --ndim 3", first + 1)
     count = (lines.numbers(first)[0], first + 1) if sizes[0] == 1 else None
     possible = {
         Layout(1, first): sizes[0] == ndim,

@@ -1,0 +1,71 @@
+"""One form of a file against another that holds the same mazes."""
+
+import csv
+import json
+from functools import partial
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.cli import program
+
+
+def run_batch(path):
+    output = path.with_name(path.name + ".csv")
+    program(["batch", str(path), "-o", str(output), "--force"], standalone_mode=False)
+    return output
+
+
+def list_steps(output):
+    with output.open() as rows:
+        return [int(row["steps"]) for row in csv.DictReader(rows)]
+
+
+def test_many_mazes_as_text(race, tmp_path):
+    walls = np.random.default_rng(0).random((1_000_000, 8, 8)) < 0.2
+    walls[:, 0, 0] = walls[:, -1, -1] = False
+    np.savez(tmp_path / "m.npz", walls=walls)
+    text = np.full((len(walls), 8, 9), ord("\n"), np.uint8)
+    text[:, :, :8] = np.where(walls, np.uint8(ord("#")), np.uint8(ord(".")))
+    text[:, 0, 0], text[:, 7, 7] = b"SG"
+    (tmp_path / "m.txt").write_bytes(b"".join(b"8 8\n" + maze.tobytes() for maze in text))
+    calls = {
+        "subject": partial(run_batch, tmp_path / "m.txt"),
+        "baseline": partial(run_batch, tmp_path / "m.npz"),
+    }
+    row = "`mazevec batch` on a million 8×8 mazes as text, against `.npz`"
+    answers = race(calls, 2, enough=60, table="commands", row=row)
+    assert list_steps(answers["subject"]) == list_steps(answers["baseline"])
+
+
+@pytest.mark.parametrize("form", ["`true` and `false`", "an object"])
+def test_json(race, form):
+    walls = np.random.default_rng(0).random((1000, 1000)) < 0.3
+    walls[0, 0] = walls[-1, -1] = False
+    digits = walls.astype(int).tolist()
+    text = json.dumps({"grid": digits} if form == "an object" else walls.tolist())
+    calls = {"subject": partial(mv.parse, text), "baseline": partial(mv.parse, json.dumps(digits))}
+    row = f"`parse` on 1000×1000 JSON as {form}, against rows of 0 and 1"
+    answers = race(calls, table="commands", row=row)
+    assert answers["subject"] == answers["baseline"] == mv.Maze(walls)
+
+
+def test_a_scenario_whose_maps_alternate(race, tmp_path):
+    rows = []
+    for seed in range(2):
+        walls = mv.generate("random20", 128, seed=seed).walls
+        cells = "\n".join(map("".join, np.where(walls, "@", ".")))
+        (tmp_path / f"{seed}.map").write_text(f"type octile\nheight 128\nwidth 128\nmap\n{cells}")
+        ends = np.random.default_rng(seed).choice(np.argwhere(~walls.T), (10_000, 2)).reshape(-1, 4)
+        rows.append([f"0 {seed}.map 128 128 {a} {b} {c} {d} 0\n" for a, b, c, d in ends.tolist()])
+    (tmp_path / "grouped.scen").write_text("version 1\n" + "".join(rows[0] + rows[1]))
+    (tmp_path / "mixed.scen").write_text("version 1\n" + "".join(map(str.__add__, *rows)))
+    calls = {
+        "subject": partial(run_batch, tmp_path / "mixed.scen"),
+        "baseline": partial(run_batch, tmp_path / "grouped.scen"),
+    }
+    row = "`mazevec batch` on a scenario that alternates two maps, against one that groups them"
+    answers = race(calls, 5, table="commands", row=row)
+    mixed = list_steps(answers["subject"])
+    assert mixed[::2] + mixed[1::2] == list_steps(answers["baseline"])
