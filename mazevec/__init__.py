@@ -18,6 +18,9 @@ from mazevec.version import __version__
 
 if _typing.TYPE_CHECKING:
     from mazevec.api.fields import cost_field, distance_field
+    from mazevec.api.matrices import distance_matrix
+    from mazevec.api.paths import best_moves, check_masks, find_paths, path_mask
+    from mazevec.api.regions import diameter, regions
     from mazevec.api.steps import count_steps, least_cost
     from mazevec.batch.stream import solve_many
     from mazevec.comparison.harness import compare
@@ -28,6 +31,13 @@ else:
         "cost_field": "mazevec.api.fields",
         "least_cost": "mazevec.api.steps",
         "count_steps": "mazevec.api.steps",
+        "find_paths": "mazevec.api.paths",
+        "path_mask": "mazevec.api.paths",
+        "best_moves": "mazevec.api.paths",
+        "check_masks": "mazevec.api.paths",
+        "distance_matrix": "mazevec.api.matrices",
+        "regions": "mazevec.api.regions",
+        "diameter": "mazevec.api.regions",
         "solve_many": "mazevec.batch.stream",
         "compare": "mazevec.comparison.harness",
     }
@@ -52,17 +62,24 @@ __all__ = [
     "Movement",
     "Solution",
     "__version__",
+    "best_moves",
+    "check_masks",
     "check_path",
     "compare",
     "cost_field",
     "count_steps",
+    "diameter",
     "distance_field",
+    "distance_matrix",
+    "find_paths",
     "generate",
     "least_cost",
     "parse",
+    "path_mask",
     "read",
     "read_all",
     "read_map",
+    "regions",
     "solve",
     "solve_many",
 ]

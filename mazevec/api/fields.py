@@ -1,20 +1,25 @@
 """Fields: the steps or the cost from a source to every cell."""
 
+import math
+import numbers
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from mazevec.api.ground import Ground, check_unit, find_walled
+from mazevec.api.ground import Ground, check_unit
+from mazevec.api.items import Items, Part
+from mazevec.api.storage import Storage
 from mazevec.errors import MazeError
-from mazevec.model.arguments import check_choice
-from mazevec.model.ends import ON_WALL, OnWall, as_places
+from mazevec.model.ends import Indices, OnWall, is_on_wall, refuse_wall
 from mazevec.model.jobs import Fields
 from mazevec.model.map import Map
 from mazevec.model.masks import as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.planning.plan import plan_fields
-from mazevec.threads import count_workers, ranges, run_all
+from mazevec.planning.plan import fill_fields
+from mazevec.planning.windows import cut_windows
+from mazevec.threads import count_workers
 
 _RANGE_CELLS = 1 << 21
 
@@ -24,10 +29,14 @@ def distance_field(
     source: ArrayLike | None = None,
     *,
     nearest: ArrayLike | None = None,
+    limit: float | None = None,
+    dtype: DTypeLike | None = None,
+    unreachable: float | None = None,
+    out: NDArray[Any] | None = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
-) -> NDArray[np.int32]:
+) -> NDArray[Any]:
     """Return the steps from a source to every cell, with -1 on walls and unreached cells.
 
     Every move must cost 1. Otherwise, see `cost_field`.
@@ -38,6 +47,13 @@ def distance_field(
             field for each grid of a stack. In a volume a cell is three numbers.
         nearest: In place of `source`, a mask shaped like the grid or the stack. Each grid gets
             one field, from the nearest true cell.
+        limit: Cells that are farther than this count as unreached, and are not searched.
+        dtype: Any type of integer or float; int32 by default. A distance that does not fit it is
+            an error.
+        unreachable: The value for walls and unreached cells, in place of -1, or of the greatest
+            value of an unsigned type. Unless it is 0, a distance that equals it is an error.
+        out: An array of the result's shape to fill and return. It may be memory-mapped, and is
+            written a few fields at a time.
         on_wall: "unreachable" passes over a source on a wall, which is otherwise an error.
         workers: The threads to use; by default, every core this process may use.
         movement: A `Movement` or its name, in place of the map's own or "straight".
@@ -48,7 +64,9 @@ def distance_field(
     """
     ground = Ground.of(walls, movement)
     check_unit(ground.grid.rules, "distance_field")
-    return _fill(ground, source, nearest, on_wall, workers, np.int32)
+    storage = Storage.of(dtype, unreachable, out, costs=False)
+    _check_apart(out, walls, nearest)
+    return _fill(ground, source, nearest, limit, storage, out, on_wall, workers)
 
 
 def cost_field(
@@ -56,71 +74,97 @@ def cost_field(
     source: ArrayLike | None = None,
     *,
     nearest: ArrayLike | None = None,
+    limit: float | None = None,
+    dtype: DTypeLike | None = None,
+    unreachable: float | None = None,
+    out: NDArray[Any] | None = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
-) -> NDArray[np.float64]:
+) -> NDArray[Any]:
     """Return the least cost from a source to every cell, with inf on walls and unreached cells.
 
     It takes the arguments of `distance_field`, and serves every map. Where a move pays for the
-    cell that it enters, the way back may cost another amount.
+    cell that it enters, the way back may cost another amount. `dtype` is float64 by default. A
+    narrower float rounds the costs, and a type of integer takes only whole ones.
 
     >>> cost_field(Map(costs=[[1, 9, 1], [1, 2, np.inf]]), (0, 0))
     array([[ 0.,  9., 10.],
            [ 1.,  3., inf]])
     """
-    return _fill(Ground.of(walls, movement), source, nearest, on_wall, workers, np.float64)
+    ground, storage = Ground.of(walls, movement), Storage.of(dtype, unreachable, out, costs=True)
+    _check_apart(out, walls, nearest)
+    return _fill(ground, source, nearest, limit, storage, out, on_wall, workers)
 
 
 def _fill(
     ground: Ground,
     source: ArrayLike | None,
     nearest: ArrayLike | None,
+    limit: float | None,
+    storage: Storage,
+    out: NDArray[Any] | None,
     on_wall: OnWall,
     workers: int | None,
-    dtype: DTypeLike,
 ) -> NDArray[Any]:
-    one, cells = ground.grid.shape, ground.grid.cells
-    check_choice(on_wall, "on_wall", ON_WALL)
-    plan = plan_fields(ground.grid.rules)
-    threads = count_workers(workers, plan.compiled)
-    if source is not None and nearest is None:
-        places = as_places(source, "source", one, ground.layers)
-        batch = places.shape if ground.layers is None else (ground.layers,)
-        places = np.broadcast_to(places, batch or 1)
-    elif nearest is not None and source is None:
-        masks = as_grids(nearest, "nearest", ndim=len(one), stack=True)
-        if masks.shape not in (ground.shape, one):
-            raise MazeError(f"nearest has shape {masks.shape}, but walls has {ground.shape}")
-        batch = ground.shape[: -len(one)]
-        masks = np.broadcast_to(masks, (*(batch or (1,)), *one))
-    else:
+    if (source is None) == (nearest is None):
         raise MazeError("give either a source or nearest=mask")
+    if limit is not None and not (isinstance(limit, numbers.Real) and limit >= 0):
+        raise MazeError(f"limit must be a number from 0 up, not {limit!r}")
+    items = Items(ground, on_wall) if source is None else Items(ground, on_wall, source=source)
+    one, native = ground.grid.shape, storage.is_native(ground.grid.rules.unit)
+    masks = None if nearest is None else _as_masks(nearest, ground)
+    if out is not None and out.shape != (*items.batch, *one):
+        raise MazeError(f"out has shape {out.shape}, but the result has {(*items.batch, *one)}")
 
-    def fill(span: slice, out: NDArray[Any] | None) -> NDArray[Any]:
-        grid, layers = ground.cut(span)
-        if nearest is None:
-            role, field, place = "source", np.arange(len(layers)), places[span]
-        else:
-            marked = np.flatnonzero(as_mask(masks[span], "nearest"))
-            role, (field, place) = "nearest", np.divmod(marked, cells)
-        items = span.start + field if batch else None
-        walled = find_walled(grid, layers[field], place, role, on_wall, items)
-        as_found = grid.rules.unit == (dtype == np.int32)
-        fields = Fields(grid, layers, (field * cells + place)[~walled], out if as_found else None)
-        plan.run(fields)
-        return fields.room() if as_found else _steps_as_costs(fields.room(), out)
+    def fill(part: Part, room: NDArray[Any] | None) -> NDArray[Any]:
+        sources = part.to_sources() if masks is None else _find_marks(part, masks, on_wall, items)
+        fields = Fields(part.grid, part.layers, sources)
+        fields.limit = math.inf if limit is None else float(min(limit, sys.float_info.max))
+        if limit is not None and masks is None and (windows := cut_windows(fields)):
+            room = np.empty((1, *one), storage.dtype) if room is None else room
+            room[...] = storage.unreachable
+            windows.paste(storage.convert(fill_fields(windows.fields)), room)
+            return room
+        if native and room is not None and room.flags.carray:
+            fields.out = room
+        found = storage.convert(fill_fields(fields))
+        if room is not None and found is not room:
+            room[...] = found
+        return found
 
-    if not batch:
-        lone: NDArray[Any] = fill(slice(0, 1), None)[0]
+    if out is None and not items.batch:  # the kernel may know a cheaper place for one field
+        count_workers(workers, compiled=False)  # only to check it
+        lone: NDArray[Any] = fill(items.cut(slice(0, 1)), None)[0]
         return lone
-    out = np.empty((*batch, *one), dtype)
-    run_all(lambda span: fill(span, out[span]), ranges(len(out), _RANGE_CELLS // cells), threads)
+    out = np.empty((*items.batch, *one), storage.dtype) if out is None else out
+    stack = np.asarray(out) if items.batch else np.asarray(out)[None]
+    items.run(lambda part: fill(part, stack[part.span]), _RANGE_CELLS, workers)
     return out
 
 
-def _steps_as_costs(steps: NDArray[np.int32], out: NDArray[Any] | None) -> NDArray[np.float64]:
-    costs = np.empty(steps.shape) if out is None else out
-    costs[...] = steps
-    np.copyto(costs, np.inf, where=steps < 0)
-    return costs
+def _as_masks(nearest: ArrayLike, ground: Ground) -> NDArray[Any]:
+    """Return a mask for each grid."""
+    one = ground.grid.shape
+    masks = as_grids(nearest, "nearest", ndim=len(one), stack=True)
+    if masks.shape not in (ground.shape, one):
+        raise MazeError(f"nearest has shape {masks.shape}, but walls has {ground.shape}")
+    return np.broadcast_to(masks, (1, *one) if ground.layers is None else ground.shape)
+
+
+def _find_marks(part: Part, masks: NDArray[Any], on_wall: OnWall, items: Items) -> Indices:
+    """Return the marked cells of a range as `Fields.sources`."""
+    marked = np.flatnonzero(as_mask(masks[part.span], "nearest"))
+    field, place = np.divmod(marked, part.grid.cells)
+    walled = is_on_wall(part.grid, part.layers[field], place)
+    if on_wall == "raise" and walled.any():
+        at, mostly = walled.argmax(), 2 * np.count_nonzero(walled) > len(walled) > 1
+        item = part.span.start + int(field[at]) if items.batch else None
+        raise refuse_wall("nearest", place[at], part.grid.shape, item, bool(mostly))
+    return marked[~walled]
+
+
+def _check_apart(out: NDArray[Any] | None, *inputs: Any) -> None:
+    arrays = (given for given in inputs if isinstance(given, np.ndarray))
+    if out is not None and any(np.shares_memory(out, array) for array in arrays):
+        raise MazeError("out shares memory with an input, which it would overwrite")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
-from mazevec.model.ends import Indices, OnWall, is_on_wall, refuse_wall
+from mazevec.model.ends import Indices, is_on_wall
 from mazevec.model.grid import Grid, Rules, pack
 from mazevec.model.map import Map, grid_of_map
 from mazevec.model.masks import Mask, as_grids
@@ -50,6 +50,14 @@ class Ground(NamedTuple):
             return self.grid, np.arange(span.start, span.stop)
         return pack(self.unpacked[span], movement=self.grid.movement), np.arange(count)
 
+    def find_walled(self, places: Indices) -> Mask:
+        """Say of each place whether it is a wall. On a stack, the first axis counts the grids."""
+        layers = np.arange(self.layers or 0).reshape(-1, *(1,) * (places.ndim - 1))
+        if self.unpacked is None:
+            return is_on_wall(self.grid, 0 if self.layers is None else layers, places)
+        walled: Mask = self.unpacked[layers, *np.divmod(places, self.grid.cols)] == 1
+        return walled
+
 
 def check_unit(rules: Rules, call: str) -> None:
     """Raise unless every move costs 1."""
@@ -58,19 +66,3 @@ def check_unit(rules: Rules, call: str) -> None:
             f"{call} needs every move to cost 1, but this map has {rules}; "
             "use least_cost or cost_field"
         )
-
-
-def find_walled(
-    grid: Grid,
-    layers: Indices,
-    places: Indices,
-    role: str,
-    on_wall: OnWall,
-    items: Indices | range | None,
-) -> Mask:
-    """Say of each end whether it is on a wall, or raise for one. `items` number them for that."""
-    walled = is_on_wall(grid, layers, places)
-    if on_wall == "raise" and walled.any():
-        at = int(walled.argmax())
-        raise refuse_wall(role, places[at], grid.shape, None if items is None else int(items[at]))
-    return walled

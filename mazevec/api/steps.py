@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from mazevec.api.ground import Ground, check_unit, find_walled
+from mazevec.api.ground import Ground, check_unit
+from mazevec.api.items import Items
 from mazevec.api.solving import exceed
-from mazevec.errors import MazeError
-from mazevec.model.arguments import check_choice
-from mazevec.model.ends import ON_WALL, OnWall, as_places
+from mazevec.model.ends import OnWall
 from mazevec.model.jobs import OVER_BUDGET, Queries
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
@@ -94,27 +93,17 @@ def _answer(
 ) -> Any:
     """Check the arguments, do the searches, and return what `read` takes from each table."""
     plan = plan_search(strategy, describe_task(ground.grid, False))
-    check_choice(on_wall, "on_wall", ON_WALL)
-    threads = count_workers(workers, plan.compiled)
-    starts = as_places(start, "start", ground.grid.shape, ground.layers)
-    goals = as_places(goal, "goal", ground.grid.shape, ground.layers)
-    if starts.ndim and goals.ndim and len(starts) != len(goals):
-        raise MazeError(f"there are {len(starts)} starts but {len(goals)} goals")
-    shape = (starts.shape or goals.shape) if ground.layers is None else (ground.layers,)
-    out = np.empty(shape or 1, dtype)
-    starts, goals = (np.broadcast_to(ends, out.shape) for ends in (starts, goals))
+    items = Items(ground, on_wall, start=start, goal=goal)
+    threads, out = count_workers(workers, plan.compiled), np.empty(items.count, dtype)
 
     def work(span: slice) -> None:
-        (grid, layers), items = ground.cut(span), range(len(out))[span] if shape else None
-        blocked = find_walled(grid, layers, starts[span], "start", on_wall, items)
-        blocked |= find_walled(grid, layers, goals[span], "goal", on_wall, items)
-        queries = Queries.between(grid, layers, starts[span], goals[span], blocked)
+        queries = items.cut(span).to_queries()
         answer(queries, strategy, threads if ground.layers is None else 1)
         out[span] = read(queries)
 
     size = len(out) if ground.layers is None else RANGE_CELLS // ground.grid.cells
     run_all(work, ranges(len(out), size), threads)
-    return out if shape else out.item()
+    return items.unwrap(out)
 
 
 def answer(queries: Queries, strategy: str, threads: int) -> None:

@@ -78,11 +78,18 @@ def is_on_wall(grid: Grid, layers: Indices | int, places: Indices) -> Mask:
     return walled
 
 
-def refuse_wall(role: str, place: int, shape: tuple[int, ...], item: int | None) -> MazeError:
-    """Return the error of an array call that found an end on a wall."""
+def refuse_wall(
+    role: str, place: int, shape: tuple[int, ...], item: int | None, mostly: bool = False
+) -> MazeError:
+    """Return the error of an array call that found an end on a wall, as `mostly` the others are."""
     cell = tuple(map(int, np.unravel_index(place, shape)))
     effect = "passes over it" if role == "nearest" else "gives no way for it"
-    return MazeError(f"{_on_a_wall(_of_item(role, item), cell)}; on_wall='unreachable' {effect}")
+    advice = (
+        ", as most ends are, so the mask may be inverted: true is a wall, and false is open ground"
+        if mostly
+        else f"; on_wall='unreachable' {effect}"
+    )
+    return MazeError(_on_a_wall(_of_item(role, item), cell) + advice)
 
 
 def _of_item(role: str, item: int | None) -> str:

@@ -109,6 +109,15 @@ class Queries:
             self._pieces = [np.concatenate([none, *self._pieces])]
         return self._pieces[0]
 
+    def ordered_cells(self) -> Path:
+        """Return the paths one after another, in the order of the table."""
+        sizes = self.table["steps"] + 1
+        shifts = self.table["path_at"] - (np.cumsum(sizes) - sizes)
+        if not shifts[sizes > 0].any():
+            return self.cells()
+        cells: Path = self.cells().take(np.repeat(shifts, sizes) + np.arange(sizes.sum()), axis=0)
+        return cells
+
     def costs(self) -> NDArray[np.float64]:
         """Return each row's cost, with inf where there is no way."""
         steps = self.table["steps"]
@@ -126,16 +135,18 @@ class Fields:
         sources: Sorted positions in the flattened `out`.
         out: The fields, of shape (len(layers), *grid.shape). If None, the kernel makes it.
         limit: Cells farther than this are left unreached.
+        backward: Whether the costs are those of the ways to the sources. It is set only where
+            that differs: a move then pays for the cell that the wave leaves.
         may_give_up: Whether another kernel comes next, and would start all the fields again.
     """
 
-    __slots__ = ("grid", "layers", "limit", "may_give_up", "out", "sources")
+    __slots__ = ("backward", "grid", "layers", "limit", "may_give_up", "out", "sources")
 
     def __init__(
         self, grid: Grid, layers: Indices, sources: Indices, out: NDArray[Any] | None = None
     ) -> None:
         self.grid, self.layers, self.sources, self.out = grid, layers, sources, out
-        self.limit, self.may_give_up = math.inf, False
+        self.limit, self.backward, self.may_give_up = math.inf, False, False
 
     def room(self) -> NDArray[Any]:
         """Return `out`, making it if need be."""

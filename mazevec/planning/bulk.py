@@ -1,19 +1,34 @@
 """The choice of kernels for whole arrays of answers."""
 
-from mazevec.model.grid import Rules
+from mazevec.model.grid import Grid, Rules
 
 _FEW = 8  # fewer queries than this do not fill enough lanes to pay for dilating side by side
+_COPIED = 128 * 128  # cells; up to here, NumPy gains by giving each query a copy of a lone grid
 
 
-def choose_fields(rules: Rules, compiled: bool) -> tuple[str, ...]:
-    """Return the names of the kernels that fill fields."""
-    if not compiled:
+def choose_fields(
+    rules: Rules, compiled: bool, dense: bool = False, backward: bool = False
+) -> tuple[str, ...]:
+    """Return the names of the kernels that fill fields. `dense` is what `is_dense` says."""
+    if backward or not compiled:
         return ("frontier-field",) if rules.unit else ("csgraph-field",)
-    if rules.classic:
-        return ("flat-field",)
-    return ("unit-field",) if rules.unit else ("cost-field",)
+    last = "flat-field" if rules.classic else "unit-field" if rules.unit else "cost-field"
+    return ("lane-field", last) if dense else (last,)
+
+
+def choose_paths(grid: Grid, chain: tuple[str, ...], may_use_lanes: bool) -> tuple[str, ...]:
+    """Return the names of the kernels that find many paths, given those that find one.
+
+    The number of queries plays no part, so a query has one path in any company.
+    """
+    if may_use_lanes and is_dense(grid.rules, grid.shape, _FEW):
+        return "lanes", chain[-1]
+    if chain == ("frontier",) and (grid.layers is not None or grid.cells <= _COPIED):
+        return ("stack-frontier",)  # its paths and its work are the same
+    return chain
 
 
 def is_dense(rules: Rules, shape: tuple[int, ...], queries: int) -> bool:
-    """Say whether to count steps on many grids side by side, which needs a row to be one word."""
-    return rules.classic and queries >= _FEW and max(shape) <= 64
+    """Say whether to dilate many grids side by side, which needs a row to be one word."""
+    dilates = rules.ndim == 2 and rules.unit and not rules.minds_corners
+    return dilates and queries >= _FEW and max(shape) <= 64

@@ -1,7 +1,9 @@
 """From a strategy's name and a task to the kernels that do it."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid, Rules
@@ -53,16 +55,31 @@ def plan_fields(rules: Rules, compile: bool = True) -> Plan:
     return _plan(bulk.choose_fields(rules, compile and can_compile()), compile)
 
 
+def fill_fields(fields: Fields) -> NDArray[Any]:
+    """Fill any number of fields, and return them."""
+    rules, shape = fields.grid.rules, fields.grid.shape
+    dense = bulk.is_dense(rules, shape, len(fields.layers))
+    _plan(bulk.choose_fields(rules, can_compile(), dense, fields.backward), True).run(fields)
+    return fields.room()
+
+
+def plan_paths(grid: Grid, as_solve: bool = False) -> Plan:
+    """Return the plan for many paths. Unless they must be those of `solve`, any best ones do."""
+    task = describe_task(grid, True)
+    chain = auto.choose_searches(task, can_compile())
+    return _plan(bulk.choose_paths(grid, chain, can_compile() and not as_solve), True)
+
+
 def _plan(names: tuple[str, ...], compile: bool) -> Plan:
     offers = [find_kernel(name, compile) for name in names]
     assert None not in offers, f"no back end offers one of {names}"
     return Plan(tuple(filter(None, offers)))
 
 
-def run_kernel(name: str, job: object, *, compile: bool) -> None:
+def run_kernel(name: str, job: object, *, compile: bool) -> bool:
     """Do a job that is no search with the kernel of that name, compiled if that is possible."""
     (offer,) = _plan((name,), compile).offers
-    offer.kernel(job)
+    return offer.kernel(job)
 
 
 def describe_task(grid: Grid, trace: bool, queries: int = 1, one_off: bool = False) -> auto.Task:

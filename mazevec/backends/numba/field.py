@@ -9,6 +9,7 @@ from mazevec.backends.numba.spread import (
     HALF,
     QUEUE_SIZE,
     Cells,
+    distance_of,
     follow_corridor,
     make_cells,
     make_room,
@@ -24,10 +25,13 @@ _TURN = U(1024)
 
 
 @inline
-def _copy_out(stamps: NDArray[np.uint32], at: Word, distances: NDArray[np.int32]) -> None:
+def _copy_out(
+    stamps: NDArray[np.uint32], at: Word, distances: NDArray[np.int32], limit: int
+) -> None:
+    last = np.uint32(4 * limit + 1)
     for col in range(len(distances)):
         stamp = stamps[at + U(col)]
-        distances[col] = stamp >> 2 if stamp else -1
+        distances[col] = stamp >> 2 if np.uint32(stamp - 1) < last else -1  # 0 wraps round
         stamps[at + U(col)] = 0
 
 
@@ -40,6 +44,7 @@ def _fill(
     layers: Indices,
     sources: Indices,
     out: NDArray[np.int32],
+    limit: int,
 ) -> None:
     """Do the work of `Fields`. `cells` and `stamps` start as 0."""
     rows, cols, width, first = layout.rows, layout.cols, U(layout.width), 0
@@ -55,13 +60,13 @@ def _fill(
             queue[tail], cells[at] = at + (ONE << HALF), 0
             tail += ONE
             first += 1
-        while head < tail:
+        while head < tail and distance_of(queue[head]) <= limit:
             queue, head, tail = make_room(queue, head, tail, _TURN)
             if tail - head == ONE:
                 queue[head] = follow_corridor(cells, stamps, queue[head], width)
             head, tail, _ = spread(cells, stamps, queue, head, tail, _TURN, width)
         for row in range(rows):
-            _copy_out(stamps, U(index_at(layout, 0, row, 0)), out[field, row])
+            _copy_out(stamps, U(index_at(layout, 0, row, 0)), out[field, row], limit)
 
 
 def fill(fields: Fields) -> bool:
@@ -75,7 +80,6 @@ def fill(fields: Fields) -> bool:
     stamps = np.zeros(layout.size, np.uint32)
     if fields.out is None and len(fields.layers) == 1:
         fields.out = stamps[: grid.cells].view(np.int32).reshape(1, *grid.shape)
-    _fill(
-        layout, make_cells(layout), stamps, grid.bits, fields.layers, fields.sources, fields.room()
-    )
+    limit, cells = int(min(fields.limit, grid.cells - 1)), make_cells(layout)
+    _fill(layout, cells, stamps, grid.bits, fields.layers, fields.sources, fields.room(), limit)
     return True

@@ -16,15 +16,27 @@ def is_installed() -> bool:
 @functools.cache
 def load() -> Mapping[str, Kernel]:
     with loading:
-        from mazevec.backends.scipy import dense, dilation, frontier, graph, wavefront
+        from mazevec.backends.scipy import (
+            dense,
+            dilation,
+            frontier,
+            graph,
+            masks,
+            regions,
+            wavefront,
+        )
 
     return {
         "dilation": one_by_one(dilation.search),
         "wavefront": one_by_one(wavefront.search),
         "frontier": one_by_one(frontier.search),
-        "stack-frontier": frontier.count_stack,
+        "stack-frontier": frontier.answer_stack,
         "frontier-field": frontier.fill,
         "dense": dense.count,
         "csgraph": graph.answer,
         "csgraph-field": graph.fill,
+        "regions": regions.find,
+        "bounds": regions.tighten,
+        "downhill": masks.find_downhill,
+        "marked-ways": masks.search_marks,
     }

@@ -16,7 +16,7 @@ _STEPS_A_COLUMN = 16  # by then a frontier of indices would have covered the who
 
 
 def count(queries: Queries) -> bool:
-    """Count steps between four neighbours. If it may, it gives up on very long ways."""
+    """Count steps between four neighbours or all eight. If it may, it gives up on long ways."""
     grid, waiting = queries.grid, queries.waiting()
     most = _STEPS_A_COLUMN * grid.cols if queries.may_give_up else UNLIMITED
     size = max(_WORDS // grid.rows, 1)
@@ -24,7 +24,8 @@ def count(queries: Queries) -> bool:
         rows = waiting[begin : begin + size]
         layers, starts, goals = (queries.table[name][rows] for name in ("layer", "start", "goal"))
         ends = np.array([*np.divmod(starts, grid.cols), *np.divmod(goals, grid.cols)])
-        queries.table["steps"][rows] = _count(_open_rows(grid, layers), ends, most)
+        free, diagonal = _open_rows(grid, layers), grid.rules.diagonal is not None
+        queries.table["steps"][rows] = _count(free, ends, most, diagonal)
     return not len(queries.waiting())
 
 
@@ -37,7 +38,7 @@ def _open_rows(grid: Grid, layers: Indices) -> NDArray[np.unsignedinteger]:
     return free.astype(np.uint32 if grid.cols <= 32 else np.uint64)
 
 
-def _count(free: NDArray[np.unsignedinteger], ends: Indices, most: int) -> Indices:
+def _count(free: NDArray[np.unsignedinteger], ends: Indices, most: int, diagonal: bool) -> Indices:
     start_row, start_col, goal_row, goal_col = ends
     steps = np.full(len(start_row), NO_WAY, np.int64)
     live = np.arange(len(steps))
@@ -57,8 +58,11 @@ def _count(free: NDArray[np.unsignedinteger], ends: Indices, most: int) -> Indic
                 np.add(reached, reached, out=wider)
                 wider |= reached
                 wider |= np.right_shift(reached, one, out=shifted)
-                wider[1:] |= reached[:-1]
-                wider[:-1] |= reached[1:]
+                if diagonal:
+                    np.copyto(shifted, wider)
+                rows = shifted if diagonal else reached
+                wider[1:] |= rows[:-1]
+                wider[:-1] |= rows[1:]
                 wider &= free
                 reached, wider = wider, reached
                 covered += (reached.take(goal_at) & goal_bit) != 0

@@ -11,17 +11,21 @@ from numpy.typing import NDArray
 from mazevec.backends.layout import index_of, lay_out
 from mazevec.backends.paths import descend
 from mazevec.backends.protocol import Found, Query
+from mazevec.backends.scipy.walks import walk_back
 from mazevec.backends.terrain import lay_terrain, tabulate_moves
+from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, UNLIMITED, Fields, Queries
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
+from mazevec.threads import ranges
 
 _UNREACHED, _WALL = NO_WAY, NO_WAY - 1
 
 # A level costs NumPy about as much as this many cells cost a Python loop.
 _NARROW = 40
 _LEVELS_A_LOOK = 16  # at most, between looks for the waves of a stack that have arrived
+_TOGETHER = 1 << 22  # cells of a stack
 
 
 class Wave:
@@ -80,6 +84,20 @@ class Wave:
             found.append(near)
         return np.concatenate(found)
 
+    def descend(self, goal: int) -> list[int]:
+        """Return the indices from the source to a cell that the wave has reached."""
+        exits = None if self.exits is None else self.exits.data
+        return descend(self.distances.data, self.offsets, exits, goal)
+
+    def step_back(self, cells: Indices) -> Indices:
+        """Take the first step of `descend` from many cells. A source stays where it is."""
+        before, wanted = cells, self.distances[cells] - 1
+        allowed = -1 if self.exits is None else self.exits[cells]
+        for move, offset in reversed(list(enumerate(self.offsets))):
+            fits = (self.distances[cells + offset] == wanted) & (allowed >> move & 1 == 1)
+            before = np.where(fits, cells + offset, before)
+        return np.where(wanted < 0, cells, before)
+
 
 def search(query: Query) -> Found:
     """Spread from the start, then walk down the distances from the goal."""
@@ -90,8 +108,7 @@ def search(query: Query) -> Found:
     expanded = wave.spread(goal, query.budget)
     steps, path = int(distances[goal]), None
     if query.trace and steps >= 0:
-        exits = None if wave.exits is None else wave.exits.data
-        path = layout.to_path(descend(distances.data, wave.offsets, exits, goal))
+        path = layout.to_path(wave.descend(goal))
 
     cells, radius = layout.view(distances)[0], wave.level
     middle = np.unravel_index(query.start, layout.shape)
@@ -105,11 +122,16 @@ def find_path(query: Query) -> Path | None:
     return search(query._replace(budget=UNLIMITED)).path if query.trace else None
 
 
-def count_stack(queries: Queries) -> bool:
-    """Count steps on many grids at once. A grid's wave is dropped soon after it arrives."""
-    rows = queries.waiting()
-    if not len(rows):
-        return True
+def answer_stack(queries: Queries) -> bool:
+    """Answer many queries at once, each on a copy of its grid, just as `search` would."""
+    waiting = queries.waiting()
+    for span in ranges(len(waiting), _TOGETHER // queries.grid.cells):
+        _answer_together(queries, waiting[span])
+    return True
+
+
+def _answer_together(queries: Queries, rows: Indices) -> None:
+    """A grid's wave is dropped soon after it arrives."""
     table = queries.table[rows]
     wave = Wave(queries.grid, queries.grid.select(table["layer"])[0])
     layout = wave.layout
@@ -120,16 +142,21 @@ def count_stack(queries: Queries) -> bool:
         wave.spread(until=wave.level + min(wave.level + 1, _LEVELS_A_LOOK))
         frontier = np.asarray(wave.frontier, np.int64)
         wave.frontier = frontier[wave.distances[goals[frontier // layout.size]] < 0]
-    queries.table["steps"][rows] = wave.distances[goals]
-    return True
+    queries.table["steps"][rows] = steps = wave.distances[goals]
+    if queries.trace:
+        # As unsigned numbers, walls and unreached cells are farther than any goal.
+        ends = np.where(steps < 0, wave.level + 1, steps).astype(np.uint32)
+        nearer = wave.distances.view(np.uint32).reshape(len(rows), -1) < ends[:, None]
+        queries.table["expanded"][rows] += np.count_nonzero(nearer, axis=1)
+        walk_back(queries, rows[steps >= 0], goals[steps >= 0], wave.step_back, wave.descend)
 
 
 def fill(fields: Fields) -> bool:
-    """Spread from all the sources until nothing is left."""
+    """Spread from all the sources until nothing is left, or to the limit."""
     grid = fields.grid
     wave = Wave(grid, grid.select(fields.layers)[0])
     field, place = np.divmod(fields.sources, grid.cells)
     wave.begin(field * wave.layout.size + index_of(wave.layout, place))
-    wave.spread()
+    wave.spread(until=int(min(fields.limit, UNLIMITED)))
     np.maximum(wave.layout.view(wave.distances), NO_WAY, out=fields.room())
     return True

@@ -7,17 +7,20 @@ from numpy.typing import NDArray
 
 from mazevec.backends.layout import index_of, lay_out
 from mazevec.backends.paths import follow
+from mazevec.backends.scipy.walks import walk_back
 from mazevec.backends.terrain import Terrain, find_exits, lay_terrain
 from mazevec.errors import MazeError
 from mazevec.loading import loading
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, OVER_BUDGET, Fields, Queries
+from mazevec.threads import ranges
 
 _MOST_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
+_TOGETHER = 1 << 17  # cells of a stack; their graph takes some hundred bytes for each
 
 
-def _build_graph(grid: Grid, layers: Indices | None = None) -> Any:
+def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = False) -> Any:
     """Return the graph whose nodes are the indices of some layers, laid one after another."""
     with loading:
         from scipy.sparse import csr_array
@@ -34,11 +37,17 @@ def _build_graph(grid: Grid, layers: Indices | None = None) -> Any:
     cell, move = np.nonzero(allowed)
     near = cell + offsets[move]
     firsts = np.append(0, np.cumsum(np.bitwise_count(exits * free), dtype=np.int64))
-    arrays = _prices(terrain, cell, near, move), near.astype(np.int32), firsts.astype(np.int32)
+    left, entered = (near, cell) if backward else (cell, near)
+    prices = price_all(terrain, left, entered, move)
+    arrays = prices, near.astype(np.int32), firsts.astype(np.int32)
     return csr_array(arrays, shape=(len(free), len(free)))
 
 
-def _prices(terrain: Terrain, cell: Indices, near: Indices, move: Indices) -> NDArray[np.float64]:
+def _build_backward_graph(grid: Grid) -> Any:
+    return _build_graph(grid, backward=True)
+
+
+def price_all(terrain: Terrain, cell: Indices, near: Indices, move: Indices) -> NDArray[np.float64]:
     """Return `terrain.price` for arrays of moves."""
     prices: NDArray[np.float64] = terrain.lengths[move]
     if len(terrain.costs):
@@ -47,24 +56,30 @@ def _prices(terrain: Terrain, cell: Indices, near: Indices, move: Indices) -> ND
     return prices
 
 
-def _search(grid: Grid, layers: Indices, sources: Indices, parents: bool) -> Any:
+def _search(
+    grid: Grid, layers: Indices, sources: Indices, backward: bool = False, **options: Any
+) -> Any:
     """Search some layers side by side. Their graphs are not joined, so one call serves all."""
     with loading:
         from scipy.sparse.csgraph import dijkstra
 
-    graph = grid.prepare(_build_graph) if grid.layers is None else _build_graph(grid, layers)
-    return dijkstra(graph, indices=sources, min_only=True, return_predecessors=parents)
+    if grid.layers is None:
+        graph = grid.prepare(_build_backward_graph if backward else _build_graph)
+    else:
+        graph = _build_graph(grid, layers, backward)
+    return dijkstra(graph, indices=sources, min_only=True, **options)
 
 
 def answer(queries: Queries) -> bool:
-    """Answer every query on a stack with one search, or on a lone grid with one for each start."""
+    """Answer many queries on a stack with one search, or on a lone grid with one for each start."""
     grid, table, rows = queries.grid, queries.table, queries.waiting()
     if grid.layers is None:
         rows = rows[np.argsort(table["start"][rows], kind="stable")]
         for group in np.split(rows, np.flatnonzero(np.diff(table["start"][rows])) + 1):
             _answer_together(queries, group, np.zeros_like(group))
     else:
-        _answer_together(queries, rows, np.arange(len(rows)))
+        for span in ranges(len(rows), _TOGETHER // grid.cells):
+            _answer_together(queries, rows[span], np.arange(span.stop - span.start))
     return True
 
 
@@ -75,34 +90,39 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
     grid, table, layout = queries.grid, queries.table[rows], lay_out(queries.grid.shape)
     bases = positions * layout.size
     starts, goals = (bases + index_of(layout, table[end]) for end in ("start", "goal"))
-    costs, parent, _ = _search(grid, table["layer"], starts[: positions[-1] + 1], True)
+    sources = starts[: positions[-1] + 1]
+    costs, parent, _ = _search(grid, table["layer"], sources, return_predecessors=True)
     parent[starts] = starts
     reached = np.isfinite(costs)
     table["cost"] = costs[goals] / grid.scale
     table["expanded"] += reached.reshape(-1, layout.size).sum(axis=1)[positions]
-    for query, base, goal in zip(table, bases.tolist(), goals.tolist(), strict=True):
-        query["steps"] = steps = follow(parent.data, goal, ()) if reached[goal] else NO_WAY
-        if query["expanded"] > queries.budget:
-            query["steps"] = OVER_BUDGET
-        elif queries.trace and steps >= 0:
-            follow(parent.data, goal, (indices := np.empty(steps + 1, np.int64)).data)
-            query["path_at"] = queries.stored
-            queries.store(layout.to_path(indices - base))
+    table["steps"] = np.where(table["expanded"] > queries.budget, OVER_BUDGET, NO_WAY)
     queries.table[rows] = table
+
+    def walk_alone(goal: int) -> Indices:
+        indices = np.empty(follow(parent.data, goal, ()) + 1, np.int64)
+        follow(parent.data, goal, indices.data)
+        return indices
+
+    found = reached[goals] & (table["steps"] == NO_WAY)
+    walk_back(queries, rows[found], goals[found], parent.take, walk_alone)
     if queries.watch:
         queries.reached = layout.view(reached)[-1]
 
 
 def fill(fields: Fields) -> bool:
-    """Fill all the fields of a stack with one search, or of a lone grid with one each."""
+    """Fill many fields of a stack with one search, or those of a lone grid with one each."""
     grid, layout, out = fields.grid, lay_out(fields.grid.shape), fields.room()
     field, place = np.divmod(fields.sources, grid.cells)
-    together = 1 if grid.layers is None else len(out)
-    for first in range(0, len(out), together):
-        own = slice(*field.searchsorted([first, first + together]))
-        sources = (field[own] - first) * layout.size + index_of(layout, place[own])
-        costs = (
-            layout.view(_search(grid, fields.layers, sources, False)) if len(sources) else np.inf
-        )
-        np.divide(costs, grid.scale, out=out[first : first + together])
+    limit = fields.limit * grid.scale * (1 + 1e-15)  # the product may have been rounded down
+    for span in ranges(len(out), 1 if grid.layers is None else _TOGETHER // grid.cells):
+        own = slice(*field.searchsorted([span.start, span.stop]))
+        sources = (field[own] - span.start) * layout.size + index_of(layout, place[own])
+        if not len(sources):
+            out[span] = np.inf
+            continue
+        costs = _search(grid, fields.layers[span], sources, fields.backward, limit=limit)
+        np.divide(layout.view(costs), grid.scale, out=out[span])
+    if fields.limit < np.inf:
+        np.copyto(out, np.inf, where=out > fields.limit)
     return True

@@ -1,0 +1,93 @@
+"""The distances between every cell of one list and every cell of another."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mazevec.api.ground import Ground
+from mazevec.api.items import lie_on_walls
+from mazevec.errors import MazeError
+from mazevec.model.arguments import check_choice
+from mazevec.model.ends import ON_WALL, Indices, OnWall, as_places, refuse_wall
+from mazevec.model.labels import Matrices
+from mazevec.model.map import Map
+from mazevec.model.movement import Movement
+from mazevec.planning.backends import can_compile
+from mazevec.planning.matrices import fill_matrices
+from mazevec.threads import count_workers, ranges, run_all
+
+_RANGE_CELLS = 1 << 22  # searched in one task
+
+
+def distance_matrix(
+    walls: ArrayLike | Map,
+    sources: ArrayLike,
+    targets: ArrayLike | None = None,
+    *,
+    on_wall: OnWall = "raise",
+    workers: int | None = None,
+    movement: Movement | str | None = None,
+) -> NDArray[Any]:
+    """Return the distance from each source to each target.
+
+    The other arguments are those of `count_steps`, and it serves every map.
+
+    Args:
+        sources: Cells (K, 2). For a stack they serve every grid, or are (B, K, 2).
+        targets: Likewise, L cells. By default they are the sources.
+
+    Returns:
+        An array (K, L), or (B, K, L) for a stack. It holds int32 steps, with -1 for no way. On a
+        map with costs or euclidean diagonals it holds float64 costs, with inf for no way.
+
+    >>> distance_matrix([[0, 1, 0], [0, 0, 0]], [(0, 0), (0, 2)])
+    array([[0, 4],
+           [4, 0]], dtype=int32)
+    """
+    ground = Ground.of(walls, movement)
+    grid, count = ground.grid, 1 if ground.layers is None else ground.layers
+    check_choice(on_wall, "on_wall", ON_WALL)
+    threads = count_workers(workers, can_compile())
+    given = {"source": sources} | ({} if targets is None else {"target": targets})
+    ends = {role: _as_lists(cells, role, ground, count) for role, cells in given.items()}
+    for role, places in ends.items() if on_wall == "raise" else ():
+        if (walled := ground.find_walled(places)).any():
+            layer, item = map(int, np.unravel_index(walled.argmax(), walled.shape))
+            error = refuse_wall(
+                role, places[layer, item], grid.shape, item, lie_on_walls(ground, ends)
+            )
+            raise error if ground.layers is None else MazeError(f"grid {layer}: {error}")
+
+    lists = ends["source"], ends.get("target", ends["source"])
+    turned = not grid.rules.weighted and lists[1].shape[1] < lists[0].shape[1]  # fewer searches
+    froms, tos = lists[::-1] if turned else lists
+    out = np.empty((count, froms.shape[1], tos.shape[1]), np.int32 if grid.rules.unit else float)
+
+    def work(spans: tuple[slice, slice]) -> None:
+        fill_matrices(Matrices(*ground.cut(spans[0]), froms[spans], tos[spans[0]], out[spans]))
+
+    if out.size:  # a task has some sources of one grid, or all the sources of some grids
+        size = _RANGE_CELLS // grid.cells
+        grids, rows = ranges(count, size // out.shape[1]), ranges(out.shape[1], size)
+        run_all(work, [(some, span) for some in grids for span in rows], threads)
+    if grid.rules.unit and grid.costs:  # they are all 1, but the result's type should not tell
+        out = np.where(out < 0, np.inf, out)
+    out = np.ascontiguousarray(out.swapaxes(1, 2)) if turned else out
+    return out if ground.layers is not None else out.reshape(out.shape[1:])
+
+
+def _as_lists(cells: ArrayLike, role: str, ground: Ground, count: int) -> Indices:
+    """Return a row of places for each of `count` grids."""
+    shape = ground.grid.shape
+    try:
+        array = np.asarray(cells)
+    except ValueError:
+        array = np.asarray(None)
+    if array.ndim == 3 and ground.layers is not None:
+        if len(array) != count:
+            raise MazeError(f"{role}s has {len(array)} lists of cells for a stack of {count} grids")
+        listed = array.reshape(count * array.shape[1], array.shape[2])
+        return as_places(listed, role, shape, None).reshape(array.shape[:2])
+    places = as_places(array, role, shape, None).reshape(-1)
+    return np.broadcast_to(places, (count, len(places)))

@@ -1,0 +1,75 @@
+"""Regions, by flooding from each open cell that no earlier flood has reached."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.backends.layout import Layout, index_of, lay_out
+from mazevec.backends.numba.jit import kernel
+from mazevec.backends.numba.spread import Cells, make_cells, open_box
+from mazevec.backends.numba.words import ONE, ZERO, U
+from mazevec.model.ends import Indices
+from mazevec.model.labels import Regions
+from mazevec.model.masks import Bits
+
+
+@kernel
+def _flood_all(
+    layout: Layout,
+    cells: Cells,
+    offsets: Indices,
+    bits: Bits,
+    layers: Indices,
+    out: NDArray[np.int32],
+    members: NDArray[np.int32],
+    firsts: Indices,
+    owners: Indices,
+) -> int:
+    """Fill `out` if it is not empty, and otherwise the lists. Return the number of regions."""
+    count = layout.floors * layout.rows * layout.cols
+    indices, places = np.empty(count, np.uint32), np.empty(layout.size, np.int32)
+    for place in range(count):
+        indices[place] = index_of(layout, place)
+        places[indices[place]] = place
+    queue, regions, listed = np.empty(count + 1, np.uint32), 0, ZERO
+    for item in range(len(layers)):
+        open_box(cells, layout, bits, layers[item], (0, layout.rows, 0, layout.cols))
+        head, tail, number = ZERO, ZERO, 0
+        for seed in indices:
+            if not cells[seed]:
+                continue
+            if not len(out):
+                firsts[regions], owners[regions] = listed + tail, item
+            queue[tail], cells[seed] = seed, 0
+            regions, number, tail = regions + 1, number + 1, tail + ONE
+            while head < tail:
+                at = U(queue[head])
+                if len(out):
+                    out[U(item), U(places[at])] = number
+                else:
+                    members[listed + head] = places[at]
+                head += ONE
+                for offset in offsets:  # keep a neighbour by moving the tail, with no branch
+                    near = at + U(offset)
+                    queue[tail] = near
+                    tail += U(cells[near])
+                    cells[near] = 0
+        listed += tail
+    firsts[0 if len(out) else regions] = listed
+    return regions
+
+
+def find(regions: Regions) -> bool:
+    """Number or list every region."""
+    grid, layers, layout = regions.grid, regions.layers, lay_out(regions.grid.shape)
+    offsets = np.array([layout.offset(move.delta) for move in regions.joining_moves()])
+    out = np.empty(0, np.int32) if regions.out is None else regions.out
+    listing = 0 if len(out) else len(layers)
+    most = listing * ((grid.cells + 1) // 2)  # a chessboard has the most regions
+    members = np.empty(listing * grid.cells, np.int32)
+    firsts, owners = np.empty(most + 1, np.int64), np.empty(most, np.int64)
+    room = out.reshape(-1, grid.cells), members, firsts, owners
+    count = _flood_all(layout, make_cells(layout), offsets, grid.bits, layers, *room)
+    if regions.out is None:
+        regions.members, regions.firsts = members[: firsts[count]], firsts[: count + 1]
+        regions.owners = owners[:count]
+    return True

@@ -1,0 +1,48 @@
+"""Walking many paths back from their goals, all in step."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mazevec.backends.layout import lay_out
+from mazevec.model.ends import Indices
+from mazevec.model.jobs import Queries
+
+_FEW = 16  # walkers; so few are quicker one by one
+
+
+def walk_back(
+    queries: Queries,
+    rows: Indices,
+    goals: Indices,
+    step_back: Callable[[Indices], Any],
+    walk_alone: Callable[[int], Any],
+) -> None:
+    """Give some rows their steps and, if they are wanted, their paths.
+
+    The goals are indices into layers that lie one after another. `step_back` returns the cell
+    before each of many, or the cell itself at a start. `walk_alone` returns the indices from a
+    start to one cell.
+    """
+    steps, walkers, cells = np.zeros(len(rows), np.int64), np.arange(len(rows)), goals
+    trail: list[tuple[Indices, Indices]] = []
+    while len(walkers) > _FEW:
+        steps[walkers] = len(trail)
+        trail.append((walkers, cells))
+        before = step_back(cells)
+        walkers, cells = walkers[before != cells], before[before != cells]
+    rests = list(map(walk_alone, cells.tolist()))
+    steps[walkers] = [len(trail) + len(rest) - 1 for rest in rests]
+    queries.table["steps"][rows] = steps
+    if not (queries.trace and len(rows)):
+        return
+    lasts = np.cumsum(steps + 1) - 1
+    firsts, indices = lasts - steps, np.empty(lasts[-1] + 1, np.int64)
+    for behind, (those, visited) in enumerate(trail):
+        indices[lasts[those] - behind] = visited
+    for first, rest in zip(firsts[walkers], rests, strict=True):
+        indices[first : first + len(rest)] = rest
+    layout = lay_out(queries.grid.shape)
+    queries.table["path_at"][rows] = queries.stored + firsts
+    queries.store(layout.to_path(indices % layout.size))

@@ -1,0 +1,59 @@
+"""What the array calls return where one array is not enough."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.model.solution import Path
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Paths:
+    """What `find_paths` returns: K paths, laid end to end.
+
+    `paths[k]` is a view of one path's cells, from start to goal. It is empty if there is no way.
+
+    Attributes:
+        steps: int64 (K,): the moves in each path, or -1 if there is no way.
+        cost: float64 (K,): what each path costs, or inf.
+        cells: int32 (N, ndim): the cells of all the paths.
+        offsets: int64 (K + 1,): path k is `cells[offsets[k] : offsets[k + 1]]`.
+    """
+
+    steps: NDArray[np.int64]
+    cost: NDArray[np.float64]
+    cells: Path
+    offsets: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __getitem__(self, index: int) -> Path:
+        if not -len(self) <= (at := operator.index(index)) < len(self):
+            raise IndexError(f"there is no path {at} among {len(self)}")
+        at %= len(self)
+        return self.cells[self.offsets[at] : self.offsets[at + 1]]
+
+    def __iter__(self) -> Iterator[Path]:
+        return map(self.__getitem__, range(len(self)))
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Verdicts:
+    """What `check_masks` returns: two bools for one mask, and otherwise two boolean arrays (K,).
+
+    Attributes:
+        valid: The mask covers no wall, and allowed moves within it lead from start to goal.
+        optimal: It holds the cells of one best path, and no others.
+    """
+
+    valid: Any
+    optimal: Any
+
+    def __bool__(self) -> bool:
+        """It is true in a condition if one mask is valid. As with arrays, several are ambiguous."""
+        return bool(self.valid)

@@ -1,0 +1,94 @@
+"""The jobs behind labels, other than queries and fields. As in `jobs`, all has been checked."""
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.model.ends import Indices
+from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask
+from mazevec.model.movement import STRAIGHT, Move, list_moves
+
+
+class Regions:
+    """The connected parts of some layers' open ground, in the reading order of their first cells.
+
+    Attributes:
+        out: For each of `layers`, a grid of zeros to number its regions in, from 1. If it is None,
+            the kernel lists the regions in the next three instead.
+        members: The places of the open cells, region after region.
+        firsts: Where each region begins in `members`, and where the last one ends.
+        owners: For each region, the position of its layer in `layers`.
+    """
+
+    __slots__ = ("firsts", "grid", "layers", "members", "out", "owners")
+
+    members: NDArray[np.int32]
+    firsts: Indices
+    owners: Indices
+
+    def __init__(self, grid: Grid, layers: Indices, out: NDArray[np.int32] | None = None) -> None:
+        self.grid, self.layers, self.out = grid, layers, out
+
+    def joining_moves(self) -> tuple[Move, ...]:
+        """Return the moves that matter. A diagonal that minds corners has a straight way round."""
+        rules = self.grid.rules
+        return list_moves(STRAIGHT, rules.ndim) if rules.minds_corners else self.grid.moves
+
+
+class Bounds(NamedTuple):
+    """One round of `planning.diameters`: fields to learn from, and the bounds that they tighten."""
+
+    members: NDArray[np.int32]  # these three are those of `Regions`
+    firsts: Indices
+    owners: Indices
+    upper: NDArray[np.int32]  # for each member
+    lower: NDArray[np.int32]
+    longest: NDArray[np.int32]  # for each layer
+    live: Indices  # the regions that were searched
+    fields: NDArray[np.int32]  # their steps, flattened
+    bases: Indices  # for each live region, where its field begins
+    central: bool  # whether the next source should have the least `lower`, or the greatest `upper`
+    sources: Indices  # to be filled: for each live region, the place of its next source
+    ceilings: NDArray[np.int32]  # to be filled: for each live region, its greatest `upper`
+
+
+class Matrices(NamedTuple):
+    """Distances from each of K places to each of L, on G layers. An end may be on a wall."""
+
+    grid: Grid
+    layers: Indices  # (G,)
+    sources: Indices  # (G, K)
+    targets: Indices  # (G, L)
+    out: NDArray[Any]  # (G, K, L), with the values of `Fields`
+
+
+class Downhill(NamedTuple):
+    """The moves that begin a best way to the sources of some fields."""
+
+    grid: Grid
+    layers: Indices
+    fields: NDArray[Any]  # as `Fields` has them, but always toward the sources
+    out: Mask  # (len(layers), len(grid.moves), *grid.shape)
+
+
+class Marks(NamedTuple):
+    """Searches that keep to marked cells. The corners that a diagonal minds need not be marked."""
+
+    grid: Grid
+    layers: Indices
+    marked: Mask  # (len(layers), *grid.shape), with both ends; what is on a wall is passed over
+    starts: Indices
+    goals: Indices
+    costs: NDArray[np.float64]  # to be filled: those of the cheapest ways, or inf
+    whole: Mask  # to be filled: whether such a way takes in every marked cell
+
+
+def find_tolerance(grid: Grid) -> float:
+    """Return the share of their size by which rounding may part two costs that are truly equal.
+
+    Lengths alone are added exactly, and rounded once. A sum of costs is rounded at every cell.
+    """
+    return (4 + grid.cells * grid.rules.weighted) * sys.float_info.epsilon

@@ -1,0 +1,59 @@
+"""Searching only the box round each source that a limit lets its wave reach."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from mazevec.model.ends import Indices
+from mazevec.model.grid import Grid
+from mazevec.model.jobs import Fields
+from mazevec.model.masks import pack_bits
+
+
+class Windows(NamedTuple):
+    """Fields on boxes of one shape, as a job of their own, and where they belong."""
+
+    fields: Fields
+    at: tuple[Indices, ...]  # each box's field, and its first cell
+
+    def paste(self, boxes: NDArray[Any], out: NDArray[Any]) -> None:
+        """Write a value for each cell of each box into the whole fields."""
+        _slide(out, boxes.shape[1:], writeable=True)[self.at] = boxes
+
+
+def cut_windows(fields: Fields) -> Windows | None:
+    """Return the boxes of fields that have one source at most, unless that would save little."""
+    grid = fields.grid
+    cheapest = grid.costs.cheapest if grid.costs else 1
+    radius = int(min(fields.limit / cheapest, grid.cells)) + grid.rules.weighted  # sums are rounded
+    shape = tuple(min(2 * radius + 1, side) for side in grid.shape)
+    if 2 * math.prod(shape) > grid.cells or not len(fields.sources):
+        return None
+    field, *axes = np.unravel_index(fields.sources, (len(fields.layers), *grid.shape))
+    cells = np.array(axes).T
+    corners = (cells - radius).clip(0, np.subtract(grid.shape, shape))  # a box slides in at an edge
+    layers, first = fields.layers[field], int(fields.layers.min())
+    if grid.layers is None:
+        walls = grid.walls[None]
+    else:
+        walls = grid.unpack_layers(first, int(layers.max()) + 1)
+    bits, costs = pack_bits(_slide(walls, shape)[layers - first, *corners.T]), grid.costs
+    if costs:
+        values = _slide(costs.values.reshape(-1, *grid.shape), shape)[layers, *corners.T]
+        values = np.ascontiguousarray(values)
+        values.flags.writeable = False
+        costs = costs._replace(values=values)
+    each = np.arange(len(field))
+    sources = np.ravel_multi_index((each, *(cells - corners).T), (len(each), *shape))
+    inner = Fields(Grid(bits, shape, len(each), grid.movement, costs), each, np.asarray(sources))
+    inner.limit = fields.limit
+    return Windows(inner, (field, *corners.T))
+
+
+def _slide(stack: NDArray[Any], shape: tuple[int, ...], writeable: bool = False) -> NDArray[Any]:
+    """Return a view whose item `[layer, row, col]` is the box with that first cell."""
+    axes: Any = tuple(range(1, stack.ndim))
+    return sliding_window_view(stack, shape, axes, writeable=writeable)

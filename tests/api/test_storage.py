@@ -1,0 +1,109 @@
+"""`dtype=`, `unreachable=`, `limit=` and `out=` on the field calls."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api import fields
+
+pytestmark = pytest.mark.usefixtures("either_install")
+ROW = [[0, 0, 0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("call", "options", "far", "dtype"),
+    [
+        (mv.distance_field, {"dtype": "uint16"}, 65535, "u2"),
+        (mv.distance_field, {"dtype": np.int8}, -1, "i1"),
+        (mv.distance_field, {"dtype": ">u8"}, 2**64 - 1, ">u8"),
+        (mv.distance_field, {"unreachable": 0}, 0, "i4"),
+        (mv.distance_field, {"dtype": "f2", "unreachable": np.nan}, np.nan, "f2"),
+        (mv.distance_field, {"out": np.empty((1, 10), "i4")[:, ::2]}, -1, "i4"),
+        (mv.cost_field, {"dtype": "f4"}, np.inf, "f4"),
+        (mv.cost_field, {"unreachable": -1, "movement": "octile"}, -1, "f8"),
+        (mv.cost_field, {"dtype": "u1", "movement": "octile"}, 255, "u1"),
+        (mv.cost_field, {"limit": np.inf}, np.inf, "f8"),
+    ],
+)
+def test_forms(call, options, far, dtype):
+    found = call(ROW, (0, 0), **options)
+    assert found.dtype == dtype
+    assert found is options.get("out", found)
+    np.testing.assert_array_equal(found, np.array([[0, 1, 2, far, far]], dtype))
+
+
+@pytest.mark.parametrize(
+    ("length", "dtype"), [(256, "u1"), (300, "u1"), (129, "i1"), (2050, "f2"), (70_000, "u2")]
+)
+def test_a_distance_that_does_not_fit_is_an_error(length, dtype):
+    walls = np.zeros((1, length), bool)
+    with pytest.raises(mv.MazeError, match=f"distance of {length - 1} does not fit"):
+        mv.distance_field(walls, (0, 0), dtype=dtype)
+    found = mv.distance_field(walls, (0, 0), dtype=dtype, limit=99, unreachable=100)
+    assert np.array_equal(found[0], np.arange(length).clip(0, 100))
+
+
+@pytest.mark.parametrize(
+    ("cost", "dtype"), [(1.5, "i4"), (1e60, "f4"), (1e-60, "f4"), (1e30, "i8")]
+)
+def test_a_cost_that_does_not_fit_is_an_error(cost, dtype):
+    with pytest.raises(mv.MazeError, match="does not fit"):
+        mv.cost_field(mv.Map(costs=[[1, cost]]), (0, 0), dtype=dtype)
+
+
+@pytest.mark.parametrize("limit", [None, 7])
+def test_tables_go_to_a_file_a_few_at_a_time(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(fields, "_RANGE_CELLS", 10_000)
+    walls = np.zeros((100, 100), bool)
+    sources = np.argwhere(~walls)[::130]
+    whole = mv.distance_field(walls, sources)  # this also loads the kernels
+    mv.distance_field(walls, sources[:1], limit=limit)
+    out = np.lib.format.open_memmap(tmp_path / "t.npy", "w+", "uint16", whole.shape)
+    tracemalloc.start()
+    assert mv.distance_field(walls, sources, out=out, limit=limit, workers=1) is out
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < out.nbytes / 2
+    expected = np.where(whole > (limit or np.inf), -1, whole).astype("uint16")
+    assert np.array_equal(np.load(tmp_path / "t.npy"), expected)
+
+
+def test_a_limit_searches_only_a_box(monkeypatch):
+    shapes, fill = [], fields.fill_fields
+    monkeypatch.setattr(fields, "fill_fields", lambda f: shapes.append(f.grid.shape) or fill(f))
+    found = mv.distance_field(np.zeros((500, 400), bool), (3, 399), limit=10)
+    assert (shapes, np.count_nonzero(found >= 0)) == ([(21, 21)], 66 + 10 + 9 + 8)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"dtype": bool}, "integer or float"),
+        ({"dtype": "wide"}, "integer or float"),
+        ({"dtype": "u1", "unreachable": -1}, "that uint8 holds"),
+        ({"unreachable": np.inf}, "that int32 holds"),
+        ({"unreachable": 0.5}, "that int32 holds"),
+        ({"unreachable": "x"}, "that int32 holds"),
+        ({"dtype": "f2", "unreachable": 1e9}, "that float16 holds"),
+        ({"unreachable": 2}, "stands for unreachable"),
+        ({"limit": -1}, "limit"),
+        ({"limit": np.nan}, "limit"),
+        ({"limit": "9"}, "limit"),
+        ({"out": [[0] * 5]}, "NumPy array"),
+        ({"out": np.broadcast_to(0, (1, 5))}, "written to"),
+        ({"out": np.empty((5, 1), "i4")}, r"shape \(5, 1\).*\(1, 5\)"),
+        ({"out": np.empty((1, 5), "i4"), "dtype": "u2"}, "out holds int32"),
+    ],
+)
+def test_refusals(options, cause):
+    with pytest.raises(mv.MazeError, match=cause):
+        mv.distance_field(ROW, (0, 0), **options)
+
+
+@pytest.mark.parametrize("walls", [ROW, [ROW]])
+def test_an_input_is_never_the_output(walls):
+    walls = np.array(walls)
+    with pytest.raises(mv.MazeError, match="overwrite"):
+        mv.distance_field(walls, (0, 0), out=walls)
