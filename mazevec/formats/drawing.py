@@ -99,7 +99,8 @@ class Drawing(Series):
             raise self._locate(error, None) from None
 
     def _classify(self) -> Ground:
-        return classify(np.asarray(self.cells), self.legend, self.stand_ins, self.costs)
+        every_mark = len(self) > 1 or bool(self.options.nearest)
+        return classify(np.asarray(self.cells), self.legend, self.stand_ins, self.costs, every_mark)
 
     def _pack(self, ground: Ground, at: int | slice) -> Grid:
         ndim, costs = ground.walls.ndim - 1, None if ground.costs is None else ground.costs[at]

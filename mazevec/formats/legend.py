@@ -103,11 +103,13 @@ def classify(
     legend: Legend,
     stand_ins: Mapping[str, str] | None = None,
     costs: NDArray[Any] | None = None,
+    every_mark: bool = True,
 ) -> Ground:
     """Sort cells by the legend, one distinct value at a time.
 
     They are numbers or strings. If `stand_ins` is given they are the codes of characters, some of
-    which stand in for longer symbols, and `costs` has the value of each `COST` among them.
+    which stand in for longer symbols, and `costs` has the value of each `COST` among them. Unless
+    `every_mark` is wanted, a few places show that a symbol has several.
     """
     if cells.dtype == np.bool_ and not (legend.declared or legend.costs):
         return Ground(cells, None, {}, True)
@@ -137,7 +139,9 @@ def classify(
             if role == "wall":
                 walls[span] |= matches
             elif role in ("start", "goal"):
-                marks.setdefault(symbol, []).append(top + matches.nonzero()[0])
+                marks.setdefault(symbol, []).append(
+                    top + matches.nonzero()[0][: None if every_mark else 2]
+                )
             if paid is not None and symbol != COST:
                 paid[span][matches] = float(symbol) if role == "cost" else 1
     if paid is not None and costs is not None and len(costs):

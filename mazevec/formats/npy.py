@@ -1,5 +1,6 @@
 """Getting at the arrays in `.npy` and `.npz` files, a range at a time and never unpickled."""
 
+import encodings.cp437  # noqa: F401  # zipfile would import it late
 import io
 import math
 import os

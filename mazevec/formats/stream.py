@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import IO, cast
 
 from mazevec.errors import MazeError
+from mazevec.loading import loading
 from mazevec.model.masks import MAX_CELLS
 
 MAX_BYTES = 2 * MAX_CELLS + (1 << 20)  # the largest grid, with a separator after every cell
@@ -111,7 +112,8 @@ class Text:
             return
         # A byte that is not UTF-8 stays itself: 0xDB becomes U+DCDB.
         encoding = json.detect_encoding(peek(source, 4))
-        self._stream = self._file = io.TextIOWrapper(source, encoding, "surrogateescape", "\n")
+        with loading:  # the codec
+            self._stream = self._file = io.TextIOWrapper(source, encoding, "surrogateescape", "\n")
         self._ahead, self._stamp = "", stamp(source)
         self._take(-1 if isinstance(source, io.BytesIO) else GLANCE)
 

@@ -124,7 +124,7 @@ def encode(text: str) -> NDArray[Any]:
     """Return the code of each character."""
     if text.isascii():
         return np.frombuffer(text.encode("ascii"), np.uint8)
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32)[1:]  # less its mark
 
 
 def encode_rows(rows: Sequence[str], lines: Sequence[int], width: int) -> NDArray[Any]:
