@@ -10,6 +10,7 @@ from mazevec.model.grid import Rules
 from mazevec.planning.bulk import is_dense
 
 _TINY = 40 * 40  # cells; up to here, the whole flat queue costs less than handing over to it
+_THIN = 4  # cells a side; fewer would leave the words of `jumps` almost empty
 _LARGE = 128 * 128  # cells; from here, SciPy's dilations beat NumPy's index arrays
 _REPAYS_SCIPY = 512 * 512  # cells; from here, they also repay its import
 _HUGE = 1024 * 1024  # cells; above this, a wave is so wide that index arrays win again
@@ -36,8 +37,15 @@ def choose_searches(task: Task, compiled: bool) -> tuple[str, ...]:
 
 
 def _with_numba(task: Task) -> tuple[str, ...]:
-    if not task.rules.classic:
-        return ("astar",)
+    rules = task.rules
+    if rules.weighted:
+        return "cost-buckets", "bidirectional"
+    if rules.ndim == 3 or (rules.diagonal and min(task.shape) < _THIN):
+        return ("levels",) if rules.unit else ("astar",)
+    if rules.diagonal == "unit":
+        return "jumps", "levels"
+    if rules.diagonal:  # where no square of four cells is open, no diagonal avoids the corners
+        return ("jumps", "flat-queue") if rules.corners == "avoid" else ("jumps",)
     # A tall grid of a few columns would leave the words of `detour` almost empty.
     rows, cols = task.shape
     words = (rows + 2) * ((cols + 63) // 64 + 2)

@@ -115,3 +115,30 @@ def test_budgets_are_exact(rules):
         assert mv.solve(maze, strategy=name, budget=found.expanded) == found
         with pytest.raises(mv.BudgetExceeded):
             mv.solve(maze, strategy=name, budget=found.expanded - 1)
+
+
+@pytest.mark.parametrize("diagonal", ["unit", "euclidean"])
+@pytest.mark.parametrize("corners", ["avoid", "touch", "cut"])
+@pytest.mark.parametrize("kind", ["random3", "random20", "random40", "rooms", "caves", "braid"])
+def test_diagonals_on_every_family(diagonal, corners, kind):
+    """Too large for the oracle's pace; it holds `dijkstra` and the fields to account above."""
+    walls, rng = mv.generate(kind, (131, 192)).walls, np.random.default_rng(3)
+    ground = mv.Map(walls, movement=mv.Movement(diagonal, corners=corners))
+    for start in rng.choice(np.argwhere(~walls), 3):
+        field = mv.cost_field(ground, start)
+        for goal in rng.choice(np.argwhere(~walls), MAPS):
+            maze = mv.Maze(ground, start, goal)
+            found = mv.solve(maze, path=True)
+            assert found.cost == mv.solve(maze, strategy="jps").cost == field[tuple(goal)]
+            assert mv.check_path(maze, found.path).cost == found.cost
+    assert mv.solve(maze, strategy="dijkstra").cost == found.cost
+
+
+@pytest.mark.parametrize("movement", ["octile", "king"])
+@pytest.mark.parametrize("shape", [(5, 3000), (3000, 5), (1500, 1300)])
+def test_jumps_longer_than_one_leg(movement, shape):
+    short, long = sorted(side - 1 for side in shape)
+    best = long + short * (2**0.5 - 1) * (movement == "octile")
+    corners = (0, 0), np.subtract(shape, 1)
+    for ends in (corners, corners[::-1]):
+        check(mv.Maze(np.zeros(shape, bool), *ends, movement=movement), "auto", best)

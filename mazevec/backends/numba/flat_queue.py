@@ -147,6 +147,7 @@ def _meet(
     last[3] = min(max(start[1], goal[1]) + radius + 1, layout.cols)
     if ours & _FROM_GOAL:
         ours, theirs = theirs, ours
+    query.cost = steps  # for a map with diagonals that can nowhere be made
     return steps, expanded, (ours, theirs)
 
 

@@ -29,7 +29,10 @@ def routine(function: F) -> F:
 
 
 def helper(function: F) -> F:
-    """Compile a routine that allocates nothing, so that passing it arrays counts no references."""
+    """Compile a routine that counts no references to arrays, which makes passing them free.
+
+    So it must not allocate an array, return one, or call a `routine`.
+    """
     return cast(F, numba.njit(_nrt=False, **_INNER)(function))
 
 

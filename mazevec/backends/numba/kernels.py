@@ -6,10 +6,9 @@ from typing import Any
 
 from mazevec.backends import paths, terrain
 from mazevec.backends.layout import Layout
-from mazevec.backends.numba import detour, field, flat_queue, labels
+from mazevec.backends.numba import costs, detour, field, flat_queue, jumps, labels, levels
 from mazevec.backends.numba.jit import kernel, routine, share
 from mazevec.backends.protocol import Kernel
-from mazevec.backends.scipy import frontier, graph
 from mazevec.backends.terrain import Terrain
 from mazevec.backends.textbook import heap
 from mazevec.backends.textbook.loops import list_kernels
@@ -43,8 +42,11 @@ KERNELS: dict[str, Kernel] = {
     "detour": detour.answer,
     "flat-queue": flat_queue.answer,
     "flat-field": field.fill,
-    "unit-field": frontier.fill,
-    "cost-field": graph.fill,
+    "unit-field": levels.fill,
+    "cost-field": costs.fill,
+    "jumps": jumps.answer,
+    "levels": levels.answer,
+    "cost-buckets": costs.answer,
     **labels.KERNELS,
     **list_kernels(_run_compiled),
 }

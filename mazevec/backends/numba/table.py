@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from mazevec.backends.layout import Layout, lay_out
-from mazevec.backends.numba.jit import kernel
+from mazevec.backends.layout import Layout, cell_at, lay_out
+from mazevec.backends.numba.jit import inline, kernel
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import OVER_BUDGET, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
@@ -25,6 +25,14 @@ from mazevec.model.solution import Path
 _QUOTA = 1 << 25  # the work of one call: a fraction of a second, after which Python sees a Ctrl-C
 _MISSES = 3  # a search that gives up so often in a row on one map leaves it the other counts too
 _LARGE_GRID = 1 << 24  # cells; the work space of such a one is not kept while another is made
+
+
+@inline
+def write_cell(path: Path, step: int, layout: Layout, index: int) -> None:
+    """Write the cell at an index of the layout to one row of a path."""
+    floor, row, col = cell_at(layout, index)
+    path[step, 0] = floor
+    path[step, layout.ndim - 2], path[step, layout.ndim - 1] = row, col
 
 
 def compile_loop(

@@ -32,6 +32,25 @@ def _reverse_bits(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, args: builder.bitreverse(args[0])
 
 
+def _lowest_bit(_: Any, word: Any) -> Any:
+    never_zero = ir.IntType(1)(1)
+    return word(word), lambda context, builder, signature, args: builder.cttz(args[0], never_zero)
+
+
+def _bits_above(_: Any, word: Any) -> Any:
+    never_zero = ir.IntType(1)(1)
+    return word(word), lambda context, builder, signature, args: builder.ctlz(args[0], never_zero)
+
+
+def _word_at_byte(_: Any, words: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.gep(builder.bitcast(data, ir.IntType(8).as_pointer()), [args[1]])
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(words, at), generate
+
+
 def _or_into_bytes(_: Any, cells: Any, at: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         flags, octets = ir.VectorType(ir.IntType(1), 64), ir.VectorType(ir.IntType(8), 64)
@@ -69,6 +88,9 @@ def _choose(_: Any, condition: Any, yes: Any, no: Any) -> Any:
 choose = _intrinsic(_choose)  # `yes if condition else no`, which never becomes a branch
 prefetch = _intrinsic(_prefetch)  # start loading array[at] into the cache, to be written
 count_bits = _intrinsic(_count_bits)
+lowest_bit = _intrinsic(_lowest_bit)  # the place of the lowest set bit; there must be one
+bits_above = _intrinsic(_bits_above)  # the zeros above the highest set bit; there must be one
+word_at_byte = _intrinsic(_word_at_byte)  # the 64 bits from any byte of an array on
 reverse_bits = _intrinsic(_reverse_bits)
 or_into_bytes = _intrinsic(_or_into_bytes)  # cells[at + k] |= bit k of word, for k in range(64)
 

@@ -1,0 +1,202 @@
+"""A wave of Dijkstra's search, on a ring of buckets in place of a heap (Dial, 1969).
+
+A bucket holds the cells whose cost so far falls in one range, as wide as the cheapest move. So no
+cell can improve another of its own bucket, and they are expanded together, in any order, by a loop
+with no branch to mispredict. A cell that improves is listed again; expanding it twice changes
+nothing.
+
+The ring reaches only so far ahead, and a bucket holds only so much. What does not fit waits in a
+binary heap. So any range of costs is exact.
+
+The work is split into short loops, so that none reads after a write whose address is slow to find.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.backends.numba.jit import helper, inline, routine
+from mazevec.backends.numba.moves import first_eight, minds_corners, offset_of, passes
+from mazevec.backends.numba.words import ONE, ZERO, U, Word, choose, signed
+
+_ENTRY = np.dtype([("bucket", np.float64), ("cell", np.uint64)], align=True)
+_STATE = np.dtype(
+    [
+        ("now", np.float64),  # the bucket in hand; a float, since costs may span 200 powers of ten
+        ("slot", np.int64),  # its place in the ring
+        ("in_ring", np.int64),
+        ("in_heap", np.int64),
+        ("first", np.uint64),  # the least and greatest index that the wave has written to
+        ("last", np.uint64),
+    ],
+    align=True,
+)
+_BATCH = 256  # cells expanded at a time
+_MOST_BUCKETS, _MOST_ENTRIES = 512, 1 << 22
+
+
+class Prices(NamedTuple):
+    """What a move costs: its length × (`left` × the cell it leaves + `entered` × the one it enters)."""
+
+    moves: Any
+    costs: NDArray[np.float64]  # of each index; inf on walls and padding
+    left: float
+    entered: float
+    per_bucket: float  # buckets to a cost of 1
+
+
+class Wave(NamedTuple):
+    best: NDArray[np.float64]  # the cost so far of each index; inf if it is unreached
+    ring: NDArray[np.uint32]  # a row a bucket
+    sizes: NDArray[np.uint32]  # of each bucket
+    heap: Any
+    improved: NDArray[np.uint32]
+    notes: NDArray[np.uint32]  # from one loop to the next
+    state: Any  # one record
+
+
+@routine
+def make_wave(best: NDArray[np.float64], prices: Prices, dearest: float, frontier: int) -> Wave:
+    """Return an empty wave, where the dearest cell costs so much and a frontier may be so long."""
+    reach = dearest * prices.moves[len(prices.moves) - 1].length * prices.per_bucket + 2
+    buckets = 4
+    while buckets < min(reach, _MOST_BUCKETS):
+        buckets *= 2
+    ring = np.empty((buckets, min(frontier, _MOST_ENTRIES // buckets) | 16), np.uint32)
+    improved, state = np.empty(_BATCH * len(prices.moves) + 1, np.uint32), np.zeros(1, _STATE)
+    state[0].first = len(best)
+    heap = np.empty(len(improved) + _BATCH, _ENTRY)
+    return Wave(
+        best, ring, np.zeros(buckets, np.uint32), heap, improved, np.empty_like(improved), state
+    )
+
+
+@inline
+def has_room(wave: Wave) -> bool:
+    """Say whether the heap can take all that one `advance` or `enlist` may add."""
+    return bool(wave.state[0].in_heap + len(wave.improved) <= len(wave.heap))
+
+
+@routine
+def with_more_room(wave: Wave) -> Wave:
+    heap = np.empty(2 * len(wave.heap), _ENTRY)
+    for at in range(wave.state[0].in_heap):
+        heap[at] = wave.heap[at]
+    return Wave(wave.best, wave.ring, wave.sizes, heap, wave.improved, wave.notes, wave.state)
+
+
+@helper
+def _sift_up(heap: Any, at: Word, bucket: float, cell: Word) -> None:
+    while at and heap[(at - ONE) >> ONE].bucket > bucket:
+        heap[at] = heap[(at - ONE) >> ONE]
+        at = (at - ONE) >> ONE
+    heap[at].bucket, heap[at].cell = bucket, cell
+
+
+@inline
+def _pop(heap: Any, size: Word) -> Word:
+    """Remove the least of `size` + 1 entries. The hole sinks without a branch, and the last fills it."""
+    cell, at, child = heap[0].cell, ZERO, ONE
+    while child < size:
+        child += U(heap[child + ONE].bucket < heap[child].bucket)
+        heap[at] = heap[child]
+        at, child = child, child + child + ONE
+    _sift_up(heap, at, heap[size].bucket, heap[size].cell)
+    return cell
+
+
+@inline
+def enlist(wave: Wave, per_bucket: float, count: Word) -> None:
+    """Put the first `count` cells of `wave.improved` in their buckets."""
+    best, ring, sizes, heap, improved, ahead, _ = wave
+    state, buckets = wave.state[0], U(len(sizes))
+    now, slot, in_heap, first, last = state.now, state.slot, state.in_heap, state.first, state.last
+    for at in range(count):
+        cell = U(improved[at])
+        first, last = min(first, cell), max(last, cell)
+        ahead[at] = signed(min(best[cell] * per_bucket - now, len(sizes)))
+    for at in range(count):
+        cell, into = U(improved[at]), U(slot) + U(ahead[at]) & buckets - ONE
+        size = U(sizes[into])
+        if ahead[at] < buckets and size < U(ring.shape[1]):
+            ring[into, size], sizes[into] = cell, size + ONE
+        else:
+            _sift_up(heap, U(in_heap), np.floor(best[cell] * per_bucket), cell)
+            in_heap += 1
+    state.in_ring += signed(count) - (in_heap - state.in_heap)
+    state.in_heap, state.first, state.last = in_heap, first, last
+
+
+@inline
+def turn(wave: Wave) -> float:
+    """Go on to the first bucket that holds a cell, and return its number; inf if there is none."""
+    state, sizes = wave.state[0], wave.sizes
+    waiting = wave.heap[0].bucket if state.in_heap else math.inf
+    if state.in_ring:
+        ahead = 0
+        while not sizes[U(state.slot + ahead & len(sizes) - 1)] and ahead < waiting - state.now:
+            ahead += 1
+        state.now, state.slot = state.now + ahead, state.slot + ahead & len(sizes) - 1
+    else:
+        state.now = waiting
+    now: float = state.now
+    return now
+
+
+@inline
+def _relax(wave: Wave, prices: Prices, cells: Any, how_many: int, unrolled: bool) -> Word:
+    """Improve the neighbours of some cells, list those in `wave.improved`, and count them."""
+    best, moves, costs, better = wave.best, prices.moves, prices.costs, wave.notes
+    eight, corners = first_eight(moves), not unrolled and minds_corners(moves)
+    for at in range(U(len(cells))):
+        cell = U(cells[at])
+        so_far, leaving, around, bits = best[cell], prices.left * costs[cell], ZERO, ZERO
+        for number in range(how_many):
+            near = cell + offset_of(moves, eight, number, unrolled)
+            # Into a wall this is inf, or NaN, and either fails the comparison.
+            total = so_far + moves[number].length * (leaving + prices.entered * costs[near])
+            if corners:
+                around |= U(costs[near] < math.inf) << U(number)
+                total = choose(passes(moves[number], around), total, math.inf)
+            old = best[near]
+            bits |= U(total < old) << U(number)
+            best[near] = total if total < old else old
+        better[at] = bits
+    count = ZERO
+    for at in range(U(len(cells))):
+        cell, bits = U(cells[at]), U(better[at])
+        for number in range(how_many):
+            wave.improved[count] = cell + offset_of(moves, eight, number, unrolled)
+            count += bits >> U(number) & ONE
+    return count
+
+
+@helper
+def advance(wave: Wave, prices: Prices) -> tuple[int, Word]:
+    """Expand some cells of the bucket that `turn` found, and enlist the neighbours that improve.
+
+    Return how many were expanded, and how many stand in `wave.improved`.
+    """
+    state, moves = wave.state[0], prices.moves
+    slot = U(state.slot)
+    size = signed(wave.sizes[slot])
+    if size:
+        taken = min(size, _BATCH)
+        wave.sizes[slot], state.in_ring = size - taken, state.in_ring - taken
+    else:
+        while size < 16 and state.in_heap and wave.heap[0].bucket <= state.now:
+            state.in_heap -= 1
+            wave.ring[slot, size] = _pop(wave.heap, U(state.in_heap))
+            size += 1
+        taken = size
+    cells = wave.ring[slot][size - taken : size]
+    if len(moves) == 4:  # with a constant, the compiler unrolls the loops
+        count = _relax(wave, prices, cells, 4, True)
+    elif len(moves) == 8 and not minds_corners(moves):
+        count = _relax(wave, prices, cells, 8, True)
+    else:
+        count = _relax(wave, prices, cells, len(moves), False)
+    enlist(wave, prices.per_bucket, count)
+    return taken, count
