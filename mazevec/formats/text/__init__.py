@@ -54,6 +54,7 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
             text.put_back(part)
             size = max(8 * size, PLENTY)
             continue
+        del part  # a large maze is about to take as much again
         if not known and not layout.header_lines:
             _add_notes(lines, blocks)
         above, end, drawing = 0, 0, None
