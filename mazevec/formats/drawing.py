@@ -111,10 +111,10 @@ class Drawing(Series):
         (count, *shape), options = self.cells.shape, self.options
         marks = [Mark(role, cells) for role, cells in self.stated.items()]
         for symbol, places in ground.marks.items():
-            grids, *axes = np.unravel_index(np.concatenate(places), self.cells.shape)
-            if count > 1 and np.ptp(np.bincount(grids, minlength=count)):
+            found = np.array(np.unravel_index(places, self.cells.shape))
+            if count > 1 and np.ptp(np.bincount(found[0], minlength=count)):
                 raise Fault("the grids are not marked alike")
-            cells = np.array(axes).T.reshape(count, -1, len(shape))
+            cells = found[1:].T.reshape(count, -1, len(shape))
             marks.append(Mark(self.legend.roles[symbol], cells, symbol))
         unmarked = not marks and options.start_mark is None and options.goal_mark is None
         by_corner, ends = self.corners and ground.numeric and unmarked, []

@@ -54,7 +54,7 @@ def choose_end(role: str, marks: list[Mark], options: Options, ndim: int) -> Ind
     if given is None or any(mark.symbol not in ("", "S", "s", "G", "g") for mark in marks):
         if not marks:
             return None
-        cells = np.concatenate([mark.cells for mark in marks], axis=1)
+        cells = np.hstack([mark.cells for mark in marks]) if marks[1:] else marks[0].cells
         if role == "goal" and options.nearest and given is None:
             return cells
         if cells.shape[1] > 1 and (differs := (cells != cells[:, :1]).any(axis=(0, 2))).any():

@@ -94,7 +94,7 @@ class Ground(NamedTuple):
 
     walls: Mask
     costs: NDArray[Any] | None
-    marks: dict[str, list[NDArray[np.intp]]]  # the places of each start or goal symbol
+    marks: dict[str, NDArray[np.intp]]  # the places of each start or goal symbol
     numeric: bool  # nothing is drawn, so there need be no marks
 
 
@@ -122,16 +122,16 @@ def classify(
     for top in range(0, cells.size, _BAND_CELLS):
         span = slice(top, top + _BAND_CELLS)
         band, waiting = flat[span], found[::-1]
-        known = np.full(len(band), plain)
+        known = (np.ones if plain else np.zeros)(len(band), np.bool_)
         for symbol in filter(as_number, legend.declared) if plain else ():
             known &= ~_match(band, float(symbol))
         while not known[at := int(known.argmin())]:
             if not waiting:
-                symbol = _spell(band[at], stand_ins)
+                symbol = _spell(value := band[at], stand_ins)
                 is_cost = legend.costs and (symbol == COST or as_number(symbol))
                 if not (role := legend.roles.get(symbol, "cost" if is_cost else "")):
                     raise BadSymbol(symbol, top + at)
-                found.append((band[at], symbol, role))
+                found.append((value, symbol, role))
                 first.setdefault(symbol, top + at)
             value, symbol, role = waiting.pop() if waiting else found[-1]
             matches = _match(band, value)
@@ -144,16 +144,18 @@ def classify(
                 )
             if paid is not None and symbol != COST:
                 paid[span][matches] = float(symbol) if role == "cost" else 1
-    if paid is not None and costs is not None and len(costs):
+    if paid is not None and costs is not None:
         paid[flat == ord(COST)] = costs
     _check_one_kind({s: at for s, at in first.items() if s not in legend.declared}, legend)
     numeric = legend.costs or all(map(as_number, first))
+    places = {s: np.concatenate(at) if len(at) > 1 else at[0] for s, at in marks.items()}
     shaped = None if paid is None else paid.reshape(cells.shape)
-    return Ground(walls.reshape(cells.shape), shaped, marks, numeric)
+    return Ground(walls.reshape(cells.shape), shaped, places, numeric)
 
 
 def _match(band: NDArray[Any], value: Any) -> Mask:
-    return np.asarray(band == value if value == value else band != band)  # NaN equals nothing
+    matches: Mask = band == value if value == value else band != band  # NaN equals nothing
+    return matches
 
 
 def _spell(value: Any, stand_ins: Mapping[str, str] | None) -> str:

@@ -98,7 +98,7 @@ def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Draw
     around, stray = lines.written[above : block.lines[0] - 1], False
     if below == lines.next_filled(block.lines[-1]) + 1:
         around, stray = [*around, lines.written[below - 1]], len(lines.numbers(below - 1)) == 4
-    ends = np.array(block.ends, np.int64).reshape(-1, 1, 1, 2)
+    ends = np.array(block.ends).reshape(2, 1, 1, 2) if block.ends else ()
     costs = [cost for line in block.lines for cost in lines.costs[line - 1]] if lines.costs else []
     return lines.alphabet.draw(
         block.rows,
@@ -107,7 +107,7 @@ def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Draw
         base,
         stated=dict(zip(("start", "goal"), ends, strict=False)),
         corners=not (stray or any(map(gives_an_end, around))),
-        costs=np.array(costs),
+        costs=np.array(costs) if costs else None,
     )
 
 

@@ -31,6 +31,7 @@ class Alphabet(dict[Any, str]):
         self._costs: list[float] = []
         self.roles = dict.fromkeys("0123456789" + COST if self.legend.costs else "", "open")
         self.roles |= {self._character(s): role for s, role in self.legend.roles.items()}
+        self.known = frozenset([*self.roles, EMPTY])
         self.separators = [mark for mark in ";,\t" if mark not in self.legend.declared]
         self._wrapping = re.compile(f'[{"".join(self.separators)}"]')
 

@@ -135,7 +135,8 @@ def _part_by_headers(lines: Lines, layout: Layout, whole: bool) -> list[Block | 
         at = skip_titles(lines, end)
         try:
             block = shape(lines, list(range(begin, end)), header)
-            blocks.append(block._replace(ends=_read_ends(lines, places, header, block)))
+            ends = _read_ends(lines, places, header, block)
+            blocks.append(block._replace(ends=ends) if ends else block)
         except Fault as fault:
             blocks.append(fault)
         if at == len(lines) and lines.next_filled(end) < at:
@@ -196,12 +197,16 @@ def _find_end(lines: Lines, begin: int, header: Header) -> int:
             spaced += lines.spaces_are_cells and bool(lines.spaced(end))
             continue
         if end > first and (size != width or size < _LONG or len(filled) == header.rows):
-            is_row = lines.all_symbols(end)
-            if lines.numbers(end) and not (digits and size == width and is_row):
+            is_row, alike = lines.all_symbols(end), digits and size == width
+            if not (is_row and alike) and lines.numbers(end):
                 return end
-            if lines.is_prose(end) and {len(filled), len(filled) + spaced} & {*header[:2]}:
+            if (
+                not is_row
+                and lines.is_prose(end)
+                and {len(filled), len(filled) + spaced} & {*header[:2]}
+            ):
                 return end
-            is_stray = len(filled) == header.rows and not is_row and not (digits and size == width)
+            is_stray = not (is_row or alike) and len(filled) == header.rows
             if is_stray and re.match(r"\d|\S+ +\d+$", lines.written[end]):  # a damaged header
                 return end
         filled.append(end)

@@ -82,17 +82,17 @@ class Lines:
         if at >= len(self.cells) or len(self.cells[at]) > _GLANCE or at in self._comments:
             return []
         line = self.written[at].replace('"', "").strip(" \t,;")
-        whole = len(line) < 100 and _NUMBERS.fullmatch(line)
+        whole = line[:1].isdigit() and len(line) < 100 and _NUMBERS.fullmatch(line)
         return [int(number) for number in re.findall(r"\d+", line)] if whole else []
 
     def all_symbols(self, at: int) -> bool:
         """Say whether a line begins as a row does, with nothing but known symbols."""
-        return set(self.cells[at][:_GLANCE]) - {EMPTY} <= self.alphabet.roles.keys()
+        return self.alphabet.known.issuperset(self.cells[at][:_GLANCE])
 
     def is_prose(self, at: int) -> bool:
         """Say whether a line reads as words, or as a rule under them, and not as a damaged row."""
-        if self.all_symbols(at) or at in self._comments:
-            return not self.all_symbols(at)
+        if (is_row := self.all_symbols(at)) or at in self._comments:
+            return not is_row
         line, cells = self.written[at][:_GLANCE], self.cells[at][:_GLANCE].replace(EMPTY, "")
         if _LABEL.match(line) and not re.match(rf"\W*{_VALUE}", line):
             cells = re.sub(r"[\d\U000effff]", "", cells)

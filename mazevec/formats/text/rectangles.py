@@ -48,7 +48,8 @@ def shape(lines: Lines, span: list[int], header: Header | None) -> Block:
             [*range(height, header.rows, height)],
         ):
             raise Fault(f"the header says {header.floors} floors of {height} rows", header.at + 1)
-    return block._replace(floors=header.floors)
+        return block._replace(floors=header.floors)
+    return block
 
 
 def _wrong_height(header: Header, found: int) -> Fault:
