@@ -51,7 +51,7 @@ def test_octile_movement_gives_the_published_lengths(cli, data):
         result = cli("batch", scenario, "--movement", "octile")
         costs = np.array([float(row["cost"]) for row in csv.DictReader(io.StringIO(result.stdout))])
         length = np.array(published, float)
-        # A length was summed in single precision, or printed to six figures or two decimals.
+        # The published lengths are rounded, some to six figures and some to two decimals.
         places = max(len(text.partition(".")[2]) for text in published)
         close = np.isclose(costs, length, rtol=1e-5, atol=10.0**-places)
         assert (close | ((length == 0) & (costs == -1))).all(), scenario.name
