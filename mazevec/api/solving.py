@@ -11,6 +11,7 @@ from mazevec.model.jobs import OVER_BUDGET, QUERY, UNFINISHED, UNLIMITED, Querie
 from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, grid_of, places_of
 from mazevec.model.solution import Path, Solution, make_solution
+from mazevec.model.thin import ThinMaze
 from mazevec.planning.plan import describe_task, plan_search
 from mazevec.planning.strategies import STRATEGIES, find_budget
 
@@ -66,6 +67,11 @@ def search(
     watch: bool = False,
 ) -> Outcome:
     """Do `solve`. See `plan_search` for `compile`, `Task` for `one_off`, `Queries` for `watch`."""
+    if isinstance(maze, ThinMaze):
+        how = {"path": path, "compile": compile, "one_off": one_off, "watch": watch}
+        found = search(maze.lattice, strategy, budget=budget, **how)
+        halved = None if found.path is None else found.path[::2] // 2
+        return found._replace(steps=found.steps // 2, cost=found.cost / 2, path=halved)
     grid, (start, goal), path = grid_of(maze), places_of(maze), bool(path)
     plan = plan_search(strategy, describe_task(grid, path, 1, one_off), compile)
     limit = find_budget(strategy) if budget is None else min(as_count(budget, "budget"), UNLIMITED)

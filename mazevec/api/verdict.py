@@ -19,6 +19,7 @@ from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.movement import MOVEMENTS, list_moves
 from mazevec.model.pickling import may_gain_fields
+from mazevec.model.thin import ThinMaze
 
 
 @may_gain_fields
@@ -115,6 +116,11 @@ def find_problem(maze: Maze, cells: Indices) -> str | None:
     """Describe the first thing that keeps `cells` from being a way through the maze."""
     if not len(cells):
         return "the path is empty"
+    if isinstance(maze, ThinMaze):
+        problem = find_problem(maze.without_thin_walls(), cells)
+        if problem or (crossing := maze.find_crossing(cells)) is None:
+            return problem
+        return f"step {crossing} goes through the wall before {tuple(cells[crossing].tolist())}"
 
     def cell(step: int) -> tuple[int, ...]:
         return tuple(cells[step].tolist())

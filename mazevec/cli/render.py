@@ -9,6 +9,7 @@ from mazevec.cli.terminal import note
 from mazevec.errors import MazeError
 from mazevec.files import check_not_input, replacing
 from mazevec.formats.options import Options
+from mazevec.model.thin import searched
 
 
 @click.command()
@@ -47,6 +48,6 @@ def render(
         note("drawing the file's first maze; --index chooses another")
     with replacing(output) as out:
         if animated:
-            pictures.write_gif(maze, out)
+            pictures.write_gif(searched(maze), out)
         else:
-            pictures.write_png(maze, out, strategy, budget)
+            pictures.write_png(searched(maze), out, strategy, budget)

@@ -11,6 +11,7 @@ from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.formats.options import Options
 from mazevec.model.maze import Maze, draw_text, grid_of
 from mazevec.model.solution import Solution
+from mazevec.model.thin import ThinMaze, searched
 from mazevec.planning.startup import weigh_numba
 
 
@@ -74,4 +75,6 @@ def _to_json(found: Solution, priced: bool) -> str:
 def _draw(maze: Maze, outcome: Outcome) -> str:
     dead_ends = [] if outcome.reached is None else [("x", outcome.reached)]
     way = [] if outcome.path is None else [("+", tuple(outcome.path.T))]
-    return draw_text(maze, *dead_ends, *way)
+    if (cells := outcome.path) is not None and isinstance(maze, ThinMaze):
+        way = [("+", tuple(marked.T)) for marked in (2 * cells, cells[:-1] + cells[1:])]
+    return draw_text(searched(maze), *dead_ends, *way)

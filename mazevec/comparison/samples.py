@@ -12,6 +12,7 @@ from mazevec.formats.choice import read_series
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
 from mazevec.model.maze import Maze
+from mazevec.model.thin import ThinMaze
 
 
 class Sample(NamedTuple):
@@ -31,7 +32,7 @@ def gather(items: Iterable[Any], options: Options, most: int) -> Iterator[Sample
             name = item.name or f"maze {index}"
             # Generated mazes are named KIND:SIZE:SEED, and are grouped by the first two.
             yield Sample(
-                item, name.rpartition(":")[0] if name.count(":") == 2 else name, name, index
+                _widen(item), name.rpartition(":")[0] if name.count(":") == 2 else name, name, index
             )
         elif isinstance(item, str | os.PathLike):
             yield from _from_file(Source(os.fsdecode(item), options, applied=applied), most)
@@ -39,6 +40,15 @@ def gather(items: Iterable[Any], options: Options, most: int) -> Iterator[Sample
             raise MazeError(f"expected a Maze or a file's path, not {type(item).__name__}")
     for note in options.note_unapplied(applied):
         warnings.warn(note, stacklevel=2)
+
+
+def _widen(maze: Maze | MazeError) -> Maze | MazeError:
+    """Strategies, the user's own among them, search cells that are wall or open."""
+    if not isinstance(maze, ThinMaze):
+        return maze
+    cause = "the walls between its cells count as cells here, so each move is two steps"
+    warnings.warn(f"{maze.name}: {cause}", stacklevel=2)
+    return maze.lattice
 
 
 def _from_file(source: Source, most: int) -> Iterator[Sample]:
@@ -54,4 +64,4 @@ def _from_file(source: Source, most: int) -> Iterator[Sample]:
         number = int(firsts.searchsorted(index, "right")) - 1
         series, at = parts[number], index - int(firsts[number])
         (maze,) = series.cut(at, at + 1)
-        yield Sample(maze, name, name, index, *series.published(at))
+        yield Sample(_widen(maze), name, name, index, *series.published(at))

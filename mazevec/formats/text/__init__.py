@@ -41,6 +41,18 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
     while True:
         part = text.read(size)
         lines, whole = Lines(part, alphabet, solid), text.ended
+        if not known and "-" in part[:GLANCE] and "|" in part[:GLANCE]:
+            with loading:
+                from mazevec.formats.text.posts import find_posts, read_posts
+            if (spans := find_posts(lines)) and source.options.wall is None:
+                if whole:
+                    yield from read_posts(lines, spans)
+                    return
+                text.put_back(part)
+                size = max(8 * size, PLENTY)
+                continue
+            if spans and size == GLANCE:
+                source.note("each character counts as a cell; without --wall, steps are in cells")
         try:
             blocks, layout = (
                 apply_layout(lines, known, whole) if known else find_blocks(lines, whole)
