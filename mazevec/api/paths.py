@@ -12,12 +12,12 @@ from mazevec.errors import MazeError
 from mazevec.model.answers import Paths, Verdicts
 from mazevec.model.ends import OnWall
 from mazevec.model.jobs import Fields, Queries
-from mazevec.model.labels import Downhill, Marks, find_tolerance
+from mazevec.model.labels import Downhill, LineUp, Marks, find_tolerance
 from mazevec.model.map import Map
-from mazevec.model.masks import Mask, as_grids, as_mask
+from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.model.solution import Path
-from mazevec.planning.plan import fill_fields, plan_paths, run_kernel
+from mazevec.planning.plan import fill_fields, run_kernel
+from mazevec.planning.tracing import trace
 
 _CACHED_CELLS = 1 << 19  # of a stack, where NumPy passes over them many times
 
@@ -42,16 +42,21 @@ def find_paths(
     """
     items = Items(ground := Ground.of(walls, movement), on_wall, start=start, goal=goal)
     steps, cost = np.empty(items.count, np.int64), np.empty(items.count)
-    pieces: dict[int, Path] = {-1: np.empty((0, ground.grid.rules.ndim), np.int32)}
+    answered: list[tuple[int, Queries]] = []
 
     def work(part: Part) -> None:
-        queries = _trace(part)
+        trace(queries := part.to_queries(trace=True))
         steps[part.span], cost[part.span] = queries.table["steps"], queries.costs()
-        pieces[part.span.start] = queries.ordered_cells()
+        answered.append((part.span.start, queries))
 
     items.run(work, _range_cells(ground), workers)
-    cells = np.concatenate([pieces[first] for first in sorted(pieces)])
-    return Paths(steps=steps, cost=cost, cells=cells, offsets=np.append(0, np.cumsum(steps + 1)))
+    offsets = np.append(0, np.cumsum(steps + 1))
+    cells = np.empty((offsets[-1], ground.grid.rules.ndim), np.int32)
+    while answered:
+        first, queries = answered.pop()
+        own = cells[offsets[first] : offsets[first + len(queries.table)]]
+        run_kernel("line-up", LineUp(queries, own), compile=True)
+    return Paths(steps=steps, cost=cost, cells=cells, offsets=offsets)
 
 
 def path_mask(
@@ -80,14 +85,15 @@ def path_mask(
     out = np.zeros((items.count, *shape), np.bool_)
 
     def mark_one(part: Part) -> None:
-        queries = _trace(part)
-        first, *others = queries.ordered_cells().T
-        at = np.repeat(np.arange(len(part.layers)) * shape[0], queries.table["steps"] + 1)
+        trace(queries := part.to_queries(trace=True))
+        sizes, order = queries.table["steps"] + 1, np.argsort(queries.table["path_at"])
+        first, *others = queries.cells().T
+        at = np.repeat((order * shape[0]).astype(np.int32), sizes[order])  # a range fits 32 bits
         at += first
         for indices, side in zip(others, shape[1:], strict=True):
             at *= side
             at += indices
-        out[part.span].reshape(-1)[at] = True
+        out[part.span].reshape(-1)[at.astype(np.intp)] = True
 
     def mark_every(part: Part) -> None:
         grid, count = part.grid, len(part.layers)
@@ -196,14 +202,17 @@ def check_masks(
     return Verdicts(valid=items.unwrap(valid), optimal=items.unwrap(optimal))
 
 
+def fields_toward(ground: Map, goals: ArrayLike, workers: int | None) -> NDArray[Any]:
+    """Return the fields that `best_moves` descends, for a stack. A goal may be on a wall."""
+    items = Items(Ground.of(ground, None), "unreachable", goal=goals)
+    out = np.empty(ground.shape, np.int32 if items.ground.grid.rules.unit else np.float64)
+    items.run(lambda part: np.copyto(out[part.span], _fill_toward(part, 0)), _CACHED_CELLS, workers)
+    return out
+
+
 def _range_cells(ground: Ground) -> int:
     cells = ground.grid.cells
-    return cells * query_range(cells) if ground.layers is None else RANGE_CELLS
-
-
-def _trace(part: Part) -> Queries:
-    plan_paths(part.grid).run(queries := part.to_queries(trace=True))
-    return queries
+    return min(cells * query_range(cells), MAX_CELLS) if ground.layers is None else RANGE_CELLS
 
 
 def _fill_toward(part: Part, role: int) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from mazevec.model.movement import Movement
 from mazevec.planning.diameters import find_diameters
 from mazevec.planning.plan import run_kernel
 
-_RANGE_CELLS = 1 << 20
+_RANGE_CELLS = 1 << 21
 
 
 def regions(

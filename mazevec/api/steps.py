@@ -8,10 +8,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.api.ground import Ground, check_unit
 from mazevec.api.items import Items
-from mazevec.api.solving import exceed
-from mazevec.model.ends import OnWall
+from mazevec.api.solving import Outcome, exceed, search
+from mazevec.errors import MazeError
+from mazevec.model.arguments import check_choice
+from mazevec.model.ends import ON_WALL, OnWall
 from mazevec.model.jobs import OVER_BUDGET, Queries
 from mazevec.model.map import Map
+from mazevec.model.maze import maze_on
 from mazevec.model.movement import Movement
 from mazevec.planning.bulk import is_dense
 from mazevec.planning.plan import describe_task, plan_search
@@ -54,6 +57,8 @@ def count_steps(
     ground = Ground.of(walls, movement)
     check_unit(ground.grid.rules, "count_steps")
     options = strategy, on_wall, workers
+    if found := _answer_one(ground, start, goal, *options):
+        return found.steps
     return _answer(ground, start, goal, *options, np.int64, lambda done: done.table["steps"])
 
 
@@ -78,7 +83,30 @@ def least_cost(
     array([5., 9.])
     """
     ground = Ground.of(walls, movement)
+    if found := _answer_one(ground, start, goal, strategy, on_wall, workers):
+        return found.cost
     return _answer(ground, start, goal, strategy, on_wall, workers, np.float64, Queries.costs)
+
+
+def _answer_one(
+    ground: Ground, start: Any, goal: Any, strategy: str, on_wall: OnWall, workers: int | None
+) -> Outcome | None:
+    """Answer a call that plainly has one query, which on a `Map` costs less than arrays of ends."""
+    if ground.layers is not None or not (_is_cell(start) and _is_cell(goal)):
+        return None
+    try:
+        maze = maze_on(ground.grid, start, goal)
+    except MazeError:  # `_answer` has the words for it, or the leave to pass over it
+        return None
+    check_choice(on_wall, "on_wall", ON_WALL)
+    count_workers(workers, compiled=False)  # only to check it
+    return search(maze, strategy)
+
+
+def _is_cell(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return value.ndim == 1
+    return type(value) in (tuple, list) and len(value) > 0 and type(value[0]) in (int, np.int64)
 
 
 def _answer(

@@ -109,14 +109,9 @@ class Queries:
             self._pieces = [np.concatenate([none, *self._pieces])]
         return self._pieces[0]
 
-    def ordered_cells(self) -> Path:
-        """Return the paths one after another, in the order of the table."""
-        sizes = self.table["steps"] + 1
-        shifts = self.table["path_at"] - (np.cumsum(sizes) - sizes)
-        if not shifts[sizes > 0].any():
-            return self.cells()
-        cells: Path = self.cells().take(np.repeat(shifts, sizes) + np.arange(sizes.sum()), axis=0)
-        return cells
+    def pieces(self) -> list[Path]:
+        """Return all that was stored, without joining it. No path spans two pieces."""
+        return self._pieces
 
     def costs(self) -> NDArray[np.float64]:
         """Return each row's cost, with inf where there is no way."""

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
+from mazevec.model.jobs import Queries
 from mazevec.model.masks import Mask
 from mazevec.model.movement import STRAIGHT, Move, list_moves
+from mazevec.model.solution import Path
 
 
 class Regions:
@@ -63,6 +65,13 @@ class Matrices(NamedTuple):
     sources: Indices  # (G, K)
     targets: Indices  # (G, L)
     out: NDArray[Any]  # (G, K, L), with the values of `Fields`
+
+
+class LineUp(NamedTuple):
+    """Copying the paths of answered queries into one array, in the order of their table."""
+
+    queries: Queries
+    out: Path
 
 
 class Downhill(NamedTuple):

@@ -30,7 +30,7 @@ def find_diameters(grid: Grid, layers: Indices) -> NDArray[np.int32]:
     run_kernel("regions", regions := Regions(grid, layers), compile=True)
     members, firsts, owners = regions.members, regions.firsts, regions.owners
     sizes = np.diff(firsts).astype(np.int32)
-    upper, lower = np.repeat(sizes - 1, sizes), np.zeros(len(members), np.int32)
+    upper, lower = np.full(len(members), grid.cells, np.int32), np.zeros(len(members), np.int32)
     longest, room = np.zeros(len(layers), np.int32), np.empty((len(layers), *grid.shape), np.int32)
     known = members, firsts, owners, upper, lower, longest
     live, sources, ceilings = (
@@ -43,10 +43,12 @@ def find_diameters(grid: Grid, layers: Indices) -> NDArray[np.int32]:
         live, sources = live[hopeful], sources[hopeful]
         if not len(live):
             break
-        is_first = np.diff(owners[live], prepend=-1) > 0  # among the live regions of its layer
+        is_first = np.ones(len(live), np.bool_)  # among the live regions of its layer
+        np.not_equal(owners[live[1:]], owners[live[:-1]], out=is_first[1:])
         searched, bases = layers[owners[live[is_first]]], (np.cumsum(is_first) - 1) * grid.cells
         fields = Fields(grid, searched, np.sort(bases + sources), room[: len(searched)])
         steps, ceilings = fill_fields(fields).reshape(-1), np.empty(len(live), np.int32)
         bounds = Bounds(*known, live, steps, bases, turn % 2 == 0, sources, ceilings)
         run_kernel("bounds", bounds, compile=True)
+        np.minimum(ceilings, sizes[live] - 1, out=ceilings)
     return longest

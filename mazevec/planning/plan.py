@@ -63,11 +63,10 @@ def fill_fields(fields: Fields) -> NDArray[Any]:
     return fields.room()
 
 
-def plan_paths(grid: Grid, as_solve: bool = False) -> Plan:
-    """Return the plan for many paths. Unless they must be those of `solve`, any best ones do."""
-    task = describe_task(grid, True)
-    chain = auto.choose_searches(task, can_compile())
-    return _plan(bulk.choose_paths(grid, chain, can_compile() and not as_solve), True)
+def plan_paths(grid: Grid, kind: bulk.Kind) -> Plan:
+    """Return the plan for many paths."""
+    chain = auto.choose_searches(describe_task(grid, True), can_compile())
+    return _plan(bulk.choose_paths(grid, chain, can_compile(), kind), True)
 
 
 def _plan(names: tuple[str, ...], compile: bool) -> Plan:

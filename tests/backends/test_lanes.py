@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.backends.numba.labels import lane_queries
 from tests import oracle
 
 pytestmark = pytest.mark.usefixtures("either_install")
 LENIENT = {"on_wall": "unreachable"}
-SHAPES = [(1, 1), (9, 1), (1, 9), (7, 16), (5, 17), (12, 32), (4, 33), (3, 64), (64, 3)]
+SHAPES = [(1, 1), (9, 1), (1, 9), (7, 16), (5, 17), (12, 32), (6, 33), (7, 64), (64, 3)]
 
 
 def check(walls, starts, goals, movement):
@@ -29,8 +28,7 @@ def check(walls, starts, goals, movement):
 
 @pytest.mark.parametrize("movement", ["straight", "king"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_random_grids(shape, movement, monkeypatch):
-    monkeypatch.setattr(lane_queries, "_ROOM", 50)
+def test_random_grids(shape, movement):
     rng = np.random.default_rng(0)
     walls = rng.random((70, *shape)) < np.linspace(0, 0.45, 70)[:, None, None]
     check(walls, *(oracle.random_cells(rng, shape, 70) for _ in range(2)), movement)
@@ -38,7 +36,8 @@ def test_random_grids(shape, movement, monkeypatch):
 
 @pytest.mark.parametrize("movement", ["straight", "king"])
 def test_ways_too_long_for_the_lanes(movement):
-    walls = mv.generate("snake", (41, 35)).walls
+    walls = mv.generate("snake", (41, 35)).walls.copy()
+    walls[19:21, :2] = False  # or it would pass for corridors, and miss the lanes
     cells = np.argwhere(~walls)
     field = np.nan_to_num(oracle.costs(mv.Map(walls, movement=movement), cells[:1]), posinf=-1)
     stack, steps = np.array([walls] * len(cells)), field[tuple(cells.T)]

@@ -23,6 +23,7 @@ def load() -> Mapping[str, Kernel]:
             graph,
             masks,
             regions,
+            walks,
             wavefront,
         )
 
@@ -35,6 +36,7 @@ def load() -> Mapping[str, Kernel]:
         "dense": dense.count,
         "csgraph": graph.answer,
         "csgraph-field": graph.fill,
+        "line-up": walks.line_up,
         "regions": regions.find,
         "bounds": regions.tighten,
         "downhill": masks.find_downhill,

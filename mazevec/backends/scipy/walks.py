@@ -1,4 +1,4 @@
-"""Walking many paths back from their goals, all in step."""
+"""Walking many paths back from their goals, all in step, and lining them up."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 from mazevec.backends.layout import lay_out
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import Queries
+from mazevec.model.labels import LineUp
 
 _FEW = 16  # walkers; so few are quicker one by one
 
@@ -46,3 +47,12 @@ def walk_back(
     layout = lay_out(queries.grid.shape)
     queries.table["path_at"][rows] = queries.stored + firsts
     queries.store(layout.to_path(indices % layout.size))
+
+
+def line_up(job: LineUp) -> bool:
+    """Gather every cell from where it was stored."""
+    table = job.queries.table
+    sizes = table["steps"] + 1
+    shifts = np.repeat(table["path_at"] - (np.cumsum(sizes) - sizes), sizes)
+    job.out[:] = job.queries.cells().take(shifts + np.arange(len(shifts)), axis=0)
+    return True

@@ -1,11 +1,19 @@
 """The kernels for many small grids at once, and for labels."""
 
-from mazevec.backends.numba.labels import bounds, lane_fields, lane_queries, outward, regions
+from mazevec.backends.numba.labels import (
+    bounds,
+    lane_fields,
+    lane_queries,
+    line_up,
+    outward,
+    regions,
+)
 from mazevec.backends.protocol import Kernel
 
 KERNELS: dict[str, Kernel] = {
     "lanes": lane_queries.answer,
     "lane-field": lane_fields.fill,
+    "line-up": line_up.line_up,
     "outward": outward.measure,
     "regions": regions.find,
     "bounds": bounds.tighten,

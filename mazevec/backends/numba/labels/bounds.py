@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.backends.numba.jit import inline, kernel
+from mazevec.backends.numba.jit import helper, inline, kernel
 from mazevec.backends.numba.words import U
 from mazevec.model.labels import Bounds
 
@@ -20,8 +20,8 @@ def _find(values: NDArray[np.int32], wanted: int) -> int:
     return at
 
 
-@kernel
-def _tighten(bounds: Bounds, steps: NDArray[np.int32]) -> None:
+@helper
+def _tighten_all(bounds: Bounds, steps: NDArray[np.int32]) -> None:
     for k, region in enumerate(bounds.live):
         own, owner = slice(bounds.firsts[region], bounds.firsts[region + 1]), bounds.owners[region]
         members, upper, lower = bounds.members[own], bounds.upper[own], bounds.lower[own]
@@ -44,7 +44,12 @@ def _tighten(bounds: Bounds, steps: NDArray[np.int32]) -> None:
         ]
 
 
+@kernel
+def _tighten(fields: Any, steps: NDArray[np.int32]) -> None:
+    _tighten_all(Bounds(*fields), steps)  # in a helper, a slice counts no references
+
+
 def tighten(bounds: Bounds) -> bool:
     """Tighten the bounds of every live region, and choose its next source."""
-    _tighten(bounds, np.empty(len(bounds.members), np.int32))
+    _tighten(tuple(bounds), np.empty(len(bounds.members), np.int32))
     return True

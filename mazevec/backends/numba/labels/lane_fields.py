@@ -1,4 +1,7 @@
-"""Distance fields on many small grids, read out of `lanes`."""
+"""Distance fields on many small grids: all the `lanes` start together, and flood to the end.
+
+A source counts 1, which leaves 0 to mean "unreached".
+"""
 
 from typing import Any
 
@@ -11,23 +14,25 @@ from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, kernel
 from mazevec.backends.numba.lanes import (
+    BEFORE,
     DIGITS,
     REACHED,
     ROW,
     Lanes,
     add_source,
-    clear,
-    count_digits,
+    dilate,
+    find_moving,
     find_patience,
-    flood,
     load,
     make_lanes,
 )
+from mazevec.backends.numba.words import ALL, ZERO, count_bits, signed
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import Fields
 from mazevec.model.masks import Bits
 
 _RUN = 16  # cells that are spelled out at once
+_LOOK = 4  # steps between looks at whether every wave is done
 
 
 def _spell_run(_: Any, out: Any, at: Any, boards: Any, top: Any, pitch: Any, digits: Any) -> Any:
@@ -57,6 +62,31 @@ def _spell_run(_: Any, out: Any, at: Any, boards: Any, top: Any, pitch: Any, dig
 
 
 _spell: Any = intrinsic(_spell_run)
+
+
+@helper
+def _set(board: NDArray[np.uint64], word: np.uint64) -> None:
+    for at in range(len(board)):
+        board[at] = word
+
+
+@helper
+def _flood(lanes: Lanes, limit: int) -> tuple[int, int]:
+    """Spread until no wave moves, or for `limit` steps. Return the count, and its digits."""
+    count, digits, source, target = 1, 1, signed(REACHED), signed(BEFORE)
+    _set(lanes.boards[DIGITS], ALL)
+    while count <= limit:
+        count += 1
+        if count >> digits:
+            _set(lanes.boards[DIGITS + digits], ZERO)
+            digits += 1
+        dilate(lanes, source, target, DIGITS + count_bits((count & -count) - 1))
+        source, target = target, source
+        if count % _LOOK == 1 and not find_moving(lanes):
+            break
+    for at in range(0 if source == REACHED else lanes.boards.shape[1]):
+        lanes.boards[REACHED, at] = lanes.boards[BEFORE, at]
+    return count, digits
 
 
 @helper
@@ -91,7 +121,7 @@ def _copy_out(
 
 @kernel
 def _fill(
-    lanes: Lanes,
+    fields: Any,
     bits: Bits,
     layers: Indices,
     sources: Indices,
@@ -100,22 +130,23 @@ def _fill(
     patience: int,
 ) -> bool:
     """Do the work of `Fields`, unless the floods take more than `patience` steps on average."""
+    lanes = Lanes(*fields)
     cells, spare, source, credit = lanes.rows * lanes.cols, np.empty(_RUN, np.int32), 0, 0
-    for first in range(0, len(layers), len(lanes.goals)):
+    for first in range(0, len(layers), lanes.lanes):
         if credit < 0:
             return False
-        clear(lanes)
-        used = min(len(lanes.goals), len(layers) - first)
+        _set(lanes.boards[REACHED], ZERO)
+        used = min(lanes.lanes, len(layers) - first)
         for lane in range(used):
             load(lanes, lane, bits, layers[first + lane])
             while source < len(sources) and sources[source] < (first + lane + 1) * cells:
                 add_source(lanes, lane, sources[source] - (first + lane) * cells)
                 source += 1
-        count = flood(lanes, used, limit)
+        count, digits = _flood(lanes, limit)
         credit += patience - count
-        _decode(lanes, count_digits(count))
+        _decode(lanes, digits)
         for lane in range(used):
-            _copy_out(lanes, lane, count_digits(count), out[(first + lane) * cells :], spare)
+            _copy_out(lanes, lane, digits, out[(first + lane) * cells :], spare)
     return True
 
 
@@ -124,4 +155,5 @@ def fill(fields: Fields) -> bool:
     grid, out = fields.grid, fields.room().reshape(-1)
     limit = int(min(fields.limit, grid.cells))
     patience = find_patience(grid, fields.may_give_up) + 1  # a count is one more than its steps
-    return _fill(make_lanes(grid), grid.bits, fields.layers, fields.sources, out, limit, patience)
+    lanes = make_lanes(grid, (grid.cells + 2).bit_length())
+    return _fill(tuple(lanes), grid.bits, fields.layers, fields.sources, out, limit, patience)

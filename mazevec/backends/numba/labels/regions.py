@@ -1,15 +1,30 @@
 """Regions, by flooding from each open cell that no earlier flood has reached."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.layout import Layout, index_of, lay_out
-from mazevec.backends.numba.jit import kernel
+from mazevec.backends.numba.jit import inline, kernel
 from mazevec.backends.numba.spread import Cells, make_cells, open_box
-from mazevec.backends.numba.words import ONE, ZERO, U
+from mazevec.backends.numba.words import ONE, ZERO, U, Word
 from mazevec.model.ends import Indices
 from mazevec.model.labels import Regions
 from mazevec.model.masks import Bits
+
+
+@inline
+def _push(cells: Cells, queue: Any, tail: Word, at: Word, offsets: Indices) -> Word:
+    """Write four neighbours, and keep those that are open by moving the tail, with no branch."""
+    a, b, c, d = at + U(offsets[0]), at + U(offsets[1]), at + U(offsets[2]), at + U(offsets[3])
+    past_a = tail + U(cells[a])  # all four loads come first: a store would make them wait
+    past_b = past_a + U(cells[b])
+    past_c = past_b + U(cells[c])
+    past_d = past_c + U(cells[d])
+    cells[a] = cells[b] = cells[c] = cells[d] = 0
+    queue[tail], queue[past_a], queue[past_b], queue[past_c] = a, b, c, d
+    return past_d
 
 
 @kernel
@@ -48,11 +63,8 @@ def _flood_all(
                 else:
                     members[listed + head] = places[at]
                 head += ONE
-                for offset in offsets:  # keep a neighbour by moving the tail, with no branch
-                    near = at + U(offset)
-                    queue[tail] = near
-                    tail += U(cells[near])
-                    cells[near] = 0
+                for k in range(len(offsets)):
+                    tail = _push(cells, queue, tail, at, offsets[k])
         listed += tail
     firsts[0 if len(out) else regions] = listed
     return regions
@@ -61,7 +73,8 @@ def _flood_all(
 def find(regions: Regions) -> bool:
     """Number or list every region."""
     grid, layers, layout = regions.grid, regions.layers, lay_out(regions.grid.shape)
-    offsets = np.array([layout.offset(move.delta) for move in regions.joining_moves()])
+    moves = [layout.offset(move.delta) for move in regions.joining_moves()]
+    offsets = np.reshape(moves + [0] * (-len(moves) % 4), (-1, 4))  # a cell itself is closed
     out = np.empty(0, np.int32) if regions.out is None else regions.out
     listing = 0 if len(out) else len(layers)
     most = listing * ((grid.cells + 1) // 2)  # a chessboard has the most regions
