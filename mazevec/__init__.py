@@ -24,6 +24,7 @@ if _typing.TYPE_CHECKING:
     from mazevec.api.steps import count_steps, least_cost
     from mazevec.batch.stream import solve_many
     from mazevec.comparison.harness import compare
+    from mazevec.comparison.search import Search
 else:
     # These load on first use, which keeps them out of the start-up of a one-off `mazevec solve`.
     _LATE = {
@@ -40,6 +41,7 @@ else:
         "diameter": "mazevec.api.regions",
         "solve_many": "mazevec.batch.stream",
         "compare": "mazevec.comparison.harness",
+        "Search": "mazevec.comparison.search",
     }
 
     def __getattr__(name: str) -> object:
@@ -60,6 +62,7 @@ __all__ = [
     "Maze",
     "MazeError",
     "Movement",
+    "Search",
     "Solution",
     "__version__",
     "best_moves",

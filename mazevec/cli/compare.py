@@ -9,9 +9,10 @@ import click
 
 from mazevec import generators
 from mazevec.cli.options import budget_option, force_option, parse_size, reading_options
+from mazevec.cli.report import check_plot, split_commas, viewing_options
 from mazevec.cli.terminal import note, plural, progress
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
-from mazevec.files import check_not_input, replacing
+from mazevec.files import check_not_input
 from mazevec.formats.options import Options
 from mazevec.model.maze import Maze
 
@@ -29,9 +30,15 @@ from mazevec.model.maze import Maze
     "--seeds", type=click.IntRange(1), default=1, metavar="N", help="Mazes of each kind and size."
 )
 @click.option(
-    "--strategy", "names", multiple=True, metavar="A,B", help="Names, `all`, or module:function."
+    "--strategy",
+    "names",
+    multiple=True,
+    metavar="A,B",
+    help="Names, `all`, installed peers, or module:name.",
 )
-@click.option("--path", is_flag=True, help="Time finding the path, not only counting steps.")
+@click.option("--path", is_flag=True, help="Time finding the path, not only its length.")
+@click.option("--prepared", is_flag=True, help="Time built-in strategies apart from their set-up.")
+@click.option("--no-memory", is_flag=True, help="Leave out the slow pass that measures memory.")
 @click.option("--no-compile", is_flag=True, help="Run the classic searches as plain Python.")
 @budget_option
 @click.option(
@@ -57,7 +64,7 @@ from mazevec.model.maze import Maze
 )
 @click.option("-o", "--output", metavar="FILE", help="Write every row to a .csv or .jsonl file.")
 @force_option
-@click.option("--plot", metavar="FILE", help="Draw a chart as .png, .svg or .pdf.")
+@viewing_options
 @reading_options
 def compare(
     paths: tuple[str, ...],
@@ -65,6 +72,8 @@ def compare(
     seeds: int,
     names: tuple[str, ...],
     path: bool,
+    prepared: bool,
+    no_memory: bool,
     no_compile: bool,
     budget: int | None,
     repeats: int,
@@ -72,29 +81,34 @@ def compare(
     time_limit: float,
     output: str | None,
     force: bool,
+    stat: str,
+    by: str | None,
+    baseline: str | None,
     plot: str | None,
+    charts: tuple[str, ...],
     options: Options,
 ) -> None:
     """Check, time and measure strategies on files, scenarios or generated mazes."""
     from mazevec.batch.inputs import find_inputs
-    from mazevec.cli.summary import print_summary
-    from mazevec.comparison import chart
+    from mazevec.cli.summary import present
     from mazevec.comparison.entrants import enter
+    from mazevec.comparison.preparation import Shelf
+    from mazevec.comparison.reporting.summary import View, check_among
     from mazevec.comparison.row import Row
     from mazevec.comparison.samples import gather
-    from mazevec.comparison.trial import Rules, run_trial
+    from mazevec.comparison.stored import FORMAT
+    from mazevec.comparison.trial import Method, run_trial
     from mazevec.results.output import begin, open_results, write_all
     from mazevec.results.table import Table, is_jsonl
 
     if not (paths or families):
         raise click.UsageError("give a PATH, or --generate KIND:SIZE")
-    if plot:
-        chart.check_chart(plot)
+    charts = check_plot(plot, charts)
     table = Table(
         [f.name for f in dataclasses.fields(Row)], output is not None and is_jsonl(output)
     )
-    entrants = enter(_listed(names) or None, compile=not no_compile, budget=budget)
-    rules = Rules(path, repeats, time_limit)
+    entrants = enter(split_commas(names) or None, compile=not no_compile, budget=budget)
+    method, shelf = Method(path, repeats, time_limit, prepared, not no_memory), Shelf()
     files: list[str] = []
     if paths:
         files, _, passed_over = find_inputs(paths, output)
@@ -102,49 +116,42 @@ def compare(
             note(f"passed over {plural(passed_over, 'file')} of other kinds")
     if plot:
         check_not_input(plot, files)
-    items = itertools.chain(_generate(_listed(families), seeds), files)
+    items = itertools.chain(_generate(split_commas(families), seeds), files)
     samples = list(gather(items, options, sample))
+    kinds = {one.rules for one in samples}
+    taking_part = [entrant.name for entrant in entrants if any(map(entrant.takes_part, kinds))]
+    if baseline is not None:
+        check_among(baseline, taking_part, "the baseline")
+    settings = {
+        "strategies": taking_part,
+        **dataclasses.asdict(method),
+        "compile": not no_compile,
+        "budget": budget,
+        "sample": sample,
+        "seeds": seeds,
+        **dataclasses.asdict(options),
+    }
+    settings = {key: value for key, value in settings.items() if value is not None}
 
     rows: list[Row] = []
     with contextlib.ExitStack() as stack:
         if output is not None:
             file = stack.enter_context(open_results(output, may_exist=force))
-            settings = {
-                "strategies": [entrant.name for entrant in entrants],
-                **dataclasses.asdict(rules),
-                "compile": not no_compile,
-                "budget": budget,
-                "sample": sample,
-                "seeds": seeds,
-                **dataclasses.asdict(options),
-            }
-            run = {
-                "command": "compare",
-                "inputs": {"arguments": paths, "generate": families},
-                "options": {key: value for key, value in settings.items() if value is not None},
-            }
+            inputs = {"arguments": paths, "generate": families}
+            run = {"format": FORMAT, "command": "compare", "inputs": inputs, "options": settings}
             begin(file, output, table, run)
         total = len(samples)
         show = stack.enter_context(progress(total))
         for done in range(total):
             one = samples.pop(0)  # and with it go the walls that its trial unpacks
             show(done, f"maze {done + 1:,} of {total:,}: {one.source}")
-            trial = run_trial(one, entrants, rules)
+            trial = run_trial(one, entrants, method, shelf)
             rows += trial
             if output is not None:
                 write_all(file, table.encode(map(dataclasses.astuple, trial)))
-    try:
-        if plot:  # first, since a closed pipe ends the command
-            with replacing(plot) as out:
-                chart.draw_chart(rows, out, plot[-3:].lower())
-    finally:
-        print_summary(rows, path)
-    if any(row.status in ("wrong", "error") for row in rows):
+    present(rows, View(stat, by, baseline), settings, plot, charts)
+    if any(row.status in ("wrong", "error") or row.published_agrees is False for row in rows):
         raise click.exceptions.Exit(1)
-
-
-def _listed(values: tuple[str, ...]) -> list[str]:
-    return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 
 def _generate(families: list[str], seeds: int) -> Iterator[Maze]:

@@ -3,3 +3,4 @@
 REPEATS = 5
 SAMPLE = 20  # mazes from one file
 TIME_LIMIT = 5.0  # seconds
+CHARTS = ("time", "work", "speed-up")

@@ -14,10 +14,12 @@ from mazevec.model.grid import Grid
 def list_edges(costs: NDArray[Any], grid: Grid) -> tuple[NDArray[Any], ...]:
     """Return the places where each allowed move begins and ends, and its price.
 
-    `costs` is inf on walls. Of the grid, only the rules are read.
+    `costs` is inf on walls; or, if the grid has none, true on open ground. Of the grid, only the
+    rules are read.
     """
-    free, places = costs < np.inf, np.arange(grid.cells, dtype=np.int32).reshape(grid.shape)
-    tails, heads, lengths = [], [], []
+    free = costs < np.inf if grid.rules.weighted else costs
+    places = np.arange(grid.cells, dtype=np.int32).reshape(grid.shape)
+    tails, heads, prices = [], [], []
     for move in grid.moves:
         if move.delta < (origin := (0,) * costs.ndim):
             continue  # it is another move backwards
@@ -27,13 +29,13 @@ def list_edges(costs: NDArray[Any], grid: Grid) -> tuple[NDArray[Any], ...]:
             allowed &= sum(free[at(delta)] for delta in move.beside) >= move.needed
         tails.append(places[at(origin)][allowed])
         heads.append(tails[-1] + _offset(move.delta, grid.shape))
-        lengths.append(move.length)
+        prices.append(np.broadcast_to(move.length, len(tails[-1])))
     tail, head = np.concatenate(tails + heads), np.concatenate(heads + tails)
-    prices = np.repeat(lengths * 2, list(map(len, tails)) * 2)
+    price = np.ones(len(tail)) if grid.rules.unit else np.concatenate(prices * 2)
     if grid.rules.weighted:
         entered = costs.take(head)
-        prices *= (costs.take(tail) + entered) / 2 if grid.movement.pay == "mean" else entered
-    return tail, head, prices
+        price *= (costs.take(tail) + entered) / 2 if grid.movement.pay == "mean" else entered
+    return tail, head, price
 
 
 @functools.lru_cache(256)

@@ -1,25 +1,29 @@
-"""The strategies of a comparison: the project's own and users' functions, behind one interface."""
+"""Who takes part in a comparison: strategies, rivals and users' searches, behind one interface."""
 
-import importlib
-import importlib.util
-import os
-import sys
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from types import ModuleType
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from mazevec.api.solving import search
+from mazevec.comparison.importing import import_named
+from mazevec.comparison.rivals import RIVALS, Rival, Router
+from mazevec.comparison.search import Search
 from mazevec.errors import MazeError
+from mazevec.model.grid import Grid, Rules
+from mazevec.model.map import Map, grid_of_map
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
 from mazevec.planning.plan import runs_compiled
-from mazevec.planning.strategies import STRATEGIES, find_strategy
+from mazevec.planning.strategies import STRATEGIES, find_strategy, list_able
 
-Search: TypeAlias = Callable[[Maze], Any]
+Wanted: TypeAlias = str | Callable[[Maze], Any] | Search
+Lineup: TypeAlias = Wanted | Iterable[Wanted] | Mapping[str, Wanted]
 
-_DEFAULT = ("queue", "wavefront", "frontier", "bidirectional", "astar", "jps", "greedy")
+_DEFAULT = ("queue", "dijkstra", "wavefront", "frontier", "bidirectional", "astar", "jps", "greedy")
 _DEFAULT_COMPILED = ("detour", "flat-queue", "auto")
+_RESERVED = STRATEGIES.keys() - {"dijkstra"}  # a function of that name has always kept it
+_FLOAT32_BOUND = 1.0001  # what rounding may cost a rival that adds up in single precision
 
 
 class Answer(NamedTuple):
@@ -27,87 +31,164 @@ class Answer(NamedTuple):
 
     steps: int | None
     path: Any
+    cost: float | None = None
     expanded: int | None = None
     compiled: bool | None = None
 
 
 class Entrant(NamedTuple):
+    """One search.
+
+    Attributes:
+        run: Takes the maze, what `prepare` made, and whether a path is wanted.
+        strategy: Its name in `STRATEGIES`, if it is built in.
+        by_default: Nobody asked for it, so it takes part only where it suits the map.
+    """
+
     name: str
-    run: Callable[[Maze, bool], Answer]  # takes the maze, and whether a path is wanted
-    built_in: bool
-    compiled: bool
+    run: Callable[[Maze, Any, bool], Answer]
+    bound: float
+    prepare: Callable[[Map], Any] | None = None
+    strategy: str | None = None
+    rival: Rival | None = None
+    compiled: bool = False
+    by_default: bool = False
+
+    def takes_part(self, rules: Rules) -> bool:
+        """Say whether it gets a row. `dijkstra` stands in for `queue` where that cannot be."""
+        spare = self.strategy == "dijkstra" and rules.unit
+        return not self.by_default or (self.strategy in list_able(rules) and not spare)
+
+    def find_obstacle(self, grid: Grid) -> str | None:
+        """Say why it cannot search a grid, if it cannot."""
+        if self.strategy and self.strategy not in list_able(grid.rules):
+            return f"it cannot search {grid.rules}"
+        if self.strategy and not STRATEGIES[self.strategy].available:
+            return "it needs Numba"
+        if self.rival and not self.rival.serves(grid):
+            able = ", ".join(name for name, rival in RIVALS.items() if rival.serves(grid))
+            return f"it is not exact on this map, which has {grid.rules}; these peers are: {able}"
+        return None
+
+    def find_bound(self, rules: Rules) -> float:
+        """Return how many times the least cost its way may cost."""
+        rounds = self.rival and self.rival.float32 and rules.weighted
+        return _FLOAT32_BOUND if rounds else self.bound
 
 
-def enter(
-    strategies: Iterable[str | Search] | None, *, compile: bool, budget: int | None
-) -> list[Entrant]:
-    """Resolve names, "all", "module:function" and functions. None is the default set."""
-    if strategies is None:
-        strategies = _DEFAULT + (_DEFAULT_COMPILED if compile and runs_compiled("auto") else ())
-    elif isinstance(strategies, str) or callable(strategies):
-        strategies = [strategies]
+class _Request(NamedTuple):
+    wanted: Wanted
+    name: str | None = None  # as a mapping gives it
+    found_as: str | None = None  # its name in the module that it was loaded from
+
+
+def enter(lineup: Lineup | None, *, compile: bool, budget: int | None) -> list[Entrant]:
+    """Resolve names, "all", "module:name", functions and mappings. None is the default set."""
+    if lineup is None:
+        names = _DEFAULT + (_DEFAULT_COMPILED if compile and runs_compiled("auto") else ())
+        return [_built_in(name, compile, budget)._replace(by_default=True) for name in names]
+    requests = list(_spell_out(lineup))
+    given = Counter(request.name for request in requests if request.name)
+    named = {r.wanted for r in requests if isinstance(r.wanted, str) and not r.name}
+    if twice := [name for name in given if given[name] > 1 or name in named]:
+        raise MazeError(f"two strategies are called {twice[0]}; give one of them another name")
     entrants: dict[str, Entrant] = {}
-    for wanted in strategies:
-        if callable(wanted) or (isinstance(wanted, str) and ":" in wanted):
-            function = wanted if callable(wanted) else _load(wanted)
-            name = label = getattr(function, "__name__", type(function).__name__)
-            while name in entrants or name in STRATEGIES:
-                name = f"{label} ({len(entrants) + 1})" if name == label else name + "'"
-            entrants[name] = _own(name, function)
-            continue
-        if wanted != "all":
-            find_strategy(wanted)
-        for name in STRATEGIES if wanted == "all" else [wanted]:
-            entrants[name] = _built_in(name, compile, budget)
+    for wanted, name, found_as in requests:
+        if not isinstance(wanted, str):
+            entrant = _own(wanted, found_as, entrants, {*_RESERVED, *given, *named})
+        elif wanted in RIVALS:
+            entrant = _rival(wanted)
+        else:
+            entrant = _built_in(wanted, compile, budget)
+        entrants[name or entrant.name] = entrant._replace(name=name or entrant.name)
     if not entrants:
         raise MazeError("there is no strategy to compare")
     return list(entrants.values())
 
 
+def _is_search(value: object) -> bool:
+    return callable(value) or isinstance(value, Search)
+
+
+def _spell_out(lineup: Any) -> Iterator[_Request]:
+    """Yield each search, and each name of a strategy or a rival."""
+    if isinstance(lineup, Mapping):
+        for key, value in lineup.items():
+            if not (_is_search(value) or (isinstance(value, str) and not _is_strategy(key))):
+                yield from _spell_out([key])  # only the keys count, as in `STRATEGIES`
+                continue
+            if not (isinstance(key, str) and key):
+                raise MazeError(f"a strategy's name must be text, not {key!r}")
+            yield from (request._replace(name=key) for request in _spell_out(value))
+    elif isinstance(lineup, str) and lineup == "all":
+        yield from map(_Request, STRATEGIES)
+    elif isinstance(lineup, str) and ":" in lineup:
+        found = import_named(lineup)
+        if not (_is_search(found) or isinstance(found, Mapping)):
+            raise MazeError(f"the strategy {lineup} is not a function, a Search or a mapping")
+        found_as = lineup.rpartition(":")[2]
+        yield from (request._replace(found_as=found_as) for request in _spell_out(found))
+    elif isinstance(lineup, Iterable) and not (isinstance(lineup, str) or callable(lineup)):
+        for item in lineup:
+            yield from _spell_out(item)
+    elif _is_search(lineup) or _is_strategy(lineup):
+        if isinstance(lineup, str) and lineup in STRATEGIES:
+            find_strategy(lineup)  # which raises if it needs Numba
+        yield _Request(lineup)
+    else:
+        raise MazeError(
+            f"unknown strategy {lineup!r}; choose from {', '.join(STRATEGIES)}, "
+            f"or the peers {', '.join(RIVALS)}"
+        )
+
+
+def _is_strategy(name: object) -> bool:
+    return isinstance(name, str) and (name in STRATEGIES or name in RIVALS)
+
+
 def _built_in(name: str, compile: bool, budget: int | None) -> Entrant:
-    def run(maze: Maze, path: bool) -> Answer:
-        outcome = search(maze, name, path=path, budget=budget, compile=compile)
-        return Answer(outcome.steps, outcome.path, outcome.expanded, outcome.compiled)
+    def run(maze: Maze, made: Any, path: bool) -> Answer:
+        found = search(maze, name, path=path, budget=budget, compile=compile)
+        return Answer(found.steps, found.path, found.cost, found.expanded, found.compiled)
 
-    return Entrant(name, run, True, runs_compiled(name, compile))
+    bound = 1.0 if STRATEGIES[name].optimal else math.inf
+    return Entrant(name, run, bound, strategy=name, compiled=runs_compiled(name, compile))
 
 
-def _own(name: str, function: Search) -> Entrant:
-    def run(maze: Maze, path: bool) -> Answer:
-        found = function(maze)
+def _rival(name: str) -> Entrant:
+    rival = RIVALS[name]
+    if not rival.is_installed:
+        raise MazeError(
+            f"the peer {name} is not installed: install it with `pip install {name}`, "
+            "or install mazevec with its `peers` extra"
+        )
+    rival.load()
+
+    def prepare(ground: Map) -> Router:
+        return rival.route(rival.convert(grid := grid_of_map(ground)), grid)
+
+    def run(maze: Maze, route: Router, path: bool) -> Answer:
+        return Answer(None, route(maze.start, maze.goal), compiled=rival.compiled)
+
+    return Entrant(name, run, 1.0, prepare, rival=rival)
+
+
+def _own(
+    wanted: Callable[[Maze], Any] | Search,
+    found_as: str | None,
+    others: Collection[str],
+    taken: set[str],
+) -> Entrant:
+    own = wanted if isinstance(wanted, Search) else Search(wanted)
+
+    def run(maze: Maze, made: Any, path: bool) -> Answer:
+        found = own.function(maze) if own.prepare is None else own.function(maze, made)
         if isinstance(found, Solution):
-            return Answer(found.steps, found.path, found.expanded)
+            return Answer(found.steps, found.path, found.cost, found.expanded)
         return Answer(None, list(found) if isinstance(found, Iterator) else found)  # on the clock
 
-    return Entrant(name, run, False, False)
-
-
-def _load(spec: str) -> Search:
-    """Import `module:function`, looking in the current folder too. The module may be a file."""
-    module, _, name = spec.rpartition(":")
-    is_file = module.endswith(".py")
-    folder = os.path.dirname(os.path.abspath(module)) if is_file else os.getcwd()
-    sys.path.insert(0, folder)
-    try:
-        loaded = _import_file(module) if is_file else importlib.import_module(module)
-        function: Search = getattr(loaded, name)
-    except Exception as error:
-        raise MazeError(
-            f"cannot load the strategy {spec}: {type(error).__name__}: {error}"
-        ) from None
-    finally:
-        sys.path.remove(folder)
-    if not callable(function):
-        raise MazeError(f"the strategy {spec} is not a function")
-    return function
-
-
-def _import_file(path: str) -> ModuleType:
-    """Name the module by its whole path: two versions of a search often share a file name."""
-    name = f"strategy_{zlib.crc32(os.fsencode(os.path.abspath(path))):08x}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None
-    assert spec.loader is not None
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    label = getattr(wanted, "__name__", found_as) or getattr(own.function, "__name__", None)
+    name = label = label or type(own.function).__name__
+    while name in others or name in taken:
+        name = f"{label} ({len(others) + 1})" if name == label else name + "'"
+    return Entrant(name, run, float(own.bound), own.prepare)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
-from mazevec.comparison.entrants import Search, enter
+from mazevec.comparison.entrants import Lineup, enter
+from mazevec.comparison.preparation import Shelf
 from mazevec.comparison.row import Row
 from mazevec.comparison.samples import gather
-from mazevec.comparison.trial import Rules, run_trial
+from mazevec.comparison.trial import Method, run_trial
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.model.arguments import as_count
 from mazevec.model.maze import Maze
@@ -16,9 +17,11 @@ from mazevec.model.maze import Maze
 
 def compare(
     mazes: Iterable[Maze | str | os.PathLike[str]],
-    strategies: Iterable[str | Search] | None = None,
+    strategies: Lineup | None = None,
     *,
     path: bool = False,
+    prepared: bool = False,
+    memory: bool = True,
     compile: bool = True,
     budget: int | None = None,
     repeats: int = REPEATS,
@@ -32,24 +35,29 @@ def compare(
 
     Args:
         mazes: Mazes and paths of files.
-        strategies: Names in `STRATEGIES`, "all", or functions of your own. Such a function takes a
-            maze and returns cells, moves, None for no way, or a `Solution`.
-        path: Time finding the path, not only counting its steps.
+        strategies: Names in `STRATEGIES`, "all", names of installed peers, and searches of your
+            own; or a mapping from the names that the rows are to have to any of those. A search
+            is a `Search`, or a function that takes a maze and returns cells, moves, None for no
+            way, or a `Solution`. By default, a set that suits each map.
+        path: Time finding the path, not only its steps or cost.
+        prepared: Time the built-in strategies on a prepared `Map`, and report their set-up apart.
+        memory: If false, peak memory is not measured. That saves most time on plain Python.
         compile: If false, searches that can run as plain Python do so.
         budget: The most work that a built-in strategy may do on one maze.
         repeats: The most timed runs of each pair.
         sample: The most mazes to take from one file, evenly spread; 0 takes all.
         time_limit: A pair is skipped if one run is expected to take more seconds than this.
-        options: How to read the files, as for `read_all`.
+        options: How to read the files, as for `read_all`. A movement applies to mazes too.
 
     >>> from mazevec import generate
     >>> rows = compare([generate("braid", 21)], ["queue", "backtrack"])
     >>> [(row.strategy, row.status) for row in rows]
     [('queue', 'ok'), ('backtrack', 'longer')]
     """
-    rules = Rules(path, as_count(repeats, "repeats", 1), time_limit)
+    method = Method(path, as_count(repeats, "repeats", 1), time_limit, prepared, memory)
     budget = None if budget is None else as_count(budget, "budget")
     entrants = enter(strategies, compile=compile, budget=budget)
     items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
     samples = gather(items, Options(**options), as_count(sample, "sample"))
-    return [row for one in samples for row in run_trial(one, entrants, rules)]
+    shelf = Shelf()
+    return [row for one in samples for row in run_trial(one, entrants, method, shelf)]

@@ -1,38 +1,117 @@
-"""Checking a strategy's answer against the optimum."""
+"""Checking a strategy's answer against the optimum, and the optimum against a scenario's."""
 
+import math
 import numbers
+from typing import NamedTuple
 
-from mazevec.api.verdict import as_cells, find_problem
+import numpy as np
+
+from mazevec.api.fields import cost_field, distance_field
+from mazevec.api.verdict import as_cells, find_problem, is_same_cost, measure_cost
 from mazevec.comparison.entrants import Answer
 from mazevec.comparison.row import Status
 from mazevec.errors import MazeError
-from mazevec.model.maze import Maze
+from mazevec.model.map import map_on
+from mazevec.model.maze import Maze, grid_of
+
+# How far off a cost may be that a search has added up itself. Beside a path it is only a
+# cross-check, so single precision passes; with no path it is all that there is to judge.
+_ROUNDING_WITH_PATH, _ROUNDING = 1e-4, 1e-9
 
 
-def judge(
-    maze: Maze, answer: Answer, optimum: int, promised: bool
-) -> tuple[Status, int | None, str | None]:
-    """Return the status, the steps and what is wrong. `promised` rules out a longer way."""
-    steps = answer.steps
+class Truth(NamedTuple):
+    """The right answer, and how much a plain search has to do for it."""
+
+    cost: float  # inf for no way
+    reach: float  # the cost to the goal; with no way, to the farthest cell
+    nearer: int  # the cells within that reach
+
+
+class Ruling(NamedTuple):
+    """What an answer came to. With no way the steps are -1 and the cost is inf."""
+
+    status: Status
+    steps: int | None = None
+    cost: float | None = None
+    note: str | None = None
+
+
+def find_truth(maze: Maze) -> Truth:
+    """Fill a field. That is a search with no goal, so it shares no entrant's stopping rule."""
+    grid = grid_of(maze).afresh()
+    field = (distance_field if grid.rules.unit else cost_field)(map_on(grid), maze.start)
+    reached = (field >= 0) & (field < np.inf)
+    cost = float(field[maze.goal]) if reached[maze.goal] else math.inf
+    reach = min(cost, float(field.max(where=reached, initial=0)))
+    return Truth(cost, reach, int(np.count_nonzero(reached & (field <= reach))))
+
+
+def agrees_with_published(least: float, published: float) -> bool:
+    """Scenarios round to six digits or more, or to two decimals. They give 0 for no way."""
+    if least == math.inf:
+        return published == 0
+    two_decimals = published == round(published, 2)
+    return math.isclose(least, published, rel_tol=1e-5, abs_tol=0.005 * two_decimals)
+
+
+def judge(maze: Maze, answer: Answer, least: float, bound: float) -> Ruling:
+    """Rule on an answer whose search promises to cost at most `bound` times the `least`."""
+    grid, found = grid_of(maze), _measure(maze, answer)
+    steps, cost = found.steps, found.cost
+    if found.status == "wrong" or steps is None or cost is None:
+        return found
+    if answer.path is None and not grid.rules.unit:
+        is_least = math.isclose(cost, least, rel_tol=_ROUNDING)
+    else:
+        best_steps = min(least / (grid.costs.cheapest if grid.costs else 1), grid.cells)  # at most
+        is_least = is_same_cost(grid, cost, least, steps + int(best_steps))
+    if is_least:
+        return found
+    most = math.inf if bound == math.inf else bound * least * (1 + _ROUNDING)
+    if bound > 1 and least < cost < most:
+        return found._replace(status="longer")
+    return found._replace(status="wrong", note=_describe_miss(grid.rules.unit, cost, least, bound))
+
+
+def _measure(maze: Maze, answer: Answer) -> Ruling:
+    """Return the answer's steps and cost; as `wrong`, if it is no way or contradicts itself."""
+    grid, steps, claim = grid_of(maze), answer.steps, answer.cost
     if not isinstance(steps, numbers.Integral | None):
-        return "wrong", None, f"its steps are {steps!r}, not a whole number"
+        return Ruling("wrong", note=f"its steps are {steps!r}, not a whole number")
+    steps = None if steps is None else int(steps)
+    if not (claim is None or (isinstance(claim, numbers.Real) and float(claim) >= 0)):
+        return Ruling("wrong", steps, note=f"its cost is {claim!r}, not a number from 0")
     try:
         cells = as_cells(maze, answer.path)
     except MazeError as error:
-        return "wrong", steps, str(error)
-    if len(cells):
-        walked = len(cells) - 1
-        if problem := find_problem(maze, cells):
-            return "wrong", walked, problem
-        if steps not in (None, walked):
-            return "wrong", steps, f"it says {steps} steps, but its path has {walked}"
-        steps = walked
-    steps = -1 if steps is None else int(steps)
-    if steps == optimum:
-        return "ok", steps, None
-    if steps > optimum >= 0 and not promised:
-        return "longer", steps, None
-    if steps < 0:
-        return "wrong", steps, f"it found no way, but there is one of {optimum} steps"
-    truth = f"the fewest is {optimum}" if optimum >= 0 else "there is no way"
-    return "wrong", steps, f"it says {steps} steps, but {truth}"
+        return Ruling("wrong", steps, note=str(error))
+    if not len(cells):
+        if steps is None or steps == -1:
+            return Ruling("ok", -1, math.inf)
+        if steps < 0:
+            return Ruling("wrong", steps, note=f"its steps are {steps}; no way is -1")
+        return Ruling("ok", steps, float(steps if grid.rules.unit or claim is None else claim))
+    walked = len(cells) - 1
+    if problem := find_problem(maze, cells):
+        return Ruling("wrong", walked, note=problem)
+    if steps not in (None, walked):
+        return Ruling("wrong", steps, note=f"it says {steps} steps, but its path has {walked}")
+    cost = measure_cost(grid, cells)
+    if claim is None or claim == steps:  # a `Solution` that is given no cost takes its steps
+        claim = cost
+    if not math.isclose(claim, cost, rel_tol=_ROUNDING_WITH_PATH):
+        note = f"it says that it costs {claim:.10g}, but its path costs {cost:.10g}"
+        return Ruling("wrong", walked, cost, note)
+    return Ruling("ok", walked, cost)
+
+
+def _describe_miss(unit: bool, cost: float, least: float, bound: float) -> str:
+    if cost == math.inf:
+        way = f"of {least:.0f} steps" if unit else f"that costs {least:.10g}"
+        return f"it found no way, but there is one {way}"
+    said = f"it says {cost:.0f} steps" if unit else f"its way costs {cost:.15g}"
+    if least == math.inf:
+        return f"{said}, but there is no way"
+    truth = f"the fewest is {least:.0f}" if unit else f"the least is {least:.15g}"
+    promise = f", and its bound is {bound:g} times that" * (bound > 1 and cost > least)
+    return f"{said}, but {truth}{promise}"

@@ -27,6 +27,7 @@ class Rival(NamedTuple):
     """A library. `route` and `field` take the map too, but read only its rules.
 
     Attributes:
+        module: What it has to import.
         field: The cost from a source to every cell; huge or infinite where there is no way.
         float32: It adds costs up in single precision, so its way may be a hair dearer.
     """
@@ -37,10 +38,15 @@ class Rival(NamedTuple):
     route: Callable[[Array, Grid], Router]
     field: Callable[[Array, Grid, Cell], Array] | None = None
     float32: bool = False
+    compiled: bool = True
 
     @property
     def is_installed(self) -> bool:
-        return importlib.util.find_spec(self.module) is not None
+        return importlib.util.find_spec(self.module.partition(".")[0]) is not None
+
+    def load(self) -> None:
+        """Import it now, so that no clock sees that."""
+        _load(self.module)
 
 
 @functools.cache
@@ -54,6 +60,10 @@ def _costs(grid: Grid, dtype: type[np.floating] = np.float64) -> Array:
     if grid.costs is None:
         return np.where(grid.walls, dtype(np.inf), dtype(1))
     return grid.costs.values.astype(dtype)
+
+
+def _costs_or_open(grid: Grid) -> Array:
+    return _costs(grid) if grid.rules.weighted else ~grid.walls
 
 
 def _has_whole_costs(grid: Grid, most: float) -> bool:
@@ -224,7 +234,7 @@ RIVALS = {
     "semita": Rival(
         "semita",
         lambda grid: _is_octile(grid) and (not grid.rules.weighted or grid.movement.pay == "mean"),
-        lambda grid: _costs(grid) if grid.rules.weighted else ~grid.walls,
+        _costs_or_open,
         _semita,
     ),
     "pyastar2d": Rival(
@@ -242,7 +252,9 @@ RIVALS = {
         _dijkstra3d_field,
         float32=True,
     ),
-    "tcod": Rival("tcod", _suits_tcod, _tcod_costs, _tcod, _tcod_field),
-    "csgraph": Rival("scipy", lambda grid: True, _costs, _csgraph, _csgraph_field),
-    "networkx": Rival("networkx", lambda grid: True, _costs, _networkx),
+    "tcod": Rival("tcod.path", _suits_tcod, _tcod_costs, _tcod, _tcod_field),
+    "csgraph": Rival(
+        "scipy.sparse.csgraph", lambda grid: True, _costs_or_open, _csgraph, _csgraph_field
+    ),
+    "networkx": Rival("networkx", lambda grid: True, _costs_or_open, _networkx, compiled=False),
 }

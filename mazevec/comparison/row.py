@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from mazevec.model.pickling import may_gain_fields
+
 Status: TypeAlias = Literal["ok", "longer", "wrong", "error", "over-budget", "skipped"]
 
 
+@may_gain_fields
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
     """A row of `compare`. `docs/results.md` describes each field; None means not measured."""
@@ -29,3 +32,13 @@ class Row:
     peak_bytes: int | None = None
     compiled: bool | None = None
     note: str | None = None
+    map: str | None = None
+    floors: int | None = None
+    cost: float | None = None
+    least_cost: float | None = None
+    cost_ratio: float | None = None
+    bound: float | None = None
+    published: float | None = None
+    published_agrees: bool | None = None
+    prepare_seconds: float | None = None
+    prepare_bytes: int | None = None

@@ -1,5 +1,6 @@
 """The mazes of a comparison, each with the group that it is summarised in."""
 
+import dataclasses
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -8,20 +9,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mazevec.errors import MazeError
-from mazevec.formats.choice import read_series
+from mazevec.formats.choice import find_named_files, read_series
+from mazevec.formats.movingai import Queries
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
-from mazevec.model.maze import Maze
+from mazevec.model.grid import Rules
+from mazevec.model.maze import Maze, grid_of, maze_on
 from mazevec.model.thin import ThinMaze
 
 
 class Sample(NamedTuple):
     maze: Maze | MazeError
+    rules: Rules  # the maze's, or those that the options ask for
     group: str
     source: str
     place: int
     bucket: int | None = None
-    length: float | None = None  # as a scenario publishes it, for octile movement
+    map: str | None = None  # of a scenario's row
+    published: float | None = None  # its length, if that holds under these rules
 
 
 def gather(items: Iterable[Any], options: Options, most: int) -> Iterator[Sample]:
@@ -30,10 +35,10 @@ def gather(items: Iterable[Any], options: Options, most: int) -> Iterator[Sample
     for index, item in enumerate(items):
         if isinstance(item, Maze):
             name = item.name or f"maze {index}"
+            maze = _with_movement(_widen(item), options, applied)
             # Generated mazes are named KIND:SIZE:SEED, and are grouped by the first two.
-            yield Sample(
-                _widen(item), name.rpartition(":")[0] if name.count(":") == 2 else name, name, index
-            )
+            group = name.rpartition(":")[0] if name.count(":") == 2 else name
+            yield Sample(maze, grid_of(maze).rules, group, name, index)
         elif isinstance(item, str | os.PathLike):
             yield from _from_file(Source(os.fsdecode(item), options, applied=applied), most)
         else:
@@ -42,7 +47,7 @@ def gather(items: Iterable[Any], options: Options, most: int) -> Iterator[Sample
         warnings.warn(note, stacklevel=2)
 
 
-def _widen(maze: Maze | MazeError) -> Maze | MazeError:
+def _widen(maze: Maze) -> Maze:
     """Strategies, the user's own among them, search cells that are wall or open."""
     if not isinstance(maze, ThinMaze):
         return maze
@@ -51,8 +56,21 @@ def _widen(maze: Maze | MazeError) -> Maze | MazeError:
     return maze.lattice
 
 
+def _with_movement(maze: Maze, options: Options, applied: set[str]) -> Maze:
+    """Return a maze that was made already, under as much of a movement as the options give."""
+    grid = grid_of(maze)
+    own = dataclasses.replace(
+        options, movement=options.movement or grid.movement, ndim=None, start=None, goal=None
+    )
+    movement = own.find_movement(grid.rules.ndim)
+    applied.update(["movement"], ["corners"] * bool(movement.diagonal), ["pay"] * bool(grid.costs))
+    if movement == grid.movement:
+        return maze
+    return maze_on(grid.afresh(movement), maze.start, maze.goal, maze.name)
+
+
 def _from_file(source: Source, most: int) -> Iterator[Sample]:
-    name, parts = source.name, list(read_series(source.name, source))
+    name, options, parts = source.name, source.options, list(read_series(source.name, source))
     firsts = np.cumsum([0, *map(len, parts)])
     total = int(firsts[-1])
     count = min(total, most or total)
@@ -60,8 +78,22 @@ def _from_file(source: Source, most: int) -> Iterator[Sample]:
         source.note(f"comparing {count} of its {total:,} mazes, evenly spread; --sample takes more")
     for note in source.notes:
         warnings.warn(note, stacklevel=2)
+    maps = [*find_named_files(name)]
     for index in ((2 * k + 1) * total // (2 * count) for k in range(count)):
         number = int(firsts.searchsorted(index, "right")) - 1
         series, at = parts[number], index - int(firsts[number])
         (maze,) = series.cut(at, at + 1)
-        yield Sample(_widen(maze), name, name, index, *series.published(at))
+        maze = _widen(maze) if isinstance(maze, Maze) else maze
+        rules = grid_of(maze).rules if isinstance(maze, Maze) else _asked_rules(options)
+        (bucket, length), map_name = series.published(at), None
+        if isinstance(series, Queries):
+            map_name = maps[0] if len(maps) == 1 else f"{name}, map {series.which[at] + 1}"
+        as_published = rules[1:] == ("euclidean", "avoid", False)
+        if not as_published or options.start or options.goal:
+            length = None
+        yield Sample(maze, rules, name, name, index, bucket, map_name, length)
+
+
+def _asked_rules(options: Options) -> Rules:
+    movement = options.find_movement(ndim := options.ndim or 2)
+    return Rules(ndim, movement.diagonal, movement.corners, bool(options.as_costs))

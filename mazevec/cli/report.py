@@ -1,0 +1,103 @@
+"""`mazevec report`, and the options that it shares with `mazevec compare`."""
+
+import click
+
+from mazevec.cli.options import Command
+from mazevec.comparison.defaults import CHARTS
+from mazevec.files import check_not_input
+
+_VIEWING = [
+    click.option(
+        "--stat",
+        type=click.Choice(["median", "mean"]),
+        default="median",
+        help="The statistic over the mazes (median).",
+    ),
+    click.option(
+        "--by",
+        type=click.Choice(["bucket", "map", "family"]),
+        help="Group by this, not by file or by kind and size.",
+    ),
+    click.option(
+        "--baseline", metavar="NAME", help="What speed-ups are over (queue, or else dijkstra)."
+    ),
+    click.option("--plot", metavar="FILE", help="Draw a chart as .png, .svg or .pdf."),
+    click.option(
+        "--chart",
+        "charts",
+        type=click.Choice(CHARTS),
+        multiple=True,
+        help="A panel for --plot to draw (all three). May be repeated.",
+    ),
+]
+
+
+def viewing_options(command: Command) -> Command:
+    """Add the options that say how rows are shown."""
+    for option in reversed(_VIEWING):
+        command = option(command)
+    return command
+
+
+def check_plot(plot: str | None, charts: tuple[str, ...]) -> tuple[str, ...]:
+    """Raise now if the chart cannot be drawn. Return its panels."""
+    from mazevec.comparison.reporting.chart import check_chart
+
+    if plot:
+        check_chart(plot)
+    elif charts:
+        raise click.UsageError("--chart needs --plot FILE")
+    return tuple(dict.fromkeys(charts)) or CHARTS
+
+
+def split_commas(values: tuple[str, ...]) -> list[str]:
+    """Return the items of an option that may be repeated, and may list several."""
+    return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+@click.command()
+@click.argument("results")
+@click.option(
+    "--format",
+    "markup",
+    type=click.Choice(["text", "markdown", "latex"]),
+    default="text",
+    help="How to write the table (text).",
+)
+@click.option(
+    "--strategy", "names", multiple=True, metavar="A,B", help="Show only these, in this order."
+)
+@viewing_options
+def report(
+    results: str,
+    markup: str,
+    names: tuple[str, ...],
+    stat: str,
+    by: str | None,
+    baseline: str | None,
+    plot: str | None,
+    charts: tuple[str, ...],
+) -> None:
+    """Make the table and the chart again from the rows that `compare -o` stored."""
+    from mazevec.cli.summary import present
+    from mazevec.comparison.reporting.groups import by_strategy
+    from mazevec.comparison.reporting.summary import View, check_among
+    from mazevec.comparison.stored import read_rows
+
+    charts = check_plot(plot, charts)
+    if plot:
+        check_not_input(plot, [results])
+    rows, options = read_rows(results)
+    strategies = by_strategy(rows)
+    # A stored name may have a comma of its own.
+    wanted = [
+        n for given in names for n in ([given] if given in strategies else split_commas((given,)))
+    ]
+    for name in wanted:
+        check_among(name, strategies, "the strategy")
+    if baseline is not None:
+        check_among(baseline, strategies, "the baseline")
+    if wanted:
+        shown = wanted if baseline in (None, *wanted) else [baseline, *wanted]
+        rows = [row for name in dict.fromkeys(shown) for row in strategies[name or ""]]
+    present(rows, View(stat, by, baseline), options, plot, charts, markup)

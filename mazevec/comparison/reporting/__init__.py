@@ -1,0 +1,1 @@
+"""Tables and charts from the rows of a comparison, fresh or stored."""

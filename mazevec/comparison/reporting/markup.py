@@ -1,0 +1,150 @@
+"""A table as text, Markdown or LaTeX. Every name in it stays text, whatever signs it has."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from mazevec.comparison.reporting.table import WORDS, Section, Table
+from mazevec.results.table import printable
+
+_ENDLESS = 100_000  # columns
+_PAGE = 40  # lines of a LaTeX table; a longer one may break across pages
+
+_GREEK = (
+    "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu "
+    "µmu νnu ξxi πpi ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta "
+    "ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega"
+)
+_MATHS = f"{_GREEK} ×times ≤leq ≥geq ∞infty √surd †dagger"
+_LATEX = str.maketrans(
+    {
+        **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+        **{sign: f"\\texttt{{\\char{ord(sign)}}}" for sign in '"`'},
+        **{entry[0]: f"$\\{entry[1:]}$" for entry in _MATHS.split()},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
+
+def on_one_line(text: str) -> str:
+    """Spell out line ends, a terminal's control codes and bytes that are no text."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], printable(text))
+
+
+def _marked(section: Section, mark: str) -> list[list[str]]:
+    pairs = zip(section.lines, section.compiled, strict=True)
+    return [[name + mark * compiled, *rest] for (name, *rest), compiled in pairs]
+
+
+def _caption(table: Table, mark: str) -> list[str]:
+    compiled = any(any(section.compiled) for section in table.sections)
+    return table.caption + [f"{mark} ran compiled."] * compiled
+
+
+def as_text(table: Table) -> str:
+    """Return a table for each section. Columns that a terminal has no room for go below."""
+    console = Console()
+    room = console.width if console.is_terminal else _ENDLESS
+    console.width = _ENDLESS  # so that nothing is ever cut
+    with console.capture() as drawn:  # Rich would take a closed pipe for a failure
+        for section in table.sections:
+            lines = [[*map(on_one_line, line)] for line in (table.header, *_marked(section, "*"))]
+            console.print(Text(on_one_line(section.title), "italic"))
+            for columns in _fit_columns(lines, room):
+                out = RichTable(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
+                for at in columns:
+                    out.add_column(Text(lines[0][at]), justify="left" if at < WORDS else "right")
+                for line in lines[1:]:
+                    out.add_row(*(Text(line[at]) for at in columns))
+                console.print(out)
+    lines_out = [*drawn.get().splitlines(), *map(on_one_line, _caption(table, "*"))]
+    return "".join(f"{line.rstrip()}\n" for line in lines_out)
+
+
+def _fit_columns(lines: list[list[str]], room: int) -> list[list[int]]:
+    """Return runs of columns that fit a width. Each begins with the column of names."""
+    widths = [max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True)]
+    runs = [[0, 1]]
+    for at in range(2, len(widths)):
+        if sum(widths[column] for column in runs[-1]) + widths[at] > room:
+            runs.append([0])
+        runs[-1].append(at)
+    return runs
+
+
+def _escape_markdown(text: str) -> str:
+    signs = r"[\\`*_<>|&~$#@]|\](?=[(\[:])|:(?=//)|(?<=www)\."  # the last three would make links
+    return re.sub(signs, r"\\\g<0>", on_one_line(text))
+
+
+def as_markdown(table: Table) -> str:
+    """Return one table, in which each section begins with a line for its title."""
+
+    def join(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    figures = len(table.header) - WORDS
+    lines = [join(map(_escape_markdown, table.header)), join(["---"] * WORDS + ["--:"] * figures)]
+    for section in table.sections:
+        title = f"**{_escape_markdown(section.title.strip())}**"
+        lines.append(join([title, *[""] * (len(table.header) - 1)]))
+        lines += [join(map(_escape_markdown, line)) for line in _marked(section, "†")]
+    return "\n".join([*lines, "", _escape_markdown(" ".join(_caption(table, "†"))), ""])
+
+
+def _escape_latex(text: str) -> str:
+    """Empty braces part what TeX would join: a pair of dashes, or a line's end and a bracket."""
+    return re.sub(r"^(?=\s*[\[*])|(?<=([-',]))(?=\1)", "{}", on_one_line(text).translate(_LATEX))
+
+
+def as_latex(table: Table) -> str:
+    """Return a float that shrinks to the line's width if it must, or else a `longtable`."""
+
+    def join(cells: Iterable[str]) -> str:
+        return " & ".join(map(_escape_latex, cells)) + r" \\"
+
+    count, head, body = len(table.header), [r"\toprule", join(table.header)], []
+    columns = f"{{@{{}}{'l' * WORDS}{'r' * (count - WORDS)}@{{}}}}"
+    for section in table.sections:
+        title = rf"\multicolumn{{{count}}}{{@{{}}l}}{{\emph{{{_escape_latex(section.title)}}}}} \\"
+        body += [r"\midrule", title, *map(join, _marked(section, "†"))]
+    body.append(r"\bottomrule")
+    caption = rf"\caption{{{_escape_latex(' '.join(_caption(table, '†')))}}}"
+    if len(body) > _PAGE:
+        lines = [
+            r"% needs \usepackage{booktabs,longtable}",
+            r"\begingroup\scriptsize\setlength{\tabcolsep}{2pt}",
+            rf"\begin{{longtable}}{columns}",
+            *(rf"{caption} \\", *head, r"\endfirsthead", *head, r"\midrule", r"\endhead", *body),
+            r"\end{longtable}",
+            r"\endgroup",
+        ]
+    else:
+        lines = [
+            r"% needs \usepackage{booktabs,graphicx}",
+            r"\begin{table*}",
+            r"\centering\small\setlength{\tabcolsep}{4pt}",
+            caption,
+            r"\smallskip",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *(rf"\begin{{tabular}}{columns}", *head, *body, r"\end{tabular}}"),
+            r"\end{table*}",
+        ]
+    return "\n".join([*lines, ""])
+
+
+MARKUPS: dict[str, Callable[[Table], str]] = {
+    "text": as_text,
+    "markdown": as_markdown,
+    "latex": as_latex,
+}

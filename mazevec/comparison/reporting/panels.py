@@ -1,0 +1,103 @@
+"""The two kinds of panel in a chart: lines with their names at their ends, and spreads of dots."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.comparison.reporting.markup import on_one_line
+
+Point: TypeAlias = tuple[float, float]
+Spelling: TypeAlias = Callable[[float], str]
+
+_NAME_GAP = 0.075  # between the names of lines, as a share of the panel's height
+_MOST_DOTS = 2000  # of one strategy; more would only hide each other
+
+
+class Style(NamedTuple):
+    label: str
+    colour: str
+    marker: str
+
+
+def draw_lines(panel: Any, lines: Mapping[Style, Sequence[Point]], spell: Spelling) -> None:
+    """Draw each strategy's points on a logarithmic scale, and name it at the right edge."""
+    for style, points in lines.items():
+        looks = {"color": style.colour, "marker": style.marker, "markersize": 3, "linewidth": 1.1}
+        panel.plot(*zip(*points, strict=True), **looks)
+    panel.set_yscale("log")
+    panel.set_ylim(_mark_log_axis(panel.yaxis, panel.get_ylim(), spell))
+    panel.grid(axis="y", alpha=0.25, linewidth=0.5)
+    low, high = np.log(panel.get_ylim())
+    styles = sorted(lines, key=lambda style: lines[style][-1][1])
+    heights = [(np.log(lines[style][-1][1]) - low) / (high - low) for style in styles]
+    for style, height in zip(styles, keep_apart(heights, _NAME_GAP), strict=True):
+        leader = {"arrowstyle": "-", "color": style.colour, "linewidth": 0.5, "linestyle": ":"}
+        panel.annotate(
+            on_one_line(style.label),
+            lines[style][-1],
+            (1.03, height),
+            textcoords="axes fraction",
+            color=style.colour,
+            verticalalignment="center",
+            arrowprops={**leader, "relpos": (0, 0.5), "shrinkA": 0, "patchA": None},
+        )
+
+
+def keep_apart(heights: Sequence[float], gap: float) -> NDArray[np.float64]:
+    """Move ascending heights as little as is needed for them to lie a gap apart, up to 1.
+
+    >>> keep_apart([0.1, 0.5, 0.5, 1.0, 1.0], 0.1).round(2).tolist()
+    [0.1, 0.45, 0.55, 0.9, 1.0]
+    """
+    gaps = gap * np.arange(len(heights))
+    packed = np.array(heights) - gaps  # in these terms they need only ascend
+    pushed_up, pushed_down = np.maximum.accumulate(packed), np.minimum.accumulate(packed[::-1])
+    return np.asarray(np.clip((pushed_up + pushed_down[::-1]) / 2, 0, 1 - gaps[-1]) + gaps)
+
+
+def draw_spreads(panel: Any, spreads: Mapping[Style, Sequence[float]], spell: Spelling) -> None:
+    """Give each strategy a dot for each value, under a box of the quartiles, and its median."""
+    rng = np.random.default_rng(0)
+    for place, (style, values) in enumerate(spreads.items()):
+        dots = rng.permutation(values)[:_MOST_DOTS]
+        many = len(values) >= 5
+        panel.scatter(
+            dots,
+            place + many * rng.uniform(-0.3, 0.3, len(dots)),
+            s=5 if many else 20,
+            color=style.colour,
+            alpha=np.clip(8 / np.sqrt(len(dots)), 0.2, 0.8),
+            linewidths=0,
+        )
+        if many:
+            _draw_box(panel, place, values)
+        beside = {"xycoords": ("axes fraction", "data"), "verticalalignment": "center"}
+        panel.annotate(spell(float(np.median(values))), (1.02, place), **beside)
+    panel.annotate("median", (1.02, 1), xycoords="axes fraction", color="0.35", style="italic")
+    panel.set_xscale("log")
+    panel.set_xlim(_mark_log_axis(panel.xaxis, panel.get_xlim(), spell))
+    panel.set_yticks(range(len(spreads)), [on_one_line(style.label) for style in spreads])
+    panel.set_ylim(len(spreads) - 0.4, -0.6)
+    panel.tick_params(axis="y", length=0)
+    panel.spines["left"].set_visible(False)
+    panel.grid(axis="x", alpha=0.25, linewidth=0.5)
+
+
+def _mark_log_axis(axis: Any, limits: Point, spell: Spelling) -> Point:
+    """Write an axis's marks plainly. Return its limits, widened if they hold too few marks."""
+    axis.set_major_formatter(lambda mark, _: re.sub(r"\.0\b|(?<=\.1|01)0\b", "", spell(mark)))
+    axis.set_minor_formatter("")
+    low, high = np.log10(limits)
+    return limits if np.floor(high) > np.ceil(low) else (10 ** np.floor(low), 10 ** np.ceil(high))
+
+
+def _draw_box(panel: Any, place: int, values: Sequence[float]) -> None:
+    """The whiskers reach the 5th and 95th percentiles."""
+    low, first, median, third, high = np.percentile(values, (5, 25, 50, 75, 95))
+    top, bottom, thin = place - 0.22, place + 0.22, {"color": "black", "linewidth": 0.7}
+    panel.plot([first, third, third, first, first], [top, top, bottom, bottom, top], **thin)
+    panel.hlines([place, place], [low, third], [first, high], **thin)
+    panel.vlines(median, top, bottom, color="black", linewidth=1.5)
