@@ -1,6 +1,7 @@
 """Solving the items of a batch: a maze, or a range of a stack or a scenario."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,8 +11,14 @@ from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.model.ends import OUTSIDE, Indices, is_on_wall, to_places
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import Queries
-from mazevec.model.maze import Maze
-from mazevec.model.solution import Solution
+from mazevec.model.masks import Mask, pack_bits
+from mazevec.model.maze import Maze, grid_of
+from mazevec.model.solution import Solution, make_solution
+from mazevec.planning.tracing import can_trace_as_solve, trace_as_solve
+
+Names: TypeAlias = tuple[Sequence[str], Sequence[int]]  # the `source` and `index` of some rows
+
+_STACKED_CELLS = 128 * 128  # a larger maze costs far more to search than to hand to a kernel
 
 
 def solve_item(
@@ -26,23 +33,64 @@ def solve_item(
     return Solution(None, source=source, index=index, error=str(item))
 
 
-def goes_in_bulk(strategy: str, path: bool, budget: int | None) -> bool:
+def goes_in_bulk(strategy: str, budget: int | None) -> bool:
     """Say whether `solve_bulk` can serve a run."""
-    return strategy == "auto" and not path and budget is None
+    return strategy == "auto" and budget is None
 
 
-def solve_bulk(grid: Grid, ends: Indices, source: str, first: int) -> Iterator[Solution | None]:
-    """Yield the solution for each row of `ends`, or None where an end is not on open ground.
+def solve_bulk(grid: Grid, ends: Indices, names: Names, path: bool) -> list[Solution | None]:
+    """Return the solution for each row of `ends`, or None for one that must go by itself.
 
-    A row is a start and then a goal, on the lone grid or on the stack's layer of that number.
+    A row is a start and then a goal, on the lone grid or on the stack's layer of that number. With
+    paths, a solution is in every field the one that `solve_item` gives.
     """
+    if path and not can_trace_as_solve(grid):
+        return [None] * len(ends)
+    layers, starts, goals, outside, walled = _locate(grid, ends)
+    queries = Queries.between(grid, layers, starts, goals, outside | walled, path)
+    table, absent = queries.table, [None] * len(ends)
+    paths: list[Any] = absent
+    if path:
+        strategies, expanded = trace_as_solve(queries).tolist(), table["expanded"].tolist()
+        cells, spans = (
+            queries.cells(),
+            zip(table["path_at"].tolist(), table["steps"].tolist(), strict=True),
+        )
+        # A view would keep the whole range's paths in memory.
+        paths = [cells[at : at + steps + 1].copy() if steps >= 0 else None for at, steps in spans]
+    else:
+        answer(queries, "auto", 1)
+        strategies, expanded = ["auto"] * len(ends), absent
+    columns = table["steps"].tolist(), paths, strategies, expanded, *names, absent
+    found = map(make_solution, *columns, queries.costs().tolist())
+    return [
+        None if bad else each for bad, each in zip((outside | walled).tolist(), found, strict=True)
+    ]
+
+
+def find_walled_rows(grid: Grid, ends: Indices) -> Mask:
+    """Say of each row, as `solve_bulk` takes them, whether its only fault is an end on a wall."""
+    *_, outside, walled = _locate(grid, ends)
+    return walled & ~outside
+
+
+def _locate(grid: Grid, ends: Indices) -> tuple[Indices | int, Indices, Indices, Mask, Mask]:
     layers = 0 if grid.layers is None else np.arange(len(ends))
     starts, goals = (to_places(cells, grid.shape) for cells in np.hsplit(ends, 2))
-    bad = (starts == OUTSIDE) | (goals == OUTSIDE)
-    bad |= is_on_wall(grid, layers, starts) | is_on_wall(grid, layers, goals)
-    queries = Queries.between(grid, layers, starts, goals, bad)
-    answer(queries, "auto", 1)
-    rows = zip(bad.tolist(), queries.table["steps"].tolist(), queries.costs().tolist(), strict=True)
-    for index, (is_bad, steps, cost) in enumerate(rows, first):
-        found = Solution(steps, strategy="auto", source=source, index=index, cost=cost)
-        yield None if is_bad else found
+    walled = is_on_wall(grid, layers, starts) | is_on_wall(grid, layers, goals)
+    return layers, starts, goals, (starts == OUTSIDE) | (goals == OUTSIDE), walled
+
+
+def find_stack_kind(item: object) -> object:
+    """Return what mazes must share to go into one stack, or None if this is not worth stacking."""
+    if type(item) is not Maze or (grid := grid_of(item)).costs or grid.cells > _STACKED_CELLS:
+        return None
+    return grid.shape, grid.movement
+
+
+def stack_mazes(mazes: Sequence[Maze]) -> tuple[Grid, Indices]:
+    """Return the grid and the ends for `solve_bulk`."""
+    first, words = grid_of(mazes[0]), np.array([grid_of(maze).bits for maze in mazes])
+    walls = np.unpackbits(words.view(np.uint8), axis=1, count=first.cells, bitorder="little")
+    stack = Grid(pack_bits(walls.view(np.bool_)), first.shape, len(mazes), first.movement)
+    return stack, np.array([maze.start + maze.goal for maze in mazes])

@@ -63,7 +63,7 @@ def solve_many(
     if workers is not None:
         as_count(workers, "workers", 1)
     items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
-    batches = solve_in_order(plan(items, settings.options), settings, workers, executor)
+    batches = solve_in_order(plan(items, settings), settings, workers, executor)
     return _flatten(batches, settings.options)
 
 
@@ -90,22 +90,22 @@ def make_settings(strategy: str, path: bool, budget: int | None, options: Option
     return Settings(strategy, path, None if budget is None else as_count(budget, "budget"), options)
 
 
-def plan(items: Iterable[Any], options: Options, skip: int = 0) -> Iterator[Job]:
+def plan(items: Iterable[Any], settings: Settings, skip: int = 0) -> Iterator[Job]:
     """Yield the jobs for some items, leaving out the first `skip` solutions of the first file."""
     for index, item in enumerate(items):
         if isinstance(item, Maze):
             yield Job(Single(item), item.name, index, grid_of(item).cells)
         elif isinstance(item, str | os.PathLike):
-            yield from _plan_file(os.fsdecode(item), options, 0 if index else skip)
+            yield from _plan_file(os.fsdecode(item), settings, 0 if index else skip)
         else:
             cause = f"expected a Maze or a file's path, not {type(item).__name__}"
             yield Job(Single(MazeError(f"{cause}; count_steps takes arrays")), "", index, 0)
 
 
-def _plan_file(name: str, options: Options, skip: int) -> Iterator[Job]:
+def _plan_file(name: str, settings: Settings, skip: int) -> Iterator[Job]:
     path, suffix = os.path.abspath(name), suffix_of(name)
-    if may_hold_many(path, options):
-        yield from split(path, name, options, skip)
+    if may_hold_many(path, settings.options):
+        yield from split(path, name, settings.options, skip, settings.path)
         return
     try:
         size = os.path.getsize(path)

@@ -1,21 +1,30 @@
 """What a worker does for `solve_many`. Everything here can be sent to another process."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mazevec.api.steps import RANGE_CELLS, query_range
-from mazevec.batch.solving import goes_in_bulk, solve_bulk, solve_item
+from mazevec.batch.solving import (
+    find_stack_kind,
+    find_walled_rows,
+    goes_in_bulk,
+    solve_bulk,
+    solve_item,
+    stack_mazes,
+)
 from mazevec.errors import MazeError
 from mazevec.formats.choice import read_series
 from mazevec.formats.options import Options
-from mazevec.formats.series import Series, Source
+from mazevec.formats.series import Series, Single, Source
 from mazevec.formats.stream import locate
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
 
 _MOST_ROWS = 8192  # in one job
+_FEWEST_STACKED = 8  # mazes
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +36,7 @@ class Settings:
     budget: int | None
     options: Options
     answers_only: bool = False  # nobody will look at a solution's `strategy` or `expanded`
+    passes_walls: bool = False  # an end on a wall means no way, and is no error
 
 
 class File(NamedTuple):
@@ -60,23 +70,49 @@ class Results:
 def run_jobs(jobs: list[Job], settings: Settings) -> Results:
     """Solve some jobs in order."""
     results = Results()
-    for job in jobs:
-        whole = isinstance(job.what, File) and job.what.path
-        for part in split(whole, job.source, settings.options, job.index) if whole else [job]:
-            if isinstance(part.what, Series):
-                results.solutions += _solve_series(part.what, part.source, part.index, settings)
-            results.done = part.done
-            results.notes += part.notes
-            results.applied |= part.applied
+    stacks = settings.path and goes_in_bulk(settings.strategy, settings.budget)
+    for kind, group in itertools.groupby(jobs, _find_kind if stacks else lambda job: None):
+        alike = list(group)
+        stacked = _solve_stacked(alike) if kind and len(alike) >= _FEWEST_STACKED else []
+        for job, found in itertools.zip_longest(alike, stacked):
+            if found is None:
+                _run_job(job, settings, results)
+            else:
+                results.solutions.append(found)
     return results
 
 
-def split(path: str, name: str, options: Options, skip: int) -> Iterator[Job]:
-    """Read a file as jobs of bounded size, leaving out its first `skip` items."""
+def _find_kind(job: Job) -> object:
+    return find_stack_kind(job.what.item) if isinstance(job.what, Single) else None
+
+
+def _solve_stacked(jobs: list[Any]) -> list[Solution | None]:
+    """Find the paths of jobs that are one maze each, and of one kind."""
+    names = [job.source for job in jobs], [job.index for job in jobs]
+    with contextlib.suppress(MemoryError):
+        return solve_bulk(*stack_mazes([job.what.item for job in jobs]), names, path=True)
+    return []
+
+
+def _run_job(job: Job, settings: Settings, results: Results) -> None:
+    whole, options = isinstance(job.what, File) and job.what.path, settings.options
+    for part in split(whole, job.source, options, job.index, settings.path) if whole else [job]:
+        if isinstance(part.what, Series):
+            results.solutions += _solve_series(part.what, part.source, part.index, settings)
+        results.done = part.done
+        results.notes += part.notes
+        results.applied |= part.applied
+
+
+def split(path: str, name: str, options: Options, skip: int, traced: bool) -> Iterator[Job]:
+    """Read a file as jobs of bounded size, leaving out its first `skip` items.
+
+    A row that is `traced` may hold a path as large as its grid, even where rows share their maps.
+    """
     source, index, done = Source(name, options), 0, 0.0
     for series in read_series(path, source):
         count, cells = len(series), max(series.grid_cells, 1)
-        size = query_range(cells) if series.shares_maps else RANGE_CELLS // cells
+        size = query_range(cells) if series.shares_maps and not traced else RANGE_CELLS // cells
         size = min(max(size, 1), _MOST_ROWS)
         for begin in range(max(skip - index, 0), count, size):
             end, notes, source.notes = min(begin + size, count), source.notes, []
@@ -90,15 +126,18 @@ def split(path: str, name: str, options: Options, skip: int) -> Iterator[Job]:
 
 
 def _solve_series(series: Series, source: str, first: int, settings: Settings) -> list[Solution]:
-    in_bulk = goes_in_bulk(settings.strategy, settings.path, settings.budget) and (
-        series.is_bulk or (settings.answers_only and len(series) > 1)
+    in_bulk = goes_in_bulk(settings.strategy, settings.budget) and (
+        series.is_bulk or ((settings.answers_only or settings.path) and len(series) > 1)
     )
     solved: list[Solution | None] = [None] * len(series)
     with contextlib.suppress(MemoryError):  # what is left goes one by one
-        for rows, grid, ends in series.bulks() if in_bulk else ():
-            for at, found in zip(rows.tolist(), solve_bulk(grid, ends, source, first), strict=True):
-                moved = found is not None and found.index != first + at  # among other maps' rows
-                solved[at] = replace(found, index=first + at) if found and moved else found
+        for rows, grid, ends in series.bulks() if in_bulk or settings.passes_walls else ():
+            names = [source] * len(rows), (first + rows).tolist()
+            together = solve_bulk(grid, ends, names, settings.path) if in_bulk else []
+            for at, found in zip(rows.tolist(), together, strict=False):
+                solved[at] = found
+            for at in rows[find_walled_rows(grid, ends)].tolist() if settings.passes_walls else ():
+                solved[at] = Solution(-1, source=source, index=first + at)
 
     left = [at for at, found in enumerate(solved) if found is None]
     items = (
@@ -107,7 +146,7 @@ def _solve_series(series: Series, source: str, first: int, settings: Settings) -
     for at, item in zip(left, items, strict=True):
         found = _solve_one(item, source, first + at, settings)
         # Report it as the bulk route would: a bad neighbour in the range must change nothing.
-        plain = in_bulk and not found.error
+        plain = in_bulk and not (settings.path or found.error)
         solved[at] = replace(found, strategy="auto", expanded=None) if plain else found
     return [found for found in solved if found is not None]
 

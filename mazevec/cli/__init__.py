@@ -12,6 +12,7 @@ import click
 from mazevec.cli.batch import batch
 from mazevec.cli.compare import compare
 from mazevec.cli.generate import generate
+from mazevec.cli.label import label
 from mazevec.cli.render import render
 from mazevec.cli.report import report
 from mazevec.cli.solve import solve
@@ -59,7 +60,7 @@ def _leave_now(status: int) -> None:
 
 @click.group(
     cls=_Program,
-    commands=[solve, batch, compare, report, generate, render, strategies, warmup],
+    commands=[solve, batch, label, compare, report, generate, render, strategies, warmup],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="mazevec")

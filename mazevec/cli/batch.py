@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
+from mazevec.cli.label import on_wall_option
 from mazevec.cli.options import budget_option, force_option, reading_options, strategy_option
 from mazevec.cli.terminal import note, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
@@ -36,6 +37,7 @@ _TICKS = 1000  # of the progress bar, for each file
 @strategy_option
 @budget_option
 @click.option("--path", is_flag=True, help="Add a column of moves.")
+@on_wall_option
 @click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
 )
@@ -51,6 +53,7 @@ def batch(
     strategy: str,
     budget: int | None,
     path: bool,
+    on_wall: str,
     workers: int | None,
     scheduler: str | None,
     options: Options,
@@ -68,7 +71,7 @@ def batch(
     columns = ["source", "index", "steps", *costs, "error", *["moves"] * path]
     table = Table(columns, output is not None and is_jsonl(output))
     settings = stream.make_settings(strategy, path, budget, options)
-    settings = dataclasses.replace(settings, answers_only=True)
+    settings = dataclasses.replace(settings, answers_only=True, passes_walls=on_wall != "raise")
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
     note_if_not_optimal(strategy)
@@ -94,7 +97,7 @@ def batch(
                     position = resuming.resume(file, output, table, run, inputs.files)
                 else:
                     begin(file, output, table, run)
-            jobs = stream.plan(inputs.files[position.file :], options, position.items)
+            jobs = stream.plan(inputs.files[position.file :], settings, position.items)
             batches = stream.solve_in_order(jobs, settings, workers, executor)
             failed = _write_rows(batches, out, table, position, len(inputs.files), options)
         except OSError as error:

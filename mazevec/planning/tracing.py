@@ -7,6 +7,7 @@ from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, UNFINISHED, Queries
 from mazevec.model.masks import Mask
+from mazevec.planning.backends import can_compile
 from mazevec.planning.plan import plan_paths
 from mazevec.planning.strategies import STRATEGIES
 
@@ -14,7 +15,7 @@ _NARROW = 32  # columns; up to here the lanes are quick even in corridors
 
 
 def trace(queries: Queries) -> None:
-    """Find a best path for each query. Which one depends on nothing but its own grid and ends."""
+    """Find a best path for each query. No choice of a kernel depends on the other queries."""
     grid, steps = queries.grid, queries.table["steps"]
     if grid.rules.classic and grid.cols > _NARROW and grid.rows >= 6:
         rows = queries.waiting()
@@ -26,6 +27,14 @@ def trace(queries: Queries) -> None:
             if not len(others):
                 return
     plan_paths(grid, "any").run(queries)
+
+
+def can_trace_as_solve(grid: Grid) -> bool:
+    """Say whether other layers are sure to leave a query's choice among equal paths alone.
+
+    They need not where they share a range of costs, or the heap of one SciPy search.
+    """
+    return grid.layers is None or (grid.costs is None and (grid.rules.unit or can_compile()))
 
 
 def trace_as_solve(queries: Queries) -> NDArray[np.object_]:

@@ -1,0 +1,180 @@
+"""Labelling a file of grids a range at a time, into one `.npz` file. See `docs/labels.md`."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.api.ground import Ground
+from mazevec.api.items import lie_on_walls
+from mazevec.api.paths import best_moves, fields_toward, find_paths, path_mask
+from mazevec.api.regions import diameter, regions
+from mazevec.errors import MazeError
+from mazevec.formats.choice import read_series
+from mazevec.formats.series import Series, Source
+from mazevec.formats.text.posts import Fenced
+from mazevec.model.ends import OUTSIDE, Indices, OnWall, find_place, to_places
+from mazevec.model.grid import Grid, pack
+from mazevec.model.map import map_on
+from mazevec.model.masks import name_shape
+from mazevec.model.maze import Maze, grid_of
+from mazevec.model.thin import refuse_map
+from mazevec.threads import ranges
+from mazevec.version import __version__
+
+FORMAT = 1
+NEED_ENDS = frozenset({"steps", "path-mask", "field", "best-moves"})
+
+_RANGE_CELLS = 1 << 22
+
+
+class Piece(NamedTuple):
+    """Some grids of the input, with their ends if those are needed."""
+
+    stack: Grid
+    ends: tuple[Indices, Indices] | None
+    done: float  # the share of the input that is behind, once they are labelled
+
+
+def read_pieces(source: Source, on_wall: OnWall) -> Iterator[Piece]:
+    """Yield the grids of a file, checked. Raise at the first that is bad."""
+    first, done, shape = 0, 0.0, None
+    for series in read_series(source.name, source):
+        if series.shares_maps:
+            raise MazeError(f"{source.name}: label takes grids; for a scenario, use batch --path")
+        if isinstance(series, Fenced):
+            raise MazeError(f"{source.name}: {refuse_map()}")
+        for span in ranges(len(series), _RANGE_CELLS // max(series.grid_cells, 1)):
+            stack, ends = _read_range(series.cut(span.start, span.stop), source.needs_ends)
+            if stack.shape != (shape := shape or stack.shape):
+                raise MazeError(
+                    f"{source.name}: grid {first} is {name_shape(stack.shape)}, but those before "
+                    f"it are {name_shape(shape)}; label needs grids of one shape"
+                )
+            if ends:
+                _check_ends(stack, ends, on_wall, source.name, first)
+            yield Piece(stack, ends, done + (source.done - done) * span.stop / len(series))
+            first += span.stop - span.start
+        done = source.done
+
+
+def _read_range(series: Series, needs_ends: bool) -> tuple[Grid, tuple[Indices, Indices] | None]:
+    if not needs_ends:
+        return _stack(list(series.maps())), None
+    for _, stack, ends in series.bulks():
+        starts, goals = np.hsplit(ends, 2)
+        return stack, (starts, goals)
+    mazes: list[Maze] = []
+    for item in series:
+        if isinstance(item, MazeError):
+            raise item
+        mazes.append(item)
+    starts, goals = np.array([maze.start for maze in mazes]), np.array([m.goal for m in mazes])
+    return _stack(list(map(grid_of, mazes))), (starts, goals)
+
+
+def _stack(grids: list[Grid]) -> Grid:
+    if grids[0].layers is not None:
+        (stack,) = grids
+        return stack
+    costs = [grid.costs.values for grid in grids if grid.costs]
+    walls, ndim = np.array([grid.unpack() for grid in grids]), len(grids[0].shape)
+    return pack(walls, np.array(costs) if costs else None, ndim=ndim, movement=grids[0].movement)
+
+
+def _check_ends(
+    stack: Grid, ends: tuple[Indices, Indices], on_wall: OnWall, name: str, first: int
+) -> None:
+    """Raise in the command's words, and with the grid's number in the whole file."""
+    ground, cells = Ground(stack, stack.layers, None), {"start": ends[0], "goal": ends[1]}
+    places = {role: to_places(cells[role], stack.shape) for role in cells}
+    for role, own in places.items():
+        outside = own == OUTSIDE
+        bad = outside | (ground.find_walled(own) & (on_wall == "raise"))
+        if bad.any():
+            at, advice = int(bad.argmax()), "; --on-wall unreachable gives no way for it"
+            if lie_on_walls(ground, places):
+                advice = ", as most ends are, so the walls may be inverted; see --wall and --open"
+            try:
+                find_place(stack.cut(at), tuple(cells[role][at].tolist()), role)
+            except MazeError as error:
+                cause = f"{error}{'' if outside[at] else advice}"
+                raise MazeError(f"{name}: grid {first + at}: {cause}") from None
+
+
+def label(
+    piece: Piece, what: Collection[str], workers: int | None
+) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Yield the arrays of some labels, by their names in the file."""
+    ground = map_on(piece.stack)
+    priced = piece.stack.costs is not None or piece.stack.rules.diagonal == "euclidean"
+    if piece.ends:
+        (starts, goals), options = (
+            piece.ends,
+            dict[str, Any](on_wall="unreachable", workers=workers),
+        )
+        yield from (("start", starts.astype(np.int32)), ("goal", goals.astype(np.int32)))
+        if "steps" in what:
+            paths = find_paths(ground, starts, goals, **options)
+            yield from [("steps", paths.steps), ("cost", paths.cost)][: 1 + priced]
+        if "path-mask" in what:
+            yield "path_mask", path_mask(ground, starts, goals, **options)
+        if "field" in what:
+            fields = fields_toward(ground, goals, workers)
+            as_steps = priced and piece.stack.rules.unit  # these grids happen to cost 1 all over
+            yield "field", np.where(fields < 0, np.inf, fields) if as_steps else fields
+        if "best-moves" in what:
+            yield "best_moves", best_moves(ground, goals, **options)
+    if "regions" in what:
+        yield "regions", regions(ground, workers=workers)
+    if "diameter" in what:
+        yield "diameter", diameter(ground, workers=workers)
+
+
+def describe(stack: Grid) -> NDArray[np.str_]:
+    """Return the file's `meta`."""
+    movement = dataclasses.asdict(stack.movement)
+    return np.array(json.dumps({"format": FORMAT, "mazevec": __version__, "movement": movement}))
+
+
+class Spool(contextlib.ExitStack):
+    """Arrays that grow together. A zip file takes one member at a time, so they wait in files.
+
+    Those have no names, and so nothing is left of them, however the process ends.
+    """
+
+    def __init__(self, output: str) -> None:
+        super().__init__()
+        is_device = os.path.exists(output) and not os.path.isfile(output)
+        self._folder = None if is_device else os.path.dirname(os.path.realpath(output))
+        self._arrays: dict[str, tuple[IO[bytes], dict[str, Any]]] = {}
+
+    def extend(self, name: str, rows: NDArray[Any]) -> None:
+        """Add rows to an array."""
+        if name not in self._arrays:
+            header = np.lib.format.header_data_from_array_1_0(np.empty_like(rows[:0], order="C"))
+            file = self.enter_context(tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
+            self._arrays[name] = file, header
+        spooled, header = self._arrays[name]
+        spooled.write(np.ascontiguousarray(rows).data)
+        header["shape"] = (header["shape"][0] + len(rows), *rows.shape[1:])
+
+    def save(self, out: IO[bytes], meta: NDArray[np.str_], announce: Callable[[str], None]) -> None:
+        """Write the archive, and announce each array by name as its turn comes."""
+        with zipfile.ZipFile(out, "w") as archive:
+            for name, (file, header) in self._arrays.items():
+                announce(name)
+                with file, archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array_header_1_0(member, header)
+                    file.seek(0)
+                    shutil.copyfileobj(file, member, 1 << 20)
+            with archive.open("meta.npy", "w") as member:
+                np.lib.format.write_array(member, meta)

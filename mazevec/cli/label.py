@@ -1,0 +1,80 @@
+"""`mazevec label`."""
+
+import os
+import time
+
+import click
+
+from mazevec.cli.options import force_option, reading_options
+from mazevec.cli.terminal import note, plural, progress, say
+from mazevec.errors import MazeError
+from mazevec.files import check_not_input, replacing
+from mazevec.formats.options import Options
+from mazevec.formats.series import Source
+from mazevec.model.ends import ON_WALL, OnWall
+
+_LABELS = ("steps", "path-mask", "field", "best-moves", "regions", "diameter")
+_TICKS = 1000  # of the progress bar
+
+on_wall_option = click.option(
+    "--on-wall",
+    type=click.Choice(ON_WALL),
+    default="raise",
+    help="An end on a wall is an error (the default), or has no way.",
+)
+
+
+def _parse_labels(ctx: click.Context, parameter: click.Parameter, value: str) -> set[str]:
+    what = {name.strip().replace("_", "-") for name in value.split(",")}
+    if unknown := sorted(what.difference(_LABELS)):
+        raise click.BadParameter(f"unknown label {unknown[0]!r}; choose from {','.join(_LABELS)}")
+    return what
+
+
+@click.command()
+@click.argument("file", metavar="INPUT")
+@click.option("-o", "--output", metavar="FILE", required=True, help="The .npz file to write.")
+@click.option(
+    "--what",
+    metavar="LABELS",
+    default=",".join(_LABELS),
+    callback=_parse_labels,
+    help=f"Some of {', '.join(_LABELS)}, with commas; by default, all.",
+)
+@force_option
+@on_wall_option
+@click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
+)
+@reading_options
+def label(
+    file: str,
+    output: str,
+    what: set[str],
+    force: bool,
+    on_wall: OnWall,
+    workers: int | None,
+    options: Options,
+) -> None:
+    """Write paths, fields and other labels for a stack of grids, as arrays."""
+    from mazevec.batch import labels
+
+    if not output.lower().endswith(".npz"):
+        raise click.BadParameter("its name must end in .npz", param_hint="'--output'")
+    check_not_input(output, [file])
+    if os.path.lexists(output) and not force:
+        raise MazeError(f"{output} exists; --force overwrites it")
+    source = Source(file, options, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
+    began, count = time.monotonic(), 0
+    with replacing(output) as out, labels.Spool(output) as spool, progress(_TICKS) as show:
+        for piece in labels.read_pieces(source, on_wall):
+            while source.notes:
+                note(source.notes.pop(0))
+            for name, rows in labels.label(piece, what, workers):
+                spool.extend(name, rows)
+            count += piece.stack.layers or 0
+            show(int(_TICKS * piece.done), plural(count, "grid"))
+        spool.save(out, labels.describe(piece.stack), lambda name: show(_TICKS, f"writing {name}"))
+    for remark in source.notes + options.note_unapplied(source.applied):
+        note(remark)
+    say(f"labelled {plural(count, 'grid')} in {time.monotonic() - began:.1f} s")
