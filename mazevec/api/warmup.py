@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from mazevec.api import label_warmup
 from mazevec.api.fields import cost_field
 from mazevec.api.solving import solve
 from mazevec.api.steps import least_cost
@@ -15,24 +16,29 @@ from mazevec.planning.plan import run_kernel
 
 def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     """Return each call with a label."""
-    plain = Map(np.zeros((3, 3), np.bool_))
-    octile = Map(plain, movement="octile")
+    walls = np.zeros((5, 5), np.bool_)
+    plain, octile = Map(walls), Map(walls, movement="octile")
+    priced, volume = Map(costs=walls + 2), Map([walls], ndim=3)
     searches = {
-        "detour": plain,
-        "flat-queue": plain,
-        "astar": plain,
-        "bidirectional": plain,
-        "jps": plain,
+        "detour": ("detour", plain),
+        "flat-queue": ("flat-queue", plain),
+        "astar and greedy": ("astar", plain),
+        "bidirectional": ("bidirectional", plain),
+        "jps": ("jps", plain),
+        "jps with diagonals": ("jps", octile),
+        "paths with diagonals": ("auto", octile),
+        "paths with costs": ("auto", priced),
+        "paths in volumes": ("auto", volume),
     }
     exercises: list[tuple[str, Callable[[], object]]] = [
-        (name, partial(solve, Maze(ground), strategy=name, path=True))
-        for name, ground in searches.items()
+        (label, partial(solve, Maze(ground), strategy=name))
+        for label, (name, ground) in searches.items()
     ]
-    exercises.append(("jps with diagonals", partial(solve, Maze(octile), strategy="jps")))
-    exercises.append(("distance fields", partial(cost_field, plain, (0, 0))))
+    for label, ground in (("fields", plain), ("cost fields", priced), ("volume fields", volume)):
+        exercises.append((label, partial(cost_field, ground, Maze(ground).start)))
     for cols in (32, 64):
         stack = np.zeros((8, 3, cols), np.bool_)
         exercises.append((f"stacks {cols} wide", partial(least_cost, stack, (0, 0), (1, 1))))
     rooms = np.pad(np.ones((1, 1), np.uint8), 2).reshape(-1), 5, 12, np.empty(1, np.int64), 1, True
     exercises.append(("generating mazes", partial(run_kernel, "carve", rooms, compile=True)))
-    return exercises
+    return exercises + label_warmup.list_exercises()

@@ -95,8 +95,17 @@ def test_known_answers(name, text, expected):
 
 @every
 @pytest.mark.parametrize("shape", [(1, 1), (3, 3)])
-def test_start_is_goal(name, shape):
-    check(mv.Maze(np.zeros(shape), (0, 0), (0, 0)), name, 0)
+def test_start_is_goal_takes_no_search(name, shape):
+    maze = mv.Maze(np.zeros(shape), (0, 0), (0, 0))
+    check(maze, name, 0)
+    assert mv.solve(maze, strategy=name, budget=0).expanded == 0
+
+
+@every
+def test_a_kernel_leaves_alone_the_rows_whose_start_is_their_goal(name):
+    corridor, cells = np.zeros((1, 4)), [(0, col) for col in range(4)]
+    for walls in (corridor, [corridor] * 4):
+        assert mv.count_steps(walls, (0, 1), cells, strategy=name).tolist() == [1, 0, 1, 2]
 
 
 @pytest.mark.parametrize("name", [n for n in mv.STRATEGIES if n != "dilation"])
@@ -120,14 +129,15 @@ def test_every_dtype_and_layout(name):
 
 
 @every
-def test_input_is_unchanged_and_a_second_query_agrees(name):
-    walls = mv.generate("braid", 9).walls.copy()
-    before = walls.copy()
-    maze = mv.Maze(walls, (1, 1), (7, 7))
-    first = mv.solve(maze, strategy=name, path=True)
-    assert mv.solve(maze, strategy=name, path=True) == first
-    assert np.array_equal(walls, before)
-    assert np.array_equal(maze.walls, before)
+def test_a_search_leaves_its_map_as_it_was(name):
+    """A kernel never sees the caller's array, but it does share what a `Map` keeps."""
+    walls = mv.generate("braid", 9).walls
+    ground = mv.Map(walls)
+    for ends in [((1, 1), (7, 7)), ((7, 1), (1, 7))] * 2:
+        fresh = mv.solve(mv.Maze(walls, *ends), strategy=name, path=True)
+        assert mv.solve(mv.Maze(ground, *ends), strategy=name, path=True) == fresh
+        assert mv.solve(mv.Maze(ground, *ends), strategy="dijkstra").steps > 0
+    assert ground == mv.Map(walls)
 
 
 @scalable

@@ -1,0 +1,121 @@
+import pickle
+import tracemalloc
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+
+
+def test_is_a_snapshot():
+    walls, costs = np.array([[0, 1, 0]]), np.array([[1, 0, np.inf]], np.float32)
+    ground = mv.Map(walls, costs, movement="king")
+    assert costs.tolist() == [[1, 0, np.inf]]
+    walls[:], costs[:] = 1, 5
+    assert ground.walls.tolist() == [[False, True, True]]
+    assert (ground.costs.tolist(), ground.costs.dtype) == ([[1, np.inf, np.inf]], np.float64)
+    assert (ground.shape, ground.movement) == ((1, 3), mv.Movement("unit", corners="cut"))
+    for array in (ground.walls, ground.costs):
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            array.flags.writeable = True
+    assert mv.Map(walls).costs is None
+
+
+def test_mazes_share_their_map(tmp_path):
+    ground = mv.Map(np.zeros((3, 4)))
+    one, other = mv.Maze(ground), mv.Maze(ground, (1, 1))
+    assert one.map is ground
+    assert one.walls is other.walls is ground.walls
+    assert mv.Maze(ground, movement="king").map == mv.Map(ground, movement="king") != ground
+    one, other = pickle.loads(pickle.dumps([one, other]))
+    assert one.walls is other.walls
+
+    (tmp_path / "z.map").write_text("type octile\nheight 1\nwidth 3\nmap\n...\n")
+    (tmp_path / "z.scen").write_text("version 1\n" + "0 z.map 3 1 0 0 2 0 2\n" * 2)
+    one, other = mv.read_all(tmp_path / "z.scen")
+    assert one.walls is other.walls
+
+
+def test_a_map_keeps_its_work_space_and_a_lone_maze_does_not():
+    walls = mv.generate("dfs", 301).walls
+    ends = (1, 1), (299, 299)
+    mv.solve(mv.Maze(walls, *ends))
+    for maze, keeps in ((mv.Maze(walls, *ends), False), (mv.Maze(mv.Map(walls), *ends), True)):
+        tracemalloc.start()
+        mv.solve(maze)
+        held = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        assert (held > walls.size) == keeps
+
+
+@pytest.mark.usefixtures("either_install")
+@pytest.mark.parametrize("options", [{}, {"movement": "octile"}, {"costs": np.full((90, 90), 2)}])
+def test_threads_and_pickles(options):
+    ground = mv.Map(mv.generate("random35", 90).walls, **options)
+    pairs = np.random.default_rng(0).choice(np.argwhere(~ground.walls), (100, 2))
+    copy = pickle.loads(pickle.dumps(ground))
+    assert (copy, hash(copy)) == (ground, hash(ground))
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(lambda ends: mv.solve(mv.Maze(ground, *ends), path=True), pairs))
+    assert found == [mv.solve(mv.Maze(copy, *ends), path=True) for ends in pairs]
+
+
+def test_packing_uses_nothing_that_numpy_is_retiring():
+    class Fixed(np.ndarray):
+        def resize(self, *arguments, **options):
+            raise AssertionError
+
+    packbits = np.packbits
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="error"):
+        patch.setattr(np, "packbits", lambda *given, **more: packbits(*given, **more).view(Fixed))
+        assert mv.Maze([[0, 1], [0, 0]]).walls.sum() == 1
+
+
+def test_a_volume():
+    maze = mv.Maze(mv.Map([[[0, 1]], [[0, 0]]], ndim=3))
+    assert (str(maze), maze.goal) == ("S#\n\n.G", (1, 0, 1))
+    assert mv.solve(maze, path=True).moves == "BR"
+    assert mv.solve(mv.Maze(maze.map, movement="king"), path=True).moves == "(BR)"
+
+
+def test_costs_of_one_are_steps():
+    assert mv.count_steps(mv.Map(costs=[[1, 1], [np.inf, 1]]), (0, 0), (1, 1)) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({}, "walls, costs or both"),
+        ({"costs": [[1, 1], [0, 1]]}, r"cell \(1, 0\) costs 0; .* above 0"),
+        ({"costs": [[1, -2]]}, r"cell \(0, 1\) costs -2"),
+        ({"costs": [[1, -np.inf]]}, r"cell \(0, 1\) costs -inf"),
+        ({"costs": [[[1, 1]], [[1, np.nan]]]}, r"grid 1: the cell \(0, 1\) costs nan"),
+        ({"costs": [[[1, 1]], [[1, np.nan]]], "ndim": 3}, r"^the cell \(1, 0, 1\)"),
+        ({"costs": [[1, 1e308]]}, r"costs 1e\+308; .* to 1e\+100"),
+        ({"costs": [[True]]}, "a mask is given as walls"),
+        ({"costs": [[1, "a"]]}, "must be numbers"),
+        ({"costs": [[1]], "walls": [[0, 0]]}, "shape"),
+        ({"walls": [[0, 5]]}, r"Map\(costs=grid\)"),
+        ({"walls": [[0]], "ndim": 3}, "three axes"),
+        ({"walls": [[0]], "ndim": 4}, "ndim must be 2 or 3"),
+        ({"walls": [[0]], "movement": "diagonal"}, "straight, octile, king"),
+        (
+            {"walls": [[[0]]], "ndim": 3, "movement": mv.Movement("unit", corners="touch")},
+            "two dimensions",
+        ),
+    ],
+)
+def test_bad_input_names_its_cause(options, cause):
+    with pytest.raises(mv.MazeError, match=cause):
+        mv.Map(**options)
+
+
+def test_bad_movements_and_mazes():
+    with pytest.raises(mv.MazeError, match="diagonal must be None, 'unit' or 'euclidean'"):
+        mv.Movement(True)
+    with pytest.raises(mv.MazeError, match="stack of 2"):
+        mv.Maze(mv.Map(np.zeros((2, 2, 2))))
+    with pytest.raises(mv.MazeError, match="three integers"):
+        mv.Maze(mv.Map(np.zeros((2, 2, 2)), ndim=3), (0, 0))

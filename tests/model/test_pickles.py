@@ -1,0 +1,27 @@
+"""Pickles that earlier releases made still load."""
+
+import math
+import pickle
+from pathlib import Path
+
+import mazevec as mv
+
+PICKLES = Path(__file__).parents[1] / "stored" / "pickles"
+
+
+def test_release_0_1():
+    kept = pickle.loads((PICKLES / "0.1.0.pickle").read_bytes())
+    maze = mv.parse("S..#.\n##.#.\n.....\n.###G")
+    assert (kept["maze"], kept["maze"].name) == (maze, "kept")
+    assert kept["found"] == mv.solve(kept["maze"], strategy="queue", path=True)
+    assert [kept[name].cost for name in ("found", "no way", "error")] == [7, math.inf, None]
+    assert kept["verdict"] == mv.check_path(maze, "RRDDRRD")
+    assert (kept["row"].strategy, kept["row"].steps) == ("queue", 7)
+
+
+def test_release_0_2():
+    kept = pickle.loads((PICKLES / "0.2.0.pickle").read_bytes())
+    ground = mv.Map(costs=[[1, 9, 1], [1, 2, math.inf]], movement=mv.Movement("unit", pay="mean"))
+    assert (kept["map"], kept["movement"]) == (ground, ground.movement)
+    assert kept["maze"] == mv.Maze(ground, goal=(0, 2))
+    assert kept["found"] == mv.solve(kept["maze"], strategy="dijkstra", path=True)

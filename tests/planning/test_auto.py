@@ -1,0 +1,115 @@
+"""What `auto` does where its first choice would be slow, and that a run keeps to one choice."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api.solving import search
+from mazevec.backends.scipy import frontier
+from mazevec.planning import plan
+
+
+@pytest.fixture
+def kernels(monkeypatch):
+    """The name of each kernel that runs, with how many queries it leaves to the next."""
+    ran, run = [], plan.Plan.run
+
+    def logged(offer):
+        def kernel(job):
+            done = offer.kernel(job)
+            ran.append((offer.name, len(job.waiting())))
+            return done
+
+        return offer._replace(kernel=kernel)
+
+    monkeypatch.setattr(
+        plan.Plan, "run", lambda self, job: run(plan.Plan(tuple(map(logged, self.offers))), job)
+    )
+    return ran
+
+
+def comb(side):
+    walls = np.ones((side, side), bool)
+    walls[0] = walls[:, ::2] = False
+    return mv.Maze(walls, (side - 1, 0), (side - 1, side - 2))
+
+
+def rim(side):
+    """One corridor round the edge, like the outer turn of a spiral."""
+    walls = np.zeros((side, side), bool)
+    walls[1:-1, 1:-1] = walls[1, 0] = True
+    return mv.Maze(walls, (0, 0), (2, 0))
+
+
+@pytest.mark.usefixtures("no_numba")
+@pytest.mark.parametrize("side", [500, 1100])
+@pytest.mark.parametrize("make", [comb, rim])
+def test_a_winding_way_is_not_counted_by_scanning_the_grid(make, side):
+    counted, traced = (mv.solve(make(side), path=path) for path in (False, True))
+    assert (counted.steps, counted.strategy) == (traced.steps, "frontier")
+    assert counted.expanded <= 2.1 * traced.expanded
+
+
+@pytest.mark.usefixtures("no_numba")
+def test_near_goals_in_a_stack_fill_no_fields(monkeypatch):
+    work, spread = [], frontier.Wave.spread
+    monkeypatch.setattr(
+        frontier.Wave, "spread", lambda *given, **more: work.append(spread(*given, **more))
+    )
+    stack = [mv.generate("snake", 300).walls] * 20
+    assert mv.count_steps(stack, (0, 0), (1, 0)).tolist() == [1] * 20
+    assert 0 < sum(work) <= 100
+
+
+def test_deep_mazes_in_a_stack_go_to_the_queue_and_shallow_ones_stay_in_the_lanes(kernels):
+    for kind in ("snake", "random20"):
+        maze = mv.generate(kind, 63)
+        found = mv.count_steps([maze.walls] * 500, maze.start, maze.goal)
+        assert found.tolist() == [mv.solve(maze, strategy="queue").steps] * 500
+    assert [run for run in kernels if run[0] != "queue"] == [
+        ("lanes", 500),
+        ("flat-queue", 0),
+        ("lanes", 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "movement", "last"),
+    [
+        ("caves", "octile", "jumps"),
+        ("dfs", "octile", "flat-queue"),
+        ("snake", "king", "jumps"),
+        ("dfs", "king", "levels"),
+    ],
+)
+def test_diagonals_go_by_what_the_map_is_like(kernels, kind, movement, last):
+    maze = mv.generate(kind, 201)
+    maze = mv.Maze(maze.walls, maze.start, maze.goal, movement=movement)
+    assert mv.solve(maze).cost == mv.solve(maze, strategy="dijkstra").cost
+    assert kernels[-2] == (last, 0)
+
+
+def test_costs_that_vanish_in_the_sum_still_give_a_path():
+    costs = np.full((9, 9), 1e-30)
+    costs[:, 2] = costs[:, 6] = 1e30
+    maze = mv.Maze(mv.Map(costs=costs))
+    found = mv.solve(maze, path=True)
+    assert (found.cost, mv.check_path(maze, found.path).optimal) == (2e30, True)
+    assert mv.cost_field(maze.map, (0, 0))[8, 8] == 2e30
+
+
+def test_a_file_of_one_maze_many_times_has_one_path(cli):
+    maze = mv.generate("random20", 200)
+    assert search(maze, "auto", path=True, compile=False).path.tolist() != (
+        search(maze, "auto", path=True).path.tolist()
+    )
+    Path("many.txt").write_text(f"200 200\n{maze}\n" * 80)
+    lines = cli("solve", "many.txt", "--path").stdout.splitlines()
+    assert (len(lines), len({*lines})) == (160, 2)
+
+
+def test_reading_ahead_loses_no_answer_before_a_bad_maze(cli):
+    result = cli("solve", input="1 2\nSG\n1 3\nS?G\n")
+    assert (result.exit_code, result.stdout) == (2, "1\n")

@@ -1,0 +1,118 @@
+"""Which part of the package may import which, and when."""
+
+import ast
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mazevec
+
+PACKAGE = Path(mazevec.__file__).parent
+LAYERS = [  # each may import itself and those on the lines above it
+    {"errors", "loading", "version"},
+    {"files", "model"},
+    {"threads"},
+    {"backends"},
+    {"planning"},
+    {"api"},
+    {"formats", "generators", "results", "maze", "solution", "verdict"},
+    {"batch", "pictures"},
+    {"comparison"},
+    {"cli", "__init__"},
+    {"__main__"},
+]
+RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
+
+
+def list_imports():
+    """Yield the dotted parts of each importing module, and of what it imports from the package."""
+    for path in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), f"{path} has a relative import"
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for alias in node.names:
+                    top, *parts = (prefix + alias.name).split(".")
+                    if top == "mazevec":
+                        yield path.relative_to(PACKAGE).with_suffix("").parts, parts
+
+
+def test_imports_run_one_way():
+    pairs = {(importer[0], imported[0]) for importer, imported in list_imports()}
+    assert len(pairs) > 30
+    assert not {(a, b) for a, b in pairs if a != b and RANKS[a] <= RANKS[b]}
+
+
+def test_only_the_table_of_back_ends_names_one():
+    folders = {path.parent.name for path in PACKAGE.glob("backends/*/__init__.py")}
+    outsiders = {
+        "/".join(importer)
+        for importer, imported in list_imports()
+        if importer[0] != "backends" and imported[0] == "backends" and imported[1] in folders
+    }
+    assert outsiders == {"planning/backends"}
+
+
+LATE_IMPORTS = """
+import sys, tempfile, numpy as np, mazevec as mv
+from mazevec.loading import loading
+
+def watch(event, arguments):
+    compiler = sys.modules.get("numba.core.compiler_lock")
+    locked = loading._is_owned() or (compiler and compiler.global_compiler_lock.is_locked())
+    if event == "import" and not locked:
+        print(arguments[0])
+
+sys.addaudithook(watch)
+maze = mv.generate("caves", 150)
+walls, cells = maze.walls, np.argwhere(~maze.walls)[::100]
+for ground in (walls, mv.Map(walls, walls + 2.0, movement="octile")):
+    mv.least_cost(ground, maze.start, cells, workers=2)
+    mv.cost_field(ground, cells[:2], workers=2)
+    mv.check_path(mv.Maze(ground, maze.start, maze.goal), "R")
+mv.solve(maze, strategy="wavefront", path=True).moves
+list(mv.solve_many([maze, *sys.argv[2:]]))
+"""
+
+
+@pytest.mark.parametrize("hidden", ["numba", "nothing"])
+def test_every_late_import_makes_a_fork_wait(hidden):
+    files = Path(__file__).parent.glob("stored/format-1/maze.*")
+    code = f"import sys; sys.modules[sys.argv[1]] = None\n{LATE_IMPORTS}"
+    command = [sys.executable, "-c", code, hidden, *files]
+    assert subprocess.check_output(command, text=True, cwd=PACKAGE.parent) == ""
+
+
+FORK_AMONG_FIRST_CALLS = """
+import os, signal, sys, threading, time, numpy as np, mazevec as mv
+
+def count():
+    stack = np.zeros((3, 1500, 1500), bool)
+    assert mv.count_steps(stack, (0, 0), (5, 5), workers=2).tolist() == [10] * 3
+
+threads = [threading.Thread(target=count) for _ in range(6)]
+for thread in threads:
+    thread.start()
+children = []
+while len(children) < 6:
+    time.sleep(0.15 if len(children) == 3 else 0.002)
+    if not (child := os.fork()):
+        signal.alarm(60)
+        count()
+        os._exit(0)
+    children.append(child)
+print({os.waitpid(child, 0)[1] for child in children})
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize("hidden", ["numba", "nothing"])
+def test_forks_among_the_first_calls_of_six_threads(hidden):
+    mazevec.count_steps(mazevec.generate("empty", 99).walls, (0, 0), (5, 5))  # compile it here
+    code = f"import sys; sys.modules[{hidden!r}] = None\n{FORK_AMONG_FIRST_CALLS}"
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", code]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=PACKAGE.parent)
+    assert (result.stdout, result.stderr) == ("{0}\n", "")
