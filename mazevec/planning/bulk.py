@@ -16,9 +16,11 @@ def choose_fields(
     rules: Rules, compiled: bool, dense: bool = False, backward: bool = False
 ) -> tuple[str, ...]:
     """Return the names of the kernels that fill fields. `dense` is what `is_dense` says."""
-    if backward or not compiled:
+    if not compiled:
         return ("frontier-field",) if rules.unit else ("csgraph-field",)
     last = "flat-field" if rules.classic else "unit-field" if rules.unit else "cost-field"
+    if rules.unit and rules.ndim == 3 and not rules.diagonal:
+        return "swept-field", last
     return ("lane-field", last) if dense else (last,)
 
 

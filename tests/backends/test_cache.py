@@ -78,7 +78,9 @@ def python(code, *arguments, **environment):
     )
 
 
-SOLVE = "import mazevec as mv; found = mv.solve(mv.parse('S.G')); print(found.steps, found.strategy)"
+SOLVE = (
+    "import mazevec as mv; found = mv.solve(mv.parse('S.G')); print(found.steps, found.strategy)"
+)
 BROKEN_LLVM = """
 import sys
 class Broken:

@@ -142,3 +142,27 @@ def test_jumps_longer_than_one_leg(movement, shape):
     corners = (0, 0), np.subtract(shape, 1)
     for ends in (corners, corners[::-1]):
         check(mv.Maze(np.zeros(shape, bool), *ends, movement=movement), "auto", best)
+
+
+@pytest.mark.parametrize("density", [0, 0.3, 0.55, 0.67])
+@pytest.mark.parametrize("shape", [(9, 11, 16), (6, 7, 64), (5, 6, 150), (1, 20, 70), (20, 1, 70)])
+def test_fields_in_volumes_with_long_rows(shape, density):
+    rng = np.random.default_rng(4)
+    ground = mv.Map(rng.random(shape) < density, ndim=3)
+    sources = rng.choice(np.argwhere(~ground.walls), 3)
+    expected = [oracle.costs(ground, [source]) for source in sources]
+    assert np.array_equal(mv.cost_field(ground, sources), expected)
+
+
+@pytest.mark.parametrize("movement", ["straight", "octile", mv.Movement(pay="mean")])
+@pytest.mark.parametrize("orders", [1, 3, 10])
+def test_costs_that_overflow_the_ring_and_then_the_heap(movement, orders):
+    rng = np.random.default_rng(5)
+    ground = mv.Map(costs=1e-4 * 10 ** rng.uniform(0, orders, (150, 150)), movement=movement)
+    for sources in ([(3, 4)], np.argwhere(rng.random(ground.shape) < 0.2)):
+        mask = np.zeros(ground.shape, bool)
+        mask[*np.transpose(sources)] = True
+        field = oracle.costs(ground, sources)
+        np.testing.assert_allclose(mv.cost_field(ground, nearest=mask), field, 1e-12)
+    for start, goal in oracle.random_cells(rng, ground.shape, 2 * MAPS).reshape(-1, 2, 2):
+        check(mv.Maze(ground, start, goal), "auto", mv.cost_field(ground, start)[*goal])

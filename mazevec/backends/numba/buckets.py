@@ -5,6 +5,9 @@ cell can improve another of its own bucket, and they are expanded together, in a
 with no branch to mispredict. A cell that improves is listed again; expanding it twice changes
 nothing.
 
+Between four neighbours, where a move pays for one of its cells, the first bucket to touch a cell
+holds its best way. So `_discover` lists each cell once, and only then works out its cost.
+
 The ring reaches only so far ahead, and a bucket holds only so much. What does not fit waits in a
 binary heap. So any range of costs is exact.
 
@@ -19,6 +22,7 @@ from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, inline, routine
 from mazevec.backends.numba.moves import first_eight, minds_corners, offset_of, passes
+from mazevec.backends.numba.spread import Cells, look, push
 from mazevec.backends.numba.words import ONE, ZERO, U, Word, choose, signed
 
 _ENTRY = np.dtype([("bucket", np.float64), ("cell", np.uint64)], align=True)
@@ -28,17 +32,18 @@ _STATE = np.dtype(
         ("slot", np.int64),  # its place in the ring
         ("in_ring", np.int64),
         ("in_heap", np.int64),
-        ("first", np.uint64),  # the least and greatest index that the wave has written to
-        ("last", np.uint64),
+        ("first", np.uint32),  # the least and greatest index that the wave has written to
+        ("last", np.uint32),
     ],
     align=True,
 )
 _BATCH = 256  # cells expanded at a time
 _MOST_BUCKETS, _MOST_ENTRIES = 512, 1 << 22
+_NOWHERE = U(2**32 - 1)  # in the ring
 
 
 class Prices(NamedTuple):
-    """What a move costs: its length × (`left` × the cell it leaves + `entered` × the one it enters)."""
+    """A move costs its length × (`left` × the cell it leaves + `entered` × the one it enters)."""
 
     moves: Any
     costs: NDArray[np.float64]  # of each index; inf on walls and padding
@@ -49,16 +54,20 @@ class Prices(NamedTuple):
 
 class Wave(NamedTuple):
     best: NDArray[np.float64]  # the cost so far of each index; inf if it is unreached
+    unreached: Cells  # 1 on such open cells, for `_discover`; empty where that cannot serve
     ring: NDArray[np.uint32]  # a row a bucket
     sizes: NDArray[np.uint32]  # of each bucket
     heap: Any
     improved: NDArray[np.uint32]
+    buckets: NDArray[np.float64]  # of the improved cells, before rounding down
     notes: NDArray[np.uint32]  # from one loop to the next
     state: Any  # one record
 
 
 @routine
-def make_wave(best: NDArray[np.float64], prices: Prices, dearest: float, frontier: int) -> Wave:
+def make_wave(
+    best: NDArray[np.float64], unreached: Cells, prices: Prices, dearest: float, frontier: int
+) -> Wave:
     """Return an empty wave, where the dearest cell costs so much and a frontier may be so long."""
     reach = dearest * prices.moves[len(prices.moves) - 1].length * prices.per_bucket + 2
     buckets = 4
@@ -68,14 +77,13 @@ def make_wave(best: NDArray[np.float64], prices: Prices, dearest: float, frontie
     improved, state = np.empty(_BATCH * len(prices.moves) + 1, np.uint32), np.zeros(1, _STATE)
     state[0].first = len(best)
     heap = np.empty(len(improved) + _BATCH, _ENTRY)
-    return Wave(
-        best, ring, np.zeros(buckets, np.uint32), heap, improved, np.empty_like(improved), state
-    )
+    sizes, notes = np.zeros(buckets, np.uint32), np.empty_like(improved)
+    return Wave(best, unreached, ring, sizes, heap, improved, np.empty(len(notes)), notes, state)
 
 
 @inline
 def has_room(wave: Wave) -> bool:
-    """Say whether the heap can take all that one `advance` or `enlist` may add."""
+    """Say whether the heap can take all that one `advance` may add."""
     return bool(wave.state[0].in_heap + len(wave.improved) <= len(wave.heap))
 
 
@@ -84,7 +92,8 @@ def with_more_room(wave: Wave) -> Wave:
     heap = np.empty(2 * len(wave.heap), _ENTRY)
     for at in range(wave.state[0].in_heap):
         heap[at] = wave.heap[at]
-    return Wave(wave.best, wave.ring, wave.sizes, heap, wave.improved, wave.notes, wave.state)
+    best, unreached, ring, sizes, _, improved, buckets, notes, state = wave
+    return Wave(best, unreached, ring, sizes, heap, improved, buckets, notes, state)
 
 
 @helper
@@ -97,7 +106,7 @@ def _sift_up(heap: Any, at: Word, bucket: float, cell: Word) -> None:
 
 @inline
 def _pop(heap: Any, size: Word) -> Word:
-    """Remove the least of `size` + 1 entries. The hole sinks without a branch, and the last fills it."""
+    """Remove the least of `size` + 1 entries. The hole sinks to a leaf, and the last fills it."""
     cell, at, child = heap[0].cell, ZERO, ONE
     while child < size:
         child += U(heap[child + ONE].bucket < heap[child].bucket)
@@ -107,24 +116,27 @@ def _pop(heap: Any, size: Word) -> Word:
     return cell
 
 
-@inline
-def enlist(wave: Wave, per_bucket: float, count: Word) -> None:
+@helper
+def _enlist(wave: Wave, count: Word) -> None:
     """Put the first `count` cells of `wave.improved` in their buckets."""
-    best, ring, sizes, heap, improved, ahead, _ = wave
+    _, _, ring, sizes, heap, improved, numbers, ahead, _ = wave
     state, buckets = wave.state[0], U(len(sizes))
     now, slot, in_heap, first, last = state.now, state.slot, state.in_heap, state.first, state.last
     for at in range(count):
-        cell = U(improved[at])
-        first, last = min(first, cell), max(last, cell)
-        ahead[at] = signed(min(best[cell] * per_bucket - now, len(sizes)))
+        first, last = min(first, improved[at]), max(last, improved[at])
+        ahead[at] = np.int32(min(numbers[at] - now, len(sizes)))
     for at in range(count):
-        cell, into = U(improved[at]), U(slot) + U(ahead[at]) & buckets - ONE
+        into = U(slot) + U(ahead[at]) & buckets - ONE
         size = U(sizes[into])
-        if ahead[at] < buckets and size < U(ring.shape[1]):
-            ring[into, size], sizes[into] = cell, size + ONE
-        else:
-            _sift_up(heap, U(in_heap), np.floor(best[cell] * per_bucket), cell)
+        fits = (ahead[at] < buckets) & (size < U(ring.shape[1]))
+        sizes[into] = size + U(fits)
+        ahead[at] = choose(fits, into * U(ring.shape[1]) + size, _NOWHERE)
+    for at in range(count):
+        if ahead[at] == _NOWHERE:
+            _sift_up(heap, U(in_heap), np.floor(numbers[at]), U(improved[at]))
             in_heap += 1
+        else:
+            ring.flat[ahead[at]] = improved[at]
     state.in_ring += signed(count) - (in_heap - state.in_heap)
     state.in_heap, state.first, state.last = in_heap, first, last
 
@@ -170,7 +182,40 @@ def _relax(wave: Wave, prices: Prices, cells: Any, how_many: int, unrolled: bool
         for number in range(how_many):
             wave.improved[count] = cell + offset_of(moves, eight, number, unrolled)
             count += bits >> U(number) & ONE
+    for at in range(count):
+        wave.buckets[at] = best[wave.improved[at]] * prices.per_bucket
     return count
+
+
+@inline
+def _discover(wave: Wave, prices: Prices, cells: Any, pays_on_leaving: bool) -> Word:
+    """Do as `_relax` does. A cell that is paid for on leaving goes in the bucket for after that."""
+    best, unreached, costs, width = wave.best, wave.unreached, prices.costs, prices.moves[1].offset
+    count = ZERO
+    for at in range(U(len(cells))):
+        cell = U(cells[at])
+        near = look(unreached, cell, width)
+        unreached[cell - width] = unreached[cell - ONE] = 0
+        unreached[cell + ONE] = unreached[cell + width] = 0
+        count = push(wave.improved, count, cell, near, width)
+    for at in range(count):
+        cell, least = U(wave.improved[at]), math.inf
+        for before in (cell - width, cell - ONE, cell + ONE, cell + width):
+            total = best[before] + costs[before] if pays_on_leaving else best[before]
+            least = total if total < least else least
+        paid = least + costs[cell]
+        best[cell], wave.buckets[at] = least if pays_on_leaving else paid, paid * prices.per_bucket
+    return count
+
+
+@helper
+def add_source(wave: Wave, prices: Prices, cell: int) -> None:
+    """Let the wave begin at a cell too."""
+    wave.best[cell], wave.improved[0], wave.buckets[0] = 0, cell, 0
+    if len(wave.unreached):
+        wave.unreached[cell] = 0
+        wave.buckets[0] = prices.left * prices.costs[cell] * prices.per_bucket
+    _enlist(wave, ONE)
 
 
 @helper
@@ -192,11 +237,15 @@ def advance(wave: Wave, prices: Prices) -> tuple[int, Word]:
             size += 1
         taken = size
     cells = wave.ring[slot][size - taken : size]
-    if len(moves) == 4:  # with a constant, the compiler unrolls the loops
+    if len(wave.unreached) and prices.left:
+        count = _discover(wave, prices, cells, True)
+    elif len(wave.unreached):
+        count = _discover(wave, prices, cells, False)
+    elif len(moves) == 4:  # with a constant, the compiler unrolls the loops
         count = _relax(wave, prices, cells, 4, True)
     elif len(moves) == 8 and not minds_corners(moves):
         count = _relax(wave, prices, cells, 8, True)
     else:
         count = _relax(wave, prices, cells, len(moves), False)
-    enlist(wave, prices.per_bucket, count)
+    _enlist(wave, count)
     return taken, count

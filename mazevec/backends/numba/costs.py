@@ -1,4 +1,4 @@
-"""Cheapest ways under any movement and costs: a field from one wave of `buckets`, a path from two."""
+"""Any movement and costs: a field from one wave of `buckets`, and a path from two."""
 
 import math
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from mazevec.backends.layout import Layout, index_of, lay_out
 from mazevec.backends.numba.buckets import (
     Prices,
     Wave,
+    add_source,
     advance,
-    enlist,
     has_room,
     make_wave,
     turn,
@@ -19,6 +19,7 @@ from mazevec.backends.numba.buckets import (
 )
 from mazevec.backends.numba.jit import helper, inline, kernel, routine
 from mazevec.backends.numba.moves import passes, tabulate
+from mazevec.backends.numba.spread import Cells, open_box
 from mazevec.backends.numba.table import answer_all, compile_loop, write_cell
 from mazevec.backends.numba.words import ONE, ZERO, U, Word, signed
 from mazevec.model.ends import Indices
@@ -29,7 +30,7 @@ from mazevec.model.solution import Path
 
 _NARROWER = 1 + 2.0**-20  # than the cheapest move, so that rounding keeps it out of its own bucket
 _MOST_BUCKETS = 2.0**50  # beyond this, adding the cheapest move may not change a sum
-_NO_SINGLES, _NO_DOUBLES = (np.frombuffer(b"", dtype) for dtype in (np.float32, np.float64))
+_NO_SINGLES, _NO_DOUBLES = np.frombuffer(b"", np.float32), np.frombuffer(b"", np.float64)
 _LAYER = 4  # in `Space.state`, after the first and last index that each wave wrote to
 
 
@@ -42,6 +43,7 @@ class Space(NamedTuple):
     costs: NDArray[np.float64]  # those of one layer, laid out
     from_start: NDArray[np.float64]
     from_goal: NDArray[np.float64]
+    unreached: Cells  # a row for each wave
     state: NDArray[np.int64]
     left: float  # see `Prices`
     cheapest: float
@@ -50,8 +52,10 @@ class Space(NamedTuple):
 
 
 def _make_space(grid: Grid) -> Space:
+    values: NDArray[Any]
     values, cheapest, dearest = grid.costs or (_NO_DOUBLES, 1, 1)
     single, size = values.dtype == np.float32, lay_out(grid.shape).size
+    mean = grid.movement.pay == "mean"
     return Space(
         tabulate(grid),
         values.reshape(-1) if single else _NO_SINGLES,
@@ -59,8 +63,9 @@ def _make_space(grid: Grid) -> Space:
         np.empty(size),
         np.empty(size),
         np.empty(size),
+        np.zeros((2, size + 64 if len(grid.moves) == 4 and not mean else 0), np.uint8),
         np.array([0, size - 1, 0, size - 1, -1], np.int64),
-        0.5 if grid.movement.pay == "mean" else 0.0,
+        0.5 if mean else 0.0,
         float(cheapest),
         float(dearest),
         float(grid.scale),
@@ -83,6 +88,11 @@ def _wipe(values: NDArray[np.float64], begin: int, end: int) -> None:
 def _lay_costs(space: Space, layout: Layout, bits: Bits, layer: int) -> None:
     if space.state[_LAYER] == layer:
         return
+    if space.state[_LAYER] >= 0:
+        for wave in range(2):
+            space.state[2 * wave], space.state[2 * wave + 1] = 0, layout.size - 1
+            for at in range(space.unreached.shape[1]):
+                space.unreached[wave, at] = 0
     space.state[_LAYER] = layer
     costs, end, cols = space.costs, 0, U(layout.cols)
     for line in range(layout.floors * layout.rows):
@@ -112,17 +122,17 @@ def _prices(space: Space, backward: bool) -> Prices:
 
 
 @routine
-def _begin(space: Space, layout: Layout, backward: bool) -> Wave:
+def _begin(space: Space, layout: Layout, bits: Bits, backward: bool) -> Wave:
+    """Return an empty wave, after undoing what the last one in its memory wrote."""
     best = space.from_goal if backward else space.from_start
-    _wipe(best, space.state[2 * backward], space.state[2 * backward + 1] + 1)
+    unreached = space.unreached[int(backward)]
+    first, last = space.state[2 * backward], space.state[2 * backward + 1]
+    _wipe(best, first, last + 1)
+    if len(unreached):
+        top, bottom = max(first // layout.width - 1, 0), min(last // layout.width, layout.rows)
+        open_box(unreached, layout, bits, space.state[_LAYER], (top, bottom, 0, layout.cols))
     frontier = 4 * (layout.floors * (layout.rows + layout.cols) + layout.area * (layout.ndim - 2))
-    return make_wave(best, _prices(space, backward), space.dearest, frontier)
-
-
-@inline
-def _add_source(wave: Wave, prices: Prices, index: int) -> None:
-    wave.best[index], wave.improved[0] = 0, index
-    enlist(wave, prices.per_bucket, ONE)
+    return make_wave(best, unreached, _prices(space, backward), space.dearest, frontier)
 
 
 @inline
@@ -190,9 +200,9 @@ def _meet(
     """Return the steps, the cells expanded, and the cell where the waves met, with its steps."""
     _lay_costs(space, layout, bits, query.layer)
     forth, back = _prices(space, False), _prices(space, True)
-    one, other = _begin(space, layout, False), _begin(space, layout, True)
-    _add_source(one, forth, index_of(layout, query.start))
-    _add_source(other, back, index_of(layout, query.goal))
+    one, other = _begin(space, layout, bits, False), _begin(space, layout, bits, True)
+    add_source(one, forth, index_of(layout, query.start))
+    add_source(other, back, index_of(layout, query.goal))
     so_far, is_over = (math.inf, ZERO, 0), False
     while not is_over:
         one = one if has_room(one) else with_more_room(one)
@@ -250,19 +260,20 @@ def _fill(
     layers: Indices,
     sources: Indices,
     limit: float,
+    backward: bool,
     out: NDArray[np.float64],
 ) -> None:
-    prices, size, first = _prices(space, False), out.shape[1], 0
+    prices, size, first = _prices(space, backward), out.shape[1], 0
     for field in range(len(layers)):
         _lay_costs(space, layout, bits, layers[field])
-        wave = _begin(space, layout, False)
+        wave = _begin(space, layout, bits, backward)
         while first < len(sources) and sources[first] < (field + 1) * size:
             wave = wave if has_room(wave) else with_more_room(wave)
-            _add_source(wave, prices, index_of(layout, sources[first] - field * size))
+            add_source(wave, prices, index_of(layout, sources[first] - field * size))
             first += 1
         while not _flood(wave, prices, limit * space.scale):
             wave = with_more_room(wave)
-        _end(space, wave, False)
+        _end(space, wave, backward)
         _copy_out(wave.best, layout, space.scale, limit, out[field])
 
 
@@ -273,7 +284,7 @@ def _copy_out(
     for first in range(0, len(out), layout.cols):
         at = U(index_of(layout, first))
         for col in range(U(layout.cols)):
-            cost = best[at + col] / scale
+            cost = best[at + col] if scale == 1 else best[at + col] / scale
             out[U(first) + col] = cost if cost <= limit else math.inf
 
 
@@ -281,6 +292,7 @@ def fill(fields: Fields) -> bool:
     """Fill every field."""
     grid, limit = fields.grid, float(fields.limit)
     space, out = grid.borrow(_make_space), fields.room().reshape(-1, grid.cells)
-    _fill(space, lay_out(grid.shape), grid.bits, fields.layers, fields.sources, limit, out)
+    layout, backward = lay_out(grid.shape), bool(fields.backward)
+    _fill(space, layout, grid.bits, fields.layers, fields.sources, limit, backward, out)
     grid.give_back(_make_space, space)
     return True

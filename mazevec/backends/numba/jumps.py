@@ -128,7 +128,8 @@ def _bucket_of(search: _Search, row: int, col: int, cost: int) -> int:
     space = search.space
     down, right = abs(row - search.goal_row), abs(col - search.goal_col)
     to_go = max(down, right) * space.straight + min(down, right) * (space.diagonal - space.straight)
-    return signed(U(cost + to_go) >> U(space.shift))
+    bucket: int = signed(U(cost + to_go) >> U(space.shift))
+    return bucket
 
 
 @inline
@@ -325,14 +326,17 @@ def _retrace(
 ) -> None:
     """From its parent a node was reached diagonally and then straight, so go straight first."""
     nodes, at = found
-    row, col = signed(nodes[at].row), signed(nodes[at].col)
-    for step in range(len(path) - 1, -1, -1):
-        path[U(step), 0], path[U(step), 1] = row, col
-        if row == nodes[U(at)].row and col == nodes[U(at)].col:
-            at = signed(nodes[U(at)].parent)
+    row, col, step = signed(nodes[at].row), signed(nodes[at].col), U(len(path) - 1)
+    while nodes[U(at)].parent:
+        at = signed(nodes[U(at)].parent)
         down, right = nodes[U(at)].row - row, nodes[U(at)].col - col
-        row += np.sign(down) if abs(down) >= abs(right) else 0
-        col += np.sign(right) if abs(right) >= abs(down) else 0
+        both, longer = min(abs(down), abs(right)), max(abs(down), abs(right))
+        for left in range(longer, 0, -1):
+            path[step, 0], path[step, 1] = row, col
+            row += np.sign(down) if abs(down) > both or left <= both else 0
+            col += np.sign(right) if abs(right) > both or left <= both else 0
+            step -= ONE
+    path[0, 0], path[0, 1] = row, col
 
 
 _loop = compile_loop(Space, _search, _retrace)

@@ -6,7 +6,7 @@ from typing import Any
 
 from mazevec.backends import paths, terrain
 from mazevec.backends.layout import Layout
-from mazevec.backends.numba import costs, detour, field, flat_queue, jumps, labels, levels
+from mazevec.backends.numba import costs, detour, field, flat_queue, jumps, labels, levels, sweeps
 from mazevec.backends.numba.jit import kernel, routine, share
 from mazevec.backends.protocol import Kernel
 from mazevec.backends.terrain import Terrain
@@ -44,6 +44,7 @@ KERNELS: dict[str, Kernel] = {
     "flat-field": field.fill,
     "unit-field": levels.fill,
     "cost-field": costs.fill,
+    "swept-field": sweeps.fill,
     "jumps": jumps.answer,
     "levels": levels.answer,
     "cost-buckets": costs.answer,

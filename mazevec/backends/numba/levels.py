@@ -1,7 +1,7 @@
 """Breadth-first search a level at a time, for any moves that all cost 1: fields, and both ends.
 
 A cell's byte is 0 on a wall and 1 while it is unreached. After that it names the wave that reached
-it, and the move by which it did. The queue keeps every cell that was reached, so that the next
+it, plus twice the move by which it did. The queue keeps every cell that was reached, so that the next
 search can open just those again.
 """
 
@@ -15,16 +15,15 @@ from mazevec.backends.numba.jit import helper, inline, kernel
 from mazevec.backends.numba.moves import first_eight, minds_corners, offset_of, passes, tabulate
 from mazevec.backends.numba.spread import Cells, make_cells, open_box
 from mazevec.backends.numba.table import answer_all, compile_loop, write_cell
-from mazevec.backends.numba.words import ALL, ONE, ZERO, U, Word, choose, prefetch, signed
+from mazevec.backends.numba.words import ALL, ONE, ZERO, U, Word, choose, lowest_bit, signed
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, UNLIMITED, Fields, Queries
 from mazevec.model.masks import Bits, Mask
 from mazevec.model.solution import Path
 
-_FROM_START, _FROM_GOAL, _MOVE_BITS = U(64), U(128), U(63)
+_FROM_START, _FROM_GOAL = U(64), U(128)
 _LAYER, _FRONT, _BACK = range(3)
-_LOOK_AHEAD = U(8)
 
 
 class Space(NamedTuple):
@@ -33,9 +32,7 @@ class Space(NamedTuple):
     moves: Any
     cells: Cells
     queue: NDArray[np.uint32]  # the start's wave fills it from the front, the goal's from the back
-    state: NDArray[
-        np.int64
-    ]  # the layer that is laid, and how much of each end the last search used
+    state: NDArray[np.int64]  # the layer that is laid, and how much of each end is used
 
 
 def _make_space(grid: Grid) -> Space:
@@ -70,27 +67,31 @@ def _spread_by(
 ) -> tuple[Word, Word]:
     moves, cells, queue, _ = space
     eight, corners = first_eight(moves), not unrolled and minds_corners(moves)
-    end, met, upcoming = tail, ZERO, U(queue[head])
+    end, met, upcoming, spare = tail, ZERO, U(queue[head]), U(len(cells) - 1)
     while head != end:
         # All that is read comes before the writes to the queue, which would make it wait.
         cell, head = upcoming, head + step
         upcoming, around, fresh = U(queue[head]), ZERO, ZERO
-        if count == 6:  # in a volume nearly every cell is a miss in the processor's cache
-            later = U(queue[head + step * min(_LOOK_AHEAD, (tail - head) * step - ONE)])
-            for number in range(5):
-                prefetch(cells, later + eight[number])
         for number in range(count):
-            near = cell + offset_of(moves, eight, number, unrolled)
-            byte = found = U(cells[near])
+            byte = U(cells[cell + offset_of(moves, eight, number, unrolled)])
             if corners:
                 around |= U(byte != 0) << U(number)
-                found = choose(passes(moves[number], around), byte, ZERO)
-            met |= found
-            fresh |= U(found == ONE) << U(number)
-            cells[near] = choose(found == ONE, wave + U(number), byte)
-        for number in range(count):  # each is kept only if the tail moves, so there is no branch
-            queue[tail] = cell + offset_of(moves, eight, number, unrolled)
-            tail += step & ZERO - (fresh >> U(number) & ONE)
+                byte = choose(passes(moves[number], around), byte, ZERO)
+            met |= byte
+            fresh |= (byte & ONE) << U(number)
+        # Most cells have two fresh neighbours or fewer, so two are written without a branch. One
+        # that is not there marks a spare byte, and is not kept in the queue.
+        while True:
+            rest, last = fresh & fresh - ONE, ONE << U(count - 1)
+            one, two = lowest_bit(fresh | last), lowest_bit(rest | last)
+            first, second = cell + moves[one].offset, cell + moves[two].offset
+            cells[choose(fresh != 0, first, spare)] = wave + one + one
+            cells[choose(rest != 0, second, spare)] = wave + two + two
+            middle = tail + choose(fresh != 0, step, ZERO)
+            queue[tail], queue[middle] = first, second
+            tail, fresh = middle + choose(rest != 0, step, ZERO), rest & rest - ONE
+            if not fresh:
+                break
     return tail, met
 
 
@@ -170,10 +171,10 @@ def _retrace(
     back, forth, middle = meeting
     for step in range(middle, -1, -1):
         write_cell(path, step, layout, signed(back))
-        back -= space.moves[space.cells[back] & _MOVE_BITS].offset
+        back -= space.moves[space.cells[back] >> 1 & 31].offset
     for step in range(middle + 1, len(path)):
         write_cell(path, step, layout, signed(forth))
-        forth -= space.moves[space.cells[forth] & _MOVE_BITS].offset
+        forth -= space.moves[space.cells[forth] >> 1 & 31].offset
 
 
 _loop = compile_loop(Space, _meet, _retrace)

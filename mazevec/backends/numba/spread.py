@@ -21,8 +21,8 @@ from mazevec.backends.numba.words import (
     ZERO,
     U,
     Word,
+    mark_bytes,
     open_cells,
-    or_into_bytes,
     prefetch,
     signed,
 )
@@ -64,7 +64,7 @@ def open_box(
             first = ((layer * layout.floors + floor) * layout.rows + row) * layout.cols
             for col in range(left, right, 64):
                 word = open_cells(bits, first + col, right - col)
-                or_into_bytes(cells, U(index_at(layout, floor, row, col)), word)
+                mark_bytes(cells, U(index_at(layout, floor, row, col)), word, np.uint8(1))
 
 
 @routine
@@ -85,13 +85,13 @@ def make_room(queue: Queue, head: Word, tail: Word, count: Word) -> tuple[Queue,
 
 
 @inline
-def _look(cells: Cells, at: Word, width: Word) -> tuple[Word, Word, Word, Word]:
+def look(cells: Cells, at: Word, width: Word) -> tuple[Word, Word, Word, Word]:
     """Return a cell's neighbours: up, left, right and down."""
     return U(cells[at - width]), U(cells[at - ONE]), U(cells[at + ONE]), U(cells[at + width])
 
 
 @inline
-def _push(queue: Queue, tail: Word, entry: Word, near: tuple[Word, ...], width: Word) -> Word:
+def push(queue: Queue, tail: Word, entry: Word, near: tuple[Word, ...], width: Word) -> Word:
     """Write every neighbour, and keep it by moving the tail: there is no branch to mispredict."""
     up, left, right, down = near
     queue[tail] = entry - width
@@ -116,9 +116,9 @@ def _spread_wide(
             stamps[at] = entry >> HALF
             # A wide wave is in another page at every cell, which the processor cannot foresee.
             prefetch(stamps, queue[min(head + U(24), tail - ONE)] & CELL)
-        near = _look(cells, at, width)  # all four loads come first: a store would make them wait
+        near = look(cells, at, width)  # all four loads come first: a store would make them wait
         cells[at - width] = cells[at - ONE] = cells[at + ONE] = cells[at + width] = 0
-        tail = _push(queue, tail, entry + STEP, near, width)
+        tail = push(queue, tail, entry + STEP, near, width)
     return head, tail, ZERO
 
 
@@ -145,7 +145,7 @@ def _spread_narrow(
             entry, head = upcoming, head + ONE
             upcoming, waiting = queue[head], head < tail and head < stop  # read before any store
             at = entry & CELL
-            up, left, right, down = near = _look(cells, at, width)
+            up, left, right, down = near = look(cells, at, width)
             if not cells[at]:
                 doubles += ONE
                 continue
@@ -157,7 +157,7 @@ def _spread_narrow(
                 queue[tail] = entry + STEP + (down - up) * width + right - left
                 tail += ways
             else:
-                tail = _push(queue, tail, entry + STEP, near, width)
+                tail = push(queue, tail, entry + STEP, near, width)
     kept = head  # close the frontier again, and drop its doubles
     for k in range(head, tail):
         entry = queue[kept] = queue[k]
@@ -184,7 +184,7 @@ def follow_corridor(cells: Cells, stamps: Any, entry: Word, width: Word) -> Word
     """
     at = entry & CELL
     while True:
-        up, left, right, down = _look(cells, at, width)
+        up, left, right, down = look(cells, at, width)
         if up + down + left + right != ONE:
             return entry
         ahead, aside = (down - up) * width + right - left, ONE if up + down else width

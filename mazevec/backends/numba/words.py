@@ -51,16 +51,18 @@ def _word_at_byte(_: Any, words: Any, at: Any) -> Any:
     return types.uint64(words, at), generate
 
 
-def _or_into_bytes(_: Any, cells: Any, at: Any, word: Any) -> Any:
+def _mark_bytes(_: Any, cells: Any, at: Any, word: Any, mark: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         flags, octets = ir.VectorType(ir.IntType(1), 64), ir.VectorType(ir.IntType(8), 64)
         data = context.make_array(signature.args[0])(context, builder, args[0]).data
         target = builder.bitcast(builder.gep(data, [args[1]]), octets.as_pointer())
-        spread = builder.zext(builder.bitcast(args[2], flags), octets)
+        first = builder.insert_element(octets(None), args[3], ir.IntType(32)(0))
+        marks = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+        spread = builder.select(builder.bitcast(args[2], flags), marks, octets(None))
         builder.store(builder.or_(builder.load(target, align=1), spread), target, align=1)
         return context.get_dummy_value()
 
-    return types.void(cells, at, word), generate
+    return types.void(cells, at, word, types.uint8), generate
 
 
 def _prefetch(_: Any, array: Any, at: Any) -> Any:
@@ -92,7 +94,7 @@ lowest_bit = _intrinsic(_lowest_bit)  # the place of the lowest set bit; there m
 bits_above = _intrinsic(_bits_above)  # the zeros above the highest set bit; there must be one
 word_at_byte = _intrinsic(_word_at_byte)  # the 64 bits from any byte of an array on
 reverse_bits = _intrinsic(_reverse_bits)
-or_into_bytes = _intrinsic(_or_into_bytes)  # cells[at + k] |= bit k of word, for k in range(64)
+mark_bytes = _intrinsic(_mark_bytes)  # cells[at + k] |= mark, for each set bit k of word
 
 
 @inline
