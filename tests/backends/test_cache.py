@@ -78,9 +78,7 @@ def python(code, *arguments, **environment):
     )
 
 
-SOLVE = (
-    "import mazevec as mv; found = mv.solve(mv.parse('S.G')); print(found.steps, found.strategy)"
-)
+SOLVE = "import mazevec as mv; f = mv.solve(mv.parse('S.G')); print(f.steps, f.strategy)"
 BROKEN_LLVM = """
 import sys
 class Broken:

@@ -38,8 +38,8 @@ class Space(NamedTuple):
     """The memory for searching the grids of one shape, and their costs."""
 
     moves: Any
-    singles: NDArray[np.float32]  # the grid's costs are in one of these, or in neither
-    doubles: NDArray[np.float64]
+    singles: NDArray[np.floating]  # the grid's costs are in one of these, or in neither
+    doubles: NDArray[np.floating]
     costs: NDArray[np.float64]  # those of one layer, laid out
     from_start: NDArray[np.float64]
     from_goal: NDArray[np.float64]

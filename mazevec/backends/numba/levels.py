@@ -1,8 +1,8 @@
 """Breadth-first search a level at a time, for any moves that all cost 1: fields, and both ends.
 
 A cell's byte is 0 on a wall and 1 while it is unreached. After that it names the wave that reached
-it, plus twice the move by which it did. The queue keeps every cell that was reached, so that the next
-search can open just those again.
+it, plus twice the move by which it did. The queue keeps every cell that was reached, so that the
+next search can open just those again.
 """
 
 from typing import Any, NamedTuple

@@ -91,7 +91,7 @@ def look(cells: Cells, at: Word, width: Word) -> tuple[Word, Word, Word, Word]:
 
 
 @inline
-def push(queue: Queue, tail: Word, entry: Word, near: tuple[Word, ...], width: Word) -> Word:
+def push(queue: Any, tail: Word, entry: Word, near: tuple[Word, ...], width: Word) -> Word:
     """Write every neighbour, and keep it by moving the tail: there is no branch to mispredict."""
     up, left, right, down = near
     queue[tail] = entry - width

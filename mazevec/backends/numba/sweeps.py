@@ -185,7 +185,7 @@ def _fill(bits: Bits, layers: Indices, sources: Indices, out: NDArray[np.int32])
 
 
 def fill(fields: Fields) -> bool:
-    """Fill whole fields of a volume from one source each, but give up on others, or if ways wind."""
+    """Fill whole fields of a volume from one source each. Give up on others, or if ways wind."""
     grid, count = fields.grid, len(fields.layers)
     one_each = np.array_equal(fields.sources // grid.cells, np.arange(count))
     if not one_each or fields.limit < np.inf or grid.cols < 16:
