@@ -12,10 +12,11 @@ from mazevec.model.grid import Grid
 from mazevec.model.labels import Regions
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
+from mazevec.planning.bulk import is_flooded
 from mazevec.planning.diameters import find_diameters
 from mazevec.planning.plan import run_kernel
 
-_RANGE_CELLS = 1 << 21
+_RANGE_CELLS = 1 << 20
 
 
 def regions(
@@ -34,7 +35,8 @@ def regions(
     out = np.zeros((items.count, *ground.grid.shape), np.int32)
 
     def work(part: Part) -> None:
-        run_kernel("regions", Regions(part.grid, part.layers, out[part.span]), compile=True)
+        job = Regions(part.grid, part.layers, out[part.span])
+        run_kernel("regions", job, compile=is_flooded(part.grid))
 
     items.run(work, _RANGE_CELLS, workers)
     return out.reshape(ground.shape)

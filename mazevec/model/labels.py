@@ -54,7 +54,7 @@ class Bounds(NamedTuple):
     bases: Indices  # for each live region, where its field begins
     central: bool  # whether the next source should have the least `lower`, or the greatest `upper`
     sources: Indices  # to be filled: for each live region, the place of its next source
-    ceilings: NDArray[np.int32]  # to be filled: for each live region, its greatest `upper`
+    ceilings: NDArray[np.int32]  # to be filled: each one's greatest `upper`, or 0 if it is done
 
 
 class Matrices(NamedTuple):

@@ -38,6 +38,11 @@ def choose_paths(grid: Grid, chain: tuple[str, ...], compiled: bool, kind: Kind)
     return chain
 
 
+def is_flooded(grid: Grid) -> bool:
+    """Say whether flooding numbers regions faster than SciPy does, whose gain is in long rows."""
+    return grid.cols <= 64
+
+
 def is_dense(rules: Rules, shape: tuple[int, ...], queries: int) -> bool:
     """Say whether to dilate many grids side by side, which needs a row to be one word."""
     dilates = rules.ndim == 2 and rules.unit and not rules.minds_corners

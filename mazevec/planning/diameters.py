@@ -1,12 +1,13 @@
 """Exact diameters from a few fields, by bounding (after Takes and Kosters, 2011).
 
-`longest` is the greatest distance seen so far in a grid. Each cell has an `upper` bound on any
+`longest` is a distance that some way in a grid must reach. Each cell has an `upper` bound on any
 distance from it that could beat that, and it is *hopeful* while its bound does. A longer way
 would join two hopeful cells. So if the farthest hopeful cell is `reach` steps from a source,
 
     upper[cell] <= steps[cell] + reach
 
-since one may always go by the source. When no cell is hopeful, `longest` is the diameter.
+since one may always go by the source. When no region has two hopeful cells, `longest` is the
+diameter.
 
 Sources take turns. One with a high `upper` lies far out, and may raise `longest`. A central one
 has a short `reach`, which rules out many cells; it is found by a `lower` bound on each cell's
@@ -32,6 +33,8 @@ def find_diameters(grid: Grid, layers: Indices) -> NDArray[np.int32]:
     sizes = np.diff(firsts).astype(np.int32)
     upper, lower = np.full(len(members), grid.cells, np.int32), np.zeros(len(members), np.int32)
     longest, room = np.zeros(len(layers), np.int32), np.empty((len(layers), *grid.shape), np.int32)
+    # A region spans a box that holds its cells. That rules out most pockets before any search.
+    np.maximum.at(longest, owners, (sizes ** (1 / grid.rules.ndim)).astype(np.int32) - 1)
     known = members, firsts, owners, upper, lower, longest
     live, sources, ceilings = (
         np.arange(len(owners)),

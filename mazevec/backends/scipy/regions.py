@@ -40,11 +40,12 @@ def tighten(bounds: Bounds) -> bool:
 
     farthest = np.maximum.reduceat(steps, firsts)
     np.maximum.at(bounds.longest, owners, farthest)
-    hopeful = upper > np.repeat(bounds.longest[owners], sizes)
-    reach = np.maximum.reduceat(steps * hopeful, firsts)
+    longest = np.repeat(bounds.longest[owners], sizes)
+    reach = np.maximum.reduceat(steps * (upper > longest), firsts)
     bounds.upper[own] = upper = np.minimum(upper, steps + np.repeat(reach, sizes))
     bounds.lower[own] = lower = np.max([lower, steps, np.repeat(farthest, sizes) - steps], axis=0)
-    bounds.ceilings[:] = np.maximum.reduceat(upper, firsts)
+    hopeful = np.add.reduceat(upper > longest, firsts, dtype=np.int64)
+    bounds.ceilings[:] = np.maximum.reduceat(upper, firsts) * (hopeful > 1)
     ranks = (lower if bounds.central else -upper).astype(np.int64) << 32 | members
     bounds.sources[:] = np.minimum.reduceat(ranks, firsts) & 0xFFFFFFFF
     return True

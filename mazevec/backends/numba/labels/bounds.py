@@ -33,12 +33,15 @@ def _tighten_all(bounds: Bounds, steps: NDArray[np.int32]) -> None:
         longest = bounds.longest[owner] = max(bounds.longest[owner], farthest)
         for at in range(len(members)):
             reach = max(reach, _narrow(steps[at] * (upper[at] > longest)))
-        ceiling, floor = _narrow(0), _narrow(len(members))
+        ceiling, floor, hopeful = _narrow(0), _narrow(len(members)), _narrow(0)
         for at in range(len(members)):
             upper[at] = highest = min(upper[at], _narrow(steps[at] + reach))
             lower[at] = lowest = max(lower[at], steps[at], _narrow(farthest - steps[at]))
             ceiling, floor = max(ceiling, highest), min(floor, lowest)
-        bounds.ceilings[k] = ceiling
+            hopeful = _narrow(hopeful + (highest > longest))
+        bounds.ceilings[k] = ceiling if hopeful > 1 else 0
+        if hopeful <= 1:
+            continue
         bounds.sources[k] = members[
             _find(lower, floor) if bounds.central else _find(upper, ceiling)
         ]
