@@ -16,6 +16,7 @@ from mazevec.model.labels import Downhill, LineUp, Marks, find_tolerance
 from mazevec.model.map import Map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
+from mazevec.planning.marks import search_marks
 from mazevec.planning.plan import fill_fields, run_kernel
 from mazevec.planning.tracing import trace
 
@@ -190,8 +191,7 @@ def check_masks(
         flat = marked.reshape(len(each), -1)
         flat[each, starts] = flat[each, goals] = True
         costs, whole = np.empty(len(each)), np.empty(len(each), np.bool_)
-        job = Marks(grid, part.layers, marked, starts, goals, costs, whole)
-        run_kernel("marked-ways", job, compile=False)
+        search_marks(Marks(grid, part.layers, marked, starts, goals, costs, whole))
         on_walls = (marked & grid.select(part.layers)[0]).reshape(flat.shape).any(axis=1)
         valid[part.span] = (costs < np.inf) & ~on_walls
         whole &= valid[part.span]
