@@ -85,14 +85,11 @@ def _draw(array: Array, stated: dict[str, Any], source: Source) -> Drawing:
         several = role == "goal" and ends.ndim > len(wanted) and ends.size
         one = (*ends.shape[:-2], ends.shape[-1]) if several else ends.shape
         if ends.dtype.kind not in "iu" or one not in ((ndim,), wanted):
-            raise Fault(
-                f"`{role}` must be integers {AXES[ndim]} of shape {wanted}, "
-                f"not {ends.dtype} of shape {ends.shape}"
-                + "; a volume needs --ndim 3"
-                * (ndim == 2 and ends.shape[-1:] == (3,))
-            )
+            advice = "; a volume needs --ndim 3" * (ndim == 2 and ends.shape[-1:] == (3,))
+            found = f"not {ends.dtype} of shape {ends.shape}{advice}"
+            raise Fault(f"`{role}` must be integers {AXES[ndim]} of shape {wanted}, {found}")
         each = ends.shape[-2] if several else 1
         ends = ends.astype(np.int64).reshape(-1, each, ndim) - bool(options.one_based)
         stated[role] = np.broadcast_to(ends, (shape[0] if stacked else 1, each, ndim))
-    details: dict[str, Any] = {"stated": stated, "corners": array.dtype.kind not in "US"}
-    return draw(source, cells if stacked else cells[None], first=0 if stacked else None, **details)
+    cells, first = (cells, 0) if stacked else (cells[None], None)
+    return draw(source, cells, first=first, stated=stated, corners=array.dtype.kind not in "US")

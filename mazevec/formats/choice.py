@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import IO
 
 from mazevec.formats.options import Options, ReadKeywords
-from mazevec.formats.series import Series, Single, Source
-from mazevec.formats.stream import FAULTS, GLANCE, PLENTY, Fault, Text, locate, open_bytes, peek
+from mazevec.formats.series import Series, Source
+from mazevec.formats.stream import FAULTS, GLANCE, PLENTY, Fault, Text, open_bytes, peek
 from mazevec.formats.text import read_text
 from mazevec.loading import loading
 
@@ -27,12 +27,15 @@ PICTURES = {  # by Pillow's names
     "Bmp": rb"BM(?s:.{12})[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
     "Ppm": rb"P[1-6]\s++(?:#[^\r\n]*+\s++)*+\d+\s",
 }
-_BINARY = {"npy": rb"\x93NUMPY", "npz": rb"PK\x03\x04", "picture": b"|".join(PICTURES.values())}
-_TEXTS = {
-    "map": r"\s*(type[ \t]+\w+\s+(height|width)\s|voxel([ \t]+\d+){3}\s*(\Z|\n\d+ +\d+ +\d+\b))",
-    "scen": r"\s*version[ \t]+\d+(\.\d+)?\s*(\Z|\n\s*(\d+\s+\S*[^\s\d]|.*\.3dmap))",
-    "ros": r"(?ms)(?=.*^ *image *:).*^ *(free|occupied)_thresh *:",
-}
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_BINARY = re.compile(
+    rb"(?P<npy>\x93NUMPY)|(?P<npz>PK\x03\x04)|(?P<picture>%b)" % b"|".join(PICTURES.values())
+)
+_MOVING_AI = re.compile(
+    r"\s*+(?:(?P<map>type[ \t]+\w+\s+(height|width)\s|voxel([ \t]+\d+){3}\s*(\Z|\n\d+ +\d+ +\d+\b))"
+    r"|(?P<scen>version[ \t]+\d+(\.\d+)?\s*(\Z|\n\s*(\d+\s+\S*[^\s\d]|.*\.3dmap))))"
+)
+_ROS = r"(?ms)(?=.*^ *image *:).*^ *(free|occupied)_thresh *:"
 
 
 def suffix_of(path: str) -> str:
@@ -51,7 +54,7 @@ def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> 
                 yield from _read(stream, source)
     except FAULTS as error:
         source.applied.update(ReadKeywords.__annotations__)  # there is no telling
-        yield Single(locate(error, source.name))
+        yield source.refuse(error)
     source.applied |= {"format", "movement"}
     if source.options.find_movement(2).diagonal:
         source.applied.add("corners")
@@ -62,12 +65,13 @@ def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> 
 def _find_binary_format(stream: IO[bytes]) -> str | None:
     head = peek(stream, 64)
     head = peek(stream, PLENTY) if re.match(rb"P[1-6]\s", head) else head  # comments may be long
-    return next((name for name, magic in _BINARY.items() if re.match(magic, head)), None)
+    return found.lastgroup if (found := _BINARY.match(head)) else None
 
 
 def _find_text_format(text: Text) -> str | None:
-    head = text.glance()[:4096] if "_thresh" not in text.glance() else text.glance()
-    return next((name for name, opening in _TEXTS.items() if re.match(opening, head)), None)
+    if found := _MOVING_AI.match(head := text.glance(), 0, 4096):
+        return found.lastgroup
+    return "ros" if "_thresh" in head and re.match(_ROS, head) else None
 
 
 def _read(stream: IO[bytes], source: Source) -> Iterator[Series]:
@@ -84,7 +88,7 @@ def _read(stream: IO[bytes], source: Source) -> Iterator[Series]:
         yield from read_pictures(stream, source)
     else:
         text = Text(stream)
-        if re.search("[\x00-\x08\x0e-\x19\x1b-\x1f]", text.glance()[:4096]):
+        if _CONTROL.search(text.glance(), 0, 4096):
             raise Fault(
                 "this is a binary file of no known kind; mazevec reads text (save it as UTF-8, and "
                 "a spreadsheet as CSV), .npy, .npz, PNG, BMP, GIF, JPEG and PGM"
@@ -94,7 +98,7 @@ def _read(stream: IO[bytes], source: Source) -> Iterator[Series]:
 
 def _read_text(text: Text, source: Source) -> Iterator[Series]:
     format = source.options.format or _find_text_format(text)
-    if format in _BINARY:
+    if format in _BINARY.groupindex:
         raise Fault(f"the {format} format is binary, but this is text")
     if format in ("map", "scen"):
         with loading:

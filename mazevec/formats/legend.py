@@ -1,5 +1,6 @@
 """Which symbol means what, and the one place where cells become walls, costs and marks."""
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
-from mazevec.formats.options import Options, Symbol
 from mazevec.model.masks import Mask
 
 FLAGS = {"wall": "--wall", "open": "--open", "start": "--start-mark", "goal": "--goal-mark"}
@@ -36,9 +36,9 @@ class Legend(NamedTuple):
     costs: bool = False  # whether any other number is a cost
 
 
-def make_legend(options: Options) -> Legend:
-    """An option replaces its role's usual symbols, and takes its own from any other role."""
-    values = options.wall, options.open, options.start_mark, options.goal_mark
+@functools.lru_cache
+def make_legend(as_costs: bool, *values: str | None) -> Legend:
+    """Each of the `FLAGS` replaces its role's usual symbols, and takes its own from other roles."""
     given = dict(zip(FLAGS, values, strict=True))
     declared: dict[str, str] = {}
     for role, value in given.items():
@@ -47,18 +47,18 @@ def make_legend(options: Options) -> Legend:
                 other = FLAGS[declared[symbol]]
                 raise MazeError(f"{symbol!r} is given to both {other} and {FLAGS[role]}")
     turned = declared.get("0") == "wall" or declared.get("1") == "open"
-    wall, ground = ("", "") if options.as_costs else ("0", "1") if turned else ("1", "0")
+    wall, ground = ("", "") if as_costs else ("0", "1") if turned else ("1", "0")
     usual = {"wall": "#" + BLOCKS + wall, "open": ". " + ground, "start": "SsAa", "goal": "GgEeBb"}
     roles = {symbol: role for role in usual if given[role] is None for symbol in usual[role]}
     if "█" in declared:
         declared |= dict.fromkeys(BLOCKS, declared["█"])
-    return Legend(roles | declared, frozenset(declared), bool(options.as_costs))
+    return Legend(roles | declared, frozenset(declared), as_costs)
 
 
-def _split(value: Symbol) -> list[str]:
+def _split(value: str) -> list[str]:
     """Return an option's symbols: commas part them, and punctuation may also run together."""
     symbols: list[str] = []
-    for piece in [","] if value == "," else str(value).split(","):
+    for piece in [","] if value == "," else value.split(","):
         is_word = any(letter.isalnum() for letter in piece)
         symbols += [as_number(piece.strip()) or piece.strip()] if is_word else piece
     if not symbols:

@@ -71,9 +71,8 @@ class Options:
             object.__setattr__(self, flag, bool(getattr(self, flag)) or None)
         for role in ("start", "goal"):
             if (given := getattr(self, role)) is not None:
-                cell = as_cell(
-                    given, role, 3 if hasattr(given, "__len__") and len(given) == 3 else 2
-                )
+                in_volume = hasattr(given, "__len__") and len(given) == 3
+                cell = as_cell(given, role, 3 if in_volume else 2)
                 object.__setattr__(self, role, tuple(at - bool(self.one_based) for at in cell))
 
     @property

@@ -1,14 +1,14 @@
 """What every reader yields: mazes in a row, which a batch can cut into ranges and solve in bulk."""
 
-import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from mazevec.errors import MazeError
 from mazevec.formats.legend import Legend, make_legend
 from mazevec.formats.options import Options
+from mazevec.formats.stream import locate
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
@@ -26,12 +26,30 @@ class Source:
     applied: set[str] = field(default_factory=set)  # the options that had a meaning for it
     done: float = 1.0  # the share of it that has been read
 
-    @functools.cached_property
+    @property
     def legend(self) -> Legend:
-        return make_legend(self.options)
+        given = (
+            self.options.wall,
+            self.options.open,
+            self.options.start_mark,
+            self.options.goal_mark,
+        )
+        return make_legend(
+            bool(self.options.as_costs), *[s if s is None else str(s) for s in given]
+        )
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.name}: {text}" if self.name else text)
+
+    def refuse(self, error: BaseException, line: int | None = None) -> "Series":
+        return Single(locate(error, self.name, line))
+
+    def attempt(self, read: Callable[..., "Series"], *of: Any, line: int | None = None) -> "Series":
+        """Return one maze, or the error in its place, so that those after it are not lost."""
+        try:
+            return read(*of)
+        except MazeError as error:
+            return self.refuse(error, line)
 
 
 class Bulk(NamedTuple):

@@ -157,8 +157,8 @@ class Text:
         self._ahead += _tidy(piece)
         if stamp(self._file.buffer) != self._stamp:
             raise changed()
-        if self._stamp and self._stamp[0]:
-            self.done = os.lseek(self._file.fileno(), 0, os.SEEK_CUR) / self._stamp[0]
+        size = self._stamp[0] if self._stream and self._stamp else 0
+        self.done = os.lseek(self._file.fileno(), 0, os.SEEK_CUR) / size if size else 1.0
 
     def _measure(self) -> None:
         """Refuse too large a grid before it is kept. A short line may be where the grid ends."""

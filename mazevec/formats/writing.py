@@ -2,7 +2,7 @@
 
 import gzip
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import IO
 
 import numpy as np
@@ -21,19 +21,14 @@ def write_text(mazes: Iterable[Maze], out: IO[bytes]) -> None:
         out.write(f"{maze.shape[0]} {maze.shape[1]}\n{maze}\n".encode("ascii"))
 
 
-def _arrays(mazes: Iterable[Maze]) -> list[np.ndarray]:
-    """Return walls, starts and goals, with a first axis only if there are several mazes."""
+def _write_arrays(mazes: Iterable[Maze], out: IO[bytes], suffix: str) -> None:
+    """The arrays have a first axis only if there are several mazes."""
     columns = zip(*((grid_of(maze).unpack(), maze.start, maze.goal) for maze in mazes), strict=True)
-    return [np.array(column if len(column) > 1 else column[0]) for column in columns]
-
-
-def _write_npy(mazes: Iterable[Maze], out: IO[bytes]) -> None:
-    np.save(out, _arrays(mazes)[0])
-
-
-def _write_npz(mazes: Iterable[Maze], out: IO[bytes]) -> None:
-    walls, start, goal = _arrays(mazes)
-    np.savez(out, walls=walls, start=start, goal=goal)
+    walls, start, goal = (np.array(column if column[1:] else column[0]) for column in columns)
+    if suffix == ".npy":
+        np.save(out, walls)
+    else:
+        np.savez(out, walls=walls, start=start, goal=goal)
 
 
 def _single(mazes: Iterable[Maze], what: str) -> Maze:
@@ -44,18 +39,16 @@ def _single(mazes: Iterable[Maze], what: str) -> Maze:
     return maze
 
 
-def _write_map(mazes: Iterable[Maze], out: IO[bytes]) -> None:
-    maze = _single(mazes, "a map")
+def _write_map(maze: Maze, out: IO[bytes]) -> None:
     cells = str(maze).translate(str.maketrans("#SG", "@.."))
     rows, cols = maze.shape
     out.write(f"type octile\nheight {rows}\nwidth {cols}\nmap\n{cells}\n".encode("ascii"))
 
 
-def _write_png(mazes: Iterable[Maze], out: IO[bytes]) -> None:
+def _write_png(maze: Maze, out: IO[bytes]) -> None:
     with loading:
         from PIL import Image, PngImagePlugin
 
-    maze = _single(mazes, "a picture")
     colours = grid_of(maze).unpack().view(np.uint8)
     colours[maze.goal], colours[maze.start] = 3, 2
     image = Image.fromarray(colours)
@@ -65,26 +58,20 @@ def _write_png(mazes: Iterable[Maze], out: IO[bytes]) -> None:
     image.save(out, "PNG", pnginfo=info)
 
 
-_WRITERS: dict[str, Callable[[Iterable[Maze], IO[bytes]], None]] = {
-    "": write_text,
-    ".txt": write_text,
-    ".maze": write_text,
-    ".in": write_text,
-    ".npy": _write_npy,
-    ".npz": _write_npz,
-    ".map": _write_map,
-    ".png": _write_png,
-}
-
-
 def write(mazes: Iterable[Maze], out: IO[bytes], name: str) -> None:
     """Write mazes in the format that the extension of `name` stands for."""
-    writer = _WRITERS.get(suffix_of(name))
-    if writer is None:
-        raise MazeError(f"{name}: mazes are written as .txt, .npz, .png, .npy or .map")
-    if name.lower().endswith(".gz"):
-        plain = io.BytesIO()  # a zip file is written with seeks, which gzip cannot do
-        writer(mazes, plain)
+    # A zip file is written with seeks, which gzip cannot do.
+    plain = io.BytesIO() if name.lower().endswith(".gz") else None
+    match suffix := suffix_of(name):
+        case "" | ".txt" | ".maze" | ".in":
+            write_text(mazes, plain or out)
+        case ".npy" | ".npz":
+            _write_arrays(mazes, plain or out, suffix)
+        case ".map":
+            _write_map(_single(mazes, "a map"), plain or out)
+        case ".png":
+            _write_png(_single(mazes, "a picture"), plain or out)
+        case _:
+            raise MazeError(f"{name}: mazes are written as .txt, .npz, .png, .npy or .map")
+    if plain:
         out.write(gzip.compress(plain.getbuffer(), 6, mtime=0))
-    else:
-        writer(mazes, out)

@@ -12,8 +12,8 @@ from mazevec.formats.legend import Legend
 from mazevec.formats.pictures import outline
 from mazevec.formats.pictures.colours import GREEN, GREY, RED, WALL, find_kinds
 from mazevec.formats.pictures.pixels import open_images
-from mazevec.formats.series import Series, Single, Source
-from mazevec.formats.stream import Fault, locate
+from mazevec.formats.series import Series, Source
+from mazevec.formats.stream import Fault
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.masks import Mask
@@ -22,10 +22,7 @@ from mazevec.model.masks import Mask
 def read_pictures(stream: IO[bytes], source: Source) -> Iterator[Series]:
     source.applied |= {"start", "goal", "one_based", "cell_size", "margin", "nearest"}
     for image in open_images(stream):
-        try:
-            yield _read_picture(image, source)
-        except Fault as fault:
-            yield Single(locate(fault, source.name))
+        yield source.attempt(_read_picture, image, source)
 
 
 def _read_picture(image: Any, source: Source) -> Drawing:

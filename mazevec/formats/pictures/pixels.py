@@ -85,9 +85,8 @@ def _load(image: Any, data: bytes) -> Any:
         image.putpalette([0, 0, 0, 255, 255, 255])
     image.load()
     if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
-        top = (
-            2 ** data[24] - 1
-        )  # greys of 2 and 4 bits are scaled up, but the transparent one is not
+        # Greys of 2 and 4 bits are scaled up, but the transparent one is not.
+        top = 2 ** data[24] - 1
         image.info["transparency"] *= 255 // top if image.info["transparency"] <= top else 1
     if "exif" in image.info:
         with contextlib.suppress(SyntaxError, ValueError, TypeError, struct.error):  # damaged tags

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mazevec.errors import MazeError
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.ends import gives_an_end
-from mazevec.formats.series import Series, Single, Source
-from mazevec.formats.stream import GLANCE, PLENTY, Fault, Text, locate
+from mazevec.formats.series import Series, Source
+from mazevec.formats.stream import GLANCE, PLENTY, Fault, Text
 from mazevec.formats.text.cells import Alphabet
 from mazevec.formats.text.layout import Layout, apply_layout, find_blocks
 from mazevec.formats.text.lines import Lines
@@ -41,68 +40,66 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
     while True:
         part = text.read(size)
         lines, whole = Lines(part, alphabet, solid), text.ended
+        spans = []
         if not known and "-" in part[:GLANCE] and "|" in part[:GLANCE]:
             with loading:
                 from mazevec.formats.text.posts import find_posts, read_posts
-            if (spans := find_posts(lines)) and source.options.wall is None:
-                if whole:
-                    yield from read_posts(lines, spans)
-                    return
-                text.put_back(part)
-                size = max(8 * size, PLENTY)
-                continue
-            if spans and size == GLANCE:
-                source.note("each character counts as a cell; without --wall, steps are in cells")
-        try:
-            blocks, layout = (
-                apply_layout(lines, known, whole) if known else find_blocks(lines, whole)
-            )
-        except Fault:
-            if whole:
-                raise
-            blocks = []
-        sure = known or (len(blocks) > 1 and (not layout.parting or layout.parting.sure))
-        if not whole and not (blocks and sure):
+            spans = find_posts(lines)
+            if spans and source.options.wall is not None:
+                spans = []
+                if size == GLANCE:
+                    source.note(
+                        "each character counts as a cell; without --wall, steps are in cells"
+                    )
+            elif spans and whole:
+                yield from (
+                    source.attempt(read_posts, lines, span, line=span[0] + 1) for span in spans
+                )
+                return
+        if spans or not (found := _find_sure_blocks(lines, known, whole)):
             text.put_back(part)
             size = max(8 * size, PLENTY)
             continue
         del part  # a large maze is about to take as much again
+        blocks, layout = found
         if not known and not layout.header_lines:
             _add_notes(lines, blocks)
-        above, end, drawing = 0, 0, None
-        for block, following in itertools.pairwise([*blocks, None]):
-            source.done = text.done
-            try:
-                if isinstance(block, Fault):
-                    raise block
-                assert block is not None
-                above, end, drawing = end, block.lines[-1], None
-                below = (following.line or 0) if isinstance(following, Fault) else 0
-                yield (drawing := _draw(lines, block, base, above, below))
-            except MazeError as error:
-                line = getattr(error, "line", None)
-                yield Single(locate(Fault(str(error), line and line + base), source.name))
+        above, end, source.done = 0, 0, text.done
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+            if isinstance(block, Fault):
+                yield source.refuse(Fault(str(block), block.line and block.line + base))
+                continue
+            above, end = end, block.lines[-1]
+            below = (following.line or 0) if isinstance(following, Fault) else 0
+            yield (last := source.attempt(_draw, lines, block, base, above, below))
         mazes, count = mazes + len(blocks), count or (None if whole else layout.tally)
         if whole:
             break
         text.put_back("\n".join(lines.written[end:]))
         known, solid, size = layout._replace(begin=0, tally=None), lines.solid, GLANCE
         base += end
-        if (
-            drawing
-            and len(blocks) > 1
-            and isinstance(blocks[-2], Block)
-            and isinstance(blocks[-1], Block)
-        ):
-            for stack in read_repeats(text, lines, above, blocks[-1], drawing):
-                source.done, mazes, base = (
-                    text.done,
-                    mazes + len(stack),
-                    base + len(stack) * (end - above),
-                )
-                yield stack
+        match blocks[-2:], last:
+            case [Block(), Block() as block], Drawing() as model:
+                for stack in read_repeats(text, lines, above, block, model):
+                    source.done = text.done
+                    mazes, base = mazes + len(stack), base + len(stack) * (end - above)
+                    yield stack
     if count and count[0] != mazes:
         raise Fault(f"this says {count[0]} mazes, but {mazes} follow", count[1])
+
+
+def _find_sure_blocks(
+    lines: Lines, known: Layout | None, whole: bool
+) -> tuple[list[Block | Fault], Layout] | None:
+    """Return the mazes of a part, and their layout; None if it takes more text to tell."""
+    try:
+        blocks, layout = apply_layout(lines, known, whole) if known else find_blocks(lines, whole)
+    except Fault:
+        if whole:
+            raise
+        return None
+    sure = known or (len(blocks) > 1 and (not layout.parting or layout.parting.sure))
+    return (blocks, layout) if whole or (blocks and sure) else None
 
 
 def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Drawing:
@@ -114,9 +111,8 @@ def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Draw
     costs = [cost for line in block.lines for cost in lines.costs[line - 1]] if lines.costs else []
     return lines.alphabet.draw(
         block.rows,
-        block.lines,
+        [base + line for line in block.lines],
         block.floors,
-        base,
         stated=dict(zip(("start", "goal"), ends, strict=False)),
         corners=not (stray or any(map(gives_an_end, around))),
         costs=np.array(costs) if costs else None,

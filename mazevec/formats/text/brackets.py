@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mazevec.errors import MazeError
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.legend import EMPTY
-from mazevec.formats.series import Series, Single
-from mazevec.formats.stream import Fault, locate
+from mazevec.formats.series import Series
+from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import Alphabet, unclear_blank, unquote
 from mazevec.formats.text.wrapping import CALL, COMMENT, Wrapped, unwrap
 
@@ -44,15 +43,12 @@ def read_brackets(text: str, alphabet: Alphabet) -> Iterator[Series]:
     """Yield the maze that is a list of rows, or each maze of a list of those."""
     for wrapped in unwrap(text, alphabet.source):
         if isinstance(wrapped, Fault):
-            yield Single(locate(wrapped, alphabet.source.name))
+            yield alphabet.source.refuse(wrapped)
             continue
         grid = wrapped.grid
         paragraphs = _parse(text, grid) if isinstance(grid, int) else [[_from_json(grid, 1)]]
         for floors in _list_mazes(paragraphs, alphabet):
-            try:
-                yield _draw(floors, wrapped, alphabet)
-            except MazeError as error:
-                yield Single(locate(error, alphabet.source.name))
+            yield alphabet.source.attempt(_draw, floors, wrapped, alphabet)
 
 
 def _list_mazes(paragraphs: list[list[_Item]], alphabet: Alphabet) -> Iterator[list[list[_Item]]]:
@@ -76,8 +72,8 @@ def _draw(floors: list[list[_Item]], wrapped: Wrapped, alphabet: Alphabet) -> Dr
         found = f"there are {len(floors[0])} rows of {len(rows[0])} cells"
         raise Fault(f"the size is given as {sides[0]} by {sides[1]}, but {found}", items[0].line)
     count = len(floors) if alphabet.options.ndim == 3 else None
-    details: dict[str, Any] = {"corners": wrapped.corners, "costs": np.array(alphabet.take_costs())}
-    return alphabet.draw(rows, [row.line for row in items], count, **details)
+    lines, costs = [row.line for row in items], np.array(alphabet.take_costs())
+    return alphabet.draw(rows, lines, count, corners=wrapped.corners, costs=costs)
 
 
 def _from_json(value: Any, depth: int) -> _Item:
@@ -102,7 +98,9 @@ def _are_several(paragraphs: list[list[_Item]], format: str | None) -> bool:
 
 def _parse(text: str, begin: int) -> list[list[_Item]]:
     """Return the items at the top level, in the groups that blank lines part."""
-    stack: list[tuple[str, _Item]] = []
+    stack: list[
+        tuple[str, int, list[_Item]]
+    ] = []  # each open bracket, its line, and its neighbours
     items: list[_Item] = []
     paragraphs, line = [items], 1 + text.count("\n", 0, begin)
     for token in _TOKEN.finditer(text, begin):
@@ -112,12 +110,11 @@ def _parse(text: str, begin: int) -> list[list[_Item]]:
         elif kind == "open":
             if len(stack) == MAX_DEPTH:
                 raise Fault(f"brackets nest more than {MAX_DEPTH} deep", line)
-            inner: list[_Item] = []
-            items.append(_Item(line, items=inner))
-            stack.append((written, _Item(line, items=items)))
-            items = inner
+            stack.append((written, line, items))
+            items = []
         elif kind == "close" and stack and _CLOSERS[stack[-1][0]] == written:
-            items = stack.pop()[1].items or []
+            inner, (_, opened, items) = items, stack.pop()
+            items.append(_Item(opened, items=inner))
         elif kind == "cell" and written in (":", "..."):
             raise Fault(_OUT_OF_PLACE[written], line)
         elif kind == "cell" and stack:
@@ -128,7 +125,7 @@ def _parse(text: str, begin: int) -> list[list[_Item]]:
             paragraphs.append(items := [])
         line += written.count("\n")
     if stack:
-        raise Fault(f"this {stack[-1][0]!r} is never closed: truncated?", stack[-1][1].line)
+        raise Fault(f"this {stack[-1][0]!r} is never closed: truncated?", stack[-1][1])
     return list(filter(None, paragraphs))
 
 

@@ -30,10 +30,10 @@ class Alphabet(dict[Any, str]):
         self._characters: dict[str, str] = {}
         self._costs: list[float] = []
         self.roles = dict.fromkeys("0123456789" + COST if self.legend.costs else "", "open")
-        self.roles |= {self._character(s): role for s, role in self.legend.roles.items()}
+        for symbol, role in self.legend.roles.items():
+            self.roles[self._character(symbol) if symbol[1:] else symbol] = role
         self.known = frozenset([*self.roles, EMPTY])
-        self.separators = [mark for mark in ";,\t" if mark not in self.legend.declared]
-        self._wrapping = re.compile(f'[{"".join(self.separators)}"]')
+        self.separators = "".join([mark for mark in ";,\t" if mark not in self.legend.declared])
 
     def __missing__(self, written: Any) -> str:
         token = unquote(str(written).strip()).strip()
@@ -62,21 +62,28 @@ class Alphabet(dict[Any, str]):
         """Tell a lone cell such as `1.0` from a row whose cells run together, such as `10`."""
         return len(token) < 2 or token in self.legend.declared or bool(_ONE_NUMBER.fullmatch(token))
 
+    def list_symbols(self, *roles: str) -> list[str]:
+        return [symbol for symbol, role in self.roles.items() if role in roles]
+
+    def find_separator(self, line: str) -> str | None:
+        for mark in self.separators:
+            if mark in line:
+                return mark
+        return None
+
     def split(self, line: str) -> str | None:
         """Return the cells of a line that has separators; None if it has none."""
-        separator = next((mark for mark in self.separators if mark in line), None)
-        if separator is None:
+        if (separator := self.find_separator(line)) is None:
             return None
         quick = _every_other(line, separator) or _every_other(line, separator + " ")
         return quick or self.join(line.split(separator))
 
     def unwrap(self, line: str) -> str:
         """Return the row where a spreadsheet holds all of it in one field; else the line."""
-        if not self._wrapping.search(line[:64] + line[-1:]):
+        field = line.strip(self.separators)
+        if self.find_separator(field) or (field == line and '"' not in line):
             return line
-        field = line.strip("".join(self.separators))
-        parted = any(mark in field for mark in self.separators)
-        return line if parted or self.is_one_cell(unquote(field).strip()) else unquote(field)
+        return line if self.is_one_cell(unquote(field).strip()) else unquote(field)
 
     def unspace(self, line: str) -> str:
         """Return the cells of a line in which spaces are only padding and separators."""
@@ -91,18 +98,14 @@ class Alphabet(dict[Any, str]):
         return cell if cell in self.roles or as_number(word) is not None else word
 
     def draw(
-        self,
-        rows: Sequence[str],
-        lines: Sequence[int],
-        floors: int | None,
-        base: int = 0,
-        **details: Any,
+        self, rows: Sequence[str], lines: Sequence[int], floors: int | None, **details: Any
     ) -> Drawing:
-        """Return the drawing of rows, on one floor or more, from `lines` after the line `base`."""
+        """Return the drawing of rows, on one floor or more, that stand on these lines."""
         cells = encode_rows(rows, lines, len(rows[0]))
         cells = cells[None] if floors is None else cells.reshape(1, floors, -1, cells.shape[1])
-        details |= {"lines": np.array([lines]) + base, "stand_ins": self.stand_ins}
-        return draw(self.source, cells, **details)
+        return draw(
+            self.source, cells, lines=np.array([lines]), stand_ins=self.stand_ins, **details
+        )
 
 
 def unquote(token: str) -> str:
@@ -117,8 +120,7 @@ def _every_other(line: str, gap: str) -> str | None:
     gaps = len(cells) - 1
     if len(line) != len(cells) + gaps * len(gap) or " " in cells or gap[0] in cells:
         return None
-    regular = all(line[k + 1 :: len(gap) + 1] == mark * gaps for k, mark in enumerate(gap))
-    return cells if regular else None
+    return cells if line.count(gap) == gaps else None
 
 
 def encode(text: str) -> NDArray[Any]:

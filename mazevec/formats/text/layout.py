@@ -35,8 +35,7 @@ def find_blocks(lines: Lines, whole: bool) -> tuple[list[Block | Fault], Layout]
     if (first := skip_titles(lines, 0)) == len(lines) == lines.next_filled(0):
         raise Fault("the input is empty")
     readings = [apply_layout(lines, layout, whole) for layout in _list_layouts(lines, first)]
-    fits = [found for found in readings if not any(isinstance(b, Fault) for b in found[0])]
-    fits = [found for found in fits if found[0]]
+    fits = [found for found in readings if {*map(type, found[0])} == {Block}]
     if any(blocks != fits[0][0] for blocks, _ in fits):
         advice = "say which with --format judge or --format grid"
         raise Fault(f"this line may be a header or a row of the grid; {advice}", first + 1)
@@ -61,22 +60,15 @@ def _explain(lines: Lines) -> Fault | None:
 def _list_layouts(lines: Lines, first: int) -> list[Layout]:
     """Return the layouts worth trying, the likeliest first."""
     second, ndim = lines.next_filled(first + 1), lines.options.ndim or 2
-    opening = skip_titles(lines, second)  # of the first maze, if the first line is a count
-    sizes = [
-        len(lines.numbers(at)) for at in (first, second, opening, lines.next_filled(opening + 1))
-    ]
-    has_floors = sizes[0] == 3 > ndim and 0 not in lines.numbers(first) and second < len(lines)
+    size = len(lines.numbers(first))
+    has_floors = size == 3 > ndim and 0 not in lines.numbers(first) and second < len(lines)
     if has_floors and lines.all_symbols(second) and (fault := find_unknown(lines, first)):
         raise Fault(f"{fault}; or, if this is the header of a volume, give --ndim 3", first + 1)
-    count = (lines.numbers(first)[0], first + 1) if sizes[0] == 1 else None
-    possible = {
-        Layout(1, first): sizes[0] == ndim,
-        Layout(2, first): sizes[:2] == [1, 1] and ndim == 2,
-        Layout(1, opening, count): count and sizes[2] == ndim,
-        Layout(2, opening, count): count and sizes[2:] == [1, 1] and ndim == 2,
-        Layout(0, first + 1, count): count and second < len(lines),
-    }
-    layouts, format = [layout for layout, may in possible.items() if may], lines.options.format
+    layouts, format = _list_headed(lines, first, None), lines.options.format
+    if size == 1 and second < len(lines):
+        tally = lines.numbers(first)[0], first + 1
+        layouts += _list_headed(lines, skip_titles(lines, second), tally)
+        layouts.append(Layout(0, first + 1, tally))
     if format == "judge" and not layouts:
         raise Fault(f"expected a header {_name_header(lines)}", min(first, len(lines) - 1) + 1)
     if format == "grid" or not layouts:
@@ -85,6 +77,14 @@ def _list_layouts(lines: Lines, first: int) -> list[Layout]:
         alike = second == len(lines) or len(lines.cells[first]) == len(lines.cells[second])
         layouts.insert(0 if alike else len(layouts), Layout(0))
     return layouts
+
+
+def _list_headed(lines: Lines, at: int, tally: tuple[int, int] | None) -> list[Layout]:
+    """Return the layout whose first header begins at a line, if one can."""
+    size, ndim = len(lines.numbers(at)), lines.options.ndim or 2
+    if size == 1 == len(lines.numbers(lines.next_filled(at + 1))) and ndim == 2:
+        return [Layout(2, at, tally)]
+    return [Layout(1, at, tally)] if size == ndim else []
 
 
 def _name_header(lines: Lines) -> str:
@@ -135,8 +135,7 @@ def _part_by_headers(lines: Lines, layout: Layout, whole: bool) -> list[Block | 
         at = skip_titles(lines, end)
         try:
             block = shape(lines, list(range(begin, end)), header)
-            ends = _read_ends(lines, places, header, block)
-            blocks.append(block._replace(ends=ends) if ends else block)
+            blocks.append(_add_ends(block, lines, places, header))
         except Fault as fault:
             blocks.append(fault)
         if at == len(lines) and lines.next_filled(end) < at:
@@ -171,17 +170,17 @@ def _find_coordinates(lines: Lines, begin: int, header: Header) -> tuple[list[in
     return places, places[-1] + 1
 
 
-def _read_ends(lines: Lines, places: list[int], header: Header, block: Block) -> list[int]:
-    """Return the coordinates under a header, counted from 0: the start's, then the goal's."""
+def _add_ends(block: Block, lines: Lines, places: list[int], header: Header) -> Block:
+    """Give a block the coordinates under its header, counted from 0."""
     if not places or lines.options.has_ends or not lines.alphabet.source.needs_ends:
-        return []
+        return block
     if len(block.rows) != header.rows:
         cause = "under a header that gives the width first, these may be x and y or row and column"
         raise Fault(f"{cause}; {ask_for_ends()}", places[0] + 1)
     if (base := lines.options.one_based) is None:
         cause = "these coordinates may count from 1 or from 0; give --one-based or --zero-based"
         raise Fault(cause, places[0] + 1)
-    return [number - bool(base) for at in places for number in lines.numbers(at)]
+    return block._replace(ends=[n - bool(base) for at in places for n in lines.numbers(at)])
 
 
 def _find_end(lines: Lines, begin: int, header: Header) -> int:
@@ -200,17 +199,13 @@ def _find_end(lines: Lines, begin: int, header: Header) -> int:
             is_row, alike = lines.all_symbols(end), digits and size == width
             if not (is_row and alike) and lines.numbers(end):
                 return end
-            if (
-                not is_row
-                and lines.is_prose(end)
-                and {len(filled), len(filled) + spaced} & {*header[:2]}
-            ):
-                return end
-            is_stray = not (is_row or alike) and len(filled) == header.rows
-            if is_stray and re.match(r"\d|\S+ +\d+$", lines.written[end]):  # a damaged header
-                return end
+            if not is_row:
+                if lines.is_prose(end) and {len(filled), len(filled) + spaced} & {*header[:2]}:
+                    return end
+                is_stray = not alike and len(filled) == header.rows
+                if is_stray and re.match(r"\d|\S+ +\d+$", lines.written[end]):  # a damaged header
+                    return end
         filled.append(end)
-    closed = len(filled) - 1 == header.rows and lines.numbers(filled[-1]) == [0] * (
-        lines.options.ndim or 2
-    )
+    zeros = [0] * (lines.options.ndim or 2)
+    closed = len(filled) - 1 == header.rows and lines.numbers(filled[-1]) == zeros
     return filled[-1] if closed else len(lines)  # a closing `0 0` looks like a row of two cells

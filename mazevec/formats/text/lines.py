@@ -11,6 +11,7 @@ _WORD = re.compile(rf"({_LETTER})(?!\1){_LETTER}|[A-Za-z] ?= ?\d")  # two differ
 _LABEL = re.compile(rf"\W*{_LETTER}[a-z]{{3,}}\b")  # a number may follow it, as in Maze 1001
 _VALUE = r"(?i:true|false|\binf\b|\bnan\b)"
 _COMMENT = re.compile(r"(;+|//)( [^;]+|\d+)")
+_SEPARATOR_LINE = re.compile(r'"?sep=."?\s*')
 _GLANCE = 400  # characters that decide what a line is, so that a long row costs no more
 
 
@@ -32,6 +33,7 @@ class Lines:
         written: Each line as it was written.
         cells: Each line as one character a cell, with spaces taken for padding.
         costs: For each line, the value of each `COST` in it.
+        split: The cells of each line that has separators, which fix the place of every cell.
         solid: Whether this text, or some before it, has a symbol for open ground.
         spaces_are_cells: Whether a space is a cell. If so, `spaced` gives a line's cells.
     """
@@ -41,21 +43,26 @@ class Lines:
         self.written = _split_lines(text)
         self.cells: list[str] = []
         self.costs: list[list[float]] = []
-        self._split: dict[int, str] = {}
-        if re.fullmatch(r'"?sep=."?\s*', self.written[0][:_GLANCE]):
+        self.split: dict[int, str] = {}
+        self._numbers: dict[int, list[int]] = {}
+        if _SEPARATOR_LINE.fullmatch(self.written[0][:_GLANCE]):
             self.written[0] = ""
-        self._comments = self._find_comments()
-        separated = '"' in text or any(mark in text for mark in alphabet.separators)
+        self._comments = self._find_comments() if ";" in text or "/" in text else set()
+        separated = '"' in text or alphabet.find_separator(text)
         self.may_have_labels = self._drop_labels()
         for at, line in enumerate(self.written):
             cells = None
             if separated and at not in self._comments:
                 line = self.written[at] = alphabet.unwrap(line)
                 if (cells := alphabet.split(line)) is not None:
-                    self._split[at] = cells
+                    self.split[at] = cells
             self.cells.append(alphabet.unspace(line) if cells is None else cells.rstrip())
             if alphabet.legend.costs:
                 self.costs.append(alphabet.take_costs())
+            if len(self.cells[at]) <= _GLANCE and at not in self._comments:
+                bare = line.replace('"', "").strip(" \t,;")
+                if bare[:1].isdigit() and len(bare) < 100 and _NUMBERS.fullmatch(bare):
+                    self._numbers[at] = [*map(int, re.findall(r"\d+", bare))]
         self.spaces_are_cells = " " in alphabet.legend.declared or (
             self.options.open is None and not solid and self._only_spaces_can_be_open()
         )
@@ -65,11 +72,7 @@ class Lines:
 
     def spaced(self, at: int) -> str:
         """Return a line's cells where a space, or a spreadsheet's empty cell, is one."""
-        return self._split[at].replace(EMPTY, " ") if at in self._split else self.written[at]
-
-    def is_split(self, at: int) -> bool:
-        """Say whether the line has separators, which fix the place of every cell."""
-        return at in self._split
+        return self.split[at].replace(EMPTY, " ") if at in self.split else self.written[at]
 
     def next_filled(self, at: int) -> int:
         """Return the first line from `at` on that is not blank, or the number of lines."""
@@ -79,11 +82,7 @@ class Lines:
 
     def numbers(self, at: int) -> list[int]:
         """Return the one to four whole numbers that are all of a line; else an empty list."""
-        if at >= len(self.cells) or len(self.cells[at]) > _GLANCE or at in self._comments:
-            return []
-        line = self.written[at].replace('"', "").strip(" \t,;")
-        whole = line[:1].isdigit() and len(line) < 100 and _NUMBERS.fullmatch(line)
-        return [int(number) for number in re.findall(r"\d+", line)] if whole else []
+        return self._numbers.get(at, [])
 
     def all_symbols(self, at: int) -> bool:
         """Say whether a line begins as a row does, with nothing but known symbols."""
@@ -113,14 +112,13 @@ class Lines:
         return width in (len(line), len(stripped)) or (strewn and len(stripped) < width)
 
     def _only_spaces_can_be_open(self) -> bool:
-        roles, declared = self.alphabet.roles, self.alphabet.legend.declared
-        ground = [symbol for symbol, role in roles.items() if role == "open" and symbol != " "]
-        solid = {*ground, *({"1"} - declared)}  # spaces part 1s, as in `1 S 1`
+        ground = {*self.alphabet.list_symbols("open")} - {" "}
+        solid = ground | ({"1"} - self.alphabet.legend.declared)  # spaces part 1s, as in `1 S 1`
         seen = False
         for at, cells in enumerate(self.cells):
-            has_solid = any(symbol in cells for symbol in (ground if self.is_split(at) else solid))
+            has_solid = any(map(cells.__contains__, ground if at in self.split else solid))
             if has_solid or (not seen and " " in self.spaced(at)):
-                is_row = self.is_split(at) and len(cells) > 2 and self.all_symbols(at)
+                is_row = at in self.split and len(cells) > 2 and self.all_symbols(at)
                 if not is_row and (self.numbers(at) or self.is_prose(at)):
                     continue
                 self.solid, seen = has_solid, True
@@ -148,7 +146,7 @@ class Lines:
         Return whether the first line is `0` or `0,1`, and may as well be a row.
         """
         first, declared = self.written[0], self.alphabet.legend.declared
-        separator = next((mark for mark in self.alphabet.separators if mark in first), ",")
+        separator = self.alphabet.find_separator(first) or ","
         labels = first.removeprefix(separator).split(separator)
         if labels[0] != "0" or any(label != str(col) for col, label in enumerate(labels)):
             return False

@@ -77,22 +77,21 @@ def part_by_blanks(
 
 
 def _list_paragraphs(lines: Lines, at: int) -> Iterator[Paragraph]:
-    def is_filled(at: int) -> bool:
-        spaced = lines.spaces_are_cells
-        return at < len(lines) and bool(lines.spaced(at) if spaced else lines.cells[at])
+    filled = [*map(lines.spaced, range(len(lines)))] if lines.spaces_are_cells else lines.cells
+    filled = [*filled, ""]  # a blank line ends the last paragraph too
 
     def list_marks(span: list[int]) -> list[str]:
-        marks = (s for s, role in lines.alphabet.roles.items() if role in ("start", "goal"))
+        marks = lines.alphabet.list_symbols("start", "goal")
         return [s for s in marks for at in span for _ in range(lines.cells[at].count(s))]
 
     while (first := lines.next_filled(at)) < len(lines):
         begin = skip_titles(lines, first)
         titles = [line for line in range(first, begin) if lines.cells[line]]
-        while len(lines) > begin > (titles[-1] + 1 if titles else at) and is_filled(begin - 1):
+        while len(lines) > begin > (titles[-1] + 1 if titles else at) and filled[begin - 1]:
             begin -= 1  # rows of spaces on top
-        span = list(itertools.takewhile(is_filled, itertools.count(begin)))
+        span = list(range(begin, filled.index("", begin)))
         for title in titles.copy():  # a lone `SxxG` above a maze with S and G is a maze too
-            if len({*lines.cells[title]}) <= 4 and not is_filled(title + 1):
+            if len({*lines.cells[title]}) <= 4 and not filled[title + 1]:
                 marks = list_marks([title])
                 if len(marks) == 2 and marks == list_marks(span):
                     yield Paragraph([], [title])
@@ -106,7 +105,7 @@ def _choose_parting(lines: Lines, paragraphs: list[Paragraph]) -> Parting:
     spans, options = [span for _, span in paragraphs], lines.options
     if len(spans) < 2 or options.format == "several":
         return Parting()
-    symbols = [symbol for symbol, role in lines.alphabet.roles.items() if role == "start"]
+    symbols = lines.alphabet.list_symbols("start")
     starts = sum(any(s in lines.cells[at] for at in span for s in symbols) for span in spans)
     gaps = [after[0] - before[-1] for before, after in itertools.pairwise(spans)]
     heights, widths = set(map(len, spans)), {len(lines.cells[span[0]]) for span in spans}

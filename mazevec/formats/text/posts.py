@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mazevec.errors import MazeError
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.legend import Ground, name_unknown
-from mazevec.formats.series import Series, Single
 from mazevec.formats.stream import Fault, locate
 from mazevec.formats.text.lines import Lines
 from mazevec.model.ends import Indices, find_place
@@ -62,15 +60,7 @@ def find_posts(lines: Lines) -> list[range]:
     return spans
 
 
-def read_posts(lines: Lines, spans: list[range]) -> Iterator[Series]:
-    for span in spans:
-        try:
-            yield _draw(lines, span)
-        except MazeError as error:
-            yield Single(locate(error, lines.alphabet.source.name, span[0] + 1))
-
-
-def _draw(lines: Lines, span: range) -> Fenced:
+def read_posts(lines: Lines, span: range) -> Fenced:
     source, top = lines.alphabet.source, lines.written[span[0]].rstrip()
     if source.options.find_movement(2).diagonal or source.options.as_costs:
         raise Fault("walls between cells allow neither diagonals nor costs")
@@ -94,7 +84,5 @@ def _draw(lines: Lines, span: range) -> Fenced:
         walls[1 - is_row :: 2] = [mark != " " for mark in (marks if is_row else cells)]
         between.append(walls)
     drawing = lines.alphabet.draw(rows, [at + 1 for at in span[1::2]], None, corners=False)
-    drawing = replace(
-        drawing, legend=source.legend._replace(roles=source.legend.roles | {" ": "open"})
-    )
-    return Fenced(**vars(drawing), between=np.array(between)[1:-1, 1:-1])
+    legend = source.legend._replace(roles=source.legend.roles | {" ": "open"})
+    return Fenced(**vars(replace(drawing, legend=legend)), between=np.array(between)[1:-1, 1:-1])

@@ -34,19 +34,16 @@ def shape(lines: Lines, span: list[int], header: Header | None) -> Block:
     block = (_spaced_either_way if lines.spaces_are_cells else _solid)(lines, span, header)
     if block is None:
         rows = {at + 1: lines.spaced(at).rstrip() for at in _spaced_rows(lines, span, header)}
-        if len(rows) != header.rows:
-            raise _wrong_height(header, len(rows))
-        widest = max(rows, key=lambda line: len(rows[line]))
-        check_widths([rows[widest]], [widest], header.cols)
+        if len(rows) == header.rows:
+            widest = max(rows, key=lambda line: len(rows[line]))
+            check_widths([rows[widest]], [widest], header.cols)
         raise _wrong_height(header, len(rows))
     if header.floors:
         pairs = enumerate(itertools.pairwise(block.lines), 1)
         gaps = [row for row, (above, line) in pairs if line > above + 1]
         height = header.rows // header.floors
-        if len(block.rows) != header.rows or gaps not in (
-            [],
-            [*range(height, header.rows, height)],
-        ):
+        between_floors = [*range(height, header.rows, height)]
+        if len(block.rows) != header.rows or gaps not in ([], between_floors):
             raise Fault(f"the header says {header.floors} floors of {height} rows", header.at + 1)
         return block._replace(floors=header.floors)
     return block
@@ -79,7 +76,7 @@ def _indent(rows: list[str]) -> int:
 
 def _odd_columns_blank(lines: Lines, span: list[int], rows: list[str]) -> bool:
     """Say whether the spaces could be separators, with a cell at every second place."""
-    return not any(map(lines.is_split, span)) and not any(row[1::2].strip() for row in rows)
+    return lines.split.keys().isdisjoint(span) and not any(row[1::2].strip() for row in rows)
 
 
 def _pad(rows: list[str], width: int, span: list[int]) -> Block:
@@ -106,11 +103,10 @@ def _spaced_to_fit(lines: Lines, span: list[int], header: Header) -> Block | Non
     rows = [lines.spaced(at).rstrip() for at in kept]
     longest, common = max(map(len, rows), default=0), _indent(rows)
     indent = min(common, _indent([lines.spaced(header.at)]))
-    if longest - indent <= header.cols:
-        return _pad([row[indent:] for row in rows], header.cols, kept)
-    if longest - common == header.cols:
-        return _pad([row[common:] for row in rows], header.cols, kept)
+    indent = common if longest - common == header.cols else indent
     rows = [row[indent:] for row in rows]
+    if longest - indent <= header.cols:
+        return _pad(rows, header.cols, kept)
     if longest - indent < 2 * header.cols and _odd_columns_blank(lines, kept, rows):
         return _pad([row[::2] for row in rows], header.cols, kept)
     return None
@@ -154,7 +150,7 @@ def _spaced_alone(lines: Lines, span: list[int]) -> Block:
     if told and len(lengths) == 1:
         return _pad(rows, max(lengths), kept)
 
-    walls = [symbol for symbol, role in lines.alphabet.roles.items() if role == "wall"]
+    walls = lines.alphabet.list_symbols("wall")
     for side, edge, blank in (("left", 0, indent), ("right", -1, lengths != {width})):
         column = "".join("#" if row[edge] in walls else "." for row in trimmed)
         moves_ends = side == "left" and (lines.options.start or lines.options.goal)
