@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from mazevec.formats.options import Options, ReadKeywords
@@ -74,29 +74,28 @@ def _find_text_format(text: Text) -> str | None:
     return "ros" if "_thresh" in head and re.match(_ROS, head) else None
 
 
-def _read(stream: IO[bytes], source: Source) -> Iterator[Series]:
+def _read(stream: IO[bytes], source: Source) -> Iterable[Series]:
     format = source.options.format or _find_binary_format(stream)
     if format in ("npy", "npz"):
         with loading:
             from mazevec.formats.arrays import read_array
 
-        yield read_array(stream, source, format)
-    elif format == "picture":
+        return [read_array(stream, source, format)]
+    if format == "picture":
         with loading:
             from mazevec.formats.pictures import read_pictures
 
-        yield from read_pictures(stream, source)
-    else:
-        text = Text(stream)
-        if _CONTROL.search(text.glance(), 0, 4096):
-            raise Fault(
-                "this is a binary file of no known kind; mazevec reads text (save it as UTF-8, and "
-                "a spreadsheet as CSV), .npy, .npz, PNG, BMP, GIF, JPEG and PGM"
-            )
-        yield from _read_text(text, source)
+        return read_pictures(stream, source)
+    if _CONTROL.search((text := Text(stream)).glance(), 0, 4096):
+        raise Fault(
+            "this is a binary file of no known kind, or UTF-16 with no byte-order mark; mazevec "
+            "reads text (save it as UTF-8, and a spreadsheet as CSV), .npy, .npz, PNG, BMP, GIF, "
+            "JPEG and PGM"
+        )
+    return _read_text(text, source)
 
 
-def _read_text(text: Text, source: Source) -> Iterator[Series]:
+def _read_text(text: Text, source: Source) -> Iterable[Series]:
     format = source.options.format or _find_text_format(text)
     if format in _BINARY.groupindex:
         raise Fault(f"the {format} format is binary, but this is text")
@@ -104,14 +103,13 @@ def _read_text(text: Text, source: Source) -> Iterator[Series]:
         with loading:
             from mazevec.formats.movingai import read_map, read_scenario
 
-        yield (read_map if format == "map" else read_scenario)(text.read_rest(), source)
-    elif format == "ros" or (not format and suffix_of(source.name) in YAML_SUFFIXES):
+        return [(read_map if format == "map" else read_scenario)(text.read_rest(), source)]
+    if format == "ros" or (not format and suffix_of(source.name) in YAML_SUFFIXES):
         with loading:
             from mazevec.formats.ros import read_ros
 
-        yield read_ros(text.read(16 * GLANCE), source)
-    else:
-        yield from read_text(text, source)
+        return [read_ros(text.read(16 * GLANCE), source)]
+    return read_text(text, source)
 
 
 def may_hold_many(path: str, options: Options) -> bool:

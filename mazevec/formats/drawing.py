@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
-from mazevec.formats.ends import Mark, Several, ask_for_ends, check_pair, choose_end
-from mazevec.formats.legend import FLAGS, BadSymbol, Ground, Legend, classify, name_unknown
+from mazevec.formats.ends import Mark, ask_for_ends, check_pair, choose_end
+from mazevec.formats.legend import FLAGS, BadCell, Ground, Legend, classify
 from mazevec.formats.options import Options
 from mazevec.formats.series import Bulk, Series, Source
 from mazevec.formats.stream import FAULTS, Fault, locate
@@ -23,7 +23,7 @@ from mazevec.model.maze import Maze, maze_on
 _RANGE_CELLS = 1 << 22  # of a stack, read at a time
 
 
-@dataclass(frozen=True)
+@dataclass
 class Drawing(Series):
     """One grid or more, of one shape. Nothing is classified until it is asked for."""
 
@@ -111,20 +111,21 @@ class Drawing(Series):
         (count, *shape), options = self.cells.shape, self.options
         marks = [Mark(role, cells) for role, cells in self.stated.items()]
         for symbol, places in ground.marks.items():
-            found = np.array(np.unravel_index(places, self.cells.shape))
-            if count > 1 and np.ptp(np.bincount(found[0], minlength=count)):
+            grids, *axes = np.unravel_index(places, self.cells.shape)
+            if count > 1 and np.ptp(np.bincount(grids, minlength=count)):
                 raise Fault("the grids are not marked alike")
-            cells = found[1:].T.reshape(count, -1, len(shape))
+            cells = np.array(axes).T.reshape(count, -1, len(shape))
             marks.append(Mark(self.legend.roles[symbol], cells, symbol))
         unmarked = not marks and options.start_mark is None and options.goal_mark is None
         by_corner, ends = self.corners and ground.numeric and unmarked, []
-        for role, corner in (("start", [0] * len(shape)), ("goal", [n - 1 for n in shape])):
+        for role in ("start", "goal"):
             end = choose_end(role, marks, options, len(shape))
             if end is None and not by_corner:
                 ways = f"mark it with {role[0].upper()}, name its symbol with {FLAGS[role]}, or "
                 ways *= role in self.legend.roles.values()
                 raise Fault(f"the maze has no {role}: {ways}{ask_for_ends(len(shape))}")
-            end = np.array([[corner]]) if end is None else end
+            if end is None:
+                end = np.array([[[0 if role == "start" else side - 1 for side in shape]]])
             ends.append(end if len(end) == count else end.repeat(count, axis=0))
         check_pair(marks, self.legend)
         return ends[0], ends[1], by_corner
@@ -151,14 +152,10 @@ class Drawing(Series):
 
     def _locate(self, error: BaseException, at: int | None) -> MazeError:
         """Name the file, and the line or the grid that an error belongs to."""
-        row, cols = 0, self.cells.shape[-1]
-        if isinstance(error, BadSymbol):
-            at, place = divmod(error.place, self.grid_cells)
-            row, col = divmod(place, cols)
-            cause = name_unknown(error.symbol, None if self.lines is None else col)
-            error = Fault(str(error) or cause)
-        elif isinstance(error, Several):
-            row = int(np.ravel_multi_index(tuple(error.cell), self.cells.shape[1:], "clip")) // cols
+        row = 0  # counted over all floors
+        if isinstance(error, BadCell):
+            at, *cell, _ = error.cell
+            row = int(np.ravel_multi_index(cell, self.cells.shape[1:-1], "clip"))
         if self.first is not None and at is not None:
             error = Fault(f"grid {self.first + at}: {locate(error, '')}")
         return locate(error, self.name, None if self.lines is None else self.lines[at or 0, row])

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mazevec.formats.legend import FLAGS, Legend
+from mazevec.formats.legend import FLAGS, BadCell, Legend
 from mazevec.formats.options import Options
-from mazevec.formats.stream import Fault
 from mazevec.model.arguments import as_cell
 from mazevec.model.ends import Indices
 
@@ -39,14 +38,6 @@ class Mark(NamedTuple):
     symbol: str = ""
 
 
-class Several(Fault):
-    """A complaint about marks, with the cell at which it arises."""
-
-    def __init__(self, cause: str, cell: Indices) -> None:
-        super().__init__(cause)
-        self.cell = cell
-
-
 def choose_end(role: str, marks: list[Mark], options: Options, ndim: int) -> Indices | None:
     """Return one end of each grid as `Mark.cells`. K is 1, unless the nearest goal is wanted."""
     marks, given = [mark for mark in marks if mark.role == role], getattr(options, role)
@@ -63,11 +54,11 @@ def choose_end(role: str, marks: list[Mark], options: Options, ndim: int) -> Ind
                 f"{symbols[k]!r} at {tuple(cells[0, k].tolist())}".removeprefix("'' ")
                 for k in (0, differs.argmax())
             )
-            raise Several(
+            raise BadCell(
                 f"more than one {role}: {one} and {other}; keep one, "
                 f"{'give --nearest, ' * (role == 'goal')}or say what the symbols mean with "
                 f"{FLAGS[role]}, --wall and --open",
-                cells[0, differs.argmax()],
+                (0, *cells[0, differs.argmax()]),
             )
         if given is None:
             return cells[:, :1]
@@ -79,8 +70,8 @@ def check_pair(marks: list[Mark], legend: Legend) -> None:
     usual = [mark for mark in marks if mark.symbol and mark.symbol not in legend.declared]
     letters = {mark.symbol.upper() for mark in usual}
     if letters & {"A", "B"} and letters - {"A", "B"}:
-        raise Several(
+        raise BadCell(
             f"the marks {' and '.join(sorted(letters))} are not a pair (S and G, S and E, or A "
             "and B); name the ends with --start-mark and --goal-mark",
-            usual[-1].cells[0, 0],
+            (0, *usual[-1].cells[0, 0]),
         )

@@ -66,19 +66,19 @@ def _split(value: str) -> list[str]:
     return symbols
 
 
-class BadSymbol(MazeError):
-    """A bad cell, at a place in reading order. With no cause, its symbol is unknown."""
+class BadCell(MazeError):
+    """A complaint, with the cell at which it arises. The first index is that of its grid."""
 
-    def __init__(self, symbol: str, place: int, cause: str = "") -> None:
+    def __init__(self, cause: str, cell: tuple[Any, ...]) -> None:
         super().__init__(cause)
-        self.symbol, self.place = symbol, place
+        self.cell = cell
 
 
 def name_unknown(symbol: str, col: int | None) -> str:
     """Return the complaint about a symbol in a column of text, or in an array."""
     if col is not None and symbol in (EMPTY, " "):
         return f"cell {col + 1} is empty; if empty cells are open, give --open ' ,.,0'"
-    what = f"the array holds {symbol[:20]}"
+    what = f"the array holds {symbol[:20] or 'an empty string'}"
     if col is not None:
         what = f"unknown symbol {symbol[:20]!r} in cell {col + 1}"
     if "\udc80" <= symbol <= "\udcff":
@@ -117,7 +117,7 @@ def classify(
     plain = legend.costs and stand_ins is None and cells.dtype.kind not in "US"
     paid = None if not legend.costs else flat + np.float32(0) if plain else np.ones(cells.size)
     found: list[tuple[Any, str, str]] = []  # a value, its symbol and its role
-    first: dict[str, int] = {}
+    first: dict[str, int] = {}  # where each symbol first occurs
     marks: dict[str, list[NDArray[np.intp]]] = {}
     for top in range(0, cells.size, _BAND_CELLS):
         span = slice(top, top + _BAND_CELLS)
@@ -130,7 +130,10 @@ def classify(
                 symbol = _spell(value := band[at], stand_ins)
                 is_cost = legend.costs and (symbol == COST or as_number(symbol))
                 if not (role := legend.roles.get(symbol, "cost" if is_cost else "")):
-                    raise BadSymbol(symbol, top + at)
+                    cell = np.unravel_index(top + at, cells.shape)
+                    raise BadCell(
+                        name_unknown(symbol, None if stand_ins is None else int(cell[-1])), cell
+                    )
                 found.append((value, symbol, role))
                 first.setdefault(symbol, top + at)
             value, symbol, role = waiting.pop() if waiting else found[-1]
@@ -139,14 +142,14 @@ def classify(
             if role == "wall":
                 walls[span] |= matches
             elif role in ("start", "goal"):
-                marks.setdefault(symbol, []).append(
-                    top + matches.nonzero()[0][: None if every_mark else 2]
-                )
+                within = matches.nonzero()[0][: None if every_mark else 2]
+                marks.setdefault(symbol, []).append(top + within if top else within)
             if paid is not None and symbol != COST:
                 paid[span][matches] = float(symbol) if role == "cost" else 1
     if paid is not None and costs is not None:
         paid[flat == ord(COST)] = costs
-    _check_one_kind({s: at for s, at in first.items() if s not in legend.declared}, legend)
+    if not legend.costs and ("0" in first or "1" in first):
+        _check_one_kind({s: at for s, at in first.items() if s not in legend.declared}, cells.shape)
     numeric = legend.costs or all(map(as_number, first))
     places = {s: np.concatenate(at) if len(at) > 1 else at[0] for s, at in marks.items()}
     shaped = None if paid is None else paid.reshape(cells.shape)
@@ -160,16 +163,16 @@ def _match(band: NDArray[Any], value: Any) -> Mask:
 
 def _spell(value: Any, stand_ins: Mapping[str, str] | None) -> str:
     if stand_ins is not None:
-        return stand_ins.get(chr(value), chr(value))
+        return stand_ins.get(character := chr(value), character)
     written = value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
     return as_number(written) or written
 
 
-def _check_one_kind(first: dict[str, int], legend: Legend) -> None:
+def _check_one_kind(first: dict[str, int], shape: tuple[int, ...]) -> None:
     """A digit among `.` and `#` may be a cost or a door, so it is not taken for a wall unasked."""
     digit = next((symbol for symbol in first if symbol in ("0", "1")), None)
     drawn = next((symbol for symbol in first if symbol in ".#" + BLOCKS), None)
-    if digit and drawn and not legend.costs:
+    if digit and drawn:
         advice = "say what they mean with --wall and --open, or give --as-costs"
-        place = max(first[digit], first[drawn])
-        raise BadSymbol(digit, place, f"the grid mixes {digit!r} with {drawn!r}; {advice}")
+        cell = np.unravel_index(max(first[digit], first[drawn]), shape)
+        raise BadCell(f"the grid mixes {digit!r} with {drawn!r}; {advice}", cell)

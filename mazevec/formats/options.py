@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell, as_count, check_choice
-from mazevec.model.movement import Movement, as_movement
+from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
 MARGINS = ("open", "closed")
@@ -81,7 +81,7 @@ class Options:
 
     def find_movement(self, ndim: int) -> Movement:
         """Return the named movement, as `corners` and `pay` change it."""
-        movement = as_movement("straight" if self.movement is None else self.movement)
+        movement = STRAIGHT if self.movement is None else as_movement(self.movement)
         if self.corners is not None or self.pay is not None:
             given: dict[str, Any] = {"corners": self.corners, "pay": self.pay}
             movement = replace(movement, **{k: v for k, v in given.items() if v is not None})
@@ -89,8 +89,11 @@ class Options:
 
     def note_unapplied(self, applied: Collection[str]) -> list[str]:
         """Return a note on each option that is set, but had no meaning for any input of a run."""
-        names = [name for name in ReadKeywords.__annotations__ if getattr(self, name) is not None]
+        idle = [
+            name
+            for name in self.__slots__
+            if name not in applied and getattr(self, name) is not None
+        ]
         if self.one_based is False:
-            names[names.index("one_based")] = "zero_based"
-        idle = (name for name in names if name.replace("zero", "one") not in applied)
+            idle = [name.replace("one_based", "zero_based") for name in idle]
         return [f"--{name.replace('_', '-')} applied to none of the inputs" for name in idle]

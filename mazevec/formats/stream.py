@@ -143,13 +143,13 @@ class Text:
         return self.read(MAX_BYTES + 1)
 
     def _take(self, size: int) -> None:
-        is_all = size >= MAX_BYTES // 2 or (
+        is_all = not 0 <= size < MAX_BYTES // 2 or (
             isinstance(self._file.buffer, io.BufferedReader) and size > self._stamp[0]
         )
         piece = self._file.read(-1 if is_all else size)  # which is the quicker way to all of it
         if not self._ahead and piece.startswith("```"):  # `_tidy` must see both fences
             piece += self._file.read(PLENTY)
-        if rest_of_line := self._file.readline(PLENTY):
+        if not is_all and (rest_of_line := self._file.readline(PLENTY)):
             piece += rest_of_line
         else:
             self._stream = None

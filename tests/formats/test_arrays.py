@@ -118,3 +118,10 @@ def test_reading_leaves_the_callers_warnings_alone(monkeypatch):
     maze = mv.parse(npz(walls=WALLS))
     monkeypatch.undo()
     assert maze == mv.Maze(WALLS)
+
+
+def test_characters_that_mix_1_with_dots_need_an_option():
+    data = npy(np.array([list("S.1"), list("..G")]))
+    with pytest.raises(mv.MazeError, match=r"mixes '1' with '\.'.*--wall"):
+        mv.parse(data)
+    assert mv.parse(data, wall=1) == mv.parse("S.#\n..G")

@@ -97,3 +97,12 @@ def test_there_is_no_array_of_walls(tmp_path):
 @pytest.mark.parametrize(("name", "steps"), [("16MM2013CX", 105), ("04_test_01", 15)])
 def test_published_answers(data, name, steps):
     assert mv.solve(mv.read(data / "micromouse" / f"{name}.maze", nearest=True)).steps == steps
+
+
+@pytest.mark.parametrize("damaged", ["+-+-+\n|S G|\n", "+-+- \n|S G|\n+-+- \n"])
+def test_what_is_left_of_a_damaged_maze_is_an_error(damaged, tmp_path):
+    (tmp_path / "m.txt").write_text("| Level 1 |\n\n+-+-+\n|S G|\n+-+-+\n\n" + damaged)
+    mazes = mv.read_all(tmp_path / "m.txt")
+    assert next(mazes).goal == (0, 1)
+    with pytest.raises(mv.MazeError, match="line 8: this row needs a whole line of posts"):
+        next(mazes)

@@ -193,6 +193,7 @@ def test_read(text, options, expected, tmp_path):
         ("type octile\nheight 1\nwidth 2\nmap\n..", "--start"),
         ("type octile\nheight 900000\nwidth 900000\nmap\n..", "900000 rows"),
         (b"\x7fELF\x02\x01\x01\x00\x00\x00", "binary"),
+        ("█S\n.G".encode("utf-16-le"), "no byte-order mark.*save it as UTF-8"),
         (b"\xff\xd8\xff\xe0", "JPEG"),
         (gzip.compress(b"S.\n.G" * 100)[:-12], "truncated"),
     ],
@@ -222,6 +223,34 @@ def test_a_first_row_that_may_be_labels_gets_a_note(recwarn):
     assert not recwarn
     with pytest.warns(UserWarning, match="column labels that pandas writes"):
         assert mv.parse("0,1\n0,0").shape == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "page"), [("éééé\n\nS...\n...G", "latin-1"), ("▓▓▓▓▓\nS   G", "cp437")]
+)
+def test_named_symbols_in_an_old_code_page_are_no_title(text, page):
+    with pytest.raises(mv.MazeError, match=r"line 1: .*save the file as UTF-8"):
+        mv.parse(text.encode(page), wall=text[0])
+    assert mv.parse("Größe\nS.G".encode("latin-1"), wall=text[0]).shape == (1, 3)
+
+
+def test_costs_that_count_up_from_a_wall_are_a_row():
+    with pytest.warns(UserWarning, match="column labels that pandas writes"):
+        assert mv.parse("0,1,2\n1,1,1", as_costs=True, wall=0, start=(0, 1)).shape == (2, 3)
+    assert mv.parse("0,1,2\n1.0,1.0,1.0", as_costs=True, wall=0).shape == (1, 3)
+
+
+def test_digits_are_a_cost_each_where_spaces_are_cells():
+    found = mv.parse("S 12 13\n11 12 G", as_costs=True, open=" ")
+    assert found == mv.parse("S.12.13\n11.12.G", as_costs=True)
+
+
+def test_uneven_gaps_between_floors_get_a_note(recwarn):
+    volume = "00\n00\n\n00\n00\n"
+    mv.parse(volume + "\n" + volume, ndim=3)
+    assert not recwarn
+    with pytest.warns(UserWarning, match="several volumes"):
+        mv.parse(volume + "\n\n" + volume, ndim=3)
 
 
 def test_a_grid_of_several_bands():

@@ -77,7 +77,7 @@ def _read_picture(image: Any, source: Source) -> Drawing:
 def _find_spots(painted: Mask, several: bool) -> list[Cell]:
     """Return the middle of each spot; nothing for a route, or for several where one is wanted."""
     box = outline.bounds(painted)
-    if box is None or (box.top, box.left) == (box.bottom, box.right):
+    if box is None or (box.top, box.left) == (box.bottom, box.right):  # with no need of SciPy
         return [(box.top, box.left)] if box else []
     with loading:
         from scipy import ndimage

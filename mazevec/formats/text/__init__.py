@@ -1,13 +1,13 @@
 """Reading mazes from text, a part at a time if it is long."""
 
 import itertools
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.ends import gives_an_end
+from mazevec.formats.legend import COST
 from mazevec.formats.series import Series, Source
 from mazevec.formats.stream import GLANCE, PLENTY, Fault, Text
 from mazevec.formats.text.cells import Alphabet
@@ -20,16 +20,13 @@ from mazevec.loading import loading
 
 def read_text(text: Text, source: Source) -> Iterator[Series]:
     format, alphabet = source.options.format, Alphabet(source)
-    if format == "brackets" or (format != "text" and re.search(r"[\[{(]", text.glance())):
+    if format == "brackets" or (format != "text" and any(map(text.glance().__contains__, "[{("))):
         with loading:
             from mazevec.formats.text import brackets, wrapping
 
-        if format == "brackets" or wrapping.may_be_bracketed(text.glance()):
-            text.put_back(whole := text.read_rest())
-            if format == "brackets" or wrapping.is_bracketed(whole):
-                yield from brackets.read_brackets(whole, alphabet)
-                return
-    yield from _read_lines(text, alphabet)
+        if format == "brackets" or wrapping.is_bracketed(text):
+            return brackets.read_brackets(text.read_rest(), alphabet)
+    return _read_lines(text, alphabet)
 
 
 def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
@@ -45,17 +42,14 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
             with loading:
                 from mazevec.formats.text.posts import find_posts, read_posts
             spans = find_posts(lines)
-            if spans and source.options.wall is not None:
-                spans = []
-                if size == GLANCE:
-                    source.note(
-                        "each character counts as a cell; without --wall, steps are in cells"
-                    )
-            elif spans and whole:
-                yield from (
-                    source.attempt(read_posts, lines, span, line=span[0] + 1) for span in spans
-                )
-                return
+        if spans and source.options.wall is not None:
+            spans = []
+            if size == GLANCE:
+                source.note("each character counts as a cell; without --wall, steps are in cells")
+        if spans and whole:
+            for span in spans:
+                yield source.attempt(read_posts, lines, span, line=span.start + 1)
+            return
         if spans or not (found := _find_sure_blocks(lines, known, whole)):
             text.put_back(part)
             size = max(8 * size, PLENTY)
@@ -108,7 +102,8 @@ def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Draw
     if below == lines.next_filled(block.lines[-1]) + 1:
         around, stray = [*around, lines.written[below - 1]], len(lines.numbers(below - 1)) == 4
     ends = np.array(block.ends).reshape(2, 1, 1, 2) if block.ends else ()
-    costs = [cost for line in block.lines for cost in lines.costs[line - 1]] if lines.costs else []
+    paid = zip(block.rows, block.lines, strict=True) if lines.costs else ()
+    costs = [cost for row, line in paid if COST in row for cost in lines.costs[line - 1]]
     return lines.alphabet.draw(
         block.rows,
         [base + line for line in block.lines],
@@ -122,16 +117,22 @@ def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Draw
 def _add_notes(lines: Lines, blocks: list[Block | Fault]) -> None:
     """Say where a text with no header was read in one way, but may be meant in another."""
     note, first = lines.alphabet.source.note, blocks[0]
-    if isinstance(first, Fault) or lines.options.format == "grid" or first.floors:
+    if isinstance(first, Fault) or lines.options.format == "grid":
+        return
+    if first.floors:
+        if len({*np.diff(first.lines)} - {1}) > 1:
+            note("uneven gaps part its floors; if it holds several volumes, give each a header")
         return
     if lines.may_have_labels and first.lines[0] == 1 and len(first.rows) > 1:
         note(
             "line 1 is read as a row, as --format grid would; if it is the column labels that "
             "pandas writes, save the file with header=False"
         )
+    if first.lines[-1] - first.lines[0] < len(first.lines):  # it has no blank lines
+        return
     runs = itertools.groupby(line - row for row, line in enumerate(first.lines))
     heights = [len(list(run)) for _, run in runs]
-    if len(heights) > 1 and min(heights) == max(heights) > 1:
+    if min(heights) == max(heights) > 1:
         note(
             f"its {len(heights)} blocks of equal shape are joined into one grid, as --format "
             "grid would; if they are floors, give --ndim 3"

@@ -30,8 +30,9 @@ class Alphabet(dict[Any, str]):
         self._characters: dict[str, str] = {}
         self._costs: list[float] = []
         self.roles = dict.fromkeys("0123456789" + COST if self.legend.costs else "", "open")
-        for symbol, role in self.legend.roles.items():
-            self.roles[self._character(symbol) if symbol[1:] else symbol] = role
+        self.roles |= self.legend.roles
+        for symbol in self.legend.declared:
+            self.roles[self._character(symbol)] = self.roles.pop(symbol)
         self.known = frozenset([*self.roles, EMPTY])
         self.separators = "".join([mark for mark in ";,\t" if mark not in self.legend.declared])
 
@@ -41,8 +42,10 @@ class Alphabet(dict[Any, str]):
         if self.legend.costs and number and len(number) > 1 and number not in self.legend.declared:
             self._costs.append(float(number))  # there may be more costs than characters
             return COST
-        self[written] = self._character(number or token or EMPTY)
-        return self[written]
+        character = self._character(number or token or EMPTY)
+        if len(self) < _STAND_INS:  # the numbers in a million titles are not worth keeping
+            self[written] = character
+        return character
 
     def _character(self, symbol: str) -> str:
         if len(symbol) > 1 and symbol not in self._characters and len(self.stand_ins) < _STAND_INS:
@@ -88,10 +91,12 @@ class Alphabet(dict[Any, str]):
     def unspace(self, line: str) -> str:
         """Return the cells of a line in which spaces are only padding and separators."""
         line = line.strip()
-        if " " not in line and "\t" not in line:
-            line = unquote(line)
-            return self[line] if 1 < len(line) < 40 and self.is_one_cell(line) else line
-        return _every_other(line, " ") or "".join(map(self._word, line.split()))
+        if " " in line or "\t" in line:
+            return _every_other(line, " ") or "".join(map(self._word, line.split()))
+        if line[:1] in ".#" and not self.legend.declared:  # most rows: neither quoted nor a number
+            return line
+        line = unquote(line)
+        return self[line] if 1 < len(line) < 40 and self.is_one_cell(line) else line
 
     def _word(self, word: str) -> str:
         cell = self[word]
@@ -133,8 +138,10 @@ def encode(text: str) -> NDArray[Any]:
 def encode_rows(rows: Sequence[str], lines: Sequence[int], width: int) -> NDArray[Any]:
     check_widths(rows, lines, width)
     check_shape(len(rows), width)
-    codes = np.empty(len(rows) * width, np.uint8 if all(map(str.isascii, rows)) else np.uint32)
     height = 1 + (1 << 16) // width  # a band that stays in the cache
+    if len(rows) <= height:
+        return encode("".join(rows)).reshape(-1, width)
+    codes = np.empty(len(rows) * width, np.uint8 if all(map(str.isascii, rows)) else np.uint32)
     for top in range(0, len(rows), height):
         codes[top * width : (top + height) * width] = encode("".join(rows[top : top + height]))
     return codes.reshape(-1, width)

@@ -2,7 +2,7 @@
 
 import re
 
-from mazevec.formats.legend import EMPTY, as_number
+from mazevec.formats.legend import BLOCKS, EMPTY, as_number
 from mazevec.formats.text.cells import Alphabet
 
 _NUMBERS = re.compile(r"(?:(?:0|[1-9]\d{0,17})(?:[\s,;]+|\s*[x×\udcd7]\s*|$)){1,4}", re.ASCII)
@@ -11,6 +11,7 @@ _WORD = re.compile(rf"({_LETTER})(?!\1){_LETTER}|[A-Za-z] ?= ?\d")  # two differ
 _LABEL = re.compile(rf"\W*{_LETTER}[a-z]{{3,}}\b")  # a number may follow it, as in Maze 1001
 _VALUE = r"(?i:true|false|\binf\b|\bnan\b)"
 _COMMENT = re.compile(r"(;+|//)( [^;]+|\d+)")
+_OLD_BYTE = re.compile("[\udc80-\udcff]")  # of an old code page
 _SEPARATOR_LINE = re.compile(r'"?sep=."?\s*')
 _GLANCE = 400  # characters that decide what a line is, so that a long row costs no more
 
@@ -56,10 +57,10 @@ class Lines:
                 line = self.written[at] = alphabet.unwrap(line)
                 if (cells := alphabet.split(line)) is not None:
                     self.split[at] = cells
-            self.cells.append(alphabet.unspace(line) if cells is None else cells.rstrip())
+            self.cells.append(cells := alphabet.unspace(line) if cells is None else cells.rstrip())
             if alphabet.legend.costs:
                 self.costs.append(alphabet.take_costs())
-            if len(self.cells[at]) <= _GLANCE and at not in self._comments:
+            if cells[:1] not in ".#" and len(cells) <= _GLANCE and at not in self._comments:
                 bare = line.replace('"', "").strip(" \t,;")
                 if bare[:1].isdigit() and len(bare) < 100 and _NUMBERS.fullmatch(bare):
                     self._numbers[at] = [*map(int, re.findall(r"\d+", bare))]
@@ -93,6 +94,10 @@ class Lines:
         if (is_row := self.all_symbols(at)) or at in self._comments:
             return not is_row
         line, cells = self.written[at][:_GLANCE], self.cells[at][:_GLANCE].replace(EMPTY, "")
+        if _OLD_BYTE.search(line) and not re.search("[A-Za-z][a-z]", line):
+            named = self.alphabet.legend.declared - {*BLOCKS}
+            if not "".join(named).isascii():  # these bytes may be an option's symbols
+                return False
         if _LABEL.match(line) and not re.match(rf"\W*{_VALUE}", line):
             cells = re.sub(r"[\d\U000effff]", "", cells)
         ground = sum(self.alphabet.roles.get(cell) in ("wall", "open") for cell in cells)
@@ -143,9 +148,11 @@ class Lines:
     def _drop_labels(self) -> bool:
         """Blank the column numbers 0, 1, 2 ... that pandas writes, and cut off its row numbers.
 
-        Return whether the first line is `0` or `0,1`, and may as well be a row.
+        Return whether they may as well be a row, as `0` and `0,1` may, and any line of costs.
         """
         first, declared = self.written[0], self.alphabet.legend.declared
+        if "0" not in first[:2]:
+            return False
         separator = self.alphabet.find_separator(first) or ","
         labels = first.removeprefix(separator).split(separator)
         if labels[0] != "0" or any(label != str(col) for col, label in enumerate(labels)):
@@ -158,8 +165,9 @@ class Lines:
             if numbered and not (narrow and " " in declared):
                 self.written = ["", *(line.partition(separator)[2] for line in self.written[1:])]
             return False
-        cells = [cell for row in rows[:_GLANCE] for cell in row.split(separator)] if narrow else []
-        if narrow and not all(as_number(cell) and not cell.isdigit() for cell in cells):
+        unclear = narrow or (self.alphabet.legend.costs and "0" in declared)
+        cells = (cell for row in rows[:_GLANCE] for cell in row.split(separator))
+        if unclear and not all(as_number(cell) and not cell.isdigit() for cell in cells):
             return True  # but labels are not spelled as 0.0 or False are
         self.written[0] = ""
         return False

@@ -18,9 +18,10 @@ from mazevec.model.maze import Maze
 from mazevec.model.thin import ThinMaze, refuse_map
 
 _TOP = re.compile(r"(?=.*-) *([+o.])(?:(?:-+| +)\1)+\s*")
+_LOOSE_ROW = re.compile(r" *\|(?!.*\w\w)")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Fenced(Drawing):
     """A drawing of the cells, and the walls between them."""
 
@@ -42,7 +43,8 @@ class Fenced(Drawing):
 
 def find_posts(lines: Lines) -> list[range]:
     """Return the lines of each such maze; none if a boxed title heads an ordinary grid."""
-    spans, at, written = [], 0, lines.written
+    spans: list[range] = []
+    at, written = 0, lines.written
     while at < len(lines):
         end = at + 1
         if top := _TOP.fullmatch(written[at]):
@@ -53,15 +55,19 @@ def find_posts(lines: Lines) -> list[range]:
                     break  # it is no row, but lies between two mazes
                 end += 2
         if any("|" in line for line in written[at:end]) and end > at + 1:
+            if spans and not spans[-1] and spans[-1].start == at - 1:
+                spans.pop()  # this maze will complain of that row
             spans.append(range(at, end))
         elif lines.cells[at] and lines.all_symbols(at) and not lines.numbers(at):
             return []
+        elif _LOOSE_ROW.match(written[at]) and not (spans and spans[-1].stop == at):
+            spans.append(range(at, at))  # all that is left of a maze, which must not go unnoticed
         at = end
-    return spans
+    return spans if any(spans) else []
 
 
 def read_posts(lines: Lines, span: range) -> Fenced:
-    source, top = lines.alphabet.source, lines.written[span[0]].rstrip()
+    source, top = lines.alphabet.source, lines.written[span.start].rstrip()
     if source.options.find_movement(2).diagonal or source.options.as_costs:
         raise Fault("walls between cells allow neither diagonals nor costs")
     for at in (span.start - 1, span.stop):

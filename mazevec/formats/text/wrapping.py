@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mazevec.formats.ends import ask_for_ends, gives_an_end, names_an_end
 from mazevec.formats.series import Source
-from mazevec.formats.stream import Fault
+from mazevec.formats.stream import Fault, Text
 
 COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|\#[ \t]*(?:[A-Za-z]{2}|\d+[ \t]*(?=\n))[^\n]*"
 CALL = r"(?:new\s+\w+(?:\s*\[\s*\])*\s*|[A-Za-z_][\w.]*(?=\())"
@@ -29,19 +29,16 @@ class Wrapped(NamedTuple):
     corners: bool  # whether nothing here may be an end, so that the corners can stand in
 
 
-def may_be_bracketed(head: str) -> bool:
-    return bool(_LEAD.match(head))
-
-
-def is_bracketed(text: str) -> bool:
+def is_bracketed(text: Text) -> bool:
     """Say whether the text is rows in brackets.
 
     A title may hold brackets too. But they do not nest, and none closes on the last line.
     """
-    if not (lead := _LEAD.match(text)):
+    if not (lead := _LEAD.match(text.glance())):
         return False
-    nested = re.match(r"""[\[{(]\s*[\[{("']""", text[lead.end() : lead.end() + 400])
-    last = re.sub(COMMENT, "", text[-4000:] + "\n").rstrip().rpartition("\n")[2]
+    text.put_back(whole := text.read_rest())
+    nested = re.match(r"""[\[{(]\s*[\[{("']""", whole[lead.end() : lead.end() + 400])
+    last = re.sub(COMMENT, "", whole[-4000:] + "\n").rstrip().rpartition("\n")[2]
     return bool(nested or re.search(r"[\]})]", last))
 
 
