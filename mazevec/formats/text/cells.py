@@ -108,9 +108,8 @@ class Alphabet(dict[Any, str]):
         """Return the drawing of rows, on one floor or more, that stand on these lines."""
         cells = encode_rows(rows, lines, len(rows[0]))
         cells = cells[None] if floors is None else cells.reshape(1, floors, -1, cells.shape[1])
-        return draw(
-            self.source, cells, lines=np.array([lines]), stand_ins=self.stand_ins, **details
-        )
+        details |= {"lines": np.array([lines]), "stand_ins": self.stand_ins}
+        return draw(self.source, cells, **details)
 
 
 def unquote(token: str) -> str:
@@ -120,12 +119,13 @@ def unquote(token: str) -> str:
 
 
 def _every_other(line: str, gap: str) -> str | None:
-    """The quick way through a line of single characters with the same gap between them all."""
+    """The quick way through a line of single characters with a gap such as `,` or `, `."""
     cells = line[:: len(gap) + 1]
     gaps = len(cells) - 1
     if len(line) != len(cells) + gaps * len(gap) or " " in cells or gap[0] in cells:
         return None
-    return cells if line.count(gap) == gaps else None
+    padded = len(gap) == 1 or line[2::3] == " " * gaps
+    return cells if padded and line.count(gap[0]) == gaps else None
 
 
 def encode(text: str) -> NDArray[Any]:
