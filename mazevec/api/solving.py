@@ -12,7 +12,7 @@ from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, grid_of, places_of
 from mazevec.model.solution import Path, Solution, make_solution
 from mazevec.model.thin import ThinMaze
-from mazevec.planning.plan import describe_task, plan_search
+from mazevec.planning.plan import plan_one_search
 from mazevec.planning.strategies import STRATEGIES, find_budget
 
 
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
     def to_solution(self, source: str | None = None, index: int | None = None) -> Solution:
         """Return the part that users see."""
-        steps, cost, path, strategy, expanded, *_ = self
+        steps, cost, path, strategy, expanded, _, _ = self
         return make_solution(steps, path, strategy, expanded, source, index, None, cost)
 
 
@@ -73,14 +73,15 @@ def search(
         halved = None if found.path is None else found.path[::2] // 2
         return found._replace(steps=found.steps // 2, cost=found.cost / 2, path=halved)
     grid, (start, goal), path = grid_of(maze), places_of(maze), bool(path)
-    plan = plan_search(strategy, describe_task(grid, path, 1, one_off), compile)
+    plan = plan_one_search(strategy, grid, path, one_off, compile)
     limit = find_budget(strategy) if budget is None else min(as_count(budget, "budget"), UNLIMITED)
     if start == goal:
         cells = np.array([maze.start], np.int32) if path else None
         reached = np.arange(grid.cells).reshape(grid.shape) == start if watch else None
         return Outcome(0, 0.0, cells, strategy, 0, False, reached)
 
-    table = np.array([(0, start, goal, UNFINISHED, 0, 0, 0.0)], QUERY)
+    table = np.empty(1, QUERY)
+    table[0] = 0, start, goal, UNFINISHED, 0, 0, 0.0
     queries = Queries(grid, table, path, limit, watch)
     offer = plan.run(queries)
     _, _, _, steps, expanded, _, cost = table.item()

@@ -36,17 +36,21 @@ class Terrain(NamedTuple):
     rates: tuple[float, float, float]  # see `estimate`
 
 
-def make_terrain(grid: Grid) -> Terrain:
-    """Lay out a lone grid."""
+def make_terrain(grid: Grid, free: Mask | None = None) -> Terrain:
+    """Lay out a lone grid. A back end that has a quicker way to `free` may give it."""
     costs = grid.costs.values if grid.costs and grid.rules.weighted else None
-    return lay_terrain(grid, grid.unpack(), costs)
+    free = lay_out(grid.shape).pad(~grid.unpack(), False) if free is None else free
+    return _assemble(grid, free, costs)
 
 
 def lay_terrain(grid: Grid, walls: Mask, costs: NDArray[Any] | None) -> Terrain:
     """Lay out the walls and costs of some of a grid's layers, one after another."""
+    return _assemble(grid, lay_out(grid.shape).pad(~walls, False), costs)
+
+
+def _assemble(grid: Grid, free: Mask, costs: NDArray[Any] | None) -> Terrain:
     layout = lay_out(grid.shape)
     offsets, lengths, rates = tabulate_moves(grid.movement, layout, grid.scale)
-    free = layout.pad(~walls, False)
     exits = find_exits(free, layout, grid.moves) if grid.rules.minds_corners else _NO_EXITS
     flat_costs = _NO_COSTS if costs is None else layout.pad(costs, np.inf, np.float64)
     if grid.costs:

@@ -68,14 +68,14 @@ class Solution:
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
 
 
-_SETTERS = [getattr(Solution, field.name).__set__ for field in fields(Solution)]
+_SETTERS = list(enumerate(getattr(Solution, field.name).__set__ for field in fields(Solution)))
 
 
 def make_solution(*values: object) -> Solution:
     """Make a solution of all its fields in order, quicker than a frozen class can."""
     solution = Solution.__new__(Solution)
-    for set_field, value in zip(_SETTERS, values, strict=True):
-        set_field(solution, value)
+    for number, set_field in _SETTERS:
+        set_field(solution, values[number])
     return solution
 
 

@@ -1,6 +1,7 @@
 """From a strategy's name and a task to the kernels that do it."""
 
 import functools
+import math
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -39,6 +40,21 @@ def plan_search(strategy: str, task: auto.Task, compile: bool = True) -> Plan:
     """
     find_strategy(strategy)
     return _plan_search(strategy, task, compile)
+
+
+def plan_one_search(strategy: str, grid: Grid, trace: bool, one_off: bool, compile: bool) -> Plan:
+    """Do `plan_search` for one query on a lone grid, in the least time that a look-up takes."""
+    if not isinstance(strategy, str):
+        find_strategy(strategy)
+    return _plan_one_search(strategy, grid.rules, grid.shape, trace, one_off, compile)
+
+
+@functools.lru_cache(1024)
+def _plan_one_search(
+    strategy: str, rules: Rules, shape: tuple[int, ...], trace: bool, one_off: bool, compile: bool
+) -> Plan:
+    task = auto.Task(rules, shape, math.prod(shape), trace, one_off=one_off)
+    return plan_search(strategy, task, compile)
 
 
 @functools.lru_cache(1024)
@@ -81,10 +97,10 @@ def run_kernel(name: str, job: object, *, compile: bool) -> bool:
     return offer.kernel(job)
 
 
-def describe_task(grid: Grid, trace: bool, queries: int = 1, one_off: bool = False) -> auto.Task:
+def describe_task(grid: Grid, trace: bool, queries: int = 1) -> auto.Task:
     """Return the task of some queries on a grid."""
     stacked = grid.layers is not None
-    return auto.Task(grid.rules, grid.shape, grid.cells, trace, queries, stacked, one_off)
+    return auto.Task(grid.rules, grid.shape, grid.cells, trace, queries, stacked)
 
 
 def runs_compiled(strategy: str, compile: bool = True) -> bool:
@@ -98,3 +114,4 @@ def runs_compiled(strategy: str, compile: bool = True) -> bool:
 def forget_plans() -> None:
     """Choose anew from now on. That is for tests which change what is installed."""
     _plan_search.cache_clear()
+    _plan_one_search.cache_clear()

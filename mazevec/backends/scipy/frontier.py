@@ -43,7 +43,8 @@ class Wave:
 
     def begin(self, sources: Any) -> None:
         """Forget the last search, and put the wave on the given indices."""
-        np.minimum(self.written, _UNREACHED, out=self.written)
+        if len(self.written):
+            np.minimum(self.written, _UNREACHED, out=self.written)
         self.distances[sources] = 0
         self.frontier, self.level = sources, 0
 
@@ -65,11 +66,11 @@ class Wave:
             frontier = []
             for cell in narrow:
                 for offset in offsets:
-                    if cells[cell + offset] == _UNREACHED and (
-                        not exits or exits[cell] >> offsets.index(offset) & 1
+                    if cells[near := cell + offset] == -1 and (  # `_UNREACHED`, without a look-up
+                        exits is None or exits[cell] >> offsets.index(offset) & 1
                     ):
-                        cells[cell + offset] = level
-                        frontier.append(cell + offset)
+                        cells[near] = level
+                        frontier.append(near)
         self.frontier, self.level = frontier, level
         return expanded
 
@@ -110,11 +111,11 @@ def search(query: Query) -> Found:
     if query.trace and steps >= 0:
         path = layout.to_path(wave.descend(goal))
 
-    cells, radius = layout.view(distances)[0], wave.level
-    middle = np.unravel_index(query.start, layout.shape)
-    wave.written = cells[tuple(slice(max(at - radius, 0), at + radius + 1) for at in middle)]
+    # No cell that it wrote to is farther from the start's index than one largest offset a level.
+    radius = wave.level * layout.origin
+    wave.written = distances[max(start - radius, 0) : start + radius + 1]
     query.grid.give_back(Wave, wave)
-    return Found(steps, expanded, path, lambda: cells >= 0)
+    return Found(steps, expanded, path, lambda: layout.view(distances)[0] >= 0)
 
 
 def find_path(query: Query) -> Path | None:

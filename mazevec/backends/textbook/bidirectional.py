@@ -4,7 +4,8 @@ import math
 from heapq import heappop, heappush
 from typing import Any
 
-from mazevec.backends.terrain import Terrain, exits_of, price
+from mazevec.backends.layout import cell_at
+from mazevec.backends.terrain import Terrain, estimate, exits_of, price
 
 
 def bidirectional(
@@ -20,6 +21,7 @@ def bidirectional(
     parent[start], parent[size + goal], cost[start], cost[size + goal] = start, goal, 0.0, 0.0
     # If all moves cost the same, the first way to a cell is its cheapest, and `cost` is not needed.
     even = not len(terrain.costs) and terrain.lengths[0] == terrain.lengths[-1]
+    apart = estimate(terrain, start, cell_at(terrain.layout, goal))
     half, other_half = 0, size
     level, other_level, so_far, other_so_far = [start], [goal], 0.0, 0.0
     heap, other_heap, ahead = [(math.inf, 0)], [(math.inf, 0)], [0]
@@ -28,6 +30,7 @@ def bidirectional(
         if len(other_level) + len(other_heap) < len(level) + len(heap):
             half, other_half, so_far, other_so_far = other_half, half, other_so_far, so_far
             level, other_level, heap, other_heap = other_level, level, other_heap, heap
+        may_meet = not even or so_far + terrain.rates[0] + other_so_far >= apart
         ahead.clear()
         ahead_cost = math.inf
         for cell in level:
@@ -51,7 +54,7 @@ def bidirectional(
                 parent[half + near] = cell
                 if not even:
                     cost[half + near] = total
-                if parent[other_half + near]:
+                if may_meet and parent[other_half + near]:
                     through = total + (other_so_far if even else cost[other_half + near])
                     if through < best:
                         best, forward_end, backward_end = through, before, after
@@ -63,12 +66,13 @@ def bidirectional(
             if so_far + terrain.rates[0] + other_so_far >= best:
                 break
 
-        so_far = min(ahead_cost, heap[0][0])
-        if ahead_cost > so_far:
-            while ahead:
+        so_far = ahead_cost
+        if not even and heap[0][0] <= so_far:
+            so_far = heap[0][0]
+            while ahead and ahead_cost > so_far:
                 heappush(heap, (ahead_cost, ahead.pop()))
-        while len(heap) > 1 and heap[0][0] == so_far:
-            ahead.append(heappop(heap)[1])
+            while len(heap) > 1 and heap[0][0] == so_far:
+                ahead.append(heappop(heap)[1])
         level, ahead = ahead, level
 
     while best < math.inf and forward_end != goal:  # turn the goal's half of the path round

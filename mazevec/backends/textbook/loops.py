@@ -40,36 +40,47 @@ def run_plain(loop: Callable[..., Any], *arguments: Any) -> Any:
     return loop(*map(plain, arguments))
 
 
-def list_kernels(run: Runner) -> dict[str, Kernel]:
+def list_kernels(run: Runner, make: Callable[[Grid], Terrain] = make_terrain) -> dict[str, Kernel]:
     """Return the kernels that two back ends offer: this one plain, and another compiled."""
+
+    def offer(loop: Callable[..., Any], *settings: int, waves: int = 1) -> Kernel:
+        return one_by_one(
+            lambda query: _search(run, loop, query, query.grid.prepare(make), settings, waves)
+        )
+
+    def jump(query: Query) -> Found:
+        grid = query.grid
+        if grid.rules.diagonal is None:
+            return _search(run, jump_four_ways, query, grid.prepare(make))
+        successors = tabulate_successors(grid.rules.corners).reshape(-1)
+        return _search(run, jump_eight_ways, query, grid.prepare(_make_jumping), (successors,))
 
     def carve_passages(arguments: tuple[Any, ...]) -> bool:
         run(carve, *arguments)
         return True
 
     return {
-        "astar": one_by_one(lambda query: _search(run, best_first, query, settings=(1,))),
-        "greedy": one_by_one(lambda query: _search(run, best_first, query, settings=(0,))),
-        "bidirectional": one_by_one(lambda query: _search(run, bidirectional, query, waves=2)),
-        "jps": one_by_one(lambda query: _search_jumping(run, query)),
+        "astar": offer(best_first, 1),
+        "greedy": offer(best_first, 0),
+        "bidirectional": offer(bidirectional, waves=2),
+        "jps": one_by_one(jump),
         "carve": carve_passages,
     }
 
 
 def search_dijkstra(query: Query) -> Found:
     """As a baseline, it is never compiled."""
-    return _search(run_plain, dijkstra, query)
+    return _search(run_plain, dijkstra, query, query.grid.prepare(make_terrain))
 
 
 def _search(
     run: Runner,
     loop: Callable[..., tuple[float, int]],
     query: Query,
-    terrain: Terrain | None = None,
+    terrain: Terrain,
     settings: tuple[Any, ...] = (),
     waves: int = 1,
 ) -> Found:
-    terrain = terrain or query.grid.prepare(make_terrain)
     layout = terrain.layout
     start, goal = index_of(layout, query.start), index_of(layout, query.goal)
     parent, costs = np.zeros(waves * layout.size, np.uint32), np.empty(waves * layout.size)
@@ -77,7 +88,12 @@ def _search(
 
     steps, path = NO_WAY, None
     if cost < math.inf:
-        steps = run(follow, parent, goal, _NO_INDICES)
+        unit = query.grid.rules.unit
+        steps = (
+            round(cost / terrain.lengths.item(0))
+            if unit
+            else run(follow, parent, goal, _NO_INDICES)
+        )
         if query.trace:
             indices = np.empty(steps + 1, np.int64)
             run(follow, parent, goal, indices)
@@ -86,15 +102,7 @@ def _search(
     return Found(steps, expanded, path, lambda: layout.view(parent).max(axis=0) > 0, cost)
 
 
-def _search_jumping(run: Runner, query: Query) -> Found:
-    grid = query.grid
-    if grid.rules.diagonal is None:
-        return _search(run, jump_four_ways, query)
-    successors = tabulate_successors(grid.rules.corners).reshape(-1)
-    return _search(run, jump_eight_ways, query, grid.prepare(_make_jumping_terrain), (successors,))
-
-
-def _make_jumping_terrain(grid: Grid) -> Terrain:
+def _make_jumping(grid: Grid) -> Terrain:
     """Return a terrain whose `exits` are simply the open neighbours.
 
     The pruning needs a diagonal to be longer than a straight move, so a unit one is made longer
