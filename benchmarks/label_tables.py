@@ -4,7 +4,7 @@ from collections.abc import Callable
 from statistics import geometric_mean
 from typing import Any
 
-from benchmarks.report import Rows, each, markdown, number, pairs, times
+from benchmarks.tables import Rows, each, markdown, number, pairs, times
 
 
 def _lead(run: dict[str, Any]) -> float:

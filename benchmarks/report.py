@@ -9,12 +9,14 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
+from benchmarks import label_tables
 from benchmarks.peers import installed
+from benchmarks.tables import Rows, each, markdown, pairs, time_of, times
 from mazevec.comparison.rivals import RIVALS
 
 ROOT = Path(__file__).parents[1]
@@ -34,34 +36,6 @@ MOVEMENT_LEADS = [
     ("one cheapest path on those", "cost paths", ["pyastar2d", "dijkstra3d"]),
     ("a six-neighbour field, 160³", "volume field", ["dijkstra3d"]),
 ]
-
-Rows = dict[str, list[dict[str, Any]]]  # each row's runs, such as its seeds
-
-
-def markdown(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    names = list(header)
-    lines = [names, ["---"] + ["--:"] * (len(names) - 1), *rows]
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
-
-
-def number(value: float) -> str:
-    if value < 1:
-        return f"{value:.2g}"
-    return f"{value:,.{(value < 20) + (value < 2)}f}"
-
-
-def times(value: float) -> str:
-    return number(value) + "×"
-
-
-def each(run: dict[str, Any], name: str) -> float:
-    """Return a call's seconds for one item of its workload."""
-    return run["seconds"][name] / run.get("items", {}).get(name, 1)
-
-
-def time_of(runs: list[dict[str, Any]], name: str, scale: float) -> str:
-    found = [each(run, name) * scale for run in runs if name in run["seconds"]]
-    return number(median(found)) if found else "left out"
 
 
 def lead(runs: list[dict[str, Any]], name: str, over: Container[str] = RIVALS) -> float:
@@ -169,20 +143,6 @@ def scaling(rows: Rows) -> str:
     )
 
 
-def pairs(
-    rows: Rows, names: tuple[str, str], header: list[str], scale: float, mean: bool = False
-) -> str:
-    """Two calls' times, and the first over the second."""
-    ratios = [each(runs[0], names[0]) / each(runs[0], names[1]) for runs in rows.values()]
-    body = [
-        [row, *(time_of(runs, name, scale) for name in names), times(ratio)]
-        for (row, runs), ratio in zip(rows.items(), ratios, strict=True)
-    ]
-    return markdown(
-        header, body + [["geometric mean", "", "", times(geometric_mean(ratios))]] * mean
-    )
-
-
 def memory(rows: Rows) -> str:
     return markdown(
         ["", *rows], [["bytes a cell", *(f"{r[0]['bytes']:.2f}" for r in rows.values())]]
@@ -214,6 +174,7 @@ LAYOUTS: dict[str, Callable[[Rows], str]] = {
         lambda rows: lead_over_each(rows, 1e3),
     ),
     **{f"strategies {side}": strategies for side in (30, 256, 1024)},
+    **label_tables.LAYOUTS,
     "auto": auto,
     "scaling": scaling,
     "memory": memory,

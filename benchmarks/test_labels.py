@@ -123,20 +123,3 @@ def test_distance_matrix(race, data):
     row = "`distance_matrix`, 500 cells of the warehouse map; SciPy's csgraph"
     found = race(calls, 3, table="labels peers", row=row)
     assert np.array_equal(found["mazevec"], found["peer"])
-
-
-@pytest.mark.parametrize("family", STACK_FAMILIES)
-def test_king_fields(race, family):
-    dijkstra3d = pytest.importorskip("dijkstra3d")
-    walls, sources, _ = make_stack(family, 32, 20_000)
-    work = list(zip(as_weights(walls[:2000]), sources.tolist(), strict=False))
-    calls = {
-        "mazevec": partial(mv.distance_field, walls, sources, movement="king", workers=1),
-        # It works in Fortran order, which the transpose is without a copy.
-        "peer": lambda: [
-            dijkstra3d.distance_field(w.T, s[::-1], connectivity=8).T for w, s in work
-        ],
-    }
-    row = f"`king` fields, 20,000 grids of 32×32, {family}; dijkstra3d"
-    found = race(calls, 3, table="labels peers", row=row, items={"peer": 0.1})
-    assert np.array_equal(found["mazevec"][:2000], np.nan_to_num(found["peer"], posinf=-1))

@@ -36,6 +36,8 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     ]
     for label, ground in (("fields", plain), ("cost fields", priced), ("volume fields", volume)):
         exercises.append((label, partial(cost_field, ground, Maze(ground).start)))
+    wide = Map(np.zeros((2, 2, 64), np.bool_), ndim=3)
+    exercises.append(("fields of wide volumes", partial(cost_field, wide, (0, 0, 0))))
     for cols in (32, 64):
         stack = np.zeros((8, 3, cols), np.bool_)
         exercises.append((f"stacks {cols} wide", partial(least_cost, stack, (0, 0), (1, 1))))

@@ -29,7 +29,7 @@ SOURCES = sorted(
         *_BACKENDS.glob("*.py"),
         *_BACKENDS.glob("numba/**/*.py"),
         *_BACKENDS.glob("textbook/*.py"),
-        *_BACKENDS.parent.glob("model/jobs.py"),
+        *_BACKENDS.parent.glob("model/*.py"),
     ]
 )
 _SUFFIX = f".{sys.implementation.cache_tag}.kernel"

@@ -42,7 +42,7 @@ _TRIAL_LEVELS = 6  # by then a wave that is worth following has reached a 64th o
 
 
 @inline
-def flood_line(left: Any, wave: Any, line: int, col: int) -> None:
+def _flood_line(left: Any, wave: Any, line: int, col: int) -> None:
     """Flood a line outward from a column, from the seeds in `wave` through what is `left`."""
     at, middle, bit = U(line), (col >> 6) + 1, ONE << U(col & 63)
     carry, half = ZERO, ~(bit - ONE)
@@ -79,7 +79,7 @@ def sweep(left: Any, wave: Any, shape: tuple[int, int], source: tuple[int, int, 
                 wave[U(line), word] = seeds = seeds & left[U(line), word]
                 anywhere |= seeds
             if anywhere:
-                flood_line(left, wave, line, col)
+                _flood_line(left, wave, line, col)
 
 
 @inline

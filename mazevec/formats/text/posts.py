@@ -10,6 +10,7 @@ import numpy as np
 
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.legend import Ground, name_unknown
+from mazevec.formats.series import Bulk
 from mazevec.formats.stream import Fault, locate
 from mazevec.formats.text.lines import Lines
 from mazevec.model.ends import Indices, find_place
@@ -26,6 +27,9 @@ class Fenced(Drawing):
     """A drawing of the cells, and the walls between them."""
 
     between: Any = None  # the walls of the lattice, but for those on cells
+
+    def bulks(self) -> Iterator[Bulk]:
+        return iter(())  # a bulk would leave out the walls between
 
     def maps(self) -> Iterator[Grid]:
         raise locate(refuse_map(), self.name)

@@ -1,15 +1,4 @@
-"""Steps from one cell to many between four neighbours, flooding 64 cells a word.
-
-This is the idea of `flood` turned round. A cell's distance is its Manhattan distance from the
-source, plus two for each move toward the source on the way. So level k floods all that k such moves
-can reach, and moves outward are free. Here are the levels round some walls:
-
-    0 0 0 0 0 0
-    0 S 0 # 1 1         beyond the wall a cell is reached by a move down, toward the source's row
-    0 0 0 # 1 1
-
-A level sweeps the whole grid, which pays only on open ground, where levels are few.
-"""
+"""Steps from one cell to many between four neighbours, by the levels of `sweeps`."""
 
 from typing import Any
 
@@ -17,57 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, kernel
-from mazevec.backends.numba.words import (
-    ALL,
-    ONE,
-    TOP,
-    ZERO,
-    U,
-    flood_left,
-    flood_right,
-    open_cells,
-)
+from mazevec.backends.numba.sweeps import lay_lines, seed, sweep
+from mazevec.backends.numba.words import ONE, U
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import NO_WAY
 from mazevec.model.labels import Matrices
 from mazevec.model.masks import Bits
 
-_PATIENCE = 48  # levels; they cost about what a queue pays for a whole field
-
-
-@helper
-def _sweep_row(left: Any, wave: Any, row: int, before: int, col: int) -> None:
-    """Flood a row outward from a column. Its seeds are in `wave`: its own, and the row's before."""
-    middle, bit = (col >> 6) + 1, ONE << U(col & 63)
-    carry, half = ZERO, ~(bit - ONE)
-    for word in range(middle, left.shape[1] - 1):
-        free = left[U(row), U(word)] & half
-        seeds = wave[U(row), U(word)] | wave[U(before), U(word)] | carry
-        found = flood_right(seeds & free, free)
-        wave[U(row), U(word)] |= found
-        left[U(row), U(word)] ^= found
-        carry, half = found >> TOP, ALL
-    left[row, middle] |= wave[row, middle] & bit  # the source's column belongs to both halves
-    carry, half = ZERO, bit | bit - ONE
-    for word in range(middle, 0, -1):
-        free = left[U(row), U(word)] & half
-        seeds = (wave[U(row), U(word)] | wave[U(before), U(word)] | carry) & free
-        found = flood_left(seeds, free) if seeds else ZERO
-        wave[U(row), U(word)] |= found
-        left[U(row), U(word)] ^= found
-        carry, half = found << TOP, ALL
-
-
-@helper
-def _seed(left: Any, wave: Any, seeds: Any, pitch: int) -> bool:
-    """Seed the cells that are left beside a level's wave, and say whether there are any."""
-    anywhere = ZERO
-    for k in range(len(left) - 2 * pitch):
-        at = U(k + pitch)
-        near = wave[at - U(pitch)] | wave[at + U(pitch)] | wave[at] << ONE | wave[at] >> ONE
-        seeds[at] = found = (near | wave[at - ONE] >> TOP | wave[at + ONE] << TOP) & left[at]
-        anywhere |= found
-    return bool(anywhere)
+_MOST_LEVELS = 48  # they cost about what a queue pays for a whole field
 
 
 @helper
@@ -93,32 +39,24 @@ def _measure(
 ) -> bool:
     """The ends are cells. `left` is the open ground that no level has reached; zeros border it."""
     rows, cols = shape
-    pitch, credit = (cols + 63) // 64 + 2, _PATIENCE
+    pitch, credit = (cols + 63) // 64 + 2, _MOST_LEVELS
     space = np.zeros((3, rows + 2, pitch), np.uint64)
     left, wave, seeds = space[0], space[1], space[2]
     for item in range(len(layers)):
         for k in range(sources.shape[1]):
-            for row in range(rows):
-                first = (layers[item] * rows + row) * cols
-                for word in range(1, pitch - 1):
-                    col = 64 * (word - 1)
-                    left[row + 1, word] = open_cells(bits, first + col, cols - col)
-                    wave[row + 1, word] = ZERO
+            lay_lines(left, wave, bits, layers[item], (1, rows, cols))
             source, level, found = sources[item, k], 0, 0
             middle, col, word = source[0] + 1, source[1], (source[1] >> 6) + 1
             wave[middle, word] = left[middle, word] & ONE << U(col & 63)
             while found < targets.shape[1]:
                 if level > credit:
                     return False
-                for row in range(middle, rows + 1):
-                    _sweep_row(left, wave, row, max(row - 1, middle), col)
-                for row in range(middle - 1, 0, -1):
-                    _sweep_row(left, wave, row, row + 1, col)
+                sweep(left, wave, (1, rows), (0, source[0], col))
                 found += _record(wave, source, targets[item], level, out[item, k])
-                if not _seed(left.ravel(), wave.ravel(), seeds.ravel(), pitch):
+                if not seed(left.ravel(), wave.ravel(), seeds.ravel(), pitch, left.size):
                     break
                 wave, seeds, level = seeds, wave, level + 1
-            credit += _PATIENCE - level
+            credit += _MOST_LEVELS - level
     return True
 
 
