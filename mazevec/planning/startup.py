@@ -7,6 +7,7 @@ from mazevec.errors import MazeError
 from mazevec.model.maze import Maze, grid_of
 
 _NUMBA_SECONDS = 1.0  # to import it and load a cached kernel
+_CALL_SECONDS = 5e-5  # of even the smallest search, which also bounds the mazes read ahead
 
 
 def weigh_numba(mazes: Iterator[Maze], strategy: str) -> tuple[bool, Iterator[Maze]]:
@@ -37,5 +38,6 @@ def _guess_seconds_without_numba(maze: Maze, strategy: str) -> float:
     grid = grid_of(maze)
     cells = grid.cells * len(grid.moves) / 4
     if strategy != "auto":
-        return 8e-7 * cells
-    return 3e-7 * min(cells, 1 << 16) + (1.2e-7 if grid.rules.unit else 4e-7) * cells
+        return _CALL_SECONDS + 8e-7 * cells
+    each = 1.2e-7 if grid.rules.unit else 4e-7
+    return _CALL_SECONDS + 3e-7 * min(cells, 1 << 16) + each * cells
