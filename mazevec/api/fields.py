@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.api.ground import Ground, check_unit
-from mazevec.api.items import Items, Part
+from mazevec.api.items import Items, Part, is_cell
 from mazevec.api.storage import Storage
 from mazevec.errors import MazeError
-from mazevec.model.ends import Indices, OnWall, is_on_wall, refuse_wall
+from mazevec.model.arguments import as_cell, check_choice
+from mazevec.model.ends import ON_WALL, Indices, OnWall, find_place, is_on_wall, refuse_wall
 from mazevec.model.jobs import Fields
 from mazevec.model.map import Map
 from mazevec.model.masks import as_grids, as_mask
@@ -111,6 +112,8 @@ def _fill(
         raise MazeError("give either a source or nearest=mask")
     if limit is not None and not (isinstance(limit, numbers.Real) and limit >= 0):
         raise MazeError(f"limit must be a number from 0 up, not {limit!r}")
+    if limit is None and out is None and (fields := _one_field(ground, source, on_wall, workers)):
+        return storage.convert(fill_fields(fields)[0])
     items = Items(ground, on_wall) if source is None else Items(ground, on_wall, source=source)
     one, native = ground.grid.shape, storage.is_native(ground.grid.rules.unit)
     masks = None if nearest is None else _as_masks(nearest, ground)
@@ -141,6 +144,19 @@ def _fill(
     stack = np.asarray(out) if items.batch else np.asarray(out)[None]
     items.run(lambda part: fill(part, stack[part.span]), _RANGE_CELLS, workers)
     return out
+
+
+def _one_field(ground: Ground, source: Any, on_wall: OnWall, workers: int | None) -> Fields | None:
+    """Return the job of a call that plainly has one source, without the cost of arrays of ends."""
+    if ground.layers is not None or not is_cell(source):
+        return None
+    try:
+        place = find_place(ground.grid, as_cell(source, "source", len(ground.shape)), "source")
+    except MazeError:  # `Items` has the words for it, or the leave to pass over it
+        return None
+    check_choice(on_wall, "on_wall", ON_WALL)
+    count_workers(workers, compiled=False)  # only to check it
+    return Fields(ground.grid, np.zeros(1, np.int64), np.array([place]))
 
 
 def _as_masks(nearest: ArrayLike, ground: Ground) -> NDArray[Any]:

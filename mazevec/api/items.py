@@ -87,6 +87,13 @@ class Items:
         return results if self.batch else results[0] if results.ndim > 1 else results.item()
 
 
+def is_cell(value: Any) -> bool:
+    """Say, at little cost, whether an end is plainly one cell and not an array of them."""
+    if type(value) is np.ndarray:
+        return value.ndim == 1
+    return type(value) in (tuple, list) and len(value) > 0 and type(value[0]) in (int, np.int64)
+
+
 def lie_on_walls(ground: Ground, ends: Mapping[str, Indices]) -> bool:
     """Say whether there are several ends, and most in each role lie on walls.
 

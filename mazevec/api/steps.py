@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.api.ground import Ground, check_unit
-from mazevec.api.items import Items
+from mazevec.api.items import Items, is_cell
 from mazevec.api.solving import Outcome, exceed, search
 from mazevec.errors import MazeError
 from mazevec.model.arguments import check_choice
@@ -92,7 +92,7 @@ def _answer_one(
     ground: Ground, start: Any, goal: Any, strategy: str, on_wall: OnWall, workers: int | None
 ) -> Outcome | None:
     """Answer a call that plainly has one query, which on a `Map` costs less than arrays of ends."""
-    if ground.layers is not None or not (_is_cell(start) and _is_cell(goal)):
+    if ground.layers is not None or not (is_cell(start) and is_cell(goal)):
         return None
     try:
         maze = maze_on(ground.grid, start, goal)
@@ -101,12 +101,6 @@ def _answer_one(
     check_choice(on_wall, "on_wall", ON_WALL)
     count_workers(workers, compiled=False)  # only to check it
     return search(maze, strategy)
-
-
-def _is_cell(value: Any) -> bool:
-    if type(value) is np.ndarray:
-        return value.ndim == 1
-    return type(value) in (tuple, list) and len(value) > 0 and type(value[0]) in (int, np.int64)
 
 
 def _answer(
