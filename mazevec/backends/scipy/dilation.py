@@ -1,5 +1,7 @@
 """Breadth-first search as its definition: dilate the reached cells until they cover the goal."""
 
+import functools
+
 import numpy as np
 
 from mazevec.backends.protocol import Found, Query
@@ -8,6 +10,7 @@ from mazevec.loading import loading
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY
 from mazevec.model.masks import Mask
+from mazevec.model.movement import Movement, list_moves
 
 
 def make_structure(grid: Grid) -> Mask:
@@ -16,9 +19,13 @@ def make_structure(grid: Grid) -> Mask:
     That is a cross for straight moves, and a square or cube for diagonals that cut corners. No
     element can say that a diagonal needs the cells beside it open.
     """
-    ndim = len(grid.shape)
+    return _make_structure(grid.movement, len(grid.shape))
+
+
+@functools.cache
+def _make_structure(movement: Movement, ndim: int) -> Mask:
     structure = np.zeros((3,) * ndim, np.bool_)
-    for delta in [(0,) * ndim, *(move.delta for move in grid.moves)]:
+    for delta in [(0,) * ndim, *(move.delta for move in list_moves(movement, ndim))]:
         structure[tuple(side + 1 for side in delta)] = True
     return structure
 
