@@ -12,9 +12,7 @@ _FEW = 8  # fewer queries than this do not fill enough lanes to pay for dilating
 _COPIED = 128 * 128  # cells; up to here, NumPy gains by giving each query a copy of a lone grid
 
 
-def choose_fields(
-    rules: Rules, compiled: bool, dense: bool = False, backward: bool = False
-) -> tuple[str, ...]:
+def choose_fields(rules: Rules, compiled: bool, dense: bool = False) -> tuple[str, ...]:
     """Return the names of the kernels that fill fields. `dense` is what `is_dense` says."""
     if not compiled:
         return ("frontier-field",) if rules.unit else ("csgraph-field",)

@@ -75,7 +75,7 @@ def fill_fields(fields: Fields) -> NDArray[Any]:
     """Fill any number of fields, and return them."""
     rules, shape = fields.grid.rules, fields.grid.shape
     dense = bulk.is_dense(rules, shape, len(fields.layers))
-    _plan(bulk.choose_fields(rules, can_compile(), dense, fields.backward), True).run(fields)
+    _plan(bulk.choose_fields(rules, can_compile(), dense), True).run(fields)
     return fields.room()
 
 
