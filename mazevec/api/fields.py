@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from mazevec.api.dispatch import Device, on_any_device
 from mazevec.api.ground import Ground, check_unit
 from mazevec.api.items import Items, Part, is_cell
 from mazevec.api.storage import Storage
@@ -18,13 +19,14 @@ from mazevec.model.jobs import Fields
 from mazevec.model.map import Map
 from mazevec.model.masks import as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.planning.plan import fill_fields
+from mazevec.planning.fields import fill_fields
 from mazevec.planning.windows import cut_windows
 from mazevec.threads import count_workers
 
 _RANGE_CELLS = 1 << 21
 
 
+@on_any_device
 def distance_field(
     walls: ArrayLike | Map,
     source: ArrayLike | None = None,
@@ -37,6 +39,7 @@ def distance_field(
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
+    device: Device | None = None,
 ) -> NDArray[Any]:
     """Return the steps from a source to every cell, with -1 on walls and unreached cells.
 

@@ -6,7 +6,7 @@ from mazevec.model.arguments import Cell
 from mazevec.model.ends import Indices, find_place, to_places
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import Fields
-from mazevec.planning.plan import plan_fields
+from mazevec.planning.fields import plan_fields
 
 _COMPILE_FROM = 1 << 22  # cells; with fewer, a field is done before Numba has loaded
 

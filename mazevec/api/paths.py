@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mazevec.api.dispatch import Device, on_any_device
 from mazevec.api.ground import Ground
 from mazevec.api.items import Items, Part
-from mazevec.api.steps import RANGE_CELLS, answer, query_range
+from mazevec.api.tables import RANGE_CELLS, answer, query_range
 from mazevec.errors import MazeError
 from mazevec.model.answers import Paths, Verdicts
 from mazevec.model.ends import OnWall
@@ -16,8 +17,9 @@ from mazevec.model.labels import Downhill, LineUp, Marks, find_tolerance
 from mazevec.model.map import Map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
+from mazevec.planning.fields import fill_fields
 from mazevec.planning.marks import search_marks
-from mazevec.planning.plan import fill_fields, run_kernel
+from mazevec.planning.plan import run_kernel
 from mazevec.planning.tracing import trace
 
 _CACHED_CELLS = 1 << 19  # of a stack, where NumPy passes over them many times
@@ -60,6 +62,7 @@ def find_paths(
     return Paths(steps=steps, cost=cost, cells=cells, offsets=offsets)
 
 
+@on_any_device
 def path_mask(
     walls: ArrayLike | Map,
     start: ArrayLike,
@@ -69,6 +72,7 @@ def path_mask(
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
+    device: Device | None = None,
 ) -> Mask:
     """Return a boolean grid for each pair of ends, true on a best path, the ends included.
 
@@ -115,6 +119,7 @@ def path_mask(
     return masks
 
 
+@on_any_device
 def best_moves(
     walls: ArrayLike | Map,
     goal: ArrayLike,
@@ -122,6 +127,7 @@ def best_moves(
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
+    device: Device | None = None,
 ) -> Mask:
     """Return, for each move and each cell, whether that move begins a best path to the goal.
 

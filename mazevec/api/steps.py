@@ -1,30 +1,26 @@
 """Step counts and least costs for a stack of grids, or for many queries on one."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike
 
+from mazevec.api.dispatch import Device, on_any_device
 from mazevec.api.ground import Ground, check_unit
-from mazevec.api.items import Items, is_cell
-from mazevec.api.solving import Outcome, exceed, search
+from mazevec.api.items import is_cell
+from mazevec.api.solving import Outcome, search
+from mazevec.api.tables import answer_call
 from mazevec.errors import MazeError
 from mazevec.model.arguments import check_choice
 from mazevec.model.ends import ON_WALL, OnWall
-from mazevec.model.jobs import OVER_BUDGET, Queries
+from mazevec.model.jobs import Queries
 from mazevec.model.map import Map
 from mazevec.model.maze import maze_on
 from mazevec.model.movement import Movement
-from mazevec.planning.bulk import is_dense
-from mazevec.planning.plan import describe_task, plan_search
-from mazevec.planning.sharing import share
-from mazevec.planning.strategies import find_budget
-from mazevec.threads import count_workers, ranges, run_all
-
-RANGE_CELLS = 1 << 22  # of a stack, packed and solved at a time
+from mazevec.threads import count_workers
 
 
+@on_any_device
 def count_steps(
     walls: ArrayLike | Map,
     start: ArrayLike,
@@ -34,6 +30,7 @@ def count_steps(
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
+    device: Device | None = None,
 ) -> Any:
     """Return the fewest steps for each pair of ends, or -1 where there is no way.
 
@@ -59,7 +56,7 @@ def count_steps(
     options = strategy, on_wall, workers
     if found := _answer_one(ground, start, goal, *options):
         return found.steps
-    return _answer(ground, start, goal, *options, np.int64, lambda done: done.table["steps"])
+    return answer_call(ground, start, goal, *options, np.int64, lambda done: done.table["steps"])
 
 
 def least_cost(
@@ -85,7 +82,7 @@ def least_cost(
     ground = Ground.of(walls, movement)
     if found := _answer_one(ground, start, goal, strategy, on_wall, workers):
         return found.cost
-    return _answer(ground, start, goal, strategy, on_wall, workers, np.float64, Queries.costs)
+    return answer_call(ground, start, goal, strategy, on_wall, workers, np.float64, Queries.costs)
 
 
 def _answer_one(
@@ -96,60 +93,8 @@ def _answer_one(
         return None
     try:
         maze = maze_on(ground.grid, start, goal)
-    except MazeError:  # `_answer` has the words for it, or the leave to pass over it
+    except MazeError:  # `answer_call` has the words for it, or the leave to pass over it
         return None
     check_choice(on_wall, "on_wall", ON_WALL)
     count_workers(workers, compiled=False)  # only to check it
     return search(maze, strategy)
-
-
-def _answer(
-    ground: Ground,
-    start: ArrayLike,
-    goal: ArrayLike,
-    strategy: str,
-    on_wall: OnWall,
-    workers: int | None,
-    dtype: DTypeLike,
-    read: Callable[[Queries], NDArray[Any]],
-) -> Any:
-    """Check the arguments, do the searches, and return what `read` takes from each table."""
-    plan = plan_search(strategy, describe_task(ground.grid, False))
-    items = Items(ground, on_wall, start=start, goal=goal)
-    threads, out = count_workers(workers, plan.compiled), np.empty(items.count, dtype)
-
-    def work(span: slice) -> None:
-        queries = items.cut(span).to_queries()
-        answer(queries, strategy, threads if ground.layers is None else 1)
-        out[span] = read(queries)
-
-    size = len(out) if ground.layers is None else RANGE_CELLS // ground.grid.cells
-    run_all(work, ranges(len(out), size), threads)
-    return items.unwrap(out)
-
-
-def answer(queries: Queries, strategy: str, threads: int) -> None:
-    """Answer a table of queries that want no paths. On a lone grid, threads share the work."""
-    grid, table, budget = queries.grid, queries.table, find_budget(strategy)
-    size = len(table)
-    if grid.layers is None and size > 1:
-        if strategy == "auto" and grid.rules.unit:
-            share(queries, threads)
-        size = query_range(grid.cells)
-        if threads > 1 and not is_dense(grid.rules, grid.shape, size):
-            size = min(size, max(len(table) // (4 * threads), 4))  # several each even out the load
-
-    def work(span: slice) -> None:
-        part = Queries(grid, table[span], budget=budget)
-        if waiting := len(part.waiting()):
-            count = max(waiting, min(len(table), 2))
-            plan_search(strategy, describe_task(grid, False, count)).run(part)
-
-    run_all(work, ranges(len(table), size), threads)
-    if table["steps"].min(initial=0) == OVER_BUDGET:
-        raise exceed(strategy, budget)
-
-
-def query_range(cells: int) -> int:
-    """Return how many queries on a grid of that size make one task."""
-    return min(max((1 << 27) // cells, 32), 4096)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mazevec.api.solving import search
-from mazevec.api.steps import answer
+from mazevec.api.tables import answer
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.model.ends import OUTSIDE, Indices, is_on_wall, to_places
 from mazevec.model.grid import Grid

@@ -18,9 +18,9 @@ from mazevec.model.arguments import as_count
 from mazevec.model.grid import Rules
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution
-from mazevec.planning.auto import Task
 from mazevec.planning.plan import plan_search, runs_compiled
 from mazevec.planning.strategies import find_strategy
+from mazevec.planning.task import Task
 from mazevec.threads import count_workers
 
 Item: TypeAlias = Maze | str | os.PathLike[str]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from mazevec.api.steps import RANGE_CELLS, query_range
+from mazevec.api.tables import RANGE_CELLS, query_range
 from mazevec.batch.solving import (
     find_stack_kind,
     find_walled_rows,

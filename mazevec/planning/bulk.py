@@ -12,16 +12,6 @@ _FEW = 8  # fewer queries than this do not fill enough lanes to pay for dilating
 _COPIED = 128 * 128  # cells; up to here, NumPy gains by giving each query a copy of a lone grid
 
 
-def choose_fields(rules: Rules, compiled: bool, dense: bool = False) -> tuple[str, ...]:
-    """Return the names of the kernels that fill fields. `dense` is what `is_dense` says."""
-    if not compiled:
-        return ("frontier-field",) if rules.unit else ("csgraph-field",)
-    last = "flat-field" if rules.classic else "unit-field" if rules.unit else "cost-field"
-    if rules.unit and rules.ndim == 3 and not rules.diagonal:
-        return "swept-field", last
-    return ("lane-field", last) if dense else (last,)
-
-
 def choose_paths(grid: Grid, chain: tuple[str, ...], compiled: bool, kind: Kind) -> tuple[str, ...]:
     """Return the names of the kernels that find many paths, given those that find one.
 

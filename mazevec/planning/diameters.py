@@ -23,7 +23,8 @@ from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import Fields
 from mazevec.model.labels import Bounds, Regions
-from mazevec.planning.plan import fill_fields, run_kernel
+from mazevec.planning.fields import fill_fields
+from mazevec.planning.plan import run_kernel
 
 
 def find_diameters(grid: Grid, layers: Indices) -> NDArray[np.int32]:

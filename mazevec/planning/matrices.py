@@ -7,7 +7,8 @@ from mazevec.model.jobs import Fields
 from mazevec.model.labels import Matrices
 from mazevec.planning.backends import can_compile
 from mazevec.planning.bulk import is_dense
-from mazevec.planning.plan import fill_fields, run_kernel
+from mazevec.planning.fields import fill_fields
+from mazevec.planning.plan import run_kernel
 from mazevec.threads import ranges
 
 _RANGE_CELLS = 1 << 20  # of fields at a time

@@ -2,9 +2,7 @@
 
 import functools
 import math
-from typing import Any, NamedTuple
-
-from numpy.typing import NDArray
+from typing import NamedTuple
 
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid, Rules
@@ -12,6 +10,7 @@ from mazevec.model.jobs import Fields, Queries
 from mazevec.planning import auto, bulk
 from mazevec.planning.backends import Offer, can_compile, find_kernel
 from mazevec.planning.strategies import find_strategy, list_able
+from mazevec.planning.task import Task
 
 
 class Plan(NamedTuple):
@@ -33,7 +32,7 @@ class Plan(NamedTuple):
         return self.offers[0].compiled
 
 
-def plan_search(strategy: str, task: auto.Task, compile: bool = True) -> Plan:
+def plan_search(strategy: str, task: Task, compile: bool = True) -> Plan:
     """Return the plan for a table of queries, or say why the strategy cannot do them.
 
     Unless `compile` is set, a strategy that has the choice does without Numba.
@@ -53,39 +52,27 @@ def plan_one_search(strategy: str, grid: Grid, trace: bool, one_off: bool, compi
 def _plan_one_search(
     strategy: str, rules: Rules, shape: tuple[int, ...], trace: bool, one_off: bool, compile: bool
 ) -> Plan:
-    task = auto.Task(rules, shape, math.prod(shape), trace, one_off=one_off)
+    task = Task(rules, shape, math.prod(shape), trace, one_off=one_off)
     return plan_search(strategy, task, compile)
 
 
 @functools.lru_cache(1024)
-def _plan_search(strategy: str, task: auto.Task, compile: bool) -> Plan:
+def _plan_search(strategy: str, task: Task, compile: bool) -> Plan:
     if strategy not in (able := list_able(task.rules)):
         raise MazeError(f"{strategy} cannot search {task.rules}; these can: {', '.join(able)}")
     if strategy == "auto":
-        return _plan(auto.choose_searches(task, compile and can_compile()), compile)
-    return _plan((strategy,), compile)
-
-
-def plan_fields(rules: Rules, compile: bool = True) -> Plan:
-    """Return the plan for fields."""
-    return _plan(bulk.choose_fields(rules, compile and can_compile()), compile)
-
-
-def fill_fields(fields: Fields) -> NDArray[Any]:
-    """Fill any number of fields, and return them."""
-    rules, shape = fields.grid.rules, fields.grid.shape
-    dense = bulk.is_dense(rules, shape, len(fields.layers))
-    _plan(bulk.choose_fields(rules, can_compile(), dense), True).run(fields)
-    return fields.room()
+        return make_plan(auto.choose_searches(task, compile and can_compile()), compile)
+    return make_plan((strategy,), compile)
 
 
 def plan_paths(grid: Grid, kind: bulk.Kind) -> Plan:
     """Return the plan for many paths."""
     chain = auto.choose_searches(describe_task(grid, True), can_compile())
-    return _plan(bulk.choose_paths(grid, chain, can_compile(), kind), True)
+    return make_plan(bulk.choose_paths(grid, chain, can_compile(), kind), True)
 
 
-def _plan(names: tuple[str, ...], compile: bool) -> Plan:
+def make_plan(names: tuple[str, ...], compile: bool) -> Plan:
+    """Return the plan that runs the kernels of these names."""
     offers = [find_kernel(name, compile) for name in names]
     assert None not in offers, f"no back end offers one of {names}"
     return Plan(tuple(filter(None, offers)))
@@ -93,14 +80,14 @@ def _plan(names: tuple[str, ...], compile: bool) -> Plan:
 
 def run_kernel(name: str, job: object, *, compile: bool) -> bool:
     """Do a job that is no search with the kernel of that name, compiled if that is possible."""
-    (offer,) = _plan((name,), compile).offers
+    (offer,) = make_plan((name,), compile).offers
     return offer.kernel(job)
 
 
-def describe_task(grid: Grid, trace: bool, queries: int = 1) -> auto.Task:
+def describe_task(grid: Grid, trace: bool, queries: int = 1) -> Task:
     """Return the task of some queries on a grid."""
     stacked = grid.layers is not None
-    return auto.Task(grid.rules, grid.shape, grid.cells, trace, queries, stacked)
+    return Task(grid.rules, grid.shape, grid.cells, trace, queries, stacked)
 
 
 def runs_compiled(strategy: str, compile: bool = True) -> bool:

@@ -4,7 +4,8 @@ import numpy as np
 
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import Fields, Queries
-from mazevec.planning.plan import describe_task, plan_fields, plan_search
+from mazevec.planning.fields import plan_fields
+from mazevec.planning.plan import describe_task, plan_search
 from mazevec.threads import run_all
 
 _FEWEST = 4  # a smaller group is never worth a look

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import steps
+from mazevec.api import tables
 from mazevec.backends.numba import table
 from mazevec.planning import sharing
 from tests import oracle
@@ -22,7 +22,7 @@ def sample(shape, count, density=0.3):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_stack(shape, monkeypatch):
-    monkeypatch.setattr(steps, "RANGE_CELLS", 70 * shape[0] * shape[1])
+    monkeypatch.setattr(tables, "RANGE_CELLS", 70 * shape[0] * shape[1])
     monkeypatch.setattr(table, "_QUOTA", 100)
     stack, starts, goals = sample(shape, 143)
     expected = list(map(oracle.steps, stack, starts, goals))
