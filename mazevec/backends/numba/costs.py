@@ -29,7 +29,7 @@ from mazevec.model.masks import Bits, Mask
 from mazevec.model.solution import Path
 
 _NARROWER = 1 + 2.0**-20  # than the cheapest move, so that rounding keeps it out of its own bucket
-_MOST_BUCKETS = 2.0**50  # beyond this, adding the cheapest move may not change a sum
+MOST_BUCKETS = 2.0**50  # beyond this, adding the cheapest move may not change a sum
 _NO_SINGLES, _NO_DOUBLES = np.frombuffer(b"", np.float32), np.frombuffer(b"", np.float64)
 _LAYER = 4  # in `Space.state`, after the first and last index that each wave wrote to
 
@@ -51,15 +51,20 @@ class Space(NamedTuple):
     scale: float
 
 
+def split_costs(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return flat singles and doubles, of which one is empty, so that one kernel takes either."""
+    flat = values.reshape(-1)
+    return (flat, _NO_DOUBLES) if values.dtype == np.float32 else (_NO_SINGLES, flat)
+
+
 def _make_space(grid: Grid) -> Space:
     values: NDArray[Any]
     values, cheapest, dearest = grid.costs or (_NO_DOUBLES, 1, 1)
-    single, size = values.dtype == np.float32, lay_out(grid.shape).size
+    size = lay_out(grid.shape).size
     mean = grid.movement.pay == "mean"
     return Space(
         tabulate(grid),
-        values.reshape(-1) if single else _NO_SINGLES,
-        _NO_DOUBLES if single else values.reshape(-1),
+        *split_costs(values),
         np.empty(size),
         np.empty(size),
         np.empty(size),
@@ -214,7 +219,7 @@ def _meet(
     best, meeting, expanded = so_far
     if best == math.inf:
         return NO_WAY, expanded, (meeting, 0)
-    if best * forth.per_bucket > _MOST_BUCKETS:  # the walk back could go round in circles
+    if best * forth.per_bucket > MOST_BUCKETS:  # the walk back could go round in circles
         return UNFINISHED, expanded, (meeting, 0)
     query.cost, middle = best / space.scale, _count_back(one.best, forth, meeting)
     return middle + _count_back(other.best, back, meeting), expanded, (meeting, middle)

@@ -1,0 +1,53 @@
+"""Costs between four neighbours, on grids that end anywhere within a tile."""
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api.solving import search
+from tests import oracle
+
+SHAPES = [(1, 70), (70, 1), (15, 7), (16, 8), (17, 9), (48, 63), (33, 64), (50, 65), (1, 9000)]
+RULES = 2, mv.Movement(), True
+
+
+def random_maps(shape):
+    rng = np.random.default_rng(0)
+    for _ in range(6 if max(shape) < 100 else 1):
+        ground = oracle.random_map(rng, RULES, shape)
+        yield ground, [tuple(cell) for cell in rng.choice(np.argwhere(~ground.walls), 5)]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_costs_are_those_of_a_search_by_cells_to_the_last_bit(shape):
+    for ground, (start, *goals) in random_maps(shape):
+        field = oracle.costs(ground, [start])
+        assert np.array_equal(mv.cost_field(ground, start), field)
+        limit = np.median(field[field < np.inf])
+        within = np.where(field <= limit, field, np.inf)
+        assert np.array_equal(mv.cost_field(ground, start, limit=limit), within)
+        for goal in goals:
+            maze = mv.Maze(ground, start, goal)
+            found = mv.solve(maze, path=True)
+            assert found.cost == pytest.approx(field[goal], rel=1e-12)
+            if found.cost < np.inf:
+                oracle.assert_priced(maze, found)
+
+
+@pytest.mark.parametrize("shape", [(16, 8), (35, 41)])
+def test_the_ways_to_a_goal_pay_for_the_goal(shape):
+    rng = np.random.default_rng(1)
+    ground = mv.Map(rng.random(shape) < 0.2, rng.integers(1, 4, shape))
+    for start, goal in rng.choice(np.argwhere(~ground.walls), (6, 2)):
+        there, back = (oracle.costs(ground, [end]) for end in (start, goal))
+        through = there + back + ground.costs[*goal] - np.where(ground.walls, 0, ground.costs)
+        expected = (through == there[*goal]) & (through < np.inf)
+        assert np.array_equal(mv.path_mask(ground, start, goal, every=True), expected)
+
+
+def test_a_search_shows_nothing_of_the_one_before():
+    ground = mv.Map(costs=np.full((100, 100), 2))
+    assert mv.solve(mv.Maze(ground, (99, 0), (99, 99))).cost == 198
+    reached = search(mv.Maze(ground, (0, 0), (0, 3)), "auto", watch=True).reached
+    assert reached[0, :4].all()
+    assert not reached[50:].any()
