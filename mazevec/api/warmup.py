@@ -19,6 +19,7 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     walls = np.zeros((5, 5), np.bool_)
     plain, octile = Map(walls), Map(walls, movement="octile")
     priced, volume = Map(costs=walls + 2), Map([walls], ndim=3)
+    crossing = Map(costs=walls + 2, movement="king")
     searches = {
         "detour": ("detour", plain),
         "flat-queue": ("flat-queue", plain),
@@ -28,13 +29,20 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
         "jps with diagonals": ("jps", octile),
         "paths with diagonals": ("auto", octile),
         "paths with costs": ("auto", priced),
+        "paths with costs and diagonals": ("auto", crossing),
         "paths in volumes": ("auto", volume),
     }
     exercises: list[tuple[str, Callable[[], object]]] = [
         (label, partial(solve, Maze(ground), strategy=name))
         for label, (name, ground) in searches.items()
     ]
-    for label, ground in (("fields", plain), ("cost fields", priced), ("volume fields", volume)):
+    fields = {
+        "fields": plain,
+        "cost fields": priced,
+        "cost fields with diagonals": crossing,
+        "volume fields": volume,
+    }
+    for label, ground in fields.items():
         exercises.append((label, partial(cost_field, ground, Maze(ground).start)))
     wide = Map(np.zeros((2, 2, 64), np.bool_), ndim=3)
     exercises.append(("fields of wide volumes", partial(cost_field, wide, (0, 0, 0))))

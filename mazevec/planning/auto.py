@@ -23,7 +23,8 @@ def choose_searches(task: Task, compiled: bool) -> tuple[str, ...]:
 def _with_numba(task: Task) -> tuple[str, ...]:
     rules = task.rules
     if rules.weighted:
-        return "cost-buckets", "bidirectional"
+        chain = "cost-buckets", "bidirectional"
+        return chain if rules.diagonal or rules.ndim == 3 else ("cost-tiles", *chain)
     if rules.ndim == 3 or (rules.diagonal and min(task.shape) < _THIN):
         return ("levels",) if rules.unit else ("astar",)
     if rules.diagonal == "unit":

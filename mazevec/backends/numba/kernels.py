@@ -10,6 +10,7 @@ from mazevec.backends.numba import (
     levels,
     sweeps,
     textbook,
+    tiled_costs,
 )
 from mazevec.backends.protocol import Kernel
 
@@ -23,6 +24,8 @@ KERNELS: dict[str, Kernel] = {
     "jumps": jumps.answer,
     "levels": levels.answer,
     "cost-buckets": costs.answer,
+    "cost-tiles": tiled_costs.answer,
+    "tiled-field": tiled_costs.fill,
     **labels.KERNELS,
     **textbook.KERNELS,
 }
