@@ -1,12 +1,12 @@
 """Fixtures that time rivals side by side."""
 
 import contextlib
-import math
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,8 @@ from mazevec.results.meta import describe_machine
 
 Call = Callable[[], Any]
 
-_TURN = 0.02  # seconds; a quicker call is repeated, up to ten times, so that it runs warm
-_ENOUGH = 1.5  # seconds; a rival that has had this long sits the remaining rounds out
+ROUNDS = 3  # at least
+SECONDS = 0.4  # a race of quick calls goes on for this long
 
 
 def pytest_benchmark_update_machine_info(machine_info: dict[str, Any]) -> None:
@@ -59,53 +59,51 @@ def without_numba(call: Call) -> Call:
     return hidden
 
 
+def _play_round(calls: dict[str, Call], answers: dict[str, Any]) -> dict[str, float]:
+    """Time each call once. If Numba compiled or loaded a function meanwhile, start again."""
+    from numba.core.event import install_recorder  # noqa: TID251
+
+    seconds = {}
+    with install_recorder("numba:compiler_lock") as compiling:
+        for name, call in calls.items():
+            answers.pop(name, None)  # freeing the last answer is off the clock
+            began = time.perf_counter()
+            answers[name] = call()
+            seconds[name] = time.perf_counter() - began
+            if compiling.buffer:
+                break
+    return _play_round(calls, answers) if compiling.buffer else seconds
+
+
 @pytest.fixture
 def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
     """Time several calls in turn, round after round, and return what each returned.
 
     A shared machine changes speed from second to second, so a ratio is only good between calls
-    that alternate. pytest-benchmark times the first call; the others run between its rounds.
-    For the report, each one's best time goes to `extra_info["seconds"]`, and its best of each round
-    to `extra_info["turns"]`.
+    that alternate. All run equally often. For the report, each one's median time over `items` goes
+    to `extra_info["seconds"]`, beside the `table` and `row` that it is for.
     """
 
     def run(
         calls: dict[str, Call],
-        rounds: int = 7,
-        enough: float = _ENOUGH,
-        turn: float = _TURN,
-        **info: Any,
+        table: str,
+        row: str,
+        items: int = 1,
+        rounds: int = ROUNDS,
+        seconds: float = SECONDS,
     ) -> dict[str, Any]:
-        best: dict[str, float] = {}
-        spent, answers = dict.fromkeys(calls, 0.0), {}
-        turns: dict[str, list[float]] = {name: [] for name in calls}
+        answers: dict[str, Any] = {}
+        played: list[dict[str, float]] = []
 
-        def clock(name: str) -> float:
-            answers.pop(name, None)
-            began = time.perf_counter()
-            answers[name] = calls[name]()
-            seconds = time.perf_counter() - began
-            best[name] = min(seconds, best.get(name, seconds))
-            spent[name] += seconds
-            turns[name][-1] = min(seconds, turns[name][-1])
-            return seconds
+        def play() -> None:
+            spent = 0.0
+            while len(played) < rounds or spent < seconds:
+                played.append(_play_round(calls, answers))
+                spent += sum(played[-1].values())
 
-        subject, *others = calls
-
-        def warm(name: str) -> None:
-            turns[name].append(math.inf)
-            for _ in range(min(int(turn / best.get(name, math.inf)), 10)):
-                clock(name)
-
-        def between_rounds() -> None:
-            for name in others:
-                if spent[name] < enough:
-                    warm(name)
-                    clock(name)
-            warm(subject)
-
-        benchmark.pedantic(lambda: clock(subject), setup=between_rounds, rounds=rounds)
-        benchmark.extra_info.update(info, seconds={name: best[name] for name in calls}, turns=turns)
+        benchmark.pedantic(play)
+        medians = {name: median(times[name] for times in played) / items for name in calls}
+        benchmark.extra_info.update(table=table, row=row, seconds=medians, rounds=len(played))
         return answers
 
     return run
@@ -116,13 +114,3 @@ def data() -> Path:
     if not os.environ.get("MAZEVEC_DATA"):
         pytest.skip("MAZEVEC_DATA is not set")
     return Path(os.environ["MAZEVEC_DATA"])
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _compile_everything() -> None:
-    """Keep imports and compiling out of every clock."""
-    import mazevec as mv
-
-    maze = mv.generate("dfs", 101)
-    for name in ("detour", "flat-queue", "wavefront", "bidirectional", "astar", "jps"):
-        mv.solve(maze, strategy=name, path=True)

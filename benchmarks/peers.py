@@ -1,4 +1,4 @@
-"""Putting the table of rivals to work. A peer gets its own array type off the clock."""
+"""Putting the table of rivals to work. What a peer needs once a map is off the clock."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 import mazevec as mv
+from benchmarks.workloads import Cell
 from mazevec.comparison.rivals import RIVALS
 from mazevec.model.map import grid_of_map
-
-Cell = tuple[int, ...]
 
 
 def installed(*names: str) -> list[str]:
@@ -18,6 +17,7 @@ def installed(*names: str) -> list[str]:
 
 def _converted(name: str, work: Iterable[tuple[mv.Map, Any]]) -> list[tuple[Any, Any, Any]]:
     rival, grids = RIVALS[name], [(grid_of_map(ground), task) for ground, task in work]
+    rival.load()
     assert all(rival.serves(grid) for grid, _ in grids)
     return [(rival.convert(grid), grid, task) for grid, task in grids]
 
@@ -26,13 +26,9 @@ def find_paths(
     name: str, work: Iterable[tuple[mv.Map, Sequence[tuple[Cell, Cell]]]]
 ) -> Callable[[], list[np.ndarray | None]]:
     """Return the call in which a peer finds a path for each pair of ends on each map."""
-    route, converted = RIVALS[name].route, _converted(name, work)
-
-    def call() -> list[np.ndarray | None]:
-        routers = ((route(own, grid), pairs) for own, grid, pairs in converted)
-        return [router(*pair) for router, pairs in routers for pair in pairs]
-
-    return call
+    route = RIVALS[name].route
+    routers = [(route(own, grid), pairs) for own, grid, pairs in _converted(name, work)]
+    return lambda: [router(*pair) for router, pairs in routers for pair in pairs]
 
 
 def fill_fields(name: str, work: Iterable[tuple[mv.Map, Cell]]) -> Callable[[], list[np.ndarray]]:

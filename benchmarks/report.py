@@ -1,7 +1,7 @@
 """Rewrite the tables in the docs from a run: `python -m benchmarks.report RESULTS.json`.
 
-A table lies between `<!-- table: NAME -->` and `<!-- end -->`. One that the run lacks stays. With
-`--print` after the file, the tables are printed and no page is changed.
+A table lies between `<!-- table: NAME -->` and `<!-- end -->`. One that the run has no figure for
+stays. With `--print` after the file, every time that was measured is printed, and no page changes.
 """
 
 import importlib.metadata
@@ -9,212 +9,182 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 from typing import Any
 
-from benchmarks import label_tables
 from benchmarks.peers import installed
-from benchmarks.tables import Rows, each, markdown, pairs, time_of, times
-from mazevec.comparison.rivals import RIVALS
+from benchmarks.tables import markdown, number, times
+from benchmarks.test_strategies import NAMES
+
+Rows = dict[str, dict[str, Any]]  # the `extra_info` of each race of one workload
+Tables = dict[str, Rows]
 
 ROOT = Path(__file__).parents[1]
-PEER_TABLES = {
-    "paths": "one path, 1024×1024, eight families",
-    "queries": "200 queries on a map, eight Moving AI maps",
-    "stack": "20,000 grids of 30×30, four families",
-    "fields": "a distance field, 1024×1024, eight families",
-}
-# Each line of the table `movements`: its workload, the table that has its rows, and the peers.
-MOVEMENT_LEADS = [
-    ("200 octile paths on a map, eight Moving AI maps", "octile", ["nano-astar"]),
+PEERS = ("nano-astar", "pyastar2d", "dijkstra3d", "semita")
+A_STARS, BFS, DIJKSTRA = ["nano-astar", "pyastar2d"], ["Numba BFS"], ["dijkstra3d"]
+EITHER = ["pyastar2d", "dijkstra3d"]
+SIDES = (30, 128, 1024)
+NONE = "–"
+
+# Each line of a table of leads: its words, its workload, and the peers.
+HEADLINES = [
+    *((f"one path, {side}×{side}", f"path {side}", A_STARS) for side in SIDES),
+    ("the same, between far corners", "far corners", A_STARS),
+    ("200 paths on a Moving AI map", "queries", A_STARS),
+    ("one distance field, 1024×1024", "field 1024", DIJKSTRA),
+]
+BATCHES = [
+    *((f"`find_paths`, {side}×{side}", f"stack {side}", A_STARS) for side in (30, 64, 128, 256)),
+    ("`count_steps`, 30×30", "counts", []),
+    ("`distance_field`, 30×30", "fields 30", DIJKSTRA),
+    ("`distance_field`, 1,000 sources on the warehouse map", "many sources", []),
+    ("`distance_matrix`, 500 cells of that map", "matrix", ["csgraph"]),
+]
+MOVEMENTS = [
+    ("200 octile paths on a Moving AI map", "octile", ["nano-astar"]),
     ("the same", "octile", ["semita"]),
-    ("one `king` path, 1024×1024, eight families", "king paths", ["pyastar2d", "dijkstra3d"]),
-    ("`king` fields, 20,000 grids of 32×32, two families", "king fields", ["dijkstra3d"]),
-    ("`cost_field`, 1024×1024, three kinds of costs", "cost fields", ["dijkstra3d"]),
-    ("one cheapest path on those", "cost paths", ["pyastar2d", "dijkstra3d"]),
-    ("a six-neighbour field, 160³", "volume field", ["dijkstra3d"]),
+    ("one `king` path, 1024×1024", "king paths", EITHER),
+    ("`king` fields, 20,000 grids of 32×32, `random20` and `dfs`", "king fields", DIJKSTRA),
+    ("`cost_field`, 1024×1024: digits, floats and hills", "cost fields", DIJKSTRA),
+    ("one cheapest path on those", "cost paths", EITHER),
+    ("a six-neighbour field, 160³, 30% walls", "volume field", DIJKSTRA),
+]
+# Each line of the table `labels`: its words, its workload, the call, and what it is set against.
+LABELS = [
+    ("`path_mask` over `distance_field`, 30×30", "masks", "path_mask", "distance_field"),
+    ("`best_moves` over the same", "masks", "best_moves", "distance_field"),
+    ("`diameter` over `distance_field`, 14×14", "diameter", "diameter", "distance_field"),
+    ("a short query from an array, over one on a `Map`", "short queries", "array", "Map"),
 ]
 
 
-def lead(runs: list[dict[str, Any]], name: str, over: Container[str] = RIVALS) -> float:
-    """Return how many times as fast as the fastest peer a call is: the median over the runs."""
-    return median(min(each(r, p) for p in r["seconds"] if p in over) / each(r, name) for r in runs)
+def list_leads(rows: Rows, over: Sequence[str], name: str = "mazevec") -> list[float]:
+    """Return, for each row, how many times as fast a call is as the fastest of some others."""
+    found = [run["seconds"] for run in rows.values()]
+    if not over or not all({name, *over} <= seconds.keys() for seconds in found):
+        return []
+    return [min(seconds[other] for other in over) / seconds[name] for seconds in found]
 
 
-def peers(rows: Rows, scale: float) -> str:
-    names = list(next(iter(rows.values()))[0]["seconds"])
-    body = [
-        [row, *(time_of(runs, n, scale) for n in names), *(times(lead(runs, n)) for n in names[:2])]
-        for row, runs in rows.items()
-    ]
-    return markdown(["", *names, "lead", "lead without Numba"], body)
+def sum_up(leads: list[float]) -> str:
+    """Return the geometric mean and, in brackets, the least."""
+    if not leads:
+        return NONE
+    return times(geometric_mean(leads)) + f" ({times(min(leads))})" * (len(leads) > 1)
 
 
-def leads(tables: dict[str, Rows]) -> str:
+def leads(tables: Tables, lines: list[tuple[str, str, list[str]]], uncompiled: bool = True) -> str:
+    header = ["", "peers", "over the fastest peer", "over a Numba BFS", "without Numba, over peer"]
     body = []
-    for table, workload in PEER_TABLES.items():
-        fast, plain = (
-            [lead(runs, n) for runs in tables[table].values()] for n in ("mazevec", "without Numba")
-        )
-        body.append(
-            [workload, *map(times, (geometric_mean(fast), min(fast), geometric_mean(plain)))]
-        )
-    return markdown(
-        ["times as fast as the fastest peer", "geometric mean", "least", "mean without Numba"], body
-    )
+    for words, table, peers in lines:
+        rows = tables[table]
+        figures = [list_leads(rows, peers), list_leads(rows, BFS)]
+        figures += [list_leads(rows, peers, "without Numba")] * uncompiled
+        body.append([words, ", ".join(peers) or NONE, *map(sum_up, figures)])
+    return markdown(header[: 4 + uncompiled], body, 2)
 
 
-def lead_over_each(rows: Rows, scale: float) -> str:
-    names = list(next(iter(rows.values()))[0]["seconds"])
-    body = [
-        [
-            row,
-            *(time_of(runs, name, scale) for name in names),
-            *(times(lead(runs, "mazevec", [peer])) for peer in names[1:]),
-        ]
-        for row, runs in rows.items()
-    ]
-    return markdown(["", *names, *(f"lead over {peer}" for peer in names[1:])], body)
+def list_times(rows: Rows, scale: float = 1e6) -> list[list[str]]:
+    """Return a line for each call, with its time in each row."""
+    found = [run["seconds"] for run in rows.values()]
+    names = dict.fromkeys(name for seconds in found for name in seconds)
+    return [[n, *(number(s[n] * scale) if n in s else NONE for s in found)] for n in names]
 
 
-def movements(tables: dict[str, Rows]) -> str:
-    body = []
-    for workload, table, over in MOVEMENT_LEADS:
-        rows = tables.get(table, {}).values()
-        if rows and all(peer in run["seconds"] for runs in rows for run in runs for peer in over):
-            found = [lead(runs, "mazevec", over) for runs in rows]
-            figures = times(geometric_mean(found)), times(min(found))
-        else:
-            figures = "not run", "not run"
-        against = "the faster of " * (len(over) > 1) + " and ".join(over)
-        body.append([workload, against, *figures])
-    return markdown(["times as fast", "against", "geometric mean", "least"], body)
-
-
-def over_queue(run: dict[str, Any], name: str) -> str:
-    return times(each(run, "queue") / each(run, name)) if name in run["seconds"] else "left out"
-
-
-def strategies(rows: Rows) -> str:
-    from benchmarks.test_strategies import NAMES
-
-    body = [["`queue`, ms", *(time_of(runs, "queue", 1e3) for runs in rows.values())]]
-    body += [
-        [f"`{n}`", *(over_queue(runs[0], n) for runs in rows.values())]
-        for n in NAMES
-        if n != "queue"
-    ]
-    return markdown(["", *rows], body)
+def path_times(tables: Tables) -> str:
+    body = [[str(side), *line] for side in SIDES for line in list_times(tables[f"path {side}"])]
+    return markdown(["side", "µs a path", *tables["path 1024"]], body, 2)
 
 
 def headline(rows: Rows) -> str:
     labels = {"wavefront": "`wavefront` (SciPy)", "auto": "`auto` (Numba)"}
-    return markdown(
-        ["", *rows],
-        ([label, *(over_queue(r[0], n) for r in rows.values())] for n, label in labels.items()),
-    )
+    body = [[label, *map(times, list_leads(rows, ["queue"], n))] for n, label in labels.items()]
+    return markdown(["", *rows], body)
 
 
-def paired(turns: dict[str, list[float]], name: str, other: str) -> float:
-    """Return the median ratio within a round. The worst of many best times is only noise."""
-    return median(a / b for a, b in zip(turns[name], turns[other], strict=False))
+def strategies(tables: Tables) -> str:
+    body = [
+        [f"`{n}`", *(sum_up(list_leads(tables[f"strategies {s}"], ["queue"], n)) for s in SIDES)]
+        for n in NAMES
+        if n != "queue"
+    ]
+    return markdown(["", *(f"{side}×{side}" for side in SIDES)], body)
 
 
-def auto(rows: Rows) -> str:
-    def worst(runs: list[dict[str, Any]], goal: str) -> str:
-        chosen = [run["turns"] for run in runs if run["goal"] == goal]
-        ratios = [paired(turns, "auto", n) for turns in chosen for n in turns if n != "auto"]
-        return f"{max(ratios):.2f}"
-
-    goals = dict.fromkeys(run["goal"] for runs in rows.values() for run in runs)
-    return markdown(["goal", *rows], ([g, *(worst(r, g) for r in rows.values())] for g in goals))
-
-
-def scaling(rows: Rows) -> str:
-    def growth(run: dict[str, Any], call: str) -> str:
-        return f"{each(run, f'{call} 4096') / each(run, f'{call} 1024') / 16:.2f}"
-
-    labels = {"auto": "`auto`", "field": "`distance_field`"}
-    return markdown(
-        ["", *rows],
-        ([label, *(growth(r[0], c) for r in rows.values())] for c, label in labels.items()),
-    )
+def labels(tables: Tables) -> str:
+    body = []
+    for words, table, call, other in LABELS:
+        found = list_leads(tables[table], [call], other)
+        figures = (times(f(found)) if found else NONE for f in (geometric_mean, min, max))
+        body.append([words, *figures])
+    return markdown(["time", "mean", "least", "most"], body)
 
 
-def memory(rows: Rows) -> str:
-    return markdown(
-        ["", *rows], [["bytes a cell", *(f"{r[0]['bytes']:.2f}" for r in rows.values())]]
-    )
+def large_grids(tables: Tables) -> str:
+    paths, fields = tables["large paths"], tables["large field"]
+    body = []
+    for words, rows in (("a path", paths), ("a field", fields)):
+        body += [[f"{words}, ms: {name}", *line] for name, *line in list_times(rows, 1e3)]
+    body.append(["bytes a cell, to count steps", *(number(r["bytes"]) for r in paths.values())])
+    return markdown(["", *paths], body)
+
+
+def pairs(rows: Rows, header: Iterable[str]) -> str:
+    """The milliseconds of two calls, and the first over the second."""
+    body = []
+    for row, run in rows.items():
+        first, second = run["seconds"].values()
+        body.append([row, number(first * 1e3), number(second * 1e3), times(first / second)])
+    return markdown(["", *header], body)
 
 
 def batch_memory(rows: Rows) -> str:
-    ((row, (run,)),) = rows.items()
-    figures = f"{run['few'] / 1e6:.0f}", f"{run['many'] / 1e6:.0f}", times(run["many"] / run["few"])
-    return markdown(["text files", "20 files, MB", "200 files, MB", "ratio"], [[row, *figures]])
+    return ", and ".join(
+        f"{peak / 1e6:.0f} MB for {files} text files of {row}"
+        for row, run in rows.items()
+        for files, peak in run["bytes"].items()
+    )
 
 
 def machine(facts: dict[str, Any]) -> str:
-    versions = facts["versions"] | {
-        n: importlib.metadata.version(n) for n in installed(*RIVALS) if n != "csgraph"
-    }
+    versions = facts["versions"] | {n: importlib.metadata.version(n) for n in installed(*PEERS)}
     listed = ", ".join(f"{name} {version}" for name, version in versions.items())
     return f"{facts['cpu']}, {facts['cores']} cores, {facts['system']}; {listed}."
 
 
-LAYOUTS: dict[str, Callable[[Rows], str]] = {
-    "paths": lambda rows: peers(rows, 1e3),
-    "queries": lambda rows: peers(rows, 1e6),
-    "stack": lambda rows: peers(rows, 1e6),
-    "fields": lambda rows: peers(rows, 1e3),
-    **dict.fromkeys(("octile", "king fields"), lambda rows: lead_over_each(rows, 1e6)),
-    **dict.fromkeys(
-        ("king paths", "cost fields", "cost paths", "volume field"),
-        lambda rows: lead_over_each(rows, 1e3),
-    ),
-    **{f"strategies {side}": strategies for side in (30, 256, 1024)},
-    **label_tables.LAYOUTS,
-    "auto": auto,
-    "scaling": scaling,
-    "memory": memory,
-    "numpy stack": lambda rows: pairs(
-        rows,
-        ("queue", "count_steps"),
-        ["", "loop over `queue`, µs", "`count_steps`, µs", "gain"],
-        1e6,
-        True,
-    ),
-    "workers": lambda rows: pairs(rows, ("1", "2"), ["", "one worker, ms", "two, ms", "gain"], 1e3),
-    "batch memory": batch_memory,
-    "commands": lambda rows: pairs(
-        rows, ("subject", "baseline"), ["", "ms", "baseline, ms", "ratio"], 1e3
-    ),
-}
-
-
-def build(results: dict[str, Any]) -> dict[str, str]:
-    """Return every table that the run has the figures for."""
-    tables: dict[str, Rows] = defaultdict(lambda: defaultdict(list))
-    for benchmark in results["benchmarks"]:
-        run = benchmark["extra_info"]
-        tables[run["table"]][run["row"]].append(run)
-    built = {name: LAYOUTS[name](rows) for name, rows in tables.items()}
-    built["machine"] = machine(results["machine_info"]["mazevec"])
-    if "strategies 1024" in tables:
-        built["headline"] = headline(tables["strategies 1024"])
-    if PEER_TABLES.keys() <= tables.keys():
-        built["leads"] = leads(tables)
-    if any(table in tables for _, table, _ in MOVEMENT_LEADS):
-        built["movements"] = movements(tables)
-    return built
+def build(tables: Tables) -> dict[str, str]:
+    """Return each table of the docs for which the run has some figure."""
+    built = {
+        "headline": headline(tables["strategies 1024"]),
+        "leads": leads(tables, HEADLINES),
+        "path times": path_times(tables),
+        "query times": markdown(["µs a path", *tables["queries"]], list_times(tables["queries"])),
+        "batches": leads(tables, BATCHES),
+        "labels": labels(tables),
+        "movements": leads(tables, MOVEMENTS, uncompiled=False),
+        "strategies": strategies(tables),
+        "large grids": large_grids(tables),
+        "workers": pairs(tables["workers"], ["one worker, ms", "two, ms", "gain"]),
+        "commands": pairs(tables["commands"], ["ms", "the other, ms", "ratio"]),
+        "batch memory": batch_memory(tables["batch memory"]),
+    }
+    return {name: text for name, text in built.items() if re.search(r"\| [\d.,]+×? | MB ", text)}
 
 
 def main(path: str, *flags: str) -> None:
-    built = build(json.loads(Path(path).read_text()))
+    results = json.loads(Path(path).read_text())
+    tables: Tables = defaultdict(dict)
+    for run in (benchmark["extra_info"] for benchmark in results["benchmarks"]):
+        if "table" in run:
+            tables[run["table"]][run["row"]] = run
     if "--print" in flags:
-        print(*(f"{name}\n\n{table}" for name, table in built.items()), sep="\n\n")
+        for name, rows in tables.items():
+            if timed := {row: run for row, run in rows.items() if "seconds" in run}:
+                print(markdown([f"{name}, µs", *timed], list_times(timed)), end="\n\n")
         return
+    built = build(tables) | {"machine": machine(results["machine_info"]["mazevec"])}
 
     def fill(match: re.Match[str]) -> str:
         name = match[1]

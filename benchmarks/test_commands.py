@@ -6,9 +6,11 @@ import subprocess
 import sys
 from functools import partial
 
+import numpy as np
 import pytest
 
 import mazevec as mv
+from benchmarks.workloads import make_stack
 
 MAIN = "from mazevec.cli import main; main()"
 PEAK = (
@@ -40,33 +42,44 @@ def test_small_solve(race, tmp_path):
         "baseline": partial(python, "import numpy"),
     }
     row = '`mazevec solve` on 30×30, against `python -c "import numpy"`'
-    assert int(race(calls, 15, table="commands", row=row)["subject"]) == mv.solve(maze).steps
+    assert int(race(calls, "commands", row, rounds=7)["subject"]) == mv.solve(maze).steps
 
 
-def test_large_solve(race, tmp_path):
-    path = save(mv.generate("random20", 1000), tmp_path / "m.txt")
+def write_script(folder, count):
+    """Return a script that finds paths on 1024×1024, in the open and then in corridors."""
+    for family in ("random20", "dfs"):
+        np.savez(folder / family, *make_stack(family, 1024, count))
+    return f"""
+import numpy, mazevec as mv
+for family in ("random20", "dfs"):
+    for given in zip(*numpy.load({str(folder)!r} + f"/{{family}}.npz").values()):
+        print(len(mv.solve(mv.Maze(*given), path=True).path))
+"""
+
+
+@pytest.mark.parametrize("count", [1, 25])
+def test_script_with_and_without_numba(race, tmp_path, count):
+    script = write_script(tmp_path, count)
     calls = {
-        "subject": partial(python, MAIN, "solve", path),
-        "baseline": partial(
-            python, f"import sys; sys.modules['numba'] = None; {MAIN}", "solve", path
-        ),
+        "subject": partial(python, script + "import sys; assert sys.modules['numba']"),
+        "baseline": partial(python, "import sys; sys.modules['numba'] = None" + script),
     }
-    row = "`mazevec solve` on 1000×1000, against the same without Numba"
-    answers = race(calls, 5, table="commands", row=row)
+    calls["subject"]()  # so that its kernels are in the cache
+    row = f"a script that finds {2 * count} paths on 1024×1024, against the same without Numba"
+    answers = race(calls, "commands", row)
     assert answers["subject"] == answers["baseline"]
 
 
-@pytest.mark.parametrize("cached", [True, False])
-def test_first_call(race, tmp_path, cached):
-    code = "import mazevec as mv; print(mv.solve(mv.parse('S.G')).steps)"
-    folders = (str(tmp_path / str(k)) for k in range(99))
+def test_compiling(race, tmp_path):
+    script, cache = write_script(tmp_path, 1), tmp_path / "cache"
     calls = {
-        "subject": lambda: python(code, **{} if cached else {"NUMBA_CACHE_DIR": next(folders)}),
-        "baseline": partial(python, "import mazevec"),
+        "subject": partial(python, script, NUMBA_CACHE_DIR=str(cache)),
+        "baseline": partial(python, script, NUMBA_CACHE_DIR=str(cache)),
     }
-    state = "cached" if cached else "to compile"
-    row = f"a script's first `solve`, kernel {state}, against `import mazevec`"
-    assert int(race(calls, 3 if cached else 1, table="commands", row=row)["subject"]) == 2
+    row = "that script of 2 paths on its first run, which compiles, against its second"
+    answers = race(calls, "commands", row, rounds=1, seconds=0)
+    assert answers["subject"] == answers["baseline"]
+    assert any(cache.rglob("*.kernel"))
 
 
 def test_parsing(race, tmp_path):
@@ -74,7 +87,7 @@ def test_parsing(race, tmp_path):
     data = save(maze, tmp_path / "m.txt").read_bytes()
     calls = {"subject": partial(mv.parse, data), "baseline": lambda: b"".join(data.splitlines())}
     row = '`parse` on 4096×4096 text, against `b"".join(data.splitlines())`'
-    assert race(calls, 11, table="commands", row=row)["subject"] == maze
+    assert race(calls, "commands", row)["subject"] == maze
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -88,4 +101,4 @@ def test_batch_memory(benchmark, tmp_path):
 
     peak(files[:1])  # any compiling
     few, many = peak(files), benchmark.pedantic(peak, (files * 10,), rounds=1)
-    benchmark.extra_info.update(table="batch memory", row="2048×2048", few=few, many=many)
+    benchmark.extra_info.update(table="batch memory", row="2048×2048", bytes={20: few, 200: many})

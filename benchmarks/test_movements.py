@@ -1,41 +1,28 @@
-"""Diagonals, costs and volumes against the peers.
-
-mazevec's clock starts at a plain array, on one thread. Each call's best time counts, and every
-answer is checked against the others'.
-"""
+"""Diagonals, costs and volumes against the peers. mazevec's clock includes making the `Map`."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 
 import mazevec as mv
+from benchmarks import plain_bfs
 from benchmarks.peers import as_fields, fill_fields, find_paths, installed
 from benchmarks.workloads import (
     COSTS,
     FAMILIES,
     SCENARIOS,
     make_costs,
+    make_stack,
     random_ends,
-    small_stack,
     spread_queries,
 )
 from mazevec.api.verdict import as_cells, find_problem, measure_cost
 from mazevec.comparison.rivals import RIVALS
 from mazevec.model.maze import grid_of
 
-ROUNDS = 3  # every call runs in every round, so each best time is the best of as many
 PAIRS = 8  # of random ends; a row's time is their mean
-
-
-def race_evenly(race, ours, peers, items, **info):
-    """Return mazevec's answer, and each peer's."""
-    if not peers:
-        pytest.skip("no peer of this row is installed")
-    ours()  # compiling is off the clock
-    calls = {"mazevec": ours, **peers}
-    answers = race(calls, ROUNDS, math.inf, 0, items=dict.fromkeys(calls, items), **info)
-    return answers.pop("mazevec"), answers
 
 
 def cost_of(maze, path):
@@ -46,8 +33,8 @@ def cost_of(maze, path):
     return measure_cost(grid_of(maze), cells)
 
 
-def race_paths(race, make_map, pairs, names, *, shared, **info):
-    """Queries that are not `shared` each pay for a map of their own."""
+def race_paths(race, make_map, pairs, names, table, row, *, shared=False, plain=None):
+    """Queries that are not `shared` each pay for a map of their own. `plain` is a BFS."""
     groups = [pairs] if shared else [[pair] for pair in pairs]
 
     def ours():
@@ -60,20 +47,28 @@ def race_paths(race, make_map, pairs, names, *, shared, **info):
 
     ground = make_map()
     peers = {name: find_paths(name, [(ground, pairs)]) for name in installed(*names)}
-    paths, answers = race_evenly(race, ours, peers, len(pairs), **info)
+    if plain:
+        peers["Numba BFS"] = lambda: [plain(*pair) for pair in pairs]
+    answers = race({"mazevec": ours, **peers}, table, row, len(pairs))
+    paths = answers.pop("mazevec")
     mazes = [mv.Maze(ground, *pair) for pair in pairs]
     costs = list(map(cost_of, mazes, paths))
     for name, found in answers.items():
         theirs = list(map(cost_of, mazes, found))
-        assert costs == pytest.approx(theirs, rel=1e-5 if RIVALS[name].float32 else 1e-12), name
+        rough = name in RIVALS and RIVALS[name].float32
+        assert costs == pytest.approx(theirs, rel=1e-5 if rough else 1e-12), name
         assert np.all(np.less_equal(costs, np.multiply(theirs, 1 + 1e-12))), name
 
 
-def race_fields(race, ours, work, unreached, **info):
+def race_fields(race, ours, work, unreached, table, row, *, plain=None):
     peers = {name: fill_fields(name, work) for name in installed("dijkstra3d")}
-    fields, answers = race_evenly(race, ours, peers, len(work), **info)
-    theirs = as_fields(answers["dijkstra3d"], unreached).reshape(fields.shape)
-    np.testing.assert_allclose(fields, theirs, rtol=1e-5)  # it adds up in single precision
+    if plain:
+        peers["Numba BFS"] = plain
+    answers = race({"mazevec": ours, **peers}, table, row, len(work))
+    fields = answers.pop("mazevec")
+    for found in answers.values():
+        theirs = as_fields(found, unreached).reshape(fields.shape)
+        np.testing.assert_allclose(fields, theirs, rtol=1e-5)  # dijkstra3d adds up in float32
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -84,9 +79,9 @@ def test_octile(race, data, name):
         lambda: mv.Map(walls, movement="octile"),
         pairs,
         ("nano-astar", "semita"),
+        "octile",
+        name,
         shared=True,
-        table="octile",
-        row=name,
     )
 
 
@@ -99,23 +94,24 @@ def test_king_path(race, family):
         lambda: mv.Map(walls, movement="king"),
         random_ends(mv.distance_field(walls, maze.start, movement="king") >= 0, PAIRS),
         ("pyastar2d", "dijkstra3d"),
-        shared=False,
-        table="king paths",
-        row=family,
+        "king paths",
+        family,
+        plain=partial(plain_bfs.find_king_path, walls),
     )
 
 
 @pytest.mark.parametrize("family", ["random20", "dfs"])
 def test_king_fields(race, family):
-    stack, _, goals = small_stack(family, 32)
+    stack, _, goals = make_stack(family, 32, 20_000)
     maps = (mv.Map(walls, movement="king") for walls in stack)
     race_fields(
         race,
         lambda: mv.distance_field(stack, goals, movement="king", workers=1),
         list(zip(maps, map(tuple, goals.tolist()), strict=True)),
         -1,
-        table="king fields",
-        row=family,
+        "king fields",
+        family,
+        plain=partial(plain_bfs.fill_fields, stack, goals, plain_bfs.KING),
     )
 
 
@@ -127,8 +123,8 @@ def test_cost_field(race, kind):
         lambda: mv.cost_field(mv.Map(costs=costs), source, workers=1),
         [(mv.Map(costs=costs), source)],
         math.inf,
-        table="cost fields",
-        row=kind,
+        "cost fields",
+        kind,
     )
 
 
@@ -140,9 +136,8 @@ def test_cost_path(race, kind):
         lambda: mv.Map(costs=costs),
         random_ends(costs > 0, PAIRS),
         ("pyastar2d", "dijkstra3d"),
-        shared=False,
-        table="cost paths",
-        row=kind,
+        "cost paths",
+        kind,
     )
 
 
@@ -154,6 +149,7 @@ def test_volume_field(race):
         lambda: mv.distance_field(mv.Map(walls, ndim=3), source, workers=1),
         [(mv.Map(walls, ndim=3), source)],
         -1,
-        table="volume field",
-        row="30% walls",
+        "volume field",
+        "30% walls",
+        plain=partial(plain_bfs.fill_volume, walls, source),
     )

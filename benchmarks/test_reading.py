@@ -23,7 +23,7 @@ def list_steps(output):
 
 
 def test_many_mazes_as_text(race, tmp_path):
-    walls = np.random.default_rng(0).random((1_000_000, 8, 8)) < 0.2
+    walls = np.random.default_rng(0).random((100_000, 8, 8)) < 0.2
     walls[:, 0, 0] = walls[:, -1, -1] = False
     np.savez(tmp_path / "m.npz", walls=walls)
     text = np.full((len(walls), 8, 9), ord("\n"), np.uint8)
@@ -34,8 +34,8 @@ def test_many_mazes_as_text(race, tmp_path):
         "subject": partial(run_batch, tmp_path / "m.txt"),
         "baseline": partial(run_batch, tmp_path / "m.npz"),
     }
-    row = "`mazevec batch` on a million 8×8 mazes as text, against `.npz`"
-    answers = race(calls, 2, enough=60, table="commands", row=row)
+    row = "`mazevec batch` on 100,000 8×8 mazes as text, against `.npz`"
+    answers = race(calls, "commands", row)
     assert list_steps(answers["subject"]) == list_steps(answers["baseline"])
 
 
@@ -47,7 +47,7 @@ def test_json(race, form):
     text = json.dumps({"grid": digits} if form == "an object" else walls.tolist())
     calls = {"subject": partial(mv.parse, text), "baseline": partial(mv.parse, json.dumps(digits))}
     row = f"`parse` on 1000×1000 JSON as {form}, against rows of 0 and 1"
-    answers = race(calls, table="commands", row=row)
+    answers = race(calls, "commands", row)
     assert answers["subject"] == answers["baseline"] == mv.Maze(walls)
 
 
@@ -66,6 +66,6 @@ def test_a_scenario_whose_maps_alternate(race, tmp_path):
         "baseline": partial(run_batch, tmp_path / "grouped.scen"),
     }
     row = "`mazevec batch` on a scenario that alternates two maps, against one that groups them"
-    answers = race(calls, 5, table="commands", row=row)
+    answers = race(calls, "commands", row)
     mixed = list_steps(answers["subject"])
     assert mixed[::2] + mixed[1::2] == list_steps(answers["baseline"])

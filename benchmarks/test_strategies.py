@@ -1,16 +1,15 @@
-"""The strategies against `queue`, counting steps between far corners."""
+"""The strategies against `queue`: `Maze(...)` and a count of the steps between random ends."""
 
 from functools import partial
 
 import pytest
 
 import mazevec as mv
-from benchmarks.workloads import FAMILIES
+from benchmarks.workloads import FAMILIES, make_stack, split_stack
 
 NAMES = (
     "auto",
     "queue",
-    "dilation",
     "wavefront",
     "frontier",
     "detour",
@@ -18,24 +17,22 @@ NAMES = (
     "bidirectional",
     "astar",
     "jps",
+    "dilation",
 )
+MAZES = {30: 40, 128: 16, 1024: 4}  # by side
 
 
-def takes_minutes(name, family, side):
-    return name == "dilation" and (side == 1024 or (side == 256 and family in ("dfs", "snake")))
+def count_all(mazes, strategy):
+    return [mv.solve(mv.Maze(*given), strategy=strategy).steps for given in mazes]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("side", [30, 256, 1024])
+@pytest.mark.parametrize("side", MAZES)
 def test_against_queue(race, side, family):
-    maze = mv.generate(family, side)
-    names = [name for name in NAMES if not takes_minutes(name, family, side)]
-    calls = {name: partial(mv.solve, maze, strategy=name) for name in names}
-    answers = race(calls, table=f"strategies {side}", row=family)
-    assert {found.steps for found in answers.values()} == {answers["queue"].steps}
-
-
-@pytest.mark.parametrize("side", [256, 1024])
-def test_left_out(side):
-    families = ", ".join(family for family in FAMILIES if takes_minutes("dilation", family, side))
-    pytest.skip(f"dilation at {side} a side would take minutes on: {families}")
+    """`dilation` scans the whole grid for each step, which takes minutes on the larger ones."""
+    mazes = split_stack(make_stack(family, side, MAZES[side]))
+    names = [name for name in NAMES if name != "dilation" or side == 30]
+    calls = {name: partial(count_all, mazes, name) for name in names}
+    answers = race(calls, f"strategies {side}", family, len(mazes))
+    for name, steps in answers.items():
+        assert steps == answers["queue"], name

@@ -1,6 +1,7 @@
 """The grids that the benchmarks share."""
 
 import functools
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,8 @@ SCENARIOS = (
 )
 COSTS = ("digits", "floats", "hills")
 
-Pairs = list[tuple[tuple[int, ...], tuple[int, ...]]]
+Cell = tuple[int, ...]
+Pairs = list[tuple[Cell, Cell]]
 Stack = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
@@ -33,9 +35,41 @@ def as_arrays(mazes: list[mv.Maze]) -> Stack:
 
 
 @functools.cache
-def small_stack(family: str, side: int = 30) -> Stack:
-    """Return 20,000 different grids."""
-    return as_arrays([mv.generate(family, side, seed=seed) for seed in range(20_000)])
+def _make_grids(family: str, side: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Return the walls of 200 seeds, or as few as 4 if large, and the places of their regions."""
+    seeds = range(min(max((1 << 21) // side**2, 4), 200))
+    mazes = (mv.generate(family, side, seed=seed) for seed in seeds)
+    return [(maze.walls, np.flatnonzero(find_region(maze)).astype(np.int32)) for maze in mazes]
+
+
+def find_region(maze: mv.Maze) -> np.ndarray:
+    """Return the mask of the largest region of a generated maze."""
+    labels = ndimage.label(~maze.walls)[0]
+    return labels == labels[maze.start]
+
+
+def make_stack(family: str, side: int, count: int) -> Stack:
+    """Return walls, starts and goals. The ends are random cells of each grid's largest region.
+
+    The grids come round again in a long stack, but each copy has ends of its own.
+    """
+    rng, grids = np.random.default_rng(0), _make_grids(family, side)
+    chosen = list(itertools.islice(itertools.cycle(grids), count))
+    places = np.stack([rng.choice(region, (count // len(grids) + 1, 2)) for _, region in grids], 1)
+    starts, goals = np.stack(np.divmod(places.reshape(-1, 2)[:count].T, side), -1, dtype=np.int64)
+    return np.array([walls for walls, _ in chosen]), starts.copy(), goals.copy()
+
+
+def split_stack(stack: Stack) -> list[tuple[np.ndarray, Cell, Cell]]:
+    """Return the arguments of a `Maze` for each grid."""
+    walls, starts, goals = stack
+    return list(zip(walls, map(tuple, starts.tolist()), map(tuple, goals.tolist()), strict=True))
+
+
+def read_warehouse(data: Path, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the walls of Moving AI's large warehouse, and some random open cells."""
+    walls = mv.read_map(data / "movingai" / "warehouse-20-40-10-2-2.map").walls.copy()
+    return walls, np.random.default_rng(0).choice(np.argwhere(~walls), count, replace=False)
 
 
 def spread_queries(data: Path, scenario: str) -> tuple[np.ndarray, Pairs]:
