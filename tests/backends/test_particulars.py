@@ -24,8 +24,9 @@ def test_the_flat_queue_counts_a_cell_once():
 @pytest.mark.usefixtures("no_numba")
 def test_without_numba():
     large = mv.generate("rooms", 200)
-    assert mv.solve(large).strategy == "wavefront"
-    assert mv.solve(large, path=True).strategy == "frontier"
+    king = mv.Maze(large.walls, large.start, large.goal, movement="king")
+    assert mv.solve(king).strategy == "wavefront"
+    assert mv.solve(king, path=True).strategy == "frontier"
     assert mv.solve(large, strategy="astar").steps == mv.solve(large).steps
     for name in ("detour", "flat-queue"):
         assert not mv.STRATEGIES[name].available

@@ -47,7 +47,9 @@ def rim(side):
 @pytest.mark.parametrize("side", [500, 1100])
 @pytest.mark.parametrize("make", [comb, rim])
 def test_a_winding_way_is_not_counted_by_scanning_the_grid(make, side):
-    counted, traced = (mv.solve(make(side), path=path) for path in (False, True))
+    plain = make(side)
+    maze = mv.Maze(plain.walls, plain.start, plain.goal, movement="king")
+    counted, traced = (mv.solve(maze, path=path) for path in (False, True))
     assert (counted.steps, counted.strategy) == (traced.steps, "frontier")
     assert counted.expanded <= 2.1 * traced.expanded
 
