@@ -22,7 +22,9 @@ def load() -> Mapping[str, Kernel]:
             frontier,
             graph,
             masks,
+            order,
             regions,
+            rows,
             walks,
             wavefront,
         )
@@ -31,6 +33,8 @@ def load() -> Mapping[str, Kernel]:
         "dilation": one_by_one(dilation.search),
         "wavefront": one_by_one(wavefront.search),
         "frontier": one_by_one(frontier.search),
+        "row-flood": one_by_one(rows.search),
+        "csgraph-order": one_by_one(order.search),
         "stack-frontier": frontier.answer_stack,
         "frontier-field": frontier.fill,
         "dense": dense.count,
