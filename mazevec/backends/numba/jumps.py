@@ -21,13 +21,15 @@ from mazevec.backends.layout import Layout
 from mazevec.backends.numba.jit import helper, inline, routine
 from mazevec.backends.numba.planes import (
     Plane,
+    as_mask,
     jump,
     lay_columns,
     lay_rows,
     look_around,
     make_words,
-    plane_of,
+    pitch_of,
     position,
+    survey,
 )
 from mazevec.backends.numba.table import answer_all, compile_loop
 from mazevec.backends.numba.words import ONE, U, Word, lowest_bit, signed
@@ -108,7 +110,7 @@ def _make_space(grid: Grid) -> Space:
         np.zeros_like(by_rows),
         np.empty(64 * len(by_rows), np.uint32),
         np.zeros(_RING, np.uint32),
-        np.empty(64, np.uint64),
+        np.empty(128, np.uint64),
         np.array([-1, 0, 0, 0, 0], np.int64),
         _tabulate(grid.rules.corners),
         straight,
@@ -119,8 +121,7 @@ def _make_space(grid: Grid) -> Space:
 
 
 def _find_reached(space: Space, grid: Grid) -> Mask:
-    seen = np.unpackbits(space.seen[2:-1].view(np.uint8), bitorder="little").view(np.bool_)
-    return seen.reshape(grid.rows + 2, -1)[1:-1, : grid.cols]
+    return as_mask(space.seen, grid.shape)
 
 
 @inline
@@ -272,13 +273,15 @@ def _search(
     space: Space, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
 ) -> tuple[int, int, tuple[Any, int]]:
     """Return the steps, the nodes expanded, and the nodes with the number of the goal's."""
-    rows, columns = plane_of(space.by_rows, layout.cols), plane_of(space.by_columns, layout.rows)
+    rows = Plane(space.by_rows, pitch_of(layout.cols))
+    columns = Plane(space.by_columns, pitch_of(layout.rows))
     state, nodes = space.state, np.empty(8 * _MOST_NEW, _NODE)
     if state[_LAYER] != query.layer:
-        ground, stops, state[_HAS_SQUARES] = lay_rows(rows, layout, bits, query.layer)
+        lay_rows(rows, layout, bits, query.layer)
+        ground, stops, state[_HAS_SQUARES] = survey(rows)
         state[_LAYER], state[_CLUTTERED] = query.layer, _CLUTTER * stops > ground
         if not state[_CLUTTERED]:
-            lay_columns(columns, rows, layout, space.block)
+            lay_columns(columns, layout, bits, query.layer, space.block)
     unit = space.diagonal == space.straight
     corridors = not state[_HAS_SQUARES] and (state[_CLUTTERED] or not space.early)
     if corridors and allowance < UNLIMITED:

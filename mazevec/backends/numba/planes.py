@@ -14,14 +14,20 @@ A diagonal that avoids corners can turn up at the opening, and one that may pass
 sooner.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from mazevec.backends.layout import Layout
-from mazevec.backends.numba.jit import helper, inline, routine
+from mazevec.backends.numba.jit import helper, inline, share
+from mazevec.backends.numba.vectors import LANES, load, repeat, store
 from mazevec.backends.numba.words import (
+    ALL,
     ONE,
+    TOP,
     ZERO,
     U,
     Word,
@@ -32,7 +38,7 @@ from mazevec.backends.numba.words import (
     signed,
     word_at_byte,
 )
-from mazevec.model.masks import Bits
+from mazevec.model.masks import Bits, Mask
 
 LONGEST_JUMP = 1024  # about; a longer one is made in legs
 
@@ -41,10 +47,19 @@ _AHEAD = U((1 << _SPAN + 1) - 2)  # their bits
 _BEHIND = U(int(_AHEAD) << 7)  # the same bits in a mirror
 _SEVEN, _THREE = U(7), U(3)
 
+_intrinsic: Any = intrinsic
+
 
 class Plane(NamedTuple):
     words: Bits
     pitch: int
+
+
+def pitch_of(length: int) -> int:
+    return (length // 64 + 1) * 64
+
+
+share(pitch_of)
 
 
 def make_words(lines: int, length: int) -> Bits:
@@ -52,9 +67,10 @@ def make_words(lines: int, length: int) -> Bits:
     return np.zeros((lines + 2) * (length // 64 + 1) + 3, np.uint64)
 
 
-@routine
-def plane_of(words: Bits, length: int) -> Plane:
-    return Plane(words, (length // 64 + 1) * 64)
+def as_mask(words: Bits, shape: tuple[int, ...]) -> Mask:
+    """Return the cells of a plane of rows."""
+    cells = np.unpackbits(words[2:-1].view(np.uint8), bitorder="little").view(np.bool_)
+    return cells.reshape(shape[0] + 2, -1)[1:-1, : shape[1]]
 
 
 @inline
@@ -63,57 +79,91 @@ def position(plane: Plane, line: int, along: int) -> int:
 
 
 @helper
-def lay_rows(rows: Plane, layout: Layout, bits: Bits, layer: int) -> tuple[int, int, bool]:
-    """Fill the plane of rows.
+def lay_rows(rows: Plane, layout: Layout, bits: Bits, layer: int) -> None:
+    """Fill the plane of rows."""
+    words, flip = rows.words, repeat(ALL)
+    for row in range(layout.rows):
+        at, first = U(position(rows, row, 0) // 64), (layer * layout.rows + row) * layout.cols
+        source, shift, col = U(first) >> U(6), repeat(U(first) & TOP), 0
+        while col + 64 * LANES <= layout.cols:  # `open_cells`, for a vector of words
+            high = load(bits, source + ONE) << repeat(ONE) << (shift ^ repeat(TOP))
+            store(words, at, (load(bits, source) >> shift | high) ^ flip)
+            at, source, col = at + U(LANES), source + U(LANES), col + 64 * LANES
+        while col < layout.cols:
+            words[at] = open_cells(bits, first + col, layout.cols - col)
+            at, col = at + ONE, col + 64
 
-    Return the open cells, those at which a jump to the right would stop for an opening above, and
-    whether any square of four cells is all open.
+
+@helper
+def survey(rows: Plane) -> tuple[int, int, bool]:
+    """Return the open cells, and those at which a jump to the right stops for an opening above.
+
+    Also say whether any square of four cells is all open.
     """
     words, stride = rows.words, U(rows.pitch // 64)
     ground = stops = squares = ZERO
-    for row in range(layout.rows):
-        at, first = U(position(rows, row, 0) // 64), (layer * layout.rows + row) * layout.cols
-        carry = ZERO
-        for col in range(0, layout.cols, 64):
-            words[at] = word = open_cells(bits, first + col, layout.cols - col)
-            pairs = word & words[at - stride]
-            ground += count_bits(word)
-            stops += count_bits(pairs & (word & ~pairs) << ONE)
-            squares |= pairs & (pairs << ONE | carry)
-            carry = pairs >> U(63)
-            at += ONE
+    for above in range(ONE, U(len(words)) - stride):
+        word, before = words[above + stride], words[above + stride - ONE] & words[above - ONE]
+        pairs = word & words[above]
+        ground += count_bits(word)
+        stops += count_bits(pairs & (word & ~pairs) << ONE)
+        squares |= pairs & (pairs << ONE | before >> TOP)
     return signed(ground), signed(stops), bool(squares)
 
 
 @inline
-def _swap_corners(block: Bits, size: int, mask: int) -> None:
-    """In each square of twice `size` bits a side, swap the upper right and lower left quarters."""
-    for top in range(0, 64, 2 * size):
-        for line in range(top, top + size):
-            moved = (block[U(line)] >> U(size) ^ block[U(line + size)]) & U(mask)
-            block[U(line)] ^= moved << U(size)
-            block[U(line + size)] ^= moved
+def _swap_corners(block: Bits, first: int, apart: int, size: int, mask: int) -> None:
+    """In each square of twice `size` bits a side, swap the upper right and lower left quarters.
+
+    The lines of a square's two halves lie so many words `apart`.
+    """
+    shift = repeat(U(size))
+    for top in range(first, first + 64, 2 * apart):
+        for line in range(top, top + apart, LANES):
+            upper, lower = load(block, U(line)), load(block, U(line + apart))
+            moved = (upper >> shift ^ lower) & repeat(U(mask))
+            store(block, U(line), upper ^ moved << shift)
+            store(block, U(line + apart), lower ^ moved)
 
 
 @helper
-def lay_columns(columns: Plane, rows: Plane, layout: Layout, block: Bits) -> None:
-    """Fill the plane of columns from that of rows, 64×64 bits at a time."""
+def read_block(
+    block: Bits, layout: Layout, bits: Bits, layer: int, corner: tuple[int, int], turned: int
+) -> None:
+    """Put 64×64 open cells in the first half of `block`, by rows or, if `turned`, by columns.
+
+    Swapping corners at each size transposes them. For the small sizes the lines lie shuffled in the
+    second half, so that those which swap are not in one vector.
+    """
+    top, left = corner
+    height = min(layout.rows - top, 64) if top >= 0 and 0 <= left < layout.cols else 0
+    first = (layer * layout.rows + top) * layout.cols + left
+    for line in range(0, 64, LANES):
+        store(block, U(line), repeat(ZERO))
+    for line in range(height):
+        block[U(line)] = open_cells(bits, first + line * layout.cols, layout.cols - left)
+    if turned:
+        for line in range(64):
+            block[U(64 + line % 8 * 8 + line // 8)] = block[U(line)]
+        _swap_corners(block, 64, 8, 1, 0x5555555555555555)
+        _swap_corners(block, 64, 16, 2, 0x3333333333333333)
+        _swap_corners(block, 64, 32, 4, 0x0F0F0F0F0F0F0F0F)
+        for line in range(64):
+            block[U(line)] = block[U(64 + line % 8 * 8 + line // 8)]
+        _swap_corners(block, 0, 8, 8, 0x00FF00FF00FF00FF)
+        _swap_corners(block, 0, 16, 16, 0x0000FFFF0000FFFF)
+        _swap_corners(block, 0, 32, 32, 0x00000000FFFFFFFF)
+
+
+@helper
+def lay_columns(columns: Plane, layout: Layout, bits: Bits, layer: int, block: Bits) -> None:
+    """Fill the plane of columns."""
     for top in range(0, layout.rows, 64):
         for left in range(0, layout.cols, 64):
-            at, height = U(position(rows, top, left) // 64), min(layout.rows - top, 64)
-            for line in range(64):
-                block[line] = ZERO
-                if line < height:
-                    block[line] = rows.words[at + U(line * (rows.pitch // 64))]
-            _swap_corners(block, 32, 0x00000000FFFFFFFF)
-            _swap_corners(block, 16, 0x0000FFFF0000FFFF)
-            _swap_corners(block, 8, 0x00FF00FF00FF00FF)
-            _swap_corners(block, 4, 0x0F0F0F0F0F0F0F0F)
-            _swap_corners(block, 2, 0x3333333333333333)
-            _swap_corners(block, 1, 0x5555555555555555)
+            read_block(block, layout, bits, layer, (top, left), signed(1))
             at = U(position(columns, left, top) // 64)
             for line in range(min(layout.cols - left, 64)):
-                columns.words[at + U(line * (columns.pitch // 64))] = block[line]
+                columns.words[at + U(line * (columns.pitch // 64))] = block[U(line)]
 
 
 @inline
@@ -132,6 +182,47 @@ def look_around(rows: Plane, at: int) -> Word:
     first = U(at - 1)
     above, here, below = _three_lines(rows, first >> _THREE)
     shift = first & _SEVEN
+    return (
+        above >> shift & _SEVEN
+        | (here >> shift & _SEVEN) << _THREE
+        | (below >> shift & _SEVEN) << U(6)
+    )
+
+
+def _point_at_byte(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    address = builder.gep(builder.bitcast(data, ir.IntType(8).as_pointer()), [args[1]])
+    return builder.bitcast(address, ir.IntType(16).as_pointer())
+
+
+@_intrinsic
+def _two_bytes(_: Any, words: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = builder.load(_point_at_byte(context, builder, signature, args), align=1)
+        return builder.zext(value, ir.IntType(64))
+
+    return types.uint64(words, types.uint64), generate
+
+
+@_intrinsic
+def _set_two_bytes(_: Any, words: Any, at: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _point_at_byte(context, builder, signature, args), align=1)
+        return context.get_dummy_value()
+
+    return types.void(words, types.uint64, types.uint16), generate
+
+
+@inline
+def take_around(rows: Plane, at: Word) -> Word:
+    """Do `look_around`, and clear those nine cells."""
+    words, byte, line = rows.words, at - ONE >> _THREE, U(rows.pitch) >> _THREE
+    shift = at - ONE & _SEVEN
+    above, here = _two_bytes(words, byte - line), _two_bytes(words, byte)
+    below, others = _two_bytes(words, byte + line), ~(_SEVEN << shift)
+    _set_two_bytes(words, byte - line, above & others)
+    _set_two_bytes(words, byte, here & others)
+    _set_two_bytes(words, byte + line, below & others)
     return (
         above >> shift & _SEVEN
         | (here >> shift & _SEVEN) << _THREE

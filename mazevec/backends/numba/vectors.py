@@ -1,7 +1,7 @@
 """Eight numbers at a time, for loops that are too short for the compiler to vectorise unaided.
 
 A vector is a value, like an integer, which LLVM keeps in whatever registers the processor has.
-Vectors of floats have `+`, and vectors of words have `&`, `|`, `^`, `<<` and `>>`.
+Vectors have `+`, and those of words have `&`, `|`, `^`, `<<` and `>>` too.
 """
 
 import operator
@@ -111,13 +111,14 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
         return one if isinstance(one, _VectorType) and one == other else None
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return getattr(builder, instruction)(*args)
+        is_float = isinstance(signature.return_type.item, types.Float)
+        return getattr(builder, "f" * is_float + instruction)(*args)
 
     type_callable(symbol)(lambda _: find_type)
     lower_builtin(symbol, _VectorType, _VectorType)(generate)
 
 
-_define(operator.add, "fadd")
+_define(operator.add, "add")
 _define(operator.and_, "and_")
 _define(operator.or_, "or_")
 _define(operator.xor, "xor")
