@@ -28,7 +28,8 @@ from mazevec.backends.numba.jit import helper, inline, share
 from mazevec.backends.numba.planes import read_block
 from mazevec.backends.numba.table import answer_all, compile_loop
 from mazevec.backends.numba.vectors import LANES, Vector, any_set, load, repeat, store
-from mazevec.backends.numba.words import ONE, TOP, ZERO, U, Word
+from mazevec.backends.numba.words import ONE, TOP, ZERO, U, Word, count_bits, open_cells
+from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, UNFINISHED, Queries
 from mazevec.model.masks import Bits, Mask
@@ -37,6 +38,8 @@ from mazevec.model.solution import Path
 _UNREACHED = 3  # the plane
 _MOST_BANDS = 24  # they cost about what a search by cells does
 _PATIENCE = 3  # bands that may be spent on getting out of a pocket
+_LONG_RUN = 28  # cells; where runs are longer, ways round are long too, and jumps are quicker
+_SAMPLES = 64
 
 _STATE = np.dtype(
     [
@@ -49,6 +52,8 @@ _STATE = np.dtype(
             "left",
             "right",
             "lowest",  # no row below this is reached
+            "start",  # the places of the last query
+            "goal",
         )
     ],
     align=True,
@@ -81,7 +86,17 @@ def _pitch_of(rows: int) -> int:
     return (rows + 63) // 64 * 64 + 128 + LANES
 
 
-share(_pitch_of)
+def _count_beeline(start: Cell, goal: Cell) -> int:
+    return max(abs(goal[0] - start[0]), abs(goal[1] - start[1]))
+
+
+def _on_beeline(start: Cell, goal: Cell, step: int) -> tuple[int, int]:
+    """Return a cell of the way that ignores walls: diagonally, and then straight."""
+    down, right = goal[0] - start[0], goal[1] - start[1]
+    return start[0] + max(min(down, step), -step), start[1] + max(min(right, step), -step)
+
+
+share(_pitch_of, _count_beeline, _on_beeline)
 
 
 def _make_space(grid: Grid) -> Space:
@@ -91,7 +106,13 @@ def _make_space(grid: Grid) -> Space:
 
 
 def _find_reached(space: Space, grid: Grid) -> Mask:
-    turned, pitch, top, bottom, left, right, _ = space.state.item()
+    turned, pitch, top, bottom, left, right, _, *places = space.state.item()
+    if not right:
+        cells = np.zeros(grid.shape, np.bool_)
+        start, goal = (divmod(place, grid.cols) for place in places)
+        for step in range(_count_beeline(start, goal) + 1):
+            cells[_on_beeline(start, goal, step)] = True
+        return cells
     rows, cols = grid.shape[::-1] if turned else grid.shape
     planes = space.words[: right * 4 * pitch].reshape(right, 4, pitch)
     laid, words = slice(64 + top, 64 + bottom), np.zeros((pitch, cols // 64 + 1), np.uint64)
@@ -197,13 +218,46 @@ def _turn(layout: Layout, query: Any) -> tuple[bool, bool, tuple[int, int], tupl
     return (turned, True, goal, start) if goal[0] < start[0] else (turned, False, start, goal)
 
 
+@inline
+def _is_clear(layout: Layout, bits: Bits, query: Any) -> bool:
+    """Say whether no wall lies on the beeline."""
+    start, goal = divmod(query.start, layout.cols), divmod(query.goal, layout.cols)
+    for step in range(_count_beeline(start, goal)):
+        row, col = _on_beeline(start, goal, step)
+        if not open_cells(bits, (query.layer * layout.rows + row) * layout.cols + col, 1):
+            return False
+    return True
+
+
+@inline
+def _has_long_runs(layout: Layout, bits: Bits, query: Any) -> bool:
+    """Say whether the open cells round the beeline lie in long runs, either across or down."""
+    start, goal = divmod(query.start, layout.cols), divmod(query.goal, layout.cols)
+    steps, ground, across, down = _count_beeline(start, goal), ZERO, ZERO, ZERO
+    for step in range(0, steps, steps // _SAMPLES + 1):
+        row, col = _on_beeline(start, goal, step)
+        row = min(max(row + step % 31 - 15, 1), layout.rows - 1)  # one row alone would tell little
+        col = max(min(col - 32, layout.cols - 64), 0)
+        first = (query.layer * layout.rows + row) * layout.cols + col
+        word = open_cells(bits, first, layout.cols - col)
+        ground += count_bits(word)
+        across += count_bits(~word << ONE & word)
+        down += count_bits(~open_cells(bits, first - layout.cols, layout.cols - col) & word)
+    return bool(ground > U(_LONG_RUN) * min(across, down))
+
+
 @helper
 def _search(
     space: Space, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
-) -> tuple[int, int, int]:
-    """Return the steps, and the words dilated."""
+) -> tuple[int, int, bool]:
+    """Return the steps, the words dilated, and whether the path is the beeline."""
     state = space.state[0]
     state.turned, _, start, goal = _turn(layout, query)
+    state.start, state.goal, state.right = query.start, query.goal, 0
+    if _is_clear(layout, bits, query):
+        return goal[0] - start[0], goal[0] - start[0], True
+    if _has_long_runs(layout, bits, query):
+        return UNFINISHED, 0, False
     rows, cols = (layout.cols, layout.rows) if state.turned else (layout.rows, layout.cols)
     search = _Search(space, layout, bits, query.layer, rows, (cols + 63) // 64, start, goal)
     state.pitch, state.lowest, strip = _pitch_of(rows), start[0], start[1] >> 6
@@ -222,18 +276,25 @@ def _search(
             steps, more, is_new = _slide(search, band, first, end)
             work, is_alive = work + more, is_alive or is_new
             if steps != UNFINISHED or work > budget:
-                return steps, work, 0
+                return steps, work, False
         if not is_alive:
-            return NO_WAY, work, 0
+            return NO_WAY, work, False
         aside = max(64 * state.left - goal[1], goal[1] - 64 * state.right)
         gone = straight - max(goal[0] - state.lowest, aside, 0)
         if (newest - _PATIENCE) * straight > _MOST_BANDS * gone:  # at this pace they will not do
             break
-    return UNFINISHED, work, 0
+    return UNFINISHED, work, False
 
 
 @helper
-def _retrace(space: Space, layout: Layout, bits: Bits, query: Any, _: int, path: Path) -> None:
+def _retrace(
+    space: Space, layout: Layout, bits: Bits, query: Any, is_beeline: bool, path: Path
+) -> None:
+    if is_beeline:
+        ends = divmod(query.start, layout.cols), divmod(query.goal, layout.cols)
+        for step in range(len(path)):
+            path[step, 0], path[step, 1] = _on_beeline(*ends, step)
+        return
     turned, swapped, start, (row, col) = _turn(layout, query)
     for step in range(len(path) - 1, -1, -1):
         at = len(path) - 1 - step if swapped else step

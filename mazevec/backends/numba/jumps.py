@@ -2,7 +2,8 @@
 
 `backends.canonical` says which moves are worth making. On open ground each is a *jump*, to the next
 cell where the path may have to turn, and a diagonal jump lists what its straight parts find without
-stopping. In clutter a jump would seldom go far, so each move is a single step.
+stopping. In clutter a jump would seldom go far, so each move is a single step; and unless diagonals
+are unit or its lists overflow, `fringe` makes those steps faster.
 
 A *node* is a cell with its cost, its parent and the moves to make from it. A bucket is a stack of
 the nodes whose cost plus estimate falls in one narrow range. That order is not exact, so a cell
@@ -18,6 +19,8 @@ from numpy.typing import NDArray
 
 from mazevec.backends.canonical import AT_START, tabulate_successors
 from mazevec.backends.layout import Layout
+from mazevec.backends.numba import fringe
+from mazevec.backends.numba.fringe import DELTAS, Fringe
 from mazevec.backends.numba.jit import helper, inline, routine
 from mazevec.backends.numba.planes import (
     Plane,
@@ -36,7 +39,6 @@ from mazevec.backends.numba.words import ONE, U, Word, lowest_bit, signed
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
-from mazevec.model.movement import MOVEMENTS, list_moves
 from mazevec.model.solution import Path
 
 _NODE = np.dtype(
@@ -51,8 +53,7 @@ _NODE = np.dtype(
     ],
     align=True,
 )
-_DELTAS = np.array([move.delta for move in list_moves(MOVEMENTS["king"], 2)], np.int64)
-_TOWARD = np.bincount(_DELTAS @ (3, 1) + 4, 1 << np.arange(8)).astype(np.int64)  # bits, by delta
+_TOWARD = np.bincount(DELTAS @ (3, 1) + 4, 1 << np.arange(8)).astype(np.int64)  # bits, by delta
 _UP, _LEFT = 0, 2  # among the moves; down and right come next
 
 _LONGEST_DIAGONAL = 128
@@ -75,6 +76,9 @@ class Space(NamedTuple):
     buckets: NDArray[np.uint32]  # each one's top node
     block: Bits
     state: NDArray[np.int64]
+    best: Bits  # these three are those of a `Fringe`
+    lists: Bits
+    children: Bits
     successors: NDArray[np.uint8]
     straight: int  # the length of such a move
     diagonal: int
@@ -96,7 +100,7 @@ class _Search(NamedTuple):
 @functools.cache
 def _tabulate(corners: str) -> NDArray[np.uint8]:
     """Return the canonical moves, by the move before and the nine bits of `look_around`."""
-    bits = np.arange(512)[:, None] >> (_DELTAS @ (3, 1) + 4) & 1
+    bits = np.arange(512)[:, None] >> (DELTAS @ (3, 1) + 4) & 1
     return tabulate_successors(corners)[:, bits @ (1 << np.arange(8))].reshape(-1).copy()
 
 
@@ -112,6 +116,9 @@ def _make_space(grid: Grid) -> Space:
         np.zeros(_RING, np.uint32),
         np.empty(128, np.uint64),
         np.array([-1, 0, 0, 0, 0], np.int64),
+        np.empty(64 * len(by_rows) * (diagonal != straight), np.uint64),
+        fringe.make_lists(rows, cols) if diagonal != straight else np.empty(0, np.uint64),
+        fringe.tabulate_children(straight, diagonal),
         _tabulate(grid.rules.corners),
         straight,
         diagonal,
@@ -194,7 +201,7 @@ def _jump(search: _Search, count: int, parent: int, move: Word) -> int:
     """Make one move from a node as a jump."""
     space, node = search.space, search.nodes[U(parent)]
     row, col, cost = signed(node.row), signed(node.col), node.cost
-    down, right = _DELTAS[move, 0], _DELTAS[move, 1]
+    down, right = DELTAS[move, 0], DELTAS[move, 1]
     natural = moves = ONE << move
     if down and right:
         natural = U(space.successors[U(512) * move + U(511)])
@@ -221,7 +228,7 @@ def _step(search: _Search, count: int, parent: int, move: Word) -> int:
     With unit diagonals so many ways tie that heading straight for the goal beats any pruning.
     """
     space, node = search.space, search.nodes[U(parent)]
-    row, col = node.row + _DELTAS[move, 0], node.col + _DELTAS[move, 1]
+    row, col = node.row + DELTAS[move, 0], node.col + DELTAS[move, 1]
     cost = node.cost + (space.diagonal if move >= U(4) else space.straight)
     entered_by = AT_START if space.diagonal == space.straight else signed(move)
     return _reach(search, count, parent, row, col, entered_by, cost)
@@ -268,6 +275,41 @@ def _expand(search: _Search, count: int, done: int, now: int, most: int) -> tupl
     return count, done, -1
 
 
+@inline
+def _forget(space: Space) -> None:
+    for at in range(U(space.state[_FIRST_SEEN]), U(space.state[_LAST_SEEN])):
+        space.seen[at] = 0
+
+
+@inline
+def _remember(space: Space, rows: Plane, top: int, bottom: int) -> None:
+    """Note the first and last row in which cells may be `seen`."""
+    space.state[_FIRST_SEEN] = position(rows, top, 0) // 64
+    space.state[_LAST_SEEN] = position(rows, bottom + 1, 0) // 64
+
+
+@routine
+def _fringe_of(space: Space, layout: Layout) -> Fringe:
+    rows, lengths = Plane(space.by_rows, pitch_of(layout.cols)), (space.straight, space.diagonal)
+    tables = space.successors, space.children
+    return Fringe(rows, space.seen, space.best, space.lists, *tables, *lengths)
+
+
+@routine
+def _search_fringe(space: Space, layout: Layout, query: Any, budget: int) -> tuple[int, int]:
+    """Return the steps and the cells expanded."""
+    memory = _fringe_of(space, layout)
+    start, goal = divmod(query.start, layout.cols), divmod(query.goal, layout.cols)
+    _forget(space)
+    cost, expanded, bound = fringe.search(memory, start, goal, budget)
+    far = bound // space.straight
+    _remember(space, memory.rows, max(start[0] - far, 0), min(start[0] + far, layout.rows - 1))
+    if cost < 0:
+        return cost, expanded
+    query.cost = cost / space.straight
+    return fringe.walk_back(memory, goal, np.empty((0, 2), np.int32)), expanded
+
+
 @routine
 def _search(
     space: Space, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
@@ -286,9 +328,13 @@ def _search(
     corridors = not state[_HAS_SQUARES] and (state[_CLUTTERED] or not space.early)
     if corridors and allowance < UNLIMITED:
         return UNFINISHED, 0, (nodes, 0)
-    most = min(budget + 1, allowance if unit else UNLIMITED)
-    for at in range(U(state[_FIRST_SEEN]), U(state[_LAST_SEEN])):
-        space.seen[at] = 0
+    spent = 0
+    if state[_CLUTTERED] and not unit:
+        steps, spent = _search_fringe(space, layout, query, budget)
+        if steps != UNFINISHED or spent > budget:
+            return steps, spent, (nodes, 0)
+    most = min(budget - spent + 1, allowance if unit else UNLIMITED)
+    _forget(space)
     for at in range(U(_RING)):
         space.buckets[at] = 0
 
@@ -310,35 +356,48 @@ def _search(
     top = bottom = row
     for at in range(1, count):
         top, bottom = min(top, nodes[at].row), max(bottom, nodes[at].row)
-    state[_FIRST_SEEN] = position(rows, top, 0) // 64
-    state[_LAST_SEEN] = position(rows, bottom + 1, 0) // 64
+    _remember(space, rows, top, bottom)
 
     goal = at = _goal_node(search)
     if now >= 0 or not goal:
-        return NO_WAY if now < 0 else UNFINISHED, done, (nodes, 0)
+        return NO_WAY if now < 0 else UNFINISHED, spent + done, (nodes, 0)
     query.cost, steps = nodes[goal].cost / space.straight, 0
     while nodes[at].parent:
         node, at = nodes[at], signed(nodes[at].parent)
         steps += max(abs(node.row - nodes[at].row), abs(node.col - nodes[at].col))
-    return steps, done, (nodes, goal)
+    return steps, spent + done, (nodes, goal)
 
 
-@helper
+@inline
+def _write_leg(
+    path: Path, row: int, col: int, step: int, move: tuple[int, int], count: int
+) -> tuple[int, int, int]:
+    """Write some cells in a line, from a step back. Return the next cell and its step."""
+    row, col, step = row + count * move[0], col + count * move[1], step - count
+    for done in range(1, count + 1):
+        path.flat[U(2 * (step + done))] = row - done * move[0]
+        path.flat[U(2 * (step + done) + 1)] = col - done * move[1]
+    return row, col, step
+
+
+@routine
 def _retrace(
     space: Space, layout: Layout, bits: Bits, query: Any, found: tuple[Any, int], path: Path
 ) -> None:
     """From its parent a node was reached diagonally and then straight, so go straight first."""
     nodes, at = found
-    row, col, step = signed(nodes[at].row), signed(nodes[at].col), U(len(path) - 1)
+    if not at:
+        fringe.walk_back(_fringe_of(space, layout), divmod(query.goal, layout.cols), path)
+        return
+    row, col, step = signed(nodes[at].row), signed(nodes[at].col), len(path) - 1
     while nodes[U(at)].parent:
         at = signed(nodes[U(at)].parent)
         down, right = nodes[U(at)].row - row, nodes[U(at)].col - col
         both, longer = min(abs(down), abs(right)), max(abs(down), abs(right))
-        for left in range(longer, 0, -1):
-            path[step, 0], path[step, 1] = row, col
-            row += np.sign(down) if abs(down) > both or left <= both else 0
-            col += np.sign(right) if abs(right) > both or left <= both else 0
-            step -= ONE
+        rise, run = np.sign(down), np.sign(right)
+        aside = (rise, 0) if abs(down) > both else (0, run)
+        row, col, step = _write_leg(path, row, col, step, aside, longer - both)
+        row, col, step = _write_leg(path, row, col, step, (rise, run), both)
     path[0, 0], path[0, 1] = row, col
 
 

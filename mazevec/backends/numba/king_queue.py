@@ -30,7 +30,7 @@ from mazevec.backends.numba.planes import (
 )
 from mazevec.backends.numba.table import answer_all, compile_loop
 from mazevec.backends.numba.vectors import LANES, load, repeat, store
-from mazevec.backends.numba.words import ONE, TOP, ZERO, U, Word, choose, count_bits, signed
+from mazevec.backends.numba.words import ONE, TOP, U, choose, count_bits, signed
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, Queries
 from mazevec.model.masks import Bits, Mask

@@ -26,12 +26,12 @@ from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.vectors import (
     LANES,
     any_set,
-    as_doubles,
-    as_words,
     lesser,
     load,
     repeat,
     store,
+    view,
+    widen,
 )
 from mazevec.backends.numba.words import ALL, ONE, ZERO, U, Word, choose, signed
 
@@ -78,7 +78,7 @@ def _tile_at(tiles: Tiles, row: int, col: int) -> int:
 @inline
 def _copy(values: Any, first: int, count: int, costs: NDArray[np.float64], at: Word) -> None:
     if count >= WIDTH:
-        store(costs, at, as_doubles(load(values, U(first))))
+        store(costs, at, widen(load(values, U(first)), np.float64))
     else:
         for col in range(WIDTH):
             costs[at + U(col)] = values[U(first + col)] if col < count else math.inf
@@ -152,7 +152,7 @@ def _sweep(tiles: Tiles, at: Word, ahead: Word) -> bool:
         after, beside = load(best, at + ahead), lesser(load(best, at - ONE), load(best, at + ONE))
         new = lesser(lesser(lesser(beside, after), before) + load(tiles.costs, at), old)
         store(best, at, new)
-        changed = changed | as_words(new) ^ as_words(old)
+        changed = changed | view(new, np.uint64) ^ view(old, np.uint64)
         before, old, at = new, after, at + ahead
     return bool(any_set(changed))
 

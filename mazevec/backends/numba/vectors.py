@@ -1,11 +1,15 @@
-"""Eight numbers at a time, for loops that are too short for the compiler to vectorise unaided.
+"""A few numbers at a time, for loops that are too short for the compiler to vectorise unaided.
 
-A vector is a value, like an integer, which LLVM keeps in whatever registers the processor has.
-Vectors have `+`, and those of words have `&`, `|`, `^`, `<<` and `>>` too.
+A vector is a value, like an integer, which LLVM keeps in whatever registers the processor has. It
+has eight *lanes* unless another count is given. Counts, and choices among lanes, must be constants.
+
+Operators work lane by lane. Floats have `+`. Integers also have `-`, `&`, `|`, `^`, `<<` and `>>`,
+and wrap round; their `==`, `!=` and `>` give a vector of *flags*. A plain integer on the right
+stands for itself in every lane.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -17,54 +21,82 @@ Vector: TypeAlias = Any
 
 LANES = 8
 
-_intrinsic: Any = intrinsic
+_intrinsic: Any = intrinsic(prefer_literal=True)
 _INDEX = ir.IntType(32)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
-    def __init__(self, item: Any) -> None:
-        self.item = item
-        super().__init__(f"vector({item})")
+    def __init__(self, item: Any, count: Any) -> None:
+        self.item, self.count = types.unliteral(item), getattr(count, "literal_value", count)
+        self.is_float = isinstance(item, types.Float)
+        self.is_signed = getattr(item, "signed", False)
+        self.width = getattr(item, "bitwidth", 1)
+        floats = ir.FloatType() if self.width == 32 else ir.DoubleType()
+        self.code = ir.VectorType(floats if self.is_float else ir.IntType(self.width), self.count)
+        super().__init__(f"vector({self.count} x {self.item})")
 
 
-@register_model(_VectorType)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _VectorType) -> None:
-        item = manager.lookup(kind.item).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(item, LANES))
+register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.code))
 
 
-def _point_at(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Return the address of the vector that begins at `args[0][args[1]]`."""
+def _shuffle(builder: Any, one: Any, other: Any, lanes: Iterable[int]) -> Any:
+    chosen = list(lanes)
+    return builder.shuffle_vector(one, other, ir.VectorType(_INDEX, len(chosen))(chosen))
+
+
+def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: _VectorType) -> Any:
+    if isinstance(given, _VectorType):
+        return value
+    item = context.cast(builder, value, given, kind.item)
+    first = builder.insert_element(kind.code(None), item, _INDEX(0))
+    return _shuffle(builder, first, first, [0] * kind.count)
+
+
+def _point_at(context: Any, builder: Any, signature: Any, args: Any, kind: _VectorType) -> Any:
+    """Return the address of the vector that begins at `args[0].flat[args[1]]`."""
     array, at = context.make_array(signature.args[0])(context, builder, args[0]), args[1]
     if context.enable_boundscheck:
-        for end in (at, builder.add(at, at.type(LANES - 1))):
+        for end in (at, builder.add(at, at.type(kind.count - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
-    kind = context.get_value_type(_VectorType(signature.args[0].dtype))
-    return builder.bitcast(builder.gep(array.data, [at]), kind.as_pointer())
+    return builder.bitcast(builder.gep(array.data, [at]), kind.code.as_pointer())
 
 
-def _load(_: Any, array: Any, at: Any) -> Any:
+def _load(_: Any, array: Any, at: Any, count: Any = LANES) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_point_at(context, builder, signature, args), align=1)
+        return builder.load(_point_at(context, builder, signature, args, kind), align=1)
 
-    return _VectorType(array.dtype)(array, types.uint64), generate
+    kind = _VectorType(array.dtype, count)
+    return kind(array, types.uint64, types.literal(kind.count)), generate
 
 
 def _store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _point_at(context, builder, signature, args), align=1)
-        return context.get_dummy_value()
+        builder.store(args[2], _point_at(context, builder, signature, args, vector), align=1)
 
-    return types.void(array, types.uint64, _VectorType(array.dtype)), generate
+    return types.void(array, types.uint64, _VectorType(array.dtype, vector.count)), generate
 
 
-def _repeat(_: Any, number: Any) -> Any:
+def _store_front(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(ir.VectorType(args[0].type, LANES)(None), args[0], _INDEX(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+        target = context.make_array(array)(context, builder, args[0])
+        first, room = builder.gep(target.data, [args[1]]), builder.sub(target.nitems, args[1])
+        fits = builder.icmp_signed(">=", room, room.type(vector.count))
+        with builder.if_else(fits, likely=True) as (whole, part):
+            with whole:
+                builder.store(args[2], builder.bitcast(first, vector.code.as_pointer()), align=1)
+            with part, cgutils.for_range(builder, room) as loop:
+                item = builder.extract_element(args[2], loop.index)
+                builder.store(item, builder.gep(first, [loop.index]))
 
-    return _VectorType(number)(number), generate
+    return types.void(array, types.uint64, _VectorType(array.dtype, vector.count)), generate
+
+
+def _repeat(_: Any, number: Any, count: Any = LANES) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _as_vector(context, builder, args[0], kind.item, kind)
+
+    kind = _VectorType(number, count)
+    return kind(kind.item, types.literal(kind.count)), generate
 
 
 def _lesser(_: Any, one: Any, other: Any) -> Any:
@@ -74,18 +106,43 @@ def _lesser(_: Any, one: Any, other: Any) -> Any:
     return one(one, one), generate
 
 
-def _as_words(_: Any, vector: Any) -> Any:
+def _where(_: Any, flags: Any, yes: Any, no: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], context.get_value_type(signature.return_type))
+        return builder.select(args[0], args[1], _as_vector(context, builder, args[2], no, yes))
 
-    return _VectorType(types.uint64)(vector), generate
+    return yes(flags, yes, no), generate
 
 
-def _as_doubles(_: Any, vector: Any) -> Any:
+def _widen(_: Any, vector: Any, item: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.fpext(args[0], context.get_value_type(signature.return_type))
+        extend = builder.sext if vector.is_signed else builder.zext
+        return (builder.fpext if vector.is_float else extend)(args[0], kind.code)
 
-    return _VectorType(types.float64)(vector), generate
+    kind = _VectorType(item.dtype, vector.count)
+    return kind(vector, item), generate
+
+
+def _view(_: Any, vector: Any, item: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], kind.code)
+
+    kind = _VectorType(item.dtype, vector.count * vector.width // item.dtype.bitwidth)
+    return kind(vector, item), generate
+
+
+def _to_flags(_: Any, word: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(builder.trunc(args[0], ir.IntType(kind.count)), kind.code)
+
+    kind = _VectorType(types.boolean, count)
+    return kind(types.uint64, count), generate
+
+
+def _to_word(_: Any, flags: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(flags.count)), ir.IntType(64))
+
+    return types.uint64(flags), generate
 
 
 def _any_set(_: Any, words: Any) -> Any:
@@ -93,34 +150,71 @@ def _any_set(_: Any, words: Any) -> Any:
         flags = builder.icmp_unsigned("!=", args[0], args[0].type(None))
         return builder.icmp_unsigned("!=", builder.bitcast(flags, mask), mask(0))
 
-    mask = ir.IntType(LANES)
+    mask = ir.IntType(words.count)
     return types.boolean(words), generate
 
 
-load = _intrinsic(_load)  # array[at : at + 8]
-store = _intrinsic(_store)  # array[at : at + 8] = vector
+def _slide(_: Any, one: Any, other: Any, first: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _shuffle(builder, args[0], args[1], lanes)
+
+    lanes = range(first.literal_value, first.literal_value + one.count)
+    return one(one, one, first), generate
+
+
+def _interleave(_: Any, one: Any, other: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _shuffle(builder, args[0], args[1], lanes)
+
+    lanes = [lane + side for lane in range(one.count) for side in (0, one.count)]
+    return _VectorType(one.item, len(lanes))(one, one), generate
+
+
+load = _intrinsic(_load)  # array.flat[at : at + count]
+store = _intrinsic(_store)  # array.flat[at : at + count] = vector
+store_front = _intrinsic(_store_front)  # the same, less any lanes that would pass the array's end
 repeat = _intrinsic(_repeat)  # the vector that has one number in every lane
 lesser = _intrinsic(_lesser)  # of two floats or vectors of them; a NaN in the first is passed over
-as_doubles = _intrinsic(_as_doubles)  # the values of singles or doubles
-as_words = _intrinsic(_as_words)  # the bits of doubles
-any_set = _intrinsic(_any_set)  # whether any word is other than 0
+where = _intrinsic(_where)  # np.where(flags, yes, no), where `no` may be a plain integer
+widen = _intrinsic(_widen)  # vector.astype(item), for a type that is no narrower
+view = _intrinsic(_view)  # vector.view(item)
+to_flags = _intrinsic(_to_flags)  # a flag for each of the lowest `count` bits of a word
+to_word = _intrinsic(_to_word)  # a bit for each flag
+any_set = _intrinsic(_any_set)  # whether any integer is other than 0
+slide = _intrinsic(_slide)  # np.append(one, other)[first : first + count]
+interleave = _intrinsic(_interleave)  # one[0], other[0], one[1], other[1] and so on
 
 
-def _define(symbol: Callable[..., Any], instruction: str) -> None:
+def _define(name: str, instruction: str) -> None:
+    """Give vectors an operator. `instruction` is LLVM's name for it, or a comparison's symbol."""
+    compares = instruction in ("==", "!=", ">")
+
     def find_type(one: Any, other: Any) -> Any:
-        return one if isinstance(one, _VectorType) and one == other else None
+        if isinstance(one, _VectorType) and (other == one or isinstance(other, types.Integer)):
+            return _VectorType(types.boolean, one.count) if compares else one
+        return None
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        is_float = isinstance(signature.return_type.item, types.Float)
-        return getattr(builder, "f" * is_float + instruction)(*args)
+        kind, given = signature.args
+        pair = args[0], _as_vector(context, builder, args[1], given, kind)
+        if compares:
+            compare = builder.icmp_signed if kind.is_signed else builder.icmp_unsigned
+            return compare(instruction, *pair)
+        return getattr(builder, "f" * kind.is_float + instruction)(*pair)
 
-    type_callable(symbol)(lambda _: find_type)
-    lower_builtin(symbol, _VectorType, _VectorType)(generate)
+    for spelling in (name,) if compares else (name, f"i{name}"):
+        symbol = getattr(operator, f"__{spelling}__")
+        type_callable(symbol)(lambda _: find_type)
+        lower_builtin(symbol, _VectorType, types.Any)(generate)
 
 
-_define(operator.add, "add")
-_define(operator.and_, "and_")
-_define(operator.or_, "or_")
-_define(operator.xor, "xor")
-_define(operator.lshift, "shl")
-_define(operator.rshift, "lshr")
+_define("add", "add")
+_define("sub", "sub")
+_define("and", "and_")
+_define("or", "or_")
+_define("xor", "xor")
+_define("lshift", "shl")
+_define("rshift", "lshr")
+_define("eq", "==")
+_define("ne", "!=")
+_define("gt", ">")
