@@ -52,7 +52,7 @@ _STATE = np.dtype(
             "left",
             "right",
             "lowest",  # no row below this is reached
-            "start",  # the places of the last query
+            "start",  # the places of the beeline's ends, while no strip is laid
             "goal",
         )
     ],
@@ -253,8 +253,9 @@ def _search(
     """Return the steps, the words dilated, and whether the path is the beeline."""
     state = space.state[0]
     state.turned, _, start, goal = _turn(layout, query)
-    state.start, state.goal, state.right = query.start, query.goal, 0
+    state.start, state.goal, state.right = query.start, query.start, 0
     if _is_clear(layout, bits, query):
+        state.goal = query.goal
         return goal[0] - start[0], goal[0] - start[0], True
     if _has_long_runs(layout, bits, query):
         return UNFINISHED, 0, False

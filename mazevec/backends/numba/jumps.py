@@ -84,6 +84,7 @@ class Space(NamedTuple):
     diagonal: int
     shift: int  # a bucket spans 2 ** shift
     early: int  # see `planes.jump`
+    is_king: bool
 
 
 class _Search(NamedTuple):
@@ -124,6 +125,7 @@ def _make_space(grid: Grid) -> Space:
         diagonal,
         max(straight.bit_length() - 2, 0),
         int(grid.rules.corners != "avoid"),
+        grid.rules.unit and grid.rules.corners == "cut",
     )
 
 
@@ -326,7 +328,7 @@ def _search(
             lay_columns(columns, layout, bits, query.layer, space.block)
     unit = space.diagonal == space.straight
     corridors = not state[_HAS_SQUARES] and (state[_CLUTTERED] or not space.early)
-    if corridors and allowance < UNLIMITED:
+    if (corridors or (space.is_king and state[_CLUTTERED])) and allowance < UNLIMITED:
         return UNFINISHED, 0, (nodes, 0)
     spent = 0
     if state[_CLUTTERED] and not unit:
@@ -407,6 +409,7 @@ _loop = compile_loop(Space, _search, _retrace)
 def answer(queries: Queries) -> bool:
     """Answer the queries. If it may, it leaves mazes of corridors to a breadth-first search.
 
-    With unit diagonals it also leaves that a query which has cost about as much as it would.
+    With unit diagonals it also leaves that a query which has cost about as much as it would. And it
+    leaves king moves in clutter, since `bands` has taken those that A* would find quickly.
     """
     return answer_all(queries, _make_space, _loop, _find_reached, 256 + queries.grid.cells // 64)

@@ -195,8 +195,7 @@ def _point_at_byte(context: Any, builder: Any, signature: Any, args: Any) -> Any
     return builder.bitcast(address, ir.IntType(16).as_pointer())
 
 
-@_intrinsic
-def _two_bytes(_: Any, words: Any, at: Any) -> Any:
+def _load_pair(_: Any, words: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = builder.load(_point_at_byte(context, builder, signature, args), align=1)
         return builder.zext(value, ir.IntType(64))
@@ -204,8 +203,7 @@ def _two_bytes(_: Any, words: Any, at: Any) -> Any:
     return types.uint64(words, types.uint64), generate
 
 
-@_intrinsic
-def _set_two_bytes(_: Any, words: Any, at: Any, value: Any) -> Any:
+def _store_pair(_: Any, words: Any, at: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _point_at_byte(context, builder, signature, args), align=1)
         return context.get_dummy_value()
@@ -213,9 +211,16 @@ def _set_two_bytes(_: Any, words: Any, at: Any, value: Any) -> Any:
     return types.void(words, types.uint64, types.uint16), generate
 
 
+_two_bytes = _intrinsic(_load_pair)  # the 16 bits from any byte of an array on
+_set_two_bytes = _intrinsic(_store_pair)
+
+
 @inline
 def take_around(rows: Plane, at: Word) -> Word:
-    """Do `look_around`, and clear those nine cells."""
+    """Do `look_around`, and clear those nine cells.
+
+    A read that partly overlaps a recent write must wait for it, so both are as narrow as can be.
+    """
     words, byte, line = rows.words, at - ONE >> _THREE, U(rows.pitch) >> _THREE
     shift = at - ONE & _SEVEN
     above, here = _two_bytes(words, byte - line), _two_bytes(words, byte)
