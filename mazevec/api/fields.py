@@ -24,6 +24,7 @@ from mazevec.planning.windows import cut_windows
 from mazevec.threads import count_workers
 
 _RANGE_CELLS = 1 << 21
+_IN_PLACE_CELLS = 1 << 24  # of a range that needs no copy
 
 
 @on_any_device
@@ -145,7 +146,9 @@ def _fill(
         return lone
     out = np.empty((*items.batch, *one), storage.dtype) if out is None else out
     stack = np.asarray(out) if items.batch else np.asarray(out)[None]
-    items.run(lambda part: fill(part, stack[part.span]), _RANGE_CELLS, workers)
+    in_place = native and stack.flags.carray and masks is None and limit is None
+    cells = _IN_PLACE_CELLS if in_place else _RANGE_CELLS
+    items.run(lambda part: fill(part, stack[part.span]), cells, workers)
     return out
 
 

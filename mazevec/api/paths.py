@@ -17,7 +17,8 @@ from mazevec.model.labels import Downhill, LineUp, Marks, find_tolerance
 from mazevec.model.map import Map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.planning.fields import fill_fields
+from mazevec.planning.backends import can_compile
+from mazevec.planning.fields import dilates, fill_fields
 from mazevec.planning.marks import search_marks
 from mazevec.planning.plan import run_kernel
 from mazevec.planning.tracing import trace
@@ -149,12 +150,13 @@ def best_moves(
     """
     items = Items(ground := Ground.of(walls, movement), on_wall, goal=goal)
     out = np.empty((items.count, len(ground.grid.moves), *ground.grid.shape), np.bool_)
+    compiled = dilates(ground.grid.rules) and can_compile()
 
     def work(part: Part) -> None:
         job = Downhill(part.grid, part.layers, _fill_toward(part, 0), out[part.span])
-        run_kernel("downhill", job, compile=False)
+        run_kernel("downhill", job, compile=compiled)
 
-    items.run(work, _CACHED_CELLS, workers)
+    items.run(work, _CACHED_CELLS * (4 if compiled else 1), workers)
     moves: Mask = items.unwrap(out)
     return moves
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from mazevec.api.ground import Ground
 from mazevec.api.items import Items, Part
 from mazevec.model.grid import Grid
-from mazevec.model.labels import Regions
+from mazevec.model.labels import Diameters, Regions
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
 from mazevec.planning.bulk import is_flooded
@@ -62,7 +62,7 @@ def diameter(
 
     def work(part: Part) -> None:
         plain = Grid(part.grid.bits, part.grid.shape, part.grid.layers, moves).keep()
-        out[part.span] = find_diameters(plain, part.layers)
+        find_diameters(Diameters(plain, part.layers, out[part.span]))
 
     items.run(work, _RANGE_CELLS, workers)
     return items.unwrap(out)

@@ -22,6 +22,10 @@ class Storage(NamedTuple):
         """Check the arguments of `cost_field`, or those of `distance_field`."""
         if out is not None and not (isinstance(out, np.ndarray) and out.flags.writeable):
             raise MazeError("out must be a NumPy array that can be written to")
+        if dtype is None and unreachable is None and out is None:  # the checks show on a small grid
+            return cls(
+                np.dtype(np.float64 if costs else np.int32), math.inf if costs else -1, costs
+            )
         usual = out.dtype if out is not None else np.float64 if costs else np.int32
         try:
             chosen: np.dtype[Any] = np.dtype(usual if dtype is None else dtype)

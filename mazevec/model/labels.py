@@ -40,6 +40,14 @@ class Regions:
         return list_moves(STRAIGHT, rules.ndim) if rules.minds_corners else self.grid.moves
 
 
+class Diameters(NamedTuple):
+    """The longest shortest path of each of some layers."""
+
+    grid: Grid
+    layers: Indices
+    out: Indices
+
+
 class Bounds(NamedTuple):
     """One round of `planning.diameters`: fields to learn from, and the bounds that they tighten."""
 

@@ -22,13 +22,24 @@ from numpy.typing import NDArray
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import Fields
-from mazevec.model.labels import Bounds, Regions
+from mazevec.model.labels import Bounds, Diameters, Regions
+from mazevec.planning.backends import can_compile
 from mazevec.planning.fields import fill_fields
 from mazevec.planning.plan import run_kernel
 
+_FEW_CELLS = 256  # up to here it is quicker to search from all of them at once
 
-def find_diameters(grid: Grid, layers: Indices) -> NDArray[np.int32]:
-    """Return the diameters of some layers, on which every move costs 1."""
+
+def find_diameters(job: Diameters) -> None:
+    """Do the job, on a grid where every move costs 1."""
+    grid, layers, out = job
+    if grid.rules.classic and grid.cells <= _FEW_CELLS and can_compile():
+        run_kernel("balls", job, compile=True)
+    else:
+        out[:] = _bound(grid, layers)
+
+
+def _bound(grid: Grid, layers: Indices) -> NDArray[np.int32]:
     run_kernel("regions", regions := Regions(grid, layers), compile=True)
     members, firsts, owners = regions.members, regions.firsts, regions.owners
     sizes = np.diff(firsts).astype(np.int32)

@@ -1,5 +1,6 @@
 """The choice of kernels for fields."""
 
+import math
 from typing import Any
 
 from numpy.typing import NDArray
@@ -8,27 +9,48 @@ from mazevec.model.grid import Rules
 from mazevec.model.jobs import Fields
 from mazevec.planning.backends import can_compile
 from mazevec.planning.bulk import is_dense
-from mazevec.planning.plan import Plan, make_plan
+from mazevec.planning.plan import run_kernel
+
+_SMALL = 32  # rows and columns; such a grid fits in registers
+_THIN = 8  # rows or columns; a grid with fewer would leave its tiles mostly empty
+_WORTH_TRYING = 1 << 14  # cells in all; on fewer, a kernel saves less than a vain call costs
 
 
-def plan_fields(rules: Rules, compile: bool = True) -> Plan:
-    """Return the plan for fields."""
-    return make_plan(choose_fields(rules, compile and can_compile()), compile)
-
-
-def fill_fields(fields: Fields) -> NDArray[Any]:
-    """Fill any number of fields, and return them."""
-    rules, shape = fields.grid.rules, fields.grid.shape
-    dense = is_dense(rules, shape, len(fields.layers))
-    make_plan(choose_fields(rules, can_compile(), dense), True).run(fields)
+def fill_fields(fields: Fields, compile: bool = True) -> NDArray[Any]:
+    """Fill any number of fields, and return them. Unless `compile` is set, do without Numba."""
+    grid, given = fields.grid, fields.out
+    names = choose_fields(grid.rules, grid.shape, len(fields.layers), compile and can_compile())
+    for name in names:
+        # The room that one kernel made is let go, since the next may know a cheaper place.
+        fields.out, fields.may_give_up = given, name != names[-1]
+        if run_kernel(name, fields, compile=compile):
+            break
     return fields.room()
 
 
-def choose_fields(rules: Rules, compiled: bool, dense: bool = False) -> tuple[str, ...]:
-    """Return the names of the kernels that fill fields. `dense` is what `is_dense` says."""
+def dilates(rules: Rules) -> bool:
+    """Say whether a step of a wave is a plain dilation of a flat grid."""
+    return rules.unit and rules.ndim == 2 and not rules.minds_corners
+
+
+def choose_fields(
+    rules: Rules, shape: tuple[int, ...], count: int, compiled: bool
+) -> tuple[str, ...]:
+    """Return the names of the kernels to try on `count` fields. The last one serves them all."""
     if not compiled:
         return ("frontier-field",) if rules.unit else ("csgraph-field",)
-    last = "flat-field" if rules.classic else "unit-field" if rules.unit else "cost-field"
-    if rules.unit and rules.ndim == 3 and not rules.diagonal:
-        return "swept-field", last
-    return ("lane-field", last) if dense else (last,)
+    if not rules.unit:
+        tiled = rules.weighted and rules.ndim == 2 and not rules.diagonal
+        return ("tiled-field", "cost-field") if tiled else ("cost-field",)
+    queue = "flat-field" if rules.classic else "unit-field"
+    if not dilates(rules):
+        return (queue,) if rules.diagonal else ("swept-field", queue)
+    last = ("lane-field", queue) if is_dense(rules, shape, count) else (queue,)
+    if max(shape) <= _SMALL:
+        return ("small-field", *last) if rules.classic else last
+    if len(last) > 1 and (rules.diagonal or min(shape) <= _SMALL):  # lanes waste less than tiles
+        return last
+    tiles = ("wave-field",) if min(shape) >= _THIN else ()
+    if rules.diagonal:
+        return *tiles, queue
+    return ("swept-field", *tiles, queue) if count * math.prod(shape) > _WORTH_TRYING else (queue,)

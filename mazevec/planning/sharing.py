@@ -4,7 +4,7 @@ import numpy as np
 
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import Fields, Queries
-from mazevec.planning.fields import plan_fields
+from mazevec.planning.fields import fill_fields
 from mazevec.planning.plan import describe_task, plan_search
 from mazevec.threads import run_all
 
@@ -34,8 +34,7 @@ def share(queries: Queries, workers: int) -> None:
 
         def work(group: Indices, common: str = common, other: str = other) -> None:
             fields = Fields(grid, np.zeros(1, np.int64), table[common][group[:1]])
-            plan_fields(grid.rules).run(fields)
-            table["steps"][group] = fields.room().take(table[other][group])
+            table["steps"][group] = fill_fields(fields).take(table[other][group])
 
         spans = zip(firsts[paying], sizes[paying], strict=True)
         run_all(work, [rows[first : first + size] for first, size in spans], workers)

@@ -104,12 +104,14 @@ def test_diameters_are_exact_where_two_sweeps_are_not(monkeypatch):
     each = np.arange(len(walls))
     first = (table >= 0).sum(axis=2).argmax(axis=1)
     swept = table[each, table[each, first].argmax(axis=1)].max(axis=1)
+    assert np.array_equal(mv.diameter(walls), table.max(axis=(1, 2)))
     searches, fill = [], diameters.fill_fields
+    monkeypatch.setattr(diameters, "_FEW_CELLS", 0)
     monkeypatch.setattr(diameters, "fill_fields", lambda f: searches.extend(f.layers) or fill(f))
     found = mv.diameter(walls)
     assert np.array_equal(found, table.max(axis=(1, 2)))
     assert (found > swept).any()
-    assert len(searches) < 7 * len(walls)
+    assert 0 < len(searches) < 7 * len(walls)
 
 
 def test_the_diameter_of_a_ring_and_of_many_rooms():

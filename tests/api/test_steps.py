@@ -57,8 +57,8 @@ def test_queries_on_one_map(strategy, kind, side):
 
 
 def test_far_queries_that_share_an_end_share_a_field_and_near_ones_do_not(monkeypatch):
-    calls, plan = [], sharing.plan_fields
-    monkeypatch.setattr(sharing, "plan_fields", lambda rules: calls.append(1) or plan(rules))
+    calls, fill = [], sharing.fill_fields
+    monkeypatch.setattr(sharing, "fill_fields", lambda fields: calls.append(1) or fill(fields))
     walls = mv.generate("dfs", 201).walls
     cells, field = np.argwhere(~walls)[::40], oracle.distances(walls, [(1, 1)])
     assert np.array_equal(mv.count_steps(walls, (1, 1), cells), field[tuple(cells.T)])

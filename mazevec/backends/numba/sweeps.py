@@ -11,75 +11,111 @@ can reach, and moves outward are free. Here are the levels round some walls:
 A level sweeps the whole grid, which pays only where levels are few. In a volume they mostly are,
 since there are so many ways round a wall.
 
-The arrays have a line of words for each row, with empty lines and words all round.
+The arrays hold *strips* of 64 columns, with a word for each row. An empty word lies before and
+after each floor, and an empty strip at both sides.
 """
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, inline, kernel
+from mazevec.backends.numba.vectors import load, repeat, store, store_front, to_flags, where
 from mazevec.backends.numba.words import (
     ALL,
     ONE,
     TOP,
     ZERO,
     U,
+    Word,
     count_bits,
     flood_left,
     flood_right,
-    mark_bytes,
     open_cells,
+    prefetch,
     signed,
 )
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import NO_WAY, Fields
 from mazevec.model.masks import Bits
 
-_MOST_LEVELS = 64  # they cost about what a queue pays for the whole volume
-_TRIAL_LEVELS = 6  # by then a wave that is worth following has reached a 64th of the cells
+Triple = tuple[int, ...]  # floors, rows and columns, or one of each
+
+# The arrays of a `space`. Levels take turns in two for their waves, and fields add some for digits.
+_FREE, _LEFT, _WAVES, ARRAYS = 0, 1, 2, 4
+
+_MOST_DIGITS = 6  # of a level; 64 levels cost about what a queue pays for a whole volume
+_TRIAL_LEVELS = 6  # by then a wave that is worth following has reached a 64th of a volume
+_MOST_FLAT_LEVELS = 24  # on one floor, the next kernel is quicker than a queue
+_RUN = 16  # cells that are added to at once
+_AHEAD = 1024  # cells, at which the memory of a field is fetched
 
 
 @inline
-def _flood_line(left: Any, wave: Any, line: int, col: int) -> None:
-    """Flood a line outward from a column, from the seeds in `wave` through what is `left`."""
-    at, middle, bit = U(line), (col >> 6) + 1, ONE << U(col & 63)
-    carry, half = ZERO, ~(bit - ONE)
-    for word in range(middle, left.shape[1] - 1):
-        free = left[at, U(word)] & half
-        found = flood_right((wave[at, U(word)] | carry) & free, free)
-        wave[at, U(word)] |= found
-        carry, half = found >> TOP, ALL
-    carry, half = ZERO, bit | bit - ONE
-    for word in range(middle, 0, -1):
-        free = left[at, U(word)] & half
-        seeds = (wave[at, U(word)] | carry) & free
-        found = flood_left(seeds, free) if seeds else ZERO
-        wave[at, U(word)] |= found
-        carry, half = found << TOP, ALL
-    for word in range(1, left.shape[1] - 1):
-        left[at, U(word)] ^= wave[at, U(word)]
+def line_of(floor: int, row: int, rows: int) -> int:
+    """Return where a row lies in a strip."""
+    return floor * (rows + 1) + row + 1
+
+
+@inline
+def count_words(shape: Triple) -> tuple[int, int]:
+    """Return the shape of one of the arrays."""
+    return (shape[2] + 63) // 64 + 2, line_of(shape[0], 0, shape[1])
+
+
+@inline
+def wave_of(level: int) -> int:
+    """Return which array holds a level's cells."""
+    return _WAVES + (level & 1)
 
 
 @helper
-def sweep(left: Any, wave: Any, shape: tuple[int, int], source: tuple[int, int, int]) -> None:
-    """Flood one level from its seeds in `wave`, and take it out of `left`."""
-    (floors, rows), (source_floor, source_row, col) = shape, source
-    for nth_floor in range(floors):
-        floor = _outward(nth_floor, source_floor, floors)
-        for nth_row in range(rows):
-            row = _outward(nth_row, source_row, rows)
-            line = line_of(floor, row, rows)
-            beside = U(line - np.sign(row - source_row))
-            over = U(line - np.sign(floor - source_floor) * (rows + 1))
-            anywhere = ZERO
-            for word in range(ONE, U(left.shape[1] - 1)):
-                seeds = wave[U(line), word] | wave[beside, word] | wave[over, word]
-                wave[U(line), word] = seeds = seeds & left[U(line), word]
-                anywhere |= seeds
-            if anywhere:
-                _flood_line(left, wave, line, col)
+def lay_strips(space: Any, bits: Bits, layer: int, shape: Triple) -> None:
+    """Put a layer's open cells in `_FREE`."""
+    floors, rows, cols = shape
+    for col in range(0, cols, 64):
+        strip = space[_FREE, col // 64 + 1]
+        for floor in range(floors):
+            first = (layer * floors + floor) * rows * cols + col
+            for row in range(rows):
+                strip[U(line_of(floor, row, rows))] = open_cells(
+                    bits, first + row * cols, cols - col
+                )
+
+
+@helper
+def begin(space: Any, shape: Triple, source: Triple) -> None:
+    """Seed level 0, with all the open cells `_LEFT` to reach. A source on a wall seeds nothing."""
+    for strip in range(1, space.shape[1] - 1):
+        free, left, wave = space[_FREE, strip], space[_LEFT, strip], space[_WAVES, strip]
+        for line in range(len(free)):
+            left[line], wave[line] = free[line], ZERO
+    strip, line = (source[2] >> 6) + 1, line_of(source[0], source[1], shape[1])
+    space[_WAVES, strip, line] = space[_FREE, strip, line] & ONE << U(source[2] & 63)
+
+
+@inline
+def _flood_rows(strips: Any, run: Triple, over: int, side: int, bit: Word) -> None:
+    """Flood a strip along a `run` of rows: its first, their number, and the step to the next.
+
+    Seeds come from the row before, from `over` on the floor before, and from the `inner` strip.
+    `side` is the way in which the rows flood, or 0 if they flood both ways from `bit`.
+    """
+    (left, wave, inner), (first, count, step) = strips, run
+    found, at = wave[U(first - step)] if step < 0 else ZERO, U(first)
+    rightward, leftward = (ALL, ALL) if side else (ZERO - bit, bit | bit - ONE)
+    for _ in range(count):
+        free, seeds = left[at], wave[at] | wave[at + U(over)]
+        if side:
+            seeds |= inner[at] >> TOP if side > 0 else inner[at] << TOP
+        found = (found | seeds) & free
+        if found:
+            if side >= 0:
+                found |= flood_right(found & rightward, free & rightward)
+            if side <= 0 and (found & leftward) >> ONE & free & ~found:  # it is the dearer way
+                found |= flood_left(found & leftward, free & leftward)
+            wave[at], left[at] = found, free ^ found
+        at += U(step)
 
 
 @inline
@@ -88,106 +124,161 @@ def _outward(nth: int, middle: int, count: int) -> int:
     return middle + nth if middle + nth < count else count - 1 - nth
 
 
-@inline
-def line_of(floor: int, row: int, rows: int) -> int:
-    return floor * (rows + 1) + row + 1
+@helper
+def sweep(space: Any, level: int, shape: Triple, source: Triple) -> None:
+    """Flood one level from its seeds, and take it out of `_LEFT`."""
+    (floors, rows, _), (source_floor, row, col) = shape, source
+    left, wave, bit = space[_LEFT], space[wave_of(level)], ONE << U(col & 63)
+    for nth_strip in range(len(left) - 2):
+        strip = _outward(nth_strip, col >> 6, len(left) - 2) + 1
+        side = np.sign(strip - 1 - (col >> 6))
+        strips = left[strip], wave[strip], wave[strip - side]
+        for nth_floor in range(floors):
+            floor = _outward(nth_floor, source_floor, floors)
+            over, line = np.sign(source_floor - floor) * (rows + 1), line_of(floor, row, rows)
+            for run in ((line, rows - row, signed(1)), (line - 1, row, signed(-1))):
+                if side > 0:  # a constant side compiles to a loop with no test of it
+                    _flood_rows(strips, run, over, 1, bit)
+                elif side < 0:
+                    _flood_rows(strips, run, over, -1, bit)
+                else:
+                    _flood_rows(strips, run, over, 0, bit)
 
 
 @helper
-def seed(left: Any, wave: Any, seeds: Any, pitch: int, area: int) -> bool:
-    """Seed the cells that are left beside a level's wave, and say whether there are any.
-
-    The arrays are flat here, with `pitch` words to a line and `area` to a floor.
-    """
-    anywhere = ZERO
-    for k in range(len(left) - 2 * pitch):
-        at = U(k + pitch)
-        near = wave[at - U(pitch)] | wave[at + U(pitch)] | wave[at] << ONE | wave[at] >> ONE
-        seeds[at] = found = (near | wave[at - ONE] >> TOP | wave[at + ONE] << TOP) & left[at]
-        anywhere |= found
-    for k in range(len(left) - area):
-        at, under = U(k), U(k + area)
-        down, up = wave[at] & left[under], wave[under] & left[at]
-        seeds[under] |= down
-        seeds[at] |= up
-        anywhere |= down | up
+def seed(space: Any, level: int, shape: Triple) -> bool:
+    """Seed the next level with the cells that are left beside this one. Say if there are any."""
+    waves, anywhere, area = space[wave_of(level)], ZERO, shape[1] + 1
+    for strip in range(1, len(waves) - 1):
+        left, seeds = space[_LEFT, strip], space[wave_of(level + 1), strip]
+        before, wave, after = waves[strip - 1], waves[strip], waves[strip + 1]
+        for k in range(len(left) - 2):
+            at = U(k + 1)
+            near = wave[at - ONE] | wave[at + ONE] | wave[at] << ONE | wave[at] >> ONE
+            seeds[at] = found = (near | before[at] >> TOP | after[at] << TOP) & left[at]
+            anywhere |= found
+        for k in range(len(left) - area):
+            at, under = U(k), U(k + area)
+            down, up = wave[at] & left[under], wave[under] & left[at]
+            seeds[under] |= down
+            seeds[at] |= up
+            anywhere |= down | up
     return bool(anywhere)
 
 
 @helper
-def lay_lines(left: Any, wave: Any, bits: Bits, layer: int, shape: tuple[int, int, int]) -> None:
-    """Put a layer's open cells in `left`, and empty `wave`."""
-    floors, rows, cols = shape
-    for floor in range(floors):
-        for row in range(rows):
-            line, first = (
-                U(line_of(floor, row, rows)),
-                ((layer * floors + floor) * rows + row) * cols,
-            )
-            for col in range(0, cols, 64):
-                left[line, U(col // 64 + 1)] = open_cells(bits, first + col, cols - col)
-                wave[line, U(col // 64 + 1)] = ZERO
+def _record(space: Any, level: int) -> None:
+    """Write a level's number to its cells, in an array for each binary digit."""
+    for digit in range(_MOST_DIGITS):
+        if level >> digit & 1:
+            kept = ALL if level > 1 << digit else ZERO  # or it is the first to use this digit
+            for strip in range(1, space.shape[1] - 1):
+                wave, digits = space[wave_of(level), strip], space[ARRAYS + digit, strip]
+                for line in range(len(wave)):
+                    digits[line] = digits[line] & kept | wave[line]
 
 
 @helper
-def _record(wave: Any, levels: NDArray[np.uint8], level: int) -> int:
-    """Write a level's number, plus 1, to the bytes of its cells, and count them."""
-    count, words = ZERO, U(wave.shape[1] - 2)
-    for line in range(U(len(wave))):
-        for word in range(words):
-            cells = wave[line, word + ONE]
-            if cells:
-                mark_bytes(levels, (line * words + word) << U(6), cells, np.uint8(level + 1))
-                count += count_bits(cells)
+def _count(words: Any) -> int:
+    count = ZERO
+    for word in words.flat:
+        count += count_bits(word)
     return int(signed(count))
 
 
 @helper
-def _write_out(levels: NDArray[np.uint8], source: tuple[int, int, int], out: Any) -> None:
-    floors, rows, cols = out.shape
-    for floor in range(floors):
+def _is_winding(space: Any, level: int, shape: Triple, free: int) -> bool:
+    """Guess, after a level, that too many more would follow. `free` counts the open cells."""
+    if shape[0] == 1:
+        return level == _MOST_FLAT_LEVELS or 4 * (level + 1) * _count(space[_LEFT]) > free
+    if level + 1 == _TRIAL_LEVELS:
+        return 64 * (free - _count(space[_LEFT])) < shape[0] * shape[1] * shape[2]
+    return level + 1 == 1 << _MOST_DIGITS
+
+
+@helper
+def _write_floor(
+    space: Any, top: int, shape: Triple, source: Triple, across: Any, out: Any
+) -> None:
+    """Write Manhattan distances to the front of `out`, for the floor that begins at line `top`.
+
+    The source is a distance in floors, a row and a column; `across` has the distances in columns.
+    A run may pass its row's end, which the next row mends.
+    """
+    (_, rows, cols), free, left = shape, space[_FREE], space[_LEFT]
+    for row in range(rows):
+        at, apart = U(top + row), source[0] + abs(row - source[1])
+        for col in range(0, cols, 64):
+            strip, first = U((col >> 6) + 1), row * cols + col
+            for line in range(_AHEAD, _AHEAD + 64, 16):
+                prefetch(out, first + line)
+            reached = free[strip, at] ^ left[strip, at]
+            steps = load(across, col, 32) + apart
+            store_front(out, first, where(to_flags(reached, 32), steps, NO_WAY))
+            if col + 32 < cols:
+                steps = load(across, col + 32, 32) + apart
+                store_front(out, first + 32, where(to_flags(reached >> U(32), 32), steps, NO_WAY))
+
+
+@helper
+def _add_digit(strips: Any, top: int, shape: Triple, worth: int, out: Any) -> None:
+    """Add to the cells of a floor that have a digit. The last run of a row is moved back to fit."""
+    (_, rows, cols), added = shape, repeat(np.int32(worth), _RUN)
+    for left in range(0, cols, 64):
+        strip = strips[left // 64 + 1]
         for row in range(rows):
-            first = U(line_of(floor, row, rows) * ((cols + 63) // 64 * 64))
-            apart = abs(floor - source[0]) + abs(row - source[1]) - 2
-            for col in range(cols):
-                level = levels[first + U(col)]
-                steps = np.int32(apart) + abs(np.int32(col - source[2])) + 2 * np.int32(level)
-                out[U(floor), U(row), U(col)] = steps if level else NO_WAY
-                levels[first + U(col)] = 0
+            cells, col = strip[U(top + row)], left
+            while cells:
+                back = max(col + _RUN - cols, 0)
+                at, flags = row * cols + col - back, to_flags(cells << U(back), _RUN)
+                store(out, at, load(out, at, _RUN) + where(flags, added, 0))
+                cells, col = cells >> U(_RUN), col + _RUN
+
+
+@helper
+def _write(space: Any, last: int, shape: Triple, source: Triple, across: Any, out: Any) -> None:
+    """Write a field, whose `last` level is given, to the front of `out`."""
+    floors, rows, cols = shape
+    for col in range(len(across)):
+        across[col] = abs(col - source[2])
+    for floor in range(floors):
+        top, own = line_of(floor, 0, rows), out[floor * rows * cols :]
+        _write_floor(space, top, shape, (abs(floor - source[0]), source[1], source[2]), across, own)
+        for digit in range(_MOST_DIGITS):
+            if last >> digit:
+                _add_digit(space[ARRAYS + digit], top, shape, 2 << digit, own)
 
 
 @kernel
-def _fill(bits: Bits, layers: Indices, sources: Indices, out: NDArray[np.int32]) -> bool:
-    _, floors, rows, cols = out.shape
-    lines, pitch, cells = line_of(floors, 0, rows), (cols + 63) // 64 + 2, floors * rows * cols
-    left, wave, seeds = (
-        np.zeros((lines, pitch), np.uint64),
-        np.zeros((lines, pitch), np.uint64),
-        np.zeros((lines, pitch), np.uint64),
-    )
-    levels = np.zeros(lines * (pitch - 2) * 64, np.uint8)
+def _fill(bits: Bits, shape: Triple, layers: Indices, sources: Indices, out: Any) -> bool:
+    (floors, rows, cols), (strips, lines), free = shape, count_words(shape), 0
+    space = np.empty((ARRAYS + _MOST_DIGITS, strips, lines), np.uint64)
+    cells, across = floors * rows * cols, np.empty(cols + 32, np.int32)
+    space[:ARRAYS].fill(0)
     for field in range(len(layers)):
-        lay_lines(left, wave, bits, layers[field], (floors, rows, cols))
+        if not field or layers[field] != layers[field - 1]:
+            lay_strips(space, bits, layers[field], shape)
+            free = _count(space[_FREE])
         floor, rest = divmod(sources[field] - field * cells, rows * cols)
-        row, col = divmod(rest, cols)
-        wave[line_of(floor, row, rows), (col >> 6) + 1] = ONE << U(col & 63)
-        level = reached = 0
-        while True:
-            sweep(left, wave, (floors, rows), (floor, row, col))
-            reached += _record(wave, levels, level)
-            if not seed(left.ravel(), wave.ravel(), seeds.ravel(), pitch, (rows + 1) * pitch):
-                break
-            wave, seeds, level = seeds, wave, level + 1
-            if level == _MOST_LEVELS or (level == _TRIAL_LEVELS and 64 * reached < cells):
+        source, level = (floor, rest // cols, rest % cols), signed(0)
+        begin(space, shape, source)
+        sweep(space, level, shape, source)
+        while seed(space, level, shape):
+            if _is_winding(space, level, shape, free):
                 return False
-        _write_out(levels, (floor, row, col), out[field])
+            level += 1
+            sweep(space, level, shape, source)
+            _record(space, level)
+        _write(space, level, shape, source, across, out[field * cells :])
     return True
 
 
 def fill(fields: Fields) -> bool:
-    """Fill whole fields of a volume from one source each. Give up on others, or if ways wind."""
+    """Fill whole fields from one source each. Give up on others, or if the ways wind."""
     grid, count = fields.grid, len(fields.layers)
-    one_each = np.array_equal(fields.sources // grid.cells, np.arange(count))
-    if not one_each or fields.limit < np.inf or grid.cols < 16:
+    if fields.limit < np.inf or grid.cols < _RUN or len(fields.sources) != count:
         return False
-    return _fill(grid.bits, fields.layers, fields.sources, fields.room())
+    if count > 1 and (fields.sources // grid.cells != np.arange(count)).any():
+        return False
+    shape = (1, *grid.shape)[-3:]
+    return _fill(grid.bits, shape, fields.layers, fields.sources, fields.room().ravel())

@@ -6,8 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, kernel
-from mazevec.backends.numba.sweeps import lay_lines, seed, sweep
-from mazevec.backends.numba.words import ONE, U
+from mazevec.backends.numba.sweeps import (
+    ARRAYS,
+    begin,
+    count_words,
+    lay_strips,
+    seed,
+    sweep,
+    wave_of,
+)
+from mazevec.backends.numba.words import ONE, U, signed
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import NO_WAY
 from mazevec.model.labels import Matrices
@@ -22,7 +30,7 @@ def _record(wave: Any, source: Indices, targets: Indices, level: int, steps: Any
     count = 0
     for k in range(len(targets)):
         row, col = targets[k, 0], targets[k, 1]
-        if wave[U(row + 1), U((col >> 6) + 1)] >> U(col & 63) & ONE:
+        if wave[U((col >> 6) + 1), U(row + 1)] >> U(col & 63) & ONE:
             steps[k] = abs(row - source[0]) + abs(col - source[1]) + 2 * level
             count += 1
     return count
@@ -31,31 +39,29 @@ def _record(wave: Any, source: Indices, targets: Indices, level: int, steps: Any
 @kernel
 def _measure(
     bits: Bits,
-    shape: tuple[int, int],
+    shape: tuple[int, ...],
     layers: Indices,
     sources: Indices,
     targets: Indices,
     out: NDArray[np.int32],
 ) -> bool:
-    """The ends are cells. `left` is the open ground that no level has reached; zeros border it."""
-    rows, cols = shape
-    pitch, credit = (cols + 63) // 64 + 2, _MOST_LEVELS
-    space = np.zeros((3, rows + 2, pitch), np.uint64)
-    left, wave, seeds = space[0], space[1], space[2]
+    """The ends are cells."""
+    (strips, lines), credit = count_words(shape), _MOST_LEVELS
+    space = np.zeros((ARRAYS, strips, lines), np.uint64)
     for item in range(len(layers)):
+        lay_strips(space, bits, layers[item], shape)
         for k in range(sources.shape[1]):
-            lay_lines(left, wave, bits, layers[item], (1, rows, cols))
-            source, level, found = sources[item, k], 0, 0
-            middle, col, word = source[0] + 1, source[1], (source[1] >> 6) + 1
-            wave[middle, word] = left[middle, word] & ONE << U(col & 63)
+            cell, level, found = sources[item, k], signed(0), 0
+            source = signed(0), cell[0], cell[1]
+            begin(space, shape, source)
             while found < targets.shape[1]:
                 if level > credit:
                     return False
-                sweep(left, wave, (1, rows), (0, source[0], col))
-                found += _record(wave, source, targets[item], level, out[item, k])
-                if not seed(left.ravel(), wave.ravel(), seeds.ravel(), pitch, left.size):
+                sweep(space, level, shape, source)
+                found += _record(space[wave_of(level)], cell, targets[item], level, out[item, k])
+                if not seed(space, level, shape):
                     break
-                wave, seeds, level = seeds, wave, level + 1
+                level += 1
             credit += _MOST_LEVELS - level
     return True
 
@@ -65,4 +71,4 @@ def measure(matrices: Matrices) -> bool:
     grid, layers, sources, targets, out = matrices
     cells = (np.stack(np.divmod(ends, grid.cols), -1).copy() for ends in (sources, targets))
     out.fill(NO_WAY)
-    return _measure(grid.bits, (grid.rows, grid.cols), layers, next(cells), next(cells), out)
+    return _measure(grid.bits, (1, *grid.shape), layers, next(cells), next(cells), out)

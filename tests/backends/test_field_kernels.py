@@ -1,0 +1,138 @@
+"""Each compiled kernel for fields of steps, called by name so that no other can stand in for it."""
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.model.grid import pack
+from mazevec.model.jobs import Fields
+from mazevec.model.movement import MOVEMENTS
+from mazevec.planning.plan import run_kernel
+from tests import oracle
+
+pytest.importorskip("numba")
+
+LENIENT = {"on_wall": "unreachable"}
+GUARD = 64  # cells on both sides of a result, which no kernel may write
+
+
+def expect(walls, marks, movement="straight", ndim=2):
+    maps = (mv.Map(grid, movement=movement, ndim=ndim) for grid in walls)
+    fields = [oracle.costs(*pair) for pair in zip(maps, map(np.argwhere, marks), strict=True)]
+    return np.nan_to_num(fields, posinf=-1)
+
+
+def run(name, walls, marks, movement="straight", limit=np.inf):
+    """Return the fields, or None if the kernel gave up."""
+    grid = pack(walls, ndim=walls.ndim - 1, movement=MOVEMENTS[movement])
+    room = np.full(walls.size + 2 * GUARD, 7777, np.int32)
+    out = room[GUARD:-GUARD].reshape(walls.shape)
+    fields = Fields(grid, np.arange(len(walls)), np.flatnonzero(marks), out)
+    fields.limit = limit
+    done = run_kernel(name, fields, compile=True)
+    assert (room[:GUARD] == 7777).all()
+    assert (room[-GUARD:] == 7777).all()
+    return out if done else None
+
+
+def scatter(count, shape, density, sources=1):
+    """Return grids from empty up to a density, and marks on open cells."""
+    rng = np.random.default_rng(0)
+    walls = (rng.random((*shape[::-1], count)) < np.linspace(0, density, count)).T.copy()
+    marks = np.zeros_like(walls)
+    places = rng.integers(marks[0].size, size=(sources, count))
+    marks.reshape(count, -1)[np.arange(count), places] = True
+    return walls & ~marks, marks
+
+
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 32), (32, 1), (2, 3), (15, 17), (16, 16), (17, 31), (31, 2), (32, 32)]
+)
+def test_small_grids(shape):
+    walls, marks = scatter(20, shape, 0.5)
+    marks[[0, 7, -1]] = False
+    fields = expect(walls, marks)
+    for limit in (0, 1, 6, 7, np.inf):
+        found = run("small-field", walls, marks, limit=limit)
+        assert np.array_equal(found, np.where(fields > limit, -1, fields))
+
+
+def test_small_grids_give_up_on_what_they_cannot_count():
+    assert run("small-field", *scatter(3, (9, 9), 0.2, sources=2)) is None
+    snake = mv.generate("snake", 32).walls
+    starts = np.argwhere(np.isin(oracle.distances(snake, [(0, 0)]), range(10, 26)))
+    marks = np.zeros((len(starts), 32, 32), np.bool_)
+    marks[np.arange(len(starts)), *starts.T] = True
+    fields = expect([snake] * len(starts), marks)
+    found = [run("small-field", snake[None], mark[None]) for mark in marks]
+    assert {field is None for field in found} == {False, True}
+    for start, field, wanted in zip(starts, found, fields, strict=True):
+        assert field is None or np.array_equal(field[0], wanted)
+        assert np.array_equal(mv.distance_field(snake, start), wanted)
+
+
+@pytest.mark.parametrize("movement", ["straight", "king"])
+@pytest.mark.parametrize(
+    ("count", "shape", "sources"),
+    [(70, (9, 15), 1), (7, (16, 63), 2), (4, (33, 64), 1), (4, (47, 65), 9), (2, (290, 17), 1)],
+)
+def test_waves_in_tiles(count, shape, sources, movement):
+    walls, marks = scatter(count, shape, 0.35, sources)
+    marks[count // 2 : -1] &= count < 7
+    fields = expect(walls, marks, movement)
+    for limit in (0, 8, 9, 21, np.inf):
+        found = run("wave-field", walls, marks, movement, limit)
+        assert np.array_equal(found, np.where(fields > limit, -1, fields))
+
+
+def test_a_wave_counts_past_two_bytes_and_gives_up_in_corridors():
+    marks = np.zeros((1, 16, 70_000), np.bool_)
+    marks[0, 0, 0] = True
+    found = run("wave-field", np.zeros_like(marks), marks)
+    assert np.array_equal(found[0], np.add.outer(np.arange(16), np.arange(70_000)))
+    snake = mv.generate("snake", 150).walls
+    assert run("wave-field", snake[None], marks[:, :1, : snake.size].reshape(1, 150, 150)) is None
+    assert np.array_equal(mv.distance_field(snake, (0, 0)), oracle.distances(snake, [(0, 0)]))
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [(1, 16), (30, 17), (20, 63), (20, 64), (20, 65), (25, 200), (3, 4, 33), (5, 6, 130)],
+)
+def test_sweeps(shape):
+    walls, marks = scatter(6, shape, 0.3 if len(shape) == 3 else 0.01)
+    found = run("swept-field", walls, marks)
+    assert np.array_equal(found, expect(walls, marks, ndim=len(shape)))
+
+
+def test_sweeps_serve_shelves_and_give_up_on_mazes():
+    walls = np.tile(np.pad(np.ones((2, 10), np.bool_), 1), (9, 17))
+    cells = np.argwhere(~walls)[::701]
+    marks = np.zeros((len(cells), *walls.shape), np.bool_)
+    marks[np.arange(len(cells)), *cells.T] = True
+    fields = expect([walls] * len(cells), marks)
+    assert np.array_equal(run("swept-field", np.array([walls] * len(cells)), marks), fields)
+    assert np.array_equal(mv.distance_field(walls, cells), fields)
+    maze = mv.generate("prim", walls.shape)
+    marks[0] = False
+    marks[0, *maze.start] = True
+    assert run("swept-field", maze.walls[None], marks[:1]) is None
+
+
+@pytest.mark.parametrize("movement", ["straight", "king"])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 300), (300, 1), (5, 7), (6, 32), (4, 65)])
+def test_best_moves(shape, movement):
+    walls, marks = scatter(9, shape, 0.3)
+    fields = np.pad(expect(walls, marks, movement), ((0, 0), (1, 1), (1, 1)), constant_values=-1)
+    found = mv.best_moves(walls, np.argwhere(marks)[:, 1:], movement=movement)
+    for number, move in enumerate(pack(walls, movement=MOVEMENTS[movement]).moves):
+        near = np.roll(fields, np.negative(move.delta), (1, 2))
+        best = (near == fields - 1) & (near >= 0)
+        assert np.array_equal(found[:, number], best[:, 1:-1, 1:-1])
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 2), (1, 256), (255, 1), (3, 65), (15, 17), (16, 16)])
+def test_diameters_from_every_cell_at_once(shape):
+    walls = np.append(scatter(40, shape, 0.6)[0], np.ones((1, *shape), np.bool_), axis=0)
+    table = mv.distance_matrix(walls, np.argwhere(np.ones(shape)), **LENIENT)
+    assert np.array_equal(mv.diameter(walls), table.max(axis=(1, 2)).clip(0))
