@@ -34,9 +34,12 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         raise MazeError(f"costs must be real numbers: {error}") from None
     if walls is not None:
         np.copyto(values, np.inf, where=walls)
-    blocked = values == np.inf
-    cheapest = float(values.min(initial=np.inf))
-    dearest = float((np.where(blocked, 0, values) if blocked.any() else values).max(initial=0))
+    cheapest, dearest = float(values.min(initial=np.inf)), float(values.max(initial=0))
+    if dearest < np.inf:
+        blocked = np.zeros(values.shape, np.bool_)
+    else:
+        blocked = values == np.inf
+        dearest = float(np.where(blocked, 0, values).max(initial=0))
     if not (cheapest >= LEAST_COST and dearest <= GREATEST_COST):  # so too if there is a NaN
         raise _name_bad_cost(values, blocked, ndim)
     values.flags.writeable = False
