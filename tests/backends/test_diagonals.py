@@ -43,8 +43,8 @@ def check(answer, walls, movement, rng):
     return np.count_nonzero(queries.table["steps"] != UNFINISHED)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("kernel", "least"), [(bands, 40), (king_queue, 60)])
+@pytest.mark.parametrize("shape", [(1, 70), (70, 1), *SHAPES])
+@pytest.mark.parametrize(("kernel", "least"), [(bands, 20), (king_queue, 60)])
 def test_king_moves(kernel, least, shape):
     rng = np.random.default_rng(0)
     maps = (rng.random(shape) < density for density in (0, 0.1, 0.3, 0.5, 0.58))

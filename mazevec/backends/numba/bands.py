@@ -17,6 +17,9 @@ follows eight rows behind it for 8 to 15, and so on until one finds the goal.
 A *strip* is a column of words, 64 cells wide, so a band is one vector of each strip. A strip has
 four planes: the cells reached in 0, 1 and 2 steps modulo 3, and the open cells that are unreached.
 Neighbours differ by one step at most, so that is enough to walk the path back.
+
+Before all that, the *beeline* is tried. And what bands would do slowly is left to the next kernel:
+wide open ground, which a sample shows, and long ways round, which the pace of the first bands does.
 """
 
 from typing import Any, NamedTuple
@@ -28,7 +31,7 @@ from mazevec.backends.numba.jit import helper, inline, share
 from mazevec.backends.numba.planes import read_block
 from mazevec.backends.numba.table import answer_all, compile_loop
 from mazevec.backends.numba.vectors import LANES, Vector, any_set, load, repeat, store
-from mazevec.backends.numba.words import ONE, TOP, ZERO, U, Word, count_bits, open_cells
+from mazevec.backends.numba.words import ONE, ZERO, U, Word, count_bits, open_cells
 from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, UNFINISHED, Queries
@@ -161,19 +164,19 @@ def _thicken(words: Bits, at: Word) -> Vector:
 def _dilate(search: _Search, row: int, step: int) -> tuple[bool, int]:
     """Reach the cells of eight rows at a step. Say if there were any, and count the strips."""
     space, state, words = search.space, search.space.state[0], search.space.words
-    before, one, top = (step - 1) % 3, repeat(ONE), repeat(TOP)
+    before = (step - 1) % 3
     if row <= state.top:
         _lay(search, state.top - 64, state.top, state.left, state.right)
     if row + LANES >= state.bottom:
         _lay(search, state.bottom, state.bottom + 64, state.left, state.right)
-    if state.left and any_set(_thicken(words, _word_of(space, state.left, before, row)) << top):
+    if state.left and any_set(_thicken(words, _word_of(space, state.left, before, row)) << 63):
         _lay(search, state.top, state.bottom, state.left - 1, state.left)
     rightmost = _thicken(words, _word_of(space, state.right - 1, before, row))
-    if state.right < search.strips and any_set(rightmost >> top):
+    if state.right < search.strips and any_set(rightmost >> 63):
         _lay(search, state.top, state.bottom, state.right, state.right + 1)
 
-    first = max(state.left, search.start[1] - step >> 6)
-    last = min(state.right - 1, search.start[1] + step >> 6)
+    first = max(state.left, (search.start[1] - step) >> 6)  # a step goes one cell aside at most
+    last = min(state.right - 1, (search.start[1] + step) >> 6)
     source, target = _word_of(space, first, before, row), _word_of(space, first, step % 3, row)
     free, stride = _word_of(space, first, _UNREACHED, row), U(4 * state.pitch)
     found = behind = repeat(ZERO)
@@ -182,7 +185,7 @@ def _dilate(search: _Search, row: int, step: int) -> tuple[bool, int]:
         source += stride
         ahead = _thicken(words, source) if strip < last else repeat(ZERO)
         unreached, reached = load(words, free), load(words, target)
-        new = (here | here << one | here >> one | behind >> top | ahead << top) & unreached
+        new = (here | here << 1 | here >> 1 | behind >> 63 | ahead << 63) & unreached
         store(words, free, unreached ^ new)
         store(words, target, reached | new)
         found, behind, here, target, free = found | new, here, ahead, target + stride, free + stride
@@ -236,13 +239,14 @@ def _has_long_runs(layout: Layout, bits: Bits, query: Any) -> bool:
     steps, ground, across, down = _count_beeline(start, goal), ZERO, ZERO, ZERO
     for step in range(0, steps, steps // _SAMPLES + 1):
         row, col = _on_beeline(start, goal, step)
-        row = min(max(row + step % 31 - 15, 1), layout.rows - 1)  # one row alone would tell little
+        row = min(max(row + step % 31 - 15, 0), layout.rows - 1)  # one row alone would tell little
         col = max(min(col - 32, layout.cols - 64), 0)
         first = (query.layer * layout.rows + row) * layout.cols + col
         word = open_cells(bits, first, layout.cols - col)
+        above = open_cells(bits, first - layout.cols, layout.cols - col) if row else ZERO
         ground += count_bits(word)
         across += count_bits(~word << ONE & word)
-        down += count_bits(~open_cells(bits, first - layout.cols, layout.cols - col) & word)
+        down += count_bits(~above & word)
     return bool(ground > U(_LONG_RUN) * min(across, down))
 
 
@@ -271,6 +275,7 @@ def _search(
     straight, work = goal[0] - start[0], 0
     for newest in range(_MOST_BANDS):
         # Only now could a way round beyond the goal be short enough, so the older bands go on too.
+        # The newest begins at half its delay in steps, since a move up adds 2.
         end, is_alive = straight + LANES * (newest + 1), False
         for band in range(newest + 1):
             first = end - LANES if band < newest else LANES * band // 2 + (band == 0)

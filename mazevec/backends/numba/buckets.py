@@ -5,9 +5,6 @@ cell can improve another of its own bucket, and they are expanded together, in a
 with no branch to mispredict. A cell that improves is listed again; expanding it twice changes
 nothing.
 
-Between four neighbours, where a move pays for one of its cells, the first bucket to touch a cell
-holds its best way. So `_discover` lists each cell once, and only then works out its cost.
-
 The ring reaches only so far ahead, and a bucket holds only so much. What does not fit waits in a
 binary heap. So any range of costs is exact.
 
@@ -22,7 +19,6 @@ from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, inline, routine
 from mazevec.backends.numba.moves import first_eight, minds_corners, offset_of, passes
-from mazevec.backends.numba.spread import Cells, look, push
 from mazevec.backends.numba.words import ONE, ZERO, U, Word, choose, signed
 
 _ENTRY = np.dtype([("bucket", np.float64), ("cell", np.uint64)], align=True)
@@ -54,7 +50,6 @@ class Prices(NamedTuple):
 
 class Wave(NamedTuple):
     best: NDArray[np.float64]  # the cost so far of each index; inf if it is unreached
-    unreached: Cells  # 1 on such open cells, for `_discover`; empty where that cannot serve
     ring: NDArray[np.uint32]  # a row a bucket
     sizes: NDArray[np.uint32]  # of each bucket
     heap: Any
@@ -65,9 +60,7 @@ class Wave(NamedTuple):
 
 
 @routine
-def make_wave(
-    best: NDArray[np.float64], unreached: Cells, prices: Prices, dearest: float, frontier: int
-) -> Wave:
+def make_wave(best: NDArray[np.float64], prices: Prices, dearest: float, frontier: int) -> Wave:
     """Return an empty wave, where the dearest cell costs so much and a frontier may be so long."""
     reach = dearest * prices.moves[len(prices.moves) - 1].length * prices.per_bucket + 2
     buckets = 4
@@ -78,7 +71,7 @@ def make_wave(
     state[0].first = len(best)
     heap = np.empty(len(improved) + _BATCH, _ENTRY)
     sizes, notes = np.zeros(buckets, np.uint32), np.empty_like(improved)
-    return Wave(best, unreached, ring, sizes, heap, improved, np.empty(len(notes)), notes, state)
+    return Wave(best, ring, sizes, heap, improved, np.empty(len(notes)), notes, state)
 
 
 @inline
@@ -92,8 +85,8 @@ def with_more_room(wave: Wave) -> Wave:
     heap = np.empty(2 * len(wave.heap), _ENTRY)
     for at in range(wave.state[0].in_heap):
         heap[at] = wave.heap[at]
-    best, unreached, ring, sizes, _, improved, buckets, notes, state = wave
-    return Wave(best, unreached, ring, sizes, heap, improved, buckets, notes, state)
+    best, ring, sizes, _, improved, buckets, notes, state = wave
+    return Wave(best, ring, sizes, heap, improved, buckets, notes, state)
 
 
 @helper
@@ -119,7 +112,7 @@ def _pop(heap: Any, size: Word) -> Word:
 @helper
 def _enlist(wave: Wave, count: Word) -> None:
     """Put the first `count` cells of `wave.improved` in their buckets."""
-    _, _, ring, sizes, heap, improved, numbers, ahead, _ = wave
+    _, ring, sizes, heap, improved, numbers, ahead, _ = wave
     state, buckets = wave.state[0], U(len(sizes))
     now, slot, in_heap, first, last = state.now, state.slot, state.in_heap, state.first, state.last
     for at in range(count):
@@ -187,34 +180,10 @@ def _relax(wave: Wave, prices: Prices, cells: Any, how_many: int, unrolled: bool
     return count
 
 
-@inline
-def _discover(wave: Wave, prices: Prices, cells: Any, pays_on_leaving: bool) -> Word:
-    """Do as `_relax` does. A cell that is paid for on leaving goes in the bucket for after that."""
-    best, unreached, costs, width = wave.best, wave.unreached, prices.costs, prices.moves[1].offset
-    count = ZERO
-    for at in range(U(len(cells))):
-        cell = U(cells[at])
-        near = look(unreached, cell, width)
-        unreached[cell - width] = unreached[cell - ONE] = 0
-        unreached[cell + ONE] = unreached[cell + width] = 0
-        count = push(wave.improved, count, cell, near, width)
-    for at in range(count):
-        cell, least = U(wave.improved[at]), math.inf
-        for before in (cell - width, cell - ONE, cell + ONE, cell + width):
-            total = best[before] + costs[before] if pays_on_leaving else best[before]
-            least = total if total < least else least
-        paid = least + costs[cell]
-        best[cell], wave.buckets[at] = least if pays_on_leaving else paid, paid * prices.per_bucket
-    return count
-
-
 @helper
-def add_source(wave: Wave, prices: Prices, cell: int) -> None:
+def add_source(wave: Wave, cell: int) -> None:
     """Let the wave begin at a cell too."""
     wave.best[cell], wave.improved[0], wave.buckets[0] = 0, cell, 0
-    if len(wave.unreached):
-        wave.unreached[cell] = 0
-        wave.buckets[0] = prices.left * prices.costs[cell] * prices.per_bucket
     _enlist(wave, ONE)
 
 
@@ -237,11 +206,7 @@ def advance(wave: Wave, prices: Prices) -> tuple[int, Word]:
             size += 1
         taken = size
     cells = wave.ring[slot][size - taken : size]
-    if len(wave.unreached) and prices.left:
-        count = _discover(wave, prices, cells, True)
-    elif len(wave.unreached):
-        count = _discover(wave, prices, cells, False)
-    elif len(moves) == 4:  # with a constant, the compiler unrolls the loops
+    if len(moves) == 4:  # with a constant, the compiler unrolls the loops
         count = _relax(wave, prices, cells, 4, True)
     elif len(moves) == 8 and not minds_corners(moves):
         count = _relax(wave, prices, cells, 8, True)

@@ -19,7 +19,6 @@ from mazevec.backends.numba.buckets import (
 )
 from mazevec.backends.numba.jit import helper, inline, kernel, routine
 from mazevec.backends.numba.moves import passes, tabulate
-from mazevec.backends.numba.spread import Cells, open_box
 from mazevec.backends.numba.table import answer_all, compile_loop, write_cell
 from mazevec.backends.numba.words import ONE, ZERO, U, Word, signed
 from mazevec.model.ends import Indices
@@ -43,7 +42,6 @@ class Space(NamedTuple):
     costs: NDArray[np.float64]  # those of one layer, laid out
     from_start: NDArray[np.float64]
     from_goal: NDArray[np.float64]
-    unreached: Cells  # a row for each wave
     state: NDArray[np.int64]
     left: float  # see `Prices`
     cheapest: float
@@ -61,16 +59,14 @@ def _make_space(grid: Grid) -> Space:
     values: NDArray[Any]
     values, cheapest, dearest = grid.costs or (_NO_DOUBLES, 1, 1)
     size = lay_out(grid.shape).size
-    mean = grid.movement.pay == "mean"
     return Space(
         tabulate(grid),
         *split_costs(values),
         np.empty(size),
         np.empty(size),
         np.empty(size),
-        np.zeros((2, size + 64 if len(grid.moves) == 4 and not mean else 0), np.uint8),
         np.array([0, size - 1, 0, size - 1, -1], np.int64),
-        0.5 if mean else 0.0,
+        0.5 if grid.movement.pay == "mean" else 0.0,
         float(cheapest),
         float(dearest),
         float(grid.scale),
@@ -93,11 +89,6 @@ def _wipe(values: NDArray[np.float64], begin: int, end: int) -> None:
 def _lay_costs(space: Space, layout: Layout, bits: Bits, layer: int) -> None:
     if space.state[_LAYER] == layer:
         return
-    if space.state[_LAYER] >= 0:
-        for wave in range(2):
-            space.state[2 * wave], space.state[2 * wave + 1] = 0, layout.size - 1
-            for at in range(space.unreached.shape[1]):
-                space.unreached[wave, at] = 0
     space.state[_LAYER] = layer
     costs, end, cols = space.costs, 0, U(layout.cols)
     for line in range(layout.floors * layout.rows):
@@ -127,17 +118,13 @@ def _prices(space: Space, backward: bool) -> Prices:
 
 
 @routine
-def _begin(space: Space, layout: Layout, bits: Bits, backward: bool) -> Wave:
+def _begin(space: Space, layout: Layout, backward: bool) -> Wave:
     """Return an empty wave, after undoing what the last one in its memory wrote."""
     best = space.from_goal if backward else space.from_start
-    unreached = space.unreached[int(backward)]
     first, last = space.state[2 * backward], space.state[2 * backward + 1]
     _wipe(best, first, last + 1)
-    if len(unreached):
-        top, bottom = max(first // layout.width - 1, 0), min(last // layout.width, layout.rows)
-        open_box(unreached, layout, bits, space.state[_LAYER], (top, bottom, 0, layout.cols))
     frontier = 4 * (layout.floors * (layout.rows + layout.cols) + layout.area * (layout.ndim - 2))
-    return make_wave(best, unreached, _prices(space, backward), space.dearest, frontier)
+    return make_wave(best, _prices(space, backward), space.dearest, frontier)
 
 
 @inline
@@ -205,9 +192,9 @@ def _meet(
     """Return the steps, the cells expanded, and the cell where the waves met, with its steps."""
     _lay_costs(space, layout, bits, query.layer)
     forth, back = _prices(space, False), _prices(space, True)
-    one, other = _begin(space, layout, bits, False), _begin(space, layout, bits, True)
-    add_source(one, forth, index_of(layout, query.start))
-    add_source(other, back, index_of(layout, query.goal))
+    one, other = _begin(space, layout, False), _begin(space, layout, True)
+    add_source(one, index_of(layout, query.start))
+    add_source(other, index_of(layout, query.goal))
     so_far, is_over = (math.inf, ZERO, 0), False
     while not is_over:
         one = one if has_room(one) else with_more_room(one)
@@ -271,10 +258,10 @@ def _fill(
     prices, size, first = _prices(space, backward), out.shape[1], 0
     for field in range(len(layers)):
         _lay_costs(space, layout, bits, layers[field])
-        wave = _begin(space, layout, bits, backward)
+        wave = _begin(space, layout, backward)
         while first < len(sources) and sources[first] < (field + 1) * size:
             wave = wave if has_room(wave) else with_more_room(wave)
-            add_source(wave, prices, index_of(layout, sources[first] - field * size))
+            add_source(wave, index_of(layout, sources[first] - field * size))
             first += 1
         while not _flood(wave, prices, limit * space.scale):
             wave = with_more_room(wave)

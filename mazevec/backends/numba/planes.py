@@ -64,7 +64,7 @@ share(pitch_of)
 
 def make_words(lines: int, length: int) -> Bits:
     """Return an empty plane. A spare word at each end lets a load overhang."""
-    return np.zeros((lines + 2) * (length // 64 + 1) + 3, np.uint64)
+    return np.zeros((lines + 2) * pitch_of(length) // 64 + 3, np.uint64)
 
 
 def as_mask(words: Bits, shape: tuple[int, ...]) -> Mask:
@@ -81,13 +81,13 @@ def position(plane: Plane, line: int, along: int) -> int:
 @helper
 def lay_rows(rows: Plane, layout: Layout, bits: Bits, layer: int) -> None:
     """Fill the plane of rows."""
-    words, flip = rows.words, repeat(ALL)
+    words = rows.words
     for row in range(layout.rows):
         at, first = U(position(rows, row, 0) // 64), (layer * layout.rows + row) * layout.cols
-        source, shift, col = U(first) >> U(6), repeat(U(first) & TOP), 0
+        source, shift, col = U(first) >> U(6), U(first) & TOP, 0
         while col + 64 * LANES <= layout.cols:  # `open_cells`, for a vector of words
-            high = load(bits, source + ONE) << repeat(ONE) << (shift ^ repeat(TOP))
-            store(words, at, (load(bits, source) >> shift | high) ^ flip)
+            high = load(bits, source + ONE) << ONE << (TOP - shift)
+            store(words, at, (load(bits, source) >> shift | high) ^ ALL)
             at, source, col = at + U(LANES), source + U(LANES), col + 64 * LANES
         while col < layout.cols:
             words[at] = open_cells(bits, first + col, layout.cols - col)
@@ -117,12 +117,11 @@ def _swap_corners(block: Bits, first: int, apart: int, size: int, mask: int) -> 
 
     The lines of a square's two halves lie so many words `apart`.
     """
-    shift = repeat(U(size))
     for top in range(first, first + 64, 2 * apart):
         for line in range(top, top + apart, LANES):
             upper, lower = load(block, U(line)), load(block, U(line + apart))
-            moved = (upper >> shift ^ lower) & repeat(U(mask))
-            store(block, U(line), upper ^ moved << shift)
+            moved = (upper >> size ^ lower) & mask
+            store(block, U(line), upper ^ moved << size)
             store(block, U(line + apart), lower ^ moved)
 
 
@@ -177,16 +176,17 @@ def _three_lines(plane: Plane, byte: Word) -> tuple[Word, Word, Word]:
 
 
 @inline
+def _join(above: Word, here: Word, below: Word) -> Word:
+    return above & _SEVEN | (here & _SEVEN) << _THREE | (below & _SEVEN) << U(6)
+
+
+@inline
 def look_around(rows: Plane, at: int) -> Word:
     """Return the 3×3 cells round a position as nine bits, in reading order."""
     first = U(at - 1)
     above, here, below = _three_lines(rows, first >> _THREE)
     shift = first & _SEVEN
-    return (
-        above >> shift & _SEVEN
-        | (here >> shift & _SEVEN) << _THREE
-        | (below >> shift & _SEVEN) << U(6)
-    )
+    return _join(above >> shift, here >> shift, below >> shift)
 
 
 def _point_at_byte(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -228,11 +228,7 @@ def take_around(rows: Plane, at: Word) -> Word:
     _set_two_bytes(words, byte - line, above & others)
     _set_two_bytes(words, byte, here & others)
     _set_two_bytes(words, byte + line, below & others)
-    return (
-        above >> shift & _SEVEN
-        | (here >> shift & _SEVEN) << _THREE
-        | (below >> shift & _SEVEN) << U(6)
-    )
+    return _join(above >> shift, here >> shift, below >> shift)
 
 
 @inline
