@@ -9,7 +9,7 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -127,17 +127,32 @@ def large_grids(tables: Tables) -> str:
     body = []
     for words, rows in (("a path", paths), ("a field", fields)):
         body += [[f"{words}, ms: {name}", *line] for name, *line in list_times(rows, 1e3)]
-    body.append(["bytes a cell, to count steps", *(number(r["bytes"]) for r in paths.values())])
+    body.append(
+        [
+            "bytes a cell, to count steps",
+            *(number(r["bytes"]) if "bytes" in r else NONE for r in paths.values()),
+        ]
+    )
     return markdown(["", *paths], body)
 
 
-def pairs(rows: Rows, header: Iterable[str]) -> str:
-    """The milliseconds of two calls, and the first over the second."""
-    body = []
-    for row, run in rows.items():
-        first, second = run["seconds"].values()
-        body.append([row, number(first * 1e3), number(second * 1e3), times(first / second)])
-    return markdown(["", *header], body)
+def set_against(run: dict[str, Any]) -> list[str]:
+    """Return the milliseconds of two calls, and the first over the second."""
+    first, second = run["seconds"].values()
+    return [number(first * 1e3), number(second * 1e3), times(first / second)]
+
+
+def workers(rows: Rows) -> str:
+    body = [
+        [row, *set_against(run), f"{run['gil']:.1%}" if "gil" in run else NONE]
+        for row, run in rows.items()
+    ]
+    return markdown(["", "one worker, ms", "two, ms", "gain", "time with the GIL"], body)
+
+
+def commands(rows: Rows) -> str:
+    body = [[row, *set_against(run)] for row, run in rows.items()]
+    return markdown(["", "ms", "the other, ms", "ratio"], body)
 
 
 def batch_memory(rows: Rows) -> str:
@@ -166,8 +181,8 @@ def build(tables: Tables) -> dict[str, str]:
         "movements": leads(tables, MOVEMENTS, uncompiled=False),
         "strategies": strategies(tables),
         "large grids": large_grids(tables),
-        "workers": pairs(tables["workers"], ["one worker, ms", "two, ms", "gain"]),
-        "commands": pairs(tables["commands"], ["ms", "the other, ms", "ratio"]),
+        "workers": workers(tables["workers"]),
+        "commands": commands(tables["commands"]),
         "batch memory": batch_memory(tables["batch memory"]),
     }
     return {name: text for name, text in built.items() if re.search(r"\| [\d.,]+×? | MB ", text)}

@@ -1,7 +1,10 @@
 """Running tasks on the cores that this process may use."""
 
+import contextlib
+import functools
 import math
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,11 +19,16 @@ def usable_cores() -> int:
     """Count the cores that this process may run on, within its container's CPU quota."""
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return min(cores, _read_quota() or cores)
+
+
+@functools.cache
+def _read_quota() -> int | None:
     try:
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return max(1, min(cores, math.ceil(int(quota) / int(period))))
+        return math.ceil(int(quota) / int(period))
     except (OSError, ValueError):  # no such file, or a quota of "max"
-        return cores
+        return None
 
 
 def count_workers(workers: int | None, compiled: bool) -> int:
@@ -31,20 +39,55 @@ def count_workers(workers: int | None, compiled: bool) -> int:
 
 
 def run_all(work: Callable[[T], object], tasks: Sequence[T], workers: int) -> None:
-    """Do every task. The threads live for this call only, so a fork inherits no dead pool."""
-    if min(workers, len(tasks)) <= 1:
+    """Do every task, or raise the error of the first that fails.
+
+    The caller is one of the workers, and each takes the next task when it is free. The threads live
+    for this call only, so a fork inherits no dead pool.
+    """
+    if (workers := min(workers, len(tasks))) <= 1:
         for task in tasks:
             work(task)
         return
-    pool = ThreadPoolExecutor(workers)
-    try:
-        for _ in pool.map(work, tasks):
-            pass
-    finally:
-        pool.shutdown(cancel_futures=True)
+    waiting, errors = deque(enumerate(tasks)), dict[int, BaseException]()
+
+    def take_tasks() -> None:
+        with contextlib.suppress(IndexError):  # no task is left
+            while True:
+                number, task = waiting.popleft()
+                try:
+                    work(task)
+                except Exception as error:
+                    errors[number] = error
+                    waiting.clear()
+
+    with ThreadPoolExecutor(workers - 1) as pool:
+        try:
+            helpers = [pool.submit(take_tasks) for _ in range(workers - 1)]
+            take_tasks()
+        finally:  # after a Ctrl-C too
+            waiting.clear()
+    for helper in helpers:
+        helper.result()
+    if errors:
+        raise errors[min(errors)]
 
 
 def ranges(count: int, size: int) -> list[slice]:
     """Cut `count` items into ranges of `size`, which is taken to be at least 1."""
     size = max(size, 1)
     return [slice(begin, min(begin + size, count)) for begin in range(0, count, size)]
+
+
+def taper(count: int, least: int, most: int, workers: int) -> list[slice]:
+    """Cut `count` items into ranges that shrink from `most` to `least`, which wins over `most`.
+
+    Long ranges cost the fewest turns in Python, and short ones at the end leave no worker idle.
+
+    >>> [span.stop - span.start for span in taper(100, 5, 20, workers=2)]
+    [20, 20, 15, 11, 8, 6, 5, 5, 5, 5]
+    """
+    spans, begin = [], 0
+    while begin < count:
+        share = most if workers == 1 else min((count - begin) // (2 * workers), most)
+        spans.append(slice(begin, begin := min(begin + max(share, least, 1), count)))
+    return spans

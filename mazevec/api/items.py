@@ -9,15 +9,31 @@ from numpy.typing import ArrayLike, NDArray
 from mazevec.api.ground import Ground
 from mazevec.errors import MazeError
 from mazevec.model.arguments import check_choice
-from mazevec.model.ends import ON_WALL, Indices, OnWall, as_places, is_on_wall, refuse_wall
+from mazevec.model.ends import (
+    ON_WALL,
+    Indices,
+    OnWall,
+    Pairing,
+    as_places,
+    check_cells,
+    is_on_wall,
+    refuse_wall,
+    to_places,
+)
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import Queries
+from mazevec.model.jobs import QUERY, Queries
 from mazevec.model.masks import Mask
 from mazevec.planning.backends import can_compile
+from mazevec.planning.plan import run_kernel
 from mazevec.threads import count_workers, ranges, run_all
 
 _TASKS_A_THREAD = 4  # several each even out the load
-_TASK_CELLS = 1 << 18  # but a task with less than this would not repay its thread
+_TASK_CELLS = 1 << 19  # but a task with less than this would be mostly Python
+
+_THREAD_CELLS = 1 << 21  # covering so many one by one takes the milliseconds that repay a thread
+_WORD_GAIN = 8  # `auto` searches a plane without costs so many times as fast
+_QUERY_CELLS = 1 << 10  # the least item takes as long as so many cells
+_SAMPLED = 8  # pairs of ends, for a guess at the work of all
 
 
 class Part(NamedTuple):
@@ -52,10 +68,10 @@ class Items:
         check_choice(on_wall, "on_wall", ON_WALL)
         self.ground, self._raises = ground, on_wall == "raise"
         self._given = {
-            role: as_places(cells, role, ground.grid.shape, ground.layers)
+            role: check_cells(cells, role, ground.grid.shape, ground.layers)
             for role, cells in ends.items()
         }
-        counts = {role: len(places) for role, places in self._given.items() if places.ndim}
+        counts = {role: len(cells) for role, cells in self._given.items() if cells.ndim == 2}
         if len({*counts.values()}) > 1:
             raise MazeError("there are " + " but ".join(f"{n} {r}s" for r, n in counts.items()))
         lengths = (ground.layers, *counts.values(), count)
@@ -66,18 +82,63 @@ class Items:
         """Return a range. Raise for an end on a wall, unless the call allows that."""
         grid, layers = self.ground.cut(span)
         ends, blocked = [], np.zeros(len(layers), np.bool_)
-        for role, given in self._given.items():
-            ends.append(places := given[span] if given.ndim else np.full(len(layers), given))
+        for role in self._given:
+            places = to_places(self._cut_cells(role, span), grid.shape)
+            if len(places) != len(layers):
+                places = places.repeat(len(layers))
+            ends.append(places)
             blocked |= is_on_wall(grid, layers, places)
             if self._raises and blocked.any():
-                at, mostly = int(blocked.argmax()), lie_on_walls(self.ground, self._given)
+                every = {r: as_places(c, r, grid.shape, None) for r, c in self._given.items()}
+                at, mostly = int(blocked.argmax()), lie_on_walls(self.ground, every)
                 item = span.start + at if self.batch else None
                 raise refuse_wall(role, places[at], grid.shape, item, mostly)
         return Part(span, grid, layers, ends, blocked)
 
-    def run(self, work: Callable[[Part], object], cells: int, workers: int | None) -> None:
-        """Call `work` for ranges of at most about so many cells, on threads."""
-        threads, each = count_workers(workers, can_compile()), self.ground.grid.cells
+    def pair_up(self, span: slice) -> Queries:
+        """Do `cut(span).to_queries()` in compiled code, which other threads need not wait for."""
+        grid, layers = self.ground.cut(span)
+        ends = (self._cut_cells(role, span) for role in self._given)
+        starts, goals = (np.array(cells, np.int64, order="C") for cells in ends)  # one signature
+        job = Pairing(grid, layers, starts, goals, np.empty(len(layers), QUERY))
+        if not run_kernel("pair-up", job, compile=True) and self._raises:
+            self.cut(span)  # raises, and names the end that is on a wall
+        return Queries(grid, job.table)
+
+    def _cut_cells(self, role: str, span: slice) -> NDArray[Any]:
+        cells = self._given[role]
+        return cells[span] if cells.ndim == 2 else cells[None]
+
+    def count_threads(self, workers: int, strategy: str | None) -> int:
+        """Return how many of the workers would repay their start. It errs toward few.
+
+        With no strategy, an item covers its grid, as a field does. So it does on a stack, which has
+        to be packed. A search on a lone grid covers a diamond round its start, out to its goal.
+        """
+        grid, each = self.ground.grid, self.ground.grid.cells
+        in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.weighted
+        repays = _THREAD_CELLS * (_WORD_GAIN if in_words else 1)
+        if workers == 1 or self.count * max(each, _QUERY_CELLS) < 2 * repays:
+            return 1
+        if strategy and self.ground.layers is None:
+            some = slice(None, None, self.count // _SAMPLED + 1)
+            spans = np.subtract(*(self._cut_cells(role, some) for role in self._given), dtype=float)
+            each = 2 * int(np.vdot(spans, spans)) // len(spans)
+        return max(min(workers, self.count * max(each, _QUERY_CELLS) // repays), 1)
+
+    def run(
+        self,
+        work: Callable[[Part], object],
+        cells: int,
+        workers: int | None,
+        strategy: str | None = None,
+    ) -> None:
+        """Call `work` for ranges of at most about so many cells, on threads.
+
+        `strategy` is for work that only searches from the first role to the second.
+        """
+        threads = self.count_threads(count_workers(workers, can_compile()), strategy)
+        each = self.ground.grid.cells
         if threads > 1:
             cells = min(cells, max(self.count * each // (_TASKS_A_THREAD * threads), _TASK_CELLS))
         run_all(lambda span: work(self.cut(span)), ranges(self.count, cells // each), threads)

@@ -10,14 +10,18 @@ from mazevec.api.ground import Ground
 from mazevec.api.items import Items
 from mazevec.api.solving import exceed
 from mazevec.model.ends import OnWall
-from mazevec.model.jobs import OVER_BUDGET, Queries
+from mazevec.model.jobs import OVER_BUDGET, QUERY, UNLIMITED, Queries
 from mazevec.planning.bulk import is_dense
 from mazevec.planning.plan import describe_task, plan_search
 from mazevec.planning.sharing import share
 from mazevec.planning.strategies import find_budget
-from mazevec.threads import count_workers, ranges, run_all
+from mazevec.threads import count_workers, ranges, run_all, taper
 
 RANGE_CELLS = 1 << 22  # of a stack, packed and solved at a time
+
+_LONGEST = 8  # compiled ranges taper from so many times `RANGE_CELLS`
+_SHORTEST = 1 / 4  # down to so many
+_ROW_BITS = 8 * QUERY.itemsize  # of a query, which outweigh the bits of a tiny grid
 
 
 def answer_call(
@@ -33,15 +37,21 @@ def answer_call(
     """Check the arguments, do the searches, and return what `read` takes from each table."""
     plan = plan_search(strategy, describe_task(ground.grid, False))
     items = Items(ground, on_wall, start=start, goal=goal)
-    threads, out = count_workers(workers, plan.compiled), np.empty(items.count, dtype)
+    threads = items.count_threads(count_workers(workers, plan.compiled), strategy)
+    out = np.empty(items.count, dtype)
 
     def work(span: slice) -> None:
-        queries = items.cut(span).to_queries()
+        queries = items.pair_up(span) if plan.compiled else items.cut(span).to_queries()
         answer(queries, strategy, threads if ground.layers is None else 1)
         out[span] = read(queries)
 
-    size = len(out) if ground.layers is None else RANGE_CELLS // ground.grid.cells
-    run_all(work, ranges(len(out), size), threads)
+    cells = ground.grid.cells
+    size = len(out) if ground.layers is None else RANGE_CELLS // cells
+    if plan.compiled and len(out) > size:
+        longest = _LONGEST * RANGE_CELLS // max(cells, _ROW_BITS)
+        run_all(work, taper(len(out), int(size * _SHORTEST), longest, threads), threads)
+    else:
+        run_all(work, ranges(len(out), size), threads)
     return items.unwrap(out)
 
 
@@ -58,12 +68,12 @@ def answer(queries: Queries, strategy: str, threads: int) -> None:
 
     def work(span: slice) -> None:
         part = Queries(grid, table[span], budget=budget)
-        if waiting := len(part.waiting()):
+        if waiting := len(part.table if grid.layers else part.waiting()):
             count = max(waiting, min(len(table), 2))
             plan_search(strategy, describe_task(grid, False, count)).run(part)
 
     run_all(work, ranges(len(table), size), threads)
-    if table["steps"].min(initial=0) == OVER_BUDGET:
+    if budget < UNLIMITED and table["steps"].min(initial=0) == OVER_BUDGET:
         raise exceed(strategy, budget)
 
 

@@ -1,6 +1,6 @@
 """Checking ends, and turning them into places: a cell's number in its grid, in reading order."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,16 @@ ON_WALL = ("raise", "unreachable")
 OUTSIDE = -1  # in place of a place
 
 
+class Pairing(NamedTuple):
+    """The job of making a table of queries from cells that are inside the grid."""
+
+    grid: Grid
+    layers: Indices  # (K,)
+    starts: Indices  # (K, ndim), or (1, ndim) for a cell that serves every query
+    goals: Indices
+    table: NDArray[Any]  # to be filled: K `QUERY` records
+
+
 def find_place(grid: Grid, cell: Cell, role: str) -> int:
     """Return the place of one end on a lone grid. Raise unless it is on open ground."""
     place = 0
@@ -31,6 +41,14 @@ def find_place(grid: Grid, cell: Cell, role: str) -> int:
 
 def as_places(value: ArrayLike, role: str, shape: tuple[int, ...], layers: int | None) -> Indices:
     """Return the place of one cell, with no axis, or those of K cells. All must be inside."""
+    cells = check_cells(value, role, shape, layers)
+    return to_places(cells.reshape(-1, len(shape)), shape).reshape(cells.shape[:-1])
+
+
+def check_cells(
+    value: ArrayLike, role: str, shape: tuple[int, ...], layers: int | None
+) -> NDArray[Any]:
+    """Return one cell or K cells as an array, with no copy. All must be inside."""
     ndim = len(shape)
     try:
         cells: NDArray[Any] = np.asarray(value)
@@ -47,13 +65,14 @@ def as_places(value: ArrayLike, role: str, shape: tuple[int, ...], layers: int |
         )
     if layers is not None and cells.ndim == 2 and len(cells) != layers:
         raise MazeError(f"{role} has {len(cells)} cells for a stack of {layers} grids")
+    if not cells.size or 0 <= cells.min() <= cells.max() < min(shape):  # the quickest proof
+        return cells
     listed = cells.reshape(-1, ndim)
-    places = to_places(listed, shape)
-    if places.min(initial=0) == OUTSIDE:
-        item = int(places.argmin())
-        role = _of_item(role, item if cells.ndim == 2 else None)
-        raise _outside(role, tuple(listed[item].tolist()), shape)
-    return places.reshape(cells.shape[:-1])
+    if all(0 <= own.min() <= own.max() < side for own, side in zip(listed.T, shape, strict=True)):
+        return cells
+    item = int(to_places(listed, shape).argmin())
+    role = _of_item(role, item if cells.ndim == 2 else None)
+    raise _outside(role, tuple(listed[item].tolist()), shape)
 
 
 def to_places(cells: NDArray[Any], shape: tuple[int, ...]) -> Indices:

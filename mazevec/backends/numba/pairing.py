@@ -1,0 +1,41 @@
+"""Making the table of queries from arrays of ends, in one pass and without the GIL."""
+
+from typing import Any
+
+from mazevec.backends.numba.jit import inline, kernel
+from mazevec.backends.numba.words import open_cells
+from mazevec.model.ends import Indices, Pairing
+from mazevec.model.jobs import NO_WAY, UNFINISHED
+from mazevec.model.masks import Bits
+
+
+@inline
+def _find_place(cells: Indices, item: int, rows: int, cols: int) -> int:
+    at, ndim = min(item, len(cells) - 1), cells.shape[1]
+    floor = cells[at, 0] if ndim == 3 else 0
+    place: int = (floor * rows + cells[at, ndim - 2]) * cols + cells[at, ndim - 1]
+    return place
+
+
+@kernel
+def _fill(
+    table: Any, bits: Bits, sizes: tuple[int, ...], layers: Indices, starts: Indices, goals: Indices
+) -> bool:
+    (cells, rows, cols), clear = sizes, True
+    for item in range(len(table)):
+        layer, query = layers[item], table[item]
+        start, goal = _find_place(starts, item, rows, cols), _find_place(goals, item, rows, cols)
+        base = layer * cells
+        is_open = (open_cells(bits, base + start, 1) & open_cells(bits, base + goal, 1)) != 0
+        query.layer, query.start, query.goal = layer, start, goal
+        query.steps = NO_WAY if not is_open else 0 if start == goal else UNFINISHED
+        query.expanded = query.path_at = query.cost = 0
+        clear &= is_open
+    return clear
+
+
+def pair_up(job: Pairing) -> bool:
+    """Fill the table as `Queries.between` does, and say whether no end is on a wall."""
+    grid = job.grid
+    sizes = grid.cells, grid.rows, grid.cols
+    return _fill(job.table, grid.bits, sizes, job.layers, job.starts, job.goals)
