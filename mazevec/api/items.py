@@ -23,8 +23,7 @@ from mazevec.model.ends import (
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import QUERY, Queries
 from mazevec.model.masks import Mask
-from mazevec.planning.backends import can_compile
-from mazevec.planning.plan import run_kernel
+from mazevec.planning.plan import run_kernel, runs_compiled
 from mazevec.threads import count_workers, ranges, run_all
 
 _TASKS_A_THREAD = 4  # several each even out the load
@@ -109,22 +108,25 @@ class Items:
         cells = self._given[role]
         return cells[span] if cells.ndim == 2 else cells[None]
 
-    def count_threads(self, workers: int, strategy: str | None) -> int:
+    def count_threads(self, workers: int | None, strategy: str | None) -> int:
         """Return how many of the workers would repay their start. It errs toward few.
 
+        Work that is not compiled gets one, since threads that fight for the GIL only slow it down.
         With no strategy, an item covers its grid, as a field does. So it does on a stack, which has
         to be packed. A search on a lone grid covers a diamond round its start, out to its goal.
         """
         grid, each = self.ground.grid, self.ground.grid.cells
+        threads = count_workers(workers, compiled=True)
         in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.weighted
         repays = _THREAD_CELLS * (_WORD_GAIN if in_words else 1)
-        if workers == 1 or self.count * max(each, _QUERY_CELLS) < 2 * repays:
+        little = self.count * max(each, _QUERY_CELLS) < 2 * repays
+        if threads == 1 or little or not runs_compiled(strategy or "auto"):
             return 1
         if strategy and self.ground.layers is None:
             some = slice(None, None, self.count // _SAMPLED + 1)
             spans = np.subtract(*(self._cut_cells(role, some) for role in self._given), dtype=float)
             each = 2 * int(np.vdot(spans, spans)) // len(spans)
-        return max(min(workers, self.count * max(each, _QUERY_CELLS) // repays), 1)
+        return max(min(threads, self.count * max(each, _QUERY_CELLS) // repays), 1)
 
     def run(
         self,
@@ -137,8 +139,7 @@ class Items:
 
         `strategy` is for work that only searches from the first role to the second.
         """
-        threads = self.count_threads(count_workers(workers, can_compile()), strategy)
-        each = self.ground.grid.cells
+        threads, each = self.count_threads(workers, strategy), self.ground.grid.cells
         if threads > 1:
             cells = min(cells, max(self.count * each // (_TASKS_A_THREAD * threads), _TASK_CELLS))
         run_all(lambda span: work(self.cut(span)), ranges(self.count, cells // each), threads)

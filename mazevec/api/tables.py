@@ -15,7 +15,7 @@ from mazevec.planning.bulk import is_dense
 from mazevec.planning.plan import describe_task, plan_search
 from mazevec.planning.sharing import share
 from mazevec.planning.strategies import find_budget
-from mazevec.threads import count_workers, ranges, run_all, taper
+from mazevec.threads import ranges, run_all, taper
 
 RANGE_CELLS = 1 << 22  # of a stack, packed and solved at a time
 
@@ -37,8 +37,7 @@ def answer_call(
     """Check the arguments, do the searches, and return what `read` takes from each table."""
     plan = plan_search(strategy, describe_task(ground.grid, False))
     items = Items(ground, on_wall, start=start, goal=goal)
-    threads = items.count_threads(count_workers(workers, plan.compiled), strategy)
-    out = np.empty(items.count, dtype)
+    threads, out = items.count_threads(workers, strategy), np.empty(items.count, dtype)
 
     def work(span: slice) -> None:
         queries = items.pair_up(span) if plan.compiled else items.cut(span).to_queries()

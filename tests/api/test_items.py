@@ -32,7 +32,7 @@ def test_the_compiled_table_is_that_of_numpy(shape, stacked):
         assert given.pair_up(span).table.tolist() == given.cut(span).to_queries().table.tolist()
 
 
-@pytest.mark.usefixtures("eager", "either_install")
+@pytest.mark.usefixtures("eager")
 @pytest.mark.parametrize("stacked", [False, True])
 def test_threads_change_no_answer(stacked):
     rng = np.random.default_rng(0)
@@ -62,6 +62,7 @@ def test_only_work_that_repays_them_gets_threads():
     large, small = np.zeros((1024, 1024), bool), np.zeros((200, 30, 30), bool)
     assert (count(large, (1, 1)), count(small, (1, 1))) == (1, 1)
     assert (count(large, (900, 900)), count(large, (1, 1), None)) == (4, 4)
+    assert count(large, (900, 900), "queue") == 1
 
 
 def test_the_earliest_failure_is_raised_and_no_more_tasks_begin():
