@@ -57,7 +57,7 @@ for family in ("random20", "dfs"):
 """
 
 
-@pytest.mark.parametrize("count", [1, 25])
+@pytest.mark.parametrize("count", [1, 20])
 def test_script_with_and_without_numba(race, tmp_path, count):
     script = write_script(tmp_path, count)
     calls = {

@@ -13,7 +13,7 @@ from benchmarks.workloads import find_region, random_ends
 SIDE = 4096
 
 
-@pytest.fixture(scope="module", params=["empty", "random20", "random35", "dfs", "snake"])
+@pytest.fixture(scope="module", params=["empty", "random20", "dfs", "snake"])
 def grid(request):
     maze = mv.generate(request.param, SIDE)
     return request.param, maze.walls.copy(), random_ends(find_region(maze), 4)

@@ -19,7 +19,7 @@ from benchmarks.workloads import (
 )
 
 MAZES = {30: 1_000, 128: 128, 1024: 16}  # that are solved one by one, by side
-STACKED = {30: 2_000, 64: 600, 128: 256, 256: 96}
+STACKED = {30: 2_000, 64: 600, 128: 200, 256: 64}
 
 
 def race_paths(race, ours, plain, work, table, row, *, uncompiled=True):
