@@ -7,13 +7,14 @@ import numpy as np
 
 from mazevec.errors import BudgetExceeded
 from mazevec.model.arguments import as_count
+from mazevec.model.grid import Grid
 from mazevec.model.jobs import OVER_BUDGET, QUERY, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, grid_of, places_of
 from mazevec.model.solution import Path, Solution, make_solution
 from mazevec.model.thin import ThinMaze
 from mazevec.planning.plan import plan_one_search
-from mazevec.planning.strategies import STRATEGIES, find_budget
+from mazevec.planning.strategies import KERNEL_STRATEGIES, STRATEGIES, find_budget, find_strategy
 
 
 class Outcome(NamedTuple):
@@ -53,7 +54,11 @@ def solve(
     >>> found.steps, found.moves
     (4, 'DRRU')
     """
-    return search(maze, strategy, path=path, budget=budget).to_solution()
+    if type(maze) is not Maze:
+        return search(maze, strategy, path=path, budget=budget).to_solution()
+    found = search_between(grid_of(maze), places_of(maze), strategy, bool(path), budget)
+    steps, cost, cells, ran, expanded, _, _ = found
+    return make_solution(steps, cells, ran, expanded, None, None, None, cost)
 
 
 def search(
@@ -72,25 +77,58 @@ def search(
         found = search(maze.lattice, strategy, budget=budget, **how)
         halved = None if found.path is None else found.path[::2] // 2
         return found._replace(steps=found.steps // 2, cost=found.cost / 2, path=halved)
-    grid, (start, goal), path = grid_of(maze), places_of(maze), bool(path)
-    plan = plan_one_search(strategy, grid, path, one_off, compile)
+    grid, places = grid_of(maze), places_of(maze)
+    return Outcome(
+        *search_between(grid, places, strategy, bool(path), budget, compile, one_off, watch)
+    )
+
+
+def search_between(
+    grid: Grid,
+    places: tuple[int, int],
+    strategy: str,
+    path: bool = False,
+    budget: int | None = None,
+    compile: bool = True,
+    one_off: bool = False,
+    watch: bool = False,
+) -> tuple[int, float, Path | None, str, int, bool, Mask | None]:
+    """Do `search` from one open place to another, and return the fields of its `Outcome`.
+
+    On a small grid, each function that is called and each object that is made shows in its time.
+    """
+    start, goal = places
+    if not isinstance(strategy, str):
+        find_strategy(strategy)
+    plan = plan_one_search(strategy, grid.rules, grid.shape, path, one_off, compile)
     limit = find_budget(strategy) if budget is None else min(as_count(budget, "budget"), UNLIMITED)
     if start == goal:
-        cells = np.array([maze.start], np.int32) if path else None
+        cells = np.array([np.unravel_index(start, grid.shape)], np.int32) if path else None
         reached = np.arange(grid.cells).reshape(grid.shape) == start if watch else None
-        return Outcome(0, 0.0, cells, strategy, 0, False, reached)
+        return 0, 0.0, cells, strategy, 0, False, reached
 
-    table = np.empty(1, QUERY)
-    table[0] = 0, start, goal, UNFINISHED, 0, 0, 0.0
-    queries = Queries(grid, table, path, limit, watch)
-    offer = plan.run(queries)
-    _, _, _, steps, expanded, _, cost = table.item()
-    if steps == OVER_BUDGET:
-        raise exceed(strategy, limit)
-    cost = math.inf if steps < 0 else float(steps) if grid.rules.unit else cost
-    cells = queries.cells() if path and steps >= 0 else None
-    ran = offer.name if offer.name in STRATEGIES else strategy
-    return Outcome(steps, cost, cells, ran, expanded, offer.compiled, queries.reached)
+    if plan.direct and not watch:
+        expanded, reached = 0, None
+        for answer_one, may_give_up, offer in plan.direct:  # noqa: B007 (the last one is wanted)
+            steps, expanded, cells = answer_one(
+                grid, start, goal, path, expanded, limit, may_give_up
+            )
+            if steps != UNFINISHED:
+                break
+        cost, cells = float(steps), cells if path else None
+    else:
+        table = np.empty(1, QUERY)
+        table[0] = 0, start, goal, UNFINISHED, 0, 0, 0.0
+        offer = plan.run(queries := Queries(grid, table, path, limit, watch))
+        _, _, _, steps, expanded, _, cost = table.item()
+        cost = float(steps) if grid.rules.unit else cost
+        cells, reached = queries.cells() if path else None, queries.reached
+    if steps < 0:
+        if steps == OVER_BUDGET:
+            raise exceed(strategy, limit)
+        cost, cells = math.inf, None
+    ran = KERNEL_STRATEGIES.get(offer.name, strategy)
+    return steps, cost, cells, ran, expanded, offer.compiled, reached
 
 
 def exceed(strategy: str, budget: int) -> BudgetExceeded:

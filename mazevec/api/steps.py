@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from mazevec.api.dispatch import Device, on_any_device
 from mazevec.api.ground import Ground, check_unit
 from mazevec.api.items import is_cell
-from mazevec.api.solving import Outcome, search
+from mazevec.api.solving import search_between
 from mazevec.api.tables import answer_call
 from mazevec.errors import MazeError
 from mazevec.model.arguments import check_choice
 from mazevec.model.ends import ON_WALL, OnWall
 from mazevec.model.jobs import Queries
 from mazevec.model.map import Map
-from mazevec.model.maze import maze_on
+from mazevec.model.maze import find_plain_places, maze_on, places_of
 from mazevec.model.movement import Movement
 from mazevec.threads import count_workers
 
@@ -53,9 +53,9 @@ def count_steps(
     """
     ground = Ground.of(walls, movement)
     check_unit(ground.grid.rules, "count_steps")
+    if found := _answer_one(ground, start, goal, strategy, on_wall, workers):
+        return found[0]
     options = strategy, on_wall, workers
-    if found := _answer_one(ground, start, goal, *options):
-        return found.steps
     return answer_call(ground, start, goal, *options, np.int64, lambda done: done.table["steps"])
 
 
@@ -81,20 +81,28 @@ def least_cost(
     """
     ground = Ground.of(walls, movement)
     if found := _answer_one(ground, start, goal, strategy, on_wall, workers):
-        return found.cost
+        return found[1]
     return answer_call(ground, start, goal, strategy, on_wall, workers, np.float64, Queries.costs)
 
 
 def _answer_one(
     ground: Ground, start: Any, goal: Any, strategy: str, on_wall: OnWall, workers: int | None
-) -> Outcome | None:
-    """Answer a call that plainly has one query, which on a `Map` costs less than arrays of ends."""
-    if ground.layers is not None or not (is_cell(start) and is_cell(goal)):
+) -> tuple[Any, ...] | None:
+    """Answer a call that plainly has one query, which on a `Map` costs less than arrays of ends.
+
+    Return the fields of its `Outcome`, which begin with the steps and the cost.
+    """
+    grid, layers, _ = ground
+    if layers is not None:
         return None
-    try:
-        maze = maze_on(ground.grid, start, goal)
-    except MazeError:  # `answer_call` has the words for it, or the leave to pass over it
-        return None
-    check_choice(on_wall, "on_wall", ON_WALL)
-    count_workers(workers, compiled=False)  # only to check it
-    return search(maze, strategy)
+    if not (places := find_plain_places(grid, start, goal)):
+        if not (is_cell(start) and is_cell(goal)):
+            return None
+        try:
+            places = places_of(maze_on(grid, start, goal))
+        except MazeError:  # `answer_call` has the words for it, or the leave to pass over it
+            return None
+    if on_wall is not ON_WALL[0] or workers is not None:  # the defaults need no check
+        check_choice(on_wall, "on_wall", ON_WALL)
+        count_workers(workers, compiled=False)
+    return search_between(grid, places, strategy)

@@ -22,12 +22,15 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     crossing = Map(costs=walls + 2, movement="king")
     searches = {
         "detour": ("detour", plain),
-        "flat-queue": ("flat-queue", plain),
+        "flat-queue": ("flat-queue", Map(np.zeros((16, 16), np.bool_))),
+        "paths on small grids": ("auto", plain),
         "astar and greedy": ("astar", plain),
         "bidirectional": ("bidirectional", plain),
         "jps": ("jps", plain),
         "jps with diagonals": ("jps", octile),
         "paths with diagonals": ("auto", octile),
+        "king paths on small grids": ("auto", Map(walls, movement="king")),
+        "king paths": ("auto", Map(np.zeros((41, 41), np.bool_), movement="king")),
         "paths with costs": ("auto", priced),
         "paths with costs and diagonals": ("auto", crossing),
         "paths in volumes": ("auto", volume),
@@ -36,6 +39,7 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
         (label, partial(solve, Maze(ground), strategy=name))
         for label, (name, ground) in searches.items()
     ]
+    exercises.append(("lone paths on small grids", partial(solve, Maze(walls))))
     fields = {
         "fields": plain,
         "cost fields": priced,

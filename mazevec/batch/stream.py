@@ -86,7 +86,7 @@ def make_settings(strategy: str, path: bool, budget: int | None, options: Option
     movement = options.find_movement(ndim)
     if movement.diagonal or options.as_costs or ndim == 3:
         rules = Rules(ndim, movement.diagonal, movement.corners, bool(options.as_costs))
-        plan_search(strategy, Task(rules, (1,) * ndim, 1), compile=False)
+        plan_search(strategy, Task(rules, (1,) * ndim), compile=False)
     return Settings(strategy, path, None if budget is None else as_count(budget, "budget"), options)
 
 

@@ -1,6 +1,5 @@
 """The inside of a `Map`: packed walls, costs, the movement, and what searches prepare from them."""
 
-import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -45,7 +44,7 @@ class Rules(NamedTuple):
         return " with ".join(features + ["costs"] * self.weighted) or "straight moves"
 
 
-_find_rules = functools.cache(Rules)  # quicker than making them, which shows on tiny grids
+_CLASSIC = Rules(2, STRAIGHT.diagonal, STRAIGHT.corners, False)
 
 
 class Grid:
@@ -80,8 +79,11 @@ class Grid:
     ) -> None:
         self.bits, self.shape, self.layers = bits, shape, layers
         self.movement, self.costs, self.cells = movement, costs, math.prod(shape)
-        weighted = costs is not None and not costs.cheapest == costs.dearest == 1
-        self.rules = _find_rules(len(shape), movement.diagonal, movement.corners, weighted)
+        if movement is STRAIGHT and costs is None and len(shape) == 2:
+            self.rules = _CLASSIC  # making them would show on tiny grids
+        else:
+            weighted = costs is not None and not costs.cheapest == costs.dearest == 1
+            self.rules = Rules(len(shape), movement.diagonal, movement.corners, weighted)
         self._walls: Mask | None = None
         self._kept: dict[Callable[[Grid], Any], list[Any]] | None = None
 
@@ -160,6 +162,10 @@ class Grid:
             self._kept = {}
         return self
 
+    @property
+    def keeps(self) -> bool:
+        return self._kept is not None
+
     def prepare(self, make: "Callable[[Grid], T]") -> T:
         """Return `make(self)`, made once. Threads share the result, so it must never change."""
         if self._kept is None:
@@ -197,8 +203,8 @@ class Grid:
     def __reduce__(self) -> tuple[Any, ...]:
         movement = self.movement.diagonal, self.movement.corners, self.movement.pay
         costs = self.costs and self.costs.values
-        keeps = self._kept is not None
-        return restore_grid, (self.bits.tobytes(), self.shape, self.layers, movement, costs, keeps)
+        bits = self.bits.tobytes()
+        return restore_grid, (bits, self.shape, self.layers, movement, costs, self.keeps)
 
 
 def restore_grid(

@@ -1,5 +1,6 @@
 """Checking the arrays that users give as walls, and packing them one bit a cell."""
 
+import inspect
 import math
 from typing import Any, TypeAlias
 
@@ -13,6 +14,8 @@ Bits: TypeAlias = NDArray[np.uint64]
 
 MAX_CELLS = 1 << 30
 _BAND_CELLS = 1 << 20
+_WORD = np.dtype(np.uint64)
+_pack_octets = inspect.unwrap(np.packbits)  # without its search for other kinds of array
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
@@ -33,6 +36,8 @@ def as_grids(
 ) -> NDArray[Any]:
     """Return `values` as an array of one grid, or of a stack if allowed, without reading it."""
     array = values if type(values) is np.ndarray else _as_array(values, role)
+    if array.dtype.kind == "b" and array.ndim == ndim and 0 < array.size <= MAX_CELLS:
+        return array  # the commonest case, at a third of the cost of finding no fault
     if array.dtype.kind not in "biufcO":
         wanted = "numbers" if role == "costs" else "boolean or 0 and 1"
         raise MazeError(
@@ -82,15 +87,23 @@ def pack_bits(walls: NDArray[Any]) -> Bits:
     >>> pack_bits(np.array([[1, 0, 0], [0, 0, 1]]))  # cells 0 and 5
     array([33,  0], dtype=uint64)
     """
-    octets: list[Any] = [np.packbits(as_mask(band), None, "little") for band in _bands(walls)]
-    words = walls.size // 64 + 2
-    octets.append(bytes(8 * words - (walls.size + 7) // 8))
-    return np.ndarray(words, np.uint64, b"".join(octets))
+    size = walls.size
+    length = size // 64 * 8 + 16
+    if size < _BAND_CELLS:
+        octets = _pack_octets(walls if walls.dtype.kind == "b" else as_mask(walls), None, "little")
+        return np.frombuffer(octets.tobytes().ljust(length, b"\0"), _WORD)
+    # Going through bytes would copy it all, and hold the GIL meanwhile.
+    bands = [_pack_octets(as_mask(band), None, "little") for band in _bands(walls)]
+    octets = bands[0] if len(bands) == 1 else np.concatenate(bands)
+    octets.resize(length, refcheck=False)
+    octets.flags.writeable = False
+    bits: Bits = octets.view(_WORD)
+    return bits
 
 
 def _bands(walls: NDArray[Any]) -> list[NDArray[Any]]:
     """Cut the array at byte boundaries of the result, so that temporary copies stay small."""
-    if walls.size <= _BAND_CELLS or (walls.flags.c_contiguous and walls.dtype.kind == "b"):
+    if walls.flags.c_contiguous and walls.dtype.kind == "b":
         return [walls]
     if walls.flags.c_contiguous:
         walls = walls.reshape(-1)

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.ends import find_place
-from mazevec.model.grid import Grid, pack
+from mazevec.model.grid import Grid
 from mazevec.model.map import Map, describe, grid_of_map, map_on
-from mazevec.model.masks import Mask, as_grids
+from mazevec.model.masks import Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
 
@@ -40,7 +40,8 @@ class Maze:
     ) -> None:
         if not isinstance(walls, Map):
             rules = STRAIGHT if movement is None else as_movement(movement)
-            self._place(pack(as_grids(walls), movement=rules), start, goal, name)
+            array = as_grids(walls)
+            self._place(Grid(pack_bits(array), array.shape, None, rules), start, goal, name)
             return
         grid = grid_of_map(walls, movement)
         if grid.layers is not None:
@@ -49,13 +50,16 @@ class Maze:
                 "for a volume, make it with ndim=3"
             )
         self._place(grid, start, goal, name)
-        self._map = walls if grid is grid_of_map(walls) else None
+        self._map = walls if movement is None or grid is grid_of_map(walls) else None
 
-    def _place(
-        self, grid: Grid, start: ArrayLike | None, goal: ArrayLike | None, name: str
-    ) -> None:
-        ndim = len(grid.shape)
+    def _place(self, grid: Grid, start: Any, goal: Any, name: str) -> None:
         self._grid, self._name, self._map = grid, name, None
+        if places := find_plain_places(grid, start, goal):
+            self._start: Cell = start
+            self._goal: Cell = goal
+            self._places = places
+            return
+        ndim = len(grid.shape)
         self._start = (0,) * ndim if start is None else as_cell(start, "start", ndim)
         self._goal = as_cell([n - 1 for n in grid.shape] if goal is None else goal, "goal", ndim)
         self._places = find_place(grid, self._start, "start"), find_place(grid, self._goal, "goal")
@@ -109,6 +113,21 @@ class Maze:
 
     def __str__(self) -> str:
         return draw_text(self)
+
+
+def find_plain_places(grid: Grid, start: Any, goal: Any) -> tuple[int, int] | None:
+    """Return the places of two open cells that are pairs of Python integers, or else None.
+
+    On a small grid, converting the ends and naming their faults would take longer than the search.
+    """
+    if type(start) is type(goal) is tuple and len(start) == len(goal) == len(grid.shape) == 2:
+        (rows, cols), (a, b), (c, d) = grid.shape, start, goal
+        whole = type(a) is type(b) is type(c) is type(d) is int
+        if whole and 0 <= a < rows and 0 <= b < cols and 0 <= c < rows and 0 <= d < cols:
+            first, last, word = a * cols + b, c * cols + d, grid.bits.item
+            if not (word(first >> 6) >> (first & 63) & 1 or word(last >> 6) >> (last & 63) & 1):
+                return first, last
+    return None
 
 
 def maze_on(grid: Grid, start: ArrayLike, goal: ArrayLike, name: str = "") -> Maze:

@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,14 +68,18 @@ class Solution:
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
 
 
-_SETTERS = list(enumerate(getattr(Solution, field.name).__set__ for field in fields(Solution)))
+class _Draft:
+    """A solution that is not yet frozen. A frozen class takes several times as long to fill."""
+
+    __slots__ = Solution.__slots__
 
 
 def make_solution(*values: object) -> Solution:
-    """Make a solution of all its fields in order, quicker than a frozen class can."""
-    solution = Solution.__new__(Solution)
-    for number, set_field in _SETTERS:
-        set_field(solution, values[number])
+    """Make a solution of all its fields in order."""
+    it: Any = _Draft()
+    it.steps, it.path, it.strategy, it.expanded, it.source, it.index, it.error, it.cost = values
+    it.__class__ = Solution
+    solution: Solution = it
     return solution
 
 

@@ -8,7 +8,10 @@ from mazevec.planning.bulk import is_dense
 from mazevec.planning.task import Task
 from mazevec.planning.uncompiled import choose_uncompiled
 
-_TINY = 40 * 40  # cells; up to here, the whole flat queue costs less than handing over to it
+_TINY = 40 * 40  # cells; up to here, the whole king queue costs less than handing over to it
+_SMALL = 256 * 256  # cells; up to here, `checkers` is done before `detour` would pull ahead
+_TILE = 32  # cells a side; in one tile of `checkers`, no way is long enough to repay a handover
+_NARROW = 16  # cells a side; fewer would leave tiles and planes mostly empty
 _THIN = 4  # cells a side; fewer would leave the words of `jumps` almost empty
 
 
@@ -27,13 +30,26 @@ def _with_numba(task: Task) -> tuple[str, ...]:
         return chain if rules.diagonal or rules.ndim == 3 else ("cost-tiles", *chain)
     if rules.ndim == 3 or (rules.diagonal and min(task.shape) < _THIN):
         return ("levels",) if rules.unit else ("astar",)
+    if rules.diagonal == "unit" and rules.corners == "cut":
+        return (
+            ("king-queue",) if task.cells <= _TINY else ("bands", "jumps", "king-queue", "levels")
+        )
     if rules.diagonal == "unit":
         return "jumps", "levels"
     if rules.diagonal:  # where no square of four cells is open, no diagonal avoids the corners
         return ("jumps", "flat-queue") if rules.corners == "avoid" else ("jumps",)
-    # A tall grid of a few columns would leave the words of `detour` almost empty.
-    rows, cols = task.shape
-    words = (rows + 2) * ((cols + 63) // 64 + 2)
-    if task.cells <= _TINY or 8 * words > task.cells + (1 << 18):
-        return ("flat-queue",)
-    return "detour", "flat-queue"
+    return _for_plain_mazes(task)
+
+
+def _for_plain_mazes(task: Task) -> tuple[str, ...]:
+    """Each kernel suits thinner waves than the one before."""
+    if max(task.shape) <= _TILE:
+        return ("checkers",)
+    detour = ("detour",) if task.cells > _SMALL and task.shape[1] >= _TILE else ()
+    checkers = ("checkers",) if min(task.shape) >= _NARROW else ()
+    return *detour, *checkers, *choose_queue(task.shape)
+
+
+def choose_queue(shape: tuple[int, ...]) -> tuple[str, ...]:
+    """Return the kernels of the `flat-queue` strategy, whose waves run ahead in corridors."""
+    return ("corridors", "flat-queue") if min(shape) >= _NARROW else ("flat-queue",)

@@ -1,25 +1,25 @@
 """The choice of kernels for whole arrays of answers."""
 
-from typing import Literal, TypeAlias
-
 from mazevec.model.grid import Grid, Rules
-
-# What is known of some queries: nothing, that their grids are all corridors, or that they must get
-# the very paths that `solve` gives.
-Kind: TypeAlias = Literal["any", "corridors", "as solve"]
 
 _FEW = 8  # fewer queries than this do not fill enough lanes to pay for dilating side by side
 _COPIED = 128 * 128  # cells; up to here, NumPy gains by giving each query a copy of a lone grid
 
 
-def choose_paths(grid: Grid, chain: tuple[str, ...], compiled: bool, kind: Kind) -> tuple[str, ...]:
+def choose_paths(
+    grid: Grid, chain: tuple[str, ...], compiled: bool, as_solve: bool
+) -> tuple[str, ...]:
     """Return the names of the kernels that find many paths, given those that find one.
 
-    The number of queries plays no part, so a query has one path in any company.
+    The number of queries plays no part, so a query has one path in any company. With `as_solve`,
+    that is the very path that `solve` gives.
     """
-    if compiled and kind == "corridors":
-        return ("flat-queue",)
-    if compiled and kind == "any" and is_dense(grid.rules, grid.shape, _FEW):
+    if (
+        compiled
+        and not as_solve
+        and not grid.rules.classic
+        and is_dense(grid.rules, grid.shape, _FEW)
+    ):
         return "lanes", chain[-1]
     if chain == ("frontier",) and (grid.layers is not None or grid.cells <= _COPIED):
         return ("stack-frontier",)  # its paths and its work are the same

@@ -1,8 +1,7 @@
 """From a strategy's name and a task to the kernels that do it."""
 
 import functools
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid, Rules
@@ -14,9 +13,15 @@ from mazevec.planning.task import Task
 
 
 class Plan(NamedTuple):
-    """Kernels that take a job in turn. Each but the last may leave work to the next."""
+    """Kernels that take a job in turn. Each but the last may leave work to the next.
+
+    Attributes:
+        direct: If every kernel can take one query with no table: each one's `answer_one`, whether
+            it may give up, and its offer.
+    """
 
     offers: tuple[Offer, ...]
+    direct: tuple[tuple[Any, bool, Offer], ...] = ()
 
     def run(self, job: Queries | Fields) -> Offer:
         """Do the whole job, and return the kernel that finished it."""
@@ -41,19 +46,12 @@ def plan_search(strategy: str, task: Task, compile: bool = True) -> Plan:
     return _plan_search(strategy, task, compile)
 
 
-def plan_one_search(strategy: str, grid: Grid, trace: bool, one_off: bool, compile: bool) -> Plan:
-    """Do `plan_search` for one query on a lone grid, in the least time that a look-up takes."""
-    if not isinstance(strategy, str):
-        find_strategy(strategy)
-    return _plan_one_search(strategy, grid.rules, grid.shape, trace, one_off, compile)
-
-
 @functools.lru_cache(1024)
-def _plan_one_search(
+def plan_one_search(
     strategy: str, rules: Rules, shape: tuple[int, ...], trace: bool, one_off: bool, compile: bool
 ) -> Plan:
-    task = Task(rules, shape, math.prod(shape), trace, one_off=one_off)
-    return plan_search(strategy, task, compile)
+    """Do `plan_search` for one query on a lone grid, in the least time that a look-up takes."""
+    return plan_search(strategy, Task(rules, shape, trace, one_off=one_off), compile)
 
 
 @functools.lru_cache(1024)
@@ -62,20 +60,22 @@ def _plan_search(strategy: str, task: Task, compile: bool) -> Plan:
         raise MazeError(f"{strategy} cannot search {task.rules}; these can: {', '.join(able)}")
     if strategy == "auto":
         return make_plan(auto.choose_searches(task, compile and can_compile()), compile)
-    return make_plan((strategy,), compile)
+    queue = strategy == "flat-queue"
+    return make_plan(auto.choose_queue(task.shape) if queue else (strategy,), compile)
 
 
-def plan_paths(grid: Grid, kind: bulk.Kind) -> Plan:
+def plan_paths(grid: Grid, as_solve: bool) -> Plan:
     """Return the plan for many paths."""
     chain = auto.choose_searches(describe_task(grid, True), can_compile())
-    return make_plan(bulk.choose_paths(grid, chain, can_compile(), kind), True)
+    return make_plan(bulk.choose_paths(grid, chain, can_compile(), as_solve), True)
 
 
 def make_plan(names: tuple[str, ...], compile: bool) -> Plan:
     """Return the plan that runs the kernels of these names."""
-    offers = [find_kernel(name, compile) for name in names]
-    assert None not in offers, f"no back end offers one of {names}"
-    return Plan(tuple(filter(None, offers)))
+    offers = tuple(filter(None, (find_kernel(name, compile) for name in names)))
+    assert len(offers) == len(names), f"no back end offers one of {names}"
+    direct = tuple((getattr(o.kernel, "answer_one", None), o is not offers[-1], o) for o in offers)
+    return Plan(offers, direct if all(answer_one for answer_one, _, _ in direct) else ())
 
 
 def run_kernel(name: str, job: object, *, compile: bool) -> bool:
@@ -87,7 +87,7 @@ def run_kernel(name: str, job: object, *, compile: bool) -> bool:
 def describe_task(grid: Grid, trace: bool, queries: int = 1) -> Task:
     """Return the task of some queries on a grid."""
     stacked = grid.layers is not None
-    return Task(grid.rules, grid.shape, grid.cells, trace, queries, stacked)
+    return Task(grid.rules, grid.shape, trace, queries, stacked)
 
 
 def runs_compiled(strategy: str, compile: bool = True) -> bool:
@@ -101,4 +101,4 @@ def runs_compiled(strategy: str, compile: bool = True) -> bool:
 def forget_plans() -> None:
     """Choose anew from now on. That is for tests which change what is installed."""
     _plan_search.cache_clear()
-    _plan_one_search.cache_clear()
+    plan_one_search.cache_clear()

@@ -80,6 +80,10 @@ STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
     }
 )
 
+# The strategy that a solution names, by the kernel that found it. Other kernels are just `auto`.
+KERNEL_STRATEGIES = {name: name for name in STRATEGIES}
+KERNEL_STRATEGIES |= {"corridors": "flat-queue", "stack-frontier": "frontier"}
+
 
 def find_strategy(name: str) -> Strategy:
     """Return the strategy of that name, or say why it cannot run."""

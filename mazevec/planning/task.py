@@ -1,5 +1,6 @@
 """What the planner knows of a table of queries."""
 
+import math
 from typing import NamedTuple
 
 from mazevec.model.grid import Rules
@@ -10,8 +11,11 @@ class Task(NamedTuple):
 
     rules: Rules
     shape: tuple[int, ...]
-    cells: int
     trace: bool = False
     queries: int = 1
     stacked: bool = False
     one_off: bool = False  # the process ends after this, so an import has to repay itself
+
+    @property
+    def cells(self) -> int:
+        return math.prod(self.shape)

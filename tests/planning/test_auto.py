@@ -83,7 +83,8 @@ def test_deep_mazes_in_a_stack_go_to_the_queue_and_shallow_ones_stay_in_the_lane
         ("caves", "octile", "jumps"),
         ("dfs", "octile", "flat-queue"),
         ("snake", "king", "jumps"),
-        ("dfs", "king", "levels"),
+        ("dfs", "king", "king-queue"),
+        ("random35", "king", "bands"),
     ],
 )
 def test_diagonals_go_by_what_the_map_is_like(kernels, kind, movement, last):

@@ -3,13 +3,14 @@
 from typing import Any
 
 from mazevec.backends.layout import Layout
+from mazevec.backends.numba.direct import Search
 from mazevec.backends.numba.flood import flood
 from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.strips import ODD, Strips, find_reached, locate, make_strips
-from mazevec.backends.numba.table import answer_all, compile_loop
+from mazevec.backends.numba.table import compile_loop
 from mazevec.backends.numba.words import open_cells
 from mazevec.model.arguments import Cell
-from mazevec.model.jobs import UNFINISHED, UNLIMITED, Queries
+from mazevec.model.jobs import UNFINISHED, UNLIMITED
 from mazevec.model.masks import Bits
 from mazevec.model.solution import Path
 
@@ -88,13 +89,12 @@ def _walk_back(
             down, right = right, -down
 
 
-_loop = compile_loop(Strips, _search, _walk_back)
+def _allow(cells: int) -> int:
+    """Return the visits after which a thin wave is given up.
 
-
-def answer(queries: Queries) -> bool:
-    """Answer the queries, but give up, if it may, on those whose wave proves thin.
-
-    Its allowance of visits costs about what the flat queue pays to lay out the grid, so little is
-    lost by trying.
+    They cost about what the flat queue pays to lay out the grid, so little is lost by trying.
     """
-    return answer_all(queries, make_strips, _loop, find_reached, 256 + queries.grid.cells // 48)
+    return 256 + cells // 48
+
+
+answer = Search(make_strips, compile_loop(Strips, _search, _walk_back), find_reached, _allow)

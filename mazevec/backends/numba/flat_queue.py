@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.layout import Layout, index_at, lay_out
+from mazevec.backends.numba.direct import Search
 from mazevec.backends.numba.jit import helper, inline, routine
 from mazevec.backends.numba.retrace import retrace
 from mazevec.backends.numba.spread import (
@@ -29,10 +30,10 @@ from mazevec.backends.numba.spread import (
     open_box,
     spread,
 )
-from mazevec.backends.numba.table import answer_all, compile_loop
+from mazevec.backends.numba.table import compile_loop
 from mazevec.backends.numba.words import ONE, TWO, ZERO, U, Word, signed
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import NO_WAY, UNFINISHED, Queries
+from mazevec.model.jobs import NO_WAY, UNFINISHED
 from mazevec.model.masks import Bits, Mask
 from mazevec.model.solution import Path
 
@@ -159,9 +160,4 @@ def _retrace(
 
 
 _loop = compile_loop(Space, _meet, _retrace)
-
-
-def answer(queries: Queries) -> bool:
-    """Answer every query."""
-    make = _make_tracing_space if queries.trace else _make_space
-    return answer_all(queries, make, _loop, _find_reached)
+answer = Search(_make_space, _loop, _find_reached, make_tracing=_make_tracing_space)

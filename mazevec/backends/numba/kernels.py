@@ -1,11 +1,15 @@
 """This back end's kernels, by name."""
 
 from mazevec.backends.numba import (
+    bands,
+    checkers,
+    corridors,
     costs,
     detour,
     field,
     flat_queue,
     jumps,
+    king_queue,
     labels,
     levels,
     pairing,
@@ -17,6 +21,8 @@ from mazevec.backends.protocol import Kernel
 
 KERNELS: dict[str, Kernel] = {
     "detour": detour.answer,
+    "checkers": checkers.answer,
+    "corridors": corridors.answer,
     "flat-queue": flat_queue.answer,
     "flat-field": field.fill,
     "unit-field": levels.fill,
@@ -24,6 +30,8 @@ KERNELS: dict[str, Kernel] = {
     "swept-field": sweeps.fill,
     "jumps": jumps.answer,
     "pair-up": pairing.pair_up,
+    "bands": bands.answer,
+    "king-queue": king_queue.answer,
     "levels": levels.answer,
     "cost-buckets": costs.answer,
     "cost-tiles": tiled_costs.answer,

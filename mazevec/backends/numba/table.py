@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from mazevec.backends.layout import Layout, cell_at, lay_out
-from mazevec.backends.numba.jit import inline, kernel
+from mazevec.backends.numba.jit import inline, kernel, routine
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import OVER_BUDGET, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
@@ -24,7 +24,8 @@ from mazevec.model.solution import Path
 
 _QUOTA = 1 << 25  # the work of one call: a fraction of a second, after which Python sees a Ctrl-C
 _MISSES = 3  # a search that gives up so often in a row on one map leaves it the other counts too
-_LARGE_GRID = 1 << 24  # cells; the work space of such a one is not kept while another is made
+_GROWTH = 7.0  # times the paths so far, at most, are made room for
+LARGE_GRID = 1 << 24  # cells; the work space of such a one is not kept while another is made
 
 
 @inline
@@ -33,6 +34,16 @@ def write_cell(path: Path, step: int, layout: Layout, index: int) -> None:
     floor, row, col = cell_at(layout, index)
     path[step, 0] = floor
     path[step, layout.ndim - 2], path[step, layout.ndim - 1] = row, col
+
+
+@routine
+def _grow(cells: Path, used: int, needed: int, done: int, left: int) -> Path:
+    """Return room for the paths of the queries that are done, and a guess at the others."""
+    spare = needed * min(5 * left / (4 * done) + 0.125, _GROWTH) if left else 0
+    roomy = np.empty((needed + int(spare), cells.shape[1]), np.int32)
+    for at in range(used * cells.shape[1]):
+        roomy.flat[at] = cells.flat[at]
+    return roomy
 
 
 def compile_loop(
@@ -46,8 +57,7 @@ def compile_loop(
         """Return the row to go on from, whether all before it are finished, and their paths."""
         space, layout = kind(*fields), Layout(*sizes)
         trace, stored, budget, allowance, most_misses, quota = settings
-        ndim = layout.ndim
-        cells, used = np.empty((0, ndim), np.int32), 0
+        cells, used = np.empty((0, layout.ndim), np.int32), 0
         row, misses, finished = first, 0, True
         while row < len(table) and quota >= 0:
             query = table[row]
@@ -65,10 +75,7 @@ def compile_loop(
                 row = len(table)
             if trace and steps >= 0:
                 if used + steps + 1 > len(cells):
-                    roomy = np.empty((2 * used + steps + 1, ndim), np.int32)
-                    for at in range(used * ndim):
-                        roomy.flat[at] = cells.flat[at]
-                    cells = roomy
+                    cells = _grow(cells, used, used + steps + 1, row - first, len(table) - row)
                 retrace(space, layout, bits, query, note, cells[used : used + steps + 1])
                 query.path_at = stored + used
                 used += steps + 1
@@ -82,7 +89,7 @@ def answer_all(
     queries: Queries,
     make: Callable[[Grid], Any],
     loop: Callable[..., Any],
-    find_reached: Callable[[Any, Grid], Mask],
+    find_reached: Callable[[Any, Grid], Mask] | None,
     allowance: int = UNLIMITED,
 ) -> bool:
     """Run a loop from `compile_loop` over all the queries, and say whether it finished them."""
@@ -97,8 +104,8 @@ def answer_all(
         finished &= done
         if len(cells):
             queries.store(cells)
-    if queries.watch:
+    if queries.watch and find_reached:
         queries.reached = find_reached(space, grid)
-    if finished or grid.cells <= _LARGE_GRID:
+    if finished or grid.cells <= LARGE_GRID:
         grid.give_back(make, space)
     return finished

@@ -1,0 +1,194 @@
+"""The corridors kernel: Dijkstra's search from both ends, whose nodes are the forks of a maze.
+
+Where no square of four cells is open, most cells have one way on. A wave need not keep step there:
+it runs to the next fork (see `legs`), marks nothing on the way, and logs its *arrival*. The waves
+take turns to settle their earliest arrival, and the one with fewer waiting goes next. An arrival at
+a fork that the other wave has settled is a way, and the best is known once the two clocks add up to
+its length.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.backends.layout import Layout
+from mazevec.backends.numba.direct import Search
+from mazevec.backends.numba.jit import helper, inline, share
+from mazevec.backends.numba.legs import Planes, Spot, find_ways, follow
+from mazevec.backends.numba.planes import Plane, lay_columns, lay_rows, pitch_of, position, survey
+from mazevec.backends.numba.table import compile_loop
+from mazevec.backends.numba.words import ONE, ZERO, U, Word, choose, lowest_bit, signed
+from mazevec.model.grid import Grid
+from mazevec.model.jobs import NO_WAY, UNFINISHED, UNLIMITED
+from mazevec.model.masks import Bits
+from mazevec.model.solution import Path
+
+_WIDEST = 64  # arrivals that may wait in one wave
+_SHORTEST = 10  # cells to an arrival on average; with fewer, a queue of cells is quicker
+_HALF, _NO_HEADING = U(32), 4
+
+_ARRIVAL = np.dtype(
+    [(name, np.int64) for name in ("in_rows", "in_columns", "time", "heading", "side", "parent")],
+    align=True,
+)
+
+# The first words: one more than the layer that is laid, and whether it has an open square; each
+# wave's waiting arrivals, as their times and numbers; and room for `lay_columns`.
+_LAYER, _ROOMY, _WAITING = range(3)
+_BLOCK = _WAITING + 2 * _WIDEST
+_ROWS = _BLOCK + 128
+
+
+class Space(NamedTuple):
+    words: Bits  # after the first come the planes of rows, of columns, and of each wave's forks
+    log: NDArray[Any]  # the first two arrivals are the start and the goal
+
+
+def _place_planes(rows: int, cols: int) -> tuple[int, int, int]:
+    """Return where the planes of columns and of forks begin, and the size of the latter."""
+    size = (rows + 2) * (cols // 64 + 1) + 3
+    return _ROWS + size, _ROWS + size + (cols + 2) * (rows // 64 + 1) + 3, size
+
+
+share(_place_planes)
+
+
+def _make_space(grid: Grid) -> tuple[Bits, NDArray[Any]]:
+    _, forks, size = _place_planes(*grid.shape)
+    arrivals = grid.cells // 32 + _WIDEST  # a winding maze has a fork to about 40 cells
+    return np.zeros(forks + 2 * size, np.uint64), np.empty(arrivals, _ARRIVAL)
+
+
+@inline
+def _find_planes(space: Space, layout: Layout) -> Planes:
+    return Planes(space.words, pitch_of(layout.cols), pitch_of(layout.rows))
+
+
+@inline
+def _spot_of(arrival: Any) -> Spot:
+    return arrival.in_rows, arrival.in_columns
+
+
+@inline
+def _log(arrival: Any, spot: Spot, time: int, heading: int, side: int, parent: int) -> None:
+    arrival.in_rows, arrival.in_columns = spot
+    arrival.time, arrival.heading, arrival.side, arrival.parent = time, heading, side, parent
+
+
+@inline
+def _find_mark(layout: Layout, side: int, at: int) -> tuple[Word, Word]:
+    """Return the word and the bit that say whether a wave has settled the fork at a position."""
+    _, forks, size = _place_planes(layout.rows, layout.cols)
+    return U(forks + side * size + (at >> 6) - _ROWS), ONE << U(at & 63)
+
+
+@inline
+def _start(space: Space, layout: Layout, bits: Bits, query: Any) -> bool:
+    """Lay the planes if need be, and log the ends. Say whether the grid is all corridors."""
+    words, across, down = _find_planes(space, layout)
+    first = _place_planes(layout.rows, layout.cols)[0]
+    rows, columns = Plane(words[_ROWS:first], across), Plane(words[first:], down)
+    if words[_LAYER] != U(query.layer + 1):
+        lay_rows(rows, layout, bits, query.layer)
+        words[_LAYER], words[_ROOMY] = query.layer + 1, survey(rows)[2]
+        if not words[_ROOMY]:
+            lay_columns(columns, layout, bits, query.layer, words[_BLOCK:])
+    if words[_ROOMY]:
+        return False
+    for side in range(2):
+        row, col = divmod(query.goal if side else query.start, layout.cols)
+        spot = 64 * _ROWS + position(rows, row, col), 64 * first + position(columns, col, row)
+        _log(space.log[side], spot, 0, _NO_HEADING, side, 0)
+        word, bit = _find_mark(layout, side, spot[0])
+        words[word] |= bit
+        words[_WAITING + side * _WIDEST] = side
+    return True
+
+
+@inline
+def _take_earliest(words: Bits, first: int, count: int) -> int:
+    """Remove the earliest of a wave's waiting arrivals, which are few, and return its number."""
+    least, where = words[U(first)], first
+    for k in range(first + 1, first + count):
+        least, where = min(words[U(k)], least), choose(words[U(k)] < least, k, where)
+    words[U(where)] = words[U(first + count - 1)]
+    number: int = signed(least << _HALF >> _HALF)
+    return number
+
+
+@inline
+def _find_settled(log: Any, logged: int, side: int, at: int) -> int:
+    """Return the number of a wave's earliest arrival at a fork that it has settled."""
+    found, time = 0, UNLIMITED
+    for k in range(logged):
+        arrival = log[U(k)]
+        if arrival.in_rows == at and arrival.side == side and arrival.time < time:
+            found, time = k, arrival.time
+    return found
+
+
+@helper
+def _search(
+    space: Space, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
+) -> tuple[int, int, tuple[int, int]]:
+    """Return the steps, the cells passed, and each wave's arrival at the fork where they met."""
+    (words, log), planes, meeting = space, _find_planes(space, layout), (0, 0)
+    if not _start(space, layout, bits, query):
+        return UNFINISHED, 0, meeting
+    side, count, rest_count, rest_time, logged, cells, best = 0, 1, 1, 0, 2, 0, UNLIMITED
+    while count:
+        crowded = count > _WIDEST - 4 or logged > min(len(log) - 4, _WIDEST + cells // _SHORTEST)
+        if crowded or cells > budget:
+            best = UNFINISHED
+            break
+        waiting = _WAITING + side * _WIDEST
+        parent, count = _take_earliest(words, waiting, count), count - 1
+        fork, time = _spot_of(log[U(parent)]), log[U(parent)].time
+        if time + rest_time >= best:
+            break
+        word, bit = _find_mark(layout, side, fork[0])
+        ways = find_ways(planes, fork) & ~(ONE << U(log[U(parent)].heading ^ 1))
+        ways = ZERO if time and words[word] & bit else ways
+        words[word] |= bit
+        while ways:
+            limit, end = min(best - time, layout.rows * layout.cols), _spot_of(log[U(1 - side)])
+            gone, spot, heading = follow(planes, fork, signed(lowest_bit(ways)), end, limit, None)
+            ways, cells = ways & ways - ONE, cells + gone
+            if heading < 0:
+                continue
+            _log(log[U(logged)], spot, time + gone, heading, side, parent)
+            words[U(waiting + count)] = U(time + gone) << _HALF | U(logged)
+            word, bit = _find_mark(layout, 1 - side, spot[0])
+            if words[word] & bit:
+                theirs = _find_settled(log, logged, 1 - side, spot[0])
+                if time + gone + log[theirs].time < best:
+                    best, meeting = time + gone + log[theirs].time, (logged, theirs)
+            count, logged = count + 1, logged + 1
+        if rest_count <= count:
+            side, count, rest_count, rest_time = 1 - side, rest_count, count, time
+    for k in range(logged):
+        words[_find_mark(layout, log[U(k)].side, log[U(k)].in_rows)[0]] = ZERO
+    return NO_WAY if best == UNLIMITED else best, cells, meeting
+
+
+@helper
+def _retrace(
+    space: Space, layout: Layout, bits: Bits, query: Any, meeting: tuple[int, int], path: Path
+) -> None:
+    """Fill `path`, by running each wave's corridors backward from where they met."""
+    log, planes, cells = space.log, _find_planes(space, layout), path.view(np.int64)
+    met = log[meeting[0]]
+    middle = len(path) - 1 - met.time if met.side else met.time
+    first = 64 * _ROWS + position(Plane(planes.words, planes.across), signed(0), signed(0))
+    path[middle, 0], path[middle, 1] = divmod(met.in_rows - first, planes.across)
+    for number in meeting:
+        side, step = log[number].side, middle
+        while number >= 2:
+            fork, back, way = _spot_of(log[number]), log[number].heading ^ 1, 2 * side - 1
+            pen = cells, step, way
+            step += way * follow(planes, fork, back, _spot_of(log[side]), UNLIMITED, pen)[0]
+            number = log[number].parent
+
+
+answer = Search(_make_space, compile_loop(Space, _search, _retrace), None)

@@ -1,0 +1,107 @@
+"""Kernels that also take one query directly, where handling a table would outlast the search.
+
+The query goes through the same compiled loop, as the only row of a table that Python never sees
+made. Numba's look at the types of the arguments is skipped too, since they never change.
+"""
+
+import functools
+import struct
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+from mazevec.backends.layout import lay_out
+from mazevec.backends.numba.table import LARGE_GRID, answer_all
+from mazevec.model.grid import Grid
+from mazevec.model.jobs import QUERY, UNFINISHED, UNLIMITED, Queries
+from mazevec.model.masks import Mask
+from mazevec.model.solution import Path
+
+_write_row = struct.Struct("5q").pack_into  # the fields of a `QUERY` up to `expanded`
+_STEPS, _EXPANDED = 3, 4
+_spare_rows: list[tuple[Any, Any]] = []  # tables of one row, each with a view of its integers
+
+
+def _make_row() -> tuple[Any, Any]:
+    table = np.zeros(1, QUERY)
+    return table, table.view(np.int64).data
+
+
+class _Entry:
+    """A kernel's entry for arguments of the types that its first call has."""
+
+    __slots__ = ("call",)
+
+    def __init__(self, compiled: Any) -> None:
+        self.call: Callable[..., Any] = functools.partial(self._find, compiled)
+
+    def _find(self, compiled: Any, *given: Any) -> Any:
+        plain = [tuple(each) if isinstance(each, tuple) else each for each in given]
+        self.call = compiled.compile(tuple(map(numba.typeof, plain)))
+        return self.call(*plain)
+
+
+class Search:
+    """A kernel for maps on which every move costs 1. The parts are those of `answer_all`.
+
+    Args:
+        find_reached: None if it keeps no such record, and so leaves pictures to the next kernel.
+        allow: Returns the allowance on a grid of so many cells.
+        alone: A kernel that calls `loop` with work space of its own making, for grids that keep
+            none. It takes the bits, the shape, the ends and the last five numbers of a query.
+        make_tracing: Makes the work space for paths, if that is another.
+    """
+
+    __slots__ = ("_allow", "_alone", "_entry", "_find_reached", "_loop", "_makers")
+
+    def __init__(
+        self,
+        make: Callable[[Grid], Any],
+        loop: Callable[..., Any],
+        find_reached: Callable[[Any, Grid], Mask] | None,
+        allow: Callable[[int], int] = lambda _: UNLIMITED,
+        alone: Callable[..., Any] | None = None,
+        make_tracing: Callable[[Grid], Any] | None = None,
+    ) -> None:
+        self._makers, self._loop = (make, make_tracing or make), loop
+        self._find_reached, self._allow = find_reached, allow
+        self._entry, self._alone = _Entry(loop), alone and _Entry(alone)
+
+    def __call__(self, queries: Queries) -> bool:
+        if queries.watch and self._find_reached is None:
+            return False
+        make, allowance = self._makers[bool(queries.trace)], self._allow(queries.grid.cells)
+        return answer_all(queries, make, self._loop, self._find_reached, allowance)
+
+    def answer_one(
+        self,
+        grid: Grid,
+        start: int,
+        goal: int,
+        trace: bool,
+        spent: int,
+        budget: int,
+        may_give_up: bool,
+    ) -> tuple[int, int, Path]:
+        """Return the steps, the work with what was `spent` before, and the path's cells, if any."""
+        allowance = self._allow(grid.cells) if may_give_up else UNLIMITED
+        if self._alone and not grid.keeps:
+            found: tuple[int, int, Path] = self._alone.call(
+                grid.bits, grid.shape, start, goal, trace, spent, budget, allowance
+            )
+            return found
+        try:
+            table, fields = row = _spare_rows.pop()  # atomic, so each thread gets its own
+        except IndexError:
+            table, fields = row = _make_row()
+        _write_row(fields, 0, 0, start, goal, UNFINISHED, spent)
+        space, layout = grid.borrow(make := self._makers[trace]), lay_out(grid.shape)
+        settings = +trace, 0, budget, allowance, 1, 0
+        _, finished, cells = self._entry.call(space, layout, grid.bits, table, 0, settings)
+        if finished or grid.cells <= LARGE_GRID:
+            grid.give_back(make, space)
+        found = fields[_STEPS], fields[_EXPANDED], cells
+        _spare_rows.append(row)
+        return found

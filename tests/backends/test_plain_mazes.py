@@ -1,0 +1,83 @@
+"""The kernels behind `auto` on plain mazes, each by itself, and the way of a lone query."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api.solving import search
+from mazevec.model.jobs import UNFINISHED, Queries
+from mazevec.model.map import grid_of_map
+from mazevec.planning.plan import make_plan
+from tests import oracle
+
+SHAPES = [(1, 70), (70, 1), (2, 2), (31, 32), (33, 31), (5, 63), (64, 64), (40, 65), (97, 130)]
+
+
+def check_kernel(name, stack, rng, each=12):
+    """Search each grid several times, from one end or another, and return the share answered."""
+    layers = np.repeat(np.arange(len(stack)), each)
+    starts, goals = np.concatenate([rng.choice(np.flatnonzero(~w), (each, 2)) for w in stack]).T
+    starts[1::2], blocked = starts[::2], np.zeros(len(layers), bool)
+    queries = Queries.between(grid_of_map(mv.Map(stack)), layers, starts, goals, blocked, True)
+    make_plan((name,), True).run(queries)
+    for layer, start, goal, steps, _, first, _ in queries.table.tolist():
+        if steps == UNFINISHED:
+            continue
+        maze = mv.Maze(stack[layer], *(divmod(end, stack.shape[2]) for end in (start, goal)))
+        assert steps == oracle.steps(maze.walls, maze.start, maze.goal)
+        if steps >= 0:
+            oracle.assert_walkable(
+                maze, mv.Solution(steps, path=queries.cells()[first:][: steps + 1])
+            )
+    return np.mean(queries.table["steps"] != UNFINISHED)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_checkers(shape):
+    rng = np.random.default_rng(0)
+    stack = rng.random((4, *shape)) < np.array([0, 0.2, 0.35, 0.45])[:, None, None]
+    stack[:, 0, 0] = False
+    assert check_kernel("checkers", stack, rng) == 1
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_corridors_with_loops_and_breaks(shape):
+    rng = np.random.default_rng(0)
+    kinds = ["dfs", "braid", "braid", "snake"] if min(shape) > 2 else ["snake"]
+    stack = np.array([mv.generate(kind, shape, seed=n).walls for n, kind in enumerate(kinds)] * 2)
+    stack[len(kinds) :] |= rng.random(shape) < 0.01
+    assert check_kernel("corridors", stack, rng) > 0.5
+
+
+@pytest.mark.parametrize("side", [3, 56, 57, 58, 113])
+def test_a_corridor_that_is_a_ring_with_an_island(side):
+    walls = np.zeros((side, side), bool)
+    walls[1:-1, 1:-1] = True
+    walls[2:-2, side // 2] = False
+    assert check_kernel("corridors", np.array([walls, walls.T]), np.random.default_rng(0)) == 1
+
+
+def test_corridors_leave_open_ground_to_the_queue():
+    assert check_kernel("corridors", np.zeros((1, 20, 20), bool), np.random.default_rng(0)) < 0.1
+
+
+@pytest.mark.parametrize("kind", ["random35", "rooms", "prim", "dfs", "braid", "snake"])
+@pytest.mark.parametrize("shape", [(30, 30), (70, 100), (300, 270)])
+def test_a_maze_has_one_answer_alone_on_a_map_and_in_a_table(kind, shape):
+    whole = mv.generate(kind, shape)
+    pairs = np.random.default_rng(0).choice(np.argwhere(~whole.walls), (20, 2))
+    alone = [mv.solve(mv.Maze(whole.walls, *pair), path=True) for pair in pairs]
+    with ThreadPoolExecutor(2) as threads:
+        shared = threads.map(lambda pair: mv.solve(mv.Maze(whole.map, *pair), path=True), pairs)
+    assert list(shared) == alone
+    for path, found in zip(mv.find_paths(whole.map, pairs[:, 0], pairs[:, 1]), alone, strict=True):
+        assert path.tolist() == ([] if found.path is None else found.path.tolist())
+
+
+def test_the_picture_of_checkers_shows_the_cells_that_it_counted():
+    outcome = search(mv.generate("random20", (70, 100)), "auto", path=True, watch=True)
+    assert outcome.strategy == "auto"
+    assert 0 <= outcome.expanded - outcome.reached.sum() < 100  # the waves overlap a little
+    assert outcome.reached[tuple(outcome.path.T)].all()
