@@ -17,6 +17,7 @@ from mazevec.backends.numba.tiles import (
     Tiles,
     add_source,
     clear,
+    cost_at,
     count_tiles,
     index_at,
     lay,
@@ -51,9 +52,10 @@ def _make_tiles(grid: Grid) -> Tiles:
     count = down * across
     return Tiles(
         *split_costs(grid.costs.values),
-        _make_aligned(count * HEIGHT * WIDTH),
+        _make_aligned(HEIGHT * WIDTH),
         _make_aligned(count * HEIGHT * WIDTH),
         np.full(2 * count, np.inf),
+        np.zeros(2 * count, np.uint32),
         np.zeros(count, np.bool_),
         np.zeros(count + 1, np.int64),
         across,
@@ -86,7 +88,7 @@ def _search(
     """Return the steps, and the cells of the tiles visited."""
     clear(tiles)
     row, col = divmod(query.goal, layout.cols)
-    lay(tiles, layout, query.layer, row - row % HEIGHT, col - col % WIDTH)
+    lay(tiles, row - row % HEIGHT, col - col % WIDTH)
     add_source(tiles, layout, query.layer, query.start, False)
     goal, at, expanded = Goal(row, col, tiles.cheapest * _CAUTION), index_at(tiles, row, col), 0
     while tiles.keys[1] < tiles.best[at]:
@@ -122,7 +124,7 @@ def answer(queries: Queries) -> bool:
 
 @helper
 def _copy_out(
-    tiles: Tiles, layout: Layout, limit: float, backward: bool, out: NDArray[np.float64]
+    tiles: Tiles, layout: Layout, layer: int, limit: float, backward: bool, out: NDArray[np.float64]
 ) -> None:
     """A way to the sources does not pay for its own cell, so it costs what a neighbour's does."""
     best, down = tiles.best, U(tiles.across * WIDTH)
@@ -134,7 +136,11 @@ def _copy_out(
             if backward:
                 near = lesser(best[at - down], best[at + down])
                 near = lesser(near, lesser(best[at - ONE], best[at + ONE]))
-                cost = near if tiles.costs[at] < math.inf else math.inf
+                cost = (
+                    near
+                    if cost_at(tiles, U(layer * len(out)) + target + col) < math.inf
+                    else math.inf
+                )
             out[target + col] = cost if cost <= limit else math.inf
 
 
@@ -160,8 +166,8 @@ def _fill(
         ring = int(backward)
         for top in range(-ring * HEIGHT, layout.rows + ring, HEIGHT):
             for left in range(-ring * WIDTH, layout.cols + ring, WIDTH):
-                lay(tiles, layout, layer, top, left)
-        _copy_out(tiles, layout, limit, backward, out[field])
+                lay(tiles, top, left)
+        _copy_out(tiles, layout, layer, limit, backward, out[field])
         for source in sources[first:end]:
             out[field, source - field * size] = 0
 
