@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 from mazevec.backends.canonical import AT_START
 from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.planes import Plane, look_around, position
-from mazevec.backends.numba.vectors import LANES, load, repeat, store
-from mazevec.backends.numba.words import ONE, TOP, ZERO, U, Word, choose, count_bits, signed
+from mazevec.backends.numba.vectors import LANES, interleave, load, repeat, store
+from mazevec.backends.numba.words import ONE, TOP, TWO, ZERO, U, Word, choose, count_bits, signed
 from mazevec.model.jobs import NO_WAY, UNFINISHED
 from mazevec.model.masks import Bits
 from mazevec.model.movement import MOVEMENTS, list_moves
@@ -28,7 +28,7 @@ from mazevec.model.solution import Path
 
 DELTAS = np.array([move.delta for move in list_moves(MOVEMENTS["king"], 2)], np.int64)
 
-# An entry is two words, a list apart: row, column and move in one, and the cost in the other.
+# An entry is two words: row, column and move in one, and then the cost. Lists count in words.
 _ROW, _COL, _COLS, _MOVE = U(34), U(4), U(2**30 - 1), U(15)
 
 
@@ -38,7 +38,7 @@ class Fringe(NamedTuple):
     rows: Plane
     seen: Bits  # a bit for each position that has been expanded
     best: Bits  # for each position that is `seen`, 16 times its cost, plus the move that entered it
-    lists: Bits  # in sixths: the two words of the entries for now, the new ones, and for later
+    lists: Bits  # in thirds: the entries for now, the new ones, and those for later
     successors: NDArray[np.uint8]  # by the move before and `look_around`
     children: Bits  # see `tabulate_children`
     straight: int  # the length of such a move
@@ -47,10 +47,10 @@ class Fringe(NamedTuple):
 
 @functools.cache
 def tabulate_children(straight: int, diagonal: int) -> Bits:
-    """Return, for each set of moves, a vector to add to each of an entry's two words."""
+    """Return, for each set of moves, what each adds to an entry. Those not in the set follow."""
     moves = (~np.arange(256)[:, None] >> np.arange(8) & 1).argsort(axis=1, kind="stable")
     cells = DELTAS[moves] @ (1 << int(_ROW), 1 << int(_COL)) + moves
-    return np.stack([cells, np.where(moves < 4, straight, diagonal)], 1).astype(np.uint64).ravel()
+    return np.stack([cells, np.where(moves < 4, straight, diagonal)], 2).astype(np.uint64).ravel()
 
 
 def make_lists(rows: int, cols: int) -> Bits:
@@ -64,45 +64,45 @@ def _unpack(cell: Word) -> tuple[int, int]:
 
 
 @inline
-def _expand(fringe: Fringe, count: Word) -> tuple[Word, Word]:
-    """Make the moves from the entries for now. Return how many are new, and how many improved."""
+def _expand(fringe: Fringe, end: Word, new: Word) -> tuple[Word, int]:
+    """Make the moves from the entries for now. Return the end of the `new`, and how many improved.
+
+    Four children are written at once, and the list grows by those that are wanted.
+    """
     rows, seen, best, lists, successors, children, _, _ = fringe
-    room = U(len(lists) // 6)
-    tail, improved = U(2) * room, ZERO
-    for head in range(count):
-        cell, cost = lists[head], lists[head + room]
+    head, improved = ZERO, 0
+    while head != end:
+        cell, cost, head = lists[head], lists[head + ONE], head + TWO
         at, move = U(position(rows, *_unpack(cell))), cell & _MOVE
         moves = U(successors[U(512) * move + look_around(rows, signed(at))])
         word, old, ours = seen[at >> U(6)], best[at], cost << _COL | move
         is_better = (word >> (at & TOP) & ONE == 0) | (ours | _MOVE < old)
-        child = U(2 * LANES) * moves
-        cells, costs = load(children, child), load(children, child + U(LANES))
+        parent, child = interleave(repeat(cell - move, 4), repeat(cost, 4)), U(2 * LANES) * moves
+        first_four = parent + load(children, child)
         seen[at >> U(6)], best[at] = word | ONE << (at & TOP), choose(is_better, ours, old)
-        store(lists, tail, repeat(cell - move) + cells)
-        store(lists, tail + room, repeat(cost) + costs)
-        tail += choose(is_better, count_bits(moves), ZERO)
-        improved += U(is_better)
-    return tail - U(2) * room, improved
+        store(lists, new, first_four)
+        if count_bits(moves) > U(4):
+            store(lists, new + U(LANES), parent + load(children, child + U(LANES)))
+        new, improved = new + choose(is_better, TWO * count_bits(moves), ZERO), improved + is_better
+    return new, improved
 
 
 @inline
 def _sift(
-    fringe: Fringe, first: Word, count: Word, waiting: Word, goal: tuple[int, int], bound: int
+    fringe: Fringe, head: Word, end: Word, later: Word, goal: tuple[int, int], bound: int
 ) -> tuple[Word, Word]:
-    """Share out some entries. Return how many are for now, and how many are `waiting` for later."""
-    lists, room = fringe.lists, U(len(fringe.lists) // 6)
-    now, later = ZERO, U(4) * room + waiting
-    for head in range(first, first + count):
-        cell, cost = lists[head], lists[head + room]
-        row, col = _unpack(cell)
+    """Share out some entries. Return the new ends of the lists for now and for `later`."""
+    lists, now = fringe.lists, ZERO
+    while head != end:
+        entry, cost, (row, col) = load(lists, head, 2), lists[head + ONE], _unpack(lists[head])
         down, right = abs(row - goal[0]), abs(col - goal[1])
         to_go = max(down, right) * fringe.straight
         to_go += min(down, right) * (fringe.diagonal - fringe.straight)
-        is_due = U(signed(cost) + to_go < bound)
-        lists[now], lists[now + room] = cell, cost
-        lists[later], lists[later + room] = cell, cost
-        now, later = now + is_due, later + ONE - is_due
-    return now, later - U(4) * room
+        due = TWO * U(signed(cost) + to_go < bound)
+        store(lists, now, entry)
+        store(lists, later, entry)
+        head, now, later = head + TWO, now + due, later + TWO - due
+    return now, later
 
 
 @helper
@@ -113,19 +113,20 @@ def search(
 
     The first is `NO_WAY`, or `UNFINISHED` if the budget or the lists ran out.
     """
-    lists, room, at = fringe.lists, U(len(fringe.lists) // 6), U(position(fringe.rows, *goal))
-    lists[U(4) * room] = U(start[0]) << _ROW | U(start[1]) << _COL | U(AT_START)
-    lists[U(5) * room], waiting, expanded = 0, ONE, 0
+    lists, room, at = fringe.lists, U(len(fringe.lists) // 3), U(position(fringe.rows, *goal))
+    new, waiting = room, TWO * room  # where those lists begin
+    lists[waiting] = U(start[0]) << _ROW | U(start[1]) << _COL | U(AT_START)
+    lists[waiting + ONE], later, expanded = 0, waiting + TWO, 0
     bound = max(abs(start[0] - goal[0]), abs(start[1] - goal[1])) * fringe.straight
-    while waiting:
+    while later != waiting:
         bound += fringe.straight
-        first, count, waiting = U(4) * room, waiting, ZERO
-        while count:
-            count, waiting = _sift(fringe, first, count, waiting, goal, bound)
-            if waiting + U(LANES) * (count + ONE) > room or expanded > budget:
+        head, end, later = waiting, later, waiting
+        while head != end:
+            now, later = _sift(fringe, head, end, later, goal, bound)
+            if later - waiting + U(8) * (now + TWO) > room or expanded > budget:
                 return UNFINISHED, expanded, bound
-            count, improved = _expand(fringe, count)
-            first, expanded = U(2) * room, expanded + signed(improved)
+            end, improved = _expand(fringe, now, new)
+            head, expanded = new, expanded + improved
         if fringe.seen[at >> U(6)] >> (at & TOP) & ONE:
             return signed(fringe.best[at] >> _COL), expanded, bound
     return NO_WAY, expanded, bound
