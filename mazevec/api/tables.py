@@ -19,8 +19,7 @@ from mazevec.threads import ranges, run_all, taper
 
 RANGE_CELLS = 1 << 22  # of a stack, packed and solved at a time
 
-_LONGEST = 8  # compiled ranges taper from so many times `RANGE_CELLS`
-_SHORTEST = 1 / 4  # down to so many
+_LONGEST = 16  # compiled ranges begin at so many times that, so that Python's share stays small
 _ROW_BITS = 8 * QUERY.itemsize  # of a query, which outweigh the bits of a tiny grid
 
 
@@ -46,11 +45,8 @@ def answer_call(
 
     cells = ground.grid.cells
     size = len(out) if ground.layers is None else RANGE_CELLS // cells
-    if plan.compiled and len(out) > size:
-        longest = _LONGEST * RANGE_CELLS // max(cells, _ROW_BITS)
-        run_all(work, taper(len(out), int(size * _SHORTEST), longest, threads), threads)
-    else:
-        run_all(work, ranges(len(out), size), threads)
+    longest = _LONGEST * RANGE_CELLS // max(cells, _ROW_BITS) if plan.compiled else size
+    run_all(work, taper(len(out), size, longest, threads), threads)
     return items.unwrap(out)
 
 
