@@ -27,6 +27,7 @@ A_STARS, BFS, DIJKSTRA = ["nano-astar", "pyastar2d"], ["Numba BFS"], ["dijkstra3
 EITHER = ["pyastar2d", "dijkstra3d"]
 SIDES = (30, 128, 1024)
 NONE = "–"
+FIGURE = re.compile(r"\| [\d.,]+×? [|(]|\d MB ")  # a cell that holds one, or the line on memory
 
 # Each line of a table of leads: its words, its workload, and the peers.
 HEADLINES = [
@@ -185,7 +186,7 @@ def build(tables: Tables) -> dict[str, str]:
         "commands": commands(tables["commands"]),
         "batch memory": batch_memory(tables["batch memory"]),
     }
-    return {name: text for name, text in built.items() if re.search(r"\| [\d.,]+×? | MB ", text)}
+    return {name: text for name, text in built.items() if FIGURE.search(text)}
 
 
 def main(path: str, *flags: str) -> None:
