@@ -7,7 +7,7 @@ import numpy as np
 
 from mazevec.api.fields import distance_field
 from mazevec.api.matrices import distance_matrix
-from mazevec.api.paths import best_moves, find_paths
+from mazevec.api.paths import best_moves, find_paths, path_mask
 from mazevec.api.regions import diameter
 
 
@@ -17,6 +17,7 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     large, both = np.zeros((200, 200), np.bool_), np.eye(3, dtype=np.bool_)
     return [
         ("paths on stacks", partial(find_paths, stack, (0, 0), (1, 1))),
+        ("masks of paths", partial(path_mask, stack, (0, 0), (1, 1))),
         ("small fields and best moves", partial(best_moves, stack, (0, 0))),
         ("fields on stacks", partial(distance_field, stack, nearest=both)),
         ("large fields", partial(distance_field, large, (0, 0), movement="king")),

@@ -13,7 +13,7 @@ from mazevec.errors import MazeError
 from mazevec.model.answers import Paths, Verdicts
 from mazevec.model.ends import OnWall
 from mazevec.model.jobs import Fields, Queries
-from mazevec.model.labels import Downhill, LineUp, Marks, find_tolerance
+from mazevec.model.labels import Downhill, LineUp, Marks, PathMasks, find_tolerance
 from mazevec.model.map import Map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
@@ -24,6 +24,7 @@ from mazevec.planning.plan import run_kernel
 from mazevec.planning.tracing import trace
 
 _CACHED_CELLS = 1 << 19  # of a stack, where NumPy passes over them many times
+_COMPILED_CELLS = 1 << 20  # where one kernel hands them to another
 
 
 def find_paths(
@@ -92,14 +93,7 @@ def path_mask(
 
     def mark_one(part: Part) -> None:
         trace(queries := part.to_queries(trace=True))
-        sizes, order = queries.table["steps"] + 1, np.argsort(queries.table["path_at"])
-        first, *others = queries.cells().T
-        at = np.repeat((order * shape[0]).astype(np.int32), sizes[order])  # a range fits 32 bits
-        at += first
-        for indices, side in zip(others, shape[1:], strict=True):
-            at *= side
-            at += indices
-        out[part.span].reshape(-1)[at.astype(np.intp)] = True
+        run_kernel("path-masks", PathMasks(queries, out[part.span]), compile=True)
 
     def mark_every(part: Part) -> None:
         grid, count = part.grid, len(part.layers)
@@ -156,7 +150,7 @@ def best_moves(
         job = Downhill(part.grid, part.layers, _fill_toward(part, 0), out[part.span])
         run_kernel("downhill", job, compile=compiled)
 
-    items.run(work, _CACHED_CELLS * (4 if compiled else 1), workers)
+    items.run(work, _COMPILED_CELLS if compiled else _CACHED_CELLS, workers)
     moves: Mask = items.unwrap(out)
     return moves
 

@@ -82,6 +82,13 @@ class LineUp(NamedTuple):
     out: Path
 
 
+class PathMasks(NamedTuple):
+    """Marking the path of each answered query in a mask of its own."""
+
+    queries: Queries
+    out: Mask  # (len(queries.table), *grid.shape), all false
+
+
 class Downhill(NamedTuple):
     """The moves that begin a best way to the sources of some fields."""
 

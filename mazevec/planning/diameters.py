@@ -27,14 +27,15 @@ from mazevec.planning.backends import can_compile
 from mazevec.planning.fields import fill_fields
 from mazevec.planning.plan import run_kernel
 
-_FEW_CELLS = 256  # up to here it is quicker to search from all of them at once
+_SMALL_ROWS, _SMALL_COLS = 32, 16  # up to here, a kernel that needs no fields does it all
 
 
 def find_diameters(job: Diameters) -> None:
     """Do the job, on a grid where every move costs 1."""
     grid, layers, out = job
-    if grid.rules.classic and grid.cells <= _FEW_CELLS and can_compile():
-        run_kernel("balls", job, compile=True)
+    small = grid.rows <= _SMALL_ROWS and grid.cols <= _SMALL_COLS
+    if small and grid.rules.classic and can_compile():
+        run_kernel("reaches", job, compile=True)
     else:
         out[:] = _bound(grid, layers)
 

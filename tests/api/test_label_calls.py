@@ -106,7 +106,7 @@ def test_diameters_are_exact_where_two_sweeps_are_not(monkeypatch):
     swept = table[each, table[each, first].argmax(axis=1)].max(axis=1)
     assert np.array_equal(mv.diameter(walls), table.max(axis=(1, 2)))
     searches, fill = [], diameters.fill_fields
-    monkeypatch.setattr(diameters, "_FEW_CELLS", 0)
+    monkeypatch.setattr(diameters, "_SMALL_COLS", 0)
     monkeypatch.setattr(diameters, "fill_fields", lambda f: searches.extend(f.layers) or fill(f))
     found = mv.diameter(walls)
     assert np.array_equal(found, table.max(axis=(1, 2)))

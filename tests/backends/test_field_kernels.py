@@ -131,8 +131,9 @@ def test_best_moves(shape, movement):
         assert np.array_equal(found[:, number], best[:, 1:-1, 1:-1])
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 2), (1, 256), (255, 1), (3, 65), (15, 17), (16, 16)])
-def test_diameters_from_every_cell_at_once(shape):
-    walls = np.append(scatter(40, shape, 0.6)[0], np.ones((1, *shape), np.bool_), axis=0)
+@pytest.mark.parametrize("shape", [(1, 1), (1, 2), (1, 16), (32, 1), (3, 16), (14, 14), (32, 16)])
+def test_diameters_of_small_grids(shape):
+    others = [np.ones(shape, np.bool_), mv.generate("snake", shape).walls]
+    walls = np.append(scatter(60, shape, 0.6)[0], others, axis=0)
     table = mv.distance_matrix(walls, np.argwhere(np.ones(shape)), **LENIENT)
     assert np.array_equal(mv.diameter(walls), table.max(axis=(1, 2)).clip(0))

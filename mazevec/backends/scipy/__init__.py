@@ -43,6 +43,7 @@ def load() -> Mapping[str, Kernel]:
         "line-up": walks.line_up,
         "regions": regions.find,
         "bounds": regions.tighten,
+        "path-masks": masks.mark_paths,
         "downhill": masks.find_downhill,
         "marked-ways": masks.search_marks,
     }

@@ -12,7 +12,21 @@ from mazevec.backends.scipy.graph import price_all
 from mazevec.backends.terrain import lay_terrain
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
-from mazevec.model.labels import Downhill, Marks, find_tolerance
+from mazevec.model.labels import Downhill, Marks, PathMasks, find_tolerance
+
+
+def mark_paths(job: PathMasks) -> bool:
+    """Turn every stored cell into a position in the flattened masks, and set them all at once."""
+    table, shape = job.queries.table, job.queries.grid.shape
+    sizes, order = table["steps"] + 1, np.argsort(table["path_at"])
+    first, *others = job.queries.cells().T
+    at = np.repeat((order * shape[0]).astype(np.int32), sizes[order])  # a range fits 32 bits
+    at += first
+    for indices, side in zip(others, shape[1:], strict=True):
+        at *= side
+        at += indices
+    job.out.reshape(-1)[at.astype(np.intp)] = True
+    return True
 
 
 def find_downhill(job: Downhill) -> bool:

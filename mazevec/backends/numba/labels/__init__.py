@@ -1,13 +1,14 @@
 """The kernels for many small grids at once, and for labels."""
 
 from mazevec.backends.numba.labels import (
-    balls,
     bounds,
     downhill,
     lane_fields,
     lane_queries,
     line_up,
+    marking,
     outward,
+    reaches,
     regions,
     small_fields,
     wave_fields,
@@ -20,9 +21,10 @@ KERNELS: dict[str, Kernel] = {
     "small-field": small_fields.fill,
     "wave-field": wave_fields.fill,
     "line-up": line_up.line_up,
+    "path-masks": marking.mark_paths,
     "outward": outward.measure,
     "regions": regions.find,
     "bounds": bounds.tighten,
-    "balls": balls.measure,
+    "reaches": reaches.measure,
     "downhill": downhill.find,
 }

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, kernel
 from mazevec.backends.numba.vectors import load, repeat, store_front, where
-from mazevec.backends.numba.words import U
+from mazevec.backends.numba.words import U, prefetch
 from mazevec.model.ends import Indices
 from mazevec.model.labels import Downhill
 
@@ -34,20 +34,27 @@ def _mark(low: NDArray[np.uint8], shape: tuple[int, ...], move: Indices, out: An
         out[U(row * cols + edge)] = 0
 
 
+@helper
+def _mark_field(field: Any, low: Any, shape: tuple[int, ...], moves: Indices, out: Any) -> None:
+    for at in range(0, len(out), 64):
+        prefetch(out, at)
+    for at in range(len(field)):
+        steps = field[U(at)]
+        low[U(shape[1] + 1 + at)] = _narrow(steps) & _narrow(127) | _narrow(steps >> 31)
+    for number in range(len(moves)):
+        _mark(low, shape, moves[number], out[number * len(field) :])
+
+
 @kernel
 def _mark_all(fields: NDArray[np.int32], shape: tuple[int, ...], moves: Indices, out: Any) -> None:
-    cells, margin = shape[0] * shape[1], shape[1] + 1
-    low = np.full(cells + 2 * margin + _RUN, 255, np.uint8)
-    for field in range(len(fields)):
-        for at in range(cells):
-            steps = fields[U(field), U(at)]
-            low[U(margin + at)] = _narrow(steps) & _narrow(127) | _narrow(steps >> 31)
-        for number in range(len(moves)):
-            _mark(low, shape, moves[number], out[(field * len(moves) + number) * cells :])
+    low = np.full(fields.shape[1] + 2 * (shape[1] + 1) + _RUN, 255, np.uint8)  # with margins
+    for k in range(len(fields)):
+        _mark_field(fields[k], low, shape, moves, out[k])
 
 
 def find(job: Downhill) -> bool:
     """Mark each move that saves a step."""
     grid, moves = job.grid, np.array([move.delta for move in job.grid.moves])
-    _mark_all(job.fields.reshape(-1, grid.cells), grid.shape, moves, job.out.view(np.uint8).ravel())
+    out = job.out.view(np.uint8).reshape(len(job.out), -1)
+    _mark_all(job.fields.reshape(-1, grid.cells), grid.shape, moves, out)
     return True

@@ -6,10 +6,6 @@ A source counts 1, which leaves 0 to mean "unreached".
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, kernel
@@ -26,42 +22,14 @@ from mazevec.backends.numba.lanes import (
     load,
     make_lanes,
 )
-from mazevec.backends.numba.words import ALL, ZERO, count_bits, signed
+from mazevec.backends.numba.vectors import repeat, store_front, to_flags, where, widen
+from mazevec.backends.numba.words import ALL, ZERO, U, count_bits, signed
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import Fields
 from mazevec.model.masks import Bits
 
 _RUN = 16  # cells that are spelled out at once
 _LOOK = 4  # steps between looks at whether every wave is done
-
-
-def _spell_run(_: Any, out: Any, at: Any, boards: Any, top: Any, pitch: Any, digits: Any) -> Any:
-    """Set `out[at : at + 16]` to the counts of 16 cells, less 1.
-
-    `boards` is read in pieces of 16 bits. Piece `top` has the highest binary digit of each cell,
-    and the next digit is `pitch` pieces before. No loop that Numba compiles comes near this speed.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        flags, shorts, ints = (ir.VectorType(ir.IntType(size), _RUN) for size in (1, 16, 32))
-        target, source = (
-            context.make_array(signature.args[k])(context, builder, args[k]).data for k in (0, 2)
-        )
-        pieces = builder.bitcast(source, ir.IntType(_RUN).as_pointer())
-        counts = cgutils.alloca_once_value(builder, shorts([0] * _RUN))
-        with cgutils.for_range(builder, args[5]) as loop:
-            index = builder.sub(args[3], builder.mul(loop.index, args[4]))
-            piece = builder.bitcast(builder.load(builder.gep(pieces, [index])), flags)
-            doubled = builder.shl(builder.load(counts), shorts([1] * _RUN))
-            builder.store(builder.sub(doubled, builder.sext(piece, shorts)), counts)
-        steps = builder.sext(builder.sub(builder.load(counts), shorts([1] * _RUN)), ints)
-        builder.store(steps, builder.bitcast(builder.gep(target, [args[1]]), ints.as_pointer()), 4)
-        return context.get_dummy_value()
-
-    return types.void(out, types.intp, boards, types.intp, types.intp, types.intp), generate
-
-
-_spell: Any = intrinsic(_spell_run)
 
 
 @helper
@@ -102,21 +70,16 @@ def _decode(lanes: Lanes, digits: int) -> None:
 
 
 @helper
-def _copy_out(
-    lanes: Lanes, lane: int, digits: int, out: NDArray[np.int32], spare: NDArray[np.int32]
-) -> None:
+def _copy_out(lanes: Lanes, lane: int, digits: int, out: NDArray[np.int32]) -> None:
     """Write a field to the front of `out`. A run may pass its row's end, which the next mends."""
-    pitch = lanes.boards.shape[1] * 64 // _RUN
-    first = (DIGITS + digits - 1) * pitch + lane * lanes.width // _RUN
+    pieces, none = lanes.boards.view(np.uint16), repeat(np.int16(0), _RUN)
     for row in range(lanes.rows):
         for run in range((lanes.cols + _RUN - 1) // _RUN):
-            at, top = row * lanes.cols + run * _RUN, first + (row + 1) * ROW * 64 // _RUN + run
-            if at + _RUN <= len(out):
-                _spell(out, at, lanes.boards, top, pitch, digits)
-            else:
-                _spell(spare, 0, lanes.boards, top, pitch, digits)
-                for k in range(len(out) - at):
-                    out[at + k] = spare[k]
+            counts, at = none, U((((row + 1) * ROW * 64 + lane * lanes.width) >> 4) + run)
+            for k in range(digits):
+                cells = to_flags(pieces[U(DIGITS + digits - 1 - k), at], _RUN)
+                counts = counts + counts - where(cells, none - 1, 0)
+            store_front(out, row * lanes.cols + run * _RUN, widen(counts - 1, np.int32))
 
 
 @kernel
@@ -131,7 +94,7 @@ def _fill(
 ) -> bool:
     """Do the work of `Fields`, unless the floods take more than `patience` steps on average."""
     lanes = Lanes(*fields)
-    cells, spare, source, credit = lanes.rows * lanes.cols, np.empty(_RUN, np.int32), 0, 0
+    cells, source, credit = lanes.rows * lanes.cols, 0, 0
     for first in range(0, len(layers), lanes.lanes):
         if credit < 0:
             return False
@@ -146,7 +109,7 @@ def _fill(
         credit += patience - count
         _decode(lanes, digits)
         for lane in range(used):
-            _copy_out(lanes, lane, digits, out[(first + lane) * cells :], spare)
+            _copy_out(lanes, lane, digits, out[(first + lane) * cells :])
     return True
 
 
