@@ -54,7 +54,7 @@ def find_paths(
         steps[part.span], cost[part.span] = queries.table["steps"], queries.costs()
         answered.append((part.span.start, queries))
 
-    items.run(work, _range_cells(ground), workers)
+    items.run(work, _range_cells(ground), workers, "auto")
     offsets = np.append(0, np.cumsum(steps + 1))
     cells = np.empty((offsets[-1], ground.grid.rules.ndim), np.int32)
     while answered:
@@ -107,9 +107,10 @@ def path_mask(
             marked = through <= np.where(best < np.inf, best * (1 + find_tolerance(grid)), -1)
         out[part.span] = marked.reshape(count, *shape)
 
-    items.run(
-        *((mark_every, _CACHED_CELLS) if every else (mark_one, _range_cells(ground))), workers
-    )
+    if every:
+        items.run(mark_every, _CACHED_CELLS, workers)
+    else:
+        items.run(mark_one, _range_cells(ground), workers, "auto")
     masks: Mask = items.unwrap(out)
     return masks
 
