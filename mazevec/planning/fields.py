@@ -13,7 +13,7 @@ from mazevec.planning.plan import run_kernel
 
 _SMALL = 32  # rows and columns; such a grid fits in registers
 _THIN = 8  # rows or columns; a grid with fewer would leave its tiles mostly empty
-_WORTH_TRYING = 1 << 14  # cells in all; on fewer, a kernel saves less than a vain call costs
+_WORTH_TRYING = 1 << 14  # cells in all; on fewer, the four-neighbour queue is as quick
 
 
 def fill_fields(fields: Fields, compile: bool = True) -> NDArray[Any]:
@@ -45,12 +45,11 @@ def choose_fields(
     queue = "flat-field" if rules.classic else "unit-field"
     if not dilates(rules):
         return (queue,) if rules.diagonal else ("swept-field", queue)
-    last = ("lane-field", queue) if is_dense(rules, shape, count) else (queue,)
-    if max(shape) <= _SMALL:
-        return ("small-field", *last) if rules.classic else last
-    if len(last) > 1 and (rules.diagonal or min(shape) <= _SMALL):  # lanes waste less than tiles
-        return last
-    tiles = ("wave-field",) if min(shape) >= _THIN else ()
-    if rules.diagonal:
-        return *tiles, queue
-    return ("swept-field", *tiles, queue) if count * math.prod(shape) > _WORTH_TRYING else (queue,)
+    dense = is_dense(rules, shape, count)
+    if max(shape) <= _SMALL or (dense and (rules.diagonal or min(shape) <= _SMALL)):
+        tries = {"small-field": rules.classic and max(shape) <= _SMALL, "lane-field": dense}
+    else:
+        large = count * math.prod(shape) > _WORTH_TRYING
+        tiled = min(shape) >= _THIN and (large or not rules.classic)
+        tries = {"swept-field": large and rules.classic, "wave-field": tiled}
+    return *(name for name, suits in tries.items() if suits), queue

@@ -10,7 +10,7 @@ from mazevec.threads import run_all
 
 _FEWEST = 4  # a smaller group is never worth a look
 _SAMPLES = 5
-_DETOUR_GAIN = 5  # the cells that `detour` reaches in the time that a field takes for one
+_CALL_CELLS = 1 << 14  # the Python round a field takes as long as so many of its cells
 
 
 def share(queries: Queries, workers: int) -> None:
@@ -20,6 +20,7 @@ def share(queries: Queries, workers: int) -> None:
     The grid is a lone one, on which every move costs 1.
     """
     grid, table = queries.grid, queries.table
+    field_cost = grid.cells + _CALL_CELLS
     for common, other in (("start", "goal"), ("goal", "start")):
         rows = queries.waiting()
         rows = rows[np.argsort(table[common][rows], kind="stable")]
@@ -30,7 +31,7 @@ def share(queries: Queries, workers: int) -> None:
             continue
         count = min(len(grouped) // 4, _SAMPLES)
         sample = grouped[np.linspace(0, len(grouped) - 1, count, dtype=int)]
-        paying = (sizes >= _FEWEST) & (sizes * _answer_sample(queries, sample) > grid.cells)
+        paying = (sizes >= _FEWEST) & (sizes * _answer_sample(queries, sample) > field_cost)
 
         def work(group: Indices, common: str = common, other: str = other) -> None:
             fields = Fields(grid, np.zeros(1, np.int64), table[common][group[:1]])
@@ -41,10 +42,8 @@ def share(queries: Queries, workers: int) -> None:
 
 
 def _answer_sample(queries: Queries, rows: Indices) -> float:
-    """Answer some rows, and return what a query costs, in cells of a field."""
+    """Answer some rows, and return the cells that one expands. A field's cells cost as much."""
     plan = plan_search("auto", describe_task(queries.grid, False, queries=2))
-    cost = 0.0
     for row in rows:
-        offer = plan.run(Queries(queries.grid, queries.table[row : row + 1]))
-        cost += queries.table["expanded"][row] / (_DETOUR_GAIN if offer.name == "detour" else 1)
-    return cost / len(rows)
+        plan.run(Queries(queries.grid, queries.table[row : row + 1]))
+    return float(queries.table["expanded"][rows].mean())

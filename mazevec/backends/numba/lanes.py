@@ -5,12 +5,7 @@ the same row of every lane lies together in memory. So one step of all the waves
 loop, which the compiler turns into vector instructions.
 
 Distances are kept in boards too, one for each binary digit. A cell counts the steps until the wave
-reaches it. It counts in Gray code, where one digit changes at a time, so a step writes one board:
-
-    count     0   1   2   3   4   5   6   7
-    digit 0   0   1   1   0   0   1   1   0       the digit that changes on the way to a count
-    digit 1   0   0   1   1   1   1   0   0       is the lowest one that is set in that count
-    digit 2   0   0   0   0   1   1   1   1
+reaches it. It counts in the Gray code of `labels.digits`, so a step writes only one board.
 """
 
 from typing import NamedTuple

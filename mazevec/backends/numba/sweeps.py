@@ -32,7 +32,6 @@ from mazevec.backends.numba.words import (
     flood_left,
     flood_right,
     open_cells,
-    prefetch,
     signed,
 )
 from mazevec.model.ends import Indices
@@ -48,7 +47,6 @@ _MOST_DIGITS = 6  # of a level; 64 levels cost about what a queue pays for a who
 _TRIAL_LEVELS = 6  # by then a wave that is worth following has reached a 64th of a volume
 _MOST_FLAT_LEVELS = 24  # on one floor, the next kernel is quicker than a queue
 _RUN = 16  # cells that are added to at once
-_AHEAD = 1024  # cells, at which the memory of a field is fetched
 
 
 @inline
@@ -203,21 +201,15 @@ def _write_floor(
     """Write Manhattan distances to the front of `out`, for the floor that begins at line `top`.
 
     The source is a distance in floors, a row and a column; `across` has the distances in columns.
-    A run may pass its row's end, which the next row mends.
+    The last strip may pass its row's end, which the next row mends.
     """
     (_, rows, cols), free, left = shape, space[_FREE], space[_LEFT]
     for row in range(rows):
-        at, apart = U(top + row), source[0] + abs(row - source[1])
+        line, apart = U(top + row), source[0] + abs(row - source[1])
         for col in range(0, cols, 64):
-            strip, first = U((col >> 6) + 1), row * cols + col
-            for line in range(_AHEAD, _AHEAD + 64, 16):
-                prefetch(out, first + line)
-            reached = free[strip, at] ^ left[strip, at]
-            steps = load(across, col, 32) + apart
-            store_front(out, first, where(to_flags(reached, 32), steps, NO_WAY))
-            if col + 32 < cols:
-                steps = load(across, col + 32, 32) + apart
-                store_front(out, first + 32, where(to_flags(reached >> U(32), 32), steps, NO_WAY))
+            strip, steps = U((col >> 6) + 1), load(across, col, 64) + apart
+            reached = to_flags(free[strip, line] ^ left[strip, line], 64)
+            store_front(out, row * cols + col, where(reached, steps, NO_WAY))
 
 
 @helper
@@ -253,7 +245,7 @@ def _write(space: Any, last: int, shape: Triple, source: Triple, across: Any, ou
 def _fill(bits: Bits, shape: Triple, layers: Indices, sources: Indices, out: Any) -> bool:
     (floors, rows, cols), (strips, lines), free = shape, count_words(shape), 0
     space = np.empty((ARRAYS + _MOST_DIGITS, strips, lines), np.uint64)
-    cells, across = floors * rows * cols, np.empty(cols + 32, np.int32)
+    cells, across = floors * rows * cols, np.empty(cols + 64, np.int32)
     space[:ARRAYS].fill(0)
     for field in range(len(layers)):
         if not field or layers[field] != layers[field - 1]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mazevec.backends.numba.jit import helper, kernel
 from mazevec.backends.numba.vectors import load, repeat, store_front, where
-from mazevec.backends.numba.words import U, prefetch
+from mazevec.backends.numba.words import U
 from mazevec.model.ends import Indices
 from mazevec.model.labels import Downhill
 
@@ -36,8 +36,6 @@ def _mark(low: NDArray[np.uint8], shape: tuple[int, ...], move: Indices, out: An
 
 @helper
 def _mark_field(field: Any, low: Any, shape: tuple[int, ...], moves: Indices, out: Any) -> None:
-    for at in range(0, len(out), 64):
-        prefetch(out, at)
     for at in range(len(field)):
         steps = field[U(at)]
         low[U(shape[1] + 1 + at)] = _narrow(steps) & _narrow(127) | _narrow(steps >> 31)

@@ -29,6 +29,6 @@ def mark_paths(job: PathMasks) -> bool:
     first, grid = 0, job.queries.grid
     shape, out = (1, *grid.shape)[-3:], job.out.reshape(-1, grid.cells)
     for piece in job.queries.pieces():
-        _mark(job.queries.table, first, np.require(piece, np.int32, "CW"), shape, out)
+        _mark(job.queries.table, first, np.require(piece, np.int32, ("C", "W")), shape, out)
         first += len(piece)
     return True

@@ -77,11 +77,11 @@ def _lay(space: Any, bits: Bits, first: int, shape: tuple[int, ...]) -> None:
 
 @inline
 def _add_source(space: Any, place: int, cols: int) -> int:
-    """Return 1 if it is white, and 0 if it is black."""
+    """Start the wave at a cell. Return 1 if that is white, and 0 if it is black."""
     row: int = signed(np.uint32(place) // np.uint32(cols))
     col = place - row * cols
     store(space, _SOURCE + 32 * (row & 1) + 16 * (col & 1), _mark(1 << row // 2, 1 << col // 2))
-    return row + col & 1
+    return (row + col) & 1
 
 
 @inline
@@ -145,7 +145,9 @@ def _collect(space: Any, last: int, counts: NDArray[np.uint8]) -> None:
 
 
 @inline
-def _write(counts: Any, white: int, farthest: int, shape: tuple[int, ...], out: Any, at: int) -> None:
+def _write(
+    counts: Any, white: int, farthest: int, shape: tuple[int, ...], out: Any, at: int
+) -> None:
     """Write a field to `out`, from `at` on. A row may pass its end, which the next mends.
 
     A black cell is two steps away for each count, and a white one a step less. If the source is
@@ -156,7 +158,7 @@ def _write(counts: Any, white: int, farthest: int, shape: tuple[int, ...], out: 
         steps = (widen(load(counts, 32 * row, 32), np.int32) << 1) + extra
         steps = where(steps > farthest, repeat(np.int32(NO_WAY), 32), steps)
         store_front(out, at + row * shape[1], steps)
-        extra ^= white ^ white - 1  # the next row has the other colours
+        extra ^= white ^ (white - 1)  # the next row has the other colours
 
 
 @kernel
@@ -180,7 +182,7 @@ def _fill(
                 source += 1
             if source < len(sources) and sources[source] < begin + cells:
                 return False
-            for at in range(begin, begin + cells, 16):
+            for at in range(begin, begin + cells, 16):  # the flood leaves the memory idle
                 prefetch(out, at)
         last = _flood(spaces[0], spaces[1])
         if last == _TOO_FAR:
