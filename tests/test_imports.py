@@ -41,9 +41,12 @@ def list_imports():
 
 
 def test_imports_run_one_way():
-    pairs = {(importer[0], imported[0]) for importer, imported in list_imports()}
-    assert len(pairs) > 30
-    assert not {(a, b) for a, b in pairs if a != b and RANKS[a] <= RANKS[b]}
+    upward = {
+        ("/".join(importer), "/".join(imported[:3]))
+        for importer, imported in list_imports()
+        if importer[0] != imported[0] and RANKS[importer[0]] <= RANKS[imported[0]]
+    }
+    assert upward == {("model/map", "api/gpu/resident")}  # packing on a GPU takes a kernel
 
 
 def test_only_the_table_of_back_ends_names_one():
@@ -51,7 +54,10 @@ def test_only_the_table_of_back_ends_names_one():
     outsiders = {
         "/".join(importer)
         for importer, imported in list_imports()
-        if importer[0] != "backends" and imported[0] == "backends" and imported[1] in folders
+        if importer[0] != "backends"
+        and imported[0] == "backends"
+        and imported[1] in folders
+        and not (imported[1] == "cuda" and importer[1] == "gpu")  # its jobs stay on the device
     }
     assert outsiders == {"planning/backends"}
 

@@ -1,22 +1,28 @@
 """The map: a grid that is prepared once and searched many times."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
+from mazevec.loading import loading
 from mazevec.model.arguments import check_choice
+from mazevec.model.devices import CPU_ONLY, Unable, copy_or_refuse, is_on_gpu
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, as_grids, name_shape
 from mazevec.model.movement import MOVEMENTS, STRAIGHT, Movement, as_movement
+
+if TYPE_CHECKING:
+    from mazevec.api.gpu.resident import Resident
 
 
 class Map:
     """An immutable snapshot of a grid or a stack, which goes wherever `walls` goes.
 
     It keeps what searches prepare from it, so a query costs only what it touches. It is safe to
-    share between threads and to pickle.
+    share between threads and to pickle. One that is made from an array on a GPU stays there, and
+    its pickle opens on the host.
 
     Args:
         walls: Boolean, or 0 and 1; true is a wall. Or another `Map`, whose costs, movement and
@@ -42,33 +48,45 @@ class Map:
         movement: Movement | str | None = None,
         ndim: int | None = None,
     ) -> None:
+        self._grid: Grid | Resident
         if isinstance(walls, Map):
-            if costs is None and ndim in (None, walls._grid.rules.ndim):
-                self._grid: Grid = grid_of_map(walls, movement).keep()
+            if costs is None and ndim in (None, len(walls._grid.shape)):
+                self._grid = _move(walls, movement)
                 return
-            movement, ndim = movement or walls.movement, ndim or walls._grid.rules.ndim
+            movement, ndim = movement or walls.movement, ndim or len(walls._grid.shape)
             costs = walls.costs if costs is None else costs
             walls = walls.walls
         if walls is None and costs is None:
             raise MazeError("a Map needs walls, costs or both")
         ndim = 2 if ndim is None else ndim
         check_choice(ndim, "ndim", (2, 3))
+        moves = STRAIGHT if movement is None else as_movement(movement, ndim)
+        if is_on_gpu(walls) or is_on_gpu(costs):
+            with loading:  # the one import that runs upward: packing on a GPU takes a kernel
+                from mazevec.api.gpu import resident
+            try:
+                resident.Resident.check(moves, ndim, costs is not None)
+                self._grid = resident.Resident(walls, moves)
+                return
+            except Unable as cause:
+                walls = copy_or_refuse(walls, "walls", cause) if is_on_gpu(walls) else walls
+                costs = copy_or_refuse(costs, "costs", cause) if is_on_gpu(costs) else costs
         self._grid = pack(
             None if walls is None else as_grids(walls, ndim=ndim, stack=True),
             None if costs is None else as_grids(costs, "costs", ndim=ndim, stack=True),
             ndim=ndim,
-            movement=STRAIGHT if movement is None else as_movement(movement, ndim),
+            movement=moves,
         ).keep()
 
     @property
     def walls(self) -> Mask:
-        """A read-only boolean array; true is a wall."""
+        """A read-only boolean array; true is a wall. On a GPU, it is a copy there."""
         return self._grid.walls
 
     @property
     def costs(self) -> NDArray[np.float64] | None:
         """A read-only float64 array, with inf on walls; None if no costs were given."""
-        return None if self._grid.costs is None else self._grid.prepare(_show_costs)
+        return None if self._grid.costs is None else grid_of_map(self).prepare(_show_costs)
 
     @property
     def movement(self) -> Movement:
@@ -81,16 +99,16 @@ class Map:
         return self._grid.full_shape
 
     def __eq__(self, other: object) -> bool:
-        return self._grid.equals(other._grid) if isinstance(other, Map) else NotImplemented
+        return _on_host(self).equals(_on_host(other)) if isinstance(other, Map) else NotImplemented
 
     def __hash__(self) -> int:
         return hash((self.shape, self.movement))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return map_on, (self._grid,)
+        return map_on, (_on_host(self),)
 
     def __repr__(self) -> str:
-        return f"<Map {describe(self._grid)}>"
+        return f"<Map {describe(self._grid)}{' on a GPU' * bool(find_resident(self))}>"
 
 
 def _show_costs(grid: Grid) -> NDArray[np.float64]:
@@ -106,15 +124,40 @@ def map_on(grid: Grid) -> Map:
     return ground
 
 
-def grid_of_map(ground: Map, movement: Movement | str | None = None) -> Grid:
-    """Return the inside of a map, under another movement if one is given."""
-    grid = ground._grid
+def find_resident(ground: Map) -> "Resident | None":
+    """Return the inside of a map if it is on a GPU."""
+    return None if isinstance(ground._grid, Grid) else ground._grid
+
+
+def _on_host(ground: Map) -> Grid:
+    return ground._grid if isinstance(ground._grid, Grid) else ground._grid.download()
+
+
+def _move(ground: Map, movement: Movement | str | None) -> "Grid | Resident":
+    """Return the inside of a map under another movement, on the same side if that can be."""
+    if not (resident := find_resident(ground)):
+        return grid_of_map(ground, movement).keep()
+    try:
+        resident.check(moves := as_movement(movement or ground.movement), 2, False)
+    except Unable as cause:
+        return grid_of_map(ground, movement, cause).keep()
+    return resident.afresh(moves)
+
+
+def grid_of_map(
+    ground: Map, movement: Movement | str | None = None, cause: object = CPU_ONLY
+) -> Grid:
+    """Return the inside of a map for the CPU, under another movement if one is given.
+
+    `cause` is why it is wanted there, should it be on a GPU.
+    """
+    grid = ground._grid if isinstance(ground._grid, Grid) else ground._grid.leave(cause)
     if movement is None or (wanted := as_movement(movement, len(grid.shape))) == grid.movement:
         return grid
     return grid.afresh(wanted)
 
 
-def describe(grid: Grid) -> str:
+def describe(grid: "Grid | Resident") -> str:
     """Return a grid's shape, and whatever else is not as by default."""
     words = [name_shape(grid.shape) + ("" if grid.layers is None else f" × {grid.layers}")]
     if grid.movement != STRAIGHT:

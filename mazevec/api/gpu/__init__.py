@@ -1,0 +1,1 @@
+"""The array calls on a GPU. This loads only when a call names a device, or has an array on one."""

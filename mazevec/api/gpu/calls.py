@@ -1,0 +1,118 @@
+"""The four array calls. Each takes the arguments of its namesake, after the `Home` of its walls."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+
+from mazevec.api.gpu.chunks import Call, Chunk
+from mazevec.api.storage import Storage
+from mazevec.backends.cuda import labels
+from mazevec.backends.cuda.libraries import Home, borrow, is_writeable
+from mazevec.backends.cuda.runtime import Array, load_cupy
+from mazevec.backends.cuda.waves import Job
+from mazevec.errors import MazeError
+from mazevec.model.devices import Unable, is_on_gpu
+from mazevec.model.masks import MAX_CELLS
+from mazevec.planning.gpu import search
+from mazevec.planning.strategies import find_strategy
+
+
+def count_steps(home: Home | None, strategy: str, **arguments: Any) -> Any:
+    find_strategy(strategy)
+    if strategy != "auto":
+        raise Unable(f"the GPU has no strategy {strategy}, but only auto; use device='cpu' for it")
+    call = Call(home, **arguments)
+
+    def work(chunk: Chunk) -> None:
+        starts, goals = chunk.ends
+        search(chunk.job._replace(sources=starts, targets=goals, steps=chunk.out), call.king)
+
+    return call.run(work, (), np.int64)
+
+
+def distance_field(
+    home: Home | None,
+    source: Any,
+    nearest: Any,
+    limit: float | None,
+    dtype: Any,
+    unreachable: Any,
+    out: Any,
+    **arguments: Any,
+) -> Any:
+    if (source is None) == (nearest is None):
+        raise MazeError("give either a source or nearest=mask")
+    if limit is not None and not (isinstance(limit, numbers.Real) and limit >= 0):
+        raise MazeError(f"limit must be a number from 0 up, not {limit!r}")
+    call = Call(
+        home, nearest=nearest, **arguments, **({} if source is None else {"source": source})
+    )
+    room = _take_out(home, out, [arguments["walls"], nearest])
+    sample = np.empty(0, room.dtype) if home and room is not None else room
+    storage = Storage.of(dtype, unreachable, sample, costs=False)
+    if room is not None and room.shape != (wanted := (*call.batch, *call.shape)):
+        raise MazeError(f"out has shape {room.shape}, but the result has {wanted}")
+    native = storage.is_native(unit=True)
+    direct = native and (room is None or not home or room.flags.c_contiguous)
+    most = MAX_CELLS if limit is None else math.floor(min(limit, MAX_CELLS))
+
+    def work(chunk: Chunk) -> None:
+        job = chunk.job._replace(limit=most, farthest=None if native else call.findings.farthest)
+        job = _fill(job, call, next(iter(chunk.ends), None), chunk.out if direct else None)
+        if not direct:
+            cupy = load_cupy()
+            cupy.copyto(chunk.out, job.fields, casting="unsafe")
+            cupy.copyto(chunk.out, storage.dtype.type(storage.unreachable), where=job.fields < 0)
+
+    result = call.run(work, call.shape, storage.dtype, fields=0 if direct else 2, out=room)
+    storage.convert(np.arange(call.farthest + 1, dtype=np.int32))  # each of these is in some field
+    return result if out is None else out
+
+
+def path_mask(home: Home | None, every: bool, **arguments: Any) -> Any:
+    call = Call(home, **arguments)
+
+    def work(chunk: Chunk) -> None:
+        starts, goals = chunk.ends
+        job = _fill(chunk.job, call, goals)
+        if every:
+            from_starts = _fill(chunk.job, call, starts).fields
+            labels.mark_every_path(job, call.king, starts, from_starts, chunk.out)
+        else:
+            labels.mark_one_path(job, call.king, starts, chunk.out)
+
+    return call.run(work, call.shape, np.bool_, fields=2 if every else 1)
+
+
+def best_moves(home: Home | None, **arguments: Any) -> Any:
+    call = Call(home, **arguments)
+
+    def work(chunk: Chunk) -> None:
+        labels.mark_best_moves(_fill(chunk.job, call, chunk.ends[0]), call.king, chunk.out)
+
+    return call.run(work, (8 if call.king else 4, *call.shape), np.bool_, fields=1)
+
+
+def _fill(job: Job, call: Call, sources: Array, fields: Array = None) -> Job:
+    """Start the searches for a job's fields, and return the job that has them."""
+    if fields is None:
+        fields = load_cupy().empty((job.items, *call.shape), np.int32)
+    search(job := job._replace(sources=sources, fields=fields), call.king)
+    return job
+
+
+def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
+    """Return `out` as an array that can be written to, on the side of the walls."""
+    if out is None:
+        return None
+    if home and not (is_on_gpu(out) and is_writeable(out)):
+        raise Unable("with walls on a GPU, out must be a PyTorch or CuPy array there")
+    if home:
+        out, inputs = borrow(out, "out"), [borrow(x, "an input") for x in inputs if is_on_gpu(x)]
+    cupy = load_cupy()
+    kind, shares = (cupy.ndarray, cupy.may_share_memory) if home else (np.ndarray, np.shares_memory)
+    if any(isinstance(given, kind) and shares(out, given) for given in inputs):
+        raise MazeError("out shares memory with an input, which it would overwrite")
+    return out

@@ -1,0 +1,74 @@
+"""Borrowing the arrays of PyTorch, JAX and CuPy through DLPack, and answering in kind."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
+
+from mazevec.backends.cuda.runtime import Array, current_device, load_cupy
+from mazevec.errors import MazeError
+from mazevec.model.devices import Unable
+
+
+class Home(NamedTuple):
+    """Where the caller's arrays live."""
+
+    device: int
+    adopt: Callable[[Array], Any]  # turns an array of CuPy's into one of the caller's, with no copy
+    find_stream: Callable[[int], Any] | None = None  # if its library has a current stream
+
+    @classmethod
+    def of(cls, array: Any) -> Self:
+        load_cupy()
+        device, torch = int(array.__dlpack_device__()[1]), sys.modules.get("torch")
+        if torch and isinstance(array, torch.Tensor):
+            return cls(device, torch.from_dlpack, torch.cuda.current_stream)
+        if hasattr(array, "__array_namespace__") and not isinstance(array, load_cupy().ndarray):
+            return cls(device, array.__array_namespace__().from_dlpack)
+        return cls(device, _keep)
+
+    @contextlib.contextmanager
+    def entered(self) -> Iterator[None]:
+        """Work on the caller's device and stream.
+
+        DLPack orders any two streams at a hand-over. But only on its own stream can an answer that
+        the caller has let go of be safely used again while the caller's kernels are still running.
+        """
+        cuda = load_cupy().cuda
+        with cuda.Device(self.device):
+            theirs = self.find_stream and self.find_stream(self.device)
+            with cuda.Stream.from_external(_Handle(theirs)) if theirs else contextlib.nullcontext():
+                yield
+
+
+class _Handle(NamedTuple):
+    """One of PyTorch's streams, under the protocol that its older releases lack."""
+
+    stream: Any
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, self.stream.cuda_stream
+
+
+def _keep(array: Array) -> Array:
+    return array
+
+
+def is_writeable(array: Any) -> bool:
+    """Say whether an array's library lets it change, which DLPack does not reliably tell."""
+    torch = sys.modules.get("torch")
+    return isinstance(array, (load_cupy().ndarray, *([torch.Tensor] if torch else [])))
+
+
+def borrow(array: Any, role: str) -> Array:
+    """Return a view of any library's array, which is safe to read on the current stream."""
+    cupy = load_cupy()
+    try:
+        view = array if isinstance(array, cupy.ndarray) else cupy.from_dlpack(array)
+    except (BufferError, TypeError, NotImplementedError) as error:
+        raise Unable(f"CuPy cannot read {role}: {error}") from None
+    if view.device.id != current_device():
+        raise MazeError(
+            f"{role} is on GPU {view.device.id}, but the search is on {current_device()}"
+        )
+    return view

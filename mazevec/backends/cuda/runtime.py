@@ -1,0 +1,139 @@
+"""Loading CuPy, and compiling and launching kernels with it."""
+
+import contextlib
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+from importlib import resources
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from mazevec.loading import loading
+from mazevec.model.devices import Unable
+
+Array: TypeAlias = Any  # one of CuPy's
+
+_BLOCK = 256  # threads, unless a kernel asks for another number
+_idle_streams: defaultdict[int, list[Any]] = defaultdict(list)
+
+
+class Limits(NamedTuple):
+    """The size of a GPU."""
+
+    processors: int
+    threads: int  # that one processor runs at once
+    block_threads: int  # the most in a block
+    shared_words: int  # the most of shared memory that a block may have
+
+
+@functools.cache
+def load_cupy() -> Any:
+    """Return CuPy, or say in one line why it cannot run kernels here."""
+    try:
+        with loading:
+            import cupy
+    except ImportError as error:
+        if error.name == "cupy":
+            raise Unable(
+                "the GPU needs CuPy, which is not installed; "
+                "install mazevec with its `cuda12` or `cuda13` extra, to match the driver"
+            ) from None
+        raise Unable(f"CuPy failed to load: {_in_a_line(error)}") from None
+    try:
+        cupy.cuda.runtime.getDeviceCount()
+        cupy.cuda.nvrtc.getVersion()
+    except RuntimeError as error:
+        cause = _in_a_line(error)
+        if "InsufficientDriver" in cause:
+            cause = f"NVIDIA's driver is missing or too old ({cause})"
+        raise Unable(f"CuPy cannot use a GPU: {cause}") from None
+    return cupy
+
+
+def _in_a_line(error: Exception) -> str:
+    return " ".join(str(error).replace("=", " ").split())[:300]
+
+
+def current_device() -> int:
+    number: int = load_cupy().cuda.runtime.getDevice()
+    return number
+
+
+@functools.cache
+def find_limits(device: int) -> Limits:
+    """Return the size of the GPU of that number."""
+    sizes = load_cupy().cuda.Device(device).attributes
+    return Limits(
+        sizes["MultiProcessorCount"],
+        sizes["MaxThreadsPerMultiProcessor"],
+        sizes["MaxThreadsPerBlock"],
+        sizes["MaxSharedMemoryPerBlockOptin"] // 4 - 16,  # a kernel has a few words of its own
+    )
+
+
+@contextlib.contextmanager
+def own_stream(device: int) -> Iterator[None]:
+    """Work on a stream that no other thread is using, and wait for that work.
+
+    Streams are used again, because CuPy keeps freed memory for the stream that had it.
+    """
+    cuda = load_cupy().cuda
+    with cuda.Device(device):
+        try:
+            stream = _idle_streams[device].pop()
+        except IndexError:
+            stream = cuda.Stream(non_blocking=True)
+        try:
+            with stream:
+                yield
+        finally:
+            stream.synchronize()
+            _idle_streams[device].append(stream)
+
+
+def read_source(file: str) -> str:
+    """Return the whole text to compile for one of the `.cu` files."""
+    folder = resources.files(__package__)
+    return "\n".join(folder.joinpath(f"{name}.cu").read_text("utf-8") for name in ("common", file))
+
+
+@functools.cache
+def _compile(device: int, name: str, options: tuple[str, ...], sized: bool) -> Any:
+    """CuPy keeps what it compiles on disk, under the text and the options."""
+    file, function = name.split(".")
+    with loading:
+        module = load_cupy().RawModule(code=read_source(file), options=("--std=c++17", *options))
+        kernel = module.get_function(function)
+    if sized:
+        kernel.max_dynamic_shared_size_bytes = 4 * find_limits(device).shared_words
+    return kernel
+
+
+def launch(
+    name: str,
+    threads: int,
+    *arguments: Any,
+    block: int = _BLOCK,
+    shared_words: int = 0,
+    **constants: int,
+) -> None:
+    """Start the kernel "file.function" on the current stream, with at least so many threads.
+
+    An argument is a number, an array, None for a null pointer, or a tuple of such for a struct.
+    Each of those is 64 bits in the kernel. The `constants` are defined when it is compiled.
+    """
+    options = tuple(f"-D{key}={value:d}" for key, value in constants.items())
+    kernel = _compile(current_device(), name, options, shared_words > 0)
+    packed = tuple(
+        np.array(words, np.uint64).view(f"V{8 * len(words)}") for words in map(_flatten, arguments)
+    )
+    kernel((-(-threads // block),), (block,), packed, shared_mem=4 * shared_words)
+
+
+def _flatten(value: Any) -> list[int]:
+    if isinstance(value, tuple):
+        return [word for member in value for word in _flatten(member)]
+    if isinstance(value, int):
+        return [value % (1 << 64)]
+    return [0 if value is None else value.data.ptr]

@@ -1,0 +1,190 @@
+"""Every answer of the GPU equals the CPU's, whatever the grids and however they come."""
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api.gpu import chunks
+from mazevec.backends.cuda import waves
+from tests import oracle
+
+KINDS = ["empty", "random35", "rooms", "caves", "prim", "dfs", "braid", "snake"]
+# In a warp: one word, several words a row, several rows a lane. Then for the queues: a board in the
+# emulator's shared memory, one that does not fit there, a single row and a single column.
+SHAPES = [(1, 1), (30, 30), (32, 32), (33, 95), (64, 65), (3, 601), (190, 231), (1, 700), (700, 1)]
+movements = pytest.mark.parametrize("movement", ["straight", "king"])
+
+
+def make(shape, count, density=0.3, seed=0):
+    """Return walls, starts and goals. Some ends are equal, some are on walls, some have no way."""
+    rng = np.random.default_rng(seed)
+    walls = rng.random((count, *shape)) < density * rng.random((count, 1, 1)) * 2
+    starts, goals = rng.integers(0, shape, (2, count, 2))
+    goals[-1:] = starts[-1:]
+    for ends in (starts, goals):
+        walls[np.arange(1, count), *ends[1:].T] = False
+    return walls, starts, goals
+
+
+def assert_same(found, expected):
+    np.testing.assert_array_equal(
+        found.get() if hasattr(found, "get") else found, expected, strict=True
+    )
+
+
+def check(given, walls, starts, goals, device=None, **options):
+    """Compare all four calls, on `given`, with the CPU's on `walls`."""
+    options["on_wall"] = "unreachable"
+    for call, ends, more in (
+        (mv.count_steps, (starts, goals), {}),
+        (mv.distance_field, (starts,), {}),
+        (mv.best_moves, (goals,), {}),
+        (mv.path_mask, (starts, goals), {"every": True}),
+    ):
+        found = call(given, *ends, device=device, **options, **more)
+        assert_same(found, call(walls, *ends, **options, **more))
+    masks = mv.path_mask(given, starts, goals, device=device, **options)
+    masks, steps = masks if device else masks.get(), mv.count_steps(walls, starts, goals, **options)
+    assert_same(masks.sum(axis=(-2, -1)), steps + 1)
+    assert_same(mv.check_masks(walls, starts, goals, masks, **options).optimal, steps >= 0)
+
+
+@movements
+@pytest.mark.parametrize("shape", SHAPES)
+def test_any_shape(cupy, shape, movement):
+    density = 0.002 if 1 in shape else 0.3
+    walls, starts, goals = make(shape, 4 if min(shape) > 100 else 13, density)
+    check(cupy.asarray(walls), walls, starts, goals, movement=movement)
+
+
+@pytest.mark.parametrize("shape", [(31, 31), (33, 95), (33, 301)])
+def test_families_against_the_oracle(cupy, shape):
+    mazes = [mv.generate(kind, shape, solvable=way) for kind in KINDS for way in (True, False)]
+    walls, starts, goals = map(
+        np.array, zip(*((m.walls, m.start, m.goal) for m in mazes), strict=True)
+    )
+    expected = [oracle.steps(maze.walls, maze.start, maze.goal) for maze in mazes]
+    assert mv.count_steps(cupy.asarray(walls), starts, goals).get().tolist() == expected
+    assert_same(mv.distance_field(cupy.asarray(walls), starts), mv.distance_field(walls, starts))
+
+
+@pytest.mark.parametrize("shape", [(30, 30), (3, 601)])
+def test_one_grid_with_many_ends(cupy, shape):
+    walls, starts, goals = make(shape, 9, 0.1)
+    check(cupy.asarray(walls[0]), walls[0], starts, goals)
+    check(cupy.asarray(walls[0]), walls[0], tuple(starts[0]), goals[:1])
+
+
+@pytest.mark.parametrize("shape", [(30, 30), (190, 231)])
+@pytest.mark.parametrize("share", [0, 0.001, 0.5])
+def test_nearest_and_limit(cupy, shape, share):
+    walls = make(shape, 3, 0.1)[0]
+    marks = np.random.default_rng(1).random(walls.shape) < share
+    for nearest, limit in ((marks, None), (marks[0], 8.5), (marks, 0)):
+        options = {"limit": limit, "on_wall": "unreachable"}
+        found = mv.distance_field(cupy.asarray(walls), nearest=cupy.asarray(nearest), **options)
+        assert_same(found, mv.distance_field(walls, nearest=nearest, **options))
+
+
+def test_a_frontier_that_outgrows_its_ring_goes_on(emulated, monkeypatch):
+    """Each launch of the chain finishes one of these: a corridor, open ground, and a fractal."""
+    left, launch = [], waves.launch
+
+    def watch(name, threads, job, *rest, **options):
+        launch(name, threads, job, *rest, **options)
+        left.append(np.flatnonzero(job.steps.get() == -2).tolist())
+
+    monkeypatch.setattr(waves, "launch", watch)
+    walls = np.zeros((3, 101, 201), bool)
+    walls[0, 1:] = True
+    nearest = np.zeros_like(walls)
+    nearest[:, 0, 0] = nearest[2, ::9, ::9] = True
+    found = mv.distance_field(emulated.asarray(walls), nearest=nearest)
+    assert left == [[1, 2], [2], []]
+    assert_same(found, mv.distance_field(walls, nearest=nearest))
+
+
+@pytest.mark.parametrize(
+    "dtype", ["bool", "uint8", "int16", "int64", "float16", "float32", "float64"]
+)
+def test_views_of_any_type(cupy, dtype):
+    walls = make((29, 31), 12)[0]
+    values = np.where(walls, 1, -0.0).astype(dtype)
+    on_device = cupy.asarray(values)
+    for view in (np.s_[:], np.s_[1:], np.s_[::-2, 3:, ::-1], np.s_[:, ::3, 1::2], np.s_[5, :, 2:3]):
+        found = mv.distance_field(on_device[view], (2, 0), on_wall="unreachable")
+        assert_same(found, mv.distance_field(walls[view], (2, 0), on_wall="unreachable"))
+
+
+@pytest.mark.parametrize("dtype", ["int64", "int32", "uint8"])
+def test_ends_on_the_device(cupy, dtype):
+    walls, starts, goals = make((30, 30), 12)
+    both = cupy.asarray(np.hstack([starts, goals]).astype(dtype))
+    for given, device in ((cupy.asarray(walls), None), (walls, "cuda")):
+        options = {"on_wall": "unreachable"}
+        found = mv.count_steps(given, both[:, :2], both[3, 2:], device=device, **options)
+        assert_same(found, mv.count_steps(walls, starts, goals[3], **options))
+
+
+@pytest.mark.parametrize("device", [None, "cuda"])
+def test_nothing_to_do(cupy, device):
+    none = np.empty((0, 2), int)
+    for walls, ends in ((np.zeros((0, 5, 700), bool), (0, 0)), (np.zeros((5, 5), bool), none)):
+        check(walls if device else cupy.asarray(walls), walls, ends, ends, device)
+    assert mv.count_steps(walls, [], (0, 0), device="cuda").shape == (0,)
+
+
+@pytest.mark.parametrize("shape", [(29, 31), (3, 601)])
+@pytest.mark.parametrize("form", ["host", "host Map", "device", "device Map"])
+def test_chunks(cupy, monkeypatch, shape, form):
+    monkeypatch.setattr(chunks, "_RESIDENT_BYTES", 1000)
+    monkeypatch.setattr(chunks, "_STAGED_BYTES", 1000)
+    walls, starts, goals = make(shape, 11, 0.15)
+    given, device = (walls, "cuda") if "host" in form else (cupy.asarray(walls), None)
+    given = mv.Map(given) if "Map" in form else given
+    check(given, walls, starts, goals, device, workers=3)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_running_out_of_memory_shrinks_the_chunk(emulated, monkeypatch, workers):
+    walls, starts, goals = make((30, 30), 11)
+    monkeypatch.setattr(emulated, "largest_allocation", 2 * 4 * 30 * 30)
+    check(walls, walls, starts, goals, "cuda", workers=workers)
+    monkeypatch.setattr(emulated, "largest_allocation", 30 * 30)
+    with pytest.raises(MemoryError):
+        mv.distance_field(walls, (0, 0), device="cuda", workers=workers)
+
+
+@pytest.mark.parametrize("shape", [(30, 30), (3, 601)])
+@pytest.mark.parametrize("device", [None, "cuda"])
+def test_storage(cupy, shape, device):
+    walls, starts, _ = make(shape, 3, 0.1)
+    given = walls if device else cupy.asarray(walls)
+    for options in (
+        {"dtype": "uint16"},
+        {"dtype": "uint8", "limit": 254},
+        {"dtype": "float32", "unreachable": np.inf},
+        {"unreachable": 0},
+    ):
+        options["on_wall"] = "unreachable"
+        found = mv.distance_field(given, starts, device=device, **options)
+        assert_same(found, mv.distance_field(walls, starts, **options))
+    for dtype, view in (("int32", np.s_[:3]), ("int32", np.s_[::2]), ("int16", np.s_[::-2])):
+        out = (np if device else cupy).zeros((6, *shape), dtype)[view]
+        options = {"on_wall": "unreachable", "dtype": dtype}
+        assert mv.distance_field(given, starts, out=out, device=device, **options) is out
+        assert_same(out, mv.distance_field(walls, starts, **options))
+
+
+def test_a_call_reads_back_once(emulated):
+    walls, starts, goals = (emulated.asarray(array) for array in make((30, 30), 5, 0))
+    for call, arguments, options in (
+        (mv.count_steps, (starts, goals), {}),
+        (mv.distance_field, (starts,), {"dtype": "uint8"}),
+        (mv.path_mask, (starts, goals), {}),
+        (mv.best_moves, (goals,), {}),
+        (mv.Map, (), {}),
+    ):
+        emulated.read_backs.clear()
+        call(walls, *arguments, **options)
+        assert emulated.read_backs == [128]
