@@ -62,6 +62,7 @@ def distance_field(
         on_wall: "unreachable" passes over a source on a wall, which is otherwise an error.
         workers: The threads to use; by default, every core this process may use.
         movement: A `Movement` or its name, in place of the map's own or "straight".
+        device: "cuda" searches a host array on the GPU. By default it is where `walls` is.
 
     >>> distance_field([[0, 1, 0], [0, 0, 0]], (0, 0))
     array([[ 0, -1,  4],
@@ -89,9 +90,9 @@ def cost_field(
 ) -> NDArray[Any]:
     """Return the least cost from a source to every cell, with inf on walls and unreached cells.
 
-    It takes the arguments of `distance_field`, and serves every map. Where a move pays for the
-    cell that it enters, the way back may cost another amount. `dtype` is float64 by default. A
-    narrower float rounds the costs, and a type of integer takes only whole ones.
+    It takes the arguments of `distance_field` but `device`, and serves every map. Where a move pays
+    for the cell that it enters, the way back may cost another amount. `dtype` is float64 by
+    default. A narrower float rounds the costs, and a type of integer takes only whole ones.
 
     >>> cost_field(Map(costs=[[1, 9, 1], [1, 2, np.inf]]), (0, 0))
     array([[ 0.,  9., 10.],

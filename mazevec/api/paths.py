@@ -82,6 +82,7 @@ def path_mask(
 
     Args:
         every: Mark each cell that lies on any best path.
+        device: As for `count_steps`.
 
     >>> path_mask(np.zeros((2, 3)), (0, 0), (1, 1), every=True).astype(int)
     array([[1, 1, 0],
