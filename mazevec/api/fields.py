@@ -1,8 +1,6 @@
 """Fields: the steps or the cost from a source to every cell."""
 
 import math
-import numbers
-import sys
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from mazevec.api.dispatch import Device, on_any_device
 from mazevec.api.ground import Ground, check_unit
 from mazevec.api.items import Items, Part, is_cell
-from mazevec.api.storage import Storage
+from mazevec.api.storage import Storage, check_limit
 from mazevec.errors import MazeError
 from mazevec.model.arguments import as_cell, check_choice
 from mazevec.model.ends import ON_WALL, Indices, OnWall, find_place, is_on_wall, refuse_wall
@@ -115,9 +113,8 @@ def _fill(
 ) -> NDArray[Any]:
     if (source is None) == (nearest is None):
         raise MazeError("give either a source or nearest=mask")
-    if limit is not None and not (isinstance(limit, numbers.Real) and limit >= 0):
-        raise MazeError(f"limit must be a number from 0 up, not {limit!r}")
-    if limit is None and out is None and (fields := _one_field(ground, source, on_wall, workers)):
+    whole = (farthest := check_limit(limit)) == math.inf
+    if whole and out is None and (fields := _one_field(ground, source, on_wall, workers)):
         return storage.convert(fill_fields(fields)[0])
     items = Items(ground, on_wall) if source is None else Items(ground, on_wall, source=source)
     one, native = ground.grid.shape, storage.is_native(ground.grid.rules.unit)
@@ -128,8 +125,8 @@ def _fill(
     def fill(part: Part, room: NDArray[Any] | None) -> NDArray[Any]:
         sources = part.to_sources() if masks is None else _find_marks(part, masks, on_wall, items)
         fields = Fields(part.grid, part.layers, sources)
-        fields.limit = math.inf if limit is None else float(min(limit, sys.float_info.max))
-        if limit is not None and masks is None and (windows := cut_windows(fields)):
+        fields.limit = farthest
+        if not whole and masks is None and (windows := cut_windows(fields)):
             room = np.empty((1, *one), storage.dtype) if room is None else room
             room[...] = storage.unreachable
             windows.paste(storage.convert(fill_fields(windows.fields)), room)
@@ -147,7 +144,7 @@ def _fill(
         return lone
     out = np.empty((*items.batch, *one), storage.dtype) if out is None else out
     stack = np.asarray(out) if items.batch else np.asarray(out)[None]
-    in_place = native and stack.flags.carray and masks is None and limit is None
+    in_place = native and stack.flags.carray and masks is None and whole
     cells = _IN_PLACE_CELLS if in_place else _RANGE_CELLS
     items.run(lambda part: fill(part, stack[part.span]), cells, workers)
     return out

@@ -1,4 +1,4 @@
-"""Writing fields in the form that a caller wants: `dtype`, `unreachable` and `out`."""
+"""Writing fields in the form that a caller wants: `dtype`, `unreachable`, `limit` and `out`."""
 
 import math
 import numbers
@@ -73,6 +73,18 @@ class Storage(NamedTuple):
             )
         np.copyto(stored, marker, where=lost)
         return stored
+
+
+def check_limit(limit: Any) -> float:
+    """Return `limit` as a float, which is inf where there is none."""
+    if limit is None:
+        return math.inf
+    if not (isinstance(limit, numbers.Real) and limit >= 0):
+        raise MazeError(f"limit must be a number from 0 up, not {limit!r}")
+    try:
+        return float(limit)
+    except OverflowError:
+        return math.inf
 
 
 def _fits(value: Any, dtype: np.dtype[Any]) -> bool:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
 from mazevec.model.arguments import AXES, Cell
+from mazevec.model.devices import copy_or_refuse, is_on_gpu
 from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask, name_shape
 
@@ -49,6 +50,8 @@ def check_cells(
     value: ArrayLike, role: str, shape: tuple[int, ...], layers: int | None
 ) -> NDArray[Any]:
     """Return one cell or K cells as an array, with no copy. All must be inside."""
+    if is_on_gpu(value):
+        value = copy_or_refuse(value, role, "the walls are searched on the CPU")
     ndim = len(shape)
     try:
         cells: NDArray[Any] = np.asarray(value)
