@@ -14,7 +14,7 @@ from mazevec.model.maze import Maze, grid_of, places_of
 from mazevec.model.solution import Path, Solution, make_solution
 from mazevec.model.thin import ThinMaze
 from mazevec.planning.plan import plan_one_search
-from mazevec.planning.strategies import KERNEL_STRATEGIES, STRATEGIES, find_budget, find_strategy
+from mazevec.planning.strategies import KERNEL_STRATEGIES, STRATEGIES, find_strategy
 
 
 class Outcome(NamedTuple):
@@ -56,7 +56,7 @@ def solve(
     """
     if type(maze) is not Maze:
         return search(maze, strategy, path=path, budget=budget).to_solution()
-    found = search_between(grid_of(maze), places_of(maze), strategy, bool(path), budget)
+    found = search_between(maze._grid, maze._places, strategy, bool(path), budget)
     steps, cost, cells, ran, expanded, _, _ = found
     return make_solution(steps, cells, ran, expanded, None, None, None, cost)
 
@@ -101,7 +101,7 @@ def search_between(
     if not isinstance(strategy, str):
         find_strategy(strategy)
     plan = plan_one_search(strategy, grid.rules, grid.shape, path, one_off, compile)
-    limit = find_budget(strategy) if budget is None else min(as_count(budget, "budget"), UNLIMITED)
+    limit = plan.budget if budget is None else min(as_count(budget, "budget"), UNLIMITED)
     if start == goal:
         cells = np.array([np.unravel_index(start, grid.shape)], np.int32) if path else None
         reached = np.arange(grid.cells).reshape(grid.shape) == start if watch else None

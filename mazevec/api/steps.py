@@ -44,6 +44,7 @@ def count_steps(
         on_wall: "unreachable" gives no way for an end on a wall, which is otherwise an error.
         workers: The threads to use; by default, every core this process may use.
         movement: A `Movement` or its name, in place of the map's own or "straight".
+        device: "cuda" searches a host array on the GPU. By default it is where `walls` is.
 
     Returns:
         An int for one grid and two lone cells, and otherwise an int64 array.
@@ -71,7 +72,7 @@ def least_cost(
 ) -> Any:
     """Return the least cost for each pair of ends, or inf where there is no way.
 
-    It takes the arguments of `count_steps`, and serves every map.
+    It takes the arguments of `count_steps` but `device`, and serves every map.
 
     Returns:
         A float for one grid and two lone cells, and otherwise a float64 array.
@@ -92,8 +93,8 @@ def _answer_one(
 
     Return the fields of its `Outcome`, which begin with the steps and the cost.
     """
-    grid, layers, _ = ground
-    if layers is not None:
+    grid = ground.grid
+    if ground.layers is not None:
         return None
     if not (places := find_plain_places(grid, start, goal)):
         if not (is_cell(start) and is_cell(goal)):

@@ -23,7 +23,6 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     searches = {
         "detour": ("detour", plain),
         "flat-queue": ("flat-queue", Map(np.zeros((16, 16), np.bool_))),
-        "paths on small grids": ("auto", plain),
         "astar and greedy": ("astar", plain),
         "bidirectional": ("bidirectional", plain),
         "jps": ("jps", plain),
@@ -39,7 +38,12 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
         (label, partial(solve, Maze(ground), strategy=name))
         for label, (name, ground) in searches.items()
     ]
-    exercises.append(("lone paths on small grids", partial(solve, Maze(walls))))
+    for side in (5, 65):
+        square = np.zeros((side, side), np.bool_)
+        exercises.append((f"paths on maps {side} wide", partial(solve, Maze(Map(square)))))
+        exercises.append((f"lone paths {side} wide", partial(solve, Maze(square))))
+    exercises.append(("lone corridors", partial(solve, Maze(square), strategy="flat-queue")))
+    exercises.append(("packing", partial(Map, np.zeros((200, 200), np.bool_))))
     fields = {
         "fields": plain,
         "cost fields": priced,

@@ -2,21 +2,27 @@
 
 import inspect
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
+from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu
 
 Mask: TypeAlias = NDArray[np.bool_]
 Bits: TypeAlias = NDArray[np.uint64]
 
 MAX_CELLS = 1 << 30
 _BAND_CELLS = 1 << 20
+_FEW_CELLS = 1 << 15  # up to here, NumPy is done before a kernel has gained on it
 _WORD = np.dtype(np.uint64)
 _pack_octets = inspect.unwrap(np.packbits)  # without its search for other kinds of array
 _COUNTS = {2: "two", 3: "three", 4: "four"}
+
+# The planner puts a kernel here once it has had to load Numba. It packs faster than NumPy.
+packers: list[Callable[[tuple[Mask, Bits]], bool]] = []
 
 
 def name_shape(shape: tuple[int, ...]) -> str:
@@ -53,6 +59,8 @@ def as_grids(
 
 
 def _as_array(values: ArrayLike, role: str) -> NDArray[Any]:
+    if is_on_gpu(values):
+        return copy_or_refuse(values, role, CPU_ONLY)
     if hasattr(values, "mask") and np.ma.is_masked(values):
         filler = "np.inf" if role == "costs" else "True"
         raise MazeError(f"{role} has masked cells; say what they are with {role}.filled({filler})")
@@ -89,6 +97,10 @@ def pack_bits(walls: NDArray[Any]) -> Bits:
     """
     size = walls.size
     length = size // 64 * 8 + 16
+    if size > _FEW_CELLS and packers and walls.flags.c_contiguous and walls.dtype.kind == "b":
+        packers[0]((walls, words := np.empty(length // 8, _WORD)))
+        words.setflags(write=False)
+        return words
     if size < _BAND_CELLS:
         octets = _pack_octets(walls if walls.dtype.kind == "b" else as_mask(walls), None, "little")
         return np.frombuffer(octets.tobytes().ljust(length, b"\0"), _WORD)

@@ -9,7 +9,7 @@ from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.ends import find_place
 from mazevec.model.grid import Grid
-from mazevec.model.map import Map, describe, grid_of_map, map_on
+from mazevec.model.map import Map, describe, find_resident, grid_of_map, map_on
 from mazevec.model.masks import Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
@@ -50,10 +50,12 @@ class Maze:
                 "for a volume, make it with ndim=3"
             )
         self._place(grid, start, goal, name)
-        self._map = walls if movement is None or grid is grid_of_map(walls) else None
+        if not find_resident(walls) and (movement is None or grid is grid_of_map(walls)):
+            self._map = walls
 
     def _place(self, grid: Grid, start: Any, goal: Any, name: str) -> None:
-        self._grid, self._name, self._map = grid, name, None
+        self._grid, self._name = grid, name
+        self._map: Map | None = None
         if places := find_plain_places(grid, start, goal):
             self._start: Cell = start
             self._goal: Cell = goal

@@ -8,9 +8,9 @@ from mazevec.planning.bulk import is_dense
 from mazevec.planning.task import Task
 from mazevec.planning.uncompiled import choose_uncompiled
 
-_TINY = 40 * 40  # cells; up to here, the whole king queue costs less than handing over to it
+_TINY = 40 * 40  # cells; up to here, no search is long enough to repay a handover
 _SMALL = 256 * 256  # cells; up to here, `checkers` is done before `detour` would pull ahead
-_TILE = 32  # cells a side; in one tile of `checkers`, no way is long enough to repay a handover
+_WORD = 64  # cells
 _NARROW = 16  # cells a side; fewer would leave tiles and planes mostly empty
 _THIN = 4  # cells a side; fewer would leave the words of `jumps` almost empty
 
@@ -43,9 +43,9 @@ def _with_numba(task: Task) -> tuple[str, ...]:
 
 def _for_plain_mazes(task: Task) -> tuple[str, ...]:
     """Each kernel suits thinner waves than the one before."""
-    if max(task.shape) <= _TILE:
-        return ("checkers",)
-    detour = ("detour",) if task.cells > _SMALL and task.shape[1] >= _TILE else ()
+    if max(task.shape) <= _WORD:
+        return ("one-board", *choose_queue(task.shape)) if task.cells > _TINY else ("one-board",)
+    detour = ("detour",) if task.cells > _SMALL and task.shape[1] >= _WORD // 2 else ()
     checkers = ("checkers",) if min(task.shape) >= _NARROW else ()
     return *detour, *checkers, *choose_queue(task.shape)
 

@@ -14,12 +14,8 @@ def choose_paths(
     The number of queries plays no part, so a query has one path in any company. With `as_solve`,
     that is the very path that `solve` gives.
     """
-    if (
-        compiled
-        and not as_solve
-        and not grid.rules.classic
-        and is_dense(grid.rules, grid.shape, _FEW)
-    ):
+    dense = is_dense(grid.rules, grid.shape, _FEW) and not grid.rules.classic
+    if compiled and dense and not as_solve:
         return "lanes", chain[-1]
     if chain == ("frontier",) and (grid.layers is not None or grid.cells <= _COPIED):
         return ("stack-frontier",)  # its paths and its work are the same

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid, Rules
-from mazevec.model.jobs import Fields, Queries
+from mazevec.model.jobs import UNLIMITED, Fields, Queries
+from mazevec.model.masks import packers
 from mazevec.planning import auto, bulk
 from mazevec.planning.backends import Offer, can_compile, find_kernel
-from mazevec.planning.strategies import find_strategy, list_able
+from mazevec.planning.strategies import find_budget, find_strategy, list_able
 from mazevec.planning.task import Task
 
 
@@ -18,10 +19,12 @@ class Plan(NamedTuple):
     Attributes:
         direct: If every kernel can take one query with no table: each one's `answer_one`, whether
             it may give up, and its offer.
+        budget: From `plan_one_search`: the strategy's own.
     """
 
     offers: tuple[Offer, ...]
     direct: tuple[tuple[Any, bool, Offer], ...] = ()
+    budget: int = UNLIMITED
 
     def run(self, job: Queries | Fields) -> Offer:
         """Do the whole job, and return the kernel that finished it."""
@@ -51,7 +54,8 @@ def plan_one_search(
     strategy: str, rules: Rules, shape: tuple[int, ...], trace: bool, one_off: bool, compile: bool
 ) -> Plan:
     """Do `plan_search` for one query on a lone grid, in the least time that a look-up takes."""
-    return plan_search(strategy, Task(rules, shape, trace, one_off=one_off), compile)
+    plan = plan_search(strategy, Task(rules, shape, trace, one_off=one_off), compile)
+    return plan._replace(budget=find_budget(strategy))
 
 
 @functools.lru_cache(1024)
@@ -70,10 +74,13 @@ def plan_paths(grid: Grid, as_solve: bool) -> Plan:
     return make_plan(bulk.choose_paths(grid, chain, can_compile(), as_solve), True)
 
 
+@functools.cache
 def make_plan(names: tuple[str, ...], compile: bool) -> Plan:
     """Return the plan that runs the kernels of these names."""
     offers = tuple(filter(None, (find_kernel(name, compile) for name in names)))
     assert len(offers) == len(names), f"no back end offers one of {names}"
+    if not packers and offers[0].compiled and (packer := find_kernel("pack", True)):
+        packers.append(packer.kernel)
     direct = tuple((getattr(o.kernel, "answer_one", None), o is not offers[-1], o) for o in offers)
     return Plan(offers, direct if all(answer_one for answer_one, _, _ in direct) else ())
 
@@ -100,5 +107,7 @@ def runs_compiled(strategy: str, compile: bool = True) -> bool:
 
 def forget_plans() -> None:
     """Choose anew from now on. That is for tests which change what is installed."""
+    packers.clear()
+    make_plan.cache_clear()
     _plan_search.cache_clear()
     plan_one_search.cache_clear()

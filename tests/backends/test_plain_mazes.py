@@ -7,6 +7,7 @@ import pytest
 
 import mazevec as mv
 from mazevec.api.solving import search
+from mazevec.model import masks
 from mazevec.model.jobs import UNFINISHED, Queries
 from mazevec.model.map import grid_of_map
 from mazevec.planning.plan import make_plan
@@ -34,18 +35,22 @@ def check_kernel(name, stack, rng, each=12):
     return np.mean(queries.table["steps"] != UNFINISHED)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_checkers(shape):
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [("checkers", shape) for shape in SHAPES]
+    + [("one-board", (min(rows, 64), min(cols, 64))) for rows, cols in SHAPES],
+)
+def test_waves(name, shape):
     rng = np.random.default_rng(0)
     stack = rng.random((4, *shape)) < np.array([0, 0.2, 0.35, 0.45])[:, None, None]
     stack[:, 0, 0] = False
-    assert check_kernel("checkers", stack, rng) == 1
+    assert check_kernel(name, stack, rng) == 1
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_corridors_with_loops_and_breaks(shape):
     rng = np.random.default_rng(0)
-    kinds = ["dfs", "braid", "braid", "snake"] if min(shape) > 2 else ["snake"]
+    kinds = ["dfs", "braid", "prim", "snake"] if min(shape) > 2 else ["snake"]
     stack = np.array([mv.generate(kind, shape, seed=n).walls for n, kind in enumerate(kinds)] * 2)
     stack[len(kinds) :] |= rng.random(shape) < 0.01
     assert check_kernel("corridors", stack, rng) > 0.5
@@ -76,8 +81,19 @@ def test_a_maze_has_one_answer_alone_on_a_map_and_in_a_table(kind, shape):
         assert path.tolist() == ([] if found.path is None else found.path.tolist())
 
 
-def test_the_picture_of_checkers_shows_the_cells_that_it_counted():
-    outcome = search(mv.generate("random20", (70, 100)), "auto", path=True, watch=True)
+@pytest.mark.parametrize("shape", [(70, 100), (30, 64)])
+def test_a_picture_shows_the_cells_that_were_counted(shape):
+    outcome = search(mv.generate("random20", shape), "auto", path=True, watch=True)
     assert outcome.strategy == "auto"
     assert 0 <= outcome.expanded - outcome.reached.sum() < 100  # the waves overlap a little
     assert outcome.reached[tuple(outcome.path.T)].all()
+
+
+@pytest.mark.parametrize("shape", [(256, 256), (183, 181), (1, 40_001), (1100, 1001)])
+def test_the_kernel_packs_as_numpy_does(shape):
+    mv.solve(mv.parse("SG"))  # which loads it
+    assert masks.packers
+    octets = np.random.default_rng(0).choice(np.array([0, 0, 1, 255], np.uint8), shape)
+    bits = masks.pack_bits(octets.view(bool))
+    assert bits.tolist() == masks.pack_bits(octets.clip(0, 1)).tolist()
+    assert not bits.flags.writeable

@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.layout import Layout
-from mazevec.backends.numba.jit import helper, inline, share
+from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.squares import SQUARE, blank, count_cells, has_any, read, unzip, write
 from mazevec.backends.numba.words import ALL, ONE, U, signed, word_at_byte
 from mazevec.model.grid import Grid
@@ -65,16 +65,10 @@ class Tiles(NamedTuple):
     size: int  # of tiles, with the border; the length of a list
 
 
-def count_words(rows: int, cols: int) -> int:
-    return ((rows + 31) // 32 + 2) * ((cols + 31) // 32 + 1) * (TILE + 12) + TILE + 16
-
-
-share(count_words)
-
-
-def make_space(grid: Grid) -> tuple[NDArray[np.uint32]]:
+def make_fields(rows: int, cols: int) -> tuple[NDArray[np.uint32]]:
     """Return the fields of a `Space`."""
-    return (np.zeros(count_words(*grid.shape), np.uint32),)
+    tiles = ((rows + 31) // 32 + 2) * ((cols + 31) // 32 + 1)
+    return (np.zeros(tiles * (TILE + 12) + TILE + 16, np.uint32),)
 
 
 @inline
@@ -94,8 +88,9 @@ def corner_of(tiles: Tiles, tile: int) -> tuple[int, int]:
 
 
 @inline
-def holds(tiles: Tiles, board: int, row: int, col: int) -> bool:
-    """Say whether a cell is on a board of its own colour, given as its place in a tile."""
+def holds(tiles: Tiles, side: int, time: int, row: int, col: int) -> bool:
+    """Say whether a cell is on a wave's board for a time, which must be of the cell's colour."""
+    board = side * WAVE + (time & 3) * BOARD
     line = 4 * (tiles.origin + board) + (row >> 5) * (4 * tiles.across) + (row & 30)
     byte = line + ((col >> 5) * (4 * TILE) + (col & 1) * (4 * SQUARE))
     return bool(word_at_byte(tiles.words, byte) >> U(col >> 1 & 15) & ONE)

@@ -17,8 +17,6 @@ ends on board 0. The waves take turns of a few rounds, and that with fewer tiles
 
 from typing import Any
 
-import numpy as np
-
 from mazevec.backends.layout import Layout
 from mazevec.backends.numba.checkerboard import (
     BOARD,
@@ -33,27 +31,24 @@ from mazevec.backends.numba.checkerboard import (
     add_source,
     corner_of,
     count_gain,
-    count_words,
     find_reached,
     find_tiles,
     holds,
     list_tiles,
-    make_space,
+    make_fields,
     read_reached,
     restart,
 )
 from mazevec.backends.numba.direct import Search
-from mazevec.backends.numba.jit import helper, inline, kernel
+from mazevec.backends.numba.jit import helper, inline
+from mazevec.backends.numba.meeting import Meeting, compile_walk
 from mazevec.backends.numba.squares import FULL, SQUARE, blank, has_any, read, write
 from mazevec.backends.numba.table import compile_loop
 from mazevec.backends.numba.vectors import slide
-from mazevec.backends.numba.words import U, choose, lowest_bit, signed
-from mazevec.model.jobs import NO_WAY, QUERY, UNFINISHED, UNLIMITED
+from mazevec.backends.numba.words import U, lowest_bit, signed
+from mazevec.model.jobs import NO_WAY, UNFINISHED
 from mazevec.model.masks import Bits
 from mazevec.model.solution import Path
-
-# A cell on a shortest path, and its time in the start's wave and in the goal's.
-Meeting = tuple[int, int, int, int]
 
 
 @inline
@@ -121,7 +116,7 @@ def _is_thin(tiles: Tiles, cells: int, time: int, visits: int, allowance: int) -
 
     That is soon clear in corridors. Elsewhere a wave may widen again, and gets its allowance.
     """
-    if allowance < UNLIMITED and not tiles.words[ROOMY] and cells < 3 * time - 2 * TURN:
+    if not tiles.words[ROOMY] and cells < 5 * (time - TURN) and 96 * time > allowance:
         return True
     return visits - cells > allowance
 
@@ -157,7 +152,7 @@ def _search(
                 meeting = row, col, times[0], times[1]
             elif not (side or rest_time):  # the goal's wave is yet too thin to be sure of a touch
                 for board in (goal_time, goal_time + 2):
-                    if holds(tiles, board * BOARD, goal[0], goal[1]):
+                    if holds(tiles, side, board, goal[0], goal[1]):
                         met, meeting = True, (goal[0], goal[1], time - (-board & 3), goal_time)
             if met:
                 break
@@ -175,32 +170,16 @@ def _search(
             time, rest_time = rest_time, time
 
 
-@inline
-def _step_back(tiles: Tiles, wave: int, row: int, col: int, time: int) -> tuple[int, int]:
-    """Return the neighbour that a wave reached at a time. Which it is cannot be predicted."""
-    board = wave + (time & 3) * BOARD
-    up, down = holds(tiles, board, row - 1, col), holds(tiles, board, row + 1, col)
-    beside = col + 1 - 2 * holds(tiles, board, row, col - 1)
-    return choose(up, row - 1, row + down), choose(up | down, col, beside)
+_walk = compile_walk(holds)
 
 
 @helper
 def _retrace(
     space: Space, layout: Layout, bits: Bits, query: Any, meeting: Meeting, path: Path
 ) -> None:
-    """Fill `path`. A step must wait for the one before, so the halves are walked side by side."""
+    row, col = divmod(query.start, layout.cols)
     tiles = find_tiles(space.words, layout.rows, layout.cols)
-    row, col, time, other_time = meeting
-    start = divmod(query.start, layout.cols)
-    middle = time - (start[0] + start[1] & 1)
-    path[middle, 0], path[middle, 1] = back = forth = row, col
-    for gone in range(1, max(middle + 1, len(path) - middle)):
-        if gone <= middle:
-            back = _step_back(tiles, signed(0), back[0], back[1], time - gone)
-            path[U(middle - gone), 0], path[U(middle - gone), 1] = back
-        if middle + gone < len(path):
-            forth = _step_back(tiles, signed(WAVE), forth[0], forth[1], other_time - gone)
-            path[U(middle + gone), 0], path[U(middle + gone), 1] = forth
+    _walk(tiles, meeting, meeting[2] - (row + col & 1), path)
 
 
 def _allow(cells: int) -> int:
@@ -208,30 +187,4 @@ def _allow(cells: int) -> int:
     return 1024 + cells // 32
 
 
-_loop = compile_loop(Space, _search, _retrace)
-
-
-@kernel
-def _answer_alone(
-    bits: Bits,
-    shape: tuple[int, int],
-    start: int,
-    goal: int,
-    trace: bool,
-    spent: int,
-    budget: int,
-    allowance: int,
-) -> tuple[int, int, Path]:
-    """Do `Search.answer_one`. Work space costs far less to make here than in Python."""
-    space, table = (np.zeros(count_words(*shape), np.uint32),), np.zeros(1, QUERY)
-    query = table[0]
-    query.start, query.goal, query.steps, query.expanded = start, goal, UNFINISHED, spent
-    zero = signed(0)
-    sizes = zero + 2, zero + 1, shape[0], shape[1], zero, zero, zero, zero  # no flat form is used
-    cells = _loop(
-        space, sizes, bits, table, zero, (signed(trace), zero, budget, allowance, zero + 1, zero)
-    )[2]
-    return query.steps, query.expanded, cells
-
-
-answer = Search(make_space, _loop, find_reached, _allow, _answer_alone)
+answer = Search.by_shape(make_fields, compile_loop(Space, _search, _retrace), find_reached, _allow)

@@ -13,13 +13,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.layout import Layout
+from mazevec.backends.numba.dead_ends import ROUNDS, fill_dead_ends
 from mazevec.backends.numba.direct import Search
 from mazevec.backends.numba.jit import helper, inline, share
 from mazevec.backends.numba.legs import Planes, Spot, find_ways, follow
 from mazevec.backends.numba.planes import Plane, lay_columns, lay_rows, pitch_of, position, survey
 from mazevec.backends.numba.table import compile_loop
-from mazevec.backends.numba.words import ONE, ZERO, U, Word, choose, lowest_bit, signed
-from mazevec.model.grid import Grid
+from mazevec.backends.numba.words import (
+    ONE,
+    ZERO,
+    U,
+    Word,
+    choose,
+    lowest_bit,
+    open_cells,
+    signed,
+    word_at_byte,
+)
 from mazevec.model.jobs import NO_WAY, UNFINISHED, UNLIMITED
 from mazevec.model.masks import Bits
 from mazevec.model.solution import Path
@@ -34,15 +44,18 @@ _ARRIVAL = np.dtype(
 )
 
 # The first words: one more than the layer that is laid, and whether it has an open square; each
-# wave's waiting arrivals, as their times and numbers; and room for `lay_columns`.
+# wave's waiting arrivals, as their times and numbers; room for `lay_columns`; and the positions of
+# the cells that were reopened, after their count.
 _LAYER, _ROOMY, _WAITING = range(3)
 _BLOCK = _WAITING + 2 * _WIDEST
-_ROWS = _BLOCK + 128
+_REOPENED = _BLOCK + 128
+_ROWS = _REOPENED + 1 + 4 * (2 * ROUNDS) ** 2
 
 
 class Space(NamedTuple):
     words: Bits  # after the first come the planes of rows, of columns, and of each wave's forks
     log: NDArray[Any]  # the first two arrivals are the start and the goal
+    spare: Bits  # for filling dead ends
 
 
 def _place_planes(rows: int, cols: int) -> tuple[int, int, int]:
@@ -54,10 +67,11 @@ def _place_planes(rows: int, cols: int) -> tuple[int, int, int]:
 share(_place_planes)
 
 
-def _make_space(grid: Grid) -> tuple[Bits, NDArray[Any]]:
-    _, forks, size = _place_planes(*grid.shape)
-    arrivals = grid.cells // 32 + _WIDEST  # a winding maze has a fork to about 40 cells
-    return np.zeros(forks + 2 * size, np.uint64), np.empty(arrivals, _ARRIVAL)
+def _make_fields(rows: int, cols: int) -> tuple[Bits, NDArray[Any], Bits]:
+    _, forks, size = _place_planes(rows, cols)
+    arrivals = rows * cols // 32 + _WIDEST  # a winding maze has a fork to about 40 cells
+    words, spare = np.zeros(forks + 2 * size, np.uint64), np.empty(forks, np.uint64)
+    return words, np.empty(arrivals, _ARRIVAL), spare
 
 
 @inline
@@ -84,26 +98,71 @@ def _find_mark(layout: Layout, side: int, at: int) -> tuple[Word, Word]:
 
 
 @inline
-def _start(space: Space, layout: Layout, bits: Bits, query: Any) -> bool:
-    """Lay the planes if need be, and log the ends. Say whether the grid is all corridors."""
-    words, across, down = _find_planes(space, layout)
+def _flip(words: Bits, at: int) -> None:
+    words[U(at >> 6)] ^= ONE << U(at & 63)
+
+
+@inline
+def _locate(layout: Layout, planes: Planes, row: int, col: int) -> Spot:
+    words, across, down = planes
     first = _place_planes(layout.rows, layout.cols)[0]
-    rows, columns = Plane(words[_ROWS:first], across), Plane(words[first:], down)
-    if words[_LAYER] != U(query.layer + 1):
-        lay_rows(rows, layout, bits, query.layer)
-        words[_LAYER], words[_ROOMY] = query.layer + 1, survey(rows)[2]
-        if not words[_ROOMY]:
-            lay_columns(columns, layout, bits, query.layer, words[_BLOCK:])
-    if words[_ROOMY]:
-        return False
+    in_rows, in_columns = (
+        position(Plane(words, across), row, col),
+        position(Plane(words, down), col, row),
+    )
+    return 64 * _ROWS + in_rows, 64 * first + in_columns
+
+
+@inline
+def _lay(space: Space, layout: Layout, bits: Bits, layer: int) -> bool:
+    """Make the planes show a layer with its dead ends filled. Say whether it is all corridors."""
+    words, across, down = _find_planes(space, layout)
+    for k in range(signed(words[_REOPENED])):
+        _flip(words, signed(words[U(_REOPENED + 1 + k)]))
+    words[_REOPENED] = ZERO
+    if words[_LAYER] != U(layer + 1):
+        first, last, _ = _place_planes(layout.rows, layout.cols)
+        rows, columns = Plane(words[_ROWS:first], across), Plane(words[first:last], down)
+        lay_rows(rows, layout, bits, layer)
+        ground, openings, roomy = survey(rows)
+        words[_LAYER], words[_ROOMY] = layer + 1, roomy
+        if not roomy:
+            lay_columns(columns, layout, bits, layer, words[_BLOCK:])
+            if 64 * openings > ground:  # otherwise the forks are too few to repay it
+                fill_dead_ends(rows, space.spare)
+                fill_dead_ends(columns, space.spare)
+    return not words[_ROOMY]
+
+
+@inline
+def _reopen(planes: Planes, layout: Layout, bits: Bits, layer: int, row: int, col: int) -> None:
+    """Open the filled cells round an end, and list them for `_lay` to close."""
+    words, left = planes.words, max(col - ROUNDS + 1, 0)
+    width = min(col + ROUNDS, layout.cols) - left
+    for near in range(max(row - ROUNDS + 1, 0), min(row + ROUNDS, layout.rows)):
+        at = _locate(layout, planes, near, left)[0]
+        filled = open_cells(bits, (layer * layout.rows + near) * layout.cols + left, width)
+        filled &= ~(word_at_byte(words, at >> 3) >> U(at & 7))
+        while filled:
+            for cell in _locate(layout, planes, near, left + signed(lowest_bit(filled))):
+                _flip(words, cell)
+                words[_REOPENED] += ONE
+                words[U(_REOPENED) + words[_REOPENED]] = cell
+            filled &= filled - ONE
+
+
+@inline
+def _add_ends(space: Space, layout: Layout, bits: Bits, query: Any) -> None:
+    """Log the start and the goal as the first arrivals of their waves, settled but not spread."""
+    planes = _find_planes(space, layout)
     for side in range(2):
         row, col = divmod(query.goal if side else query.start, layout.cols)
-        spot = 64 * _ROWS + position(rows, row, col), 64 * first + position(columns, col, row)
-        _log(space.log[side], spot, 0, _NO_HEADING, side, 0)
+        _reopen(planes, layout, bits, query.layer, row, col)
+        spot = _locate(layout, planes, row, col)
+        _log(space.log[side], spot, signed(0), signed(_NO_HEADING), side, signed(0))
         word, bit = _find_mark(layout, side, spot[0])
-        words[word] |= bit
-        words[_WAITING + side * _WIDEST] = side
-    return True
+        space.words[word] |= bit
+        space.words[_WAITING + side * _WIDEST] = side
 
 
 @inline
@@ -133,10 +192,12 @@ def _search(
     space: Space, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
 ) -> tuple[int, int, tuple[int, int]]:
     """Return the steps, the cells passed, and each wave's arrival at the fork where they met."""
-    (words, log), planes, meeting = space, _find_planes(space, layout), (0, 0)
-    if not _start(space, layout, bits, query):
+    (words, log, _), planes, meeting = space, _find_planes(space, layout), (0, 0)
+    if not _lay(space, layout, bits, query.layer):
         return UNFINISHED, 0, meeting
-    side, count, rest_count, rest_time, logged, cells, best = 0, 1, 1, 0, 2, 0, UNLIMITED
+    _add_ends(space, layout, bits, query)
+    side, count, logged, best = signed(0), signed(1), signed(2), signed(UNLIMITED)
+    rest_count, rest_time, cells = 1, 0, 0
     while count:
         crowded = count > _WIDEST - 4 or logged > min(len(log) - 4, _WIDEST + cells // _SHORTEST)
         if crowded or cells > budget:
@@ -152,7 +213,8 @@ def _search(
         ways = ZERO if time and words[word] & bit else ways
         words[word] |= bit
         while ways:
-            limit, end = min(best - time, layout.rows * layout.cols), _spot_of(log[U(1 - side)])
+            limit = min(best - time, budget - cells + 1, layout.rows * layout.cols)  # ends a ring
+            end = _spot_of(log[U(1 - side)])
             gone, spot, heading = follow(planes, fork, signed(lowest_bit(ways)), end, limit, None)
             ways, cells = ways & ways - ONE, cells + gone
             if heading < 0:
@@ -180,7 +242,7 @@ def _retrace(
     log, planes, cells = space.log, _find_planes(space, layout), path.view(np.int64)
     met = log[meeting[0]]
     middle = len(path) - 1 - met.time if met.side else met.time
-    first = 64 * _ROWS + position(Plane(planes.words, planes.across), signed(0), signed(0))
+    first = _locate(layout, planes, signed(0), signed(0))[0]
     path[middle, 0], path[middle, 1] = divmod(met.in_rows - first, planes.across)
     for number in meeting:
         side, step = log[number].side, middle
@@ -191,4 +253,4 @@ def _retrace(
             number = log[number].parent
 
 
-answer = Search(_make_space, compile_loop(Space, _search, _retrace), None)
+answer = Search.by_shape(_make_fields, compile_loop(Space, _search, _retrace), None)

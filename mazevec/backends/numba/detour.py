@@ -8,11 +8,13 @@ from mazevec.backends.numba.flood import flood
 from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.strips import ODD, Strips, find_reached, locate, make_strips
 from mazevec.backends.numba.table import compile_loop
-from mazevec.backends.numba.words import open_cells
+from mazevec.backends.numba.words import open_cells, signed
 from mazevec.model.arguments import Cell
 from mazevec.model.jobs import UNFINISHED, UNLIMITED
 from mazevec.model.masks import Bits
 from mazevec.model.solution import Path
+
+_VISITS = 400  # that even the shortest search is allowed
 
 
 @inline
@@ -35,20 +37,24 @@ def _search(
     base, start, goal = _unpack(layout, query)
     trial = 64 + len(strips.records) // 512
     steps, goal_level, goal_cells = flood(
-        strips, bits, base, goal, start, (budget, trial, UNLIMITED)
+        strips, bits, base, goal, start, (budget, trial, signed(UNLIMITED))
     )
     cells = goal_cells
     if steps != UNFINISHED:
         return steps, cells, True
-    steps, level, more = flood(strips, bits, base, start, goal, (budget - cells, trial, UNLIMITED))
+    steps, level, more = flood(
+        strips, bits, base, start, goal, (budget - cells, trial, signed(UNLIMITED))
+    )
     cells += more
     if steps != UNFINISHED:
         return steps, cells, False
     backward = goal_level > level or (goal_level == level and goal_cells < more)
     origin, target = (goal, start) if backward else (start, goal)
-    steps, _, more = flood(
-        strips, bits, base, origin, target, (budget - cells, UNLIMITED, allowance)
-    )
+    # The next kernel's time goes with the area that its waves cover, and the allowance with that.
+    distance = abs(start[0] - goal[0]) + abs(start[1] - goal[1])
+    area = min(distance * distance, 2 * layout.rows * layout.cols)
+    limits = budget - cells, allowance + area // 25, allowance + area // 2048
+    steps, _, more = flood(strips, bits, base, origin, target, limits)
     return steps, cells + more, backward
 
 
@@ -89,12 +95,5 @@ def _walk_back(
             down, right = right, -down
 
 
-def _allow(cells: int) -> int:
-    """Return the visits after which a thin wave is given up.
-
-    They cost about what the flat queue pays to lay out the grid, so little is lost by trying.
-    """
-    return 256 + cells // 48
-
-
-answer = Search(make_strips, compile_loop(Strips, _search, _walk_back), find_reached, _allow)
+_loop = compile_loop(Strips, _search, _walk_back)
+answer = Search(make_strips, _loop, find_reached, lambda _: _VISITS)

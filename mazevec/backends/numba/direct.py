@@ -1,22 +1,24 @@
 """Kernels that also take one query directly, where handling a table would outlast the search.
 
-The query goes through the same compiled loop, as the only row of a table that Python never sees
-made. Numba's look at the types of the arguments is skipped too, since they never change.
+The query is the only row of a table, in the same compiled loop as any other. That table is used
+again and again, or is made in compiled code with the rest of the work space. Numba's look at the
+types of the arguments is skipped too, since they never change.
 """
 
 import functools
 import struct
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numba
 import numpy as np
 
 from mazevec.backends.layout import lay_out
+from mazevec.backends.numba.jit import kernel, routine
 from mazevec.backends.numba.table import LARGE_GRID, answer_all
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import QUERY, UNFINISHED, UNLIMITED, Queries
-from mazevec.model.masks import Mask
+from mazevec.model.masks import Bits, Mask
 from mazevec.model.solution import Path
 
 _write_row = struct.Struct("5q").pack_into  # the fields of a `QUERY` up to `expanded`
@@ -27,6 +29,36 @@ _spare_rows: list[tuple[Any, Any]] = []  # tables of one row, each with a view o
 def _make_row() -> tuple[Any, Any]:
     table = np.zeros(1, QUERY)
     return table, table.view(np.int64).data
+
+
+def _allow_all(cells: int) -> int:
+    return UNLIMITED
+
+
+def _compile_alone(make_fields: Callable[[int, int], Any], loop: Any) -> Callable[..., Any]:
+    """Return a kernel that makes work space for one query, which costs far less than in Python."""
+    make = routine(make_fields)
+
+    def alone(
+        bits: Bits,
+        shape: Any,
+        start: int,
+        goal: int,
+        trace: bool,
+        spent: int,
+        budget: int,
+        allowance: int,
+    ) -> tuple[int, int, Path]:
+        (rows, cols), table = shape, np.zeros(1, QUERY)
+        query, zero = table[0], np.int64(0)
+        query.start, query.goal, query.steps, query.expanded = start, goal, UNFINISHED, spent
+        sizes = zero + 2, zero + 1, rows, cols, zero, zero, zero, zero
+        settings = zero + trace, zero, budget, allowance, zero + 1, zero
+        _, _, cells = loop(make(rows, cols), sizes, bits, table, zero, settings)
+        return query.steps, query.expanded, cells
+
+    alone.__module__, alone.__qualname__ = loop.__module__, "alone"  # its name in the cache
+    return kernel(alone)
 
 
 class _Entry:
@@ -49,8 +81,7 @@ class Search:
     Args:
         find_reached: None if it keeps no such record, and so leaves pictures to the next kernel.
         allow: Returns the allowance on a grid of so many cells.
-        alone: A kernel that calls `loop` with work space of its own making, for grids that keep
-            none. It takes the bits, the shape, the ends and the last five numbers of a query.
+        alone: From `_compile_alone`, for grids that keep no work space.
         make_tracing: Makes the work space for paths, if that is another.
     """
 
@@ -61,13 +92,28 @@ class Search:
         make: Callable[[Grid], Any],
         loop: Callable[..., Any],
         find_reached: Callable[[Any, Grid], Mask] | None,
-        allow: Callable[[int], int] = lambda _: UNLIMITED,
+        allow: Callable[[int], int] = _allow_all,
         alone: Callable[..., Any] | None = None,
         make_tracing: Callable[[Grid], Any] | None = None,
     ) -> None:
         self._makers, self._loop = (make, make_tracing or make), loop
         self._find_reached, self._allow = find_reached, allow
         self._entry, self._alone = _Entry(loop), alone and _Entry(alone)
+
+    @classmethod
+    def by_shape(
+        cls,
+        make_fields: Callable[[int, int], Any],
+        loop: Callable[..., Any],
+        find_reached: Callable[[Any, Grid], Mask] | None,
+        allow: Callable[[int], int] = _allow_all,
+    ) -> Self:
+        """Make a search that reads only the rows and columns of its layout.
+
+        From those, `make_fields` returns the fields of its work space. It must compile.
+        """
+        alone = _compile_alone(make_fields, loop)
+        return cls(lambda grid: make_fields(*grid.shape), loop, find_reached, allow, alone)
 
     def __call__(self, queries: Queries) -> bool:
         if queries.watch and self._find_reached is None:

@@ -54,15 +54,9 @@ _SWEEP_ROWS = 64
 
 
 @inline
-def _is_thin(cells: int, visits: int, sweeps: int, level: int, allowance: int) -> bool:
-    """Say whether a queue of single cells would be the faster search from here on.
-
-    That is soon clear where sweeps reach only a few cells each, and sooner if levels come quickly,
-    which means a winding way. Long sweeps of one cell a word get several times the allowance.
-    """
-    if visits + 32 * level > allowance and cells < 8 * sweeps:
-        return True
-    return visits // 4 > allowance and cells < 2 * visits
+def _is_thin(cells: int, visits: int, sweeps: int) -> bool:
+    """Say whether sweeps reach so few cells, each or a word, that a plain wave would be faster."""
+    return cells < max(20 * sweeps, 2 * visits)
 
 
 @inline
@@ -191,7 +185,7 @@ def flood(
                 continue
             if cells > max_cells or visits > max_visits:
                 return UNFINISHED, level, cells
-            if _is_thin(cells, visits, sweeps, level, allowance):
+            if visits > allowance and _is_thin(cells, visits, sweeps):
                 return UNFINISHED, level, cells
 
             strip = signed(np.uint32(first // RECORD) // np.uint32(height))

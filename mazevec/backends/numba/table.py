@@ -17,6 +17,7 @@ import numpy as np
 
 from mazevec.backends.layout import Layout, cell_at, lay_out
 from mazevec.backends.numba.jit import inline, kernel, routine
+from mazevec.backends.numba.words import signed
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import OVER_BUDGET, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
@@ -57,7 +58,7 @@ def compile_loop(
         """Return the row to go on from, whether all before it are finished, and their paths."""
         space, layout = kind(*fields), Layout(*sizes)
         trace, stored, budget, allowance, most_misses, quota = settings
-        cells, used = np.empty((0, layout.ndim), np.int32), 0
+        cells, used = np.empty((0, layout.ndim), np.int32), signed(0)
         row, misses, finished = first, 0, True
         while row < len(table) and quota >= 0:
             query = table[row]
