@@ -13,14 +13,17 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.api.fields import distance_field
 from mazevec.api.ground import Ground
 from mazevec.api.items import lie_on_walls
 from mazevec.api.paths import best_moves, fields_toward, find_paths, path_mask
 from mazevec.api.regions import diameter, regions
+from mazevec.api.steps import count_steps
 from mazevec.errors import MazeError
 from mazevec.formats.choice import read_series
 from mazevec.formats.series import Series, Source
 from mazevec.formats.text.posts import Fenced
+from mazevec.model.devices import Device
 from mazevec.model.ends import OUTSIDE, Indices, OnWall, find_place, to_places
 from mazevec.model.grid import Grid, pack
 from mazevec.model.map import map_on
@@ -111,7 +114,7 @@ def _check_ends(
 
 
 def label(
-    piece: Piece, what: Collection[str], workers: int | None
+    piece: Piece, what: Collection[str], workers: int | None, device: Device
 ) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the arrays of some labels, by their names in the file."""
     ground = map_on(piece.stack)
@@ -122,17 +125,22 @@ def label(
             dict[str, Any](on_wall="unreachable", workers=workers),
         )
         yield from (("start", starts.astype(np.int32)), ("goal", goals.astype(np.int32)))
-        if "steps" in what:
+        on_device = {**options, "device": device}
+        if "steps" in what and device == "cuda":
+            yield "steps", count_steps(ground, starts, goals, **on_device)
+        elif "steps" in what:
             paths = find_paths(ground, starts, goals, **options)
             yield from [("steps", paths.steps), ("cost", paths.cost)][: 1 + priced]
         if "path-mask" in what:
-            yield "path_mask", path_mask(ground, starts, goals, **options)
-        if "field" in what:
+            yield "path_mask", path_mask(ground, starts, goals, **on_device)
+        if "field" in what and device == "cuda":
+            yield "field", distance_field(ground, goals, **on_device)
+        elif "field" in what:
             fields = fields_toward(ground, goals, workers)
             as_steps = priced and piece.stack.rules.unit  # these grids happen to cost 1 all over
             yield "field", np.where(fields < 0, np.inf, fields) if as_steps else fields
         if "best-moves" in what:
-            yield "best_moves", best_moves(ground, goals, **options)
+            yield "best_moves", best_moves(ground, goals, **on_device)
     if "regions" in what:
         yield "regions", regions(ground, workers=workers)
     if "diameter" in what:

@@ -7,7 +7,9 @@ import numpy as np
 
 from mazevec.api.solving import search
 from mazevec.api.tables import answer
+from mazevec.batch import gpu
 from mazevec.errors import BudgetExceeded, MazeError
+from mazevec.model.devices import Device, Unable
 from mazevec.model.ends import OUTSIDE, Indices, is_on_wall, to_places
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import Queries
@@ -22,12 +24,22 @@ _STACKED_CELLS = 128 * 128  # a larger maze costs far more to search than to han
 
 
 def solve_item(
-    item: Maze | MazeError, source: str, index: int, strategy: str, path: bool, budget: int | None
+    item: Maze | MazeError,
+    source: str,
+    index: int,
+    strategy: str,
+    path: bool,
+    budget: int | None,
+    device: Device = "cpu",
 ) -> Solution:
     """Return an item's solution, which holds its error if it has one."""
     if isinstance(item, Maze):
         try:
+            if device == "cuda":
+                return Solution(gpu.count_maze(item), source=source, index=index)
             return search(item, strategy, path=path, budget=budget).to_solution(source, index)
+        except Unable:
+            raise  # a worker with no GPU would otherwise write that into every row
         except (MazeError, BudgetExceeded) as error:
             return Solution(None, source=source, index=index, error=str(error))
     return Solution(None, source=source, index=index, error=str(item))
@@ -38,7 +50,9 @@ def goes_in_bulk(strategy: str, budget: int | None) -> bool:
     return strategy == "auto" and budget is None
 
 
-def solve_bulk(grid: Grid, ends: Indices, names: Names, path: bool) -> list[Solution | None]:
+def solve_bulk(
+    grid: Grid, ends: Indices, names: Names, path: bool, device: Device = "cpu"
+) -> list[Solution | None]:
     """Return the solution for each row of `ends`, or None for one that must go by itself.
 
     A row is a start and then a goal, on the lone grid or on the stack's layer of that number. With
@@ -59,7 +73,10 @@ def solve_bulk(grid: Grid, ends: Indices, names: Names, path: bool) -> list[Solu
         # A view would keep the whole range's paths in memory.
         paths = [cells[at : at + steps + 1].copy() if steps >= 0 else None for at, steps in spans]
     else:
-        answer(queries, "auto", 1)
+        if device == "cuda":
+            table["steps"] = gpu.count_rows(grid, ends, outside)
+        else:
+            answer(queries, "auto", 1)
         strategies, expanded = ["auto"] * len(ends), absent
     columns = table["steps"].tolist(), paths, strategies, expanded, *names, absent
     found = map(make_solution, *columns, queries.costs().tolist())

@@ -20,6 +20,7 @@ from mazevec.formats.choice import read_series
 from mazevec.formats.options import Options
 from mazevec.formats.series import Series, Single, Source
 from mazevec.formats.stream import locate
+from mazevec.model.devices import Device
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
 
@@ -37,6 +38,7 @@ class Settings:
     options: Options
     answers_only: bool = False  # nobody will look at a solution's `strategy` or `expanded`
     passes_walls: bool = False  # an end on a wall means no way, and is no error
+    device: Device = "cpu"
 
 
 class File(NamedTuple):
@@ -133,7 +135,9 @@ def _solve_series(series: Series, source: str, first: int, settings: Settings) -
     with contextlib.suppress(MemoryError):  # what is left goes one by one
         for rows, grid, ends in series.bulks() if in_bulk or settings.passes_walls else ():
             names = [source] * len(rows), (first + rows).tolist()
-            together = solve_bulk(grid, ends, names, settings.path) if in_bulk else []
+            together = (
+                solve_bulk(grid, ends, names, settings.path, settings.device) if in_bulk else []
+            )
             for at, found in zip(rows.tolist(), together, strict=False):
                 solved[at] = found
             for at in rows[find_walled_rows(grid, ends)].tolist() if settings.passes_walls else ():
@@ -153,6 +157,8 @@ def _solve_series(series: Series, source: str, first: int, settings: Settings) -
 
 def _solve_one(item: Maze | MazeError, source: str, index: int, settings: Settings) -> Solution:
     try:
-        return solve_item(item, source, index, settings.strategy, settings.path, settings.budget)
+        return solve_item(
+            item, source, index, settings.strategy, settings.path, settings.budget, settings.device
+        )
     except MemoryError as error:
         return Solution(None, source=source, index=index, error=str(locate(error, source)))

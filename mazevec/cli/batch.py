@@ -11,11 +11,12 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from mazevec.cli.label import on_wall_option
+from mazevec.cli.label import device_option, on_wall_option
 from mazevec.cli.options import budget_option, force_option, reading_options, strategy_option
 from mazevec.cli.terminal import note, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
+from mazevec.model.devices import Device
 
 if TYPE_CHECKING:
     from mazevec.batch.resume import Position
@@ -38,6 +39,7 @@ _TICKS = 1000  # of the progress bar, for each file
 @budget_option
 @click.option("--path", is_flag=True, help="Add a column of moves.")
 @on_wall_option
+@device_option
 @click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
 )
@@ -54,13 +56,14 @@ def batch(
     budget: int | None,
     path: bool,
     on_wall: str,
+    device: Device,
     workers: int | None,
     scheduler: str | None,
     options: Options,
 ) -> None:
     """Solve every maze in files, patterns, folders and scenarios, one row each."""
+    from mazevec.batch import gpu, stream
     from mazevec.batch import resume as resuming
-    from mazevec.batch import stream
     from mazevec.batch.inputs import find_inputs
     from mazevec.results.output import begin, open_results, write_all
     from mazevec.results.table import Table, is_jsonl
@@ -71,7 +74,12 @@ def batch(
     columns = ["source", "index", "steps", *costs, "error", *["moves"] * path]
     table = Table(columns, output is not None and is_jsonl(output))
     settings = stream.make_settings(strategy, path, budget, options)
-    settings = dataclasses.replace(settings, answers_only=True, passes_walls=on_wall != "raise")
+    settings = dataclasses.replace(
+        settings, answers_only=True, passes_walls=on_wall != "raise", device=device
+    )
+    if device == "cuda":
+        flags = {"--path": path, "--strategy": strategy != "auto", "--budget": budget is not None}
+        gpu.check_run(options, [flag for flag in flags if flags[flag]], here=scheduler is None)
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
     note_if_not_optimal(strategy)

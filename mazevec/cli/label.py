@@ -11,6 +11,7 @@ from mazevec.errors import MazeError
 from mazevec.files import check_not_input, replacing
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
+from mazevec.model.devices import DEVICES, Device
 from mazevec.model.ends import ON_WALL, OnWall
 
 _LABELS = ("steps", "path-mask", "field", "best-moves", "regions", "diameter")
@@ -21,6 +22,12 @@ on_wall_option = click.option(
     type=click.Choice(ON_WALL),
     default="raise",
     help="An end on a wall is an error (the default), or has no way.",
+)
+device_option = click.option(
+    "--device",
+    type=click.Choice(DEVICES),
+    default="cpu",
+    help="Where to search: on the CPU (the default), or on an NVIDIA GPU.",
 )
 
 
@@ -43,6 +50,7 @@ def _parse_labels(ctx: click.Context, parameter: click.Parameter, value: str) ->
 )
 @force_option
 @on_wall_option
+@device_option
 @click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
 )
@@ -53,24 +61,29 @@ def label(
     what: set[str],
     force: bool,
     on_wall: OnWall,
+    device: Device,
     workers: int | None,
     options: Options,
 ) -> None:
     """Write paths, fields and other labels for a stack of grids, as arrays."""
-    from mazevec.batch import labels
+    from mazevec.batch import gpu, labels
 
     if not output.lower().endswith(".npz"):
         raise click.BadParameter("its name must end in .npz", param_hint="'--output'")
     check_not_input(output, [file])
     if os.path.lexists(output) and not force:
         raise MazeError(f"{output} exists; --force overwrites it")
+    if device == "cuda":
+        gpu.check_run(options, ())
+        if others := sorted(what - labels.NEED_ENDS):
+            note(f"the GPU cannot do {' or '.join(others)}, so the CPU does that part")
     source = Source(file, options, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
     began, count = time.monotonic(), 0
     with replacing(output) as out, labels.Spool(output) as spool, progress(_TICKS) as show:
         for piece in labels.read_pieces(source, on_wall):
             while source.notes:
                 note(source.notes.pop(0))
-            for name, rows in labels.label(piece, what, workers):
+            for name, rows in labels.label(piece, what, workers, device):
                 spool.extend(name, rows)
             count += piece.stack.layers or 0
             show(int(_TICKS * piece.done), plural(count, "grid"))

@@ -7,8 +7,6 @@
 #include <ucontext.h>
 
 #include <algorithm>
-#include <cstring>
-#include <random>
 #include <utility>
 
 #define __global__
@@ -102,7 +100,7 @@ static void call(void (*kernel)(Types...), void** values, std::index_sequence<K.
 
 template <auto kernel, typename... Types>
 static Outcome run(void (*)(Types...), const long* shape, void** values, const long* sizes) {
-    static std::minstd_rand dice;
+    static unsigned long dice = 1;
     const long wanted[] = {sizeof(Types)..., 0};
     if (!std::equal(wanted, wanted + sizeof...(Types) + 1, sizes)) return WRONG_ARGUMENTS;
     body = [](void** values) { call(kernel, values, std::index_sequence_for<Types...>()); };
@@ -112,7 +110,8 @@ static Outcome run(void (*)(Types...), const long* shape, void** values, const l
         std::fill(shared, past + 64, POISON);
         for (unsigned thread = 0; thread < blockDim.x; thread++) order[thread] = thread, finished[thread] = false;
         for (unsigned* end = order + blockDim.x; end > order;) {
-            std::shuffle(order, end, dice);
+            for (int k = 1; k < end - order; k++)
+                std::swap(order[k], order[((dice = dice * 6364136223846793005 + 1) >> 33) % (k + 1)]);
             progress = false;
             std::for_each(order, end, resume);
             if (!progress) return DEADLOCK;

@@ -1,6 +1,8 @@
 """What only a real GPU can show: the three libraries, their streams, and very large stacks."""
 
 import os
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -97,7 +99,7 @@ def test_jax_on_its_stream(real):
 @pytest.mark.parametrize("movement", ["straight", "king"])
 @pytest.mark.parametrize("side", [96, 128, 257, 1024, 1501])
 def test_families_at_full_size(real, side, movement):
-    """There are more grids than the GPU runs at once, so that the launch for corridors has a part."""
+    """There are more grids than the GPU runs at once, so the launch for corridors has a part."""
     mazes = [mv.generate(kind, side) for kind in KINDS]
     walls, starts = np.array([maze.walls for maze in mazes]), np.array([m.start for m in mazes])
     expected = real.asarray(mv.distance_field(walls, starts, movement=movement))
@@ -139,3 +141,12 @@ def test_a_stack_larger_than_the_memory_allowed(real):
     finally:
         pool.set_limit(0)
     assert_same(found, mv.distance_field(walls, starts, on_wall="unreachable"))
+
+
+def test_the_examples_in_the_manual(real):
+    pytest.importorskip("torch")
+    page = (Path(__file__).parents[2] / "docs" / "gpu.md").read_text("utf-8")
+    examples = re.findall(r"(?s)```python\n(.*?)```", page)
+    assert len(examples) == 2
+    for example in examples:
+        exec(example, {})

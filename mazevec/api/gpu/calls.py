@@ -1,13 +1,11 @@
 """The four array calls. Each takes the arguments of its namesake, after the `Home` of its walls."""
 
-import math
-import numbers
 from typing import Any
 
 import numpy as np
 
 from mazevec.api.gpu.chunks import Call, Chunk
-from mazevec.api.storage import Storage
+from mazevec.api.storage import Storage, check_limit
 from mazevec.backends.cuda import labels
 from mazevec.backends.cuda.libraries import Home, borrow, is_writeable
 from mazevec.backends.cuda.runtime import Array, load_cupy
@@ -44,8 +42,7 @@ def distance_field(
 ) -> Any:
     if (source is None) == (nearest is None):
         raise MazeError("give either a source or nearest=mask")
-    if limit is not None and not (isinstance(limit, numbers.Real) and limit >= 0):
-        raise MazeError(f"limit must be a number from 0 up, not {limit!r}")
+    most = int(min(check_limit(limit), MAX_CELLS))
     call = Call(
         home, nearest=nearest, **arguments, **({} if source is None else {"source": source})
     )
@@ -56,7 +53,6 @@ def distance_field(
         raise MazeError(f"out has shape {room.shape}, but the result has {wanted}")
     native = storage.is_native(unit=True)
     direct = native and (room is None or not home or room.flags.c_contiguous)
-    most = MAX_CELLS if limit is None else math.floor(min(limit, MAX_CELLS))
 
     def work(chunk: Chunk) -> None:
         job = chunk.job._replace(limit=most, farthest=None if native else call.findings.farthest)
@@ -108,7 +104,9 @@ def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
     if out is None:
         return None
     if home and not (is_on_gpu(out) and is_writeable(out)):
-        raise Unable("with walls on a GPU, out must be a PyTorch or CuPy array there")
+        raise Unable(
+            "with walls on a GPU, out must be a PyTorch or CuPy array there; device='cpu' fills one on the host"
+        )
     if home:
         out, inputs = borrow(out, "out"), [borrow(x, "an input") for x in inputs if is_on_gpu(x)]
     cupy = load_cupy()

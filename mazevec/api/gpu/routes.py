@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from mazevec.api.gpu import calls
-from mazevec.api.gpu.operands import to_host
+from mazevec.api.gpu.operands import check_rules, to_host
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import load_cupy
 from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
+from mazevec.model.grid import Rules
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
 
 
@@ -36,6 +37,15 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
 def _copy_to_host(arguments: dict[str, Any]) -> dict[str, Any]:
     """`out` is left alone, since a copy of it would be filled in vain."""
     return {name: value if name == "out" else to_host(value) for name, value in arguments.items()}
+
+
+def serves(rules: Rules) -> bool:
+    """Say whether the kernels know these moves."""
+    try:
+        check_rules(rules)
+    except Unable:
+        return False
+    return True
 
 
 def check_gpu() -> None:

@@ -1,0 +1,49 @@
+"""What `--device cuda` does in `batch` and `label`. Files are still read on the CPU."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.api.steps import count_steps
+from mazevec.errors import MazeError
+from mazevec.formats.options import Options
+from mazevec.loading import loading
+from mazevec.model.ends import Indices
+from mazevec.model.grid import Grid, Rules
+from mazevec.model.map import map_on
+from mazevec.model.maze import Maze, grid_of
+from mazevec.model.thin import searched
+
+
+def check_run(options: Options, flags: Collection[str], here: bool = True) -> None:
+    """Raise, before anything is written, unless a GPU can do a run.
+
+    `flags` are those given that it does not serve. Unless `here` is set, the GPUs are a cluster's.
+    """
+    with loading:
+        from mazevec.api.gpu import routes
+    ndim = options.ndim or 2
+    movement = options.find_movement(ndim)
+    rules = Rules(ndim, movement.diagonal, movement.corners, bool(options.as_costs))
+    if unserved := [*flags, *[str(rules)] * (not routes.serves(rules))]:
+        raise MazeError(
+            f"--device cuda cannot do {' or '.join(unserved)}; leave it out to use the CPU"
+        )
+    if here:
+        routes.check_gpu()
+
+
+def count_rows(grid: Grid, ends: Indices, outside: NDArray[np.bool_]) -> Any:
+    """Return the steps for rows of a start and a goal. Those that are `outside` get any number."""
+    starts, goals = np.hsplit(np.where(outside[:, None], 0, ends), 2)
+    return count_steps(map_on(grid.afresh()), starts, goals, on_wall="unreachable", device="cuda")
+
+
+def count_maze(maze: Maze) -> int:
+    """Return the steps of one maze."""
+    plain = searched(maze)
+    ground = map_on(grid_of(plain).afresh())
+    steps: int = count_steps(ground, plain.start, plain.goal, device="cuda")
+    return steps if plain is maze else steps // 2

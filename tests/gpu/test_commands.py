@@ -1,0 +1,92 @@
+"""`--device cuda` on `batch` and `label`."""
+
+import os
+import sys
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api.gpu import calls
+from tests.gpu.conftest import forget_cupy
+from tests.gpu.test_contract import make
+
+
+@pytest.fixture
+def stack(cli):
+    walls, starts, goals = make((30, 30), 20)
+    np.savez("s.npz", walls=walls, start=starts, goal=goals)
+    return walls, starts, goals
+
+
+@pytest.mark.parametrize("options", [(), ("--movement", "king", "--on-wall", "unreachable")])
+def test_batch_writes_the_same_rows(cupy, cli, stack, monkeypatch, options):
+    walls, starts, goals = stack
+    np.savez("outside.npz", walls=walls, start=starts + 3, goal=goals)
+    for name, text in (("a.txt", "S.#\n..G\n"), ("b.txt", "S#G\n"), ("c.txt", "S?G\n")):
+        with open(name, "w") as file:
+            file.write(text)
+    if not options:
+        with open("thin.txt", "w") as file:
+            file.write("+---+---+\n| S | G |\n+   +   +\n|       |\n+---+---+\n")
+    expected, searched, search = cli("batch", ".", *options), [], calls.search
+    monkeypatch.setattr(
+        calls, "search", lambda job, king: searched.append(job.items) or search(job, king)
+    )
+    found = cli("batch", ".", "--device", "cuda", *options)
+    assert (found.exit_code, found.stdout) == (expected.exit_code, expected.stdout)
+    assert sum(searched) >= 42
+
+
+def test_label_writes_the_same_arrays(cupy, cli, stack):
+    cli("label", "s.npz", "-o", "cpu.npz", "--on-wall", "unreachable")
+    result = cli("label", "s.npz", "-o", "gpu.npz", "--on-wall", "unreachable", "--device", "cuda")
+    assert "cannot do diameter or regions, so the CPU does" in result.stderr
+    with np.load("cpu.npz") as expected, np.load("gpu.npz") as found:
+        assert found.files == expected.files
+        for name in {*found.files} - {"path_mask"}:
+            np.testing.assert_array_equal(found[name], expected[name], strict=True)
+        verdicts = mv.check_masks(*stack, found["path_mask"], on_wall="unreachable")
+        assert (verdicts.optimal == (found["steps"] >= 0)).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("batch", "--path", "--budget", 9), "--path or --budget"),
+        (("batch", "--strategy", "queue"), "--strategy"),
+        (("batch", "--movement", "octile"), "euclidean diagonals"),
+        (("label", "--as-costs"), "costs"),
+        (("label", "--ndim", 3), "a volume"),
+    ],
+)
+def test_refusals(cli, stack, arguments, words):
+    output = "o.npz" if "label" in arguments else "o.csv"
+    result = cli(*arguments, "s.npz", "-o", output, "--device", "cuda")
+    assert (result.exit_code, os.listdir()) == (2, ["s.npz"])
+    assert f"cannot do {words}" in result.stderr
+    assert "use the CPU" in result.stderr
+
+
+@pytest.mark.parametrize("command", [("batch", "-o", "o.csv"), ("label", "-o", "o.npz")])
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (None, "not installed"),
+        ("cudaErrorInsufficientDriver: CUDA driver version\nis insufficient", "driver is missing"),
+        ("cudaErrorNoDevice: no CUDA-capable device is detected", "no CUDA-capable device"),
+    ],
+)
+def test_no_gpu_is_one_line(emulated, cli, stack, monkeypatch, command, fault, words):
+    def count_devices():
+        raise RuntimeError(fault)
+
+    monkeypatch.setattr(emulated.cuda.runtime, "getDeviceCount", count_devices)
+    if not fault:
+        monkeypatch.setitem(sys.modules, "cupy", None)
+    forget_cupy()
+    result = cli(*command, "s.npz", "--device", "cuda")
+    (line,) = result.stderr.splitlines()
+    assert (result.exit_code, os.listdir()) == (2, ["s.npz"])
+    assert "CuPy" in line
+    assert words in line

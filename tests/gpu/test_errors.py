@@ -1,0 +1,174 @@
+"""Bad input gets the CPU's errors, and what the GPU cannot do is refused by name."""
+
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec.api.gpu import chunks
+from tests.gpu.conftest import forget_cupy
+from tests.gpu.test_contract import assert_same, make
+
+WALLS = np.zeros((4, 3, 40), bool)
+WALLS[2:, 1, 35] = True
+LINE = np.zeros((1, 300), bool)
+ENDS = np.zeros((4, 2), int)
+
+
+def bend(array, index, value):
+    bent = array.astype(type(value))
+    bent[index] = value
+    return bent
+
+
+@pytest.mark.parametrize("device", [None, "cuda"])
+@pytest.mark.parametrize(
+    ("call", "arguments", "options"),
+    [
+        (mv.count_steps, (WALLS, np.array([1, 35]), ENDS), {}),
+        (mv.count_steps, (WALLS, ENDS, np.array([1, 35])), {}),
+        (mv.count_steps, (WALLS[2], (0, 0), (1, 35)), {}),
+        (mv.count_steps, (~WALLS, ENDS, ENDS + 1), {}),
+        (mv.path_mask, (WALLS, ENDS, bend(ENDS, (2, 1), 40)), {"on_wall": "unreachable"}),
+        (mv.path_mask, (WALLS, bend(ENDS, (3, 0), -1), bend(ENDS, (1, 0), 1 << 32)), {}),
+        (mv.best_moves, (WALLS, ENDS[:3]), {}),
+        (mv.best_moves, (WALLS, ENDS + 0.5), {}),
+        (mv.best_moves, (WALLS, np.zeros(3, int)), {}),
+        (mv.best_moves, (WALLS, ENDS), {"on_wall": "skip"}),
+        (mv.best_moves, (WALLS, ENDS), {"workers": 0}),
+        (mv.count_steps, (WALLS[0], ENDS, ENDS[:3]), {}),
+        (mv.count_steps, (WALLS, ENDS, ENDS), {"strategy": "best"}),
+        (mv.count_steps, (WALLS[0, 0], ENDS, ENDS), {}),
+        (mv.count_steps, (WALLS[:, :0], ENDS, ENDS), {}),
+        (mv.count_steps, (bend(WALLS, (3, 2, 9), 255).astype(np.uint8), ENDS, ENDS), {}),
+        (mv.count_steps, (bend(WALLS, (1, 2, 9), np.nan), ENDS, ENDS), {}),
+        (mv.count_steps, (bend(WALLS, (1, 2, 9), -1.0), ENDS, ENDS), {}),
+        (mv.distance_field, (WALLS,), {}),
+        (mv.distance_field, (WALLS,), {"nearest": WALLS[2]}),
+        (mv.distance_field, (WALLS,), {"nearest": WALLS}),
+        (mv.distance_field, (WALLS,), {"nearest": WALLS[:2]}),
+        (mv.distance_field, (WALLS,), {"nearest": bend(WALLS[0], (2, 2), 0.5)}),
+        (mv.distance_field, (WALLS, ENDS), {"limit": -1}),
+        (mv.distance_field, (WALLS, ENDS), {"out": np.zeros((4, 3, 41))}),
+        (mv.distance_field, (WALLS, ENDS), {"unreachable": 41}),
+        (mv.distance_field, (LINE, (0, 0)), {"dtype": "uint8"}),
+        (mv.distance_field, (np.tile(LINE, 3), (0, 0)), {"dtype": "uint8", "limit": 255}),
+    ],
+)
+def test_the_same_error_as_on_the_cpu(cupy, monkeypatch, call, arguments, options, device):
+    monkeypatch.setattr(chunks, "_RESIDENT_BYTES", 1)
+    monkeypatch.setattr(chunks, "_STAGED_BYTES", 1)
+    with pytest.raises(mv.MazeError) as expected:
+        call(*arguments, **options)
+
+    def place(value):
+        return cupy.asarray(value) if isinstance(value, np.ndarray) and not device else value
+
+    with pytest.raises(mv.MazeError) as found:
+        call(*map(place, arguments), device=device, **{k: place(v) for k, v in options.items()})
+    assert str(found.value) == str(expected.value)
+
+
+def test_what_it_cannot_do_is_refused_by_name(cupy):
+    walls, careful = cupy.asarray(WALLS), mv.Movement("unit")
+    priced, volume = mv.Map(costs=WALLS + 2), mv.Map(WALLS, ndim=3)
+    for words, attempt in {
+        "euclidean diagonals": lambda: mv.path_mask(walls, ENDS, ENDS, movement="octile"),
+        "avoid corners": lambda: mv.best_moves(WALLS, ENDS, movement=careful, device="cuda"),
+        "search costs": lambda: mv.best_moves(priced, ENDS, device="cuda"),
+        "a volume": lambda: mv.distance_field(volume, (0, 0, 0), device="cuda"),
+        "search a volume": lambda: mv.Map(walls, ndim=3),
+        "cannot search costs": lambda: mv.Map(costs=cupy.asarray(WALLS + 2)),
+        "search euclidean": lambda: mv.Map(mv.Map(walls), movement="octile"),
+        "no strategy queue": lambda: mv.count_steps(walls, ENDS, ENDS, strategy="queue"),
+        "only count_steps": lambda: mv.regions(walls),
+        "of the array calls": lambda: mv.least_cost(mv.Map(walls), ENDS, ENDS),
+        "`goal` is on a GPU": lambda: mv.best_moves(WALLS, cupy.asarray(ENDS)),
+        "out must be": lambda: mv.distance_field(walls, ENDS, out=np.zeros(WALLS.shape)),
+    }.items():
+        with pytest.raises(mv.MazeError, match=words) as refusal:
+            attempt()
+        assert "CPU" in str(refusal.value)
+    with pytest.raises(mv.MazeError, match="device must be None, 'cpu' or 'cuda', not 'gpu'"):
+        mv.count_steps(walls, ENDS, ENDS, device="gpu")
+    numbers = cupy.asarray(WALLS.astype(np.int32))
+    with pytest.raises(mv.MazeError, match="shares memory"):
+        mv.distance_field(numbers, ENDS, out=numbers)
+
+
+def test_device_cpu_brings_everything_to_the_host(cupy):
+    walls, ends = cupy.asarray(WALLS), cupy.asarray(ENDS)
+    for given in (walls, mv.Map(walls)):
+        found = mv.path_mask(given, ends, (2, 39), movement="octile", device="cpu")
+        assert type(found) is np.ndarray
+        assert_same(found, mv.path_mask(WALLS, ENDS, (2, 39), movement="octile"))
+
+
+def test_a_map_on_the_device_is_a_snapshot(cupy):
+    host = make((7, 9), 3)[0]
+    ground = mv.Map(walls := cupy.asarray(host))
+    walls.fill(False)
+    ground.walls.fill(False)
+    assert_same(ground.walls, host)
+    assert (ground.shape, ground.costs, repr(ground)) == (
+        host.shape,
+        None,
+        "<Map 7x9 × 3 on a GPU>",
+    )
+    assert pickle.loads(pickle.dumps(ground)) == ground == mv.Map(host) != mv.Map(~host)
+    king, options = mv.Map(ground, movement="king"), {"on_wall": "unreachable"}
+    expected = mv.distance_field(host, (3, 3), movement="king", **options)
+    assert_same(mv.distance_field(king, (3, 3), **options).get(), expected)
+    with pytest.raises(mv.MazeError, match="holds 2"):
+        mv.Map(cupy.asarray(host * 2))
+
+
+class Readable:
+    """An array of a library that, like JAX, lets NumPy copy it from the device."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __array__(self, *_, **__):
+        return self.array.get()
+
+    def __array_namespace__(self):
+        return Readable
+
+    from_dlpack = classmethod(lambda cls, array: cls(array))
+
+    def __dlpack__(self):
+        return self.array
+
+    def __dlpack_device__(self):
+        return 2, 0
+
+
+def test_an_array_that_numpy_can_read_goes_on_working_but_not_in_silence(emulated, monkeypatch):
+    walls = Readable(emulated.asarray(WALLS))
+    assert type(mv.count_steps(walls, ENDS, (2, 39))) is type(mv.Map(walls).walls) is Readable
+    for attempt in (
+        mv.regions,
+        lambda given: mv.regions(mv.Map(given)),
+        lambda given: mv.path_mask(given, ENDS, (2, 39), movement="octile"),
+        lambda given: mv.path_mask(mv.Map(given), ENDS, (2, 39), movement="octile"),
+        lambda given: mv.least_cost(mv.Map(given, movement="octile"), ENDS, (2, 39)),
+    ):
+        with pytest.warns(UserWarning, match="copied to the host"):
+            assert_same(attempt(walls), attempt(WALLS))
+    with pytest.raises(mv.MazeError, match="euclidean"):
+        mv.path_mask(walls, ENDS, ENDS, movement="octile", device="cuda")
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    forget_cupy()
+    with pytest.warns(UserWarning, match="needs CuPy"):
+        assert mv.count_steps(walls, ENDS, (2, 39)).tolist() == [41] * 4
+
+
+def test_importing_mazevec_imports_none_of_it():
+    code = "import sys, mazevec as mv; mv.regions([[0]]); mv.path_mask; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "mazevec.api.paths" in loaded
+    assert not [name for name in loaded if name == "cupy" or ".cuda" in name or ".gpu" in name]
