@@ -189,6 +189,17 @@ def build(tables: Tables) -> dict[str, str]:
     return {name: text for name, text in built.items() if FIGURE.search(text)}
 
 
+def rewrite(page: Path, built: dict[str, str]) -> None:
+    """Put the tables that were built in their places on a page, and leave its others alone."""
+
+    def fill(match: re.Match[str]) -> str:
+        name = match[1]
+        return f"<!-- table: {name} -->\n{built[name]}\n<!-- end -->" if name in built else match[0]
+
+    text = re.sub(r"(?s)<!-- table: ([\w ]+) -->.*?<!-- end -->", fill, page.read_text("utf-8"))
+    page.write_text(text, "utf-8")
+
+
 def main(path: str, *flags: str) -> None:
     results = json.loads(Path(path).read_text())
     tables: Tables = defaultdict(dict)
@@ -201,16 +212,8 @@ def main(path: str, *flags: str) -> None:
                 print(markdown([f"{name}, µs", *timed], list_times(timed)), end="\n\n")
         return
     built = build(tables) | {"machine": machine(results["machine_info"]["mazevec"])}
-
-    def fill(match: re.Match[str]) -> str:
-        name = match[1]
-        return f"<!-- table: {name} -->\n{built[name]}\n<!-- end -->" if name in built else match[0]
-
     for page in (ROOT / "README.md", ROOT / "docs" / "performance.md"):
-        page.write_text(
-            re.sub(r"(?s)<!-- table: ([\w ]+) -->.*?<!-- end -->", fill, page.read_text("utf-8")),
-            "utf-8",
-        )
+        rewrite(page, built)
     print(f"Rewrote: {', '.join(built)}")
 
 

@@ -75,7 +75,7 @@ class Storage(NamedTuple):
         return stored
 
 
-def check_limit(limit: Any) -> float:
+def check_limit(limit: float | None) -> float:
     """Return `limit` as a float, which is inf where there is none."""
     if limit is None:
         return math.inf
