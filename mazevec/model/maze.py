@@ -29,6 +29,10 @@ class Maze:
 
     __slots__ = ("_goal", "_grid", "_map", "_name", "_places", "_start")
 
+    _map: Map | None
+    _start: Cell
+    _goal: Cell
+
     def __init__(
         self,
         walls: ArrayLike | Map,
@@ -54,12 +58,9 @@ class Maze:
             self._map = walls
 
     def _place(self, grid: Grid, start: Any, goal: Any, name: str) -> None:
-        self._grid, self._name = grid, name
-        self._map: Map | None = None
+        self._grid, self._name, self._map = grid, name, None
         if places := find_plain_places(grid, start, goal):
-            self._start: Cell = start
-            self._goal: Cell = goal
-            self._places = places
+            self._start, self._goal, self._places = start, goal, places
             return
         ndim = len(grid.shape)
         self._start = (0,) * ndim if start is None else as_cell(start, "start", ndim)

@@ -9,7 +9,7 @@ from mazevec.planning.task import Task
 from mazevec.planning.uncompiled import choose_uncompiled
 
 _TINY = 40 * 40  # cells; up to here, no search is long enough to repay a handover
-_SMALL = 256 * 256  # cells; up to here, `checkers` is done before `detour` would pull ahead
+_SMALL = 160 * 160  # cells; up to here, `checkers` is done before `detour` would pull ahead
 _WORD = 64  # cells
 _NARROW = 16  # cells a side; fewer would leave tiles and planes mostly empty
 _THIN = 4  # cells a side; fewer would leave the words of `jumps` almost empty

@@ -21,6 +21,7 @@ from mazevec.model.jobs import QUERY, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
 from mazevec.model.solution import Path
 
+_MISSES = 16  # see `table`; these searches give up soon, so a miss costs little
 _write_row = struct.Struct("5q").pack_into  # the fields of a `QUERY` up to `expanded`
 _STEPS, _EXPANDED = 3, 4
 _spare_rows: list[tuple[Any, Any]] = []  # tables of one row, each with a view of its integers
@@ -119,7 +120,7 @@ class Search:
         if queries.watch and self._find_reached is None:
             return False
         make, allowance = self._makers[bool(queries.trace)], self._allow(queries.grid.cells)
-        return answer_all(queries, make, self._loop, self._find_reached, allowance)
+        return answer_all(queries, make, self._loop, self._find_reached, allowance, _MISSES)
 
     def answer_one(
         self,

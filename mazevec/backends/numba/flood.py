@@ -159,7 +159,8 @@ def flood(
     """Search the grid that begins at bit `base`. Return the steps, the level and the cells reached.
 
     `limits` are the most cells to reach, the most records to visit, and the visits after which to
-    give up if the wave is thin. At any of them the steps are `UNFINISHED`.
+    give up if the wave is thin. At any of them the steps are `UNFINISHED`. By three times the
+    last, too much would be lost, and a thin wave goes on.
     """
     records, waiting, height = strips.records, strips.waiting, strips.rows + 2
     max_cells, max_visits, allowance = limits
@@ -185,7 +186,7 @@ def flood(
                 continue
             if cells > max_cells or visits > max_visits:
                 return UNFINISHED, level, cells
-            if visits > allowance and _is_thin(cells, visits, sweeps):
+            if visits // 3 < allowance < visits and _is_thin(cells, visits, sweeps):
                 return UNFINISHED, level, cells
 
             strip = signed(np.uint32(first // RECORD) // np.uint32(height))

@@ -92,11 +92,12 @@ def answer_all(
     loop: Callable[..., Any],
     find_reached: Callable[[Any, Grid], Mask] | None,
     allowance: int = UNLIMITED,
+    most_misses: int = _MISSES,
 ) -> bool:
     """Run a loop from `compile_loop` over all the queries, and say whether it finished them."""
     grid, table, trace = queries.grid, queries.table, int(queries.trace)
     # Which kernel finds a path must not depend on the queries before it.
-    misses = UNLIMITED if trace or grid.layers else _MISSES
+    misses = UNLIMITED if trace or grid.layers else most_misses
     limits = queries.budget, allowance if queries.may_give_up else UNLIMITED, misses, _QUOTA
     space, row, finished = grid.borrow(make), 0, True
     plain = tuple(space), tuple(lay_out(grid.shape))  # Numba takes microseconds over a named tuple
