@@ -11,7 +11,8 @@ from tests import oracle
 KINDS = ["empty", "random35", "rooms", "caves", "prim", "dfs", "braid", "snake"]
 # In a warp: one word, several words a row, several rows a lane. Then for the queues: a board in the
 # emulator's shared memory, one that does not fit there, a single row and a single column.
-SHAPES = [(1, 1), (30, 30), (32, 32), (33, 95), (64, 65), (3, 601), (190, 231), (1, 700), (700, 1)]
+SHAPES = [(1, 1), (30, 30), (32, 32), (33, 95), (128, 128), (500, 7)]
+SHAPES += [(3, 601), (190, 231), (1, 700), (700, 1)]
 movements = pytest.mark.parametrize("movement", ["straight", "king"])
 
 
