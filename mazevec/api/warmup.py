@@ -38,7 +38,7 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
         (label, partial(solve, Maze(ground), strategy=name))
         for label, (name, ground) in searches.items()
     ]
-    for side in (5, 65):
+    for side in (5, 64, 65):
         square = np.zeros((side, side), np.bool_)
         exercises.append((f"paths on maps {side} wide", partial(solve, Maze(Map(square)))))
         exercises.append((f"lone paths {side} wide", partial(solve, Maze(square))))

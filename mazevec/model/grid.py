@@ -44,7 +44,7 @@ class Rules(NamedTuple):
         return " with ".join(features + ["costs"] * self.weighted) or "straight moves"
 
 
-_CLASSIC = Rules(2, STRAIGHT.diagonal, STRAIGHT.corners, False)
+CLASSIC = Rules(2, STRAIGHT.diagonal, STRAIGHT.corners, False)
 
 
 class Grid:
@@ -80,7 +80,7 @@ class Grid:
         self.bits, self.shape, self.layers = bits, shape, layers
         self.movement, self.costs, self.cells = movement, costs, math.prod(shape)
         if movement is STRAIGHT and costs is None and len(shape) == 2:
-            self.rules = _CLASSIC  # making them would show on tiny grids
+            self.rules = CLASSIC  # making them would show on tiny grids
         else:
             weighted = costs is not None and not costs.cheapest == costs.dearest == 1
             self.rules = Rules(len(shape), movement.diagonal, movement.corners, weighted)
@@ -117,6 +117,11 @@ class Grid:
             # An array over bytes cannot be made writeable again.
             self._walls = np.frombuffer(self.unpack().tobytes(), np.bool_).reshape(self.full_shape)
         return self._walls
+
+    def are_open(self, first: int, second: int) -> bool:
+        """Say whether neither of two places on a lone grid is a wall."""
+        word = self.bits.item
+        return not (word(first >> 6) >> (first & 63) & 1 or word(second >> 6) >> (second & 63) & 1)
 
     def unpack(self) -> Mask:
         """Return the walls as a fresh array."""

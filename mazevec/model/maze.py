@@ -12,6 +12,7 @@ from mazevec.model.grid import Grid
 from mazevec.model.map import Map, describe, find_resident, grid_of_map, map_on
 from mazevec.model.masks import Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
+from mazevec.model.small_grid import MOST_CELLS, SmallGrid
 
 
 class Maze:
@@ -45,7 +46,10 @@ class Maze:
         if not isinstance(walls, Map):
             rules = STRAIGHT if movement is None else as_movement(movement)
             array = as_grids(walls)
-            self._place(Grid(pack_bits(array), array.shape, None, rules), start, goal, name)
+            if rules is STRAIGHT and array.size <= MOST_CELLS and array.dtype.kind == "b":
+                self._place(SmallGrid(array), start, goal, name)
+            else:
+                self._place(Grid(pack_bits(array), array.shape, None, rules), start, goal, name)
             return
         grid = grid_of_map(walls, movement)
         if grid.layers is not None:
@@ -127,8 +131,8 @@ def find_plain_places(grid: Grid, start: Any, goal: Any) -> tuple[int, int] | No
         (rows, cols), (a, b), (c, d) = grid.shape, start, goal
         whole = type(a) is type(b) is type(c) is type(d) is int
         if whole and 0 <= a < rows and 0 <= b < cols and 0 <= c < rows and 0 <= d < cols:
-            first, last, word = a * cols + b, c * cols + d, grid.bits.item
-            if not (word(first >> 6) >> (first & 63) & 1 or word(last >> 6) >> (last & 63) & 1):
+            first, last = a * cols + b, c * cols + d
+            if grid.are_open(first, last):
                 return first, last
     return None
 

@@ -1,5 +1,6 @@
 """The kernels behind `auto` on plain mazes, each by itself, and the way of a lone query."""
 
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -69,7 +70,7 @@ def test_corridors_leave_open_ground_to_the_queue():
 
 
 @pytest.mark.parametrize("kind", ["random35", "rooms", "prim", "dfs", "braid", "snake"])
-@pytest.mark.parametrize("shape", [(30, 30), (70, 100), (300, 270)])
+@pytest.mark.parametrize("shape", [(30, 30), (23, 64), (60, 50), (70, 100), (300, 270)])
 def test_a_maze_has_one_answer_alone_on_a_map_and_in_a_table(kind, shape):
     whole = mv.generate(kind, shape)
     pairs = np.random.default_rng(0).choice(np.argwhere(~whole.walls), (20, 2))
@@ -97,3 +98,15 @@ def test_the_kernel_packs_as_numpy_does(shape):
     bits = masks.pack_bits(octets.view(bool))
     assert bits.tolist() == masks.pack_bits(octets.clip(0, 1)).tolist()
     assert not bits.flags.writeable
+
+
+def test_a_small_maze_is_packed_only_on_demand_and_equals_one_that_was():
+    whole = mv.generate("random20", (9, 37))
+    ends = (0, 0), (8, 36)
+    walls = np.asfortranarray(whole.walls)
+    walls[0, 0] = walls[8, 36] = False
+    lazy, packed = mv.Maze(walls, *ends), mv.Maze(walls.astype(int), *ends)
+    walls[:] = True
+    assert mv.solve(lazy, path=True) == mv.solve(packed, path=True)
+    assert lazy._grid._bits is None
+    assert pickle.loads(pickle.dumps(lazy)) == lazy == packed

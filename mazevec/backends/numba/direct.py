@@ -5,7 +5,6 @@ again and again, or is made in compiled code with the rest of the work space. Nu
 types of the arguments is skipped too, since they never change.
 """
 
-import functools
 import struct
 from collections.abc import Callable
 from typing import Any, Self
@@ -15,10 +14,12 @@ import numpy as np
 
 from mazevec.backends.layout import lay_out
 from mazevec.backends.numba.jit import kernel, routine
+from mazevec.backends.numba.packing import as_bits
 from mazevec.backends.numba.table import LARGE_GRID, answer_all
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import QUERY, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
+from mazevec.model.small_grid import SmallGrid
 from mazevec.model.solution import Path
 
 _MISSES = 16  # see `table`; these searches give up soon, so a miss costs little
@@ -41,7 +42,7 @@ def _compile_alone(make_fields: Callable[[int, int], Any], loop: Any) -> Callabl
     make = routine(make_fields)
 
     def alone(
-        bits: Bits,
+        walls: Bits | bytes,
         shape: Any,
         start: int,
         goal: int,
@@ -55,7 +56,7 @@ def _compile_alone(make_fields: Callable[[int, int], Any], loop: Any) -> Callabl
         query.start, query.goal, query.steps, query.expanded = start, goal, UNFINISHED, spent
         sizes = zero + 2, zero + 1, rows, cols, zero, zero, zero, zero
         settings = zero + trace, zero, budget, allowance, zero + 1, zero
-        _, _, cells = loop(make(rows, cols), sizes, bits, table, zero, settings)
+        _, _, cells = loop(make(rows, cols), sizes, as_bits(walls), table, zero, settings)
         return query.steps, query.expanded, cells
 
     alone.__module__, alone.__qualname__ = loop.__module__, "alone"  # its name in the cache
@@ -65,14 +66,15 @@ def _compile_alone(make_fields: Callable[[int, int], Any], loop: Any) -> Callabl
 class _Entry:
     """A kernel's entry for arguments of the types that its first call has."""
 
-    __slots__ = ("call",)
+    __slots__ = ("call", "compiled")
 
     def __init__(self, compiled: Any) -> None:
-        self.call: Callable[..., Any] = functools.partial(self._find, compiled)
+        self.compiled = compiled
+        self.call: Callable[..., Any] = self._find
 
-    def _find(self, compiled: Any, *given: Any) -> Any:
+    def _find(self, *given: Any) -> Any:
         plain = [tuple(each) if isinstance(each, tuple) else each for each in given]
-        self.call = compiled.compile(tuple(map(numba.typeof, plain)))
+        self.call = self.compiled.compile(tuple(map(numba.typeof, plain)))
         return self.call(*plain)
 
 
@@ -86,7 +88,7 @@ class Search:
         make_tracing: Makes the work space for paths, if that is another.
     """
 
-    __slots__ = ("_allow", "_alone", "_entry", "_find_reached", "_loop", "_makers")
+    __slots__ = ("_allow", "_alone", "_entry", "_find_reached", "_loop", "_makers", "_small")
 
     def __init__(
         self,
@@ -100,6 +102,7 @@ class Search:
         self._makers, self._loop = (make, make_tracing or make), loop
         self._find_reached, self._allow = find_reached, allow
         self._entry, self._alone = _Entry(loop), alone and _Entry(alone)
+        self._small: _Entry | None = None
 
     @classmethod
     def by_shape(
@@ -115,6 +118,11 @@ class Search:
         """
         alone = _compile_alone(make_fields, loop)
         return cls(lambda grid: make_fields(*grid.shape), loop, find_reached, allow, alone)
+
+    def take_small_grids(self) -> Self:
+        """Let a search from `by_shape` pack a `SmallGrid` in compiled code too."""
+        self._small = self._alone and _Entry(self._alone.compiled)
+        return self
 
     def __call__(self, queries: Queries) -> bool:
         if queries.watch and self._find_reached is None:
@@ -135,8 +143,13 @@ class Search:
         """Return the steps, the work with what was `spent` before, and the path's cells, if any."""
         allowance = self._allow(grid.cells) if may_give_up else UNLIMITED
         if self._alone and not grid.keeps:
-            found: tuple[int, int, Path] = self._alone.call(
-                grid.bits, grid.shape, start, goal, trace, spent, budget, allowance
+            walls: Bits | bytes
+            if self._small and type(grid) is SmallGrid:
+                entry, walls = self._small, grid.octets
+            else:
+                entry, walls = self._alone, grid.bits
+            found: tuple[int, int, Path] = entry.call(
+                walls, grid.shape, start, goal, trace, spent, budget, allowance
             )
             return found
         try:

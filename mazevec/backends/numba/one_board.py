@@ -143,4 +143,4 @@ def _retrace(
 
 
 _loop = compile_loop(Space, _search, _retrace)
-answer = Search.by_shape(_make_fields, _loop, _find_reached, lambda _: _LOOK)
+answer = Search.by_shape(_make_fields, _loop, _find_reached, lambda _: _LOOK).take_small_grids()
