@@ -19,9 +19,19 @@ def compile_walk(holds: Callable[[Any, int, int, int, int], bool]) -> Callable[.
 
     @inline
     def step_back(boards: Any, side: int, time: int, row: int, col: int) -> tuple[int, int]:
-        up, down = holds(boards, side, time, row - 1, col), holds(boards, side, time, row + 1, col)
-        beside = col + 1 - 2 * holds(boards, side, time, row, col - 1)
-        return choose(up, row - 1, row + down), choose(up | down, col, beside)  # unpredictable
+        """Return the neighbour of a time, which cannot be predicted, and so without a branch.
+
+        The start's half tries the column first, and the goal's half the row.
+        """
+        down, right = 1 - side, side
+        before = holds(boards, side, time, row - down, col - right)
+        after = holds(boards, side, time, row + down, col + right)
+        beside = 1 - 2 * holds(boards, side, time, row - right, col - down)
+        along, across = (
+            choose(before, signed(-1), signed(after)),
+            choose(before | after, signed(0), beside),
+        )
+        return row + along * down + across * right, col + along * right + across * down
 
     @inline
     def walk(boards: Any, meeting: Meeting, middle: int, path: Path) -> None:

@@ -129,7 +129,7 @@ def _search(
 def _holds(boards: tuple[Bits, int], side: int, time: int, row: int, col: int) -> bool:
     """Say whether a cell, which may lie just outside, is on the board of a time."""
     words, first = boards
-    return bool(words[U(first + (time & 3) * _BOARD + row)] >> U(col & 63) & U(col >= 0))
+    return bool(words[U(first + (time & 3) * _BOARD + row)] >> U(col & 63) & U(U(col) < U(64)))
 
 
 _walk = compile_walk(_holds)
