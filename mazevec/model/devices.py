@@ -24,12 +24,14 @@ class Unable(MazeError):
 
 
 def is_on_gpu(value: Any) -> bool:
-    """Say whether this is an array on one CUDA device, or a `Map` of one."""
+    """Say whether this is an array in a GPU's memory."""
     if type(value) is np.ndarray or (locate := getattr(value, "__dlpack_device__", None)) is None:
         return False
     try:
         return locate()[0] in _CUDA_MEMORY
-    except (BufferError, ValueError):  # on several devices, or one that DLPack has no number for
+    except BufferError:  # JAX has spread it over several devices
+        return any(device.platform == "gpu" for device in value.devices())
+    except ValueError:  # DLPack has no number for its device
         return False
 
 

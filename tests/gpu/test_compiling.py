@@ -26,7 +26,7 @@ VARIANTS = [
 @pytest.fixture(scope="module")
 def nvrtc():
     try:
-        files = metadata.files("nvidia-cuda-nvrtc")
+        files = metadata.files("nvidia-cuda-nvrtc-cu12")
     except metadata.PackageNotFoundError:
         skip_unless_needed(
             "compilers", "NVRTC is not installed; the `dev` extra brings it on Linux"

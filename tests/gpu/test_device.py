@@ -92,6 +92,11 @@ def test_jax_on_its_stream(real):
         assert isinstance(found, jax.Array)
         assert found.devices() == whole.devices()
         np.testing.assert_array_equal(found, on_cpu(walls))
+    fields = [mv.distance_field(whole, cells, on_wall="unreachable") for cells in (starts, goals)]
+    busy = delay(whole)
+    late = mv.distance_field(whole, starts, on_wall="unreachable") + busy * 0
+    assert (mv.distance_field(whole, goals, on_wall="unreachable") == fields[1]).all()
+    assert (late == fields[0]).all()  # the second call did not reuse that memory too soon
     with pytest.warns(UserWarning, match="copied to the host"):
         assert_same(mv.regions(whole), mv.regions(walls))
 

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -35,6 +36,8 @@ def bend(array, index, value):
         (mv.path_mask, (WALLS, ENDS, bend(ENDS, (2, 1), 40)), {"on_wall": "unreachable"}),
         (mv.path_mask, (WALLS, bend(ENDS, (3, 0), -1), bend(ENDS, (1, 0), 1 << 32)), {}),
         (mv.best_moves, (WALLS, ENDS[:3]), {}),
+        (mv.best_moves, (WALLS[:0], np.array([9, 9])), {}),
+        (mv.best_moves, (WALLS[2] * 2, ENDS[:0]), {}),
         (mv.best_moves, (WALLS, ENDS + 0.5), {}),
         (mv.best_moves, (WALLS, np.zeros(3, int)), {}),
         (mv.best_moves, (WALLS, ENDS), {"on_wall": "skip"}),
@@ -139,6 +142,7 @@ class Readable:
         return Readable
 
     from_dlpack = classmethod(lambda cls, array: cls(array))
+    asarray = staticmethod(lambda array, copy: array)
 
     def __dlpack__(self):
         return self.array
@@ -165,6 +169,19 @@ def test_an_array_that_numpy_can_read_goes_on_working_but_not_in_silence(emulate
     forget_cupy()
     with pytest.warns(UserWarning, match="needs CuPy"):
         assert mv.count_steps(walls, ENDS, (2, 39)).tolist() == [41] * 4
+
+
+class Spread(Readable):
+    def __dlpack_device__(self):
+        raise BufferError("it is sharded")
+
+    def devices(self):
+        return [SimpleNamespace(platform="gpu")] * 2
+
+
+def test_an_array_on_several_gpus(emulated):
+    with pytest.warns(UserWarning, match="several GPUs"):
+        assert mv.count_steps(Spread(emulated.asarray(WALLS)), ENDS, (2, 39)).tolist() == [41] * 4
 
 
 def test_importing_mazevec_imports_none_of_it():

@@ -105,7 +105,8 @@ def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
         return None
     if home and not (is_on_gpu(out) and is_writeable(out)):
         raise Unable(
-            "with walls on a GPU, out must be a PyTorch or CuPy array there; device='cpu' fills one on the host"
+            "with walls on a GPU, out must be a PyTorch or CuPy array there; "
+            "device='cpu' fills one on the host"
         )
     if home:
         out, inputs = borrow(out, "out"), [borrow(x, "an input") for x in inputs if is_on_gpu(x)]

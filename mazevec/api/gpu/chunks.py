@@ -1,5 +1,6 @@
 """One call on a GPU: its arguments, its work in chunks, and its errors."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -91,7 +92,9 @@ class Call:
         rows = result if self.batch else result[None]
         packed = 0 if self._walls.layers is None else cells
         each = _ITEM_BYTES + packed // 8 + 4 * cells * fields
-        if self._home:
+        if not count:  # no chunk would check a lone grid
+            self._walls.cut(slice(0, 0), self.findings)
+        elif self._home:
             size = _RESIDENT_BYTES // each
             _shrink_to_fit(lambda span: work(self._cut(span, rows[span])), count, size, 1)
         else:
@@ -134,7 +137,7 @@ class Call:
         faults, self.farthest = self.findings.read()
         for stack in filter(None, (self._walls, self._marks)):
             stack.check_values(faults)
-        for role, cells in self._ends.items() if "outside" in faults else ():
+        for role, cells in self._ends.items() if "outside" in faults or self.batch == (0,) else ():
             check_cells(to_host(cells), role, self.shape, None)
         roles = dict(zip(self._ends or ["nearest"], map(faults.get, _ROLES), strict=False))
         for role, fault in roles.items():
@@ -162,8 +165,7 @@ def _take_walls(walls: Any, movement: Movement | str | None) -> tuple[Stack, Rul
 
 def _shrink_to_fit(work: Callable[[slice], object], count: int, size: int, threads: int) -> None:
     """Do all the items in even chunks of at most that size, and smaller while memory runs out."""
-    spans, size = [slice(0, count)], max(min(size, count), 1)
-    size = -(-count // -(-count // size)) if count else 1
+    spans, size = [slice(0, count)], math.ceil(count / math.ceil(count / max(size, 1)))
     out_of_memory = load_cupy().cuda.memory.OutOfMemoryError
 
     def attempt(span: slice) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mazevec.backends.cuda import intake
 from mazevec.backends.cuda.intake import Findings
-from mazevec.backends.cuda.libraries import borrow
+from mazevec.backends.cuda.libraries import Home, borrow
 from mazevec.backends.cuda.runtime import Array
 from mazevec.backends.cuda.waves import Layers
 from mazevec.model.devices import Unable, is_on_gpu
@@ -96,4 +96,5 @@ def to_host(value: Any) -> Any:
     try:
         return np.asarray(value)  # JAX allows this, and then CuPy is not needed
     except (TypeError, RuntimeError):
-        return borrow(value, "an array").get()
+        with Home.of(value).entered():
+            return borrow(value, "an array").get()

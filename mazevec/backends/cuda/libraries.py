@@ -1,6 +1,7 @@
 """Borrowing the arrays of PyTorch, JAX and CuPy through DLPack, and answering in kind."""
 
 import contextlib
+import functools
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
@@ -14,17 +15,20 @@ class Home(NamedTuple):
     """Where the caller's arrays live."""
 
     device: int
-    adopt: Callable[[Array], Any]  # turns an array of CuPy's into one of the caller's, with no copy
+    adopt: Callable[[Array], Any]  # turns an array of CuPy's into one of the caller's
     find_stream: Callable[[int], Any] | None = None  # if its library has a current stream
 
     @classmethod
     def of(cls, array: Any) -> Self:
         load_cupy()
-        device, torch = int(array.__dlpack_device__()[1]), sys.modules.get("torch")
+        try:
+            device, torch = int(array.__dlpack_device__()[1]), sys.modules.get("torch")
+        except BufferError:
+            raise Unable("a search cannot take an array that is spread over several GPUs") from None
         if torch and isinstance(array, torch.Tensor):
             return cls(device, torch.from_dlpack, torch.cuda.current_stream)
         if hasattr(array, "__array_namespace__") and not isinstance(array, load_cupy().ndarray):
-            return cls(device, array.__array_namespace__().from_dlpack)
+            return cls(device, functools.partial(_copy, array.__array_namespace__()))
         return cls(device, _keep)
 
     @contextlib.contextmanager
@@ -52,6 +56,12 @@ class _Handle(NamedTuple):
 
 def _keep(array: Array) -> Array:
     return array
+
+
+def _copy(library: Any, array: Array) -> Any:
+    """JAX lets go of borrowed memory while its kernels still read it, so it gets its own."""
+    own = library.asarray(library.from_dlpack(array), copy=True)
+    return own.block_until_ready() if hasattr(own, "block_until_ready") else own
 
 
 def is_writeable(array: Any) -> bool:
