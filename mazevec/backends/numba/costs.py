@@ -12,6 +12,7 @@ from mazevec.backends.numba.buckets import (
     Wave,
     add_source,
     advance,
+    count_waiting,
     has_room,
     make_wave,
     turn,
@@ -123,8 +124,9 @@ def _begin(space: Space, layout: Layout, backward: bool) -> Wave:
     best = space.from_goal if backward else space.from_start
     first, last = space.state[2 * backward], space.state[2 * backward + 1]
     _wipe(best, first, last + 1)
-    frontier = 4 * (layout.floors * (layout.rows + layout.cols) + layout.area * (layout.ndim - 2))
-    return make_wave(best, _prices(space, backward), space.dearest, frontier)
+    sides = layout.floors, layout.rows, layout.cols
+    section = sides[0] * sides[1] * sides[2] // max(sides)
+    return make_wave(best, _prices(space, backward), space.dearest, section)
 
 
 @inline
@@ -151,7 +153,7 @@ def _converge(
         if behind >= best or expanded > budget:
             return (best, meeting, expanded), True
         a, b = one.state[0], other.state[0]
-        backward = b.in_ring + b.in_heap < a.in_ring + a.in_heap
+        backward = count_waiting(other) < count_waiting(one)
         wave = other if backward else one
         taken, count = advance(wave, prices[1] if backward else prices[0])
         expanded += taken
@@ -238,7 +240,7 @@ def answer(queries: Queries) -> bool:
 def _flood(wave: Wave, prices: Prices, limit: float) -> bool:
     """Advance until nothing within the limit is left, or room is short. Say whether it is over."""
     while has_room(wave):
-        if turn(wave) >= limit * prices.per_bucket + 1:
+        if not count_waiting(wave) or turn(wave) > limit * prices.per_bucket:
             return True
         advance(wave, prices)
     return False

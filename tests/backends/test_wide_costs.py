@@ -1,0 +1,60 @@
+"""Costs that span many powers of ten, up to sums in which the cheap ones vanish."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from tests import oracle
+
+MOVEMENTS = [mv.Movement(), mv.Movement(pay="mean"), "king", "octile"]
+COSTS = {
+    "spread": lambda rng, shape: 10 ** rng.uniform(-4, 6, shape),
+    "vanishing": lambda rng, shape: 10 ** rng.uniform(-99, 99, shape),
+    "tied": lambda rng, shape: rng.choice([1, 1e3, 1e6, 1e17], shape),
+}
+
+
+@pytest.mark.parametrize("shape", [(1, 300), (150, 3), (70, 65), (12, 13, 14)])
+@pytest.mark.parametrize("movement", MOVEMENTS)
+@pytest.mark.parametrize("kind", COSTS)
+def test_fields_and_paths(kind, movement, shape):
+    rng = np.random.default_rng(0)
+    walls = rng.random(shape) < 0.1 * (min(shape) > 3)
+    ground = mv.Map(walls, COSTS[kind](rng, shape), movement=movement, ndim=len(shape))
+    start, *goals = map(tuple, rng.choice(np.argwhere(~walls), 4))
+    expected = oracle.costs(ground, [start])
+    field = mv.cost_field(ground, start)
+    np.testing.assert_allclose(field, expected, rtol=1e-12)
+    for goal in goals:
+        within = np.where(field <= field[goal], field, np.inf)
+        assert np.array_equal(mv.cost_field(ground, start, limit=field[goal]), within)
+        maze = mv.Maze(ground, start, goal)
+        found = mv.solve(maze, path=True)
+        assert found.cost == pytest.approx(expected[goal], rel=1e-12, abs=0)
+        if found.cost < np.inf:
+            oracle.assert_priced(maze, found)
+
+
+@pytest.mark.parametrize("movement", MOVEMENTS[::2])
+def test_a_limit_keeps_the_cells_whose_costs_vanish_in_it(movement):
+    ground = mv.Map(costs=[[1, 1e20, 1, 1, 1e20]], movement=movement)
+    field = mv.cost_field(ground, (0, 0), limit=1e20)
+    assert field.tolist() == [[0, 1e20, 1e20, 1e20, np.inf]]
+
+
+@pytest.mark.parametrize("movement", MOVEMENTS[::2])
+def test_threads_share_a_map_after_searches_that_gave_up(movement):
+    rng, shape = np.random.default_rng(2), (90, 100)
+    ground = mv.Map(costs=COSTS["spread"](rng, shape), movement=movement)
+    goals = oracle.random_cells(rng, shape, 40)
+
+    def find_cost(goal):
+        with pytest.raises(mv.BudgetExceeded):
+            mv.solve(mv.Maze(ground, (89, 0), (0, 99)), budget=100)
+        return mv.solve(mv.Maze(ground, (0, 0), goal)).cost
+
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(find_cost, goals))
+    np.testing.assert_allclose(found, oracle.costs(ground, [(0, 0)])[*goals.T], rtol=1e-12)
