@@ -51,3 +51,18 @@ def test_a_search_shows_nothing_of_the_one_before():
     reached = search(mv.Maze(ground, (0, 0), (0, 3)), "auto", watch=True).reached
     assert reached[0, :4].all()
     assert not reached[50:].any()
+
+
+def test_a_budget_counts_no_cell_beyond_the_grid():
+    maze = mv.Maze(mv.Map(costs=np.full((3, 3), 2)), (0, 0), (2, 2))
+    assert mv.solve(maze, budget=9).cost == 8
+
+
+@pytest.mark.parametrize(("door", "cost"), [(np.inf, np.inf), (5, 2 * 299 + 5)])
+def test_a_goal_in_a_room_is_tried_from_within(door, cost):
+    costs = np.full((300, 300), 2.0)
+    costs[140:161, [140, 160]] = costs[[140, 160], 140:161] = np.inf
+    costs[140, 150] = door
+    found = mv.solve(mv.Maze(mv.Map(costs=costs), (0, 0), (150, 150)))
+    assert found.cost == cost
+    assert (found.expanded < 2000) == (cost == np.inf)

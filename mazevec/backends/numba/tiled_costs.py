@@ -24,7 +24,7 @@ from mazevec.backends.numba.tiles import (
     visit,
 )
 from mazevec.backends.numba.vectors import lesser
-from mazevec.backends.numba.words import ONE, U
+from mazevec.backends.numba.words import ONE, U, Word
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import NO_WAY, UNFINISHED, Fields, Queries
@@ -32,12 +32,15 @@ from mazevec.model.masks import Bits, Mask
 from mazevec.model.solution import Path
 
 _CAUTION = 1 - 2.0**-20  # keeps an estimate below the true cost, however that is rounded
+_GREEDY = 1e120  # a rate beside which no cost counts
+_PROBE = 64  # of so many tiles, one may be spent on finding that the goal is sealed in
 
 
 def _serves(grid: Grid) -> bool:
-    """Say whether moves pay for the cell entered, and the tiles would not be mostly padding."""
+    """Say whether moves pay for the cell entered, and the tiles would not be nearly all padding."""
     padded = math.prod(count_tiles(grid.shape)) * HEIGHT * WIDTH
-    return grid.movement.pay == "entered" and padded <= 3 * grid.cells + (1 << 16)
+    most = min(13 * grid.cells + (1 << 16), 3 * grid.cells + (1 << 24))
+    return grid.movement.pay == "entered" and padded <= most
 
 
 def _make_aligned(size: int) -> NDArray[np.float64]:
@@ -82,18 +85,40 @@ def _step_back(tiles: Tiles, row: int, col: int) -> tuple[int, int]:
 
 
 @helper
+def _begin(tiles: Tiles, layout: Layout, layer: int, source: int, target: int) -> Word:
+    """Begin a wave from one place to another, and return the index of that."""
+    clear(tiles)
+    row, col = divmod(target, layout.cols)
+    lay(tiles, row - row % HEIGHT, col - col % WIDTH)
+    add_source(tiles, layout, layer, source, False)
+    return index_at(tiles, row, col)
+
+
+@inline
+def _probe(tiles: Tiles, layout: Layout, query: Any) -> tuple[bool, int]:
+    """Dash a short way from the goal toward the start. Say if it is sealed in, and count cells."""
+    at, expanded = _begin(tiles, layout, query.layer, query.goal, query.start), 0
+    start = Goal(query.start // layout.cols, query.start % layout.cols, _GREEDY)
+    for _ in range(len(tiles.is_laid) // _PROBE):
+        expanded += visit(tiles, layout, query.layer, start)
+        if tiles.best[at] < math.inf or tiles.keys[1] == math.inf:
+            return bool(tiles.best[at] == math.inf), expanded
+    return False, expanded
+
+
+@helper
 def _search(
     tiles: Tiles, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
 ) -> tuple[int, int, int]:
     """Return the steps, and the cells of the tiles visited."""
-    clear(tiles)
+    is_sealed, expanded = _probe(tiles, layout, query)
+    if is_sealed:
+        return NO_WAY, expanded, 0
     row, col = divmod(query.goal, layout.cols)
-    lay(tiles, row - row % HEIGHT, col - col % WIDTH)
-    add_source(tiles, layout, query.layer, query.start, False)
-    goal, at, expanded = Goal(row, col, tiles.cheapest * _CAUTION), index_at(tiles, row, col), 0
+    at = _begin(tiles, layout, query.layer, query.start, query.goal)
+    goal = Goal(row, col, tiles.cheapest * _CAUTION)
     while tiles.keys[1] < tiles.best[at]:
-        visit(tiles, layout, query.layer, goal)
-        expanded += HEIGHT * WIDTH
+        expanded += visit(tiles, layout, query.layer, goal)
         if expanded > budget:
             return UNFINISHED, expanded, 0
     if tiles.best[at] == math.inf:

@@ -188,12 +188,16 @@ def _wake_beside(
 
 
 @helper
-def visit(tiles: Tiles, layout: Layout, layer: int, goal: Goal) -> None:
-    """Settle the tile of least key, which is `tiles.keys[1]`, and wake those that it improves."""
+def visit(tiles: Tiles, layout: Layout, layer: int, goal: Goal) -> int:
+    """Settle the tile of least key, which is `tiles.keys[1]`, and wake those that it improves.
+
+    Return how many of its cells lie within the grid.
+    """
     band, column = divmod(_take_least(tiles), tiles.across)
     top, left, down = (band - 1) * HEIGHT, (column - 1) * WIDTH, U(tiles.across * WIDTH)
     first = U((layer * layout.rows + top) * layout.cols + left)
-    _fetch_costs(tiles, first, U(layout.cols), layout.rows - top, min(layout.cols - left, WIDTH))
+    height, width = min(layout.rows - top, HEIGHT), min(layout.cols - left, WIDTH)
+    _fetch_costs(tiles, first, U(layout.cols), height, width)
     for rows, cols in ((-HEIGHT, 0), (HEIGHT, 0), (0, -WIDTH), (0, WIDTH)):
         lay(tiles, top + rows, left + cols)
     at = index_at(tiles, top, left)
@@ -205,3 +209,4 @@ def visit(tiles: Tiles, layout: Layout, layer: int, goal: Goal) -> None:
     _wake_beside(tiles, layout, layer, goal, (top + HEIGHT, left), ZERO - down, True)
     _wake_beside(tiles, layout, layer, goal, (top, left - 1), ONE, False)
     _wake_beside(tiles, layout, layer, goal, (top, left + WIDTH), ALL, False)
+    return int(height * width)
