@@ -37,7 +37,7 @@ _STATE = np.dtype(
     align=True,
 )
 _BATCH = 256  # cells expanded at a time
-_MOST_DRAWN = 32
+_MOST_DRAWN = 32  # from the heap at a time; a thin grid draws fewer, or most would go too soon
 _CROWD = 4  # cells to a bucket, from which the ring is quicker than the heap
 _MOST_BUCKETS, _MOST_ENTRIES = 512, 1 << 22
 _NOWHERE = U(2**32 - 1)  # in the ring
@@ -96,7 +96,7 @@ def count_waiting(wave: Wave) -> int:
     return int(wave.state[0].in_ring + wave.heap.state[0].size)
 
 
-@helper
+@inline
 def _enlist(wave: Wave, count: Word, use_ring: bool) -> None:
     """Put the first `count` cells of `wave.improved` in their buckets, or in the heap."""
     _, ring, sizes, heap, improved, numbers, ahead, _ = wave
@@ -169,8 +169,9 @@ def _relax(wave: Wave, prices: Prices, cells: Any, how_many: int, unrolled: bool
 @helper
 def add_source(wave: Wave, cell: int) -> None:
     """Let the wave begin at a cell too."""
-    wave.best[cell], wave.improved[0], wave.buckets[0] = 0, cell, 0
-    _enlist(wave, ONE, np.bool_(True))
+    state, wave.best[cell] = wave.state[0], 0
+    state.first, state.last = min(state.first, cell), max(state.last, cell)
+    push(wave.heap, 0.0, U(cell))
 
 
 @inline

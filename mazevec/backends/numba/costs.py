@@ -153,13 +153,14 @@ def _converge(
         if behind >= best or expanded > budget:
             return (best, meeting, expanded), True
         a, b = one.state[0], other.state[0]
-        backward = count_waiting(other) < count_waiting(one)
-        wave = other if backward else one
-        taken, count = advance(wave, prices[1] if backward else prices[0])
+        if count_waiting(other) < count_waiting(one):
+            (taken, count), improved = advance(other, prices[1]), other.improved
+        else:
+            (taken, count), improved = advance(one, prices[0]), one.improved
         expanded += taken
         if a.first <= b.last and b.first <= a.last:
             for at in range(count):
-                cell = U(wave.improved[at])
+                cell = U(improved[at])
                 if one.best[cell] + other.best[cell] < best:
                     best, meeting = one.best[cell] + other.best[cell], cell
     return (best, meeting, expanded), False
