@@ -139,16 +139,19 @@ def large_grids(tables: Tables) -> str:
 
 def set_against(run: dict[str, Any]) -> list[str]:
     """Return the milliseconds of two calls, and the first over the second."""
-    first, second = run["seconds"].values()
+    first, second, *_ = run["seconds"].values()
     return [number(first * 1e3), number(second * 1e3), times(first / second)]
 
 
 def workers(rows: Rows) -> str:
-    body = [
-        [row, *set_against(run), f"{run['gil']:.1%}" if "gil" in run else NONE]
-        for row, run in rows.items()
-    ]
-    return markdown(["", "one worker, ms", "two, ms", "gain", "time with the GIL"], body)
+    header = ["", "one worker, ms", "two, ms", "gain", "gain of two processes", "time with the GIL"]
+    body = []
+    for row, run in rows.items():
+        control = sum_up(list_leads({row: run}, ["one"], "processes"))
+        body.append(
+            [row, *set_against(run), control, f"{run['gil']:.1%}" if "gil" in run else NONE]
+        )
+    return markdown(header, body)
 
 
 def commands(rows: Rows) -> str:

@@ -1,6 +1,8 @@
 """Two workers against one, on stacks that mix the eight families, with random ends."""
 
+import contextlib
 import hashlib
+import multiprocessing
 import sys
 from functools import partial
 
@@ -20,17 +22,52 @@ def make_mixed_stack(side, count):
     return tuple(array.reshape(count, *array.shape[2:]) for array in mixed)
 
 
-def race_workers(race, call, row, seconds):
-    calls = {"one": partial(call, workers=1), "two": partial(call, workers=2)}
-    assert np.array_equal(*race(calls, "workers", row, seconds=seconds).values())
+def race_workers(race, call, row, seconds, **others):
+    calls = {"one": partial(call, workers=1), "two": partial(call, workers=2), **others}
+    answers = race(calls, "workers", row, seconds=seconds)
+    assert np.array_equal(answers["one"], answers["two"])
+    return answers
+
+
+@contextlib.contextmanager
+def in_two_processes(stack):
+    """Give a call in which this process counts half of a stack, and a forked one the other half.
+
+    They share no interpreter and pass no results, so this is the gain that the machine allows.
+    """
+    halves = zip(*(np.split(array, 2) for array in stack), strict=True)
+    ours, theirs = (partial(mv.count_steps, *half, workers=1) for half in halves)
+    near, far = multiprocessing.Pipe()
+
+    def serve():
+        while far.recv():
+            far.send(theirs().sum())
+
+    def count():
+        near.send(True)
+        return ours().sum() + near.recv()
+
+    ours()  # the child inherits the kernels
+    (child := multiprocessing.get_context("fork").Process(target=serve)).start()
+    far.close()  # so that a child that dies is an error, and no endless wait
+    try:
+        yield count
+    finally:
+        child.terminate()
+        child.join()
 
 
 @pytest.mark.parametrize("side", GRIDS)
 def test_count_steps(race, benchmark, side):
-    call = partial(mv.count_steps, *make_mixed_stack(side, GRIDS[side]))
-    race_workers(race, call, f"`count_steps`, {GRIDS[side]:,} grids of {side}×{side}", 5)
-    if sys.platform == "linux":
-        benchmark.extra_info["gil"] = measure_gil_share(partial(call, workers=1))
+    call = partial(mv.count_steps, *(stack := make_mixed_stack(side, GRIDS[side])))
+    row = f"`count_steps`, {GRIDS[side]:,} grids of {side}×{side}"
+    if sys.platform != "linux":
+        race_workers(race, call, row, 5)
+        return
+    with in_two_processes(stack) as count:
+        answers = race_workers(race, call, row, 6, processes=count)
+    assert answers["processes"] == answers["one"].sum()
+    benchmark.extra_info["gil"] = measure_gil_share(partial(call, workers=1))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts a thread's sleeps")
