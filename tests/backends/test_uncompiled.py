@@ -9,7 +9,7 @@ import mazevec as mv
 from mazevec.api.solving import search
 from mazevec.backends.protocol import Query
 from mazevec.backends.scipy import order, rows
-from mazevec.model.jobs import UNLIMITED
+from mazevec.model.jobs import UNFINISHED, UNLIMITED
 from mazevec.model.maze import grid_of, places_of
 from tests import oracle
 
@@ -72,3 +72,13 @@ def test_a_maze_has_one_solution_in_any_company(tmp_path):
     for items in (mazes, [tmp_path / "s.npz"]):
         together = mv.solve_many(items, path=True)
         assert [dataclasses.replace(one, source=None, index=None) for one in together] == alone
+
+
+def test_a_flood_tells_corridors_before_its_allowance_is_spent(monkeypatch):
+    maze = mv.Maze(mv.generate("snake", 513).walls, (256, 0), (256, 512))
+    query = Query(grid_of(maze), *places_of(maze), False, UNLIMITED, True)
+    early = rows.search(query)
+    monkeypatch.setattr(rows, "_TRIAL", np.inf)
+    late = rows.search(query)
+    assert early.steps == late.steps == UNFINISHED
+    assert early.expanded < late.expanded

@@ -37,6 +37,7 @@ _MIRRORED = bytes(int(f"{octet:08b}"[::-1], 2) for octet in range(256))
 _CELLS_A_VISIT = 24
 _VISITS_A_ROW = 32  # each visit stores a row, so this bounds the memory at 4 bytes a cell
 _LEVELS_A_SIDE = 1 / 8  # more detours than this mean corridors, where a row holds few new cells
+_TRIAL = 1 / 8  # of the visits; if by then they have found under a cell each, that too is corridors
 
 
 class _Flood:
@@ -141,13 +142,16 @@ def search(query: Query) -> Found:
     start, goal = divmod(query.start, grid.cols), divmod(query.goal, grid.cols)
     most_visits = min(grid.cells // _CELLS_A_VISIT, grid.rows * _VISITS_A_ROW)
     most_levels = math.sqrt(grid.cells) * _LEVELS_A_SIDE
-    flood, steps, path = _Flood(grid, goal, start), NO_WAY, None
+    flood, steps, path, trial = _Flood(grid, goal, start), NO_WAY, None, most_visits * _TRIAL
     while level := flood.advance():
         if level.get(start[0], 0) & flood.column:
             steps = abs(start[0] - goal[0]) + abs(start[1] - goal[1]) + 2 * (len(flood.levels) - 1)
             path = flood.walk_back(steps) if query.trace else None
             break
-        if query.may_give_up and (flood.visits > most_visits or len(flood.levels) > most_levels):
+        is_slow = flood.visits > most_visits or len(flood.levels) > most_levels
+        if flood.visits > trial:
+            is_slow, trial = is_slow or flood.count_reached() < flood.visits, 2 * flood.visits
+        if query.may_give_up and is_slow:
             steps = UNFINISHED
             break
     return Found(steps, flood.count_reached(), path, flood.find_reached)
