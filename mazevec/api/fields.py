@@ -17,12 +17,14 @@ from mazevec.model.jobs import Fields
 from mazevec.model.map import Map
 from mazevec.model.masks import as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.planning.fields import fill_fields
+from mazevec.planning.fields import dilates, fill_fields
 from mazevec.planning.windows import cut_windows
 from mazevec.threads import count_workers
 
 _RANGE_CELLS = 1 << 21
 _IN_PLACE_CELLS = 1 << 24  # of a range that needs no copy
+_PLAIN_CELLS = 1 << 26  # the same on one plain maze, where fields come so fast that Python shows
+_WORD_GAIN = 3  # over a queue, of the fields that are filled many cells at a time
 
 
 @on_any_device
@@ -145,8 +147,10 @@ def _fill(
     out = np.empty((*items.batch, *one), storage.dtype) if out is None else out
     stack = np.asarray(out) if items.batch else np.asarray(out)[None]
     in_place = native and stack.flags.carray and masks is None and whole
-    cells = _IN_PLACE_CELLS if in_place else _RANGE_CELLS
-    items.run(lambda part: fill(part, stack[part.span]), cells, workers)
+    plain = ground.layers is None and ground.grid.rules.classic
+    cells = _RANGE_CELLS if not in_place else _PLAIN_CELLS if plain else _IN_PLACE_CELLS
+    threads = items.count_threads(workers, None, _WORD_GAIN if dilates(ground.grid.rules) else 1)
+    items.run(lambda part: fill(part, stack[part.span]), cells, threads)
     return out
 
 

@@ -108,17 +108,18 @@ class Items:
         cells = self._given[role]
         return cells[span] if cells.ndim == 2 else cells[None]
 
-    def count_threads(self, workers: int | None, strategy: str | None) -> int:
+    def count_threads(self, workers: int | None, strategy: str | None, gain: int = 1) -> int:
         """Return how many of the workers would repay their start. It errs toward few.
 
         Work that is not compiled gets one, since threads that fight for the GIL only slow it down.
         With no strategy, an item covers its grid, as a field does. So it does on a stack, which has
         to be packed. A search on a lone grid covers a diamond round its start, out to its goal.
+        `gain` is for other work that may go so many times as fast as covering cells one by one.
         """
         grid, each = self.ground.grid, self.ground.grid.cells
         threads = count_workers(workers, compiled=True)
         in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.weighted
-        repays = _THREAD_CELLS * (_WORD_GAIN if in_words else 1)
+        repays = _THREAD_CELLS * (_WORD_GAIN if in_words else gain)
         little = self.count * max(each, _QUERY_CELLS) < 2 * repays
         if threads == 1 or little or not runs_compiled(strategy or "auto"):
             return 1

@@ -70,6 +70,7 @@ def distance_matrix(
     if out.size:  # a task has some sources of one grid, or all the sources of some grids
         size = _RANGE_CELLS // grid.cells
         grids, rows = ranges(count, size // out.shape[1]), ranges(out.shape[1], size)
+        threads = min(threads, count * out.shape[1] // max(size, 1))  # less would not repay one
         run_all(work, [(some, span) for some in grids for span in rows], threads)
     if grid.rules.unit and grid.costs:  # they are all 1, but the result's type should not tell
         out = np.where(out < 0, np.inf, out)

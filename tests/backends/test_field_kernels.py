@@ -137,3 +137,23 @@ def test_diameters_of_small_grids(shape):
     walls = np.append(scatter(60, shape, 0.6)[0], others, axis=0)
     table = mv.distance_matrix(walls, np.argwhere(np.ones(shape)), **LENIENT)
     assert np.array_equal(mv.diameter(walls), table.max(axis=(1, 2)).clip(0))
+
+
+@pytest.mark.parametrize("offset", [0, 1, 4])
+@pytest.mark.parametrize("shape", [(30, 30), (17, 65), (70, 130)])
+def test_any_address_serves_as_out_and_a_source_on_a_wall_reaches_nothing(shape, offset):
+    walls, marks = scatter(5, shape, 0.2)
+    sources = np.argwhere(marks)[:, 1:]
+    walls[2] |= marks[2]
+    marks[2] = False
+    block = np.full(4 * (walls.size + GUARD), 77, np.uint8)
+    out = np.ndarray(walls.shape, np.int32, block, offset)
+    mv.distance_field(walls, sources, out=out, **LENIENT)
+    assert np.array_equal(out, expect(walls, marks))
+    assert (np.delete(block, slice(offset, offset + out.nbytes)) == 77).all()
+
+
+@pytest.mark.parametrize("limit", [np.float32(2), 2.5, np.inf, 10**400])
+def test_a_limit_is_any_real_number(limit):
+    found = mv.distance_field([[0] * 5], (0, 0), limit=limit)
+    assert found.tolist() == [[steps if steps <= limit else -1 for steps in range(5)]]

@@ -117,6 +117,14 @@ def _flood_rows(strips: Any, run: Triple, over: int, side: int, bit: Word) -> No
 
 
 @inline
+def _has_any(words: Bits) -> bool:
+    cells = ZERO
+    for at in range(len(words)):
+        cells |= words[at]
+    return bool(cells)
+
+
+@inline
 def _outward(nth: int, middle: int, count: int) -> int:
     """Go from the middle up to the end, and then from the middle down."""
     return middle + nth if middle + nth < count else count - 1 - nth
@@ -129,6 +137,8 @@ def sweep(space: Any, level: int, shape: Triple, source: Triple) -> None:
     left, wave, bit = space[_LEFT], space[wave_of(level)], ONE << U(col & 63)
     for nth_strip in range(len(left) - 2):
         strip = _outward(nth_strip, col >> 6, len(left) - 2) + 1
+        if not _has_any(left[strip]):
+            continue
         side = np.sign(strip - 1 - (col >> 6))
         strips = left[strip], wave[strip], wave[strip - side]
         for nth_floor in range(floors):
@@ -218,6 +228,8 @@ def _add_digit(strips: Any, top: int, shape: Triple, worth: int, out: Any) -> No
     (_, rows, cols), added = shape, repeat(np.int32(worth), _RUN)
     for left in range(0, cols, 64):
         strip = strips[left // 64 + 1]
+        if not _has_any(strip[top : top + rows]):
+            continue
         for row in range(rows):
             cells, col = strip[U(top + row)], left
             while cells:
