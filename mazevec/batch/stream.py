@@ -31,6 +31,7 @@ _TASK_SECONDS = 0.02  # or for this long, so that a slow iterable holds no resul
 _TASKS_A_WORKER = 4
 _CELLS_A_WORKER = 1 << 24
 _ASSUMED_WORKERS = 16  # of an executor whose size we are not told
+_LIGHT_CELLS = 1 << 17  # a smaller plain maze spends longer in Python than in `auto`'s kernels
 
 
 def solve_many(
@@ -119,10 +120,11 @@ def solve_in_order(
     jobs: Iterator[Job], settings: Settings, workers: int | None, executor: Executor | None
 ) -> Generator[Results, None, None]:
     """Yield each task's results. The caller's thread never searches, so it hears a Ctrl-C."""
-    own = None
+    own = single = None
     if executor is None:
         workers = count_workers(workers, runs_compiled(settings.strategy))
         executor = own = ThreadPoolExecutor(workers)
+        single = ThreadPoolExecutor(1) if workers > 1 and settings.strategy == "auto" else None
     workers = workers or _ASSUMED_WORKERS
     flying: deque[tuple[Future[Results], int]] = deque()
 
@@ -141,7 +143,8 @@ def solve_in_order(
             if isinstance(task, Exception):
                 failure = task
                 break
-            flying.append((executor.submit(run_jobs, task, settings), sum(j.cells for j in task)))
+            pool = single if single and all(map(_is_light, task)) else executor
+            flying.append((pool.submit(run_jobs, task, settings), sum(j.cells for j in task)))
             while flying and (is_full() or flying[0][0].done()):
                 yield collect()
         while flying:
@@ -151,8 +154,14 @@ def solve_in_order(
     finally:
         for future, _ in flying:
             future.cancel()
-        if own:
-            own.shutdown(wait=not flying, cancel_futures=True)
+        for made in filter(None, (own, single)):
+            made.shutdown(wait=not flying, cancel_futures=True)
+
+
+def _is_light(job: Job) -> bool:
+    """Say whether a job is so much Python that several threads would only fight for the GIL."""
+    maze = job.what.item if isinstance(job.what, Single) else None
+    return job.cells < _LIGHT_CELLS and isinstance(maze, Maze) and grid_of(maze).rules.classic
 
 
 def _bundle(jobs: Iterator[Job]) -> Iterator[list[Job] | Exception]:

@@ -25,3 +25,11 @@ def test_release_0_2():
     assert (kept["map"], kept["movement"]) == (ground, ground.movement)
     assert kept["maze"] == mv.Maze(ground, goal=(0, 2))
     assert kept["found"] == mv.solve(kept["maze"], strategy="dijkstra", path=True)
+
+
+def test_release_0_3():
+    kept = pickle.loads((PICKLES / "0.3.0.pickle").read_bytes())
+    small = mv.Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))
+    assert (kept["small"], kept["small"].name, kept["map"]) == (small, "kept", small.map)
+    assert kept["large"] == mv.generate("rooms", 50, seed=1)
+    assert kept["found"] == mv.solve(kept["small"], strategy="queue", path=True)
