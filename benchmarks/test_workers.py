@@ -33,7 +33,7 @@ def race_workers(race, call, row, seconds, **others):
 def in_two_processes(stack):
     """Give a call in which this process counts half of a stack, and a forked one the other half.
 
-    They share no interpreter and pass no results, so this is the gain that the machine allows.
+    They share no interpreter and pass no results, so only the machine holds them back.
     """
     halves = zip(*(np.split(array, 2) for array in stack), strict=True)
     ours, theirs = (partial(mv.count_steps, *half, workers=1) for half in halves)
