@@ -94,7 +94,7 @@ class Items:
                 raise refuse_wall(role, places[at], grid.shape, item, mostly)
         return Part(span, grid, layers, ends, blocked)
 
-    def pair_up(self, span: slice) -> Queries:
+    def pair_up(self, span: slice, trace: bool = False) -> Queries:
         """Do `cut(span).to_queries()` in compiled code, which other threads need not wait for."""
         grid, layers = self.ground.cut(span)
         ends = (self._cut_cells(role, span) for role in self._given)
@@ -102,7 +102,7 @@ class Items:
         job = Pairing(grid, layers, starts, goals, np.empty(len(layers), QUERY))
         if not run_kernel("pair-up", job, compile=True) and self._raises:
             self.cut(span)  # raises, and names the end that is on a wall
-        return Queries(grid, job.table)
+        return Queries.of_table(grid, job.table, trace)
 
     def _cut_cells(self, role: str, span: slice) -> NDArray[Any]:
         cells = self._given[role]
@@ -129,21 +129,26 @@ class Items:
             each = 2 * int(np.vdot(spans, spans)) // len(spans)
         return max(min(threads, self.count * max(each, _QUERY_CELLS) // repays), 1)
 
-    def run(
-        self,
-        work: Callable[[Part], object],
-        cells: int,
-        workers: int | None,
-        strategy: str | None = None,
-    ) -> None:
-        """Call `work` for ranges of at most about so many cells, on threads.
+    def run(self, work: Callable[[Part], object], cells: int, workers: int | None) -> None:
+        """Call `work` for ranges of at most about so many cells, on threads."""
+        self._spread(lambda span: work(self.cut(span)), cells, self.count_threads(workers, None))
 
-        `strategy` is for work that only searches from the first role to the second.
-        """
-        threads, each = self.count_threads(workers, strategy), self.ground.grid.cells
+    def run_paths(
+        self, work: Callable[[slice, Queries], object], cells: int, workers: int | None
+    ) -> None:
+        """Do `run` for work that only finds paths from the first role to the second."""
+        compiled = runs_compiled("auto")
+
+        def pair(span: slice) -> None:
+            work(span, self.pair_up(span, True) if compiled else self.cut(span).to_queries(True))
+
+        self._spread(pair, cells, self.count_threads(workers, "auto"))
+
+    def _spread(self, work: Callable[[slice], object], cells: int, threads: int) -> None:
+        each = self.ground.grid.cells
         if threads > 1:
             cells = min(cells, max(self.count * each // (_TASKS_A_THREAD * threads), _TASK_CELLS))
-        run_all(lambda span: work(self.cut(span)), ranges(self.count, cells // each), threads)
+        run_all(work, ranges(self.count, cells // each), threads)
 
     def unwrap(self, results: NDArray[Any]) -> Any:
         """Return an array with a row for each item in the shape that the caller expects."""

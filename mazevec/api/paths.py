@@ -49,13 +49,14 @@ def find_paths(
     steps, cost = np.empty(items.count, np.int64), np.empty(items.count)
     answered: list[tuple[int, Queries]] = []
 
-    def work(part: Part) -> None:
-        trace(queries := part.to_queries(trace=True))
-        steps[part.span], cost[part.span] = queries.table["steps"], queries.costs()
-        answered.append((part.span.start, queries))
+    def work(span: slice, queries: Queries) -> None:
+        trace(queries)
+        steps[span], cost[span] = queries.table["steps"], queries.costs()
+        answered.append((span.start, queries))
 
-    items.run(work, _range_cells(ground), workers, "auto")
-    offsets = np.append(0, np.cumsum(steps + 1))
+    items.run_paths(work, _range_cells(ground), workers)
+    offsets = np.zeros(items.count + 1, np.int64)
+    (steps + 1).cumsum(out=offsets[1:])
     cells = np.empty((offsets[-1], ground.grid.rules.ndim), np.int32)
     while answered:
         first, queries = answered.pop()
@@ -92,9 +93,9 @@ def path_mask(
     shape = ground.grid.shape
     out = np.zeros((items.count, *shape), np.bool_)
 
-    def mark_one(part: Part) -> None:
-        trace(queries := part.to_queries(trace=True))
-        run_kernel("path-masks", PathMasks(queries, out[part.span]), compile=True)
+    def mark_one(span: slice, queries: Queries) -> None:
+        trace(queries)
+        run_kernel("path-masks", PathMasks(queries, out[span]), compile=True)
 
     def mark_every(part: Part) -> None:
         grid, count = part.grid, len(part.layers)
@@ -111,7 +112,7 @@ def path_mask(
     if every:
         items.run(mark_every, _CACHED_CELLS, workers)
     else:
-        items.run(mark_one, _range_cells(ground), workers, "auto")
+        items.run_paths(mark_one, _range_cells(ground), workers)
     masks: Mask = items.unwrap(out)
     return masks
 

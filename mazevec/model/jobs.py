@@ -86,11 +86,17 @@ class Queries:
         """Make the table, and settle what needs no search: equal ends, and the `blocked` rows."""
         table = np.zeros(len(starts), QUERY)
         table["layer"], table["start"], table["goal"] = layers, starts, goals
-        table["steps"] = steps = np.where(blocked, NO_WAY, np.where(starts == goals, 0, UNFINISHED))
+        table["steps"] = np.where(blocked, NO_WAY, np.where(starts == goals, 0, UNFINISHED))
+        return cls.of_table(grid, table, trace)
+
+    @classmethod
+    def of_table(cls, grid: Grid, table: NDArray[Any], trace: bool) -> Self:
+        """Take a fresh table. If paths are wanted, store those of the rows with equal ends."""
         queries = cls(grid, table, trace)
-        if trace and len(standing := np.flatnonzero(steps == 0)):
+        if trace and len(standing := (table["steps"] == 0).nonzero()[0]):
             table["path_at"][standing] = np.arange(len(standing))
-            queries.store(np.stack(np.unravel_index(starts[standing], grid.shape), 1, dtype="i4"))
+            cells = np.unravel_index(table["start"][standing], grid.shape)
+            queries.store(np.stack(cells, 1, dtype=np.int32))
         return queries
 
     def waiting(self) -> Indices:

@@ -59,20 +59,13 @@ __device__ inline i64 search(const Job& job, i64 item, u32* board, u32* ring, u3
             for (int m = 0; m < OWN_MOVES; m++) {
                 u32 next = cell + offset[m], bit = 1u << (next & 31);
                 bool wraps = sideways[m] && (cell + (sideways[m] > 0)) * reciprocal <= reciprocal - 1;
-                bool may = next < cells && !wraps;
-                if (PEEK) may = may && board[board_word(next)] & bit;
-                claimed[m] = may ? atomicAnd(&board[board_word(next)], ~bit) & bit : 0;
+                claimed[m] = next < cells && !wraps ? atomicAnd(&board[board_word(next)], ~bit) & bit : 0;
             }
-            if (PUSH == 0) {
-            for (int m = 0; m < OWN_MOVES; m++)
-                if (claimed[m]) put(tail + (atomicAdd(&added[turn], 1) & ~ARRIVED), cell + offset[m]);
-            } else {
             for (int m = 0; m < OWN_MOVES; m++) won += claimed[m] != 0;
             if (!won) continue;
             u32 end = tail + (atomicAdd(&added[turn], won) & ~ARRIVED);
             for (int m = 0; m < OWN_MOVES; m++)
                 if (claimed[m]) put(end++, cell + offset[m]);
-            }
         }
     }
 }

@@ -49,8 +49,6 @@ class Pass(NamedTuple):
     ring: int
     shared_ring: bool
     shared_board: bool
-    peek: int = 0
-    push: int = 1
 
 
 def count_words(side: int) -> int:
@@ -91,6 +89,4 @@ def run_queues(job: Job, king: bool, passes: Sequence[Pass]) -> None:
             TEAM=each.team,
             SHARED_RING=each.shared_ring,
             SHARED_BOARD=each.shared_board,
-            PEEK=each.peek,
-            PUSH=each.push,
         )
