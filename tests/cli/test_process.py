@@ -21,12 +21,16 @@ def run(command, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=200, **options)
 
 
-@pytest.mark.parametrize(("side", "allowed"), [(30, set()), (1000, {"scipy"})])
-def test_a_one_off_solve_loads_only_what_it_repays(cli, side, allowed):
+@pytest.mark.parametrize(
+    ("side", "movement", "allowed"),
+    [(30, "straight", set()), (1000, "straight", set()), (600, "king", {"scipy"})],
+)
+def test_a_one_off_solve_loads_only_what_it_repays(cli, side, movement, allowed):
     cli("generate", "random20", side, "-o", "m.txt")
-    result = run([sys.executable, "-X", "importtime", *COMMAND[1:], "solve", "m.txt"])
+    arguments = "solve", "m.txt", "--movement", movement
+    result = run([sys.executable, "-X", "importtime", *COMMAND[1:], *arguments])
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert int(result.stdout) == mazevec.solve(mazevec.read("m.txt")).steps
+    assert int(result.stdout) == mazevec.solve(mazevec.read("m.txt", movement=movement)).steps
     assert loaded & {"numba", "scipy", "rich", "PIL", "matplotlib", "distributed"} == allowed
 
 
