@@ -41,7 +41,7 @@ def with_pytorch(*arrays: Any) -> Callable[[], Any]:
 
     def count() -> Any:
         each, free, reached = (
-            torch.arange(len(walls), device="cuda"),
+            torch.arange(len(walls), device=walls.device),
             ~walls,
             torch.zeros_like(walls),
         )
