@@ -1,4 +1,4 @@
-"""Print the tables of a run on a GPU: `python -m benchmarks.gpu_report RESULTS.json`."""
+"""Rewrite the tables of `docs/gpu.md`: `python -m benchmarks.gpu_report RESULTS.json`."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from benchmarks.report import ROOT, rewrite
 from benchmarks.tables import markdown, number, times
 from benchmarks.test_gpu import COUNTS, SAMPLE
 from benchmarks.workloads import FAMILIES
@@ -50,10 +51,15 @@ def main(path: str) -> None:
     header = ["stack", "", "steps, ns", "fields, ns", *(f"lead: {name}" for name in LEADS)]
     loops, facts = tables["gpu loops"], results["machine_info"]["mazevec"]
     rivals = [name for name in loops["30"] if name != "mazevec"]
-    print(f"{runs[0]['gpu']}, beside {facts['cores']} cores of {facts['cpu']}.", end="\n\n")
-    print(markdown([*header, "the same, if the CPU reuses `out`"], stacks, labels=2), end="\n\n")
-    rows = (against_loops(*row) for row in loops.items())
-    print(markdown(["ns a grid", "mazevec", *rivals, "lead"], rows))
+    built = {
+        "gpu machine": f"{runs[0]['gpu']}, beside {facts['cores']} cores of {facts['cpu']}.",
+        "gpu stacks": markdown([*header, "the same, if the CPU reuses `out`"], stacks, labels=2),
+        "gpu loops": markdown(
+            ["ns a grid", "mazevec", *rivals, "lead"],
+            (against_loops(*row) for row in loops.items()),
+        ),
+    }
+    rewrite(ROOT / "docs" / "gpu.md", built)
 
 
 if __name__ == "__main__":

@@ -189,3 +189,17 @@ def test_a_call_reads_back_once(emulated):
         emulated.read_backs.clear()
         call(walls, *arguments, **options)
         assert emulated.read_backs == [128]
+
+
+def test_few_chunks_are_tried_in_vain(emulated):
+    tried = []
+
+    def work(span):
+        tried.append(span)
+        if span.stop - span.start > 3:
+            raise emulated.OutOfMemoryError
+
+    chunks._shrink_to_fit(work, 1000, 400, 1)
+    done = [span for span in tried if span.stop - span.start <= 3]
+    assert sorted(item for span in done for item in range(1000)[span]) == list(range(1000))
+    assert len(tried) - len(done) < 10

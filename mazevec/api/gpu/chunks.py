@@ -169,6 +169,9 @@ def _shrink_to_fit(work: Callable[[slice], object], count: int, size: int, threa
     out_of_memory = load_cupy().cuda.memory.OutOfMemoryError
 
     def attempt(span: slice) -> None:
+        if spans:  # another has failed, and a failure costs CuPy a collection of garbage
+            spans.append(span)
+            return
         try:
             work(span)
         except out_of_memory:

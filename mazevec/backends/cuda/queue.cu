@@ -7,6 +7,8 @@
 // one. What was written of its field stays true. Each cell goes to TEAM threads, which split its moves.
 
 const int MOVES = KING ? 8 : 4, OWN_MOVES = MOVES / TEAM;
+// A wide wave would swamp global memory with atomics, so it first looks whether a bit is still set.
+const bool PEEK = !SHARED_BOARD && TEAM == 1;
 const u32 ARRIVED = 1u << 31;  // added to a level's count once the target has been taken from the ring
 
 // A word is skipped after every 32, or with 1024 columns a whole column would be on one memory bank.
@@ -59,7 +61,9 @@ __device__ inline i64 search(const Job& job, i64 item, u32* board, u32* ring, u3
             for (int m = 0; m < OWN_MOVES; m++) {
                 u32 next = cell + offset[m], bit = 1u << (next & 31);
                 bool wraps = sideways[m] && (cell + (sideways[m] > 0)) * reciprocal <= reciprocal - 1;
-                claimed[m] = next < cells && !wraps ? atomicAnd(&board[board_word(next)], ~bit) & bit : 0;
+                bool may = next < cells && !wraps;
+                if (PEEK) may = may && board[board_word(next)] & bit;
+                claimed[m] = may ? atomicAnd(&board[board_word(next)], ~bit) & bit : 0;
             }
             for (int m = 0; m < OWN_MOVES; m++) won += claimed[m] != 0;
             if (!won) continue;
