@@ -12,8 +12,6 @@ from mazevec.model.arguments import check_choice
 from mazevec.model.devices import DEVICES, Device, is_on_gpu
 from mazevec.model.map import Map, find_resident
 
-__all__ = ["Device", "on_any_device"]
-
 Call = TypeVar("Call", bound=Callable[..., Any])
 
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from mazevec.api.dispatch import Device, on_any_device
+from mazevec.api.dispatch import on_any_device
 from mazevec.api.ground import Ground, check_unit
 from mazevec.api.items import Items, Part, is_cell
 from mazevec.api.storage import Storage, check_limit
 from mazevec.errors import MazeError
 from mazevec.model.arguments import as_cell, check_choice
+from mazevec.model.devices import Device
 from mazevec.model.ends import ON_WALL, Indices, OnWall, find_place, is_on_wall, refuse_wall
 from mazevec.model.jobs import Fields
 from mazevec.model.map import Map

@@ -70,11 +70,7 @@ class Items:
             role: check_cells(cells, role, ground.grid.shape, ground.layers)
             for role, cells in ends.items()
         }
-        counts = {role: len(cells) for role, cells in self._given.items() if cells.ndim == 2}
-        if len({*counts.values()}) > 1:
-            raise MazeError("there are " + " but ".join(f"{n} {r}s" for r, n in counts.items()))
-        lengths = (ground.layers, *counts.values(), count)
-        self.batch = tuple(length for length in lengths if length is not None)[:1]
+        self.batch = find_batch(ground.layers, self._given, count)
         self.count = self.batch[0] if self.batch else 1
 
     def cut(self, span: slice) -> Part:
@@ -153,6 +149,16 @@ class Items:
     def unwrap(self, results: NDArray[Any]) -> Any:
         """Return an array with a row for each item in the shape that the caller expects."""
         return results if self.batch else results[0] if results.ndim > 1 else results.item()
+
+
+def find_batch(
+    layers: int | None, ends: Mapping[str, Any], count: int | None = None
+) -> tuple[int, ...]:
+    """Return `Items.batch`, given the cells of each role. Raise if their numbers differ."""
+    counts = {role: len(cells) for role, cells in ends.items() if cells.ndim == 2}
+    if len({*counts.values()}) > 1:
+        raise MazeError("there are " + " but ".join(f"{n} {r}s" for r, n in counts.items()))
+    return tuple(n for n in (layers, *counts.values(), count) if n is not None)[:1]
 
 
 def is_cell(value: Any) -> bool:

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.dispatch import Device, on_any_device
+from mazevec.api.dispatch import on_any_device
 from mazevec.api.ground import Ground
 from mazevec.api.items import Items, Part
 from mazevec.api.tables import RANGE_CELLS, answer, query_range
 from mazevec.errors import MazeError
 from mazevec.model.answers import Paths, Verdicts
+from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
 from mazevec.model.jobs import Fields, Queries
 from mazevec.model.labels import Downhill, LineUp, Marks, PathMasks, find_tolerance

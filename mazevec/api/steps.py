@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mazevec.api.dispatch import Device, on_any_device
+from mazevec.api.dispatch import on_any_device
 from mazevec.api.ground import Ground, check_unit
 from mazevec.api.items import is_cell
 from mazevec.api.solving import search_between
 from mazevec.api.tables import answer_call
 from mazevec.errors import MazeError
 from mazevec.model.arguments import check_choice
+from mazevec.model.devices import Device
 from mazevec.model.ends import ON_WALL, OnWall
 from mazevec.model.jobs import Queries
 from mazevec.model.map import Map

@@ -11,7 +11,7 @@ from mazevec.errors import MazeError
 from mazevec.formats.options import Options
 from mazevec.loading import loading
 from mazevec.model.ends import Indices
-from mazevec.model.grid import Grid, Rules
+from mazevec.model.grid import Grid
 from mazevec.model.map import map_on
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.thin import searched
@@ -24,9 +24,7 @@ def check_run(options: Options, flags: Collection[str], here: bool = True) -> No
     """
     with loading:
         from mazevec.api.gpu import routes
-    ndim = options.ndim or 2
-    movement = options.find_movement(ndim)
-    rules = Rules(ndim, movement.diagonal, movement.corners, bool(options.as_costs))
+    rules = options.find_rules()
     if unserved := [*flags, *[str(rules)] * (not routes.serves(rules))]:
         raise MazeError(
             f"--device cuda cannot do {' or '.join(unserved)}; leave it out to use the CPU"

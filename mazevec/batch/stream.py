@@ -15,7 +15,6 @@ from mazevec.formats.choice import TEXT_SUFFIXES, may_hold_many, suffix_of
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Single
 from mazevec.model.arguments import as_count
-from mazevec.model.grid import Rules
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution
 from mazevec.planning.plan import plan_search, runs_compiled
@@ -83,11 +82,8 @@ def _flatten(batches: Generator[Results, None, None], options: Options) -> Itera
 def make_settings(strategy: str, path: bool, budget: int | None, options: Options) -> Settings:
     """Check what would otherwise fail on every item."""
     find_strategy(strategy)
-    ndim = options.ndim or 2
-    movement = options.find_movement(ndim)
-    if movement.diagonal or options.as_costs or ndim == 3:
-        rules = Rules(ndim, movement.diagonal, movement.corners, bool(options.as_costs))
-        plan_search(strategy, Task(rules, (1,) * ndim), compile=False)
+    if not (rules := options.find_rules()).classic:
+        plan_search(strategy, Task(rules, (1,) * rules.ndim), compile=False)
     return Settings(strategy, path, None if budget is None else as_count(budget, "budget"), options)
 
 

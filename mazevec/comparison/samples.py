@@ -84,7 +84,7 @@ def _from_file(source: Source, most: int) -> Iterator[Sample]:
         series, at = parts[number], index - int(firsts[number])
         (maze,) = series.cut(at, at + 1)
         maze = _widen(maze) if isinstance(maze, Maze) else maze
-        rules = grid_of(maze).rules if isinstance(maze, Maze) else _asked_rules(options)
+        rules = grid_of(maze).rules if isinstance(maze, Maze) else options.find_rules()
         (bucket, length), map_name = series.published(at), None
         if isinstance(series, Queries):
             map_name = maps[0] if len(maps) == 1 else f"{name}, map {series.which[at] + 1}"
@@ -92,8 +92,3 @@ def _from_file(source: Source, most: int) -> Iterator[Sample]:
         if not as_published or options.start or options.goal:
             length = None
         yield Sample(maze, rules, name, name, index, bucket, map_name, length)
-
-
-def _asked_rules(options: Options) -> Rules:
-    movement = options.find_movement(ndim := options.ndim or 2)
-    return Rules(ndim, movement.diagonal, movement.corners, bool(options.as_costs))

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell, as_count, check_choice
+from mazevec.model.grid import Rules
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
@@ -86,6 +87,11 @@ class Options:
             given: dict[str, Any] = {"corners": self.corners, "pay": self.pay}
             movement = replace(movement, **{k: v for k, v in given.items() if v is not None})
         return as_movement(movement, ndim)
+
+    def find_rules(self) -> Rules:
+        """Return the rules that these options ask for, before any file is read."""
+        movement = self.find_movement(ndim := self.ndim or 2)
+        return Rules(ndim, movement.diagonal, movement.corners, bool(self.as_costs))
 
     def note_unapplied(self, applied: Collection[str]) -> list[str]:
         """Return a note on each option that is set, but had no meaning for any input of a run."""

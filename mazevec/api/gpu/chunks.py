@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mazevec.api.gpu.operands import Stack, check_rules, take_ends, to_host
+from mazevec.api.items import find_batch
 from mazevec.backends.cuda import intake
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import Array, current_device, load_cupy, own_stream
@@ -67,10 +68,7 @@ class Call:
         if self._marks and self._marks.shape not in (whole := self._walls.shape, self.shape):
             raise MazeError(f"nearest has shape {self._marks.shape}, but walls has {whole}")
         self._ends = {role: take_ends(cells, role, self._walls) for role, cells in ends.items()}
-        counts = {role: len(cells) for role, cells in self._ends.items() if cells.ndim == 2}
-        if len({*counts.values()}) > 1:
-            raise MazeError("there are " + " but ".join(f"{n} {r}s" for r, n in counts.items()))
-        self.batch = tuple(n for n in (self._walls.layers, *counts.values()) if n is not None)[:1]
+        self.batch = find_batch(self._walls.layers, self._ends)
         self.findings, self.farthest = intake.Findings(), 0
 
     def run(
