@@ -164,7 +164,7 @@ def flood(
     """
     records, waiting, height = strips.records, strips.waiting, strips.rows + 2
     max_cells, max_visits, allowance = limits
-    restart(strips, bits, base, origin, target)
+    restart(strips, bits, base, origin, target, _SWEEP_ROWS)
     target_at, target_bit, target_strip = locate(strips, target[0], target[1])
     target_row = target[0] + 1
     at, bit, _ = locate(strips, origin[0], origin[1])

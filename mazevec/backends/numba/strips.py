@@ -101,7 +101,7 @@ def _lay(strips: Strips, bits: Bits, base: int, strip: int, top: int, bottom: in
 
 @helper
 def _widen(strips: Strips, bits: Bits, base: int, upper: int, lower: int, strip: int) -> None:
-    upper, lower = max(upper - _SLACK, 0), min(lower + 1 + _SLACK, strips.rows + 2)
+    upper, lower = max(upper, 0), min(lower + 1, strips.rows + 2)
     for near in range(strip - 1, strip + 2):
         top, bottom = signed(strips.windows[near, 0]), signed(strips.windows[near, 1])
         if top == bottom:
@@ -120,18 +120,22 @@ def cover(strips: Strips, bits: Bits, base: int, upper: int, lower: int, strip: 
     top = max(windows[at - ONE, 0], windows[at, 0], windows[at + ONE, 0])
     bottom = min(windows[at - ONE, 1], windows[at, 1], windows[at + ONE, 1])
     if upper <= top or lower + 1 >= bottom:
-        _widen(strips, bits, base, upper, lower, strip)
+        _widen(strips, bits, base, upper - _SLACK, lower + _SLACK, strip)
 
 
 @inline
-def restart(strips: Strips, bits: Bits, base: int, origin: Cell, target: Cell) -> None:
-    """Forget the last search, and lay the rows around the next one's origin."""
+def restart(strips: Strips, bits: Bits, base: int, origin: Cell, target: Cell, reach: int) -> None:
+    """Forget the last search, and lay up to `reach` rows from the next one's origin to its target.
+
+    A short search needs no others, so these have no slack.
+    """
     for strip in range(strips.state[_FIRST], strips.state[_LAST] + 1):
         strips.windows[strip, 0] = strips.windows[strip, 1] = 0
     strips.state[_MIRRORED] = target[1] < origin[1]
     row, strip = origin[0] + 1, locate(strips, origin[0], origin[1])[2]
     strips.state[_FIRST] = strips.state[_LAST] = strip
-    _widen(strips, bits, base, row, row, strip)
+    end = min(max(target[0] + 1, row - reach), row + reach)
+    _widen(strips, bits, base, min(row, end) - 1, max(row, end) + 1, strip)
 
 
 def find_reached(strips: Strips, grid: Grid) -> Mask:
