@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.api.dispatch import on_any_device
 from mazevec.api.ground import Ground, check_unit
-from mazevec.api.items import Items, Part, is_cell
+from mazevec.api.items import Items, Part
+from mazevec.api.lone import find_lone_places
 from mazevec.api.storage import Storage, check_limit
 from mazevec.errors import MazeError
-from mazevec.model.arguments import as_cell, check_choice
 from mazevec.model.devices import Device
-from mazevec.model.ends import ON_WALL, Indices, OnWall, find_place, is_on_wall, refuse_wall
+from mazevec.model.ends import Indices, OnWall, is_on_wall, refuse_wall
 from mazevec.model.jobs import Fields
 from mazevec.model.map import Map
 from mazevec.model.masks import as_grids, as_mask
@@ -117,7 +117,9 @@ def _fill(
     if (source is None) == (nearest is None):
         raise MazeError("give either a source or nearest=mask")
     whole = (farthest := check_limit(limit)) == math.inf
-    if whole and out is None and (fields := _one_field(ground, source, on_wall, workers)):
+    lone = whole and out is None and find_lone_places(ground.grid, source, source, on_wall, workers)
+    if lone:
+        fields = Fields(ground.grid, np.zeros(1, np.int64), np.array(lone[:1]))
         return storage.convert(fill_fields(fields)[0])
     items = Items(ground, on_wall) if source is None else Items(ground, on_wall, source=source)
     one, native = ground.grid.shape, storage.is_native(ground.grid.rules.unit)
@@ -143,8 +145,8 @@ def _fill(
 
     if out is None and not items.batch:  # the kernel may know a cheaper place for one field
         count_workers(workers, compiled=False)  # only to check it
-        lone: NDArray[Any] = fill(items.cut(slice(0, 1)), None)[0]
-        return lone
+        field: NDArray[Any] = fill(items.cut(slice(0, 1)), None)[0]
+        return field
     out = np.empty((*items.batch, *one), storage.dtype) if out is None else out
     stack = np.asarray(out) if items.batch else np.asarray(out)[None]
     in_place = native and stack.flags.carray and masks is None and whole
@@ -153,19 +155,6 @@ def _fill(
     threads = items.count_threads(workers, None, _WORD_GAIN if dilates(ground.grid.rules) else 1)
     items.run(lambda part: fill(part, stack[part.span]), cells, threads)
     return out
-
-
-def _one_field(ground: Ground, source: Any, on_wall: OnWall, workers: int | None) -> Fields | None:
-    """Return the job of a call that plainly has one source, without the cost of arrays of ends."""
-    if ground.layers is not None or not is_cell(source):
-        return None
-    try:
-        place = find_place(ground.grid, as_cell(source, "source", len(ground.shape)), "source")
-    except MazeError:  # `Items` has the words for it, or the leave to pass over it
-        return None
-    check_choice(on_wall, "on_wall", ON_WALL)
-    count_workers(workers, compiled=False)  # only to check it
-    return Fields(ground.grid, np.zeros(1, np.int64), np.array([place]))
 
 
 def _as_masks(nearest: ArrayLike, ground: Ground) -> NDArray[Any]:

@@ -107,15 +107,13 @@ def search_between(
         reached = np.arange(grid.cells).reshape(grid.shape) == start if watch else None
         return 0, 0.0, cells, strategy, 0, False, reached
 
-    if plan.direct and not watch:
-        expanded, reached = 0, None
-        for answer_one, may_give_up, offer in plan.direct:  # noqa: B007 (the last one is wanted)
-            steps, expanded, cells = answer_one(
-                grid, start, goal, path, expanded, limit, may_give_up
-            )
+    if (direct := plan.direct) and not watch:
+        expanded, reached, compiled = 0, None, True
+        for answer_one, ran in direct:  # noqa: B007 (the last one is wanted)
+            steps, expanded, cells = answer_one(grid, start, goal, expanded, limit)
             if steps != UNFINISHED:
                 break
-        cost, cells = float(steps), cells if path else None
+        cost = float(steps)
     else:
         table = np.empty(1, QUERY)
         table[0] = 0, start, goal, UNFINISHED, 0, 0, 0.0
@@ -123,12 +121,12 @@ def search_between(
         _, _, _, steps, expanded, _, cost = table.item()
         cost = float(steps) if grid.rules.unit else cost
         cells, reached = queries.cells() if path else None, queries.reached
+        ran, compiled = KERNEL_STRATEGIES.get(offer.name, strategy), offer.compiled
     if steps < 0:
         if steps == OVER_BUDGET:
             raise exceed(strategy, limit)
         cost, cells = math.inf, None
-    ran = KERNEL_STRATEGIES.get(offer.name, strategy)
-    return steps, cost, cells, ran, expanded, offer.compiled, reached
+    return steps, cost, cells if path else None, ran, expanded, compiled, reached
 
 
 def exceed(strategy: str, budget: int) -> BudgetExceeded:

@@ -3,25 +3,21 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.dispatch import on_any_device
+from mazevec.api.dispatch import is_on_host, send
 from mazevec.api.ground import Ground, check_unit
-from mazevec.api.items import is_cell
+from mazevec.api.lone import find_lone_places
 from mazevec.api.solving import search_between
 from mazevec.api.tables import answer_call
-from mazevec.errors import MazeError
-from mazevec.model.arguments import check_choice
 from mazevec.model.devices import Device
-from mazevec.model.ends import ON_WALL, OnWall
+from mazevec.model.ends import OnWall
+from mazevec.model.grid import CLASSIC, Grid
 from mazevec.model.jobs import Queries
 from mazevec.model.map import Map
-from mazevec.model.maze import find_plain_places, maze_on, places_of
 from mazevec.model.movement import Movement
-from mazevec.threads import count_workers
 
 
-@on_any_device
 def count_steps(
     walls: ArrayLike | Map,
     start: ArrayLike,
@@ -53,12 +49,9 @@ def count_steps(
     >>> count_steps([[0, 1, 0], [0, 0, 0]], (0, 0), [(0, 2), (1, 0)])
     array([4, 1])
     """
-    ground = Ground.of(walls, movement)
-    check_unit(ground.grid.rules, "count_steps")
-    if found := _answer_one(ground, start, goal, strategy, on_wall, workers):
-        return found[0]
-    options = strategy, on_wall, workers
-    return answer_call(ground, start, goal, *options, np.int64, lambda done: done.table["steps"])
+    if device is not None or not is_on_host(walls):  # `on_any_device` would show in a short query
+        return send(count_steps, **locals())
+    return _answer(walls, start, goal, strategy, on_wall, workers, movement, True)
 
 
 def least_cost(
@@ -81,30 +74,32 @@ def least_cost(
     >>> least_cost(Map(costs=[[1, 9, 1], [1, 2, 1]]), (0, 0), [(0, 2), (0, 1)])
     array([5., 9.])
     """
-    ground = Ground.of(walls, movement)
-    if found := _answer_one(ground, start, goal, strategy, on_wall, workers):
-        return found[1]
-    return answer_call(ground, start, goal, strategy, on_wall, workers, np.float64, Queries.costs)
+    return _answer(walls, start, goal, strategy, on_wall, workers, movement, False)
 
 
-def _answer_one(
-    ground: Ground, start: Any, goal: Any, strategy: str, on_wall: OnWall, workers: int | None
-) -> tuple[Any, ...] | None:
-    """Answer a call that plainly has one query, which on a `Map` costs less than arrays of ends.
+def _answer(
+    walls: ArrayLike | Map,
+    start: ArrayLike,
+    goal: ArrayLike,
+    strategy: str,
+    on_wall: OnWall,
+    workers: int | None,
+    movement: Movement | str | None,
+    in_steps: bool,
+) -> Any:
+    """Do `count_steps` or `least_cost`. On a `Map`, one query needs no `Ground`, nor its cost."""
+    if type(walls) is Map and movement is None and isinstance(grid := walls._grid, Grid):
+        ground = None
+    else:
+        grid = (ground := Ground.of(walls, movement)).grid
+    if in_steps and grid.rules is not CLASSIC:
+        check_unit(grid.rules, "count_steps")
+    if places := find_lone_places(grid, start, goal, on_wall, workers):
+        return search_between(grid, places, strategy)[0 if in_steps else 1]
+    dtype, read = (np.int64, _read_steps) if in_steps else (np.float64, Queries.costs)
+    ground = ground or Ground.of(walls, None)
+    return answer_call(ground, start, goal, strategy, on_wall, workers, dtype, read)
 
-    Return the fields of its `Outcome`, which begin with the steps and the cost.
-    """
-    grid = ground.grid
-    if ground.layers is not None:
-        return None
-    if not (places := find_plain_places(grid, start, goal)):
-        if not (is_cell(start) and is_cell(goal)):
-            return None
-        try:
-            places = places_of(maze_on(grid, start, goal))
-        except MazeError:  # `answer_call` has the words for it, or the leave to pass over it
-            return None
-    if on_wall is not ON_WALL[0] or workers is not None:  # the defaults need no check
-        check_choice(on_wall, "on_wall", ON_WALL)
-        count_workers(workers, compiled=False)
-    return search_between(grid, places, strategy)
+
+def _read_steps(done: Queries) -> NDArray[np.int64]:
+    return done.table["steps"]

@@ -14,6 +14,12 @@ from mazevec.model.maze import Maze
 from mazevec.planning.plan import run_kernel
 
 
+def _solve_both_ways(maze: Maze, strategy: str = "auto") -> None:
+    """On a `Map`, some searches have one kernel for a lone count and another for all else."""
+    for path in (False, True):
+        solve(maze, strategy=strategy, path=path)
+
+
 def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     """Return each call with a label."""
     walls = np.zeros((5, 5), np.bool_)
@@ -35,12 +41,14 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
         "paths in volumes": ("auto", volume),
     }
     exercises: list[tuple[str, Callable[[], object]]] = [
-        (label, partial(solve, Maze(ground), strategy=name))
+        (label, partial(_solve_both_ways, Maze(ground), name))
         for label, (name, ground) in searches.items()
     ]
     for side in (5, 64, 65):
         square = np.zeros((side, side), np.bool_)
-        exercises.append((f"paths on maps {side} wide", partial(solve, Maze(Map(square)))))
+        exercises.append(
+            (f"paths on maps {side} wide", partial(_solve_both_ways, Maze(Map(square))))
+        )
         exercises.append((f"lone paths {side} wide", partial(solve, Maze(square))))
     exercises.append(("lone corridors", partial(solve, Maze(square), strategy="flat-queue")))
     exercises.append(("packing", partial(Map, np.zeros((200, 200), np.bool_))))

@@ -4,6 +4,8 @@ import operator
 from collections.abc import Collection
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from mazevec.errors import MazeError
 
 Cell: TypeAlias = tuple[int, ...]  # (row, col), or (floor, row, col) in a volume
@@ -14,8 +16,9 @@ _CELL_FORMS = {2: "a (row, col) pair of integers", 3: "three integers (floor, ro
 
 def as_cell(value: Any, role: str, ndim: int = 2) -> Cell:
     """Return `value` as a tuple of `ndim` Python integers."""
+    whole = type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind in "iu"
     try:
-        cell = tuple(map(operator.index, value))
+        cell = tuple(value.tolist() if whole else map(operator.index, value))  # a third of the time
     except TypeError:
         cell = ()
     if len(cell) != ndim:

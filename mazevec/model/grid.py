@@ -59,6 +59,7 @@ class Grid:
 
     __slots__ = (
         "_kept",
+        "_octets",
         "_walls",
         "bits",
         "cells",
@@ -85,6 +86,7 @@ class Grid:
             weighted = costs is not None and not costs.cheapest == costs.dearest == 1
             self.rules = Rules(len(shape), movement.diagonal, movement.corners, weighted)
         self._walls: Mask | None = None
+        self._octets: memoryview | None = None
         self._kept: dict[Callable[[Grid], Any], list[Any]] | None = None
 
     @property
@@ -120,8 +122,11 @@ class Grid:
 
     def are_open(self, first: int, second: int) -> bool:
         """Say whether neither of two places on a lone grid is a wall."""
-        word = self.bits.item
-        return not (word(first >> 6) >> (first & 63) & 1 or word(second >> 6) >> (second & 63) & 1)
+        if (octets := self._octets) is None:  # Python reads a view in half the time of an array
+            octets = self.bits.data.cast("B")
+            if self._kept is not None:
+                self._octets = octets
+        return not (octets[first >> 3] >> (first & 7) | octets[second >> 3] >> (second & 7)) & 1
 
     def unpack(self) -> Mask:
         """Return the walls as a fresh array."""

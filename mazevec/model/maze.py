@@ -9,7 +9,7 @@ from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.ends import find_place
 from mazevec.model.grid import Grid
-from mazevec.model.map import Map, describe, find_resident, grid_of_map, map_on
+from mazevec.model.map import Map, describe, grid_of_map, map_on
 from mazevec.model.masks import Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
 from mazevec.model.small_grid import MOST_CELLS, SmallGrid
@@ -51,14 +51,16 @@ class Maze:
             else:
                 self._place(Grid(pack_bits(array), array.shape, None, rules), start, goal, name)
             return
-        grid = grid_of_map(walls, movement)
+        grid = walls._grid
+        if movement is not None or not isinstance(grid, Grid):
+            grid = grid_of_map(walls, movement)
         if grid.layers is not None:
             raise MazeError(
                 f"a Maze is one grid, but this Map is a stack of {grid.layers}; "
                 "for a volume, make it with ndim=3"
             )
         self._place(grid, start, goal, name)
-        if not find_resident(walls) and (movement is None or grid is grid_of_map(walls)):
+        if grid is walls._grid:
             self._map = walls
 
     def _place(self, grid: Grid, start: Any, goal: Any, name: str) -> None:
@@ -127,13 +129,20 @@ def find_plain_places(grid: Grid, start: Any, goal: Any) -> tuple[int, int] | No
 
     On a small grid, converting the ends and naming their faults would take longer than the search.
     """
-    if type(start) is type(goal) is tuple and len(start) == len(goal) == len(grid.shape) == 2:
-        (rows, cols), (a, b), (c, d) = grid.shape, start, goal
-        whole = type(a) is type(b) is type(c) is type(d) is int
-        if whole and 0 <= a < rows and 0 <= b < cols and 0 <= c < rows and 0 <= d < cols:
-            first, last = a * cols + b, c * cols + d
-            if grid.are_open(first, last):
-                return first, last
+    if type(start) is not tuple or type(goal) is not tuple:
+        return None
+    try:
+        rows, cols = grid.shape
+        a, b = start
+        c, d = goal
+    except ValueError:
+        return None
+    if not (type(a) is int and type(b) is int and type(c) is int and type(d) is int):
+        return None
+    if 0 <= a < rows and 0 <= b < cols and 0 <= c < rows and 0 <= d < cols:
+        first, last = a * cols + b, c * cols + d
+        if grid.are_open(first, last):
+            return first, last
     return None
 
 

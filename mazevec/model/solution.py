@@ -74,10 +74,21 @@ class _Draft:
     __slots__ = Solution.__slots__
 
 
-def make_solution(*values: object) -> Solution:
+def make_solution(
+    steps: int | None,
+    path: Path | None,
+    strategy: str | None,
+    expanded: int | None,
+    source: str | None,
+    index: int | None,
+    error: str | None,
+    cost: float | None,
+) -> Solution:
     """Make a solution of all its fields in order."""
     it: Any = _Draft()
-    it.steps, it.path, it.strategy, it.expanded, it.source, it.index, it.error, it.cost = values
+    it.steps, it.path, it.strategy = steps, path, strategy
+    it.expanded, it.source, it.index = expanded, source, index
+    it.error, it.cost = error, cost
     it.__class__ = Solution
     solution: Solution = it
     return solution

@@ -9,7 +9,7 @@ from mazevec.model.jobs import UNLIMITED, Fields, Queries
 from mazevec.model.masks import packers
 from mazevec.planning import auto, bulk
 from mazevec.planning.backends import Offer, can_compile, find_kernel
-from mazevec.planning.strategies import find_budget, find_strategy, list_able
+from mazevec.planning.strategies import KERNEL_STRATEGIES, find_budget, find_strategy, list_able
 from mazevec.planning.task import Task
 
 
@@ -17,13 +17,13 @@ class Plan(NamedTuple):
     """Kernels that take a job in turn. Each but the last may leave work to the next.
 
     Attributes:
-        direct: If every kernel can take one query with no table: each one's `answer_one`, whether
-            it may give up, and its offer.
+        direct: From `plan_one_search`, if every kernel can take one query with no table: each
+            one's function for that, and the strategy that its answers name.
         budget: From `plan_one_search`: the strategy's own.
     """
 
     offers: tuple[Offer, ...]
-    direct: tuple[tuple[Any, bool, Offer], ...] = ()
+    direct: tuple[tuple[Any, str], ...] = ()
     budget: int = UNLIMITED
 
     def run(self, job: Queries | Fields) -> Offer:
@@ -54,8 +54,15 @@ def plan_one_search(
     strategy: str, rules: Rules, shape: tuple[int, ...], trace: bool, one_off: bool, compile: bool
 ) -> Plan:
     """Do `plan_search` for one query on a lone grid, in the least time that a look-up takes."""
-    plan = plan_search(strategy, Task(rules, shape, trace, one_off=one_off), compile)
-    return plan._replace(budget=find_budget(strategy))
+    offers = plan_search(strategy, Task(rules, shape, trace, one_off=one_off), compile).offers
+    binds: list[Any] = [getattr(offer.kernel, "bind", None) for offer in offers]
+    if not all(binds):
+        return Plan(offers, (), find_budget(strategy))
+    direct = (
+        (bind(shape, trace, offer is not offers[-1]), KERNEL_STRATEGIES.get(offer.name, strategy))
+        for bind, offer in zip(binds, offers, strict=True)
+    )
+    return Plan(offers, tuple(direct), find_budget(strategy))
 
 
 @functools.lru_cache(1024)
@@ -81,8 +88,7 @@ def make_plan(names: tuple[str, ...], compile: bool) -> Plan:
     assert len(offers) == len(names), f"no back end offers one of {names}"
     if not packers and offers[0].compiled and (packer := find_kernel("pack", True)):
         packers.append(packer.kernel)
-    direct = tuple((getattr(o.kernel, "answer_one", None), o is not offers[-1], o) for o in offers)
-    return Plan(offers, direct if all(answer_one for answer_one, _, _ in direct) else ())
+    return Plan(offers)
 
 
 def run_kernel(name: str, job: object, *, compile: bool) -> bool:

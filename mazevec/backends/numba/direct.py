@@ -1,8 +1,12 @@
 """Kernels that also take one query directly, where handling a table would outlast the search.
 
-The query is the only row of a table, in the same compiled loop as any other. That table is used
-again and again, or is made in compiled code with the rest of the work space. Numba's look at the
-types of the arguments is skipped too, since they never change.
+There are three ways in, and all run the same compiled search:
+
+    alone    where the grid keeps no work space: compiled code makes that, and a table of one row
+    count    where nothing need be allocated, not even a path: calls the search with no table
+    a row    otherwise: a spare table of one row goes to the loop, like any other table
+
+Numba's look at the types of the arguments is skipped too, since they never change.
 """
 
 import struct
@@ -11,16 +15,22 @@ from typing import Any, Self
 
 import numba
 import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-from mazevec.backends.layout import lay_out
-from mazevec.backends.numba.jit import kernel, routine
+from mazevec.backends.layout import Layout, lay_out
+from mazevec.backends.numba.jit import counts_references, kernel, light_kernel, routine
 from mazevec.backends.numba.packing import as_bits
 from mazevec.backends.numba.table import LARGE_GRID, answer_all
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import QUERY, UNFINISHED, UNLIMITED, Queries
+from mazevec.model.jobs import OVER_BUDGET, QUERY, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
 from mazevec.model.small_grid import SmallGrid
 from mazevec.model.solution import Path
+
+# From a grid, two places, the work that was spent before and the budget, to the steps, all the
+# work, and the path's cells if they are wanted.
+AnswerOne = Callable[[Grid, int, int, int, int], tuple[int, int, Path | None]]
 
 _MISSES = 16  # see `table`; these searches give up soon, so a miss costs little
 _write_row = struct.Struct("5q").pack_into  # the fields of a `QUERY` up to `expanded`
@@ -35,6 +45,43 @@ def _make_row() -> tuple[Any, Any]:
 
 def _allow_all(cells: int) -> int:
     return UNLIMITED
+
+
+def _reserve_query(_: Any) -> Any:
+    record = numba.from_dtype(QUERY)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(record), zfill=True)
+
+    return record(), generate
+
+
+_intrinsic: Any = intrinsic
+_blank_query = _intrinsic(_reserve_query)  # on the stack, so it must not outlive its caller
+
+
+def _compile_count(loop: Any) -> Callable[..., Any]:
+    """Return a kernel that does for one query what `loop` does for a row, short of the path."""
+    kind, search = loop.kind, loop.search
+
+    def count(
+        fields: Any,
+        sizes: Any,
+        bits: Bits,
+        start: int,
+        goal: int,
+        spent: int,
+        budget: int,
+        allowance: int,
+    ) -> tuple[int, int, None]:
+        space, layout, query = kind(*fields), Layout(*sizes), _blank_query()
+        query.start, query.goal, query.steps, query.expanded = start, goal, UNFINISHED, spent
+        steps, expanded, _ = search(space, layout, bits, query, budget - spent, allowance)
+        query.expanded += expanded
+        return OVER_BUDGET if query.expanded > budget else steps, query.expanded, None
+
+    count.__module__, count.__qualname__ = loop.__module__, "count"  # its name in the cache
+    return light_kernel(count)
 
 
 def _compile_alone(make_fields: Callable[[int, int], Any], loop: Any) -> Callable[..., Any]:
@@ -88,12 +135,10 @@ class Search:
         make_tracing: Makes the work space for paths, if that is another.
     """
 
-    __slots__ = ("_allow", "_alone", "_entry", "_find_reached", "_loop", "_makers", "_small")
-
     def __init__(
         self,
         make: Callable[[Grid], Any],
-        loop: Callable[..., Any],
+        loop: Any,
         find_reached: Callable[[Any, Grid], Mask] | None,
         allow: Callable[[int], int] = _allow_all,
         alone: Callable[..., Any] | None = None,
@@ -102,6 +147,7 @@ class Search:
         self._makers, self._loop = (make, make_tracing or make), loop
         self._find_reached, self._allow = find_reached, allow
         self._entry, self._alone = _Entry(loop), alone and _Entry(alone)
+        self._count = None if counts_references(loop.search) else _Entry(_compile_count(loop))
         self._small: _Entry | None = None
 
     @classmethod
@@ -130,38 +176,47 @@ class Search:
         make, allowance = self._makers[bool(queries.trace)], self._allow(queries.grid.cells)
         return answer_all(queries, make, self._loop, self._find_reached, allowance, _MISSES)
 
-    def answer_one(
+    def bind(self, shape: tuple[int, ...], trace: bool, may_give_up: bool) -> AnswerOne:
+        """Return the search for one query, having settled all that a grid's shape decides."""
+        layout, make = lay_out(shape), self._makers[trace]
+        allowance = self._allow(layout.cells) if may_give_up else UNLIMITED
+        alone, small, count = self._alone, self._small, None if trace else self._count
+
+        def answer_one(grid: Grid, start: int, goal: int, spent: int, budget: int) -> Any:
+            if alone and not grid.keeps:
+                if small and type(grid) is SmallGrid:
+                    return small.call(
+                        grid.octets, shape, start, goal, trace, spent, budget, allowance
+                    )
+                return alone.call(grid.bits, shape, start, goal, trace, spent, budget, allowance)
+            space = grid.borrow(make)
+            if count:
+                found = count.call(space, layout, grid.bits, start, goal, spent, budget, allowance)
+            else:
+                settings = +trace, 0, budget, allowance, 1, 0
+                found = self._answer_row(space, layout, grid.bits, start, goal, spent, settings)
+            if found[0] != UNFINISHED or grid.cells <= LARGE_GRID:
+                grid.give_back(make, space)
+            return found
+
+        return answer_one
+
+    def _answer_row(
         self,
-        grid: Grid,
+        space: Any,
+        layout: Layout,
+        bits: Bits,
         start: int,
         goal: int,
-        trace: bool,
         spent: int,
-        budget: int,
-        may_give_up: bool,
+        settings: Any,
     ) -> tuple[int, int, Path]:
-        """Return the steps, the work with what was `spent` before, and the path's cells, if any."""
-        allowance = self._allow(grid.cells) if may_give_up else UNLIMITED
-        if self._alone and not grid.keeps:
-            walls: Bits | bytes
-            if self._small and type(grid) is SmallGrid:
-                entry, walls = self._small, grid.octets
-            else:
-                entry, walls = self._alone, grid.bits
-            found: tuple[int, int, Path] = entry.call(
-                walls, grid.shape, start, goal, trace, spent, budget, allowance
-            )
-            return found
         try:
             table, fields = row = _spare_rows.pop()  # atomic, so each thread gets its own
         except IndexError:
             table, fields = row = _make_row()
         _write_row(fields, 0, 0, start, goal, UNFINISHED, spent)
-        space, layout = grid.borrow(make := self._makers[trace]), lay_out(grid.shape)
-        settings = +trace, 0, budget, allowance, 1, 0
-        _, finished, cells = self._entry.call(space, layout, grid.bits, table, 0, settings)
-        if finished or grid.cells <= LARGE_GRID:
-            grid.give_back(make, space)
+        _, _, cells = self._entry.call(space, layout, bits, table, 0, settings)
         found = fields[_STEPS], fields[_EXPANDED], cells
         _spare_rows.append(row)
         return found

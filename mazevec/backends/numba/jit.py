@@ -16,11 +16,21 @@ F = TypeVar("F", bound=Callable[..., Any])
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **options: bool) -> F:
     """Compile an entry point, for Python to call. It runs without the GIL, and is cached."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
     compiled._cache = KernelCache(function)
     return cast(F, compiled)
+
+
+def light_kernel(function: F) -> F:
+    """Compile a kernel that counts no references, and so takes an array in a tenth of the time.
+
+    It has the limits of a `helper`.
+    """
+    return kernel(function, _nrt=False)
 
 
 def routine(function: F) -> F:
@@ -39,6 +49,11 @@ def helper(function: F) -> F:
 def inline(function: F) -> F:
     """Compile a helper into each caller, so that constant arguments specialise it."""
     return cast(F, numba.njit(_nrt=False, forceinline=True, **_INNER)(function))
+
+
+def counts_references(compiled: Any) -> bool:
+    """Say whether a compiled function is a `routine`, which a helper cannot call."""
+    return bool(compiled.targetoptions.get("_nrt", True))
 
 
 def share(*functions: Callable[..., Any], allocate: bool = False) -> None:

@@ -83,7 +83,9 @@ def compile_loop(
         return row, finished, cells[:used]
 
     loop.__module__, loop.__qualname__ = search.__module__, "loop"  # its name in the cache
-    return kernel(loop)
+    compiled: Any = kernel(loop)
+    compiled.kind, compiled.search = kind, search  # for `direct.py`
+    return compiled  # type: ignore[no-any-return]
 
 
 def answer_all(
