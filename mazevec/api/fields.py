@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.api.dispatch import on_any_device
+from mazevec.api.field_checks import check_apart, check_nearest, check_out, check_sources
 from mazevec.api.ground import Ground, check_unit
 from mazevec.api.items import Items, Part
 from mazevec.api.lone import find_lone_places
 from mazevec.api.storage import Storage, check_limit
-from mazevec.errors import MazeError
 from mazevec.model.devices import Device
 from mazevec.model.ends import Indices, OnWall, is_on_wall, refuse_wall
 from mazevec.model.jobs import Fields
@@ -72,7 +72,7 @@ def distance_field(
     ground = Ground.of(walls, movement)
     check_unit(ground.grid.rules, "distance_field")
     storage = Storage.of(dtype, unreachable, out, costs=False)
-    _check_apart(out, walls, nearest)
+    check_apart(out, (walls, nearest))
     return _fill(ground, source, nearest, limit, storage, out, on_wall, workers)
 
 
@@ -100,7 +100,7 @@ def cost_field(
            [ 1.,  3., inf]])
     """
     ground, storage = Ground.of(walls, movement), Storage.of(dtype, unreachable, out, costs=True)
-    _check_apart(out, walls, nearest)
+    check_apart(out, (walls, nearest))
     return _fill(ground, source, nearest, limit, storage, out, on_wall, workers)
 
 
@@ -114,8 +114,7 @@ def _fill(
     on_wall: OnWall,
     workers: int | None,
 ) -> NDArray[Any]:
-    if (source is None) == (nearest is None):
-        raise MazeError("give either a source or nearest=mask")
+    check_sources(source, nearest)
     whole = (farthest := check_limit(limit)) == math.inf
     lone = whole and out is None and find_lone_places(ground.grid, source, source, on_wall, workers)
     if lone:
@@ -124,8 +123,7 @@ def _fill(
     items = Items(ground, on_wall) if source is None else Items(ground, on_wall, source=source)
     one, native = ground.grid.shape, storage.is_native(ground.grid.rules.unit)
     masks = None if nearest is None else _as_masks(nearest, ground)
-    if out is not None and out.shape != (*items.batch, *one):
-        raise MazeError(f"out has shape {out.shape}, but the result has {(*items.batch, *one)}")
+    check_out(out, (*items.batch, *one))
 
     def fill(part: Part, room: NDArray[Any] | None) -> NDArray[Any]:
         sources = part.to_sources() if masks is None else _find_marks(part, masks, on_wall, items)
@@ -161,8 +159,7 @@ def _as_masks(nearest: ArrayLike, ground: Ground) -> NDArray[Any]:
     """Return a mask for each grid."""
     one = ground.grid.shape
     masks = as_grids(nearest, "nearest", ndim=len(one), stack=True)
-    if masks.shape not in (ground.shape, one):
-        raise MazeError(f"nearest has shape {masks.shape}, but walls has {ground.shape}")
+    check_nearest(masks.shape, ground.shape, one)
     return np.broadcast_to(masks, (1, *one) if ground.layers is None else ground.shape)
 
 
@@ -176,9 +173,3 @@ def _find_marks(part: Part, masks: NDArray[Any], on_wall: OnWall, items: Items) 
         item = part.span.start + int(field[at]) if items.batch else None
         raise refuse_wall("nearest", place[at], part.grid.shape, item, bool(mostly))
     return marked[~walled]
-
-
-def _check_apart(out: NDArray[Any] | None, *inputs: Any) -> None:
-    arrays = (given for given in inputs if isinstance(given, np.ndarray))
-    if out is not None and any(np.shares_memory(out, array) for array in arrays):
-        raise MazeError("out shares memory with an input, which it would overwrite")

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from mazevec.api.field_checks import check_apart, check_out, check_sources
 from mazevec.api.gpu.chunks import Call, Chunk
 from mazevec.api.storage import Storage, check_limit
 from mazevec.backends.cuda import labels
 from mazevec.backends.cuda.libraries import Home, borrow, is_writeable
 from mazevec.backends.cuda.runtime import Array, load_cupy
 from mazevec.backends.cuda.waves import Job
-from mazevec.errors import MazeError
 from mazevec.model.devices import Unable, is_on_gpu
 from mazevec.model.masks import MAX_CELLS
 from mazevec.planning.gpu import search
@@ -40,8 +40,7 @@ def distance_field(
     out: Any,
     **arguments: Any,
 ) -> Any:
-    if (source is None) == (nearest is None):
-        raise MazeError("give either a source or nearest=mask")
+    check_sources(source, nearest)
     most = int(min(check_limit(limit), MAX_CELLS))
     call = Call(
         home, nearest=nearest, **arguments, **({} if source is None else {"source": source})
@@ -49,8 +48,7 @@ def distance_field(
     room = _take_out(home, out, [arguments["walls"], nearest])
     sample = np.empty(0, room.dtype) if home and room is not None else room
     storage = Storage.of(dtype, unreachable, sample, costs=False)
-    if room is not None and room.shape != (wanted := (*call.batch, *call.shape)):
-        raise MazeError(f"out has shape {room.shape}, but the result has {wanted}")
+    check_out(room, (*call.batch, *call.shape))
     native = storage.is_native(unit=True)
     direct = native and (room is None or not home or room.flags.c_contiguous)
 
@@ -108,10 +106,9 @@ def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
             "with walls on a GPU, out must be a PyTorch or CuPy array there; "
             "device='cpu' fills one on the host"
         )
-    if home:
-        out, inputs = borrow(out, "out"), [borrow(x, "an input") for x in inputs if is_on_gpu(x)]
-    cupy = load_cupy()
-    kind, shares = (cupy.ndarray, cupy.may_share_memory) if home else (np.ndarray, np.shares_memory)
-    if any(isinstance(given, kind) and shares(out, given) for given in inputs):
-        raise MazeError("out shares memory with an input, which it would overwrite")
+    if not home:
+        check_apart(out, inputs)
+        return out
+    out, inputs = borrow(out, "out"), [borrow(x, "an input") for x in inputs if is_on_gpu(x)]
+    check_apart(out, inputs, (cupy := load_cupy()).ndarray, cupy.may_share_memory)
     return out

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from mazevec.api.field_checks import check_nearest
 from mazevec.api.gpu.operands import Stack, check_rules, take_ends, to_host
 from mazevec.api.items import find_batch
 from mazevec.backends.cuda import intake
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import Array, current_device, load_cupy, own_stream
 from mazevec.backends.cuda.waves import Job
-from mazevec.errors import MazeError
 from mazevec.model.arguments import check_choice
 from mazevec.model.ends import ON_WALL, OnWall, check_cells, refuse_wall
 from mazevec.model.grid import Rules
@@ -65,8 +65,8 @@ class Call:
         check_rules(rules)
         self.king, self.shape = rules.diagonal is not None, self._walls.shape[-2:]
         self._marks = None if nearest is None else Stack.of(nearest, "nearest")
-        if self._marks and self._marks.shape not in (whole := self._walls.shape, self.shape):
-            raise MazeError(f"nearest has shape {self._marks.shape}, but walls has {whole}")
+        if self._marks:
+            check_nearest(self._marks.shape, self._walls.shape, self.shape)
         self._ends = {role: take_ends(cells, role, self._walls) for role, cells in ends.items()}
         self.batch = find_batch(self._walls.layers, self._ends)
         self.findings, self.farthest = intake.Findings(), 0

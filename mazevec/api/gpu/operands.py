@@ -14,6 +14,7 @@ from mazevec.model.devices import Unable, is_on_gpu
 from mazevec.model.ends import check_cells
 from mazevec.model.grid import Rules
 from mazevec.model.masks import as_grids, as_mask, pack_bits
+from mazevec.planning.fields import dilates
 
 
 class Stack(NamedTuple):
@@ -77,7 +78,7 @@ def take_ends(value: Any, role: str, walls: Stack) -> Any:
 
 def check_rules(rules: Rules) -> None:
     """Raise unless the kernels know these moves."""
-    if rules.ndim != 2 or not rules.unit or rules.minds_corners:
+    if not dilates(rules):
         raise Unable(
             f"the GPU cannot search {rules}, but only straight and king moves in two dimensions "
             "with no costs; the CPU can, with device='cpu' or least_cost and cost_field"

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from mazevec.api.gpu import calls
-from mazevec.api.gpu.operands import check_rules, to_host
+from mazevec.api.gpu.operands import to_host
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import load_cupy
 from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
 from mazevec.model.grid import Rules
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
+from mazevec.planning.fields import dilates
 
 
 def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str, Any]) -> Any:
@@ -41,11 +42,7 @@ def _copy_to_host(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def serves(rules: Rules) -> bool:
     """Say whether the kernels know these moves."""
-    try:
-        check_rules(rules)
-    except Unable:
-        return False
-    return True
+    return dilates(rules)
 
 
 def check_gpu() -> None:
