@@ -18,7 +18,8 @@ from mazevec.model.jobs import Fields
 from mazevec.model.map import Map
 from mazevec.model.masks import as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.planning.fields import dilates, fill_fields
+from mazevec.planning.bulk import dilates
+from mazevec.planning.fields import fill_fields
 from mazevec.planning.windows import cut_windows
 from mazevec.threads import count_workers
 

@@ -19,7 +19,8 @@ from mazevec.model.map import Map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
 from mazevec.planning.backends import can_compile
-from mazevec.planning.fields import dilates, fill_fields
+from mazevec.planning.bulk import dilates
+from mazevec.planning.fields import fill_fields
 from mazevec.planning.marks import search_marks
 from mazevec.planning.plan import run_kernel
 from mazevec.planning.tracing import trace

@@ -27,7 +27,11 @@ def is_flooded(grid: Grid) -> bool:
     return grid.cols <= 64
 
 
+def dilates(rules: Rules) -> bool:
+    """Say whether a step of a wave is a plain dilation of a flat grid."""
+    return rules.unit and rules.ndim == 2 and not rules.minds_corners
+
+
 def is_dense(rules: Rules, shape: tuple[int, ...], queries: int) -> bool:
     """Say whether to dilate many grids side by side, which needs a row to be one word."""
-    dilates = rules.ndim == 2 and rules.unit and not rules.minds_corners
-    return dilates and queries >= _FEW and max(shape) <= 64
+    return dilates(rules) and queries >= _FEW and max(shape) <= 64

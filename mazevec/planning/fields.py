@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mazevec.model.grid import Rules
 from mazevec.model.jobs import Fields
 from mazevec.planning.backends import can_compile
-from mazevec.planning.bulk import is_dense
+from mazevec.planning.bulk import dilates, is_dense
 from mazevec.planning.plan import run_kernel
 
 _SMALL = 32  # rows and columns; such a grid fits in registers
@@ -26,11 +26,6 @@ def fill_fields(fields: Fields, compile: bool = True) -> NDArray[Any]:
         if run_kernel(name, fields, compile=compile):
             break
     return fields.room()
-
-
-def dilates(rules: Rules) -> bool:
-    """Say whether a step of a wave is a plain dilation of a flat grid."""
-    return rules.unit and rules.ndim == 2 and not rules.minds_corners
 
 
 def choose_fields(

@@ -14,7 +14,7 @@ from mazevec.model.devices import Unable, is_on_gpu
 from mazevec.model.ends import check_cells
 from mazevec.model.grid import Rules
 from mazevec.model.masks import as_grids, as_mask, pack_bits
-from mazevec.planning.fields import dilates
+from mazevec.planning.bulk import dilates
 
 
 class Stack(NamedTuple):

@@ -10,7 +10,7 @@ from mazevec.backends.cuda.runtime import load_cupy
 from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
 from mazevec.model.grid import Rules
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
-from mazevec.planning.fields import dilates
+from mazevec.planning.bulk import dilates
 
 
 def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str, Any]) -> Any:
