@@ -9,8 +9,10 @@ from mazevec.errors import MazeError
 from mazevec.model.ends import Indices, is_on_wall
 from mazevec.model.grid import Grid, Rules, pack
 from mazevec.model.map import Map, grid_of_map
-from mazevec.model.masks import Mask, as_grids
+from mazevec.model.masks import Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
+
+_NO_BITS = pack_bits(np.empty(0, np.bool_))
 
 
 class Ground(NamedTuple):
@@ -34,7 +36,7 @@ class Ground(NamedTuple):
         moves = STRAIGHT if movement is None else as_movement(movement)
         if array.ndim == 2:
             return cls(pack(array, movement=moves).keep(), None, None)
-        return cls(pack(array[:0], movement=moves), len(array), array)
+        return cls(Grid(_NO_BITS, array.shape[1:], 0, moves), len(array), array)
 
     @property
     def shape(self) -> tuple[int, ...]:

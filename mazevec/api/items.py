@@ -13,7 +13,6 @@ from mazevec.model.ends import (
     ON_WALL,
     Indices,
     OnWall,
-    Pairing,
     as_places,
     check_cells,
     is_on_wall,
@@ -21,7 +20,7 @@ from mazevec.model.ends import (
     to_places,
 )
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import QUERY, Queries
+from mazevec.model.jobs import QUERY, Pairing, Queries
 from mazevec.model.masks import Mask
 from mazevec.planning.plan import run_kernel, runs_compiled
 from mazevec.threads import count_workers, ranges, run_all
@@ -90,15 +89,17 @@ class Items:
                 raise refuse_wall(role, places[at], grid.shape, item, mostly)
         return Part(span, grid, layers, ends, blocked)
 
-    def pair_up(self, span: slice, trace: bool = False) -> Queries:
-        """Do `cut(span).to_queries()` in compiled code, which other threads need not wait for."""
+    def pair_up(self, span: slice, compiled: bool, trace: bool = False) -> Queries:
+        """Return a range's searches. Other threads need not wait while compiled code makes them."""
+        if not compiled:
+            return self.cut(span).to_queries(trace)
         grid, layers = self.ground.cut(span)
-        ends = (self._cut_cells(role, span) for role in self._given)
-        starts, goals = (np.array(cells, np.int64, order="C") for cells in ends)  # one signature
-        job = Pairing(grid, layers, starts, goals, np.empty(len(layers), QUERY))
-        if not run_kernel("pair-up", job, compile=True) and self._raises:
+        # Copies of one type and order give the kernel one signature.
+        ends = [self._cut_cells(role, span).astype(np.int64, "C") for role in self._given]
+        queries = Queries(grid, np.empty(len(layers), QUERY), trace)
+        if not run_kernel("pair-up", Pairing(queries, layers, *ends), compile=True) and self._raises:
             self.cut(span)  # raises, and names the end that is on a wall
-        return Queries.of_table(grid, job.table, trace)
+        return queries
 
     def _cut_cells(self, role: str, span: slice) -> NDArray[Any]:
         cells = self._given[role]
@@ -133,12 +134,8 @@ class Items:
         self, work: Callable[[slice, Queries], object], cells: int, workers: int | None
     ) -> None:
         """Do `run` for work that only finds paths from the first role to the second."""
-        compiled = runs_compiled("auto")
-
-        def pair(span: slice) -> None:
-            work(span, self.pair_up(span, True) if compiled else self.cut(span).to_queries(True))
-
-        self._spread(pair, cells, self.count_threads(workers, "auto"))
+        compiled, threads = runs_compiled("auto"), self.count_threads(workers, "auto")
+        self._spread(lambda span: work(span, self.pair_up(span, compiled, True)), cells, threads)
 
     def _spread(self, work: Callable[[slice], object], cells: int, threads: int) -> None:
         each = self.ground.grid.cells
@@ -158,7 +155,10 @@ def find_batch(
     counts = {role: len(cells) for role, cells in ends.items() if cells.ndim == 2}
     if len({*counts.values()}) > 1:
         raise MazeError("there are " + " but ".join(f"{n} {r}s" for r, n in counts.items()))
-    return tuple(n for n in (layers, *counts.values(), count) if n is not None)[:1]
+    for length in (layers, *counts.values(), count):
+        if length is not None:
+            return (length,)
+    return ()
 
 
 def is_cell(value: Any) -> bool:

@@ -48,23 +48,23 @@ def find_paths(
     (array([4, 1]), [[0, 0], [1, 0]])
     """
     items = Items(ground := Ground.of(walls, movement), on_wall, start=start, goal=goal)
-    steps, cost = np.empty(items.count, np.int64), np.empty(items.count)
-    answered: list[tuple[int, Queries]] = []
+    answered: dict[int, Queries] = {}  # by the number of the first
 
     def work(span: slice, queries: Queries) -> None:
         trace(queries)
-        steps[span], cost[span] = queries.table["steps"], queries.costs()
-        answered.append((span.start, queries))
+        answered[span.start] = queries
 
     items.run_paths(work, _range_cells(ground), workers)
-    offsets = np.zeros(items.count + 1, np.int64)
-    (steps + 1).cumsum(out=offsets[1:])
-    cells = np.empty((offsets[-1], ground.grid.rules.ndim), np.int32)
-    while answered:
-        first, queries = answered.pop()
-        own = cells[offsets[first] : offsets[first + len(queries.table)]]
-        run_kernel("line-up", LineUp(queries, own), compile=True)
-    return Paths(steps=steps, cost=cost, cells=cells, offsets=offsets)
+    length = sum([queries.stored for queries in answered.values()])
+    paths = Paths(
+        steps=np.empty(items.count, np.int64),
+        cost=np.empty(items.count),
+        cells=np.empty((length, ground.grid.rules.ndim), np.int32),
+        offsets=np.zeros(items.count + 1, np.int64),
+    )
+    for first in sorted(answered):
+        run_kernel("line-up", LineUp(answered.pop(first), paths, first), compile=True)
+    return paths
 
 
 @on_any_device

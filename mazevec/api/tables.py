@@ -39,7 +39,7 @@ def answer_call(
     threads, out = items.count_threads(workers, strategy), np.empty(items.count, dtype)
 
     def work(span: slice) -> None:
-        queries = items.pair_up(span) if plan.compiled else items.cut(span).to_queries()
+        queries = items.pair_up(span, plan.compiled)
         answer(queries, strategy, threads if ground.layers is None else 1)
         out[span] = read(queries)
 

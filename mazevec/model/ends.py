@@ -1,6 +1,6 @@
 """Checking ends, and turning them into places: a cell's number in its grid, in reading order."""
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,16 +16,6 @@ OnWall: TypeAlias = Literal["raise", "unreachable"]
 
 ON_WALL = ("raise", "unreachable")
 OUTSIDE = -1  # in place of a place
-
-
-class Pairing(NamedTuple):
-    """The job of making a table of queries from cells that are inside the grid."""
-
-    grid: Grid
-    layers: Indices  # (K,)
-    starts: Indices  # (K, ndim), or (1, ndim) for a cell that serves every query
-    goals: Indices
-    table: NDArray[Any]  # to be filled: K `QUERY` records
 
 
 def find_place(grid: Grid, cell: Cell, role: str) -> int:

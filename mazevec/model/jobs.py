@@ -4,7 +4,7 @@ All in them has been checked: every end and source is the place of an open cell.
 """
 
 import math
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -87,11 +87,6 @@ class Queries:
         table = np.zeros(len(starts), QUERY)
         table["layer"], table["start"], table["goal"] = layers, starts, goals
         table["steps"] = np.where(blocked, NO_WAY, np.where(starts == goals, 0, UNFINISHED))
-        return cls.of_table(grid, table, trace)
-
-    @classmethod
-    def of_table(cls, grid: Grid, table: NDArray[Any], trace: bool) -> Self:
-        """Take a fresh table. If paths are wanted, store those of the rows with equal ends."""
         queries = cls(grid, table, trace)
         if trace and len(standing := (table["steps"] == 0).nonzero()[0]):
             table["path_at"][standing] = np.arange(len(standing))
@@ -104,7 +99,7 @@ class Queries:
         return np.flatnonzero(self.table["steps"] == UNFINISHED)
 
     def store(self, cells: Path) -> None:
-        """Keep the cells of one or more paths. They begin at what `stored` was before."""
+        """Keep the cells of one or more paths, and no others. They begin at what `stored` was."""
         self._pieces.append(cells)
         self.stored += len(cells)
 
@@ -123,6 +118,15 @@ class Queries:
         """Return each row's cost, with inf where there is no way."""
         steps = self.table["steps"]
         return np.where(steps < 0, np.inf, steps if self.grid.rules.unit else self.table["cost"])
+
+
+class Pairing(NamedTuple):
+    """The job of filling a table of K queries, as `Queries.between` does, from cells."""
+
+    queries: Queries
+    layers: Indices  # (K,)
+    starts: Indices  # (K, ndim), or (1, ndim) for a cell that serves every query
+    goals: Indices
 
 
 class Fields:

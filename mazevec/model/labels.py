@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.model.answers import Paths
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.jobs import Queries
 from mazevec.model.masks import Mask
 from mazevec.model.movement import STRAIGHT, Move, list_moves
-from mazevec.model.solution import Path
 
 
 class Regions:
@@ -76,10 +76,11 @@ class Matrices(NamedTuple):
 
 
 class LineUp(NamedTuple):
-    """Copying the paths of answered queries into one array, in the order of their table."""
+    """Copying the answers of queries into `Paths`, whose offsets are filled up to `first`."""
 
     queries: Queries
-    out: Path
+    paths: Paths
+    first: int  # the number of the path that the table's first row gives
 
 
 class PathMasks(NamedTuple):

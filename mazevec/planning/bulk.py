@@ -1,23 +1,24 @@
 """The choice of kernels for whole arrays of answers."""
 
 from mazevec.model.grid import Grid, Rules
+from mazevec.planning.task import Task
 
 _FEW = 8  # fewer queries than this do not fill enough lanes to pay for dilating side by side
 _COPIED = 128 * 128  # cells; up to here, NumPy gains by giving each query a copy of a lone grid
 
 
 def choose_paths(
-    grid: Grid, chain: tuple[str, ...], compiled: bool, as_solve: bool
+    task: Task, chain: tuple[str, ...], compiled: bool, as_solve: bool
 ) -> tuple[str, ...]:
     """Return the names of the kernels that find many paths, given those that find one.
 
     The number of queries plays no part, so a query has one path in any company. With `as_solve`,
     that is the very path that `solve` gives.
     """
-    dense = is_dense(grid.rules, grid.shape, _FEW) and not grid.rules.classic
+    dense = is_dense(task.rules, task.shape, _FEW) and not task.rules.classic
     if compiled and dense and not as_solve:
         return "lanes", chain[-1]
-    if chain == ("frontier",) and (grid.layers is not None or grid.cells <= _COPIED):
+    if chain == ("frontier",) and (task.stacked or task.cells <= _COPIED):
         return ("stack-frontier",)  # its paths and its work are the same
     return chain
 

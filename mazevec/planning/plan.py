@@ -77,8 +77,13 @@ def _plan_search(strategy: str, task: Task, compile: bool) -> Plan:
 
 def plan_paths(grid: Grid, as_solve: bool) -> Plan:
     """Return the plan for many paths."""
-    chain = auto.choose_searches(describe_task(grid, True), can_compile())
-    return make_plan(bulk.choose_paths(grid, chain, can_compile(), as_solve), True)
+    return _plan_paths(describe_task(grid, True), as_solve)
+
+
+@functools.lru_cache(1024)
+def _plan_paths(task: Task, as_solve: bool) -> Plan:
+    chain = auto.choose_searches(task, can_compile())
+    return make_plan(bulk.choose_paths(task, chain, can_compile(), as_solve), True)
 
 
 @functools.cache
@@ -103,6 +108,7 @@ def describe_task(grid: Grid, trace: bool, queries: int = 1) -> Task:
     return Task(grid.rules, grid.shape, trace, queries, stacked)
 
 
+@functools.lru_cache(64)
 def runs_compiled(strategy: str, compile: bool = True) -> bool:
     """Say whether a strategy runs as machine code here, whatever it is to search."""
     if strategy == "auto":
@@ -116,4 +122,6 @@ def forget_plans() -> None:
     packers.clear()
     make_plan.cache_clear()
     _plan_search.cache_clear()
+    _plan_paths.cache_clear()
+    runs_compiled.cache_clear()
     plan_one_search.cache_clear()

@@ -28,8 +28,10 @@ def test_the_compiled_table_is_that_of_numpy(shape, stacked):
     starts, goals = rng.integers(0, shape, (2, 50, len(shape)))
     for start, goal in (starts, goals), (starts[0], goals[::-1].astype(np.uint8)):
         given = items.Items(Ground.of(ground, None), "unreachable", start=start, goal=goal)
-        span = slice(5, 45)
-        assert given.pair_up(span).table.tolist() == given.cut(span).to_queries().table.tolist()
+        for trace in (False, True):
+            ours, numpys = (given.pair_up(slice(5, 45), way, trace) for way in (True, False))
+            assert ours.table.tolist() == numpys.table.tolist()
+            assert ours.cells().tolist() == numpys.cells().tolist()
 
 
 @pytest.mark.usefixtures("eager")

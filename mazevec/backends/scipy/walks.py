@@ -51,8 +51,11 @@ def walk_back(
 
 def line_up(job: LineUp) -> bool:
     """Gather every cell from where it was stored."""
-    table = job.queries.table
-    sizes = table["steps"] + 1
-    shifts = np.repeat(table["path_at"] - (np.cumsum(sizes) - sizes), sizes)
-    job.out[:] = job.queries.cells().take(shifts + np.arange(len(shifts)), axis=0)
+    (queries, paths, first), table = job, job.queries.table
+    span, sizes = slice(first, first + len(table)), table["steps"] + 1
+    paths.steps[span], paths.cost[span] = table["steps"], queries.costs()
+    paths.offsets[1:][span] = paths.offsets[first] + sizes.cumsum()
+    shifts = np.repeat(table["path_at"] - paths.offsets[span], sizes)
+    begin, end = paths.offsets[first], paths.offsets[span.stop]
+    paths.cells[begin:end] = queries.cells().take(shifts + np.arange(begin, end), axis=0)
     return True
