@@ -51,11 +51,12 @@ def find_paths(
     answered: dict[int, Queries] = {}  # by the number of the first
 
     def work(span: slice, queries: Queries) -> None:
+        queries.may_sketch = True
         trace(queries)
         answered[span.start] = queries
 
     items.run_paths(work, _range_cells(ground), workers)
-    length = sum([queries.stored for queries in answered.values()])
+    length = sum([queries.count_cells() for queries in answered.values()])
     paths = Paths(
         steps=np.empty(items.count, np.int64),
         cost=np.empty(items.count),

@@ -45,6 +45,9 @@ class Queries:
         trace: Whether paths are wanted.
         budget: A search stops soon after its `expanded` passes this, and is `OVER_BUDGET`.
         may_give_up: Whether another kernel comes next, and takes what suits this one badly.
+        may_sketch: Whether a kernel may store a path in a shorter form, which only the compiled
+            line-up can read.
+        sketched: Where each piece begins that is in that form.
         watch: Whether the kernel should set `reached`, for a picture of the last search.
     """
 
@@ -53,7 +56,9 @@ class Queries:
         "budget",
         "grid",
         "may_give_up",
+        "may_sketch",
         "reached",
+        "sketched",
         "stored",
         "table",
         "trace",
@@ -70,6 +75,8 @@ class Queries:
     ) -> None:
         self.grid, self.table, self.trace, self.budget = grid, table, trace, budget
         self.watch, self.may_give_up, self.stored = watch, False, 0
+        self.may_sketch = False
+        self.sketched: tuple[int, ...] = ()
         self.reached: Mask | None = None
         self._pieces: list[Path] = []
 
@@ -98,10 +105,15 @@ class Queries:
         """Return the rows that are `UNFINISHED`."""
         return np.flatnonzero(self.table["steps"] == UNFINISHED)
 
-    def store(self, cells: Path) -> None:
+    def store(self, cells: Path, sketched: bool = False) -> None:
         """Keep the cells of one or more paths, and no others. They begin at what `stored` was."""
         self._pieces.append(cells)
+        self.sketched += (self.stored,) * sketched
         self.stored += len(cells)
+
+    def count_cells(self) -> int:
+        """Return the cells in all the paths."""
+        return int(self.table["steps"].sum()) + len(self.table) if self.sketched else self.stored
 
     def cells(self) -> Path:
         """Return all that was stored. A row's path is the `steps + 1` cells from its `path_at`."""

@@ -18,6 +18,7 @@ from mazevec.backends.numba.direct import Search
 from mazevec.backends.numba.jit import helper, inline, share
 from mazevec.backends.numba.legs import Planes, Spot, find_ways, follow
 from mazevec.backends.numba.planes import Plane, lay_columns, lay_rows, pitch_of, position, survey
+from mazevec.backends.numba.sketches import draw
 from mazevec.backends.numba.table import compile_loop
 from mazevec.backends.numba.words import (
     ONE,
@@ -38,10 +39,9 @@ _WIDEST = 64  # arrivals that may wait in one wave
 _SHORTEST = 10  # cells to an arrival on average; with fewer, a queue of cells is quicker
 _HALF, _NO_HEADING = U(32), 4
 
-_ARRIVAL = np.dtype(
-    [(name, np.int64) for name in ("in_rows", "in_columns", "time", "heading", "side", "parent")],
-    align=True,
-)
+# An arrival's `depth` counts the legs from its wave's end. Its own are the last that were `noted`.
+_FIELDS = "in_rows", "in_columns", "time", "heading", "side", "parent", "depth", "noted"
+_ARRIVAL = np.dtype([(name, np.int64) for name in _FIELDS], align=True)
 
 # The first words: one more than the layer that is laid, and whether it has an open square; each
 # wave's waiting arrivals, as their times and numbers; room for `lay_columns`; and the positions of
@@ -55,6 +55,7 @@ _ROWS = _REOPENED + 1 + 4 * (2 * ROUNDS) ** 2
 class Space(NamedTuple):
     words: Bits  # after the first come the planes of rows, of columns, and of each wave's forks
     log: NDArray[Any]  # the first two arrivals are the start and the goal
+    legs: NDArray[np.uint8]  # those that led to arrivals; the second half is for one more run
     spare: Bits  # for filling dead ends
 
 
@@ -67,11 +68,12 @@ def _place_planes(rows: int, cols: int) -> tuple[int, int, int]:
 share(_place_planes)
 
 
-def _make_fields(rows: int, cols: int) -> tuple[Bits, NDArray[Any], Bits]:
+def _make_fields(rows: int, cols: int) -> tuple[Bits, NDArray[Any], NDArray[np.uint8], Bits]:
     _, forks, size = _place_planes(rows, cols)
     arrivals = rows * cols // 32 + _WIDEST  # a winding maze has a fork to about 40 cells
     words, spare = np.zeros(forks + 2 * size, np.uint64), np.empty(forks, np.uint64)
-    return words, np.empty(arrivals, _ARRIVAL), spare
+    legs = np.empty(2 * (rows * cols + _WIDEST), np.uint8)
+    return words, np.empty(arrivals, _ARRIVAL), legs, spare
 
 
 @inline
@@ -160,6 +162,7 @@ def _add_ends(space: Space, layout: Layout, bits: Bits, query: Any) -> None:
         _reopen(planes, layout, bits, query.layer, row, col)
         spot = _locate(layout, planes, row, col)
         _log(space.log[side], spot, signed(0), signed(_NO_HEADING), side, signed(0))
+        space.log[side].depth = 0
         word, bit = _find_mark(layout, side, spot[0])
         space.words[word] |= bit
         space.words[_WAITING + side * _WIDEST] = side
@@ -192,13 +195,13 @@ def _search(
     space: Space, layout: Layout, bits: Bits, query: Any, budget: int, allowance: int
 ) -> tuple[int, int, tuple[int, int]]:
     """Return the steps, the cells passed, and each wave's arrival at the fork where they met."""
-    (words, log, _), planes, meeting = space, _find_planes(space, layout), (0, 0)
+    (words, log, legs, _), planes, meeting = space, _find_planes(space, layout), (0, 0)
     if not _lay(space, layout, bits, query.layer):
         return UNFINISHED, 0, meeting
     _add_ends(space, layout, bits, query)
     side, count, logged, best = signed(0), signed(1), signed(2), signed(UNLIMITED)
-    rest_count, rest_time, cells = 1, 0, 0
-    while count:
+    rest_count, rest_time, cells, noted = 1, 0, 0, signed(0)
+    while count and best != UNFINISHED:
         crowded = count > _WIDEST - 4 or logged > min(len(log) - 4, _WIDEST + cells // _SHORTEST)
         if crowded or cells > budget:
             best = UNFINISHED
@@ -214,12 +217,17 @@ def _search(
         words[word] |= bit
         while ways:
             limit = min(best - time, budget - cells + 1, layout.rows * layout.cols)  # ends a ring
-            end = _spot_of(log[U(1 - side)])
-            gone, spot, heading = follow(planes, fork, signed(lowest_bit(ways)), end, limit, None)
+            way, end = signed(lowest_bit(ways)), _spot_of(log[U(1 - side)])
+            gone, spot, heading, more = follow(planes, fork, way, end, limit, legs, noted)
             ways, cells = ways & ways - ONE, cells + gone
             if heading < 0:
                 continue
+            if more > len(legs) // 2:
+                best = UNFINISHED
+                break
             _log(log[U(logged)], spot, time + gone, heading, side, parent)
+            log[U(logged)].depth = log[U(parent)].depth + more - noted
+            log[U(logged)].noted = noted = more
             words[U(waiting + count)] = U(time + gone) << _HALF | U(logged)
             word, bit = _find_mark(layout, 1 - side, spot[0])
             if words[word] & bit:
@@ -234,23 +242,34 @@ def _search(
     return NO_WAY if best == UNLIMITED else best, cells, meeting
 
 
+@inline
+def _count_legs(space: Space, meeting: tuple[int, int]) -> int:
+    count: int = space.log[meeting[0]].depth + space.log[meeting[1]].depth
+    return count
+
+
+@helper
+def _sketch(space: Space, meeting: tuple[int, int], sketch: Any) -> None:
+    """Gather the legs that led to where the waves met. Those of the goal's are turned round."""
+    last = _count_legs(space, meeting) - 1
+    for number in meeting:
+        side = space.log[number].side
+        while number >= 2:
+            arrival = space.log[U(number)]
+            first = arrival.noted - arrival.depth  # as if all its legs had been noted in a row
+            for depth in range(space.log[U(arrival.parent)].depth, arrival.depth):
+                sketch[U(last - depth if side else depth)] = space.legs[U(first + depth)] ^ side
+            number = arrival.parent
+
+
 @helper
 def _retrace(
     space: Space, layout: Layout, bits: Bits, query: Any, meeting: tuple[int, int], path: Path
 ) -> None:
-    """Fill `path`, by running each wave's corridors backward from where they met."""
-    log, planes, cells = space.log, _find_planes(space, layout), path.view(np.int64)
-    met = log[meeting[0]]
-    middle = len(path) - 1 - met.time if met.side else met.time
-    first = _locate(layout, planes, signed(0), signed(0))[0]
-    path[middle, 0], path[middle, 1] = divmod(met.in_rows - first, planes.across)
-    for number in meeting:
-        side, step = log[number].side, middle
-        while number >= 2:
-            fork, back, way = _spot_of(log[number]), log[number].heading ^ 1, 2 * side - 1
-            pen = cells, step, way
-            step += way * follow(planes, fork, back, _spot_of(log[side]), UNLIMITED, pen)[0]
-            number = log[number].parent
+    sketch = space.legs[len(space.legs) // 2 :]
+    _sketch(space, meeting, sketch)
+    draw(sketch, divmod(query.start, layout.cols), path)
 
 
-answer = Search.by_shape(_make_fields, compile_loop(Space, _search, _retrace), None)
+_loop = compile_loop(Space, _search, _retrace, _count_legs, _sketch)
+answer = Search.by_shape(_make_fields, _loop, None)

@@ -9,7 +9,7 @@ A leg is found in three words of a plane (see `planes`). Going right from x:
 
 The first stop is a fork, a wall or, as here, a corner. Then the next leg runs along a line of the
 other plane. So a *spot* is a cell's position in both planes, which lie in one array of words.
-A *heading* is 0 to 3 for left, right, up and down, so that `heading ^ 1` is its opposite.
+Headings, and the byte that notes a leg, are those of `sketches`.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -34,7 +34,6 @@ Spot: TypeAlias = tuple[int, int]
 
 _LEG = 55  # cells at most: what one load covers, less one at either end to look ahead
 _INSIDE, _FIRST, _LAST = U((2 << _LEG) - 2), U(2), U(1 << _LEG)
-_SHORT = 6  # cells; a leg of up to so many is drawn without a loop
 
 
 class Planes(NamedTuple):
@@ -62,31 +61,13 @@ def find_ways(planes: Planes, spot: Spot) -> Word:
 
 
 @inline
-def _draw(cells: Any, step: int, way: int, length: int, move: int) -> None:
-    """Continue a path from one of its steps, toward its end if `way` is 1 or its start if -1.
-
-    A cell is one number, with the row in its low half. Cells beyond the leg are drawn over later.
-    """
-    cell = cells[U(step), 0]
-    if length <= _SHORT <= step < len(cells) - _SHORT:
-        for k in range(1, _SHORT + 1):
-            cells[U(step + k * way), 0] = cell + k * move
-        return
-    if way < 0:
-        step, cell, move = step - length, cell + length * move, -move
-    for k in range(step, step + length + 1):
-        cells[U(k), 0] = cell
-        cell += move
-
-
-@inline
 def follow(
-    planes: Planes, spot: Spot, heading: int, end: Spot, limit: int, pen: Any
-) -> tuple[int, Spot, int]:
-    """Run from a cell to the next fork, or to `end`. Return the steps, that spot and the heading.
+    planes: Planes, spot: Spot, heading: int, end: Spot, limit: int, legs: Any, noted: int
+) -> tuple[int, Spot, int, int]:
+    """Run from a cell to the next fork, or to `end`, and add to the `legs` that were `noted`.
 
-    The heading is -1 after a dead end, or after about `limit` steps. Unless `pen` is None, it is
-    the first three arguments of `_draw`.
+    Return the steps, that spot, the heading and the new count of legs. The heading is -1 after a
+    dead end, or after about `limit` steps.
     """
     words, pitch, other_pitch = planes
     (at, other), (goal, other_goal), upright, forward = spot, end, heading >> 1, heading & 1
@@ -104,9 +85,7 @@ def follow(
         forks = (before | after) & line  # those that are not corners
         if U(goal - first) <= U(_LEG) and 0 < (goal - at) * (2 * forward - 1) <= abs(move):
             move, corners, forks = goal - at, ZERO, ALL
-        if pen is not None:
-            unit = 2 * forward - 1 << 32 - 32 * upright
-            _draw(pen[0], pen[1] + gone * pen[2], pen[2], abs(move), unit)
+        legs[U(noted)], noted = 4 * abs(move) + 2 * upright + forward, noted + 1
         gone, at, other = gone + abs(move), at + move, other + move * other_pitch
         if corners >> stop & ONE:
             at, other, goal, other_goal = other, at, other_goal, goal
@@ -114,7 +93,7 @@ def follow(
             upright, forward = upright ^ 1, signed(after >> stop & ONE)
         elif forks >> stop & ONE:
             spot = choose(upright > 0, other, at), choose(upright > 0, at, other)
-            return gone, spot, 2 * upright + forward
+            return gone, spot, 2 * upright + forward, noted
         elif not line >> stop & ONE:
             break
-    return gone, spot, -1
+    return gone, spot, -1, noted

@@ -7,7 +7,11 @@ Such a search is three functions over its own kind of work space:
     retrace(space, layout, bits, query, note, path)      fills the `steps + 1` rows of `path`
 
 `note` is whatever `search` wants to tell `retrace`. `allowance` is the work after which the search
-should give up, with `UNFINISHED`, if the grid suits it badly.
+should give up, with `UNFINISHED`, if the grid suits it badly. A search that can give its paths as
+`sketches` has two more:
+
+    count_legs(space, note) -> the bytes of the sketch
+    sketch(space, note, legs)                            fills those bytes
 """
 
 from collections.abc import Callable
@@ -26,6 +30,7 @@ from mazevec.model.solution import Path
 _QUOTA = 1 << 25  # the work of one call: a fraction of a second, after which Python sees a Ctrl-C
 _MISSES = 3  # a search that gives up so often in a row on one map leaves it the other counts too
 _GROWTH = 7.0  # times the paths so far, at most, are made room for
+_SKETCH = 2  # in place of a `trace` of 1
 LARGE_GRID = 1 << 24  # cells; the work space of such a one is not kept while another is made
 
 
@@ -48,7 +53,11 @@ def _grow(cells: Path, used: int, needed: int, done: int, left: int) -> Path:
 
 
 def compile_loop(
-    kind: type, search: Callable[..., Any], retrace: Callable[..., None]
+    kind: type,
+    search: Callable[..., Any],
+    retrace: Callable[..., None],
+    count_legs: Callable[..., int] | None = None,
+    sketch: Any = None,
 ) -> Callable[..., Any]:
     """Return the compiled loop for `answer_all`, where the work space is of class `kind`."""
 
@@ -75,29 +84,36 @@ def compile_loop(
             if misses == most_misses:
                 row = len(table)
             if trace and steps >= 0:
-                if used + steps + 1 > len(cells):
-                    cells = _grow(cells, used, used + steps + 1, row - first, len(table) - row)
-                retrace(space, layout, bits, query, note, cells[used : used + steps + 1])
-                query.path_at = stored + used
-                used += steps + 1
+                end = used + steps + 1
+                if count_legs is not None and trace == _SKETCH:
+                    end = used + (count_legs(space, note) + 7) // 8  # a cell is eight bytes
+                if end > len(cells):
+                    cells = _grow(cells, used, end, row - first, len(table) - row)
+                if count_legs is not None and trace == _SKETCH:
+                    sketch(space, note, cells[used:end].ravel().view(np.uint8))
+                else:
+                    retrace(space, layout, bits, query, note, cells[used:end])
+                query.path_at, used = stored + used, end
         return row, finished, cells[:used]
 
     loop.__module__, loop.__qualname__ = search.__module__, "loop"  # its name in the cache
     compiled: Any = kernel(loop)
     compiled.kind, compiled.search = kind, search  # for `direct.py`
+    compiled.sketches = sketch is not None
     return compiled  # type: ignore[no-any-return]
 
 
 def answer_all(
     queries: Queries,
     make: Callable[[Grid], Any],
-    loop: Callable[..., Any],
+    loop: Any,
     find_reached: Callable[[Any, Grid], Mask] | None,
     allowance: int = UNLIMITED,
     most_misses: int = _MISSES,
 ) -> bool:
     """Run a loop from `compile_loop` over all the queries, and say whether it finished them."""
-    grid, table, trace = queries.grid, queries.table, int(queries.trace)
+    grid, table, sketches = queries.grid, queries.table, queries.may_sketch and loop.sketches
+    trace = _SKETCH if sketches else int(queries.trace)
     # Which kernel finds a path must not depend on the queries before it.
     misses = UNLIMITED if trace or grid.layers else most_misses
     limits = queries.budget, allowance if queries.may_give_up else UNLIMITED, misses, _QUOTA
@@ -107,7 +123,7 @@ def answer_all(
         row, done, cells = loop(*plain, grid.bits, table, row, (trace, queries.stored, *limits))
         finished &= done
         if len(cells):
-            queries.store(cells)
+            queries.store(cells, sketches)
     if queries.watch and find_reached:
         queries.reached = find_reached(space, grid)
     if finished or grid.cells <= LARGE_GRID:
