@@ -97,7 +97,10 @@ class Items:
         # Copies of one type and order give the kernel one signature.
         ends = [self._cut_cells(role, span).astype(np.int64, "C") for role in self._given]
         queries = Queries(grid, np.empty(len(layers), QUERY), trace)
-        if not run_kernel("pair-up", Pairing(queries, layers, *ends), compile=True) and self._raises:
+        if (
+            not run_kernel("pair-up", Pairing(queries, layers, *ends), compile=True)
+            and self._raises
+        ):
             self.cut(span)  # raises, and names the end that is on a wall
         return queries
 

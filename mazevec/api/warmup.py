@@ -46,6 +46,7 @@ def list_exercises() -> list[tuple[str, Callable[[], object]]]:
     ]
     for side in (5, 64, 65):
         square = np.zeros((side, side), np.bool_)
+        square[1:-1:2, 1:-1:2] = True  # with no open square, `folded` leaves it to `checkers`
         exercises.append(
             (f"paths on maps {side} wide", partial(_solve_both_ways, Maze(Map(square))))
         )

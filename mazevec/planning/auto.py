@@ -9,7 +9,8 @@ from mazevec.planning.task import Task
 from mazevec.planning.uncompiled import choose_uncompiled
 
 _TINY = 40 * 40  # cells; up to here, no search is long enough to repay a handover
-_SMALL = 160 * 160  # cells; up to here, `checkers` is done before `detour` would pull ahead
+_SMALL = 160 * 160  # cells; up to here, a queue is done before `detour` would pull ahead
+_MEDIUM = 256 * 256  # cells; up to here, sweeping all the rows is quicker than listing some
 _WORD = 64  # cells
 _NARROW = 16  # cells a side; fewer would leave tiles and planes mostly empty
 _THIN = 4  # cells a side; fewer would leave the words of `jumps` almost empty
@@ -45,8 +46,11 @@ def _for_plain_mazes(task: Task) -> tuple[str, ...]:
     """Each kernel suits thinner waves than the one before."""
     if max(task.shape) <= _WORD:
         return ("one-board", *choose_queue(task.shape)) if task.cells > _TINY else ("one-board",)
+    wide = min(task.shape) >= _NARROW
+    if wide and task.cells <= _MEDIUM:
+        return "folded", "checkers", *choose_queue(task.shape)
     detour = ("detour",) if task.cells > _SMALL and task.shape[1] >= _WORD // 2 else ()
-    checkers = ("checkers",) if min(task.shape) >= _NARROW else ()
+    checkers = ("checkers",) if wide else ()
     return *detour, *checkers, *choose_queue(task.shape)
 
 

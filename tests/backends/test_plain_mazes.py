@@ -48,6 +48,29 @@ def test_waves(name, shape):
     assert check_kernel(name, stack, rng) == 1
 
 
+@pytest.mark.parametrize("shape", [*SHAPES, (20, 128), (129, 129), (9, 260)])
+def test_the_folded_flood(shape):
+    rng = np.random.default_rng(0)
+    stack = rng.random((4, *shape)) < np.array([0, 0.2, 0.35, 0.45])[:, None, None]
+    stack[:, 0, 0] = False
+    assert check_kernel("folded", stack, rng) > 0.6 or 1 in shape  # a line has no open square
+
+
+@pytest.mark.parametrize("across", [0, 1, 62, 63, 64, 65, 127, 128])
+@pytest.mark.parametrize("down", [0, 1, 9])
+def test_the_folded_flood_rounds_a_cup_in_each_quarter(down, across):
+    """The goal lies on a crease or at the edge of a strip, and must first move away."""
+    for rows, cols in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
+        start, goal = (12, 131), (12 + rows * down, 131 + cols * across)
+        for exit in [(0, 1), (0, -1), (1, 0), (-1, 0)]:
+            walls = np.zeros((25, 263), bool)
+            walls[goal[0] - 1 : goal[0] + 2, goal[1] - 1 : goal[1] + 2] = True
+            walls[start] = walls[goal] = walls[goal[0] + exit[0], goal[1] + exit[1]] = False
+            found = mv.solve(maze := mv.Maze(walls, start, goal), path=True)
+            assert found.steps == mv.solve(maze, strategy="flat-queue").steps
+            oracle.assert_walkable(maze, found)
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_corridors_with_loops_and_breaks(shape):
     rng = np.random.default_rng(0)
@@ -82,9 +105,24 @@ def test_a_maze_has_one_answer_alone_on_a_map_and_in_a_table(kind, shape):
         assert path.tolist() == ([] if found.path is None else found.path.tolist())
 
 
-@pytest.mark.parametrize("shape", [(70, 100), (30, 64)])
-def test_a_picture_shows_the_cells_that_were_counted(shape):
-    outcome = search(mv.generate("random20", shape), "auto", path=True, watch=True)
+def test_sketched_paths_line_up_among_the_others():
+    kinds = ["snake", "empty", "dfs", "prim", "braid"] * 8
+    stack = np.array([mv.generate(kind, (70, 91), seed=n).walls for n, kind in enumerate(kinds)])
+    rng = np.random.default_rng(0)
+    starts, goals = np.stack([rng.choice(np.argwhere(~walls), 2) for walls in stack], 1)
+    goals[5], stack[10, :, 45], starts[10], goals[10] = starts[5], True, (0, 0), (0, 90)
+    paths, masks = (call(stack, starts, goals) for call in (mv.find_paths, mv.path_mask))
+    assert paths.offsets[-1] == len(paths.cells)
+    for path, mask, *given in zip(paths, masks, stack, starts, goals, strict=True):
+        alone = mv.solve(mv.Maze(*given), path=True).path
+        assert path.tolist() == ([] if alone is None else alone.tolist())
+        assert mask[tuple(path.T)].sum() == mask.sum()
+
+
+@pytest.mark.parametrize("shape", [(70, 100), (30, 64), (150, 260)])
+@pytest.mark.parametrize("kind", ["empty", "random20"])
+def test_a_picture_shows_the_cells_that_were_counted(kind, shape):
+    outcome = search(mv.generate(kind, shape), "auto", path=True, watch=True)
     assert outcome.strategy == "auto"
     assert 0 <= outcome.expanded - outcome.reached.sum() < 100  # the waves overlap a little
     assert outcome.reached[tuple(outcome.path.T)].all()

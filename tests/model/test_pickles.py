@@ -4,6 +4,8 @@ import math
 import pickle
 from pathlib import Path
 
+import pytest
+
 import mazevec as mv
 
 PICKLES = Path(__file__).parents[1] / "stored" / "pickles"
@@ -27,8 +29,9 @@ def test_release_0_2():
     assert kept["found"] == mv.solve(kept["maze"], strategy="dijkstra", path=True)
 
 
-def test_release_0_3():
-    kept = pickle.loads((PICKLES / "0.3.0.pickle").read_bytes())
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])
+def test_later_releases(release):
+    kept = pickle.loads((PICKLES / f"{release}.pickle").read_bytes())
     small = mv.Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))
     assert (kept["small"], kept["small"].name, kept["map"]) == (small, "kept", small.map)
     assert kept["large"] == mv.generate("rooms", 50, seed=1)

@@ -40,6 +40,7 @@ from mazevec.backends.numba.checkerboard import (
     restart,
 )
 from mazevec.backends.numba.direct import Search
+from mazevec.backends.numba.glance import is_bushy
 from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.meeting import Meeting, compile_walk
 from mazevec.backends.numba.squares import FULL, SQUARE, blank, has_any, read, write
@@ -111,14 +112,9 @@ def _find_meeting(tiles: Tiles, first: int, length: int, wave: int) -> tuple[int
 
 
 @inline
-def _is_thin(tiles: Tiles, cells: int, time: int, visits: int, allowance: int) -> bool:
-    """Say whether following single cells would be the faster search from here on.
-
-    That is soon clear in corridors. Elsewhere a wave may widen again, and gets its allowance.
-    """
-    if not tiles.words[ROOMY] and cells < 5 * (time - TURN) and 96 * time > allowance:
-        return True
-    return visits - cells > allowance
+def _is_in_corridors(tiles: Tiles, cells: int, time: int, allowance: int) -> bool:
+    """Say whether the waves have long been thin, and have met no open ground."""
+    return not tiles.words[ROOMY] and cells < 5 * (time - TURN) and 96 * time > allowance
 
 
 @helper
@@ -163,7 +159,11 @@ def _search(
         length = list_tiles(tiles, layout, bits, query.layer, first, length, turn)
         if not length:
             return NO_WAY, cells, meeting
-        if cells > budget or _is_thin(tiles, cells, time + rest_time, visits, allowance):
+        # Where a thin wave may widen again, it gets its allowance. In corridors that is soon clear.
+        if cells > budget or visits - cells > allowance:
+            return UNFINISHED, cells, meeting
+        thin = _is_in_corridors(tiles, cells, time + rest_time, allowance)
+        if thin and not is_bushy(layout, bits, query.layer, start[0], start[1]):
             return UNFINISHED, cells, meeting
         if rest_length <= length or not rest_time:
             side, length, rest_length = 1 - side, rest_length, length

@@ -8,6 +8,7 @@ from mazevec.backends.numba import (
     detour,
     field,
     flat_queue,
+    folded,
     jumps,
     king_queue,
     labels,
@@ -23,6 +24,7 @@ from mazevec.backends.protocol import Kernel
 
 KERNELS: dict[str, Kernel] = {
     "detour": detour.answer,
+    "folded": folded.answer,
     "checkers": checkers.answer,
     "one-board": one_board.answer,
     "corridors": corridors.answer,

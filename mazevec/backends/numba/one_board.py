@@ -8,7 +8,8 @@ one colour, the goal's wave sets out a step late. Here are the times at which th
     . # # # .        1 # # # .        . # # # 2        The path has 3 + 4 steps, less the one
     . # . . G        2 # . . .        . # 3 2 1        that the goal's wave was late.
 
-As in `checkers`, board k holds the cells whose time is k modulo 4.
+As in `checkers`, board k holds the cells whose time is k modulo 4. Before the waves set out,
+board 0 serves to try for a `beeline`.
 """
 
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mazevec.backends.layout import Layout
+from mazevec.backends.numba.beeline import try_beeline, walk_beeline
 from mazevec.backends.numba.direct import Search
 from mazevec.backends.numba.jit import helper, inline
 from mazevec.backends.numba.meeting import Meeting, compile_walk
@@ -39,6 +41,7 @@ from mazevec.model.solution import Path
 _BOARD = 64 + LANES  # words; each board is followed by empty rows
 _OPEN, _WORDS = 4 * _BOARD, 5 * _BOARD + LANES  # the open cells come after the four boards
 _LAST_LANE = LANES - 1
+_BEELINE = -1  # in place of the row where the waves met
 _LOOK = 16  # steps between counts of the cells reached
 
 
@@ -103,11 +106,15 @@ def _search(
     for row in range(0, rows, LANES):
         for board in range(first, first + _OPEN, _BOARD):
             store(words, board + row, repeat(ZERO))
+    cells = try_beeline(words, first, layout, bits, query)
+    if cells:
+        return abs(start[0] - goal[0]) + abs(start[1] - goal[1]), cells, (_BEELINE, 0, 0, 0)
     for row in range(rows):
+        words[U(first + row)] = ZERO
         words[U(first + _OPEN + row)] = open_cells(bits, (query.layer * rows + row) * cols, cols)
     words[U(first + start[0])] = ONE << U(start[1])
     words[U(first + late * _BOARD + goal[0])] |= ONE << U(goal[1])
-    time, cells = signed(1), 0
+    time = signed(1)
     while not _step(words, first, rows, time):
         if time % _LOOK == 0:
             before, cells = cells, _count_reached(words, first, rows)
@@ -139,7 +146,11 @@ _walk = compile_walk(_holds)
 def _retrace(
     space: Space, layout: Layout, bits: Bits, query: Any, meeting: Meeting, path: Path
 ) -> None:
-    _walk((space.words, _find_boards(space.words)), meeting, meeting[2], path)
+    words, first = space.words, _find_boards(space.words)
+    if meeting[0] == _BEELINE:
+        walk_beeline(words, first, layout, query, path)
+    else:
+        _walk((words, first), meeting, meeting[2], path)
 
 
 _loop = compile_loop(Space, _search, _retrace)

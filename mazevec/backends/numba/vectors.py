@@ -170,6 +170,34 @@ def _interleave(_: Any, one: Any, other: Any) -> Any:
     return _VectorType(one.item, len(lanes))(one, one), generate
 
 
+def _join(_: Any, numbers: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = kind.code(None)
+        for lane, number in enumerate(cgutils.unpack_tuple(builder, args[0])):
+            vector = builder.insert_element(vector, number, _INDEX(lane))
+        return vector
+
+    kind = _VectorType(numbers[0], len(numbers))
+    return kind(types.UniTuple(kind.item, kind.count)), generate
+
+
+def _swap(_: Any, vector: Any, apart: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _shuffle(builder, args[0], args[0], lanes)
+
+    lanes = [lane ^ apart.literal_value for lane in range(vector.count)]
+    return vector(vector, apart), generate
+
+
+def _mirror(_: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name = f"llvm.bitreverse.v{words.count}i{words.width}"
+        kind = ir.FunctionType(words.code, [words.code])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return words(words), generate
+
+
 load = _intrinsic(_load)  # array.flat[at : at + count]
 store = _intrinsic(_store)  # array.flat[at : at + count] = vector
 store_front = _intrinsic(_store_front)  # the same, less any lanes that would pass the array's end
@@ -183,6 +211,9 @@ to_word = _intrinsic(_to_word)  # a bit for each flag
 any_set = _intrinsic(_any_set)  # whether any integer is other than 0
 slide = _intrinsic(_slide)  # np.append(one, other)[first : first + count]
 interleave = _intrinsic(_interleave)  # one[0], other[0], one[1], other[1] and so on
+join = _intrinsic(_join)  # the vector of the numbers in a tuple
+swap = _intrinsic(_swap)  # lane k of the result is lane k ^ apart
+mirror = _intrinsic(_mirror)  # each integer with its bits in reverse order
 
 
 def _define(name: str, instruction: str) -> None:
