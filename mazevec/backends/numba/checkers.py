@@ -159,7 +159,7 @@ def _search(
         length = list_tiles(tiles, layout, bits, query.layer, first, length, turn)
         if not length:
             return NO_WAY, cells, meeting
-        # Where a thin wave may widen again, it gets its allowance. In corridors that is soon clear.
+        # A thin wave gets its whole allowance, unless it is in corridors where it will stay thin.
         if cells > budget or visits - cells > allowance:
             return UNFINISHED, cells, meeting
         thin = _is_in_corridors(tiles, cells, time + rest_time, allowance)

@@ -1,10 +1,10 @@
 """The corridors kernel: Dijkstra's search from both ends, whose nodes are the forks of a maze.
 
 Where no square of four cells is open, most cells have one way on. A wave need not keep step there:
-it runs to the next fork (see `legs`), marks nothing on the way, and logs its *arrival*. The waves
+it runs to the next fork (see `legs`), marks no cell on the way, and logs its *arrival*. The waves
 take turns to settle their earliest arrival, and the one with fewer waiting goes next. An arrival at
 a fork that the other wave has settled is a way, and the best is known once the two clocks add up to
-its length.
+its length. The legs that led to those two arrivals are its path, as in `sketches`.
 """
 
 from typing import Any, NamedTuple

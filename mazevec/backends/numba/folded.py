@@ -4,8 +4,12 @@ The wave comes from the goal, and the grid is folded at the start (see `quarters
 toward the start goes to a higher bit or a lower row, on whichever side of it the wave may be. So a
 level is one pass over the rows of each strip, with no list of seeds, and no branch to mispredict.
 
-As a level only adds cells, two boards are enough. Each level floods what lies one move away from
-the other board's cells, and adds that to its own.
+Two boards hold the cells of the even levels and of the odd ones. A level's seeds in a row are
+
+    the wave in the row before, and in the strip outside      moves toward the start, which are free
+    the other board's cells in the next row, or one bit up    moves away, which cost this level
+
+It floods those toward the start, through the open cells that the other board has not taken.
 """
 
 from typing import Any, NamedTuple
@@ -33,14 +37,7 @@ from mazevec.backends.numba.quarters import (
 )
 from mazevec.backends.numba.sketches import draw_leg
 from mazevec.backends.numba.table import compile_loop
-from mazevec.backends.numba.vectors import (
-    Vector,
-    any_set,
-    load,
-    repeat,
-    store,
-    swap,
-)
+from mazevec.backends.numba.vectors import Vector, any_set, load, repeat, store, swap
 from mazevec.backends.numba.words import ALL, ONE, TOP, ZERO, U, bits_above, signed
 from mazevec.model.jobs import NO_WAY, UNFINISHED
 from mazevec.model.masks import Bits
@@ -65,7 +62,8 @@ def _sweep(
 ) -> tuple[int, Vector]:
     """Flood a strip for the board `own`, from one row to another and on until the wave dies.
 
-    Return the row at which it ended, and the columns in which it found new cells.
+    Return the row at which it ended, and the columns in which it found new cells. What a lane
+    reaches on a crease is copied to the lane on the crease's other side.
     """
     words, apart, other = quarters.words, quarters.apart, own ^ ODD
     first = quarters.first + strip * apart
@@ -93,7 +91,10 @@ def _sweep(
 
 @inline
 def _flood_level(quarters: Quarters, extent: Extent, own: int) -> tuple[Extent, bool]:
-    """Sweep the strips, from the outside in. Return the next extent, and whether the wave grew."""
+    """Sweep the strips, from the outside in. Return the next extent, and whether the wave grew.
+
+    The extent widens where the wave has touched its edge.
+    """
     farthest, nearest, outer, inner = extent
     strip, grew, spills, rises = outer, False, False, False
     while strip >= inner:

@@ -1,8 +1,8 @@
 """A *sketch* is a path as its straight legs, a byte each: four times the length, plus the heading.
 
-A *heading* is 0 to 3 for left, right, up and down, so that `heading ^ 1` is its opposite. In a maze
-of corridors a sketch takes a fortieth of the memory of the cells, or far less. So where many paths
-are to end up in one array, they wait as sketches and are drawn only there.
+A *heading* is 0 to 3 for left, right, up and down, so that `heading ^ 1` is its opposite. A leg of
+five cells takes one byte in place of forty. So where many paths are to end up in one array, they
+wait as sketches and are drawn only there.
 
 For drawing, a cell is one number with the row in its low half, as a row of a `Path` is in memory.
 """
