@@ -15,6 +15,7 @@ from mazevec.model.grid import Grid
 from mazevec.model.map import map_on
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.thin import searched
+from mazevec.planning.bulk import dilates
 
 
 def check_run(options: Options, flags: Collection[str], here: bool = True) -> None:
@@ -22,14 +23,14 @@ def check_run(options: Options, flags: Collection[str], here: bool = True) -> No
 
     `flags` are those given that it does not serve. Unless `here` is set, the GPUs are a cluster's.
     """
-    with loading:
-        from mazevec.api.gpu import routes
     rules = options.find_rules()
-    if unserved := [*flags, *[str(rules)] * (not routes.serves(rules))]:
+    if unserved := [*flags, *[str(rules)] * (not dilates(rules))]:
         raise MazeError(
             f"--device cuda cannot do {' or '.join(unserved)}; leave it out to use the CPU"
         )
     if here:
+        with loading:
+            from mazevec.api.gpu import routes
         routes.check_gpu()
 
 

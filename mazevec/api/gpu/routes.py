@@ -8,9 +8,7 @@ from mazevec.api.gpu.operands import to_host
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import load_cupy
 from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
-from mazevec.model.grid import Rules
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
-from mazevec.planning.bulk import dilates
 
 
 def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str, Any]) -> Any:
@@ -38,11 +36,6 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
 def _copy_to_host(arguments: dict[str, Any]) -> dict[str, Any]:
     """`out` is left alone, since a copy of it would be filled in vain."""
     return {name: value if name == "out" else to_host(value) for name, value in arguments.items()}
-
-
-def serves(rules: Rules) -> bool:
-    """Say whether the kernels know these moves."""
-    return dilates(rules)
 
 
 def check_gpu() -> None:
