@@ -11,7 +11,7 @@
 
 #define __global__
 #define __device__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __shared__ thread_local  // static inside a function, and yet allowed after `extern`
 
 using std::max;
@@ -89,7 +89,7 @@ static void resume(unsigned thread) {
 
 }  // namespace emulator
 
-thread_local unsigned shared[emulator::SHARED_WORDS];
+alignas(16) thread_local unsigned shared[emulator::SHARED_WORDS];
 
 namespace emulator {
 
@@ -140,10 +140,13 @@ static unsigned __shfl_down_sync(unsigned, unsigned word, int by) {
     int lane = threadIdx.x % 32;
     return emulator::exchange(word)[lane + by < 32 ? lane + by : lane];
 }
-static bool __any_sync(unsigned, unsigned word) {
+static unsigned __ballot_sync(unsigned, unsigned word) {
     const unsigned* words = emulator::exchange(word);
-    return std::count(words, words + 32, 0u) < 32;
+    unsigned votes = 0;
+    for (int lane = 0; lane < 32; lane++) votes |= unsigned(words[lane] != 0) << lane;
+    return votes;
 }
+static bool __any_sync(unsigned lanes, unsigned word) { return __ballot_sync(lanes, word); }
 
 template <typename T, typename U> T atomicAdd(T* at, U by) { return emulator::update(at, [=](T old) { return old + by; }); }
 template <typename T> T atomicAnd(T* at, T by) { return emulator::update(at, [=](T old) { return old & by; }); }
@@ -152,5 +155,10 @@ template <typename T> T atomicMax(T* at, T by) { return emulator::update(at, [=]
 
 static int __ffs(unsigned word) { return __builtin_ffs(word); }
 static int __popc(unsigned word) { return __builtin_popcount(word); }
+static unsigned __byte_perm(unsigned low, unsigned high, unsigned picks) {
+    unsigned word = 0;
+    for (int k = 0; k < 4; k++) word |= (((unsigned long)high << 32 | low) >> (picks >> 4 * k & 7) * 8 & 0xff) << 8 * k;
+    return word;
+}
 static unsigned __funnelshift_l(unsigned low, unsigned high, int by) { return ((unsigned long)high << 32 | low) << by >> 32; }
 static unsigned __funnelshift_r(unsigned low, unsigned high, int by) { return ((unsigned long)high << 32 | low) >> by; }

@@ -20,7 +20,7 @@ ATTRIBUTES = {
     "MultiProcessorCount": 1,
     "MaxThreadsPerMultiProcessor": 128,
     "MaxThreadsPerBlock": 64,
-    "MaxSharedMemoryPerBlockOptin": 8192,
+    "MaxSharedMemoryPerBlockOptin": 1088,
 }
 _OUTCOMES = ("done", "wrong arguments", "a deadlock", "a write past the shared memory")
 _one_launch = threading.Lock()

@@ -10,16 +10,12 @@ from mazevec.backends.cuda.runtime import read_source
 from tests.gpu.conftest import skip_unless_needed
 
 KINDS = [{"KING": king, "FIELDS": fields} for king, fields in itertools.product((0, 1), (0, 1))]
-QUEUES = [(4, 1, 0), (1, 1, 1), (1, 1, 0), (1, 0, 0)]
 VARIANTS = [
     ("intake", {}),
     *(("labels", {"KING": king}) for king in (0, 1)),
     *(("dilation", kind | {"TALL": 1, "WIDE": 1}) for kind in KINDS),
     *(("dilation", kind | {"TALL": 2, "WIDE": 3}) for kind in KINDS[1:3]),
-    *(
-        ("queue", kind | dict(zip(("TEAM", "SHARED_RING", "SHARED_BOARD"), queue, strict=True)))
-        for kind, queue in itertools.product(KINDS[1:3], QUEUES)
-    ),
+    *(("tiles", kind | {"SHARED": kind["KING"]}) for kind in KINDS),
 ]
 
 

@@ -5,12 +5,11 @@ import pytest
 
 import mazevec as mv
 from mazevec.api.gpu import chunks
-from mazevec.backends.cuda import waves
 from tests import oracle
 
 KINDS = ["empty", "random35", "rooms", "caves", "prim", "dfs", "braid", "snake"]
-# In a warp: one word, several words a row, several rows a lane. Then for the queues: a board in the
-# emulator's shared memory, one that does not fit there, a single row and a single column.
+# In a warp: one word, several words a row, several rows a lane. Then in tiles: few enough for the
+# emulator's shared memory, too many for that, a single row and a single column.
 SHAPES = [(1, 1), (30, 30), (32, 32), (33, 95), (128, 128), (500, 7)]
 SHAPES += [(3, 601), (190, 231), (1, 700), (700, 1)]
 movements = pytest.mark.parametrize("movement", ["straight", "king"])
@@ -87,22 +86,18 @@ def test_nearest_and_limit(cupy, shape, share):
         assert_same(found, mv.distance_field(walls, nearest=nearest, **options))
 
 
-def test_a_frontier_that_outgrows_its_ring_goes_on(emulated, monkeypatch):
-    """Each launch of the chain finishes one of these: a corridor, open ground, and a fractal."""
-    left, launch = [], waves.launch
-
-    def watch(name, threads, job, *rest, **options):
-        launch(name, threads, job, *rest, **options)
-        left.append(np.flatnonzero(job.steps.get() == -2).tolist())
-
-    monkeypatch.setattr(waves, "launch", watch)
-    walls = np.zeros((3, 101, 201), bool)
-    walls[0, 1:] = True
-    nearest = np.zeros_like(walls)
-    nearest[:, 0, 0] = nearest[2, ::9, ::9] = True
-    found = mv.distance_field(emulated.asarray(walls), nearest=nearest)
-    assert left == [[1, 2], [2], []]
-    assert_same(found, mv.distance_field(walls, nearest=nearest))
+@movements
+def test_tiles_at_every_offset(cupy, monkeypatch, movement):
+    """Waves cross the borders and corners of tiles, or meet a limit, at each step of a round."""
+    monkeypatch.setattr("mazevec.planning.gpu._WARP_WORDS", 0)
+    starts = np.argwhere(np.ones((8, 8))) * (1, 2) + (12, 9)
+    for walls in (np.zeros((47, 49), bool), make((48, 48), 1, 0.2, seed=1)[0][0]):
+        options = {"movement": movement, "on_wall": "unreachable"}
+        for call, ends in ((mv.distance_field, [starts]), (mv.count_steps, [starts, starts[::-1]])):
+            assert_same(call(cupy.asarray(walls), *ends, **options), call(walls, *ends, **options))
+        for limit in range(6, 18):
+            found = mv.distance_field(cupy.asarray(walls), starts[limit], limit=limit, **options)
+            assert_same(found, mv.distance_field(walls, starts[limit], limit=limit, **options))
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_jax_on_its_stream(real):
 @pytest.mark.parametrize("movement", ["straight", "king"])
 @pytest.mark.parametrize("side", [96, 128, 257, 1024, 1501])
 def test_families_at_full_size(real, side, movement):
-    """There are more grids than the GPU runs at once, so the launch for corridors has a part."""
+    """There are more grids than the GPU runs at once, so a block takes several."""
     mazes = [mv.generate(kind, side) for kind in KINDS]
     walls, starts = np.array([maze.walls for maze in mazes]), np.array([m.start for m in mazes])
     expected = real.asarray(mv.distance_field(walls, starts, movement=movement))

@@ -13,13 +13,10 @@ const int WORDS = TALL * WIDE;
 const int ROUND = 8;  // steps between looks at how the wave is doing
 const int WARPS = 4;  // in a block
 
-#define EACH(index, count) _Pragma("unroll") for (int index = 0; index < count; index++)
-
 struct Band {
     u32 words[WORDS];
 };
 
-__device__ inline int lane() { return threadIdx.x & 31; }
 __device__ inline int row_of(int lane, int word) { return lane * TALL + word / WIDE; }
 __device__ inline int col_of(int word) { return word % WIDE * 32; }
 

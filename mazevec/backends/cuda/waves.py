@@ -1,15 +1,15 @@
-"""Running the searches of a job: the launches of `dilation.cu` and `queue.cu`."""
+"""Running the searches of a job: the launches of `dilation.cu` and `tiles.cu`."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mazevec.backends.cuda.runtime import Array, launch, load_cupy
-from mazevec.model.jobs import NO_WAY, UNFINISHED
 from mazevec.model.masks import MAX_CELLS
 
 _WARP = 32
+_SIDE = 16  # of a tile
+TILE_WORDS = 2 * _SIDE + 4  # of work space
 
 
 class Layers(NamedTuple):
@@ -40,15 +40,12 @@ class Job(NamedTuple):
         return self.rows * self.cols
 
 
-class Pass(NamedTuple):
-    """One launch of `queue.cu`, which takes the items that the last left unfinished."""
+class Launch(NamedTuple):
+    """How `tiles.cu` is started."""
 
     blocks: int
     threads: int  # in a block
-    team: int  # threads for each cell
-    ring: int
-    shared_ring: bool
-    shared_board: bool
+    shared: bool  # whether a word for each tile goes in shared memory
 
 
 def count_words(side: int) -> int:
@@ -56,9 +53,14 @@ def count_words(side: int) -> int:
     return -(-side // _WARP)
 
 
-def count_board_words(cells: int) -> int:
-    """Return the size of a board in `queue.cu`."""
-    return cells // 32 + cells // 1024 + 1
+def count_across(job: Job) -> int:
+    """Return the tiles in a row of `tiles.cu`, with the frame."""
+    return -(-job.cols // _SIDE) + 1
+
+
+def count_tiles(job: Job) -> int:
+    """Return the tiles of a grid, with the frame."""
+    return (-(-job.rows // _SIDE) + 2) * count_across(job) + 1
 
 
 def dilate(job: Job, king: bool) -> None:
@@ -68,25 +70,18 @@ def dilate(job: Job, king: bool) -> None:
     launch("dilation.dilation", _WARP * job.items, job, block=4 * _WARP, **shape, **kind)
 
 
-def run_queues(job: Job, king: bool, passes: Sequence[Pass]) -> None:
-    """Do a job. The last pass must have a ring that cannot be outgrown."""
-    cupy, board = load_cupy(), count_board_words(job.cells)
-    if job.fields is not None:
-        job.fields.fill(NO_WAY)
-        job = job._replace(steps=cupy.empty(job.items, np.int64))
-    job.steps.fill(UNFINISHED)
-    for each in passes:
-        shared = each.ring * each.shared_ring + board * each.shared_board
-        own = each.ring + board - shared
-        launch(
-            "queue.queue",
-            each.blocks * each.threads,
-            *(job, each.ring, cupy.empty(each.blocks * own, np.uint32), own),
-            block=each.threads,
-            shared_words=shared,
-            KING=king,
-            FIELDS=job.fields is not None,
-            TEAM=each.team,
-            SHARED_RING=each.shared_ring,
-            SHARED_BOARD=each.shared_board,
-        )
+def run_tiles(job: Job, king: bool, how: Launch) -> None:
+    """Do a job whose grids are of any size."""
+    cupy, tiles = load_cupy(), count_tiles(job)
+    words = -(-tiles * TILE_WORDS // 32) * 32  # so that a tile's rows are one line of the cache
+    spare, taken = cupy.empty(how.blocks * words, np.uint32), cupy.zeros(1, np.uint64)
+    launch(
+        "tiles.tiles",
+        how.blocks * how.threads,
+        *(job, count_across(job), tiles, spare, words, taken),
+        block=how.threads,
+        shared_words=2 * how.threads + tiles * how.shared,
+        KING=king,
+        FIELDS=job.fields is not None,
+        SHARED=how.shared,
+    )
