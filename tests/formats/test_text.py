@@ -195,7 +195,7 @@ def test_read(text, options, expected, tmp_path):
         (b"\x7fELF\x02\x01\x01\x00\x00\x00", "binary"),
         ("█S\n.G".encode("utf-16-le"), "no byte-order mark.*save it as UTF-8"),
         (b"\xff\xd8\xff\xe0", "JPEG"),
-        (gzip.compress(b"S.\n.G" * 100)[:-12], "truncated"),
+        (gzip.compress(b"S.\n.G" * 100, mtime=0)[:-12], "truncated"),
     ],
     ids=lambda value: repr(value)[:40],
 )
