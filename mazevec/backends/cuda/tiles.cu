@@ -8,7 +8,8 @@
 //     lanes 24-31     .          .        .       wrong, but other warps answer for that.
 //
 // So the block meets once a round, not once a step, and a field is written in runs of cells.
-// Only the tiles beside the wave's edge are *woken* for the next round.
+// Only the tiles beside the wave's edge are *woken* for the next round. In corridors they are too
+// few for a large block, which may then put the item off until a launch of smaller ones.
 
 const int SIDE = 16, ROUND = 8;
 const u32 NEVER = ALL;  // in place of a round
@@ -16,6 +17,27 @@ const u32 ARRIVED = 1u << 31;  // added to a round's count once the target is fo
 
 // Two words for each thread; and then `due`, if it is SHARED.
 alignas(16) extern __shared__ u32 shared[];
+
+// What a launch does. `Turn` in `waves.py` has the same fields in the same order.
+struct Turn {
+    i64 trial, width;  // it puts off a wave that by round `trial` woke under `width` tiles a round
+    i64 fewest;        // 0 to begin the job; else it takes what was put off, if that is at least so many
+};
+
+// What the launches of a job share. It starts as zeros.
+struct Backlog {
+    u64 begun, put_off, resumed;  // counts of items
+
+    __device__ i64* items() { return (i64*)(this + 1); }  // those that were put off
+    __device__ void add(i64 item) { items()[atomicAdd(&put_off, (u64)1)] = item; }
+
+    // Return the next item for a launch, or one past the job's.
+    __device__ i64 take(const Job& job, const Turn& turn) {
+        if (!turn.fewest) return atomicAdd(&begun, (u64)1);
+        u64 at = put_off < turn.fewest ? put_off : atomicAdd(&resumed, (u64)1);
+        return at < put_off ? items()[at] : job.count;
+    }
+};
 
 // A row of a tile. Each word holds two sets of its 16 cells.
 struct alignas(8) Row {
@@ -167,9 +189,9 @@ __device__ inline void lay_out(const Job& job, i64 item, const Tiles& tiles, u32
     }
 }
 
-// Move the wave until it ends, or reaches the target or the limit. A tile of a field is blanked just
-// before its first cells are written, while it is in the cache; or else at the end.
-__device__ inline void search(const Job& job, i64 item, const Tiles& tiles) {
+// Move the wave until it ends, reaches the target or the limit, or is put off. A tile of a field is
+// blanked just before its first cells are written, while it is in the cache; or else at the end.
+__device__ inline void search(const Job& job, const Turn& turn, Backlog* backlog, i64 item, const Tiles& tiles) {
     // Three counts take turns: one is read, one is added to, and one is cleared. So a round needs
     // only one barrier.
     __shared__ u32 listed[3];
@@ -189,10 +211,15 @@ __device__ inline void search(const Job& job, i64 item, const Tiles& tiles) {
     Watch watch;
     int *field = job.fields + item * job.rows * job.cols, *column = field + (lane_row() * job.cols + lane_col());
 
-    for (u32 round = 0; round <= job.limit / ROUND; round++) {
+    for (u32 round = 0, visits = 0; round <= job.limit / ROUND; round++) {
         __syncthreads();
         u32 count = listed[round % 3], *next = &listed[(round + 1) % 3], half = round % 2;
         if (!count || count & ARRIVED) break;
+        if (round == (u32)turn.trial && visits < round * (u32)turn.width) {
+            if (threadIdx.x == 0) backlog->add(item);
+            return;
+        }
+        visits += count;
         if (threadIdx.x == 0) listed[(round + 2) % 3] = 0;
         for (u32 at = threadIdx.x / 32; at < count; at += blockDim.x / 32) {
             u32 tile = tiles.woken[half * tiles.count + at];
@@ -227,16 +254,18 @@ __device__ inline void search(const Job& job, i64 item, const Tiles& tiles) {
 }
 
 // Each block has `words` of `spare`, and takes the next item whenever it is free.
-extern "C" __global__ void __launch_bounds__(1024, 1) tiles(Job job, i64 across, i64 count, u32* spare, i64 words, u64* taken) {
+extern "C" __global__ void __launch_bounds__(1024, 1) tiles(
+    Job job, Turn turn, Backlog* backlog, i64 across, i64 count, u32* spare, i64 words
+) {
     __shared__ i64 item;
     u32 *own = spare + blockIdx.x * words, *woken = own + 2 * SIDE * count, *corners = woken + 2 * count;
     u32* due = SHARED ? shared + 2 * blockDim.x : corners + count;
     Tiles tiles = {(u32)across, (u32)count, (Row*)own, woken, corners, due};
     for (;;) {
-        if (threadIdx.x == 0) item = atomicAdd(taken, (u64)1);
+        if (threadIdx.x == 0) item = backlog->take(job, turn);
         __syncthreads();
         if (item >= job.count) return;
-        search(job, item, tiles);
+        search(job, turn, backlog, item, tiles);
         __syncthreads();
     }
 }

@@ -1,5 +1,6 @@
 """Running the searches of a job: the launches of `dilation.cu` and `tiles.cu`."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from mazevec.model.masks import MAX_CELLS
 
 _WARP = 32
 _SIDE = 16  # of a tile
+_COUNTS = 3  # at the head of a `Backlog`
+ROUND = 8  # steps
 TILE_WORDS = 2 * _SIDE + 4  # of work space
 
 
@@ -40,12 +43,21 @@ class Job(NamedTuple):
         return self.rows * self.cols
 
 
+class Turn(NamedTuple):
+    """See `tiles.cu`. By default a launch does the whole job."""
+
+    trial: int = 0
+    width: int = 0
+    fewest: int = 0
+
+
 class Launch(NamedTuple):
     """How `tiles.cu` is started."""
 
     blocks: int
     threads: int  # in a block
     shared: bool  # whether a word for each tile goes in shared memory
+    turn: Turn = Turn()
 
 
 def count_words(side: int) -> int:
@@ -63,6 +75,11 @@ def count_tiles(job: Job) -> int:
     return (-(-job.rows // _SIDE) + 2) * count_across(job) + 1
 
 
+def count_shared_words(job: Job, threads: int, shared: bool) -> int:
+    """Return the shared memory of a block of `tiles.cu`."""
+    return 2 * threads + count_tiles(job) * shared
+
+
 def dilate(job: Job, king: bool) -> None:
     """Do a job whose grids fit in a warp."""
     shape = {"TALL": count_words(job.rows), "WIDE": count_words(job.cols)}
@@ -70,18 +87,20 @@ def dilate(job: Job, king: bool) -> None:
     launch("dilation.dilation", _WARP * job.items, job, block=4 * _WARP, **shape, **kind)
 
 
-def run_tiles(job: Job, king: bool, how: Launch) -> None:
-    """Do a job whose grids are of any size."""
+def run_tiles(job: Job, king: bool, launches: Sequence[Launch]) -> None:
+    """Do a job whose grids are of any size. Only the first launch may put items off."""
     cupy, tiles = load_cupy(), count_tiles(job)
     words = -(-tiles * TILE_WORDS // 32) * 32  # so that a tile's rows are one line of the cache
-    spare, taken = cupy.empty(how.blocks * words, np.uint32), cupy.zeros(1, np.uint64)
-    launch(
-        "tiles.tiles",
-        how.blocks * how.threads,
-        *(job, count_across(job), tiles, spare, words, taken),
-        block=how.threads,
-        shared_words=2 * how.threads + tiles * how.shared,
-        KING=king,
-        FIELDS=job.fields is not None,
-        SHARED=how.shared,
-    )
+    spare = cupy.empty(max(how.blocks for how in launches) * words, np.uint32)
+    backlog = cupy.zeros(_COUNTS + job.items, np.uint64)
+    for how in launches:
+        launch(
+            "tiles.tiles",
+            how.blocks * how.threads,
+            *(job, how.turn, backlog, count_across(job), tiles, spare, words),
+            block=how.threads,
+            shared_words=count_shared_words(job, how.threads, how.shared),
+            KING=king,
+            FIELDS=job.fields is not None,
+            SHARED=how.shared,
+        )
