@@ -21,9 +21,9 @@ from numba.extending import intrinsic
 from mazevec.backends.layout import Layout, lay_out
 from mazevec.backends.numba.jit import counts_references, kernel, light_kernel, routine
 from mazevec.backends.numba.packing import as_bits
-from mazevec.backends.numba.table import LARGE_GRID, answer_all
+from mazevec.backends.numba.table import LARGE_GRID, answer_all, record
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import OVER_BUDGET, QUERY, UNFINISHED, UNLIMITED, Queries
+from mazevec.model.jobs import QUERY, UNFINISHED, UNLIMITED, Queries
 from mazevec.model.masks import Bits, Mask
 from mazevec.model.small_grid import SmallGrid
 from mazevec.model.solution import Path
@@ -77,8 +77,8 @@ def _compile_count(loop: Any) -> Callable[..., Any]:
         space, layout, query = kind(*fields), Layout(*sizes), _blank_query()
         query.start, query.goal, query.steps, query.expanded = start, goal, UNFINISHED, spent
         steps, expanded, _ = search(space, layout, bits, query, budget - spent, allowance)
-        query.expanded += expanded
-        return OVER_BUDGET if query.expanded > budget else steps, query.expanded, None
+        record(query, steps, expanded, budget)
+        return query.steps, query.expanded, None
 
     count.__module__, count.__qualname__ = loop.__module__, "count"  # its name in the cache
     return light_kernel(count)

@@ -38,7 +38,7 @@ from mazevec.backends.numba.quarters import (
 from mazevec.backends.numba.sketches import draw_leg
 from mazevec.backends.numba.table import compile_loop
 from mazevec.backends.numba.vectors import Vector, any_set, load, repeat, store, swap
-from mazevec.backends.numba.words import ALL, ONE, TOP, ZERO, U, bits_above, signed
+from mazevec.backends.numba.words import ONE, TOP, ZERO, U, bits_above, flood_right, signed
 from mazevec.model.jobs import NO_WAY, UNFINISHED
 from mazevec.model.masks import Bits
 from mazevec.model.solution import Path
@@ -76,9 +76,8 @@ def _sweep(
             seeds |= load(words, at + apart + own, 4) >> 63
         if strip:
             seeds |= load(words, at - apart + other, 4) << 63
-        free = load(words, at + OPEN, 4) & (taken ^ ALL)
-        seeds = (seeds | wave) & free
-        wave = free & (free + seeds ^ ALL) | seeds  # `flood_right`
+        free = load(words, at + OPEN, 4) & ~taken
+        wave = flood_right((seeds | wave) & free, free)
         fresh |= wave ^ had
         store(words, at + own, wave if strip else wave | swap(wave, _SIDEWAYS) & ONE << TOP)
         if at <= first + nearest * ROW and (at == first or not any_set(wave)):

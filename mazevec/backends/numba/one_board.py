@@ -24,7 +24,6 @@ from mazevec.backends.numba.meeting import Meeting, compile_walk
 from mazevec.backends.numba.table import compile_loop
 from mazevec.backends.numba.vectors import LANES, any_set, load, repeat, slide, store
 from mazevec.backends.numba.words import (
-    ALL,
     ONE,
     ZERO,
     U,
@@ -76,7 +75,7 @@ def _step(words: Bits, first: int, rows: int, time: int) -> bool:
     for row in range(0, rows, LANES):
         below = load(words, last + row + LANES)
         near = here << 1 | here >> 1 | slide(above, here, _LAST_LANE) | slide(here, below, 1)
-        near &= load(words, free + row) & (load(words, older + row) ^ ALL)
+        near &= load(words, free + row) & ~load(words, older + row)
         near |= load(words, new + row)
         store(words, new + row, near)
         common |= near & here

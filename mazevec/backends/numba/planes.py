@@ -25,7 +25,6 @@ from mazevec.backends.layout import Layout
 from mazevec.backends.numba.jit import helper, inline, share
 from mazevec.backends.numba.vectors import LANES, load, repeat, store
 from mazevec.backends.numba.words import (
-    ALL,
     ONE,
     TOP,
     ZERO,
@@ -87,7 +86,7 @@ def lay_rows(rows: Plane, layout: Layout, bits: Bits, layer: int) -> None:
         source, shift, col = U(first) >> U(6), U(first) & TOP, 0
         while col + 64 * LANES <= layout.cols:  # `open_cells`, for a vector of words
             high = load(bits, source + ONE) << ONE << (TOP - shift)
-            store(words, at, (load(bits, source) >> shift | high) ^ ALL)
+            store(words, at, ~(load(bits, source) >> shift | high))
             at, source, col = at + U(LANES), source + U(LANES), col + 64 * LANES
         while col < layout.cols:
             words[at] = open_cells(bits, first + col, layout.cols - col)

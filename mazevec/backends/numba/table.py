@@ -42,6 +42,13 @@ def write_cell(path: Path, step: int, layout: Layout, index: int) -> None:
     path[step, layout.ndim - 2], path[step, layout.ndim - 1] = row, col
 
 
+@inline
+def record(query: Any, steps: int, expanded: int, budget: int) -> None:
+    """Write a search's outcome in its row. An answer that took more than the budget is dropped."""
+    query.expanded += expanded
+    query.steps = OVER_BUDGET if query.expanded > budget else steps
+
+
 @routine
 def _grow(cells: Path, used: int, needed: int, done: int, left: int) -> Path:
     """Return room for the paths of the queries that are done, and a guess at the others."""
@@ -76,9 +83,8 @@ def compile_loop(
                 continue
             left = budget - query.expanded
             steps, expanded, note = search(space, layout, bits, query, left, allowance)
-            query.expanded += expanded
-            query.steps = steps = OVER_BUDGET if query.expanded > budget else steps
-            quota -= expanded
+            record(query, steps, expanded, budget)
+            steps, quota = query.steps, quota - expanded
             misses = misses + 1 if steps == UNFINISHED else 0
             finished &= steps != UNFINISHED
             if misses == most_misses:

@@ -3,9 +3,9 @@
 A vector is a value, like an integer, which LLVM keeps in whatever registers the processor has. It
 has eight *lanes* unless another count is given. Counts, and choices among lanes, must be constants.
 
-Operators work lane by lane. Floats have `+`. Integers also have `-`, `&`, `|`, `^`, `<<` and `>>`,
-and wrap round; their `==`, `!=` and `>` give a vector of *flags*. A plain integer on the right
-stands for itself in every lane.
+Operators work lane by lane. Floats have `+`. Integers also have `-`, `&`, `|`, `^`, `~`, `<<` and
+`>>`, and wrap round; their `==`, `!=` and `>` give a vector of *flags*. A plain integer on the
+right stands for itself in every lane.
 """
 
 import operator
@@ -239,6 +239,12 @@ def _define(name: str, instruction: str) -> None:
         lower_builtin(symbol, _VectorType, types.Any)(generate)
 
 
+def _type_inverse(words: Any) -> Any:
+    return words if isinstance(words, _VectorType) and not words.is_float else None
+
+
+type_callable(operator.invert)(lambda _: _type_inverse)
+lower_builtin(operator.invert, _VectorType)(lambda _, builder, __, args: builder.not_(*args))
 _define("add", "add")
 _define("sub", "sub")
 _define("and", "and_")
