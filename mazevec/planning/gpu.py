@@ -5,7 +5,8 @@ a few tiles for very many rounds, so it wants many grids in flight, each with a 
 host never sees a wave, so it starts a chain of launches, and the device shares out the items:
 
 1. Large blocks begin every item, and put off those whose waves stay narrow.
-2. Small blocks take those, if there are enough: a small block is slower over any one grid.
+2. Small blocks take those, if there are enough. A block of a quarter the size takes about twice as
+   long over one grid, so the break-even is the geometric mean of the two launches' capacities.
 3. If there are not, large blocks finish them.
 """
 
@@ -16,7 +17,7 @@ from mazevec.backends.cuda.waves import Job, Launch, Turn
 _WARP_WORDS = 16  # of a grid, in each lane's registers
 _THREADS = 1024  # of `tiles.cu`, that a processor has registers for
 _LARGE, _SMALL = 2, 8  # cells of a grid's shorter side, for each thread of such a block
-_NARROW = 1.5  # tiles a round for each warp; at 1024×1024, `dfs` has under 0.8 and `prim` over 2.6
+_NARROW = 1.5  # tiles a round for each warp, which parts `dfs` from `prim` at 1024×1024
 _SPARE_WORDS = 1 << 28  # of global memory, for the tiles of a launch
 
 
@@ -32,7 +33,7 @@ def choose_launches(job: Job, limits: Limits) -> list[Launch]:
     """Return the chain for a job whose grids do not fit in a warp."""
     side, crossing = min(job.rows, job.cols), job.rows + job.cols
     large, small = (_share_out(job, limits, side // cells) for cells in (_LARGE, _SMALL))
-    enough = 2 * large.blocks + 1
+    enough = int(large.blocks * (large.threads / small.threads) ** 0.5) + 1
     if small.blocks < enough or job.limit < 4 * crossing:  # starting again could not pay
         return [large]
     trial = Turn(trial=crossing // 2 // waves.ROUND, width=int(_NARROW * large.threads / 32))

@@ -9,9 +9,10 @@ import mazevec as mv
 from mazevec.backends.cuda import waves
 from mazevec.backends.cuda.runtime import Limits
 from mazevec.planning.gpu import choose_launches
+from tests.gpu import emulator
 from tests.gpu.test_contract import assert_same
 
-TINY = Limits(processors=1, threads=128, block_threads=128, shared_words=256)
+TINY = Limits(processors=1, threads=128, block_threads=128, shared_words=2048)
 H200 = Limits(processors=132, threads=2048, block_threads=1024, shared_words=58096)
 SIDE = 256  # on the tiny GPU: one large block of 128 threads, or four small ones
 
@@ -23,12 +24,14 @@ def work(cupy, monkeypatch):
 
     def watch(name, threads, job, *arguments, block, **options):
         answers = job.steps if job.fields is None else job.fields[:, -1, -1]
-        if not done:
-            answers.fill(-1)
-        before = answers.get()
+        before = cupy.asarray(answers.get())
+        answers.fill(-1)  # so that an item which is done again shows again
         launch(name, threads, job, *arguments, block=block, **options)
-        done.append((block, np.flatnonzero(answers.get() != before).tolist()))
+        done.append((block, np.flatnonzero(answers.get() >= 0).tolist()))
+        if len(done) > 1:
+            cupy.copyto(answers, before, where=answers < 0)
 
+    monkeypatch.setitem(emulator.ATTRIBUTES, "MaxSharedMemoryPerBlockOptin", 1 << 14)
     monkeypatch.setattr("mazevec.planning.gpu.find_limits", lambda device: TINY)
     monkeypatch.setattr(waves, "launch", watch)
     return done
@@ -78,6 +81,7 @@ def test_the_blocks_of_an_h200():
 
     assert choose(1) == [(1, 1024)]
     assert choose(264) == [(264, 512)]
+    assert choose(496) == [(264, 512), (496, 256), (264, 512)]
     assert choose(1056) == [(264, 512), (1056, 128), (264, 512)]
 
 
