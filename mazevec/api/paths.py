@@ -14,7 +14,7 @@ from mazevec.model.answers import Paths, Verdicts
 from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
 from mazevec.model.jobs import Fields, Queries
-from mazevec.model.labels import Downhill, LineUp, Marks, PathMasks, find_tolerance
+from mazevec.model.labels import Downhill, LineUp, Marks, PathMasks, find_ceilings
 from mazevec.model.map import Map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
@@ -109,7 +109,10 @@ def path_mask(
         if grid.rules.unit:
             marked = (through == best) & (best >= 0)
         else:
-            marked = through <= np.where(best < np.inf, best * (1 + find_tolerance(grid)), -1)
+            marked = np.ones(through.shape, np.bool_)
+            for _ in range(2):  # a best path has no more cells than the first, loose pass marks
+                terms = np.count_nonzero(marked, axis=1, keepdims=True)
+                marked = through <= find_ceilings(grid, part.layers, best, terms)
         out[part.span] = marked.reshape(count, *shape)
 
     if every:
@@ -204,7 +207,9 @@ def check_masks(
         valid[part.span] = (costs < np.inf) & ~on_walls
         whole &= valid[part.span]
         answer(queries := part._replace(blocked=~whole).to_queries(), "auto", 1)
-        optimal[part.span] = whole & (costs <= queries.costs() * (1 + find_tolerance(grid)))
+        least, terms = queries.costs(), np.count_nonzero(flat, axis=1) + queries.table["steps"]
+        ceilings = find_ceilings(grid, part.layers, least[:, None], terms[:, None])[:, 0]
+        optimal[part.span] = whole & (costs <= ceilings)
 
     items.run(work, _CACHED_CELLS, workers)
     return Verdicts(valid=items.unwrap(valid), optimal=items.unwrap(optimal))

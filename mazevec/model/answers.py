@@ -33,7 +33,14 @@ class Paths:
         return len(self.steps)
 
     def __getitem__(self, index: int) -> Path:
-        if not -len(self) <= (at := operator.index(index)) < len(self):
+        try:
+            at = operator.index(index)
+        except TypeError:
+            raise TypeError(
+                f"Paths takes one integer as an index, not {type(index).__name__}; for several, "
+                "make a list such as [paths[k] for k in np.flatnonzero(paths.steps >= 0)]"
+            ) from None
+        if not -len(self) <= at < len(self):
             raise IndexError(f"there is no path {at} among {len(self)}")
         at %= len(self)
         return self.cells[self.offsets[at] : self.offsets[at + 1]]

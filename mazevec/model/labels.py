@@ -111,9 +111,18 @@ class Marks(NamedTuple):
     whole: Mask  # to be filled: whether such a way takes in every marked cell
 
 
-def find_tolerance(grid: Grid) -> float:
-    """Return the share of their size by which rounding may part two costs that are truly equal.
+def find_ceilings(grid: Grid, layers: Indices, least: NDArray[Any], terms: Any) -> NDArray[Any]:
+    """Return the greatest sums that may truly equal the `least` costs, or -1 where those are inf.
 
-    Lengths alone are added exactly, and rounded once. A sum of costs is rounded at every cell.
+    `least` has a row for each of `layers`, and `terms` bounds the moves in a way. Lengths alone are
+    added exactly, and rounded once. A sum of costs is rounded at every move, unless all are whole.
     """
-    return (4 + grid.cells * grid.rules.weighted) * sys.float_info.epsilon
+    share = (4 + terms * grid.rules.weighted) * sys.float_info.epsilon
+    ceilings: NDArray[np.float64] = least * (1 + share)
+    if grid.costs and grid.rules.diagonal != "euclidean":
+        distinct, which = np.unique(layers, return_inverse=True)
+        costs = grid.costs.values.reshape(-1, grid.cells)[distinct]
+        whole = (costs == np.rint(costs)).all(axis=1)[which, None]
+        np.copyto(ceilings, least, where=whole & (least < 2**52))  # which leaves room for halves
+    ceilings[least == np.inf] = -1
+    return ceilings

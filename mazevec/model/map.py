@@ -58,6 +58,8 @@ class Map:
             walls = walls.walls
         if walls is None and costs is None:
             raise MazeError("a Map needs walls, costs or both")
+        if isinstance(costs, str | Movement):
+            raise MazeError(f"the second argument is costs; did you mean movement={costs!r}?")
         ndim = 2 if ndim is None else ndim
         check_choice(ndim, "ndim", (2, 3))
         moves = STRAIGHT if movement is None else as_movement(movement, ndim)

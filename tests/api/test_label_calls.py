@@ -128,6 +128,36 @@ def test_rounding_neither_loses_a_long_path_nor_joins_near_ties():
     assert mv.check_masks(ground, *ends, mask).optimal
 
 
+@pytest.mark.parametrize("pay", ["entered", "mean"])
+@pytest.mark.parametrize(("floor", "penalty"), [(1, 1e15), (1.1, 2e12)])
+def test_a_vast_penalty_hides_no_detour(floor, penalty, pay):
+    costs = np.full((100, 100), float(floor))
+    costs[:, 50] = penalty
+    ground, ends = mv.Map(costs=costs, movement=mv.Movement(pay=pay)), ((0, 0), (0, 99))
+    straight = np.zeros((100, 100), bool)
+    straight[0] = True
+    detour = straight.copy()
+    detour[0, 2], detour[1, 1:4] = False, True
+    assert mv.check_masks(ground, *ends, [straight, detour]).optimal.tolist() == [True, False]
+    assert np.array_equal(mv.path_mask(ground, *ends, every=True), straight)
+
+
+def test_whole_costs_tie_exactly_in_any_company():
+    costs = np.array([[1, 2, 1e15, 1], [1, 1, 1e15, 1], [1, 1, 1e15, 1]])
+    ground = mv.Map(costs=[costs, costs + 0.1], movement="king")
+    moves = mv.best_moves(ground, (0, 3))[0, :, 1, 0]
+    assert np.flatnonzero(moves).tolist() == [3, 7]  # R and DR, but not UR
+
+
+def test_slips_are_named():
+    with pytest.raises(mv.MazeError, match="movement='king'"):
+        mv.Map(WALLS, "king")
+    paths = mv.find_paths(WALLS, (0, 0), (0, 0))
+    for index in (np.s_[:1], np.ones(2, bool)):
+        with pytest.raises(TypeError, match="one integer"):
+            paths[index]
+
+
 @pytest.mark.parametrize("call", TWO_ENDS)
 def test_most_ends_on_walls_suggest_an_inverted_mask(call):
     starts, goals = [(0, 0), (1, 0), (1, 1)], [(0, 2), (1, 2), (0, 1)]

@@ -12,7 +12,7 @@ from mazevec.backends.scipy.graph import price_all
 from mazevec.backends.terrain import lay_terrain
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
-from mazevec.model.labels import Downhill, Marks, PathMasks, find_tolerance
+from mazevec.model.labels import Downhill, Marks, PathMasks, find_ceilings
 
 
 def mark_paths(job: PathMasks) -> bool:
@@ -54,7 +54,8 @@ def find_downhill(job: Downhill) -> bool:
         steps = fields.astype(np.uint8) & 127
         levels, wanted = widen(steps | unreached), (steps - np.uint8(1) & 127) | unreached & 128
     else:
-        levels, most = widen(fields), np.where(reached, fields * (1 + find_tolerance(grid)), -1)
+        most = find_ceilings(grid, job.layers, fields.reshape(-1, grid.cells), grid.cells).ravel()
+        levels = widen(fields)
         costs = grid.select(job.layers)[1]
         paid = None if costs is None else widen(costs.reshape(-1).astype(np.float64))
     # Cells beside a diagonal are open if they were reached: a way round it passes them.
