@@ -16,7 +16,7 @@ def replacing(name: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
             yield out
         return
     target = os.path.realpath(name)
-    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.draft")
+    draft = os.path.join(os.path.dirname(target), f".mazevec-{os.urandom(8).hex()}.draft")
     try:
         with open(draft, "xb") as out:
             with contextlib.suppress(OSError):  # it is new, or its file system has no modes

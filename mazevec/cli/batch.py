@@ -131,6 +131,7 @@ def _write_rows(
     began = drawn = time.monotonic()
     rows, failed, file = position.rows, position.failed, position.file + (position.rows > 0)
     applied: set[str] = set()
+    first_failed: list[Solution] = []
     with contextlib.closing(batches), progress(_TICKS * files, wanted=not out.isatty()) as show:
         for results in batches:
             found = results.solutions
@@ -139,7 +140,8 @@ def _write_rows(
                 note(remark)
             write_all(out, table.encode(_list_fields(f, table) for f in found))
             rows += len(found)
-            failed += sum(f.error is not None for f in found)
+            errors = [f for f in found if f.error is not None]
+            failed, first_failed = failed + len(errors), first_failed or errors[:1]
             file += sum(f.index == 0 for f in found)
             if time.monotonic() - drawn > _REDRAW_SECONDS:
                 drawn, label = (
@@ -149,6 +151,8 @@ def _write_rows(
                 show(int(_TICKS * (file - 1 + results.done)), label)
     for remark in [] if position.file else options.note_unapplied(applied):  # else some are unread
         note(remark)
+    for each in first_failed if out is not sys.stdout.buffer else ():  # else the rows show it
+        note(f"the first row to fail is item {each.index} of {each.source}: {each.error}")
     kept = f" ({position.rows:,} kept from before)" if position.rows else ""
     say(
         f"{plural(rows, 'row')}{kept} from {plural(files, 'file')}, "

@@ -6,6 +6,7 @@ import click
 
 from mazevec import generators
 from mazevec.cli.options import parse_size
+from mazevec.cli.signals import unwinding_on_signals
 from mazevec.cli.terminal import note
 from mazevec.files import replacing
 from mazevec.formats.choice import suffix_of
@@ -52,7 +53,7 @@ def generate(
         writing.write_text(mazes, sys.stdout.buffer)
     else:
         assert output is not None
-        with replacing(output) as out:
+        with unwinding_on_signals(), replacing(output) as out:
             writing.write(mazes, out, output)
         if suffix_of(output) in (".npy", ".map"):
             note(f"{output} holds the walls alone; .npz keeps the start and goal too")

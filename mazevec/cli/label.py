@@ -6,6 +6,7 @@ import time
 import click
 
 from mazevec.cli.options import force_option, reading_options
+from mazevec.cli.signals import unwinding_on_signals
 from mazevec.cli.terminal import note, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.files import check_not_input, replacing
@@ -31,8 +32,10 @@ device_option = click.option(
 )
 
 
-def _parse_labels(ctx: click.Context, parameter: click.Parameter, value: str) -> set[str]:
-    what = {name.strip().replace("_", "-") for name in value.split(",")}
+def _parse_labels(
+    ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]
+) -> set[str]:
+    what = {name.strip().replace("_", "-") for name in ",".join(values).split(",")}
     if unknown := sorted(what.difference(_LABELS)):
         raise click.BadParameter(f"unknown label {unknown[0]!r}; choose from {','.join(_LABELS)}")
     return what
@@ -44,9 +47,10 @@ def _parse_labels(ctx: click.Context, parameter: click.Parameter, value: str) ->
 @click.option(
     "--what",
     metavar="LABELS",
-    default=",".join(_LABELS),
+    multiple=True,
+    default=_LABELS,
     callback=_parse_labels,
-    help=f"Some of {', '.join(_LABELS)}, with commas; by default, all.",
+    help=f"Some of {', '.join(_LABELS)}, with commas; by default, all. May be repeated.",
 )
 @force_option
 @on_wall_option
@@ -79,7 +83,12 @@ def label(
             note(f"the GPU cannot do {' or '.join(others)}, so the CPU does that part")
     source = Source(file, options, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
     began, count = time.monotonic(), 0
-    with replacing(output) as out, labels.Spool(output) as spool, progress(_TICKS) as show:
+    with (
+        unwinding_on_signals(),
+        replacing(output) as out,
+        labels.Spool(output) as spool,
+        progress(_TICKS) as show,
+    ):
         for piece in labels.read_pieces(source, on_wall):
             while source.notes:
                 note(source.notes.pop(0))

@@ -123,7 +123,11 @@ class Drawing(Series):
             if end is None and not by_corner:
                 ways = f"mark it with {role[0].upper()}, name its symbol with {FLAGS[role]}, or "
                 ways *= role in self.legend.roles.values()
-                raise Fault(f"the maze has no {role}: {ways}{ask_for_ends(len(shape))}")
+                given = {mark.role for mark in marks}
+                missing = [
+                    r for r in ("start", "goal") if r not in given and getattr(options, r) is None
+                ]
+                raise Fault(f"the maze has no {role}: {ways}{ask_for_ends(len(shape), missing)}")
             if end is None:
                 end = np.array([[[0 if role == "start" else side - 1 for side in shape]]])
             ends.append(end if len(end) == count else end.repeat(count, axis=0))

@@ -1,6 +1,7 @@
 """Choosing the start and goal: by option, else as the file says, else in the corners."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +26,9 @@ def gives_an_end(title: str) -> bool:
     return bool(_END_GIVEN.search(title[:400]))
 
 
-def ask_for_ends(ndim: int = 2) -> str:
+def ask_for_ends(ndim: int = 2, roles: Iterable[str] = ("start", "goal")) -> str:
     cell = "FLOOR," * (ndim - 2) + "ROW,COL"
-    return f"give --start {cell} and --goal {cell}"
+    return "give " + " and ".join(f"--{role} {cell}" for role in roles)
 
 
 class Mark(NamedTuple):

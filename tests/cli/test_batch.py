@@ -34,6 +34,7 @@ def test_a_folder_in_order(cli):
     assert "passed over 1 file " in result.stderr
     assert "9 rows from 4 files, 1 failed" in result.stderr
     found = rows("out.jsonl")
+    assert next(filter(None, (row["error"] for row in found))) in result.stderr
     assert [(row["source"][3], row["index"]) for row in found] == [
         *(("a", k) for k in range(3)),
         ("b", 0),

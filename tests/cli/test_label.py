@@ -111,6 +111,19 @@ def test_refusals_leave_nothing(cli, arguments, cause):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_what_may_be_repeated(cli):
+    save_stack()
+    cli("label", "s.npz", "-o", "l.npz", "--what", "regions", "--what", "diameter")
+    assert sorted(load("l.npz")) == ["diameter", "meta", "regions"]
+
+
+def test_only_the_missing_end_is_asked_for(cli):
+    np.savez("s.npz", walls=np.zeros((2, 3, 3), bool), goal=[(1, 1), (2, 2)])
+    assert cli("label", "s.npz", "-o", "l.npz").stderr.endswith("give --start ROW,COL\n")
+    cli("label", "s.npz", "-o", "l.npz", "--start", "0,0")
+    assert load("l.npz")["steps"].tolist() == [2, 4]
+
+
 @pytest.mark.parametrize("victim", ["regions", "shutil.copyfileobj"])
 def test_an_interrupted_run_keeps_the_old_file(cli, monkeypatch, victim):
     def interrupt(*_, **__):

@@ -55,6 +55,27 @@ def test_resuming_after_a_signal(cli, unbroken, sent, status):
     assert Path("out.csv").read_text() == unbroken
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("SIGTERM", ["label", "in.npz", "--what", "diameter", "--force"]),
+        ("SIGHUP", ["generate", "dfs", "255", "--count", "5000"]),
+    ],
+)
+def test_a_terminated_run_leaves_no_draft(cli, name, arguments):
+    cli("generate", "empty", 256, "--count", 130, "-o", "in.npz")
+    Path("out.npz").write_text("old")
+    sent = signal.Signals[name]
+    options = {"preexec_fn": lambda: signal.signal(sent, signal.SIG_DFL)}  # even under `nohup`
+    with subprocess.Popen([*COMMAND, *arguments, "-o", "out.npz"], **options) as process:
+        while not any(Path().glob(".*.draft")):
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(sent)
+    assert process.returncode == -sent
+    assert (sorted(os.listdir()), Path("out.npz").read_text()) == (["in.npz", "out.npz"], "old")
+
+
 def test_resuming_after_a_full_disk(cli, unbroken):
     import resource
 
