@@ -95,15 +95,11 @@ class Queries:
         table["layer"], table["start"], table["goal"] = layers, starts, goals
         table["steps"] = np.where(blocked, NO_WAY, np.where(starts == goals, 0, UNFINISHED))
         queries = cls(grid, table, trace)
-        queries.store_standing()
+        if trace and len(standing := (table["steps"] == 0).nonzero()[0]):
+            table["path_at"][standing] = np.arange(len(standing))
+            cells = np.unravel_index(table["start"][standing], grid.shape)
+            queries.store(np.stack(cells, 1, dtype=np.int32))
         return queries
-
-    def store_standing(self) -> None:
-        """Give the rows whose ends are equal their paths of one cell, if paths are wanted."""
-        if self.trace and len(standing := (self.table["steps"] == 0).nonzero()[0]):
-            self.table["path_at"][standing] = self.stored + np.arange(len(standing))
-            cells = np.unravel_index(self.table["start"][standing], self.grid.shape)
-            self.store(np.stack(cells, 1, dtype=np.int32))
 
     def waiting(self) -> Indices:
         """Return the rows that are `UNFINISHED`."""

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from mazevec.backends.numba.jit import inline, kernel
 from mazevec.backends.numba.words import open_cells
 from mazevec.model.ends import Indices
 from mazevec.model.jobs import NO_WAY, UNFINISHED, Pairing
 from mazevec.model.masks import Bits
+from mazevec.model.solution import Path
 
 
 @inline
@@ -19,10 +22,16 @@ def _find_place(cells: Indices, item: int, rows: int, cols: int) -> int:
 
 @kernel
 def _fill(
-    table: Any, bits: Bits, sizes: tuple[int, ...], layers: Indices, starts: Indices, goals: Indices
-) -> tuple[bool, bool]:
-    """Return whether no end is on a wall, and whether any two are equal."""
-    (cells, rows, cols), clear, standing = sizes, True, False
+    table: Any,
+    bits: Bits,
+    sizes: tuple[int, ...],
+    layers: Indices,
+    starts: Indices,
+    goals: Indices,
+    standing: Path,
+) -> tuple[bool, int]:
+    """Return whether no end is on a wall, and how many paths of one cell `standing` got."""
+    (cells, rows, cols), clear, stored = sizes, True, 0
     for item in range(len(table)):
         layer, query = layers[item], table[item]
         start, goal = _find_place(starts, item, rows, cols), _find_place(goals, item, rows, cols)
@@ -32,15 +41,19 @@ def _fill(
         query.steps = NO_WAY if not is_open else 0 if start == goal else UNFINISHED
         query.expanded = query.path_at = query.cost = 0
         clear &= is_open
-        standing |= start == goal
-    return clear, standing
+        if query.steps == 0 and len(standing):
+            for axis in range(starts.shape[1]):
+                standing[stored, axis] = starts[min(item, len(starts) - 1), axis]
+            query.path_at, stored = stored, stored + 1
+    return clear, stored
 
 
 def pair_up(job: Pairing) -> bool:
     """Do the job, and say whether no end is on a wall."""
     (queries, layers, starts, goals), grid = job, job.queries.grid
     sizes = grid.cells, grid.rows, grid.cols
-    clear, standing = _fill(queries.table, grid.bits, sizes, layers, starts, goals)
-    if standing:
-        queries.store_standing()
+    standing = np.empty((len(layers) * queries.trace, len(grid.shape)), np.int32)
+    clear, stored = _fill(queries.table, grid.bits, sizes, layers, starts, goals, standing)
+    if stored:
+        queries.store(standing[:stored])
     return clear
