@@ -109,10 +109,9 @@ def path_mask(
         if grid.rules.unit:
             marked = (through == best) & (best >= 0)
         else:
-            marked = np.ones(through.shape, np.bool_)
-            for _ in range(2):  # a best path has no more cells than the first, loose pass marks
-                terms = np.count_nonzero(marked, axis=1, keepdims=True)
-                marked = through <= find_ceilings(grid, part.layers, best, terms)
+            near = through <= find_ceilings(grid, part.layers, best, grid.cells)
+            terms = np.count_nonzero(near, axis=1, keepdims=True)  # no best path has more cells
+            marked = through <= find_ceilings(grid, part.layers, best, terms)
         out[part.span] = marked.reshape(count, *shape)
 
     if every:
@@ -207,8 +206,10 @@ def check_masks(
         valid[part.span] = (costs < np.inf) & ~on_walls
         whole &= valid[part.span]
         answer(queries := part._replace(blocked=~whole).to_queries(), "auto", 1)
-        least, terms = queries.costs(), np.count_nonzero(flat, axis=1) + queries.table["steps"]
-        ceilings = find_ceilings(grid, part.layers, least[:, None], terms[:, None])[:, 0]
+        least, terms = queries.costs()[:, None], queries.table["steps"][:, None]
+        if grid.rules.weighted:
+            terms = terms + np.count_nonzero(flat, axis=1, keepdims=True)
+        ceilings = find_ceilings(grid, part.layers, least, terms)[:, 0]
         optimal[part.span] = whole & (costs <= ceilings)
 
     items.run(work, _CACHED_CELLS, workers)

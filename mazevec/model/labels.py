@@ -119,10 +119,11 @@ def find_ceilings(grid: Grid, layers: Indices, least: NDArray[Any], terms: Any) 
     """
     share = (4 + terms * grid.rules.weighted) * sys.float_info.epsilon
     ceilings: NDArray[np.float64] = least * (1 + share)
-    if grid.costs and grid.rules.diagonal != "euclidean":
+    ceilings[least == np.inf] = -1
+    blurs_halves = ceilings.max() * np.max(share) > 0.25  # if not, whole costs are safe already
+    if blurs_halves and grid.costs and grid.rules.diagonal != "euclidean":
         distinct, which = np.unique(layers, return_inverse=True)
         costs = grid.costs.values.reshape(-1, grid.cells)[distinct]
         whole = (costs == np.rint(costs)).all(axis=1)[which, None]
         np.copyto(ceilings, least, where=whole & (least < 2**52))  # which leaves room for halves
-    ceilings[least == np.inf] = -1
     return ceilings
