@@ -109,9 +109,10 @@ def path_mask(
         if grid.rules.unit:
             marked = (through == best) & (best >= 0)
         else:
-            near = through <= find_ceilings(grid, part.layers, best, grid.cells)
-            terms = np.count_nonzero(near, axis=1, keepdims=True)  # no best path has more cells
-            marked = through <= find_ceilings(grid, part.layers, best, terms)
+            marked = through <= find_ceilings(grid, part.layers, best, grid.cells)
+            if grid.rules.weighted:  # no best path has more cells than that marked
+                terms = np.count_nonzero(marked, axis=1, keepdims=True)
+                marked = through <= find_ceilings(grid, part.layers, best, terms)
         out[part.span] = marked.reshape(count, *shape)
 
     if every:

@@ -131,7 +131,7 @@ def _write_rows(
     began = drawn = time.monotonic()
     rows, failed, file = position.rows, position.failed, position.file + (position.rows > 0)
     applied: set[str] = set()
-    first_failed: list[Solution] = []
+    first_failed: Solution | None = None
     with contextlib.closing(batches), progress(_TICKS * files, wanted=not out.isatty()) as show:
         for results in batches:
             found = results.solutions
@@ -141,7 +141,9 @@ def _write_rows(
             write_all(out, table.encode(_list_fields(f, table) for f in found))
             rows += len(found)
             errors = [f for f in found if f.error is not None]
-            failed, first_failed = failed + len(errors), first_failed or errors[:1]
+            failed += len(errors)
+            if errors and first_failed is None:
+                first_failed = errors[0]
             file += sum(f.index == 0 for f in found)
             if time.monotonic() - drawn > _REDRAW_SECONDS:
                 drawn, label = (
@@ -151,8 +153,9 @@ def _write_rows(
                 show(int(_TICKS * (file - 1 + results.done)), label)
     for remark in [] if position.file else options.note_unapplied(applied):  # else some are unread
         note(remark)
-    for each in first_failed if out is not sys.stdout.buffer else ():  # else the rows show it
-        note(f"the first row to fail is item {each.index} of {each.source}: {each.error}")
+    if first_failed is not None and out is not sys.stdout.buffer:  # else the rows show it
+        where = f"item {first_failed.index} of {first_failed.source}"
+        note(f"the first row to fail is {where}: {first_failed.error}")
     kept = f" ({position.rows:,} kept from before)" if position.rows else ""
     say(
         f"{plural(rows, 'row')}{kept} from {plural(files, 'file')}, "

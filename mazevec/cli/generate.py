@@ -6,7 +6,6 @@ import click
 
 from mazevec import generators
 from mazevec.cli.options import parse_size
-from mazevec.cli.signals import unwinding_on_signals
 from mazevec.cli.terminal import note
 from mazevec.files import replacing
 from mazevec.formats.choice import suffix_of
@@ -42,6 +41,7 @@ def generate(
     output: str | None,
 ) -> None:
     """Make seeded mazes, and print them or write them to a file."""
+    from mazevec.cli.signals import unwinding_on_signals
     from mazevec.formats import writing
 
     shape = parse_size(size)

@@ -6,7 +6,6 @@ import time
 import click
 
 from mazevec.cli.options import force_option, reading_options
-from mazevec.cli.signals import unwinding_on_signals
 from mazevec.cli.terminal import note, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.files import check_not_input, replacing
@@ -71,6 +70,7 @@ def label(
 ) -> None:
     """Write paths, fields and other labels for a stack of grids, as arrays."""
     from mazevec.batch import gpu, labels
+    from mazevec.cli.signals import unwinding_on_signals
 
     if not output.lower().endswith(".npz"):
         raise click.BadParameter("its name must end in .npz", param_hint="'--output'")

@@ -19,7 +19,7 @@ import numpy as np
 ATTRIBUTES = {
     "MultiProcessorCount": 1,
     "MaxThreadsPerMultiProcessor": 128,
-    "MaxThreadsPerBlock": 128,
+    "MaxThreadsPerBlock": 64,
     "MaxSharedMemoryPerBlockOptin": 1088,
 }
 _OUTCOMES = ("done", "wrong arguments", "a deadlock", "a write past the shared memory")
