@@ -1,0 +1,202 @@
+// Vectors of 32 bytes. GCC and Clang give them the usual operators on any processor. This file has
+// the few operations that they lack, for AVX2 and in a portable form.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#if defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
+#include "base/words.h"
+
+namespace mazevec {
+
+template <class T, int Lanes>
+struct VectorOf {
+  typedef T Type __attribute__((vector_size(Lanes * sizeof(T))));  // NOLINT(modernize-use-using)
+};
+
+template <class T, int Lanes = 32 / sizeof(T)>
+using Vector = typename VectorOf<T, Lanes>::Type;
+
+using Bytes = Vector<uint8_t>;
+using Shorts = Vector<uint16_t>;
+using Ints = Vector<int32_t>;
+using Words = Vector<Word>;
+using Doubles = Vector<double>;
+
+// Applies an operation on 16 bytes to both halves. GCC would compare wider vectors lane by lane.
+template <class T, class Operation>
+inline Vector<T> by_halves(Vector<T> one, Vector<T> other, Operation operation) {
+#if defined(__AVX2__)
+  return Vector<T>(operation(one, other));
+#else
+  using Half = Vector<T, 16 / sizeof(T)>;
+  const auto a = std::bit_cast<std::array<Word, 4>>(one), b = std::bit_cast<decltype(a)>(other);
+  Vector<T> both;
+  for (int half : {0, 2}) {
+    const auto result = operation(load<Half>(&a[half]), load<Half>(&b[half]));
+    store(reinterpret_cast<Word*>(&both) + half, result);
+  }
+  return both;
+#endif
+}
+
+// In these comparisons, a lane that is true has all its bits set.
+template <class T>
+inline Vector<T> equal(Vector<T> one, Vector<T> other) {
+  return by_halves<T>(one, other, [](auto a, auto b) { return a == b; });
+}
+
+template <class T>
+inline Vector<T> greater(Vector<T> one, Vector<T> other) {
+  return by_halves<T>(one, other, [](auto a, auto b) { return a > b; });
+}
+
+inline Doubles lesser(Doubles one, Doubles other) {
+#if defined(__AVX2__)
+  return _mm256_min_pd(one, other);
+#else
+  return by_halves<double>(one, other, [](auto a, auto b) { return a < b ? a : b; });
+#endif
+}
+
+template <class V>
+inline bool any(V vector) {
+#if defined(__AVX2__)
+  return !_mm256_testz_si256(__m256i(vector), __m256i(vector));
+#else
+  const auto words = Words(vector);
+  return (words[0] | words[1] | words[2] | words[3]) != 0;
+#endif
+}
+
+// Returns a bit for each byte that is not 0.
+inline uint32_t to_bits(Bytes bytes) {
+#if defined(__AVX2__)
+  return ~uint32_t(_mm256_movemask_epi8(__m256i(bytes == 0)));
+#elif defined(__SSE2__)
+  auto zeros = [&](int half) {
+    const auto some = load<__m128i>(reinterpret_cast<const __m128i*>(&bytes) + half);
+    return uint32_t(_mm_movemask_epi8(_mm_cmpeq_epi8(some, _mm_setzero_si128())));
+  };
+  return ~(zeros(0) | zeros(1) << 16);
+#else
+  const auto ones = Words(~equal<uint8_t>(bytes, Bytes{}) & 1);
+  uint32_t bits = 0;
+  for (int k = 0; k < 4; ++k) bits |= uint32_t(ones[k] * 0x0102040810204080 >> 56) << 8 * k;
+  return bits;
+#endif
+}
+
+// Returns a byte for each bit: 255 if it is set, and else 0.
+inline Bytes from_bits(uint32_t bits) {
+  constexpr Word kEach = 0x0101010101010101;
+  const auto own = Bytes(Words{} + 0x8040201008040201);
+#if defined(__AVX2__)
+  const auto which = __m256i(Words{0, kEach, 2 * kEach, 3 * kEach});
+  const auto copies = Bytes(_mm256_shuffle_epi8(_mm256_set1_epi32(int(bits)), which));
+#else
+  const auto copies = Bytes(Words{(bits & 255) * kEach, (bits >> 8 & 255) * kEach,
+                                  (bits >> 16 & 255) * kEach, (bits >> 24) * kEach});
+#endif
+  return equal<uint8_t>(copies & own, own);
+}
+
+// Gives each lane what the lane before it holds. The first gets the last of `before`.
+template <class V>
+inline V from_previous(V before, V here) {
+  constexpr int kSize = sizeof here[0];
+#if defined(__AVX2__)
+  const auto middle = _mm256_permute2x128_si256(__m256i(before), __m256i(here), 0x21);
+  return V(_mm256_alignr_epi8(__m256i(here), middle, 16 - kSize));
+#else
+  const auto own = Words(here);
+  const Words moved{Words(before)[3], own[0], own[1], own[2]};
+  return V(own << (8 * kSize - 1) << 1 | moved >> (64 - 8 * kSize));
+#endif
+}
+
+// Gives each lane what the lane after it holds. The last gets the first of `after`.
+template <class V>
+inline V from_next(V here, V after) {
+  constexpr int kSize = sizeof here[0];
+#if defined(__AVX2__)
+  const auto middle = _mm256_permute2x128_si256(__m256i(here), __m256i(after), 0x21);
+  return V(_mm256_alignr_epi8(middle, __m256i(here), kSize));
+#else
+  const auto own = Words(here);
+  const Words moved{own[1], own[2], own[3], Words(after)[0]};
+  return V(own >> (8 * kSize - 1) >> 1 | moved << (64 - 8 * kSize));
+#endif
+}
+
+// Reads eight signed numbers of one or two bytes each.
+template <class T>
+inline Ints widen(const T* from) {
+#if defined(__AVX2__)
+  if constexpr (sizeof(T) == 1)
+    return Ints(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(load<int64_t>(from))));
+  else
+    return Ints(_mm256_cvtepi16_epi32(load<__m128i>(from)));
+#else
+  return __builtin_convertvector(load<Vector<T, 8>>(from), Ints);
+#endif
+}
+
+// Writes the lanes of two vectors in turn.
+inline void zip(Shorts even, Shorts odd, int16_t* to) {
+#if defined(__AVX2__)
+  const auto low = _mm256_unpacklo_epi16(__m256i(even), __m256i(odd));
+  const auto high = _mm256_unpackhi_epi16(__m256i(even), __m256i(odd));
+  store(to, _mm256_castsi256_si128(low));
+  store(to + 8, _mm256_castsi256_si128(high));
+  store(to + 16, _mm256_extracti128_si256(low, 1));
+  store(to + 24, _mm256_extracti128_si256(high, 1));
+#else
+  for (Index k = 0; k < 16; ++k) to[2 * k] = int16_t(even[k]), to[2 * k + 1] = int16_t(odd[k]);
+#endif
+}
+
+// Writes as much of a vector as fits before `end`.
+template <class T, class V>
+inline void store_before(T* to, V vector, const T* end) {
+  constexpr auto kCount = Index(sizeof(V) / sizeof(T));
+  if (end - to >= kCount) [[likely]] {
+    store(to, vector);
+  } else if (end > to) {
+    const V copy = vector;  // so that only this branch needs it in memory
+    std::memcpy(to, &copy, (end - to) * sizeof(T));
+  }
+}
+
+// Exchanges the upper `Size` bits of each group in `low` with the lower ones in `high`. Doing that
+// at every size mirrors a square of bits in its diagonal.
+//
+//     low    a b c d        a b A B
+//     high   A B C D   ->   c d C D      with a size of 2, and the lowest bit first
+template <int Size, class V>
+inline void trade(V& low, V& high) {
+  constexpr Word kLower = kAll / ((Word{1} << Size) + 1);
+  if constexpr (std::is_integral_v<V>) {
+    const V changes = (low >> Size ^ high) & kLower;
+    low ^= changes << Size, high ^= changes;
+  } else {
+    const Words changes = (Words(low) >> Size ^ Words(high)) & kLower;
+    low ^= V(changes << Size), high ^= V(changes);
+  }
+}
+
+// Trades between all the lines of a square that lie `Size` apart.
+template <int Size, int Count, class V>
+inline void trade_all(V* lines) {
+#pragma GCC unroll 32
+  for (int k = 0; k < Count / 2; ++k) {
+    const int line = k / Size * 2 * Size + k % Size;
+    trade<Size>(lines[line], lines[line + Size]);
+  }
+}
+
+}  // namespace mazevec

@@ -1,0 +1,269 @@
+// The level flood toward a goal: a dilation of 64 cells a word, one level a detour.
+//
+// A path's length is the Manhattan distance between its ends, plus twice its moves away from the
+// target (Hadlock, 1977). So level k floods all that k such moves can reach, and moves toward the
+// target are free: along a row they are one addition, and to the next row one `and`.
+//
+//     . . . . .      1 1 1 1 2      Level 0 is all that S reaches by moves right and down. Going
+//     S . . # .      0 0 0 # 2      up is a move away from G, so the top row is in level 1, as far
+//     . # . # .      0 # 0 # 2      as G's column. Passing that is a second move away. G is in
+//     . . # G .      0 0 # 2 2      level 2, so the path has 5 + 2 × 2 steps.
+//
+// The grid is cut into *blocks* of 8 rows by 64 columns, counted from the target and made when the
+// wave comes to them. Those to its right are mirrored, and those below it are upside down. So in
+// every block, a move toward the target goes to a higher bit or a later line.
+#pragma once
+
+#include "kernel.h"
+#include "tuning.h"
+
+namespace mazevec {
+
+class Flood {
+ public:
+  explicit Flood(const Shape& shape)
+      : across_(shape.cols / 64 + 4), numbers_((shape.rows / kLines + 4) * across_, Start::kZeroed) {}
+
+  Index level = 0, visits = 0, cells = 0;
+
+  void begin(const Layer& layer, Point origin, Point target) {
+    for (const Block& block : blocks_) numbers_[slot(block.at)] = 0;
+    blocks_.clear(), seeded_.clear(), visited_.clear();
+    blocks_.push({});  // number 0, for what the wave has not come to
+    layer_ = &layer, origin_ = origin, target_ = target;
+    middle_ = {target.row / kLines + 1, target.col / 64 + 1};
+    shift_ = {(middle_.row + 1) * kLines - 1 - target.row, (middle_.col + 1) * 64 - 1 - target.col};
+    level = visits = cells = 0;
+    const Spot spot = locate(origin.row, origin.col);
+    blocks_.make_room(1);
+    seed(spot.at, [&](int line) { return Word{line == spot.line} << spot.bit; });
+  }
+
+  // Floods until the steps are known, or until so many blocks have been visited in all.
+  Index run(Index most_visits, Work& work) {
+    while (visits < most_visits) {
+      if (seeded_.empty()) {
+        seed_next_level();
+        if (seeded_.empty()) return kNoWay;
+      }
+      ++visits;
+      if (visit(seeded_.pop(), work)) return manhattan(origin_, target_) + 2 * level;
+    }
+    return kGaveUp;
+  }
+
+  // Walks from the target. The cell before is a neighbour that is farther from the target in the
+  // same level, or a nearer one in the level before. Their levels' parity tells which is which.
+  void walk_back(Point* cell, int direction, Index steps) const {
+    Point at = target_;
+    int odd = int(level & 1);
+    *cell = at;
+    while (steps) {
+      const Spot spot = locate(at.row, at.col);
+      const auto& lines = blocks_[numbers_[slot(spot.at)]].reached[odd];
+      const Point away{at.row > target_.row ? 1 : -1, at.col > target_.col ? 1 : -1};
+      for (int line = spot.line, bit = spot.bit; steps; --steps) {  // outward within the block
+        const int aside = int(lines[line] << 1 >> bit & 1);
+        const int back = int(lines[(line - 1) & (kLines - 1)] >> bit & (line > 0)) & ~aside;
+        if (!(aside | back)) break;
+        bit -= aside, line -= back;
+        *(cell += direction) = at = {at.row + (away.row & -back), at.col + (away.col & -aside)};
+      }
+      if (!steps) break;
+      for (Point move{away.row, 0};; move = {move.col, -move.row}) {
+        const int nearer = Index(move.row) * (target_.row - at.row) + Index(move.col) * (target_.col - at.col) > 0;
+        if (!holds(odd ^ nearer, at.row + move.row, at.col + move.col)) continue;
+        *(cell += direction) = at = {at.row + move.row, at.col + move.col};
+        odd ^= nearer, --steps;
+        break;
+      }
+    }
+  }
+
+  bool holds(int odd, int row, int col) const {
+    const Spot spot = locate(row, col);
+    return blocks_[numbers_[slot(spot.at)]].reached[odd][spot.line] >> spot.bit & 1;
+  }
+
+ private:
+  static constexpr int kLines = 8;
+  using Lines = std::array<Word, kLines>;
+
+  struct Block {
+    Lines free;                    // open, and not reached
+    Lines seeds;                   // known to be in this level, but not yet flooded from
+    std::array<Lines, 2> reached;  // in even levels, and in odd ones
+    Point at;                      // among the blocks
+    bool is_seeded, is_visited;    // whether it is in those lists
+  };
+
+  struct Spot {
+    Point at;
+    int line, bit;
+  };
+
+  Index slot(Point at) const { return at.row * across_ + at.col; }
+
+  Spot locate(int row, int col) const {
+    row += shift_.row, col += shift_.col;
+    const Point at{row >> 3, col >> 6};
+    return {at, (row ^ -(at.row > middle_.row)) & 7, (col ^ -(at.col > middle_.col)) & 63};
+  }
+
+  uint32_t make_block(Point at) {
+    const auto number = numbers_[slot(at)] = uint32_t(blocks_.size());
+    Block& block = *blocks_.end();
+    blocks_.end_at(&block + 1);
+    block.seeds = block.reached[0] = block.reached[1] = {};
+    block.at = at, block.is_seeded = block.is_visited = false;
+    const Layer layer = *layer_;
+    const int top = at.row * kLines - shift_.row, left = at.col * 64 - shift_.col;
+    const int first = std::max(left, 0), count = std::min(left + 64, layer.shape.cols) - first;
+    const int flip = at.row > middle_.row ? kLines - 1 : 0;
+    const bool is_mirrored = at.col > middle_.col;
+    for (int line = 0; line < kLines; ++line) {
+      const bool inside = count > 0 && unsigned(top + line) < unsigned(layer.shape.rows);
+      const Word open = inside ? layer.open(layer.place_of(top + line, first), count) << (first - left) : 0;
+      block.free[line ^ flip] = is_mirrored ? mirror(open) : open;
+    }
+    return number;
+  }
+
+  // Adds `seeds(line)` to each line of a block. There must be room for that block.
+  template <class Seeds>
+  [[gnu::always_inline]] void seed(Point at, const Seeds& seeds) {
+    uint32_t number = numbers_[slot(at)];
+    if (!number) number = make_block(at);
+    Block& block = blocks_[number];
+    Word added = 0;
+    unroll<kLines>([&](auto line) {
+      const Word open = seeds(line) & block.free[line];
+      block.seeds[line] |= open, added |= open;
+    });
+    const bool is_new = (added != 0) & !block.is_seeded;
+    uint32_t* end = seeded_.make_room(1);
+    *end = number, block.is_seeded |= is_new;
+    seeded_.end_at(end + is_new);
+  }
+
+  // Floods a block from its seeds, and seeds the next two toward the target. Says if it is reached.
+  bool visit(uint32_t number, Work& work) {
+    blocks_.make_room(2);
+    Block& block = blocks_[number];
+    Lines& reached = block.reached[level & 1];
+    Lines waves;
+    Word wave = 0, columns = 0;
+    int count = 0;
+    unroll<kLines>([&](auto line) {
+      const Word free = block.free[line];
+      block.free[line] = left_by_flood((block.seeds[line] | wave) & free, free);
+      waves[line] = wave = free ^ block.free[line];
+      block.seeds[line] = 0, reached[line] |= wave, columns |= wave, count += count_bits(wave);
+    });
+    block.is_seeded = false;
+    if (!std::exchange(block.is_visited, true)) visited_.push(number);
+    cells += count;
+    work.expand(count);
+
+    // Blocks on the two sides of the target's column meet at their top bits, and those on the two
+    // sides of its row at their last lines.
+    const Point at = block.at, gap{middle_.row - at.row, middle_.col - at.col};
+    if (gap == Point{0, 0}) return wave & kTop;
+    auto go_across = [&] {
+      if (!gap.col || !(columns & kTop)) return;
+      const int entry = gap.col == -1 ? 63 : 0;
+      seed({at.row, at.col + sign(gap.col)}, [&](int line) { return waves[line] >> 63 << entry; });
+    };
+    auto go_down = [&] {
+      if (!gap.row || !wave) return;
+      const Point next{at.row + sign(gap.row), at.col};
+      if (gap.row == -1) return seed(next, [&](int line) { return line == kLines - 1 ? wave : 0; });
+      seed(next, [&](int line) { return line == 0 ? wave : 0; });
+    };
+    // The last to be seeded is visited next. Going the longer way first heads for the target, and
+    // leaves most of the last level unflooded.
+    const bool is_wide = 64 * std::abs(gap.col) > kLines * std::abs(gap.row);
+    if (is_wide) go_down();
+    go_across();
+    if (!is_wide) go_down();
+    return false;
+  }
+
+  // Seeds all that lies one move away from the target, from each block of the last level.
+  void seed_next_level() {
+    for (const uint32_t number : visited_) {
+      blocks_.make_room(4);
+      Block& block = blocks_[number];
+      const Lines& from = block.reached[level & 1];
+      const Point at = block.at, away{at.row > middle_.row ? 1 : -1, at.col > middle_.col ? 1 : -1};
+      Word columns = 0;
+      for (const Word line : from) columns |= line;
+      block.is_visited = false;
+      if (columns & 1) seed({at.row, at.col + away.col}, [&](int line) { return from[line] << 63; });
+      if (from[0])
+        seed({at.row + away.row, at.col}, [&](int line) { return line == kLines - 1 ? from[0] : 0; });
+      if (at.col == middle_.col && columns & kTop)
+        seed({at.row, at.col + 1}, [&](int line) { return from[line] & kTop; });
+      if (at.row == middle_.row && from.back())
+        seed({at.row + 1, at.col}, [&](int line) { return line == kLines - 1 ? from.back() : 0; });
+      seed(at, [&](int line) { return from[line] >> 1 | (line + 1 < kLines ? from[(line + 1) % kLines] : 0); });
+    }
+    visited_.clear();
+    ++level;
+  }
+
+  Index across_;
+  Array<uint32_t> numbers_;  // of the blocks that have been made, with a border all round
+  List<Block> blocks_;
+  List<uint32_t> seeded_, visited_;  // a stack of those to visit, and those visited in this level
+  const Layer* layer_ = nullptr;
+  Point origin_{}, target_{};
+  Point middle_{};  // the target's block, whose last cell it is
+  Point shift_{};   // from a cell of the grid to its cell among the blocks
+};
+
+// Either end needs the same number of levels, but one may get them far cheaper: a wave that starts
+// in a pocket is small while it climbs out, and one that ends there floods the whole map at each
+// level. So each end gets a short trial, which also settles near and sealed-off goals.
+class Detour final : public Kernel {
+ public:
+  Detour(const Shape& shape, const Rules&) : floods_{Flood(shape), Flood(shape)} {}
+
+  Found search(const Query& query) override {
+    const Point start = query.start.point(), goal = query.goal.point();
+    const Index apart = manhattan(start, goal);
+    const Index trial = tuning::kTrialVisits + apart / tuning::kStepsPerTrialVisit;
+    for (from_goal_ = true;; from_goal_ = false) {
+      flood().begin(query.layer, from_goal_ ? goal : start, from_goal_ ? start : goal);
+      if (const Index steps = flood().run(trial, query.work); steps != kGaveUp) return {steps};
+      if (!from_goal_) break;
+    }
+    const Flood &forth = floods_[0], &back = floods_[1];
+    from_goal_ = back.level > forth.level || (back.level == forth.level && back.cells < forth.cells);
+    if (!query.may_give_up) return {flood().run(kUnlimited, query.work)};
+
+    // The next kernel's time goes with the area that its waves cover, and the patience with that.
+    const Index area = std::min(apart * apart, 2 * query.layer.shape.cells());
+    if (flood().cells < tuning::kCellsPerFloodVisit * flood().visits &&
+        forth.cells + back.cells < tuning::kCellsPerFloodVisit * 2 * trial)
+      return {kGaveUp};
+    return {flood().run(trial + area / tuning::kAreaPerFloodVisit, query.work)};
+  }
+
+  void trace(const Query&, const Path& path) override {
+    flood().walk_back(path.points() + (from_goal_ ? 0 : path.steps), from_goal_ ? 1 : -1, path.steps);
+  }
+
+  bool has_reached(const Query&, Cell cell) const override {
+    const Flood& flood = floods_[from_goal_];
+    return flood.holds(0, cell.row, cell.col) || flood.holds(1, cell.row, cell.col);
+  }
+
+ private:
+  Flood& flood() { return floods_[from_goal_]; }
+
+  std::array<Flood, 2> floods_;
+  bool from_goal_ = true;
+};
+
+}  // namespace mazevec

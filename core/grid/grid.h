@@ -1,0 +1,103 @@
+// What is searched: the shape of a grid, the rules of moving on it, and one layer of its cells.
+#pragma once
+
+#include <cstdlib>
+
+#include "base/vectors.h"
+
+namespace mazevec {
+
+// A cell of a grid of two dimensions, as it lies in a path.
+struct Point {
+  int32_t row, col;
+  bool operator==(const Point&) const = default;
+};
+
+inline int manhattan(Point one, Point other) {
+  return std::abs(one.row - other.row) + std::abs(one.col - other.col);
+}
+
+// A cell of any grid. In two dimensions its floor is 0.
+struct Cell {
+  int32_t floor, row, col;
+  Point point() const { return {row, col}; }
+  Cell operator+(Cell move) const { return {floor + move.floor, row + move.row, col + move.col}; }
+  Cell operator-(Cell move) const { return {floor - move.floor, row - move.row, col - move.col}; }
+  bool operator==(const Cell&) const = default;
+};
+
+// A cell's *place* is its number in reading order. A grid has at most 2³⁰.
+struct Shape {
+  int ndim, floors, rows, cols;
+
+  Index cells() const { return Index(floors) * rows * cols; }
+  Index place_of(Cell cell) const { return (Index(cell.floor) * rows + cell.row) * cols + cell.col; }
+  Cell cell_at(Index place) const {
+    const int line = int(place) / cols, col = int(place) % cols;
+    return ndim == 2 ? Cell{0, line, col} : Cell{line / rows, line % rows, col};
+  }
+  bool operator==(const Shape&) const = default;
+};
+
+enum class Diagonal : uint8_t { kNone, kUnit, kEuclidean };
+enum class Corners : uint8_t { kAvoid, kTouch, kCut };
+
+// These mean what they do in `mazevec.Movement`.
+struct Rules {
+  Diagonal diagonal = Diagonal::kNone;
+  Corners corners = Corners::kAvoid;
+  bool pays_mean = false;
+  bool weighted = false;  // some cell costs other than 1
+
+  bool has_diagonals() const { return diagonal != Diagonal::kNone; }
+  bool is_unit() const { return !weighted && diagonal != Diagonal::kEuclidean; }
+  bool minds_corners() const { return has_diagonals() && corners != Corners::kCut; }
+  bool operator==(const Rules&) const = default;
+};
+
+// One grid of a stack. Its walls are bits in reading order, and a spare word follows the last.
+struct Layer {
+  Shape shape{};
+  const uint8_t* walls = nullptr;
+  Index first = 0;  // the bit, and the cost, of its first cell
+  const float* singles = nullptr;  // a weighted grid's costs are in one of these, with inf on walls
+  const double* doubles = nullptr;
+  double cheapest = 1;
+  Word identity = 0;  // layers with the same one have the same cells
+
+  // Returns the open cells among the `count` from a place: at least one, and at most 64.
+  Word open(Index place, Index count) const {
+    const Index at = first + place;
+    const auto low = load<Word>(walls + (at >> 3));
+    const Word high = walls[(at >> 3) + 8];
+    return ~(low >> (at & 7) | high << 1 << (63 - (at & 7))) & low_bits(count);
+  }
+
+  // Returns the open cells among the 32 from a place, which may run on into the next row.
+  uint32_t open32(Index place) const {
+    const Index at = first + place;
+    return ~uint32_t(load<Word>(walls + (at >> 3)) >> (at & 7));
+  }
+
+  bool is_open(Index place) const { return open32(place) & 1; }
+  Index place_of(int row, int col) const { return Index(row) * shape.cols + col; }
+  double cost(Index place) const { return singles ? singles[first + place] : doubles[first + place]; }
+};
+
+// Packs bytes one bit each, into `count / 64 + 2` words.
+inline void pack(const uint8_t* cells, Index count, Word* words) {
+  auto word_at = [&](Index word) {
+    const uint8_t* first = cells + 64 * word;
+    return to_bits(load<Bytes>(first)) | Word{to_bits(load<Bytes>(first + 32))} << 32;
+  };
+  constexpr int kStreams = 4;  // read side by side: the processor fetches only so far ahead in each
+  const Index whole = count / 64, each = count < (1 << 15) ? 0 : whole / kStreams;
+  for (Index k = 0; k < each; ++k)
+    for (int part = 0; part < kStreams; ++part) words[part * each + k] = word_at(part * each + k);
+  for (Index word = kStreams * each; word < whole; ++word) words[word] = word_at(word);
+  Word rest = 0;
+  for (Index k = 0; k < count % 64; ++k) rest |= Word{cells[64 * whole + k] != 0} << k;
+  words[whole] = rest, words[whole + 1] = 0;
+}
+
+}  // namespace mazevec

@@ -1,0 +1,119 @@
+// The open cells as lines of bits, so that a straight run is scanned a word at a time.
+//
+// A *plane* holds the rows of a grid, or its columns. It has an empty line before and after, and at
+// least one empty bit at the end of each. A cell's *position* is the number of its bit.
+#pragma once
+
+#include "base/memory.h"
+#include "base/work.h"
+#include "grid/grid.h"
+
+namespace mazevec {
+
+using Block = std::array<Word, 64>;
+
+// Returns the 64×64 cells from a corner, by rows or else by columns. What is outside is wall.
+inline void read_block(const Layer& layer, Point corner, bool by_columns, Block& block) {
+  const bool inside = corner.row >= 0 && corner.col >= 0 && corner.col < layer.shape.cols;
+  const int height = inside ? std::clamp(layer.shape.rows - corner.row, 0, 64) : 0;
+  const Index first = layer.place_of(corner.row, corner.col), cols = layer.shape.cols;
+  for (int line = 0; line < height; ++line)
+    block[line] = layer.open(first + line * cols, cols - corner.col);
+  std::fill(block.begin() + height, block.end(), 0);
+  if (!by_columns) return;
+  // A vector holds four lines. The two smallest trades are between its lanes.
+  auto fours = std::bit_cast<std::array<Words, 16>>(block);
+  unroll<4>([&](auto size) {
+    constexpr int kApart = 1 << size;
+    for (int line = 0; line < 16; ++line)
+      if (!(line & kApart)) trade<4 * kApart>(fours[line], fours[line + kApart]);
+  });
+  for (Words& four : fours) {
+    Words moved = (four >> 2 ^ Words{four[2], four[3], 0, 0}) & 0x3333333333333333;
+    four ^= Words{moved[0] << 2, moved[1] << 2, moved[0], moved[1]};
+    moved = (four >> 1 ^ Words{four[1], 0, four[3], 0}) & 0x5555555555555555;
+    four ^= Words{moved[0] << 1, moved[0], moved[2] << 1, moved[2]};
+  }
+  block = std::bit_cast<Block>(fours);
+}
+
+// A word of a line, and the same of the lines on either side.
+struct Lines {
+  Word before, here, after;
+
+  // Returns 3×3 cells as nine bits, in reading order.
+  unsigned first_three() const { return unsigned((before & 7) | (here & 7) << 3 | (after & 7) << 6); }
+};
+
+// What a plane of rows is like.
+struct Survey {
+  Index open = 0;
+  Index openings = 0;   // cells at which the line before opens after a wall
+  bool roomy = false;  // some square of four cells is open, which it never is in corridors
+};
+
+class Plane {
+ public:
+  Plane(int lines, int length)
+      : stride_(length / 64 + 1), words_((lines + 2) * stride_ + 4, Start::kZeroed) {}
+
+  Index pitch() const { return 64 * stride_; }
+  Index position(int line, int along) const { return 128 + (line + 1) * pitch() + along; }
+  Array<Word>& words() { return words_; }
+  const uint8_t* bytes() const { return reinterpret_cast<const uint8_t*>(words_.data()); }
+  Index size() const { return 64 * words_.size(); }
+
+  bool has(Index at) const { return words_[at >> 6] >> (at & 63) & 1; }
+  void set(Index at) { words_[at >> 6] |= Word{1} << (at & 63); }
+  void flip(Index at) { words_[at >> 6] ^= Word{1} << (at & 63); }
+  void clear_word(Index at) { words_[at >> 6] = 0; }
+
+  // Reads from a position on. At least 57 bits of each word are good.
+  static Lines read(const uint8_t* bytes, Index pitch, Index at) {
+    const uint8_t* here = bytes + (at >> 3);
+    return {load<Word>(here - (pitch >> 3)) >> (at & 7), load<Word>(here) >> (at & 7),
+            load<Word>(here + (pitch >> 3)) >> (at & 7)};
+  }
+  Lines read(Index at) const { return read(bytes(), pitch(), at); }
+
+  unsigned look_around(Index at) const { return read(at - 1).first_three(); }
+
+  Survey lay_rows(const Layer& layer, Work& work) {
+    Survey survey;
+    Word squares = 0;
+    const Index cols = layer.shape.cols, stride = stride_;
+    for (int row = 0; row < layer.shape.rows; ++row) {
+      Word *line = &words_[position(row, 0) >> 6], carried = 0;
+      for (Index col = 0; col < cols; col += 64, ++line) {
+        const Word open = *line = layer.open(row * cols + col, cols - col);
+        const Word pairs = open & line[-stride];
+        survey.open += count_bits(open);
+        survey.openings += count_bits(pairs & (open & ~pairs) << 1);
+        squares |= pairs & (pairs << 1 | carried);
+        carried = pairs >> 63;
+      }
+      work.pass(stride);
+    }
+    survey.roomy = squares != 0;
+    return survey;
+  }
+
+  void lay_columns(const Layer& layer, Work& work) {
+    Block block;
+    for (int top = 0; top < layer.shape.rows; top += 64) {
+      for (int left = 0; left < layer.shape.cols; left += 64) {
+        read_block(layer, {top, left}, true, block);
+        Word* first = &words_[position(left, top) >> 6];
+        const Index count = std::min(layer.shape.cols - left, 64), stride = stride_;
+        for (Index line = 0; line < count; ++line) first[line * stride] = block[line];
+        work.pass(64);
+      }
+    }
+  }
+
+ private:
+  Index stride_;
+  Array<Word> words_;
+};
+
+}  // namespace mazevec

@@ -1,0 +1,81 @@
+// A grid's cells, costs and moves in the padded layout: all that a search over any movement has to
+// know. It is the twin of `backends/terrain.py`, and adds and rounds just as that does.
+#pragma once
+
+#include "base/memory.h"
+#include "grid/layout.h"
+#include "kernel.h"
+
+namespace mazevec {
+
+class Terrain {
+ public:
+  const Layout layout;
+  const Moves moves;
+  const Rules rules;
+  Array<uint8_t> open;
+  Array<double> costs;  // with inf on walls and padding; empty unless the grid is weighted
+
+  Terrain(const Shape& shape, const Rules& with)
+      : layout(shape), moves(layout, with), rules(with), open(layout.size + kBytesPast, Start::kZeroed) {}
+
+  void lay(const Layer& layer, Work& work) {
+    const Shape& shape = layout.shape;
+    lay_bytes(layer, layout, {}, last_cell(shape), 1, open.data(), work);
+    std::array<double, 4> across{0, moves[0].length, 2 * moves[0].length, 3 * moves[0].length};
+    for (int k = 0; k < moves.size(); ++k) across[count_axes(moves[k].delta)] = moves[k].length;
+    for (int k = 0; k < 3; ++k) rates_[k] = (across[k + 1] - across[k]) * layer.cheapest;
+    if (!rules.weighted) return;
+    if (!costs.size()) costs = {layout.size, Start::kUnset};
+    double* end = costs.data();
+    for (Index place = 0; place < shape.cells(); place += shape.cols) {
+      double* line = &costs[layout.index_of(shape.cell_at(place))];
+      std::fill(end, line, kInfinity);
+      end = layer.singles ? std::copy_n(layer.singles + layer.first + place, shape.cols, line)
+                          : std::copy_n(layer.doubles + layer.first + place, shape.cols, line);
+      work.pass(shape.cols / 8 + 1);
+    }
+    std::fill(end, costs.end(), kInfinity);
+  }
+
+  // Returns a bit for each move that is allowed from a cell.
+  uint32_t find_exits(Index cell) const {
+    uint32_t around = 0;
+    for (int k = 0; k < moves.size(); ++k) around |= uint32_t{open[cell + moves[k].offset]} << k;
+    uint32_t exits = around;
+    for (int k = 2 * layout.shape.ndim; k < moves.size() && rules.minds_corners(); ++k)
+      exits &= ~(uint32_t{!moves[k].passes(around)} << k);
+    return exits;
+  }
+
+  double price(Index cell, Index near, const Move& move) const {
+    if (!rules.weighted) return move.length;
+    return move.length * (rules.pays_mean ? (costs[cell] + costs[near]) / 2 : costs[near]);
+  }
+
+  // Returns the cost between two cells if there were no walls, and every cell were the cheapest.
+  double estimate(Cell one, Cell other) const {
+    const int a = std::abs(one.floor - other.floor), b = std::abs(one.row - other.row), c = std::abs(one.col - other.col);
+    const int longest = std::max({a, b, c}), shortest = std::min({a, b, c});
+    return rates_[0] * longest + rates_[1] * (a + b + c - longest - shortest) + rates_[2] * shortest;
+  }
+  double cheapest_move() const { return rates_[0]; }
+
+ private:
+  static int count_axes(Cell delta) { return std::abs(delta.floor) + std::abs(delta.row) + std::abs(delta.col); }
+
+  std::array<double, 3> rates_{};
+};
+
+// A path as indices of a layout, which a search gathers as it walks back.
+class Way : public List<uint32_t> {
+ public:
+  void turn_round() { std::reverse(begin(), end()); }
+  Index steps() const { return size() - 1; }
+
+  void write(const Layout& layout, const Path& path) const {
+    for (Index step = 0; step < size(); ++step) path.set(step, layout.cell_at((*this)[step]));
+  }
+};
+
+}  // namespace mazevec

@@ -1,0 +1,98 @@
+// The connected parts of the open ground, found a run of cells at a time.
+//
+// Each run of a row is joined to those that it touches in the rows before. Joined runs form a tree,
+// whose root is the earliest of them. So the roots come in the reading order of their regions.
+//
+//     0 0 # 1 1      Run 2 touches runs 0 and 1, so run 1 is hung under run 0.
+//     # 2 2 2 #
+#pragma once
+
+#include "kernel.h"
+
+namespace mazevec {
+
+class Regions final : public Kernel {
+ public:
+  struct Run {
+    int32_t begin, end;  // places
+    int32_t region;      // from 0; while they are being joined, the run that it hangs under
+  };
+
+  // A diagonal that minds corners has a straight way round, and so joins nothing more.
+  Regions(const Shape&, const Rules& rules) : reach_(rules.has_diagonals() && !rules.minds_corners()) {}
+
+  const List<Run>& runs() const { return runs_; }
+
+  // Returns how many there are.
+  int32_t find(const Layer& layer, Work& work) {
+    const Shape& shape = layer.shape;
+    runs_.clear(), firsts_.clear();
+    firsts_.push(0);
+    for (int floor = 0, line = 0; floor < shape.floors; ++floor) {
+      for (int row = 0; row < shape.rows; ++row, ++line) {
+        add_runs(layer, line * shape.cols);
+        if (row) join(line, line - 1, shape.cols);
+        for (int near = std::max(row - reach_, 0); floor && near <= std::min(row + reach_, shape.rows - 1); ++near)
+          join(line, line - shape.rows + near - row, shape.cols);
+        work.pass(shape.cols / 4 + 1);
+      }
+    }
+    int32_t count = 0;
+    for (Run& run : runs_) run.region = &runs_[run.region] == &run ? count++ : runs_[run.region].region;
+    return count;
+  }
+
+  // Writes 0 on walls, and elsewhere the region's number from 1.
+  void write(const Layer& layer, int32_t* numbers, Work& work) const {
+    const int32_t* end = numbers + layer.shape.cells();
+    auto write_run = [&](Index from, Index to, int32_t number) {  // the next run mends what is too far
+      do store_before(numbers + from, Ints{} + number, end);
+      while ((from += 8) < to);
+    };
+    Index done = 0;
+    for (const Run& run : runs_) {
+      write_run(done, run.begin, 0), write_run(run.begin, run.end, run.region + 1);
+      work.pass((run.end - std::exchange(done, run.end)) / 8 + 1);
+    }
+    write_run(done, layer.shape.cells(), 0);
+  }
+
+ private:
+  void add_runs(const Layer& layer, int32_t first) {
+    const int cols = layer.shape.cols;
+    Run *beginning = runs_.make_room(cols / 2 + 1), *ending = beginning;
+    Word before = 0;
+    for (int col = 0; col < cols; col += 64) {
+      const Word open = layer.open(first + col, cols - col), after_open = open << 1 | std::exchange(before, open >> 63);
+      for (Word rest = open & ~after_open; rest; rest &= rest - 1, ++beginning)
+        *beginning = {first + col + lowest_bit(rest), first + cols, int32_t(beginning - runs_.begin())};
+      for (Word rest = ~open & after_open; rest; rest &= rest - 1) ending++->end = first + col + lowest_bit(rest);
+    }
+    runs_.end_at(beginning);
+    firsts_.push(int32_t(runs_.size()));
+  }
+
+  int32_t find_root(int32_t run) {
+    while (runs_[run].region != run) run = runs_[run].region = runs_[runs_[run].region].region;
+    return run;
+  }
+
+  void join(int line, int earlier, int cols) {
+    const int32_t apart = (line - earlier) * cols;
+    for (int32_t own = firsts_[line], other = firsts_[earlier]; own < firsts_[line + 1] && other < firsts_[earlier + 1];) {
+      const int32_t begin = runs_[other].begin + apart, end = runs_[other].end + apart;
+      if ((runs_[own].begin < end + reach_) & (begin < runs_[own].end + reach_)) {
+        const int32_t a = find_root(own), b = find_root(other);
+        runs_[std::max(a, b)].region = std::min(a, b);
+      }
+      const bool ends_sooner = runs_[own].end < end;
+      own += ends_sooner, other += !ends_sooner;
+    }
+  }
+
+  List<Run> runs_;
+  List<int32_t> firsts_;  // each line's first run
+  int reach_;             // 1 if cells that meet at a corner are joined
+};
+
+}  // namespace mazevec

@@ -1,0 +1,203 @@
+// Breadth-first search, one cell at a time, for any moves that all cost 1. It is the last resort of
+// every other search by steps, and the quickest in corridors, where a word holds one useful cell.
+//
+// A cell is a byte of the padded layout. When a wave comes to it, it stamps the byte with its own
+// mark and its distance modulo 4, which is enough to walk back: neighbours differ by one at most.
+//
+// To find a goal, a wave comes from each end. They take turns of whole levels, so the first cell of
+// the other's that either one touches is on a shortest path.
+#pragma once
+
+#include "grid/layout.h"
+#include "kernel.h"
+#include "tuning.h"
+
+namespace mazevec {
+
+// `Count` is how many of the grid's moves it makes, from the first.
+template <int Count>
+class CellQueue final : public Kernel {
+ public:
+  CellQueue(const Shape& shape, const Rules& rules)
+      : layout_(shape),
+        moves_(layout_, rules),
+        cells_(layout_.size + kBytesPast, Start::kZeroed),
+        minds_corners_(Count > 6 && rules.minds_corners()) {
+    for (int k = 0; k < Count; ++k)
+      strides_[k] = Word(moves_[k].offset) + (Word(shape.place_of(moves_[k].delta)) << 32);
+  }
+
+  void prepare(const Layer&, Work&) override { low_ = {}, high_ = last_cell(layout_.shape); }
+
+  Found search(const Query& query) override {
+    reopen(query.layer, query.work);
+    begin(waves_[0], kFromStart), begin(waves_[1], kFromGoal);
+    add_source(waves_[0], query.start), add_source(waves_[1], query.goal);
+    Index steps = kNoWay;
+    for (Index done = 0; steps == kNoWay && waves_[0].waiting() && waves_[1].waiting();) {
+      const int side = waves_[1].waiting() < waves_[0].waiting();
+      Wave& wave = waves_[side];
+      // Turns are short at first, for near goals. The second call ends the level in hand.
+      Index count = std::min(done + 1, tuning::kQueueTurn);
+      do {
+        const Index spent = spread<false>(wave, count, nullptr, 0);
+        done += spent;
+        query.work.expand(spent);
+        count = std::min(wave.in_level, tuning::kQueueTurn);
+      } while (!wave.has_met && wave.in_level != wave.waiting());
+      if (wave.has_met) steps = waves_[0].level + 1 + waves_[1].level;
+    }
+    const int radius = int(std::max(waves_[0].level, waves_[1].level)) + 1;
+    low_ = high_ = query.start;
+    take_in(query.start, radius), take_in(query.goal, radius);
+    return {steps, double(steps)};
+  }
+
+  void trace(const Query&, const Path& path) override {
+    const int side = waves_[1].has_met;
+    std::array<Walker, 2> walkers;
+    const auto index = uint32_t(waves_[side].queue[waves_[side].head]);
+    walkers[side] = {index, layout_.cell_at(index)};
+    walkers[1 - side] = step_to(walkers[side], stamp(waves_[1 - side].mark, waves_[1 - side].level));
+    // A step must wait for the one before, so the two halves are walked side by side.
+    for (Index back = waves_[0].level, forth = waves_[1].level; back >= 0 || forth >= 0; --back, --forth) {
+      if (back >= 0) path.set(back, walkers[0].cell);
+      if (forth >= 0) path.set(path.steps - forth, walkers[1].cell);
+      if (back > 0) walkers[0] = step_to(walkers[0], stamp(kFromStart, back - 1));
+      if (forth > 0) walkers[1] = step_to(walkers[1], stamp(kFromGoal, forth - 1));
+    }
+  }
+
+  bool has_reached(const Query&, Cell cell) const override {
+    return cells_[layout_.index_of(cell)] & (kFromStart | kFromGoal);
+  }
+
+  bool fill(const Field& field) override {
+    reopen(field.layer, field.work);
+    low_ = {}, high_ = last_cell(layout_.shape);
+    fill_with(field.steps, layout_.shape.cells(), kNoWay, field.work);
+    Wave& wave = waves_[0];
+    begin(wave, kFromStart);
+    for (Index k = 0; k < field.source_count; ++k) add_source(wave, field.source(k));
+    const int32_t limit = field.most_steps();
+    while (wave.waiting() && wave.level <= limit)
+      field.work.pass(spread<true>(wave, tuning::kQueueTurn, field.steps, limit));
+    return true;
+  }
+
+ private:
+  // The bits of a cell's byte. A wall has none, and the distance lies between these.
+  static constexpr uint8_t kFresh = 1, kOpen = 2, kFromStart = 16, kFromGoal = 32;
+  static uint8_t stamp(uint8_t mark, Index level) { return kOpen | (level & 3) << 2 | mark; }
+
+  // An entry of the queue has a cell's index in its low half, and its place in the high one.
+  struct Wave {
+    List<Word> queue;
+    Index head, level, in_level;  // so many from the head on are of this level
+    uint8_t mark;
+    bool has_met;  // the cell at the head touches the other wave
+    Index waiting() const { return queue.size() - head; }
+  };
+
+  struct Walker {
+    Index index;
+    Cell cell;
+  };
+
+  // Undoes the last search, which kept within a box.
+  void reopen(const Layer& layer, Work& work) {
+    lay_bytes(layer, layout_, low_, high_, kOpen | kFresh, cells_.data(), work);
+  }
+
+  void take_in(Cell centre, int radius) {
+    const Cell last = last_cell(layout_.shape);
+    for (int32_t Cell::* axis : {&Cell::floor, &Cell::row, &Cell::col}) {
+      low_.*axis = std::min(low_.*axis, std::max(centre.*axis - radius, 0));
+      high_.*axis = std::max(high_.*axis, centre.*axis + std::min(radius, last.*axis - centre.*axis));
+    }
+  }
+
+  static void begin(Wave& wave, uint8_t mark) {
+    wave.queue.clear();
+    wave.head = wave.level = wave.in_level = 0, wave.mark = mark, wave.has_met = false;
+  }
+
+  void add_source(Wave& wave, Cell cell) {
+    cells_[layout_.index_of(cell)] = stamp(wave.mark, 0);
+    wave.queue.push(Word(layout_.index_of(cell)) + (Word(layout_.shape.place_of(cell)) << 32));
+    ++wave.in_level;
+  }
+
+  // Expands up to `count` cells, and returns how many.
+  template <bool Fills>
+  Index spread(Wave& wave, Index count, int32_t* steps, int32_t limit) {
+    if (wave.head > std::max(wave.waiting(), tuning::kQueueTurn)) {  // this keeps it in the cache
+      wave.queue.end_at(std::copy(wave.queue.begin() + wave.head, wave.queue.end(), wave.queue.begin()));
+      wave.head = 0;
+    }
+    Word* __restrict tail = wave.queue.make_room(Count * count + 2);
+    const Word *const first = wave.queue.begin() + wave.head, *head = first;
+    const Word* level_end = head + wave.in_level;
+    uint8_t* __restrict cells = cells_.data();
+    const std::array<Word, Count> strides = strides_;
+    const uint8_t mark = wave.mark, other = mark ^ (kFromStart | kFromGoal);
+    Index level = wave.level;
+    for (; head != tail && head != first + count && !(Fills && level > limit);) {
+      const Word entry = *head;
+      if (Fills) steps[entry >> 32] = int32_t(level);
+      unsigned fresh = 0, seen = 0;
+      auto look = [&](int k, unsigned byte) { fresh |= (byte & kFresh) << k, seen |= byte; };
+      if (minds_corners_) {
+        for (unsigned k = 0, around = 0; k < Count; ++k) {
+          const unsigned byte = cells[uint32_t(entry + strides[k])];
+          around |= unsigned{byte != 0} << k;
+          look(k, select(moves_[k].passes(around), byte, 0U));
+        }
+      } else {
+        unroll<Count>([&](auto k) { look(k, cells[uint32_t(entry + strides[k])]); });
+      }
+      if (!Fills && seen & other) {
+        wave.has_met = true;
+        break;
+      }
+      // Most cells have two fresh neighbours or fewer, so two are written without a branch. One that
+      // is not there stamps a spare byte, and is not kept.
+      const uint8_t onward = stamp(mark, level + 1);
+      do {
+        unroll<2>([&](auto) {
+          const Word near = entry + strides[lowest_bit(fresh | 1U << (Count - 1))];
+          cells[select<Word>(fresh != 0, uint32_t(near), layout_.size)] = onward;
+          *tail = near, tail += fresh != 0, fresh &= fresh - 1;
+        });
+      } while (fresh);
+      const bool ends_level = ++head == level_end;
+      level += ends_level, level_end += (tail - level_end) & -Index(ends_level);
+    }
+    wave.queue.end_at(tail);
+    wave.head = head - wave.queue.begin(), wave.level = level, wave.in_level = level_end - head;
+    return head - first + wave.has_met;
+  }
+
+  // Moves to the first neighbour that has a stamp.
+  Walker step_to(const Walker& from, uint8_t wanted) const {
+    unsigned fits = 0, around = 0;
+    unroll<Count>([&](auto k) {
+      const uint8_t byte = cells_[from.index + moves_[k].offset];
+      fits |= unsigned{byte == wanted} << k;
+      if (Count > 6) around |= unsigned{byte != 0} << k;
+    });
+    while (minds_corners_ && !moves_[lowest_bit(fits)].passes(around)) fits &= fits - 1;
+    const Move& move = moves_[lowest_bit(fits)];
+    return {from.index + move.offset, from.cell + move.delta};
+  }
+
+  Layout layout_;
+  Moves moves_;
+  Array<uint8_t> cells_;
+  bool minds_corners_;
+  std::array<Word, Count> strides_{};  // what each move adds to an entry
+  std::array<Wave, 2> waves_{};
+  Cell low_{}, high_{};
+};
+
+}  // namespace mazevec

@@ -1,0 +1,150 @@
+// The wave of bits on a grid so small that a row is one number, and the grid a few vectors.
+//
+// Board k holds the cells that are reached at a time of k modulo 4. The neighbours of board k - 1
+// are new, or on board k already, or on one of the two before. So a step is
+//
+//     board k = neighbours of board k - 1, if they are open and on neither of the two before
+//
+// and that one write both spreads the wave and records the way back.
+//
+// Between four neighbours, every move changes colour on a chessboard. So if the start's wave is on
+// black when the goal's is on white, one dilation moves both, and neither disturbs the other. Where
+// the ends have one colour, the goal's wave sets out a step late. Here are their times:
+//
+//     S . . . .      0 1 2 3 4      . . . 4 3      They meet where the times differ by one.
+//     . # # # .      1 # # # .      . # # # 2      The path has 3 + 4 steps, less the one
+//     . # . . G      2 # . . .      . # 3 2 1      that the goal's wave was late.
+//
+// A king keeps to no colour, and so has one wave, from the goal.
+#pragma once
+
+#include "grid/layout.h"
+#include "tuning.h"
+#include "wave/walk_back.h"
+
+namespace mazevec {
+
+template <class Row>
+class Board final : public Kernel {
+ public:
+  static constexpr int kSide = 8 * sizeof(Row);
+
+  Board(const Shape&, const Rules& rules) : is_king_(rules.has_diagonals()) {}
+
+  void prepare(const Layer& layer, Work&) override {
+    open_ = {};
+    const Index cols = layer.shape.cols, rows = layer.shape.rows;
+    const auto inside = Row(low_bits(cols));
+    const Layer own = layer;  // which no store to `open_` can seem to change
+    for (int row = 0; row < rows; ++row)
+      open_[slot(row)] = kSide <= 32 ? own.open32(row * cols) & inside : own.open(row * cols, cols);
+  }
+
+  Found search(const Query& query) override {
+    return {is_king_ ? spread<true>(query) : spread<false>(query)};
+  }
+
+  void trace(const Query&, const Path& path) override {
+    if (!is_king_) {
+      auto came = [&](Side, Index time, int row, int col) { return holds(time, row, col); };
+      return walk_back(came, meeting_, meeting_.time[kFromStart], path);
+    }
+    Point at = meeting_.cell;
+    for (Index step = 0; path.set(step, at), step < path.steps; ++step) {
+      unsigned nearer = 0;
+      for (int k = 0; k < 8; ++k) {
+        const Point move = kKingMoves[k];
+        nearer |= holds(path.steps - step - 1, at.row + move.row, at.col + move.col) << k;
+      }
+      const Point move = kKingMoves[lowest_bit(nearer)];
+      at = {at.row + move.row, at.col + move.col};
+    }
+  }
+
+  bool has_reached(const Query&, Cell cell) const override {
+    return reached(slot(cell.row)) >> cell.col & 1;
+  }
+
+ private:
+  using Rows = Vector<Row>;
+  static constexpr int kLanes = 32 / sizeof(Row), kParts = kSide / kLanes;
+
+  // Neighbouring rows lie in the same lane of neighbouring vectors, which spares most shuffles.
+  struct alignas(32) Cells : std::array<Row, kSide> {
+    Rows part(int number) const { return load<Rows>(this->data() + number * kLanes); }
+  };
+  static unsigned slot(unsigned row) { return row % kParts * kLanes + row / kParts % kLanes; }
+
+  int holds(Index time, int row, int col) const {
+    return boards_[time & 3][slot(row)] >> (col & (kSide - 1)) & (unsigned(row | col) < kSide);
+  }
+  Row reached(int at) const {
+    return boards_[0][at] | boards_[1][at] | boards_[2][at] | boards_[3][at];
+  }
+  Index count_reached() const {
+    Index count = 0;
+    for (int at = 0; at < kSide; ++at) count += count_bits(reached(at));
+    return count;
+  }
+
+  // Makes board `Time`, and says whether it shares a cell with `sought`.
+  template <bool King, int Time>
+  [[gnu::always_inline]] bool step(std::array<Rows, kParts>& wave, const Cells& sought, bool& grew) {
+    auto spread_from = [&](int k) { return King ? wave[k] | wave[k] << 1 | wave[k] >> 1 : wave[k]; };
+    const Rows after_last = from_next(spread_from(0), Rows{});
+    Rows above = from_previous(Rows{}, spread_from(kParts - 1)), common{}, added{};
+    unroll<kParts>([&](auto k) __attribute__((always_inline)) {
+      const Rows here = wave[k], had = boards_[Time].part(k);
+      const Rows below = k + 1 < kParts ? spread_from((k + 1) % kParts) : after_last;
+      const Rows allowed = open_.part(k) & ~boards_[Time ^ 2].part(k) & ~(King ? here : Rows{});
+      const Rows near = ((here << 1 | here >> 1 | above | below) & allowed) | had;
+      above = spread_from(k);
+      store(boards_[Time].data() + k * kLanes, wave[k] = near);
+      common |= near & (King ? sought.part(k) : here);
+      added |= near ^ had;
+    });
+    if (Time == 0) grew = any(added);
+    return any(common);
+  }
+
+  template <bool King>
+  Index spread(const Query& query) {
+    const Point start = query.start.point(), goal = query.goal.point();
+    const int late = King ? 0 : (manhattan(start, goal) + 1) % 2;
+    Cells sought;
+    for (Cells& board : boards_) unroll<kParts>([&](auto k) { store(&board[k * kLanes], Rows{}); });
+    if (King) sought = {};
+    (King ? sought : boards_[0])[slot(start.row)] = Row(Row{1} << start.col);
+    boards_[late][slot(goal.row)] |= Row(Row{1} << goal.col);
+
+    std::array<Rows, kParts> wave;
+    unroll<kParts>([&](auto k) { wave[k] = boards_[0].part(k); });
+    Index time = 0;
+    bool grew = true, met = false;
+    while (grew && !met) {
+      met = (++time, step<King, 1>(wave, sought, grew)) ||
+            (++time, step<King, 2>(wave, sought, grew)) ||
+            (++time, step<King, 3>(wave, sought, grew)) ||
+            (++time, step<King, 0>(wave, sought, grew));
+    }
+    query.work.expand(count_reached());
+    if (!met) return kNoWay;
+    if (King) return meeting_.cell = start, time;
+
+    const Cells &newest = boards_[time & 3], &last = boards_[(time - 1) & 3];
+    Word rows = 0;
+    for (int at = 0; at < kSide; ++at) rows |= Word{(newest[at] & last[at]) != 0} << at;
+    const int at = lowest_bit(rows);
+    const Point cell{at % kLanes * kParts + at / kLanes, lowest_bit(newest[at] & last[at])};
+    const Index sooner = (manhattan(start, cell) + time) % 2;  // 1 if the start's wave came first
+    meeting_ = {cell, {time - sooner, time - 1 + sooner}};
+    return 2 * time - 1 - late;
+  }
+
+  Cells open_{};
+  std::array<Cells, 4> boards_{};
+  Meeting meeting_{};
+  bool is_king_;
+};
+
+}  // namespace mazevec

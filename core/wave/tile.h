@@ -1,0 +1,89 @@
+// A tile: 32×32 cells as bits, and the dilation of one.
+//
+// The cells are dealt into four *quarters* of 16×16, each one vector:
+//
+//     0 1 0 1       On a chessboard, quarters 0 and 3 are black, and 1 and 2 are white.
+//     2 3 2 3       Every straight move changes colour, so a step of a wave from one cell
+//     0 1 0 1       need compute only two of them.
+//     2 3 2 3
+//
+// The cell at (row, col) is bit row / 2 of lane col / 2. It shares that bit with two of its
+// neighbours. The third is a lane to the side, and the fourth a bit up or down.
+#pragma once
+
+#include "grid/grid.h"
+
+namespace mazevec {
+
+inline constexpr int kTileSide = 32;
+
+using Quarter = Shorts;
+using Tile = std::array<Quarter, 4>;
+
+enum Colour : uint8_t { kBlack, kWhite };
+
+inline Colour colour_of(Point cell) { return Colour((cell.row + cell.col) & 1); }
+inline int quarter_of(int row, int col) { return (row & 1) * 2 + (col & 1); }
+
+// Returns the first or the second quarter of a colour.
+constexpr int quarter_in(int colour, int second) { return second ? 3 - colour : colour; }
+
+// In these two, a cell is counted from the grid's corner, and lies in this tile.
+inline int tile_has(const Tile& tile, int row, int col) {
+  const auto* lanes = reinterpret_cast<const char*>(&tile);
+  const Index lane = quarter_of(row, col) * 16 + (col >> 1 & 15);
+  return load<uint16_t>(lanes + 2 * lane) >> (row >> 1 & 15) & 1;
+}
+
+inline Quarter only_cell(Point cell) {
+  constexpr Quarter kLanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Quarter lane = equal<uint16_t>(kLanes, Quarter{} + uint16_t(cell.col >> 1 & 15));
+  return lane & uint16_t(1 << (cell.row >> 1 & 15));
+}
+
+// Returns the open cells of the tile that begins at a corner.
+inline Tile read_tile(const Layer& layer, Point corner) {
+  const Index cols = layer.shape.cols, first = layer.place_of(corner.row, corner.col);
+  const int height = std::min(layer.shape.rows - corner.row, kTileSide);
+  // Returns a byte for each column, whose bit k is row `top + 2k`. A row outside reads the last.
+  auto gather = [&](int top) {
+    Bytes columns{};
+    if (top < height)
+      for (int row = top + 14; row >= top; row -= 2)
+        columns += columns - from_bits(layer.open32(first + std::min(row, height - 1) * cols));
+    return Quarter(columns & from_bits(uint32_t(low_bits(cols - corner.col))));
+  };
+  Tile tile;
+  for (int odd = 0; odd < 2; ++odd) {
+    Quarter upper = gather(odd), lower = gather(odd + 16);
+    trade<8>(upper, lower);
+    const auto inside = uint16_t((1 << (height + 1 - odd) / 2) - 1);
+    tile[quarter_of(odd, 0)] = upper & inside, tile[quarter_of(odd, 1)] = lower & inside;
+  }
+  return tile;
+}
+
+// Returns the cells of quarter `Q` that are one move from a set. `set(down, right)` gives that
+// set's tile so far from this one.
+template <int Q, bool King, class Set>
+[[gnu::always_inline]] inline Quarter dilate(const Set& set) {
+  auto beside = [&](int down, int quarter) __attribute__((always_inline)) {
+    const Quarter other = set(down, 0)[quarter ^ 1];
+    return other | (Q & 1 ? from_next(other, set(down, 1)[quarter ^ 1])
+                          : from_previous(set(down, -1)[quarter ^ 1], other));
+  };
+  auto other_rows = [&](int down) __attribute__((always_inline)) {
+    return King ? set(down, 0)[Q ^ 2] | beside(down, Q ^ 2) : set(down, 0)[Q ^ 2];
+  };
+  const Quarter rows = other_rows(0);
+  const Quarter shifted = Q & 2 ? rows >> 1 | other_rows(1) << 15 : rows << 1 | other_rows(-1) >> 15;
+  return beside(0, Q) | rows | shifted;
+}
+
+inline int count_cells(const Tile& tile) {
+  int count = 0;
+  for (const Word word : std::bit_cast<std::array<Word, 16>>(tile)) count += count_bits(word);
+  return count;
+}
+
+}  // namespace mazevec
