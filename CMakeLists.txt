@@ -58,4 +58,5 @@ add_core(_baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8
    AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
   add_core(_avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mtune=skylake-avx512)
+  target_compile_definitions(_baseline PRIVATE MAZEVEC_HAS_AVX2)
 endif()

@@ -1,25 +1,26 @@
 """Fixtures that time rivals side by side."""
 
-import contextlib
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
 import pytest
+from numba.core.event import install_recorder
+from mazevec.planning.plan import forget_plans
 
 from mazevec.backends import numba as numba_backend
-from mazevec.planning.plan import forget_plans
 from mazevec.results.meta import describe_machine
 
 Call = Callable[[], Any]
 
 ROUNDS = 3  # at least
 SECONDS = 0.4  # a race of quick calls goes on for this long
+OTHERS = {*RIVALS, "Numba BFS", "csgraph", "baseline", "processes"}  # calls that are not ours
 
 
 def pytest_benchmark_update_machine_info(machine_info: dict[str, Any]) -> None:
@@ -35,34 +36,30 @@ def _settle_malloc() -> None:
     np.ones(31 << 20, np.uint8)
 
 
-def _forget_numba() -> None:
-    numba_backend.is_installed.cache_clear()
-    numba_backend.load.cache_clear()
-    forget_plans()
+@dataclass
+class OnScipy:
+    """A call that runs as in an install that has no core."""
+
+    call: Call
+
+    def __call__(self) -> Any:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(native, "core", None)
+            return self.call()
 
 
-@contextlib.contextmanager
-def numba_hidden() -> Iterator[None]:
-    """Behave as an install without the `fast` extra."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "numba", None)
-        _forget_numba()
-        yield
-    _forget_numba()
-
-
-def without_numba(call: Call) -> Call:
-    def hidden() -> Any:
-        with numba_hidden():
-            return call()
-
-    return hidden
+@pytest.fixture(scope="session")
+def earlier() -> Iterator[dict[str, Earlier]]:
+    """The release that `MAZEVEC_EARLIER` names, if any, on each engine."""
+    python = os.environ.get("MAZEVEC_EARLIER")
+    releases = {engine: Earlier(python, engine) for engine in ("core", "scipy")} if python else {}
+    yield releases
+    for release in releases.values():
+        release.close()
 
 
 def _play_round(calls: dict[str, Call], answers: dict[str, Any]) -> dict[str, float]:
-    """Time each call once. If Numba compiled or loaded a function meanwhile, start again."""
-    from numba.core.event import install_recorder  # noqa: TID251
-
+    """Time each call once. If Numba compiled a rival meanwhile, start again."""
     seconds = {}
     with install_recorder("numba:compiler_lock") as compiling:
         for name, call in calls.items():
@@ -76,12 +73,13 @@ def _play_round(calls: dict[str, Call], answers: dict[str, Any]) -> dict[str, fl
 
 
 @pytest.fixture
-def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
+def race(benchmark: Any, earlier: dict[str, Earlier]) -> Callable[..., dict[str, Any]]:
     """Time several calls in turn, round after round, and return what each returned.
 
     A shared machine changes speed from second to second, so a ratio is only good between calls
     that alternate. All run equally often. For the report, each one's median time over `items` goes
-    to `extra_info["seconds"]`, beside the `table` and `row` that it is for.
+    to `extra_info["seconds"]`, beside the `table` and `row` that it is for. Those of an earlier
+    release go to `extra_info["earlier"]`.
     """
 
     def run(
@@ -91,19 +89,32 @@ def race(benchmark: Any) -> Callable[..., dict[str, Any]]:
         items: int = 1,
         rounds: int = ROUNDS,
         seconds: float = SECONDS,
+        is_new: bool = False,
     ) -> dict[str, Any]:
         answers: dict[str, Any] = {}
         played: list[dict[str, float]] = []
+        before: list[dict[str, float]] = []
+        releases = {}
+        for name in calls.keys() - OTHERS if earlier and not is_new else ():
+            is_plain = isinstance(call := calls[name], OnScipy)
+            releases[name] = earlier["scipy" if is_plain else "core"]
+            releases[name].learn(name, call.call if is_plain else call)
 
         def play() -> None:
             spent = 0.0
             while len(played) < rounds or spent < seconds:
                 played.append(_play_round(calls, answers))
+                before.append({name: release.time(name) for name, release in releases.items()})
                 spent += sum(played[-1].values())
 
         benchmark.pedantic(play)
         medians = {name: median(times[name] for times in played) / items for name in calls}
         benchmark.extra_info.update(table=table, row=row, seconds=medians, rounds=len(played))
+        benchmark.extra_info["earlier"] = {
+            name: median(times[name] for times in before) / items for name in releases
+        }
+        for release in earlier.values():
+            release.forget()
         return answers
 
     return run

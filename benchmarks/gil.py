@@ -12,7 +12,7 @@ from collections.abc import Callable
 from statistics import mean
 
 import numpy as np
-from numba import njit  # noqa: TID251
+from numba import njit
 
 _SLEEPS = 16  # where `ru_nvcsw` lies among the 18 words of `struct rusage`
 

@@ -5,7 +5,7 @@ The moves are a tuple, so that Numba compiles a version for four and one for eig
 """
 
 import numpy as np
-from numba import njit  # noqa: TID251
+from numba import njit
 
 STRAIGHT = ((-1, 0), (1, 0), (0, -1), (0, 1))
 KING = (*STRAIGHT, (-1, -1), (-1, 1), (1, -1), (1, 1))

@@ -77,12 +77,12 @@ def sum_up(leads: list[float]) -> str:
 
 
 def leads(tables: Tables, lines: list[tuple[str, str, list[str]]], uncompiled: bool = True) -> str:
-    header = ["", "peers", "over the fastest peer", "over a Numba BFS", "without Numba, over peer"]
+    header = ["", "peers", "over the fastest peer", "over a Numba BFS", "SciPy engine, over peer"]
     body = []
     for words, table, peers in lines:
         rows = tables[table]
         figures = [list_leads(rows, peers), list_leads(rows, BFS)]
-        figures += [list_leads(rows, peers, "without Numba")] * uncompiled
+        figures += [list_leads(rows, peers, "SciPy engine")] * uncompiled
         body.append([words, ", ".join(peers) or NONE, *map(sum_up, figures)])
     return markdown(header[: 4 + uncompiled], body, 2)
 
@@ -100,7 +100,7 @@ def path_times(tables: Tables) -> str:
 
 
 def headline(rows: Rows) -> str:
-    labels = {"wavefront": "`wavefront` (SciPy)", "auto": "`auto` (Numba)"}
+    labels = {"wavefront": "`wavefront` (SciPy)", "auto": "`auto` (the core)"}
     body = [[label, *map(times, list_leads(rows, ["queue"], n))] for n, label in labels.items()]
     return markdown(["", *rows], body)
 

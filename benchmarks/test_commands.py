@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from benchmarks.workloads import make_stack
+from benchmarks.peers import installed
+from benchmarks.workloads import as_arrays
 
 MAIN = "from mazevec.cli import main; main()"
 PEAK = (
@@ -45,41 +46,72 @@ def test_small_solve(race, tmp_path):
     assert int(race(calls, "commands", row, rounds=7)["subject"]) == mv.solve(maze).steps
 
 
-def write_script(folder, count):
-    """Return a script that finds paths on 1024×1024, in the open and then in corridors."""
-    for family in ("random20", "dfs"):
-        np.savez(folder / family, *make_stack(family, 1024, count))
-    return f"""
-import numpy, mazevec as mv
-for family in ("random20", "dfs"):
-    for given in zip(*numpy.load({str(folder)!r} + f"/{{family}}.npz").values()):
-        print(len(mv.solve(mv.Maze(*given), path=True).path))
+TEN_GRIDS = """
+import sys, numpy as np
+arrays = np.load(sys.argv[1] + "/walls.npy", mmap_mode="r"), *np.load(sys.argv[1] + "/ends.npy")
+grids = ((np.array(w), tuple(s.tolist()), tuple(g.tolist())) for w, s, g in zip(*arrays))
+"""
+OURS = """
+import mazevec as mv
+for given in grids:
+    print(len(mv.solve(mv.Maze(*given), path=True).path))
+"""
+NANO_ASTAR = """
+import nano_astar
+for walls, start, goal in grids:
+    print(len(NANO))
 """
 
 
-@pytest.mark.parametrize("count", [1, 20])
-def test_script_with_and_without_numba(race, tmp_path, count):
-    script = write_script(tmp_path, count)
-    calls = {
-        "subject": partial(python, script + "import sys; assert sys.modules['numba']"),
-        "baseline": partial(python, "import sys; sys.modules['numba'] = None" + script),
-    }
-    calls["subject"]()  # so that its kernels are in the cache
-    row = f"a script that finds {2 * count} paths on 1024×1024, against the same without Numba"
-    answers = race(calls, "commands", row)
-    assert answers["subject"] == answers["baseline"]
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(not installed("nano-astar"), reason="needs nano-astar")
+def test_a_whole_script(race, benchmark, tmp_path):
+    walls, *ends = as_arrays([mv.generate("random20", 1024, seed=seed) for seed in range(10)])
+    np.save(tmp_path / "walls.npy", walls)
+    np.save(tmp_path / "ends.npy", ends)
+    scripts = {"subject": OURS, "baseline": NANO_ASTAR}
+    calls = {k: partial(python, PEAK + TEN_GRIDS + code, tmp_path) for k, code in scripts.items()}
+    row = "a script that solves ten `random20` grids of 1024×1024, against the same with nano-astar"
+    (*ours, our_peak), (*theirs, their_peak) = map(
+        bytes.split, race(calls, "commands", row, rounds=15).values()
+    )
+    assert ours == theirs
+    benchmark.extra_info["bytes"] = [int(our_peak) * 1024, int(their_peak) * 1024]
 
 
-def test_compiling(race, tmp_path):
-    script, cache = write_script(tmp_path, 1), tmp_path / "cache"
-    calls = {
-        "subject": partial(python, script, NUMBA_CACHE_DIR=str(cache)),
-        "baseline": partial(python, script, NUMBA_CACHE_DIR=str(cache)),
-    }
-    row = "that script of 2 paths on its first run, which compiles, against its second"
-    answers = race(calls, "commands", row, rounds=1, seconds=0)
-    assert answers["subject"] == answers["baseline"]
-    assert any(cache.rglob("*.kernel"))
+FIRST_CALLS = """
+import time, numpy as np, mazevec as mv
+walls, ends = np.random.default_rng(0).random((300, 300)) < 0.2, ((0, 0), (299, 299))
+walls[:2, :2] = walls[-2:, -2:] = False
+def clock():
+    began = time.perf_counter()
+    {}
+    return time.perf_counter() - began
+print(clock() - clock())
+"""
+KINDS = [
+    "mv.solve(mv.Maze(walls), path=True)",
+    "mv.solve(mv.Maze(walls, movement='octile'), strategy='jps')",
+    "mv.count_steps([walls] * 9, *ends, movement='king')",
+    "mv.find_paths(walls, *ends)",
+    "mv.path_mask(walls, *ends, every=True)",
+    "mv.best_moves(walls, ends[0], movement='octile')",
+    "mv.check_masks(walls, *ends, ~walls)",
+    "mv.distance_field(mv.Map([walls] * 3, ndim=3), (0, 0, 0))",
+    "mv.cost_field(mv.Map(costs=walls + 1.5), ends[0])",
+    "mv.distance_matrix(walls, ends)",
+    "mv.regions(walls), mv.diameter(walls[:30, :30])",
+    "mv.generate('dfs', 301)",
+    "list(mv.solve_many([mv.Maze(walls)]))",
+]
+
+
+def test_first_calls(benchmark):
+    """Each kind of call has a new process, which prints its first time less its second."""
+    extra = benchmark.pedantic(
+        lambda: {kind: float(python(FIRST_CALLS.format(kind))) for kind in KINDS}, rounds=1
+    )
+    benchmark.extra_info.update(table="first calls", row="all", extra=extra)
 
 
 def test_parsing(race, tmp_path):
@@ -99,6 +131,5 @@ def test_batch_memory(benchmark, tmp_path):
         assert len(rows) == 1 + len(paths)
         return int(kilobytes) * 1024
 
-    peak(files[:1])  # any compiling
     few, many = peak(files), benchmark.pedantic(peak, (files * 10,), rounds=1)
     benchmark.extra_info.update(table="batch memory", row="2048×2048", bytes={20: few, 200: many})

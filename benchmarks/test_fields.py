@@ -7,14 +7,14 @@ import pytest
 
 import mazevec as mv
 from benchmarks import plain_bfs
-from benchmarks.conftest import without_numba
+from benchmarks.conftest import OnScipy
 from benchmarks.peers import as_fields, fill_fields, installed
 from benchmarks.workloads import FAMILIES, make_stack, read_warehouse, split_stack
 
 
 def race_fields(race, ours, plain, stack, table, row):
     work = [(mv.Map(walls), source) for walls, source, _ in split_stack(stack)]
-    calls = {"mazevec": ours, "Numba BFS": plain, "without Numba": without_numba(ours)}
+    calls = {"mazevec": ours, "Numba BFS": plain, "SciPy engine": OnScipy(ours)}
     calls |= {name: fill_fields(name, work) for name in installed("dijkstra3d")}
     answers = race(calls, table, row, len(work))
     for name, found in answers.items():

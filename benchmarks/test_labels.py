@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 import mazevec as mv
-from benchmarks.workloads import STACK_FAMILIES, make_stack, read_warehouse
+from benchmarks.workloads import STACK_FAMILIES, make_stack, read_warehouse, split_stack
 
 
 @pytest.mark.parametrize("family", STACK_FAMILIES)
@@ -24,6 +24,19 @@ def test_masks(race, family):
     steps = fields[np.arange(len(walls)), *starts.T]
     assert np.array_equal(np.count_nonzero(found["path_mask"], axis=(1, 2)), steps + 1)
     assert np.array_equal(found["best_moves"].any(axis=1), fields > 0)
+
+
+@pytest.mark.parametrize("call", ["find_paths", "path_mask", "best_moves"])
+def test_one_small_grid_a_call(race, call):
+    grids = split_stack(make_stack("random20", 16, 500))
+    given = [grid[::2] if call == "best_moves" else grid for grid in grids]
+    function = getattr(mv, call)
+    calls = {"mazevec": lambda: [function(*arguments) for arguments in given]}
+    found = race(calls, "lone calls", f"`{call}`", len(grids))["mazevec"]
+    together = function(*map(np.array, zip(*given, strict=True)))
+    assert all(
+        map(np.array_equal, (one[0] if call == "find_paths" else one for one in found), together)
+    )
 
 
 @pytest.mark.parametrize("density", [0.1, 0.2, 0.3, 0.4])

@@ -7,7 +7,7 @@ import pytest
 
 import mazevec as mv
 from benchmarks import plain_bfs
-from benchmarks.conftest import without_numba
+from benchmarks.conftest import OnScipy
 from benchmarks.peers import as_steps, find_paths, installed
 from benchmarks.workloads import (
     FAMILIES,
@@ -27,12 +27,12 @@ def race_paths(race, ours, plain, work, table, row, *, uncompiled=True):
     calls = {"mazevec": ours, "Numba BFS": plain}
     calls |= {name: find_paths(name, work) for name in installed("nano-astar", "pyastar2d")}
     if uncompiled:
-        calls["without Numba"] = without_numba(ours)
+        calls["SciPy engine"] = OnScipy(ours)
     mazes = [mv.Maze(ground, *pair) for ground, pairs in work for pair in pairs]
     answers = race(calls, table, row, len(mazes))
     for name, paths in answers.items():
         assert as_steps(paths) == as_steps(answers["Numba BFS"]), name
-    for name in answers.keys() & {"mazevec", "without Numba"}:
+    for name in answers.keys() & {"mazevec", "SciPy engine"}:
         assert all(found.valid for found in map(mv.check_path, mazes[::7], [*answers[name]][::7]))
 
 

@@ -47,7 +47,6 @@ def in_two_processes(stack):
         near.send(True)
         return ours().sum() + near.recv()
 
-    ours()  # the child inherits the kernels
     (child := multiprocessing.get_context("fork").Process(target=serve)).start()
     far.close()  # so that a child that dies is an error, and no endless wait
     try:

@@ -7,3 +7,7 @@ class MazeError(ValueError):
 
 class BudgetExceeded(RuntimeError):
     """A search used up its budget before it had an answer."""
+
+
+class BadEnd(Exception):
+    """An engine met an end outside its grid, or on a wall. The caller has the words for it."""

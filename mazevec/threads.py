@@ -4,15 +4,20 @@ import contextlib
 import functools
 import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+from mazevec import native
 from mazevec.model.arguments import as_count
 
 T = TypeVar("T")
+R = TypeVar("R")
+
+_helper = threading.local()
 
 
 def usable_cores() -> int:
@@ -38,38 +43,53 @@ def count_workers(workers: int | None, compiled: bool) -> int:
     return usable_cores() if compiled else 1
 
 
-def run_all(work: Callable[[T], object], tasks: Sequence[T], workers: int) -> None:
-    """Do every task, or raise the error of the first that fails.
+def run_all(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> list[R]:
+    """Return what `work` makes of each task, or raise the error of the first that fails.
 
     The caller is one of the workers, and each takes the next task when it is free. The threads live
     for this call only, so a fork inherits no dead pool.
     """
     if (workers := min(workers, len(tasks))) <= 1:
-        for task in tasks:
-            work(task)
-        return
-    waiting, errors = deque(enumerate(tasks)), dict[int, BaseException]()
+        return list(map(work, tasks))
+    waiting, results, errors = deque(enumerate(tasks)), dict[int, R](), dict[int, Exception]()
+    unwanted = threading.Event()
 
     def take_tasks() -> None:
         with contextlib.suppress(IndexError):  # no task is left
             while True:
                 number, task = waiting.popleft()
                 try:
-                    work(task)
+                    results[number] = work(task)
                 except Exception as error:
                     errors[number] = error
                     waiting.clear()
 
-    with ThreadPoolExecutor(workers - 1) as pool:
+    with ThreadPoolExecutor(workers - 1, initializer=stop_when, initargs=(unwanted,)) as pool:
         try:
             helpers = [pool.submit(take_tasks) for _ in range(workers - 1)]
             take_tasks()
+            for helper in helpers:
+                helper.result()
         finally:  # after a Ctrl-C too
             waiting.clear()
-    for helper in helpers:
-        helper.result()
+            unwanted.set()
     if errors:
         raise errors[min(errors)]
+    return [results[number] for number in range(len(tasks))]
+
+
+def stop_when(unwanted: threading.Event) -> None:
+    """Let an event end this thread's searches on the core. Only the main thread hears a Ctrl-C."""
+    _helper.unwanted = unwanted
+
+
+def _heed() -> None:
+    if hasattr(_helper, "unwanted") and _helper.unwanted.is_set():
+        raise CancelledError
+
+
+if native.core:
+    native.core.set_heed(_heed)
 
 
 def ranges(count: int, size: int) -> list[slice]:

@@ -1,14 +1,14 @@
 import os
-import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from mazevec.backends import numba as numba_backend
+from mazevec import native, threads
+from mazevec.api import call
 from mazevec.cli import program
-from mazevec.planning.plan import forget_plans
+from tests.engines import digest_sources
 
 settings.register_profile(
     "seeded",
@@ -21,26 +21,53 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def _forget_numba():
-    numba_backend.is_installed.cache_clear()
-    numba_backend.load.cache_clear()
-    forget_plans()
+def pytest_sessionstart():
+    """Refuse a core that is older than its sources, or missing where it must be tested."""
+    if not native.core and "compilers" in os.environ.get("MAZEVEC_NEEDS", ""):
+        raise pytest.UsageError("the core was not built")
+    if native.core and digest_sources() != native.core.SOURCES:
+        raise pytest.UsageError("core/ has changed since it was built: run `pip install -e .`")
+
+
+def _choose(engine, monkeypatch):
+    if engine == "scipy":
+        monkeypatch.setattr(native, "core", None)
+    elif not native.core:
+        pytest.skip("needs the core")
 
 
 @pytest.fixture
-def no_numba():
-    """Make `import numba` fail, as it does without the `fast` extra."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "numba", None)
-        _forget_numba()
-        yield
-    _forget_numba()
+def scipy_engine(monkeypatch):
+    """Behave as an install that has no core."""
+    _choose("scipy", monkeypatch)
 
 
-@pytest.fixture(params=["numba", "no numba"])
-def either_install(request):
-    if request.param == "no numba":
-        request.getfixturevalue("no_numba")
+@pytest.fixture(params=["core", "scipy"])
+def either_engine(request, monkeypatch):
+    _choose(request.param, monkeypatch)
+
+
+@pytest.fixture
+def name(request, monkeypatch):
+    """A strategy, from `on_each_engine`."""
+    strategy, engine = request.param
+    _choose(engine, monkeypatch)
+    return strategy
+
+
+@pytest.fixture
+def pools(monkeypatch):
+    """Make threads and several ranges of even the smallest call, and list the pools that start."""
+    started, make = [], threads.ThreadPoolExecutor
+    monkeypatch.setattr(call, "_THREAD_CELLS", 1)
+    monkeypatch.setattr(call, "_TASK_CELLS", 1)
+    monkeypatch.setattr(call, "runs_compiled", lambda strategy: True)
+    monkeypatch.setattr(
+        threads,
+        "ThreadPoolExecutor",
+        lambda size, **more: started.append(size) or make(size, **more),
+    )
+    return started
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ import mazevec
 
 PACKAGE = Path(mazevec.__file__).parent
 LAYERS = [  # each may import itself and those on the lines above it
-    {"errors", "loading", "version"},
+    {"errors", "loading", "version", "_baseline"},
+    {"native"},
     {"files", "model"},
     {"threads"},
     {"backends"},
@@ -49,7 +50,7 @@ def test_imports_run_one_way():
     assert upward == {("model/map", "api/gpu/resident")}  # packing on a GPU takes a kernel
 
 
-def test_only_the_table_of_back_ends_names_one():
+def test_only_planning_names_a_back_end():
     folders = {path.parent.name for path in PACKAGE.glob("backends/*/__init__.py")}
     outsiders = {
         "/".join(importer)
@@ -59,7 +60,7 @@ def test_only_the_table_of_back_ends_names_one():
         and imported[1] in folders
         and not (imported[1] == "cuda" and importer[1] == "gpu")  # its jobs stay on the device
     }
-    assert outsiders == {"planning/backends"}
+    assert outsiders == {"planning/engines", "planning/fields", "planning/marks"}
 
 
 LATE_IMPORTS = """
@@ -67,9 +68,7 @@ import sys, tempfile, numpy as np, mazevec as mv
 from mazevec.loading import loading
 
 def watch(event, arguments):
-    compiler = sys.modules.get("numba.core.compiler_lock")
-    locked = loading._is_owned() or (compiler and compiler.global_compiler_lock.is_locked())
-    if event == "import" and not locked:
+    if event == "import" and not loading._is_owned():
         print(arguments[0])
 
 sys.addaudithook(watch)
@@ -80,15 +79,15 @@ for ground in (walls, mv.Map(walls, walls + 2.0, movement="octile")):
     mv.cost_field(ground, cells[:2], workers=2)
     mv.check_path(mv.Maze(ground, maze.start, maze.goal), "R")
 mv.solve(maze, strategy="wavefront", path=True).moves
-list(mv.solve_many([maze, *sys.argv[2:]]))
+list(mv.solve_many([maze, *sys.argv[1:]]))
 """
 
 
-@pytest.mark.parametrize("hidden", ["numba", "nothing"])
-def test_every_late_import_makes_a_fork_wait(hidden):
+@pytest.mark.parametrize("engine", ["core", "scipy"])
+def test_every_late_import_makes_a_fork_wait(engine, monkeypatch):
+    monkeypatch.setenv("MAZEVEC_ENGINE", engine)
     files = Path(__file__).parent.glob("stored/format-1/maze.*")
-    code = f"import sys; sys.modules[sys.argv[1]] = None\n{LATE_IMPORTS}"
-    command = [sys.executable, "-c", code, hidden, *files]
+    command = [sys.executable, "-c", LATE_IMPORTS, *files]
     assert subprocess.check_output(command, text=True, cwd=PACKAGE.parent) == ""
 
 
@@ -115,10 +114,9 @@ print({os.waitpid(child, 0)[1] for child in children})
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.parametrize("hidden", ["numba", "nothing"])
-def test_forks_among_the_first_calls_of_six_threads(hidden):
-    mazevec.count_steps(mazevec.generate("empty", 99).walls, (0, 0), (5, 5))  # compile it here
-    code = f"import sys; sys.modules[{hidden!r}] = None\n{FORK_AMONG_FIRST_CALLS}"
-    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", code]
+@pytest.mark.parametrize("engine", ["core", "scipy"])
+def test_forks_among_the_first_calls_of_six_threads(engine, monkeypatch):
+    monkeypatch.setenv("MAZEVEC_ENGINE", engine)
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", FORK_AMONG_FIRST_CALLS]
     result = subprocess.run(command, capture_output=True, text=True, cwd=PACKAGE.parent)
     assert (result.stdout, result.stderr) == ("{0}\n", "")

@@ -14,9 +14,9 @@ inline Names names;
 
 inline PyObject* intern(const char* text) { return check(PyUnicode_InternFromString(text)).release().ptr(); }
 
-inline void make_names() {
+inline void make_names(nb::object module) {
   names = {intern("bits"), intern("shape"), intern("layers"), intern("rules"), intern("costs"), intern("movement"), intern("pay"), intern("_kept"),
-           intern("core"), intern("grid"), intern("first"), intern("count"), intern("ends"), intern("passes_walls"), intern("__slots__")};
+           module.release().ptr(), intern("grid"), intern("first"), intern("count"), intern("ends"), intern("passes_walls"), intern("__slots__")};
 }
 
 inline nb::object get(nb::handle owner, PyObject* name) { return check(PyObject_GetAttr(owner.ptr(), name)); }

@@ -1,4 +1,4 @@
-// The core as a Python module. `mazevec/_core.pyi` has its types, and `mazevec/backends/protocol.py`
+// The core as a Python module. `mazevec/_baseline.pyi` has its types, and `mazevec/backends/protocol.py`
 // says what each operation does. Only this folder knows of Python.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string_view.h>
@@ -15,8 +15,6 @@ void deallocate(void* memory) { PyMem_RawFree(memory); }
 void heed_interrupts() { WithoutGil::listen(); }
 
 namespace {
-
-constexpr Index kOverBudget = -3;
 
 // The names that answers carry, made once.
 std::array<PyObject*, kKernels.size()> strategy_names;
@@ -39,10 +37,10 @@ void for_each(const Items& items, const Job& job, Index times = 1) {
 
 // Calls `job(engine, number, outcome)` after the search of each item.
 template <class Job>
-void search_each(const Items& items, std::string_view strategy, const Job& job) {
+void search_each(const Items& items, std::string_view strategy, const Job& job, Index budget = kUnlimited) {
   const Chain chain = choose_searches(strategy, items.grid.layer.shape, items.grid.rules);
   for_each(items, [&](Engine& engine, Index number, std::array<Index, 2> ends) {
-    job(engine, number, engine.search(chain, ends[0], ends[1]));
+    job(engine, number, engine.search(chain, ends[0], ends[1], budget));
   });
 }
 
@@ -86,14 +84,11 @@ nb::tuple solve(nb::handle given, Index start, Index goal, const nb::str& strate
   const Chain chain = choose_searches(strategy.c_str(), shape, grid.rules);
   Engine engine(grid);
   engine.turn_to(0);
-  Outcome found{kOverBudget, kInfinity};
   nb::object path = nb::none(), reached = nb::none();
-  try {
+  const Outcome found = [&] {
     const WithoutGil released(shape.cells());
-    found = engine.search(chain, start, goal, budget);
-  } catch (const OverBudget&) {
-    return nb::make_tuple(kOverBudget, kInfinity, path, strategy, budget, nb::handle(unit_names[0]), reached);
-  }
+    return engine.search(chain, start, goal, budget);
+  }();
   if (trace && found.steps >= 0) {
     path = make_array<int32_t>({found.steps + 1, shape.ndim});
     auto* cells = items_of<int32_t>(path);
@@ -111,13 +106,13 @@ nb::tuple solve(nb::handle given, Index start, Index goal, const nb::str& strate
   return nb::make_tuple(found.steps, found.cost, path, ran, found.expanded, nb::handle(unit_names[size_t(found.unit)]), reached);
 }
 
-void count(nb::handle given, std::string_view strategy, nb::handle out) {
+void count(nb::handle given, std::string_view strategy, Index budget, nb::handle out) {
   const Items items(given);
   auto* steps = is_plain<Index>(out) ? expect<Index>(out, items.count) : nullptr;
   auto* costs = steps ? nullptr : expect<double>(out, items.count);
   search_each(items, strategy, [&](Engine&, Index number, const Outcome& found) {
     steps ? void(steps[number] = found.steps) : void(costs[number] = found.cost);
-  });
+  }, budget);
 }
 
 // Finds the paths, and tells `note(number, outcome)` of each.
@@ -249,7 +244,7 @@ nb::tuple measure_kept(Kept& kept) {
 }
 
 bool can_run_avx2() {
-#if defined(__x86_64__)
+#if defined(MAZEVEC_HAS_AVX2)
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
 #else
   return false;
@@ -262,6 +257,8 @@ void translate(const std::exception_ptr& thrown, void*) {
     std::rethrow_exception(thrown);
   } catch (const BadEnd&) {
     set("BadEnd", "an end is outside its grid, or on a wall");
+  } catch (const OverBudget&) {
+    set("BudgetExceeded", "a search used up its budget");
   } catch (const std::length_error& error) {
     set("MazeError", error.what());
   } catch (const std::bad_alloc&) {
@@ -278,7 +275,7 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
   if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
   nb::set_leak_warnings(false);  // maps may well be alive as the process ends
   nb::register_exception_translator(translate);
-  make_names();
+  make_names(module.attr("__name__"));
   for (size_t k = 0; k < kKernels.size(); ++k) strategy_names[k] = intern(kKernels[k].strategy);
   for (size_t k = 0; k < kUnits.size(); ++k) unit_names[k] = intern(kUnits[k]);
 

@@ -1,9 +1,7 @@
 """Sending an array call to the device that holds its walls, or that it names."""
 
-import functools
-import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,22 +11,7 @@ from mazevec.model.devices import DEVICES, Device, is_on_gpu
 from mazevec.model.grid import Grid
 from mazevec.model.map import Map
 
-Call = TypeVar("Call", bound=Callable[..., Any])
-
-
-def on_any_device(call: Call) -> Call:
-    """Wrap a call whose body is for the CPU. Its namesake in `api.gpu.calls` is for the GPU."""
-    signature = inspect.signature(call)
-
-    @functools.wraps(call)
-    def dispatch(walls: Any, *ends: Any, device: Device | None = None, **options: Any) -> Any:
-        if device is None and is_on_host(walls):
-            return call(walls, *ends, **options)
-        given = signature.bind(walls, *ends, device=device, **options)
-        given.apply_defaults()
-        return send(call, **given.arguments)
-
-    return cast(Call, dispatch)
+T = TypeVar("T")
 
 
 def is_on_host(walls: Any) -> bool:
@@ -38,9 +21,10 @@ def is_on_host(walls: Any) -> bool:
     return isinstance(walls._grid, Grid) if isinstance(walls, Map) else not is_on_gpu(walls)
 
 
-def send(call: Callable[..., Any], device: Device | None, **arguments: Any) -> Any:
+def send(call: Callable[..., T], device: Device | None, **arguments: Any) -> T:
     """Do a call that names a device or has its walls on a GPU, given all its arguments by name."""
     check_choice(device, "device", (None, *DEVICES))
     with loading:
         from mazevec.api.gpu.routes import route
-    return route(call, device, arguments)
+    result: T = route(call, device, arguments)
+    return result

@@ -6,30 +6,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from mazevec.api.dispatch import on_any_device
+from mazevec.api.call import Call, check_unit
+from mazevec.api.dispatch import is_on_host, send
 from mazevec.api.field_checks import check_apart, check_nearest, check_out, check_sources
-from mazevec.api.ground import Ground, check_unit
-from mazevec.api.items import Items, Part
-from mazevec.api.lone import find_lone_places
 from mazevec.api.storage import Storage, check_limit
 from mazevec.model.devices import Device
-from mazevec.model.ends import Indices, OnWall, is_on_wall, refuse_wall
-from mazevec.model.jobs import Fields
+from mazevec.model.ends import OnWall, is_on_wall, refuse_wall
+from mazevec.model.items import Items
 from mazevec.model.map import Map
-from mazevec.model.masks import as_grids, as_mask
+from mazevec.model.masks import Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.planning.bulk import dilates
-from mazevec.planning.fields import fill_fields
+from mazevec.planning.engines import find_engine
+from mazevec.planning.fields import make_fields
 from mazevec.planning.windows import cut_windows
-from mazevec.threads import count_workers
 
 _RANGE_CELLS = 1 << 21
-_IN_PLACE_CELLS = 1 << 24  # of a range that needs no copy
-_PLAIN_CELLS = 1 << 26  # the same on one plain maze, where fields come so fast that Python shows
+_IN_PLACE_CELLS = 1 << 26  # of a range that needs no copy
 _WORD_GAIN = 3  # over a queue, of the fields that are filled many cells at a time
 
 
-@on_any_device
 def distance_field(
     walls: ArrayLike | Map,
     source: ArrayLike | None = None,
@@ -70,11 +65,11 @@ def distance_field(
     array([[ 0, -1,  4],
            [ 1,  2,  3]], dtype=int32)
     """
-    ground = Ground.of(walls, movement)
-    check_unit(ground.grid.rules, "distance_field")
-    storage = Storage.of(dtype, unreachable, out, costs=False)
-    check_apart(out, (walls, nearest))
-    return _fill(ground, source, nearest, limit, storage, out, on_wall, workers)
+    if device is not None or not is_on_host(walls):
+        return send(distance_field, **locals())
+    call = _begin(walls, source, nearest, out, on_wall, workers, movement)
+    check_unit(call.grid.rules, "distance_field")
+    return _fill(call, nearest, limit, Storage.of(dtype, unreachable, out, costs=False), out)
 
 
 def cost_field(
@@ -100,77 +95,70 @@ def cost_field(
     array([[ 0.,  9., 10.],
            [ 1.,  3., inf]])
     """
-    ground, storage = Ground.of(walls, movement), Storage.of(dtype, unreachable, out, costs=True)
-    check_apart(out, (walls, nearest))
-    return _fill(ground, source, nearest, limit, storage, out, on_wall, workers)
+    call = _begin(walls, source, nearest, out, on_wall, workers, movement)
+    return _fill(call, nearest, limit, Storage.of(dtype, unreachable, out, costs=True), out)
+
+
+def _begin(
+    walls: ArrayLike | Map,
+    source: ArrayLike | None,
+    nearest: ArrayLike | None,
+    out: Any,
+    on_wall: OnWall,
+    workers: int | None,
+    movement: Movement | str | None,
+) -> Call:
+    check_sources(source, nearest)
+    check_apart(out if isinstance(out, np.ndarray) else None, (walls, nearest))
+    roles, ends = ((), ()) if source is None else (("source",), (source,))
+    return Call(walls, movement, workers, on_wall, roles, ends)
 
 
 def _fill(
-    ground: Ground,
-    source: ArrayLike | None,
+    call: Call,
     nearest: ArrayLike | None,
     limit: float | None,
     storage: Storage,
-    out: NDArray[Any] | None,
-    on_wall: OnWall,
-    workers: int | None,
+    given: NDArray[Any] | None,
 ) -> NDArray[Any]:
-    check_sources(source, nearest)
-    whole = (farthest := check_limit(limit)) == math.inf
-    lone = whole and out is None and find_lone_places(ground.grid, source, source, on_wall, workers)
-    if lone:
-        fields = Fields(ground.grid, np.zeros(1, np.int64), np.array(lone[:1]))
-        return storage.convert(fill_fields(fields)[0])
-    items = Items(ground, on_wall) if source is None else Items(ground, on_wall, source=source)
-    one, native = ground.grid.shape, storage.is_native(ground.grid.rules.unit)
-    masks = None if nearest is None else _as_masks(nearest, ground)
-    check_out(out, (*items.batch, *one))
+    farthest, rules, shape = check_limit(limit), call.grid.rules, call.batch + call.grid.shape
+    masks = None if nearest is None else _as_masks(nearest, call)
+    check_out(given, shape)
+    out = np.empty(shape, storage.dtype) if given is None else np.asarray(given)
+    in_place = storage.is_native(rules.unit) and out.flags.carray
+    may_cut = masks is None and farthest < math.inf
 
-    def fill(part: Part, room: NDArray[Any] | None) -> NDArray[Any]:
-        sources = part.to_sources() if masks is None else _find_marks(part, masks, on_wall, items)
-        fields = Fields(part.grid, part.layers, sources)
-        fields.limit = farthest
-        if not whole and masks is None and (windows := cut_windows(fields)):
-            room = np.empty((1, *one), storage.dtype) if room is None else room
+    def fill(part: Items) -> None:
+        room, marks = out[part.span], None if masks is None else _check_marks(part, masks)
+        if may_cut and (windows := cut_windows(part, farthest)):
             room[...] = storage.unreachable
-            windows.paste(storage.convert(fill_fields(windows.fields)), room)
-            return room
-        if native and room is not None and room.flags.carray:
-            fields.out = room
-        found = storage.convert(fill_fields(fields))
-        if room is not None and found is not room:
-            room[...] = found
-        return found
+            boxes = storage.convert(make_fields(windows.items, None, farthest))
+            windows.paste(boxes, room if call.batch else room[None])
+        elif in_place:
+            find_engine().fill(part, marks, farthest, False, room)
+        else:
+            room[...] = storage.convert(make_fields(part, marks, farthest))
 
-    if out is None and not items.batch:  # the kernel may know a cheaper place for one field
-        count_workers(workers, compiled=False)  # only to check it
-        field: NDArray[Any] = fill(items.cut(slice(0, 1)), None)[0]
-        return field
-    out = np.empty((*items.batch, *one), storage.dtype) if out is None else out
-    stack = np.asarray(out) if items.batch else np.asarray(out)[None]
-    in_place = native and stack.flags.carray and masks is None and whole
-    plain = ground.layers is None and ground.grid.rules.classic
-    cells = _RANGE_CELLS if not in_place else _PLAIN_CELLS if plain else _IN_PLACE_CELLS
-    threads = items.count_threads(workers, None, _WORD_GAIN if dilates(ground.grid.rules) else 1)
-    items.run(lambda part: fill(part, stack[part.span]), cells, threads)
-    return out
+    cells = _IN_PLACE_CELLS if in_place and masks is None and not may_cut else _RANGE_CELLS
+    gain = _WORD_GAIN if call.batch and rules.dilates else 1
+    call.run(fill, cells, call.count_threads(None, gain) if call.batch else 1)
+    return out if given is None else given
 
 
-def _as_masks(nearest: ArrayLike, ground: Ground) -> NDArray[Any]:
+def _as_masks(nearest: ArrayLike, call: Call) -> NDArray[Any]:
     """Return a mask for each grid."""
-    one = ground.grid.shape
-    masks = as_grids(nearest, "nearest", ndim=len(one), stack=True)
-    check_nearest(masks.shape, ground.shape, one)
-    return np.broadcast_to(masks, (1, *one) if ground.layers is None else ground.shape)
+    masks = as_grids(nearest, "nearest", ndim=len(call.grid.shape), stack=True)
+    check_nearest(masks.shape, call.shape, call.grid.shape)
+    return np.broadcast_to(masks, call.shape)
 
 
-def _find_marks(part: Part, masks: NDArray[Any], on_wall: OnWall, items: Items) -> Indices:
-    """Return the marked cells of a range as `Fields.sources`."""
-    marked = np.flatnonzero(as_mask(masks[part.span], "nearest"))
-    field, place = np.divmod(marked, part.grid.cells)
-    walled = is_on_wall(part.grid, part.layers[field], place)
-    if on_wall == "raise" and walled.any():
-        at, mostly = walled.argmax(), 2 * np.count_nonzero(walled) > len(walled) > 1
-        item = part.span.start + int(field[at]) if items.batch else None
-        raise refuse_wall("nearest", place[at], part.grid.shape, item, bool(mostly))
-    return marked[~walled]
+def _check_marks(part: Items, masks: NDArray[Any]) -> Mask:
+    """Return the masks of a range. Raise for a mark on a wall, unless the call allows that."""
+    marks = np.ascontiguousarray(as_mask(masks[part.span], "nearest"))
+    if not part.passes_walls:
+        field, place = np.divmod(np.flatnonzero(marks), part.grid.cells)
+        if (walled := is_on_wall(part.grid, part.list_layers()[field], place)).any():
+            at, mostly = walled.argmax(), 2 * np.count_nonzero(walled) > len(walled) > 1
+            item = part.span.start + int(field[at]) if isinstance(part.span, slice) else None
+            raise refuse_wall("nearest", place[at], part.grid.shape, item, bool(mostly))
+    return marks

@@ -5,16 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.ground import Ground
-from mazevec.api.items import lie_on_walls
+from mazevec.api.call import Call
 from mazevec.errors import MazeError
-from mazevec.model.arguments import check_choice
-from mazevec.model.ends import ON_WALL, Indices, OnWall, as_places, refuse_wall
-from mazevec.model.labels import Matrices
+from mazevec.model.ends import Indices, OnWall, as_places, refuse_wall
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
-from mazevec.planning.backends import can_compile
-from mazevec.planning.matrices import fill_matrices
+from mazevec.planning.engines import find_engine, runs_compiled
 from mazevec.threads import count_workers, ranges, run_all
 
 _RANGE_CELLS = 1 << 22  # searched in one task
@@ -45,19 +41,18 @@ def distance_matrix(
     array([[0, 4],
            [4, 0]], dtype=int32)
     """
-    ground = Ground.of(walls, movement)
-    grid, count = ground.grid, 1 if ground.layers is None else ground.layers
-    check_choice(on_wall, "on_wall", ON_WALL)
-    threads = count_workers(workers, can_compile())
+    call = Call(walls, movement, workers, on_wall)
+    grid, count = call.grid.keep(), call.count
+    threads = count_workers(workers, runs_compiled("auto"))
     given = {"source": sources} | ({} if targets is None else {"target": targets})
-    ends = {role: _as_lists(cells, role, ground, count) for role, cells in given.items()}
+    ends = {role: _as_lists(cells, role, call, count) for role, cells in given.items()}
     for role, places in ends.items() if on_wall == "raise" else ():
-        if (walled := ground.find_walled(places)).any():
+        if (walled := call.find_walled(places)).any():
             layer, item = map(int, np.unravel_index(walled.argmax(), walled.shape))
             error = refuse_wall(
-                role, places[layer, item], grid.shape, item, lie_on_walls(ground, ends)
+                role, places[layer, item], grid.shape, item, call.lie_on_walls(ends)
             )
-            raise error if ground.layers is None else MazeError(f"grid {layer}: {error}")
+            raise error if call.layers is None else MazeError(f"grid {layer}: {error}")
 
     lists = ends["source"], ends.get("target", ends["source"])
     turned = not grid.rules.weighted and lists[1].shape[1] < lists[0].shape[1]  # fewer searches
@@ -65,7 +60,8 @@ def distance_matrix(
     out = np.empty((count, froms.shape[1], tos.shape[1]), np.int32 if grid.rules.unit else float)
 
     def work(spans: tuple[slice, slice]) -> None:
-        fill_matrices(Matrices(*ground.cut(spans[0]), froms[spans], tos[spans[0]], out[spans]))
+        own = np.ascontiguousarray(froms[spans]), np.ascontiguousarray(tos[spans[0]])
+        find_engine().measure(call.cut(spans[0]), *own, out[spans])
 
     if out.size:  # a task has some sources of one grid, or all the sources of some grids
         size = _RANGE_CELLS // grid.cells
@@ -75,17 +71,17 @@ def distance_matrix(
     if grid.rules.unit and grid.costs:  # they are all 1, but the result's type should not tell
         out = np.where(out < 0, np.inf, out)
     out = np.ascontiguousarray(out.swapaxes(1, 2)) if turned else out
-    return out if ground.layers is not None else out.reshape(out.shape[1:])
+    return out if call.layers is not None else out.reshape(out.shape[1:])
 
 
-def _as_lists(cells: ArrayLike, role: str, ground: Ground, count: int) -> Indices:
+def _as_lists(cells: ArrayLike, role: str, call: Call, count: int) -> Indices:
     """Return a row of places for each of `count` grids."""
-    shape = ground.grid.shape
+    shape = call.grid.shape
     try:
         array = np.asarray(cells)
     except ValueError:
         array = np.asarray(None)
-    if array.ndim == 3 and ground.layers is not None:
+    if array.ndim == 3 and call.layers is not None:
         if len(array) != count:
             raise MazeError(f"{role}s has {len(array)} lists of cells for a stack of {count} grids")
         listed = array.reshape(count * array.shape[1], array.shape[2])

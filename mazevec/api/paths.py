@@ -5,28 +5,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.dispatch import on_any_device
-from mazevec.api.ground import Ground
-from mazevec.api.items import Items, Part
-from mazevec.api.tables import RANGE_CELLS, answer, query_range
+from mazevec.api.call import PAIR, SEARCHED_CELLS, Call
+from mazevec.api.dispatch import is_on_host, send
+from mazevec.backends.protocol import Traced
 from mazevec.errors import MazeError
 from mazevec.model.answers import Paths, Verdicts
 from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
-from mazevec.model.jobs import Fields, Queries
-from mazevec.model.labels import Downhill, LineUp, Marks, PathMasks, find_ceilings
+from mazevec.model.items import UNLIMITED, Items
 from mazevec.model.map import Map
-from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
+from mazevec.model.masks import Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
-from mazevec.planning.backends import can_compile
-from mazevec.planning.bulk import dilates
-from mazevec.planning.fields import fill_fields
+from mazevec.model.ties import find_ceilings
+from mazevec.native import build
+from mazevec.planning.engines import find_engine
+from mazevec.planning.fields import make_fields, mark_downhill
 from mazevec.planning.marks import search_marks
-from mazevec.planning.plan import run_kernel
-from mazevec.planning.tracing import trace
 
 _CACHED_CELLS = 1 << 19  # of a stack, where NumPy passes over them many times
-_COMPILED_CELLS = 1 << 20  # where one kernel hands them to another
 
 
 def find_paths(
@@ -47,28 +43,17 @@ def find_paths(
     >>> paths.steps, paths[1].tolist()
     (array([4, 1]), [[0, 0], [1, 0]])
     """
-    items = Items(ground := Ground.of(walls, movement), on_wall, start=start, goal=goal)
-    answered: dict[int, Queries] = {}  # by the number of the first
-
-    def work(span: slice, queries: Queries) -> None:
-        queries.may_sketch = True
-        trace(queries)
-        answered[span.start] = queries
-
-    items.run_paths(work, _range_cells(ground), workers)
-    length = sum([queries.count_cells() for queries in answered.values()])
-    paths = Paths(
-        steps=np.empty(items.count, np.int64),
-        cost=np.empty(items.count),
-        cells=np.empty((length, ground.grid.rules.ndim), np.int32),
-        offsets=np.zeros(items.count + 1, np.int64),
-    )
-    for first in sorted(answered):
-        run_kernel("line-up", LineUp(answered.pop(first), paths, first), compile=True)
-    return paths
+    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+    parts = call.search(find_engine().trace)
+    return build(Paths, parts[0] if len(parts) == 1 else _join(parts, len(call.grid.shape)))
 
 
-@on_any_device
+def _join(parts: list[Traced], ndim: int) -> Traced:
+    none: Any = np.empty(0, np.int64), np.empty(0), np.empty((0, ndim), np.int32)
+    steps, costs, cells = (np.concatenate([none[k], *(own[k] for own in parts)]) for k in range(3))
+    return steps, costs, cells, np.append(0, (steps + 1).cumsum())
+
+
 def path_mask(
     walls: ArrayLike | Map,
     start: ArrayLike,
@@ -92,38 +77,36 @@ def path_mask(
     array([[1, 1, 0],
            [1, 1, 0]])
     """
-    items = Items(ground := Ground.of(walls, movement), on_wall, start=start, goal=goal)
-    shape = ground.grid.shape
-    out = np.zeros((items.count, *shape), np.bool_)
+    if device is not None or not is_on_host(walls):
+        return send(path_mask, **locals())
+    return _mark(Call(walls, movement, workers, on_wall, PAIR, (start, goal)), every)
 
-    def mark_one(span: slice, queries: Queries) -> None:
-        trace(queries)
-        run_kernel("path-masks", PathMasks(queries, out[span]), compile=True)
 
-    def mark_every(part: Part) -> None:
-        grid, count = part.grid, len(part.layers)
-        before = fill_fields(Fields(grid, part.layers, part.to_sources(0))).reshape(count, -1)
-        through = _fill_toward(part, 1).reshape(count, -1)
-        best = before[np.arange(count), part.ends[1]][:, None]
-        through += before
-        if grid.rules.unit:
-            marked = (through == best) & (best >= 0)
-        else:
-            marked = through <= find_ceilings(grid, part.layers, best, grid.cells)
-            if grid.rules.weighted:  # no best path has more cells than that marked
-                terms = np.count_nonzero(marked, axis=1, keepdims=True)
-                marked = through <= find_ceilings(grid, part.layers, best, terms)
-        out[part.span] = marked.reshape(count, *shape)
-
+def _mark(call: Call, every: bool) -> Mask:
+    out, engine = np.zeros(call.batch + call.grid.shape, np.bool_), find_engine()
     if every:
-        items.run(mark_every, _CACHED_CELLS, workers)
+        call.run(lambda part: _mark_every(part, out[part.span]), _CACHED_CELLS)
     else:
-        items.run_paths(mark_one, _range_cells(ground), workers)
-    masks: Mask = items.unwrap(out)
-    return masks
+        call.search(lambda part: engine.mark_paths(part, out[part.span]))
+    return out
 
 
-@on_any_device
+def _mark_every(part: Items, out: Mask) -> None:
+    grid, count, (layers, (_, goals), _) = part.grid, part.count, part.locate()
+    before = make_fields(part.with_ends(part.ends[0])).reshape(count, -1)
+    through = make_fields(part.with_ends(part.ends[1]), toward=True).reshape(count, -1)
+    best = before[np.arange(count), goals][:, None]
+    through += before
+    if grid.rules.unit:
+        marked = (through == best) & (best >= 0)
+    else:
+        marked = through <= find_ceilings(grid, layers, best, grid.cells)
+        if grid.rules.weighted:  # no best path has more cells than that marked
+            terms = np.count_nonzero(marked, axis=1, keepdims=True)
+            marked = through <= find_ceilings(grid, layers, best, terms)
+    out[...] = marked.reshape(out.shape)
+
+
 def best_moves(
     walls: ArrayLike | Map,
     goal: ArrayLike,
@@ -151,17 +134,17 @@ def best_moves(
     array([[1, 1],
            [0, 0]])
     """
-    items = Items(ground := Ground.of(walls, movement), on_wall, goal=goal)
-    out = np.empty((items.count, len(ground.grid.moves), *ground.grid.shape), np.bool_)
-    compiled = dilates(ground.grid.rules) and can_compile()
+    if device is not None or not is_on_host(walls):
+        return send(best_moves, **locals())
+    return _mark_moves(Call(walls, movement, workers, on_wall, ("goal",), (goal,)))
 
-    def work(part: Part) -> None:
-        job = Downhill(part.grid, part.layers, _fill_toward(part, 0), out[part.span])
-        run_kernel("downhill", job, compile=compiled)
 
-    items.run(work, _COMPILED_CELLS if compiled else _CACHED_CELLS, workers)
-    moves: Mask = items.unwrap(out)
-    return moves
+def _mark_moves(call: Call) -> Mask:
+    grid = call.grid
+    out = np.empty((*call.batch, len(grid.moves), *grid.shape), np.bool_)
+    cells = SEARCHED_CELLS if grid.rules.dilates else _CACHED_CELLS
+    call.run(lambda part: mark_downhill(part, out[part.span]), cells)
+    return out
 
 
 def check_masks(
@@ -186,52 +169,48 @@ def check_masks(
     >>> check_masks(np.zeros((2, 2)), (0, 0), (1, 1), masks)
     Verdicts(valid=array([ True,  True, False]), optimal=array([ True, False, False]))
     """
-    ground = Ground.of(walls, movement)
-    shape = ground.grid.shape
-    given = as_grids(masks, "masks", ndim=len(shape), stack=True)
-    count = len(given) if given.ndim > len(shape) else None
-    items = Items(ground, on_wall, count, start=start, goal=goal)
-    if given.shape not in (shape, wanted := (*items.batch, *shape)):
+    ndim = len(walls._grid.shape) if isinstance(walls, Map) else 2
+    given = as_grids(masks, "masks", ndim=ndim, stack=True)
+    count = len(given) if given.ndim > ndim else None
+    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), count)
+    shape = call.grid.shape
+    if given.shape not in (shape, wanted := (*call.batch, *shape)):
         raise MazeError(f"masks has shape {given.shape}, but the walls and ends call for {wanted}")
-    given = np.broadcast_to(given, (items.count, *shape))
-    valid, optimal = np.empty(items.count, np.bool_), np.empty(items.count, np.bool_)
+    given = np.broadcast_to(given, wanted)
+    valid, optimal = np.empty(call.batch, np.bool_), np.empty(call.batch, np.bool_)
 
-    def work(part: Part) -> None:
-        grid, (starts, goals), each = part.grid, part.ends, np.arange(len(part.layers))
-        marked = np.array(as_mask(given[part.span], "masks"), order="C")
-        flat = marked.reshape(len(each), -1)
-        flat[each, starts] = flat[each, goals] = True
-        costs, whole = np.empty(len(each)), np.empty(len(each), np.bool_)
-        search_marks(Marks(grid, part.layers, marked, starts, goals, costs, whole))
-        on_walls = (marked & grid.select(part.layers)[0]).reshape(flat.shape).any(axis=1)
-        valid[part.span] = (costs < np.inf) & ~on_walls
-        whole &= valid[part.span]
-        answer(queries := part._replace(blocked=~whole).to_queries(), "auto", 1)
-        least, terms = queries.costs()[:, None], queries.table["steps"][:, None]
-        if grid.rules.weighted:
-            terms = terms + np.count_nonzero(flat, axis=1, keepdims=True)
-        ceilings = find_ceilings(grid, part.layers, least, terms)[:, 0]
-        optimal[part.span] = whole & (costs <= ceilings)
+    def work(part: Items) -> None:
+        marked = np.array(as_mask(given[part.span], "masks"), order="C").reshape(-1, *shape)
+        judged = np.reshape(_judge(part, marked), (2, *valid[part.span].shape))
+        valid[part.span], optimal[part.span] = judged
 
-    items.run(work, _CACHED_CELLS, workers)
-    return Verdicts(valid=items.unwrap(valid), optimal=items.unwrap(optimal))
+    call.run(work, _CACHED_CELLS)
+    return Verdicts(valid=call.unwrap(valid), optimal=call.unwrap(optimal))
+
+
+def _judge(part: Items, marked: Mask) -> tuple[Mask, Mask]:
+    """Say of each mask whether it is valid, and whether it is optimal."""
+    grid, each, (layers, (starts, goals), _) = part.grid, np.arange(part.count), part.locate()
+    flat = marked.reshape(part.count, -1)
+    flat[each, starts] = flat[each, goals] = True
+    costs, whole = search_marks(part, marked)
+    on_walls = (marked & grid.select(layers)[0]).reshape(flat.shape).any(axis=1)
+    valid = (costs < np.inf) & ~on_walls
+    whole &= valid
+    # Only a mask that is one whole path needs a search. The others get equal ends.
+    asked = part.with_ends(part.ends[0], np.where(whole[:, None], part.ends[1], part.ends[0]))
+    if grid.rules.weighted:
+        steps, least, _, _ = find_engine().trace(asked)
+        terms: Any = steps[:, None] + np.count_nonzero(flat, axis=1, keepdims=True)
+    else:
+        least, terms = np.empty(part.count), 0
+        find_engine().count(asked, "auto", UNLIMITED, least)
+    return valid, whole & (costs <= find_ceilings(grid, layers, least[:, None], terms)[:, 0])
 
 
 def fields_toward(ground: Map, goals: ArrayLike, workers: int | None) -> NDArray[Any]:
     """Return the fields that `best_moves` descends, for a stack. A goal may be on a wall."""
-    items = Items(Ground.of(ground, None), "unreachable", goal=goals)
-    out = np.empty(ground.shape, np.int32 if items.ground.grid.rules.unit else np.float64)
-    items.run(lambda part: np.copyto(out[part.span], _fill_toward(part, 0)), _CACHED_CELLS, workers)
+    call = Call(ground, None, workers, "unreachable", ("goal",), (goals,))
+    out = np.empty(ground.shape, np.int32 if call.grid.rules.unit else np.float64)
+    call.run(lambda part: np.copyto(out[part.span], make_fields(part, toward=True)), _CACHED_CELLS)
     return out
-
-
-def _range_cells(ground: Ground) -> int:
-    cells = ground.grid.cells
-    return min(cells * query_range(cells), MAX_CELLS) if ground.layers is None else RANGE_CELLS
-
-
-def _fill_toward(part: Part, role: int) -> NDArray[Any]:
-    """Return the steps or costs from every cell to the ends of one role."""
-    fields = Fields(part.grid, part.layers, part.to_sources(role))
-    fields.backward = part.grid.rules.weighted and part.grid.movement.pay == "entered"
-    return fill_fields(fields)

@@ -6,15 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.ground import Ground
-from mazevec.api.items import Items, Part
+from mazevec.api.call import Call
 from mazevec.model.grid import Grid
-from mazevec.model.labels import Diameters, Regions
+from mazevec.model.items import Items
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
-from mazevec.planning.bulk import is_flooded
-from mazevec.planning.diameters import find_diameters
-from mazevec.planning.plan import run_kernel
+from mazevec.planning.engines import find_engine
 
 _RANGE_CELLS = 1 << 20
 
@@ -31,15 +28,10 @@ def regions(
     array([[1, 0, 2],
            [1, 0, 2]], dtype=int32)
     """
-    items = Items(ground := Ground.of(walls, movement), "raise")
-    out = np.zeros((items.count, *ground.grid.shape), np.int32)
-
-    def work(part: Part) -> None:
-        job = Regions(part.grid, part.layers, out[part.span])
-        run_kernel("regions", job, compile=is_flooded(part.grid))
-
-    items.run(work, _RANGE_CELLS, workers)
-    return out.reshape(ground.shape)
+    call = Call(walls, movement, workers)
+    out = np.empty(call.shape, np.int32)
+    call.run(lambda part: find_engine().number_regions(part, out[part.span]), _RANGE_CELLS)
+    return out
 
 
 def diameter(
@@ -56,13 +48,13 @@ def diameter(
     >>> diameter([[0, 1, 0], [0, 0, 0]])
     4
     """
-    items = Items(Ground.of(walls, movement), "raise")
-    out, moves = np.empty(items.count, np.int64), items.ground.grid.movement
+    call = Call(walls, movement, workers)
+    out, moves = np.empty(call.batch, np.int64), call.grid.movement
     moves = replace(moves, diagonal="unit") if moves.diagonal else moves
 
-    def work(part: Part) -> None:
+    def work(part: Items) -> None:
         plain = Grid(part.grid.bits, part.grid.shape, part.grid.layers, moves).keep()
-        find_diameters(Diameters(plain, part.layers, out[part.span]))
+        find_engine().find_diameters(Items(plain, part.count, first=part.first), out[part.span])
 
-    items.run(work, _RANGE_CELLS, workers)
-    return items.unwrap(out)
+    call.run(work, _RANGE_CELLS)
+    return call.unwrap(out)

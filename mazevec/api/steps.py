@@ -5,17 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mazevec.api.call import PAIR, Call, check_unit
 from mazevec.api.dispatch import is_on_host, send
-from mazevec.api.ground import Ground, check_unit
-from mazevec.api.lone import find_lone_places
-from mazevec.api.solving import search_between
-from mazevec.api.tables import answer_call
+from mazevec.errors import BadEnd, BudgetExceeded
 from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
-from mazevec.model.grid import CLASSIC, Grid
-from mazevec.model.jobs import Queries
-from mazevec.model.map import Map
+from mazevec.model.map import Map, map_on
 from mazevec.model.movement import Movement
+from mazevec.planning.engines import choose_engine, exceed
+from mazevec.planning.sharing import share
+from mazevec.planning.strategies import STRATEGIES
 
 
 def count_steps(
@@ -51,7 +50,9 @@ def count_steps(
     """
     if device is not None or not is_on_host(walls):  # `on_any_device` would show in a short query
         return send(count_steps, **locals())
-    return _answer(walls, start, goal, strategy, on_wall, workers, movement, True)
+    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+    check_unit(call.grid.rules, "count_steps")
+    return _answer(call, strategy, np.empty(call.batch, np.int64))
 
 
 def least_cost(
@@ -74,32 +75,25 @@ def least_cost(
     >>> least_cost(Map(costs=[[1, 9, 1], [1, 2, 1]]), (0, 0), [(0, 2), (0, 1)])
     array([5., 9.])
     """
-    return _answer(walls, start, goal, strategy, on_wall, workers, movement, False)
+    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+    return _answer(call, strategy, np.empty(call.batch))
 
 
-def _answer(
-    walls: ArrayLike | Map,
-    start: ArrayLike,
-    goal: ArrayLike,
-    strategy: str,
-    on_wall: OnWall,
-    workers: int | None,
-    movement: Movement | str | None,
-    in_steps: bool,
-) -> Any:
-    """Do `count_steps` or `least_cost`. On a `Map`, one query needs no `Ground`, nor its cost."""
-    if type(walls) is Map and movement is None and isinstance(grid := walls._grid, Grid):
-        ground = None
-    else:
-        grid = (ground := Ground.of(walls, movement)).grid
-    if in_steps and grid.rules is not CLASSIC:
-        check_unit(grid.rules, "count_steps")
-    if places := find_lone_places(grid, start, goal, on_wall, workers):
-        return search_between(grid, places, strategy)[0 if in_steps else 1]
-    dtype, read = (np.int64, _read_steps) if in_steps else (np.float64, Queries.costs)
-    ground = ground or Ground.of(walls, None)
-    return answer_call(ground, start, goal, strategy, on_wall, workers, dtype, read)
-
-
-def _read_steps(done: Queries) -> NDArray[np.int64]:
-    return done.table["steps"]
+def _answer(call: Call, strategy: str, out: NDArray[Any]) -> Any:
+    """Fill `out` with steps or costs, as its type says."""
+    engine, budget = choose_engine(strategy, call.grid.rules), STRATEGIES[strategy]._budget
+    try:
+        shares = call.count > 1 and strategy == "auto"
+        if shares and (left := share(call, out, call.count_threads(strategy))) is not None:
+            ends = call.pick(left, len(left)).ends
+            rest = Call(map_on(call.grid), None, call.workers, "unreachable", PAIR, ends, len(left))
+            own = out[left]
+            rest.search(lambda part: engine.count(part, strategy, budget, own[part.span]))
+            out[left] = own
+        else:
+            call.search(lambda part: engine.count(part, strategy, budget, out[part.span]), strategy)
+    except BadEnd:
+        raise call.word_bad_end() from None
+    except BudgetExceeded:
+        raise exceed(strategy, budget) from None
+    return call.unwrap(out)

@@ -10,8 +10,7 @@ are the indices of a 2×3 grid, whose `width` is 4 and whose `origin` is 5:
     .  .  .  .
     .
 
-Index 0 is always padding, so it can stand for "no cell". Compiled kernels call `index_at`,
-`index_of` and `cell_at` too.
+Index 0 is always padding, so it can stand for "no cell".
 """
 
 import functools

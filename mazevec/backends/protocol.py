@@ -1,69 +1,85 @@
-"""What a back end offers, and how a search of one maze becomes a kernel."""
+"""What an *engine* offers. There are two: the compiled core, and `scipy/engine.py`.
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Protocol, TypeAlias
+Each is a module. It checks the ends, chooses its kernels, and hands over between them. Its callers
+see to the arguments' shapes, the errors' wording, and threads.
+"""
 
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import OVER_BUDGET, UNFINISHED, Queries
+from mazevec.model.items import Items
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
 
-# A kernel takes a job from `model.jobs`, writes its answers into it, and says whether it finished.
-# What it prepares from the walls it gets with `Grid.prepare` or `Grid.borrow`.
-Kernel: TypeAlias = Callable[[Any], bool]
+# Steps, cost, path, the strategy that ran, its work, the unit of that, and the reached cells.
+Solved: TypeAlias = tuple[int, float, Path | None, str, int, str, Mask | None]
+Traced: TypeAlias = tuple[Indices, NDArray[np.float64], Path, Indices]  # the fields of `Paths`
 
 
-class Backend(Protocol):
-    """A package in this folder. Importing it must cost next to nothing."""
+class Engine(Protocol):
+    """An `out` is contiguous, and has the items' results one after another, in any shape.
 
-    COMPILED: bool  # its kernels are machine code, and run without the GIL
+    A *field* holds int32 steps where every move costs 1, with -1 on walls and unreached cells.
+    Otherwise it holds float64 costs, with inf there.
 
-    def is_installed(self) -> bool:
-        """Say whether what it needs is there, without paying to import it."""
+    Raises:
+        BadEnd: An end is outside its grid, or on a wall where the items do not allow that.
+        BudgetExceeded: A search did more work than its budget. It has no message yet.
+    """
 
-    def load(self) -> Mapping[str, Kernel]:
-        """Import its kernels and return them by name; none, if it cannot run here."""
+    def solve(
+        self,
+        grid: Grid,
+        start: int,
+        goal: int,
+        strategy: str,
+        trace: bool,
+        budget: int,
+        watch: bool,
+        /,
+    ) -> Solved:
+        """Search between two open places, and give the path or the reached cells if asked."""
 
+    def count(self, items: Items, strategy: str, budget: int, out: NDArray[Any], /) -> None:
+        """Write the steps from start to goal if `out` is int64, or the costs if it is float64."""
 
-class Query(NamedTuple):
-    """One row of `Queries`, on a lone grid. The ends are places."""
+    def trace(self, items: Items, /) -> Traced:
+        """Find a best path for each item. It does not depend on the other items."""
 
-    grid: Grid
-    start: int
-    goal: int
-    trace: bool
-    budget: int
-    may_give_up: bool
+    def trace_as_solve(self, items: Items, /) -> tuple[Traced, list[str], list[int]] | None:
+        """Find the very paths that `solve` would, with their strategies and work, if it can."""
 
+    def mark_paths(self, items: Items, out: Mask, /) -> None:
+        """Set the cells of `trace`'s paths in grids that are all false."""
 
-class Found(NamedTuple):
-    """The result of one search."""
+    def fill(
+        self, items: Items, marks: Mask | None, limit: float, backward: bool, out: NDArray[Any], /
+    ) -> object:
+        """Fill the fields of the first ends, or of the open cells that are marked in each grid.
 
-    steps: int
-    expanded: int
-    path: Path | None
-    reached: Callable[[], Mask]
-    cost: float = 0
+        Cells farther than `limit` are left unreached. With `backward`, the costs are those of the
+        ways to the sources: a move pays for the cell that the wave leaves.
+        """
 
+    def mark_downhill(self, items: Items, out: Mask, /) -> None:
+        """Do `best_moves` toward the first ends, where `Rules.dilates`."""
 
-def one_by_one(search: Callable[[Query], Found]) -> Kernel:
-    """Return the kernel that calls `search` for each query."""
+    def measure(
+        self, items: Items, sources: Indices, targets: Indices, out: NDArray[Any], /
+    ) -> None:
+        """Write what the sources' fields hold at the targets. Each item has a row of both."""
 
-    def answer(queries: Queries) -> bool:
-        table, finished = queries.table, True
-        for row, (layer, start, goal, steps, spent, *_) in enumerate(table.tolist()):
-            if steps != UNFINISHED:
-                continue
-            grid, budget = queries.grid.cut(layer), queries.budget - spent
-            found = search(Query(grid, start, goal, queries.trace, budget, queries.may_give_up))
-            steps = OVER_BUDGET if found.expanded > budget else found.steps
-            spent += found.expanded
-            table[row] = layer, start, goal, steps, spent, queries.stored, found.cost
-            finished &= steps != UNFINISHED
-            if found.path is not None:
-                queries.store(found.path)
-            if queries.watch:
-                queries.reached = found.reached()
-        return finished
+    def number_regions(self, items: Items, out: NDArray[np.int32], /) -> None:
+        """Do `regions`."""
 
-    return answer
+    def find_diameters(self, items: Items, out: Indices, /) -> None:
+        """Do `diameter`, where every move costs 1."""
+
+    def carve(
+        self, uncut: NDArray[np.uint8], width: int, first: int, state: int, newest: bool, /
+    ) -> None:
+        """Carve a perfect maze, as `textbook/carve.py` explains."""

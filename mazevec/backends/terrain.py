@@ -1,12 +1,10 @@
 """A grid's moves and costs in the flat layout: all that a search over any movement has to know.
 
-    allowed = exits_of(terrain, cell)
-    for move in range(len(terrain.offsets)):
-        near = cell + terrain.offsets[move]
-        if terrain.free[near] and allowed >> move & 1:
-            ... price(terrain, cell, near, move) ... estimate(terrain, near, goal) ...
-
-Those three functions run as plain Python, and compiled loops call them too.
+allowed = exits_of(terrain, cell)
+for move in range(len(terrain.offsets)):
+    near = cell + terrain.offsets[move]
+    if terrain.free[near] and allowed >> move & 1:
+        ... price(terrain, cell, near, move) ... estimate(terrain, near, goal) ...
 """
 
 import functools

@@ -3,19 +3,15 @@
 from collections.abc import Collection
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from mazevec.api.steps import count_steps
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
 from mazevec.loading import loading
-from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
+from mazevec.model.items import End
 from mazevec.model.map import map_on
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.thin import searched
-from mazevec.planning.bulk import dilates
 
 
 def check_run(options: Options, flags: Collection[str], here: bool = True) -> None:
@@ -24,7 +20,7 @@ def check_run(options: Options, flags: Collection[str], here: bool = True) -> No
     `flags` are those given that it does not serve. Unless `here` is set, the GPUs are a cluster's.
     """
     rules = options.find_rules()
-    if unserved := [*flags, *[str(rules)] * (not dilates(rules))]:
+    if unserved := [*flags, *[str(rules)] * (not rules.dilates)]:
         raise MazeError(
             f"--device cuda cannot do {' or '.join(unserved)}; leave it out to use the CPU"
         )
@@ -34,9 +30,8 @@ def check_run(options: Options, flags: Collection[str], here: bool = True) -> No
         routes.check_gpu()
 
 
-def count_rows(grid: Grid, ends: Indices, outside: NDArray[np.bool_]) -> Any:
-    """Return the steps for rows of a start and a goal. Those that are `outside` get any number."""
-    starts, goals = np.hsplit(np.where(outside[:, None], 0, ends), 2)
+def count_rows(grid: Grid, starts: End, goals: End) -> Any:
+    """Return the steps for rows of a start and a goal."""
     return count_steps(map_on(grid.afresh()), starts, goals, on_wall="unreachable", device="cuda")
 
 

@@ -13,9 +13,8 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.api.call import Call
 from mazevec.api.fields import distance_field
-from mazevec.api.ground import Ground
-from mazevec.api.items import lie_on_walls
 from mazevec.api.paths import best_moves, fields_toward, find_paths, path_mask
 from mazevec.api.regions import diameter, regions
 from mazevec.api.steps import count_steps
@@ -97,14 +96,14 @@ def _check_ends(
     stack: Grid, ends: tuple[Indices, Indices], on_wall: OnWall, name: str, first: int
 ) -> None:
     """Raise in the command's words, and with the grid's number in the whole file."""
-    ground, cells = Ground(stack, stack.layers, None), {"start": ends[0], "goal": ends[1]}
+    call, cells = Call(map_on(stack), None, None), {"start": ends[0], "goal": ends[1]}
     places = {role: to_places(cells[role], stack.shape) for role in cells}
     for role, own in places.items():
         outside = own == OUTSIDE
-        bad = outside | (ground.find_walled(own) & (on_wall == "raise"))
+        bad = outside | (call.find_walled(own) & (on_wall == "raise"))
         if bad.any():
             at, advice = int(bad.argmax()), "; --on-wall unreachable gives no way for it"
-            if lie_on_walls(ground, places):
+            if call.lie_on_walls(places):
                 advice = ", as most ends are, so the walls may be inverted; see --wall and --open"
             try:
                 find_place(stack.cut(at), tuple(cells[role][at].tolist()), role)

@@ -14,7 +14,8 @@ from mazevec.batch.inputs import Inputs
 from mazevec.batch.tasks import Settings
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
-from mazevec.results.meta import describe_machine, read_meta
+from mazevec.native import name_engine
+from mazevec.results.meta import read_meta
 from mazevec.results.table import Table, printable
 from mazevec.version import __version__
 
@@ -91,15 +92,15 @@ def _check_same_run(name: str, run: dict[str, Any]) -> None:
     except MazeError as error:
         raise MazeError(f"cannot resume: {error}; --force starts again") from None
     old, new = before.get("options", {}), run["options"]
-    had_numba = _has_numba(before.get("machine", {}))
+    engine = before.get("machine", {}).get("engine")  # older releases name none
     if before.get("command") != "batch":
         cause = "another command"
     elif changed := sorted(key for key in {*old, *new} if old.get(key) != new.get(key)):
         cause = f"other options ({', '.join('--' + key.replace('_', '-') for key in changed)})"
     elif before.get("inputs", {}).get("sha256") != run["inputs"]["sha256"]:
         cause = "other inputs, or from files that have changed since"
-    elif _numba_matters(new) and had_numba != _has_numba(describe_machine()):
-        cause = f"an install {'with' if had_numba else 'without'} Numba"
+    elif _engine_matters(new) and engine not in (None, name_engine()):
+        cause = f"the {engine} engine, and this is the {name_engine()} engine"
     else:
         release = before.get("machine", {}).get("versions", {}).get("mazevec")
         if release != __version__ and (new["path"] or "budget" in new):
@@ -112,13 +113,11 @@ def _check_same_run(name: str, run: dict[str, Any]) -> None:
     raise MazeError(f"cannot resume: {name} came from {cause}; --force starts again")
 
 
-def _numba_matters(options: dict[str, Any]) -> bool:
-    """`auto` then runs other searches, which find other paths and do other amounts of work."""
-    return options["strategy"] == "auto" and (options["path"] or "budget" in options)
-
-
-def _has_numba(machine: dict[str, Any]) -> bool:
-    return "numba" in machine.get("versions", {})
+def _engine_matters(options: dict[str, Any]) -> bool:
+    """These run other searches on each, which find other paths and do other amounts of work."""
+    return options["strategy"] in ("auto", "detour", "flat-queue") and (
+        options["path"] or "budget" in options
+    )
 
 
 def _advance(position: Position, row: dict[str, Any], files: list[str]) -> Position:

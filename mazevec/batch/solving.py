@@ -1,22 +1,25 @@
 """Solving the items of a batch: a maze, or a range of a stack or a scenario."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from mazevec.api.solving import search
-from mazevec.api.tables import answer
+from mazevec.api.steps import count_steps
 from mazevec.batch import gpu
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.model.devices import Device, Unable
 from mazevec.model.ends import OUTSIDE, Indices, is_on_wall, to_places
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import Queries
+from mazevec.model.items import Items
+from mazevec.model.map import map_on
 from mazevec.model.masks import Mask, pack_bits
 from mazevec.model.maze import Maze, grid_of
-from mazevec.model.solution import Solution, make_solution
-from mazevec.planning.tracing import can_trace_as_solve, trace_as_solve
+from mazevec.model.solution import Solution
+from mazevec.native import build
+from mazevec.planning.engines import find_engine
 
 Names: TypeAlias = tuple[Sequence[str], Sequence[int]]  # the `source` and `index` of some rows
 
@@ -58,44 +61,44 @@ def solve_bulk(
     A row is a start and then a goal, on the lone grid or on the stack's layer of that number. With
     paths, a solution is in every field the one that `solve_item` gives.
     """
-    if path and not can_trace_as_solve(grid):
-        return [None] * len(ends)
-    layers, starts, goals, outside, walled = _locate(grid, ends)
-    queries = Queries.between(grid, layers, starts, goals, outside | walled, path)
-    table, absent = queries.table, [None] * len(ends)
-    paths: list[Any] = absent
+    outside, walled = _find_faults(grid, ends)
+    items = Items(grid, len(ends), tuple(np.hsplit(np.where(outside[:, None], 0, ends), 2)))
+    absent: list[Any] = [None] * len(ends)
+    paths, strategies, expanded = absent, ["auto"] * len(ends), absent
     if path:
-        strategies, expanded = trace_as_solve(queries).tolist(), table["expanded"].tolist()
-        cells, spans = (
-            queries.cells(),
-            zip(table["path_at"].tolist(), table["steps"].tolist(), strict=True),
-        )
+        # Layers with costs share their range of costs, which may sway a choice among equal paths.
+        apart = grid.layers is None or grid.costs is None
+        if not (apart and (traced := find_engine().trace_as_solve(items))):
+            return absent
+        (steps, costs, cells, offsets), strategies, expanded = traced
+        spans = itertools.pairwise(offsets.tolist())
         # A view would keep the whole range's paths in memory.
-        paths = [cells[at : at + steps + 1].copy() if steps >= 0 else None for at, steps in spans]
-    else:
+        paths = [cells[begin:end].copy() if end > begin else None for begin, end in spans]
+    elif grid.rules.unit:
         if device == "cuda":
-            table["steps"] = gpu.count_rows(grid, ends, outside)
+            steps = gpu.count_rows(grid, *items.ends)
         else:
-            answer(queries, "auto", 1)
-        strategies, expanded = ["auto"] * len(ends), absent
-    columns = table["steps"].tolist(), paths, strategies, expanded, *names, absent
-    found = map(make_solution, *columns, queries.costs().tolist())
-    return [
-        None if bad else each for bad, each in zip((outside | walled).tolist(), found, strict=True)
-    ]
+            ground = map_on(grid if grid.keeps else grid.afresh())
+            steps = count_steps(ground, *items.ends, on_wall="unreachable", workers=1)
+        costs = np.where(steps < 0, np.inf, steps)
+    else:
+        steps, costs, _, _ = find_engine().trace(items)
+    columns = steps.tolist(), paths, strategies, expanded, *names, absent, costs.tolist()
+    rows = zip((outside | walled).tolist(), zip(*columns, strict=True), strict=True)
+    return [None if bad else build(Solution, row) for bad, row in rows]
 
 
 def find_walled_rows(grid: Grid, ends: Indices) -> Mask:
     """Say of each row, as `solve_bulk` takes them, whether its only fault is an end on a wall."""
-    *_, outside, walled = _locate(grid, ends)
+    outside, walled = _find_faults(grid, ends)
     return walled & ~outside
 
 
-def _locate(grid: Grid, ends: Indices) -> tuple[Indices | int, Indices, Indices, Mask, Mask]:
+def _find_faults(grid: Grid, ends: Indices) -> tuple[Mask, Mask]:
     layers = 0 if grid.layers is None else np.arange(len(ends))
     starts, goals = (to_places(cells, grid.shape) for cells in np.hsplit(ends, 2))
     walled = is_on_wall(grid, layers, starts) | is_on_wall(grid, layers, goals)
-    return layers, starts, goals, (starts == OUTSIDE) | (goals == OUTSIDE), walled
+    return (starts == OUTSIDE) | (goals == OUTSIDE), walled
 
 
 def find_stack_kind(item: object) -> object:

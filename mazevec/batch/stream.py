@@ -1,7 +1,9 @@
 """Solving a stream of mazes and files, in order, with a bounded amount of work in flight."""
 
 import contextlib
+import functools
 import os
+import threading
 import time
 import warnings
 from collections import deque
@@ -17,10 +19,8 @@ from mazevec.formats.series import Single
 from mazevec.model.arguments import as_count
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution
-from mazevec.planning.plan import plan_search, runs_compiled
-from mazevec.planning.strategies import find_strategy
-from mazevec.planning.task import Task
-from mazevec.threads import count_workers
+from mazevec.planning.engines import choose_engine, runs_compiled
+from mazevec.threads import count_workers, stop_when
 
 Item: TypeAlias = Maze | str | os.PathLike[str]
 
@@ -81,9 +81,7 @@ def _flatten(batches: Generator[Results, None, None], options: Options) -> Itera
 
 def make_settings(strategy: str, path: bool, budget: int | None, options: Options) -> Settings:
     """Check what would otherwise fail on every item."""
-    find_strategy(strategy)
-    if not (rules := options.find_rules()).classic:
-        plan_search(strategy, Task(rules, (1,) * rules.ndim), compile=False)
+    choose_engine(strategy, options.find_rules())
     return Settings(strategy, path, None if budget is None else as_count(budget, "budget"), options)
 
 
@@ -117,10 +115,12 @@ def solve_in_order(
 ) -> Generator[Results, None, None]:
     """Yield each task's results. The caller's thread never searches, so it hears a Ctrl-C."""
     own = single = None
+    unwanted = threading.Event()
     if executor is None:
         workers = count_workers(workers, runs_compiled(settings.strategy))
-        executor = own = ThreadPoolExecutor(workers)
-        single = ThreadPoolExecutor(1) if workers > 1 and settings.strategy == "auto" else None
+        make = functools.partial(ThreadPoolExecutor, initializer=stop_when, initargs=(unwanted,))
+        executor = own = make(workers)
+        single = make(1) if workers > 1 and settings.strategy == "auto" else None
     workers = workers or _ASSUMED_WORKERS
     flying: deque[tuple[Future[Results], int]] = deque()
 
@@ -148,6 +148,7 @@ def solve_in_order(
         if failure:
             raise failure
     finally:
+        unwanted.set()
         for future, _ in flying:
             future.cancel()
         for made in filter(None, (own, single)):

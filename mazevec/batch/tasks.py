@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from mazevec.api.tables import RANGE_CELLS, query_range
 from mazevec.batch.solving import (
     find_stack_kind,
     find_walled_rows,
@@ -23,6 +22,8 @@ from mazevec.formats.stream import locate
 from mazevec.model.devices import Device
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
+
+RANGE_CELLS = 1 << 22  # of a stack, in one job
 
 _MOST_ROWS = 8192  # in one job
 _FEWEST_STACKED = 8  # mazes
@@ -114,7 +115,7 @@ def split(path: str, name: str, options: Options, skip: int, traced: bool) -> It
     source, index, done = Source(name, options), 0, 0.0
     for series in read_series(path, source):
         count, cells = len(series), max(series.grid_cells, 1)
-        size = query_range(cells) if series.shares_maps and not traced else RANGE_CELLS // cells
+        size = _count_queries(cells) if series.shares_maps and not traced else RANGE_CELLS // cells
         size = min(max(size, 1), _MOST_ROWS)
         for begin in range(max(skip - index, 0), count, size):
             end, notes, source.notes = min(begin + size, count), source.notes, []
@@ -125,6 +126,11 @@ def split(path: str, name: str, options: Options, skip: int, traced: bool) -> It
             yield Job(series.cut(begin, end), name, index + begin, weight, share, notes)
         index, done = index + count, source.done
     yield Job(None, name, index, 0, notes=source.notes, applied=frozenset(source.applied))
+
+
+def _count_queries(cells: int) -> int:
+    """Return how many queries on a grid of that size make one job."""
+    return min(max((1 << 27) // cells, 32), 4096)
 
 
 def _solve_series(series: Series, source: str, first: int, settings: Settings) -> list[Solution]:

@@ -18,8 +18,9 @@ from mazevec.cli.report import report
 from mazevec.cli.solve import solve
 from mazevec.cli.strategies import strategies
 from mazevec.cli.terminal import note, say
-from mazevec.cli.warmup import noting_compilation, warmup
+from mazevec.cli.warmup import warmup
 from mazevec.errors import BudgetExceeded, MazeError
+from mazevec.native import name_engine
 from mazevec.version import __version__
 
 
@@ -30,7 +31,7 @@ class _Program(click.Group):
         if sys.stdout is None:  # closed by the caller
             sys.stdout = open(os.devnull, "w")  # noqa: SIM115
         try:
-            with warnings.catch_warnings(), noting_compilation():
+            with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: note(str(message))
                 result = super().invoke(ctx)
             sys.stdout.flush()
@@ -63,7 +64,11 @@ def _leave_now(status: int) -> None:
     commands=[solve, batch, label, compare, report, generate, render, strategies, warmup],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(__version__, prog_name="mazevec")
+@click.version_option(
+    __version__,
+    prog_name="mazevec",
+    message=f"%(prog)s, version %(version)s, on the {name_engine()} engine",
+)
 def program() -> None:
     """Find the fewest steps from S to G in grid mazes."""
 

@@ -12,7 +12,6 @@ from mazevec.formats.options import Options
 from mazevec.model.maze import Maze, draw_text, grid_of
 from mazevec.model.solution import Solution
 from mazevec.model.thin import ThinMaze, searched
-from mazevec.planning.startup import weigh_numba
 
 
 @click.command()
@@ -39,15 +38,14 @@ def solve(
     if show and as_json:
         raise click.UsageError("--show and --json cannot be combined")
     note_if_not_optimal(strategy)
-    compile, mazes = weigh_numba(read_mazes(file, options), strategy)
     # What `backtrack` reached but left off its way are the dead ends that it gave up.
-    how = {"path": path or show, "compile": compile, "watch": show and strategy == "backtrack"}
-    for index, maze in enumerate(mazes):
+    watch = show and strategy == "backtrack"
+    for index, maze in enumerate(read_mazes(file, options)):
         grid = grid_of(maze)
         if show and len(grid.shape) == 3:
             raise MazeError("--show draws two dimensions, not a volume; --path gives the moves")
         try:
-            outcome = search(maze, strategy, budget=budget, one_off=True, **how)
+            outcome = search(maze, strategy, path=path or show, budget=budget, watch=watch)
         except BudgetExceeded as error:
             raise BudgetExceeded(f"{maze.name}, maze {index}: {error}") from None
         found, priced = (

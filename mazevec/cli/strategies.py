@@ -2,8 +2,7 @@
 
 import click
 
-from mazevec.cli.terminal import note
-from mazevec.planning.backends import NUMBA_HINT
+from mazevec.cli.terminal import note_if_no_core
 from mazevec.planning.strategies import STRATEGIES
 
 
@@ -15,5 +14,4 @@ def strategies() -> None:
     for name, strategy in STRATEGIES.items():
         answers = ("yes" if flag else "no" for flag in (strategy.optimal, strategy.available))
         click.echo(line(name, *answers, strategy.expanded_unit, strategy.summary))
-    if not all(strategy.available for strategy in STRATEGIES.values()):
-        note(f"the compiled strategies need Numba: {NUMBA_HINT}")
+    note_if_no_core()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 import click
 
+from mazevec import native
 from mazevec.planning.strategies import find_strategy
 
 
@@ -26,6 +27,11 @@ def note(text: str) -> None:
 def note_if_not_optimal(strategy: str) -> None:
     if not find_strategy(strategy).optimal:
         note(f"{strategy} does not promise the shortest way")
+
+
+def note_if_no_core() -> None:
+    if not native.core:
+        note(f"without the compiled core, searches take far longer: {native.advise_core()}")
 
 
 def plural(count: int, noun: str) -> str:

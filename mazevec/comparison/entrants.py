@@ -14,8 +14,8 @@ from mazevec.model.grid import Grid, Rules
 from mazevec.model.map import Map, grid_of_map
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
-from mazevec.planning.plan import runs_compiled
-from mazevec.planning.strategies import STRATEGIES, find_strategy, list_able
+from mazevec.planning.engines import runs_compiled
+from mazevec.planning.strategies import STRATEGIES, list_able
 
 Wanted: TypeAlias = str | Callable[[Maze], Any] | Search
 Lineup: TypeAlias = Wanted | Iterable[Wanted] | Mapping[str, Wanted]
@@ -64,7 +64,7 @@ class Entrant(NamedTuple):
         if self.strategy and self.strategy not in list_able(grid.rules):
             return f"it cannot search {grid.rules}"
         if self.strategy and not STRATEGIES[self.strategy].available:
-            return "it needs Numba"
+            return "it needs the compiled core"
         if self.rival and not self.rival.serves(grid):
             able = ", ".join(name for name, rival in RIVALS.items() if rival.serves(grid))
             return f"it is not exact on this map, which has {grid.rules}; these peers are: {able}"
@@ -85,7 +85,7 @@ class _Request(NamedTuple):
 def enter(lineup: Lineup | None, *, compile: bool, budget: int | None) -> list[Entrant]:
     """Resolve names, "all", "module:name", functions and mappings. None is the default set."""
     if lineup is None:
-        names = _DEFAULT + (_DEFAULT_COMPILED if compile and runs_compiled("auto") else ())
+        names = _DEFAULT + (_DEFAULT_COMPILED if runs_compiled("auto", not compile) else ())
         return [_built_in(name, compile, budget)._replace(by_default=True) for name in names]
     requests = list(_spell_out(lineup))
     given = Counter(request.name for request in requests if request.name)
@@ -132,8 +132,6 @@ def _spell_out(lineup: Any) -> Iterator[_Request]:
         for item in lineup:
             yield from _spell_out(item)
     elif _is_search(lineup) or _is_strategy(lineup):
-        if isinstance(lineup, str) and lineup in STRATEGIES:
-            find_strategy(lineup)  # which raises if it needs Numba
         yield _Request(lineup)
     else:
         raise MazeError(
@@ -147,12 +145,14 @@ def _is_strategy(name: object) -> bool:
 
 
 def _built_in(name: str, compile: bool, budget: int | None) -> Entrant:
+    compiled = runs_compiled(name, plain=not compile)
+
     def run(maze: Maze, made: Any, path: bool) -> Answer:
-        found = search(maze, name, path=path, budget=budget, compile=compile)
-        return Answer(found.steps, found.path, found.cost, found.expanded, found.compiled)
+        found = search(maze, name, path=path, budget=budget, plain=not compile)
+        return Answer(found.steps, found.path, found.cost, found.expanded, compiled)
 
     bound = 1.0 if STRATEGIES[name].optimal else math.inf
-    return Entrant(name, run, bound, strategy=name, compiled=runs_compiled(name, compile))
+    return Entrant(name, run, bound, strategy=name, compiled=compiled)
 
 
 def _rival(name: str) -> Entrant:

@@ -33,7 +33,7 @@ def generate(
     density: float | None = None,
     solvable: bool = True,
 ) -> Maze:
-    """Make a maze. The same arguments give the same maze, with Numba or without.
+    """Make a maze. The same arguments give the same maze, on either engine.
 
     The ends are the cells of the largest open region nearest the top-left and bottom-right corners.
 

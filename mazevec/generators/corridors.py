@@ -5,9 +5,7 @@ import numpy as np
 from mazevec.errors import MazeError
 from mazevec.generators.dice import Dice
 from mazevec.model.masks import Mask
-from mazevec.planning.plan import run_kernel
-
-_COMPILE_FROM = 200_000  # rooms; with fewer, Python is done before Numba has loaded
+from mazevec.planning.engines import find_engine
 
 
 def dfs(shape: tuple[int, int], dice: Dice) -> Mask:
@@ -50,9 +48,8 @@ def _grow_tree(shape: tuple[int, int], dice: Dice, newest: bool) -> Mask:
     uncut[2:-2, 2:-2] = 1
     high, low = dice.roll((2,)).tolist()
     state = (high << 16 | low) % (2**31 - 2) + 1
-    width, active = uncut.shape[1], np.empty(rows * cols, np.int64)
-    arguments = uncut.reshape(-1), width, 2 * width + 2, active, state, newest
-    run_kernel("carve", arguments, compile=rows * cols >= _COMPILE_FROM)
+    width = uncut.shape[1]
+    find_engine().carve(uncut.reshape(-1), width, 2 * width + 2, state, newest)
     walls = np.ones(shape, np.bool_)
     walls[1 : 2 * rows, 1 : 2 * cols] = uncut[2:-2, 2:-2]
     return walls

@@ -37,6 +37,11 @@ class Rules(NamedTuple):
         """Whether a move depends on more than the cell that it enters."""
         return self.diagonal is not None and self.corners != "cut"
 
+    @property
+    def dilates(self) -> bool:
+        """Whether a step of a wave is a plain dilation of a flat grid."""
+        return self.unit and self.ndim == 2 and not self.minds_corners
+
     def __str__(self) -> str:
         """Return what sets it apart from the plain maze, in words."""
         diagonals = f"{self.diagonal} diagonals that {self.corners} corners"
@@ -59,7 +64,6 @@ class Grid:
 
     __slots__ = (
         "_kept",
-        "_octets",
         "_walls",
         "bits",
         "cells",
@@ -86,8 +90,7 @@ class Grid:
             weighted = costs is not None and not costs.cheapest == costs.dearest == 1
             self.rules = Rules(len(shape), movement.diagonal, movement.corners, weighted)
         self._walls: Mask | None = None
-        self._octets: memoryview | None = None
-        self._kept: dict[Callable[[Grid], Any], list[Any]] | None = None
+        self._kept: dict[Any, Any] | None = None  # by what made it; the core has an entry too
 
     @property
     def rows(self) -> int:
@@ -119,14 +122,6 @@ class Grid:
             # An array over bytes cannot be made writeable again.
             self._walls = np.frombuffer(self.unpack().tobytes(), np.bool_).reshape(self.full_shape)
         return self._walls
-
-    def are_open(self, first: int, second: int) -> bool:
-        """Say whether neither of two places on a lone grid is a wall."""
-        if (octets := self._octets) is None:  # Python reads a view in half the time of an array
-            octets = self.bits.data.cast("B")
-            if self._kept is not None:
-                self._octets = octets
-        return not (octets[first >> 3] >> (first & 7) | octets[second >> 3] >> (second & 7)) & 1
 
     def unpack(self) -> Mask:
         """Return the walls as a fresh array."""

@@ -2,12 +2,12 @@
 
 import inspect
 import math
-from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mazevec import native
 from mazevec.errors import MazeError
 from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu
 
@@ -16,13 +16,9 @@ Bits: TypeAlias = NDArray[np.uint64]
 
 MAX_CELLS = 1 << 30
 _BAND_CELLS = 1 << 20
-_FEW_CELLS = 1 << 15  # up to here, NumPy is done before a kernel has gained on it
 _WORD = np.dtype(np.uint64)
 _pack_octets = inspect.unwrap(np.packbits)  # without its search for other kinds of array
 _COUNTS = {2: "two", 3: "three", 4: "four"}
-
-# The planner puts a kernel here once it has had to load Numba. It packs faster than NumPy.
-packers: list[Callable[[tuple[Mask, Bits]], bool]] = []
 
 
 def name_shape(shape: tuple[int, ...]) -> str:
@@ -95,19 +91,16 @@ def pack_bits(walls: NDArray[Any]) -> Bits:
     >>> pack_bits(np.array([[1, 0, 0], [0, 0, 1]]))  # cells 0 and 5
     array([33,  0], dtype=uint64)
     """
+    if native.core and (packed := native.core.pack(walls)) is not None:
+        return packed
     size = walls.size
     length = size // 64 * 8 + 16
-    if size > _FEW_CELLS and packers and walls.flags.c_contiguous and walls.dtype.kind == "b":
-        packers[0]((walls, words := np.empty(length // 8, _WORD)))
-        words.setflags(write=False)
-        return words
     if size < _BAND_CELLS:
         octets = _pack_octets(walls if walls.dtype.kind == "b" else as_mask(walls), None, "little")
         return np.frombuffer(octets.tobytes().ljust(length, b"\0"), _WORD)
     # Going through bytes would copy it all, and hold the GIL meanwhile.
     bands = [_pack_octets(as_mask(band), None, "little") for band in _bands(walls)]
-    octets = bands[0] if len(bands) == 1 else np.concatenate(bands)
-    octets.resize(length, refcheck=False)
+    octets = np.concatenate([*bands, np.zeros(length - (size + 7) // 8, np.uint8)])
     octets.flags.writeable = False
     bits: Bits = octets.view(_WORD)
     return bits

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mazevec import native
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.ends import find_place
@@ -12,7 +13,6 @@ from mazevec.model.grid import Grid
 from mazevec.model.map import Map, describe, grid_of_map, map_on
 from mazevec.model.masks import Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
-from mazevec.model.small_grid import MOST_CELLS, SmallGrid
 
 
 class Maze:
@@ -46,10 +46,7 @@ class Maze:
         if not isinstance(walls, Map):
             rules = STRAIGHT if movement is None else as_movement(movement)
             array = as_grids(walls)
-            if rules is STRAIGHT and array.size <= MOST_CELLS and array.dtype.kind == "b":
-                self._place(SmallGrid(array), start, goal, name)
-            else:
-                self._place(Grid(pack_bits(array), array.shape, None, rules), start, goal, name)
+            self._place(Grid(pack_bits(array), array.shape, None, rules), start, goal, name)
             return
         grid = walls._grid
         if movement is not None or not isinstance(grid, Grid):
@@ -65,7 +62,7 @@ class Maze:
 
     def _place(self, grid: Grid, start: Any, goal: Any, name: str) -> None:
         self._grid, self._name, self._map = grid, name, None
-        if places := find_plain_places(grid, start, goal):
+        if native.core and (places := native.core.place_ends(grid, start, goal)):
             self._start, self._goal, self._places = start, goal, places
             return
         ndim = len(grid.shape)
@@ -122,28 +119,6 @@ class Maze:
 
     def __str__(self) -> str:
         return draw_text(self)
-
-
-def find_plain_places(grid: Grid, start: Any, goal: Any) -> tuple[int, int] | None:
-    """Return the places of two open cells that are pairs of Python integers, or else None.
-
-    On a small grid, converting the ends and naming their faults would take longer than the search.
-    """
-    if type(start) is not tuple or type(goal) is not tuple:
-        return None
-    try:
-        rows, cols = grid.shape
-        a, b = start
-        c, d = goal
-    except ValueError:
-        return None
-    if not (type(a) is int and type(b) is int and type(c) is int and type(d) is int):
-        return None
-    if 0 <= a < rows and 0 <= b < cols and 0 <= c < rows and 0 <= d < cols:
-        first, last = a * cols + b, c * cols + d
-        if grid.are_open(first, last):
-            return first, last
-    return None
 
 
 def maze_on(grid: Grid, start: ArrayLike, goal: ArrayLike, name: str = "") -> Maze:

@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,32 +66,6 @@ class Solution:
             return NotImplemented
         names = (field.name for field in fields(self))
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
-
-
-class _Draft:
-    """A solution that is not yet frozen. A frozen class takes several times as long to fill."""
-
-    __slots__ = Solution.__slots__
-
-
-def make_solution(
-    steps: int | None,
-    path: Path | None,
-    strategy: str | None,
-    expanded: int | None,
-    source: str | None,
-    index: int | None,
-    error: str | None,
-    cost: float | None,
-) -> Solution:
-    """Make a solution of all its fields in order."""
-    it: Any = _Draft()
-    it.steps, it.path, it.strategy = steps, path, strategy
-    it.expanded, it.source, it.index = expanded, source, index
-    it.error, it.cost = error, cost
-    it.__class__ = Solution
-    solution: Solution = it
-    return solution
 
 
 @functools.cache

@@ -1,1 +1,1 @@
-"""The only place that chooses a back end and a kernel, for every call and command."""
+"""What is decided above the engines: which one runs, and which work can be shared or spared."""

@@ -1,50 +1,33 @@
-"""The choice of kernels for fields."""
+"""Fields as a step toward other answers."""
 
 import math
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.model.grid import Rules
-from mazevec.model.jobs import Fields
-from mazevec.planning.backends import can_compile
-from mazevec.planning.bulk import dilates, is_dense
-from mazevec.planning.plan import run_kernel
-
-_SMALL = 32  # rows and columns; such a grid fits in registers
-_THIN = 8  # rows or columns; a grid with fewer would leave its tiles mostly empty
-_WORTH_TRYING = 1 << 14  # cells in all; on fewer, the four-neighbour queue is as quick
+from mazevec.loading import loading
+from mazevec.model.items import Items
+from mazevec.model.masks import Mask
+from mazevec.planning.engines import find_engine
 
 
-def fill_fields(fields: Fields, compile: bool = True) -> NDArray[Any]:
-    """Fill any number of fields, and return them. Unless `compile` is set, do without Numba."""
-    grid, given = fields.grid, fields.out
-    names = choose_fields(grid.rules, grid.shape, len(fields.layers), compile and can_compile())
-    for name in names:
-        # The room that one kernel made is let go, since the next may know a cheaper place.
-        fields.out, fields.may_give_up = given, name != names[-1]
-        if run_kernel(name, fields, compile=compile):
-            break
-    return fields.room()
+def make_fields(
+    items: Items, marks: Mask | None = None, limit: float = math.inf, toward: bool = False
+) -> NDArray[Any]:
+    """Return a stack of the fields of `Engine.fill`, or of the ways `toward` its sources."""
+    grid = items.grid
+    out = np.empty((items.count, *grid.shape), np.int32 if grid.rules.unit else np.float64)
+    backward = toward and grid.rules.weighted and grid.movement.pay == "entered"
+    find_engine().fill(items, marks, limit, backward, out)
+    return out
 
 
-def choose_fields(
-    rules: Rules, shape: tuple[int, ...], count: int, compiled: bool
-) -> tuple[str, ...]:
-    """Return the names of the kernels to try on `count` fields. The last one serves them all."""
-    if not compiled:
-        return ("frontier-field",) if rules.unit else ("csgraph-field",)
-    if not rules.unit:
-        tiled = rules.weighted and rules.ndim == 2 and not rules.diagonal
-        return ("tiled-field", "cost-field") if tiled else ("cost-field",)
-    queue = "flat-field" if rules.classic else "unit-field"
-    if not dilates(rules):
-        return (queue,) if rules.diagonal else ("swept-field", queue)
-    dense = is_dense(rules, shape, count)
-    if max(shape) <= _SMALL or (dense and (rules.diagonal or min(shape) <= _SMALL)):
-        tries = {"small-field": rules.classic and max(shape) <= _SMALL, "lane-field": dense}
-    else:
-        large = count * math.prod(shape) > _WORTH_TRYING
-        tiled = min(shape) >= _THIN and (large or not rules.classic)
-        tries = {"swept-field": large and rules.classic, "wave-field": tiled}
-    return *(name for name, suits in tries.items() if suits), queue
+def mark_downhill(items: Items, out: Mask) -> None:
+    """Do `Engine.mark_downhill` for any rules. Where moves have prices or corners, NumPy does."""
+    if items.grid.rules.dilates:
+        find_engine().mark_downhill(items, out)
+        return
+    with loading:
+        from mazevec.backends.scipy.masks import find_downhill
+    find_downhill(items, make_fields(items, toward=True), out)

@@ -1,24 +1,29 @@
 """Searching within masks: as grids of their own where that is the same, and else as a graph."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mazevec.model.ends import is_on_wall
+from mazevec.loading import loading
 from mazevec.model.grid import pack
-from mazevec.model.jobs import Queries
-from mazevec.model.labels import Marks
-from mazevec.planning.plan import describe_task, plan_search, run_kernel
+from mazevec.model.items import UNLIMITED, Items
+from mazevec.model.masks import Mask
+from mazevec.planning.engines import find_engine
 
 
-def search_marks(job: Marks) -> None:
-    """Do the job. A move that has a price, or minds corners, needs more than the mask."""
-    rules, count = job.grid.rules, len(job.layers)
-    if not rules.unit or rules.minds_corners:
-        run_kernel("marked-ways", job, compile=False)
-        return
-    closed = ~job.marked | job.grid.select(job.layers)[0]
-    within, each = pack(closed, ndim=rules.ndim, movement=job.grid.movement), np.arange(count)
-    blocked = is_on_wall(within, each, job.starts) | is_on_wall(within, each, job.goals)
-    queries = Queries.between(within, each, job.starts, job.goals, blocked)
-    plan_search("auto", describe_task(within, False, count)).run(queries)
-    job.costs[:] = queries.costs()
-    job.whole[:] = job.costs + 1 == job.marked.reshape(count, -1).sum(axis=1, dtype=np.int32)
+def search_marks(items: Items, marked: Mask) -> tuple[NDArray[np.float64], Mask]:
+    """Return the least costs within masks that hold both ends, and whether those ways fill them.
+
+    The corners that a diagonal minds need not be marked, and marks on walls are passed over.
+    """
+    grid = items.grid
+    if not grid.rules.unit or grid.rules.minds_corners:  # a move needs more than the mask
+        with loading:
+            from mazevec.backends.scipy import masks
+        return masks.search_marks(items, marked)
+    closed = ~marked | grid.select(items.list_layers())[0]
+    within, costs = (
+        pack(closed, ndim=grid.rules.ndim, movement=grid.movement),
+        np.empty(items.count),
+    )
+    find_engine().count(Items(within, items.count, items.ends), "auto", UNLIMITED, costs)
+    return costs, costs + 1 == marked.reshape(items.count, -1).sum(axis=1, dtype=np.int32)

@@ -1,11 +1,15 @@
 """Letting queries that share an end share one search, where that pays."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from mazevec.model.ends import Indices
-from mazevec.model.jobs import Fields, Queries
-from mazevec.planning.fields import fill_fields
-from mazevec.planning.plan import describe_task, plan_search
+from mazevec.model.grid import Grid
+from mazevec.model.items import UNLIMITED, Items
+from mazevec.planning.engines import find_engine
+from mazevec.planning.fields import make_fields
 from mazevec.threads import run_all
 
 _FEWEST = 4  # a smaller group is never worth a look
@@ -13,37 +17,43 @@ _SAMPLES = 5
 _CALL_CELLS = 1 << 14  # the Python round a field takes as long as so many of its cells
 
 
-def share(queries: Queries, workers: int) -> None:
-    """Count steps from one field for each large enough group of queries with a common end.
+def share(items: Items, out: NDArray[Any], workers: int) -> Indices | None:
+    """Do `Engine.count` from one field for each large enough group of queries with a common end.
 
     A few of the queries are searched first, to see how many it takes to cost more than a field.
-    The grid is a lone one, on which every move costs 1.
+    Returns the rows that are left, or None if that is all of them.
     """
-    grid, table = queries.grid, queries.table
-    field_cost = grid.cells + _CALL_CELLS
-    for common, other in (("start", "goal"), ("goal", "start")):
-        rows = queries.waiting()
-        rows = rows[np.argsort(table[common][rows], kind="stable")]
-        firsts = np.flatnonzero(np.diff(table[common][rows], prepend=-1))
+    grid = items.grid
+    if items.count < _FEWEST or grid.layers is not None or not grid.rules.unit:
+        return None
+    _, ends, blocked = items.locate()
+    waiting, shared = ~blocked & (ends[0] != ends[1]), np.zeros(items.count, np.bool_)
+    for common, other in (ends, ends[::-1]):
+        rows = np.flatnonzero(waiting & ~shared)
+        rows = rows[np.argsort(common[rows], kind="stable")]
+        firsts = np.flatnonzero(np.diff(common[rows], prepend=-1))
         sizes = np.diff(firsts, append=len(rows))
         grouped = rows[np.repeat(sizes >= _FEWEST, sizes)]
         if not len(grouped):
             continue
-        count = min(len(grouped) // 4, _SAMPLES)
+        count = min(len(grouped) // _FEWEST, _SAMPLES)
         sample = grouped[np.linspace(0, len(grouped) - 1, count, dtype=int)]
-        paying = (sizes >= _FEWEST) & (sizes * _answer_sample(queries, sample) > field_cost)
+        each = _weigh(grid, ends[0][sample], ends[1][sample])
+        paying = (sizes >= _FEWEST) & (sizes * each > grid.cells + _CALL_CELLS)
 
-        def work(group: Indices, common: str = common, other: str = other) -> None:
-            fields = Fields(grid, np.zeros(1, np.int64), table[common][group[:1]])
-            table["steps"][group] = fill_fields(fields).take(table[other][group])
+        def work(group: Indices, common: Indices = common, other: Indices = other) -> None:
+            source = np.array(np.unravel_index(common[group[0]], grid.shape))
+            steps = make_fields(Items(grid, 1, (source,))).take(other[group])
+            out[group] = steps if out.dtype.kind == "i" else np.where(steps < 0, np.inf, steps)
+            shared[group] = True
 
         spans = zip(firsts[paying], sizes[paying], strict=True)
         run_all(work, [rows[first : first + size] for first, size in spans], workers)
+    return np.flatnonzero(~shared) if shared.any() else None
 
 
-def _answer_sample(queries: Queries, rows: Indices) -> float:
-    """Answer some rows, and return the cells that one expands. A field's cells cost as much."""
-    plan = plan_search("auto", describe_task(queries.grid, False, queries=2))
-    for row in rows:
-        plan.run(Queries(queries.grid, queries.table[row : row + 1]))
-    return float(queries.table["expanded"][rows].mean())
+def _weigh(grid: Grid, starts: Indices, goals: Indices) -> float:
+    """Return the cells that one search expands. A field's cells cost as much."""
+    solve, pairs = find_engine().solve, zip(starts.tolist(), goals.tolist(), strict=True)
+    work = [solve(grid, *pair, "auto", False, UNLIMITED, False)[4] for pair in pairs]
+    return sum(work) / len(work)

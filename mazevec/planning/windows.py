@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import Fields
+from mazevec.model.items import Items
 from mazevec.model.masks import pack_bits
 
 
 class Windows(NamedTuple):
-    """Fields on boxes of one shape, as a job of their own, and where they belong."""
+    """The boxes of one shape, as items of their own, and where they belong."""
 
-    fields: Fields
+    items: Items
     at: tuple[Indices, ...]  # each box's field, and its first cell
 
     def paste(self, boxes: NDArray[Any], out: NDArray[Any]) -> None:
@@ -24,18 +24,20 @@ class Windows(NamedTuple):
         _slide(out, boxes.shape[1:], writeable=True)[self.at] = boxes
 
 
-def cut_windows(fields: Fields) -> Windows | None:
-    """Return the boxes of fields that have one source at most, unless that would save little."""
-    grid = fields.grid
+def cut_windows(items: Items, limit: float) -> Windows | None:
+    """Return the boxes round the items' sources, unless that would save little."""
+    grid = items.grid
     cheapest = grid.costs.cheapest if grid.costs else 1
-    radius = int(min(fields.limit / cheapest, grid.cells)) + grid.rules.weighted  # sums are rounded
+    radius = int(min(limit / cheapest, grid.cells)) + grid.rules.weighted  # sums are rounded
     shape = tuple(min(2 * radius + 1, side) for side in grid.shape)
-    if 2 * math.prod(shape) > grid.cells or not len(fields.sources):
+    if 2 * math.prod(shape) > grid.cells:
         return None
-    field, *axes = np.unravel_index(fields.sources, (len(fields.layers), *grid.shape))
-    cells = np.array(axes).T
+    layers, (places,), blocked = items.locate()
+    if not len(field := np.flatnonzero(~blocked)):
+        return None
+    cells = np.array(np.unravel_index(places[field], grid.shape)).T
     corners = (cells - radius).clip(0, np.subtract(grid.shape, shape))  # a box slides in at an edge
-    layers, first = fields.layers[field], int(fields.layers.min())
+    layers, first = layers[field], int(layers[0])
     if grid.layers is None:
         walls = grid.walls[None]
     else:
@@ -46,11 +48,8 @@ def cut_windows(fields: Fields) -> Windows | None:
         values = np.ascontiguousarray(values)
         values.flags.writeable = False
         costs = costs._replace(values=values)
-    each = np.arange(len(field))
-    sources = np.ravel_multi_index((each, *(cells - corners).T), (len(each), *shape))
-    inner = Fields(Grid(bits, shape, len(each), grid.movement, costs), each, np.asarray(sources))
-    inner.limit = fields.limit
-    return Windows(inner, (field, *corners.T))
+    boxes = Grid(bits, shape, len(field), grid.movement, costs)
+    return Windows(Items(boxes, len(field), (cells - corners,)), (field, *corners.T))
 
 
 def _slide(stack: NDArray[Any], shape: tuple[int, ...], writeable: bool = False) -> NDArray[Any]:

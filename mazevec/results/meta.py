@@ -9,6 +9,7 @@ from typing import Any
 
 from mazevec.errors import MazeError
 from mazevec.files import replacing
+from mazevec.native import name_engine
 from mazevec.version import __version__
 
 NEWEST_FORMAT = 2  # a run states the oldest format that has all its columns
@@ -16,20 +17,26 @@ SUFFIX = ".meta.json"
 
 
 def describe_machine() -> dict[str, Any]:
-    """Return the processor, the system and the versions that a timing depends on."""
+    """Return the processor, the system, the engine and the versions that a timing depends on."""
     try:
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         cpu = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
     except (OSError, StopIteration):
         cpu = platform.processor() or platform.machine()
     versions = {"python": platform.python_version(), "mazevec": __version__}
-    for package in ("numpy", "scipy", "numba"):
+    for package in ("numpy", "scipy"):
         try:
             versions[package] = importlib.metadata.version(package)
         except importlib.metadata.PackageNotFoundError:
             continue
     system = f"{platform.system()} {platform.machine()}"
-    return {"cpu": cpu, "cores": os.cpu_count(), "system": system, "versions": versions}
+    return {
+        "cpu": cpu,
+        "cores": os.cpu_count(),
+        "system": system,
+        "engine": name_engine(),
+        "versions": versions,
+    }
 
 
 def write_meta(results: str, run: dict[str, Any]) -> None:

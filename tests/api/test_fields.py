@@ -7,7 +7,7 @@ import mazevec as mv
 from mazevec.api import fields
 from tests import oracle
 
-pytestmark = pytest.mark.usefixtures("either_install")
+pytestmark = pytest.mark.usefixtures("either_engine")
 
 
 @given(maze=oracle.mazes(st.integers(1, 40), st.sampled_from([1, 5, 63, 64, 65, 130])))
@@ -24,7 +24,7 @@ def test_deep_fields(kind):
     assert np.array_equal(mv.distance_field(maze.walls, maze.start), expected)
 
 
-def test_many_fields(monkeypatch):
+def test_many_fields(monkeypatch, pools):
     monkeypatch.setattr(fields, "_RANGE_CELLS", 1000)
     rng = np.random.default_rng(1)
     stack, cells = rng.random((11, 13, 17)) < 0.3, oracle.random_cells(rng, (13, 17), 11)
@@ -42,6 +42,7 @@ def test_many_fields(monkeypatch):
     check(
         [mv.distance_field(stack[0], nearest=masks[0], **options)], stack, [np.argwhere(masks[0])]
     )
+    assert pools == [1] * 4
 
 
 def test_more_sources_than_the_queue_first_holds():

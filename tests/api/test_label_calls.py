@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import items, matrices, paths, regions
+from mazevec.api import matrices, paths, regions
 from mazevec.generators import KINDS
-from mazevec.planning import diameters
 from tests import oracle
 
-pytestmark = pytest.mark.usefixtures("either_install")
+pytestmark = pytest.mark.usefixtures("either_engine")
 LENIENT = {"on_wall": "unreachable"}
 WALLS = np.array([[0, 1, 0], [0, 0, 0]])
 TWO_ENDS = [mv.count_steps, mv.find_paths, mv.path_mask, mv.distance_matrix]
@@ -48,7 +47,7 @@ def test_nothing_to_do(walls, ends):
 
 
 @pytest.mark.parametrize("kind", [np.asarray, np.asfortranarray, mv.Map])
-def test_ranges_and_threads_change_nothing(monkeypatch, kind):
+def test_ranges_and_threads_change_nothing(monkeypatch, kind, pools):
     rng = np.random.default_rng(0)
     walls = rng.random((50, 9, 11)) < 0.25
     starts, goals = (oracle.random_cells(rng, (9, 11), 50) for _ in range(2))
@@ -67,11 +66,11 @@ def test_ranges_and_threads_change_nothing(monkeypatch, kind):
         )
 
     whole = label(walls, workers=1)
-    monkeypatch.setattr(items, "_TASK_CELLS", 1)
     for module in (matrices, regions):
         monkeypatch.setattr(module, "_RANGE_CELLS", 900)
     monkeypatch.setattr(paths, "_CACHED_CELLS", 300)
     assert all(map(np.array_equal, label(kind(walls), workers=2), whole))
+    assert pools == [1] * 8
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -97,7 +96,7 @@ def test_larger_grids(kind):
     assert np.array_equal(moves, (near == field[1:-1, 1:-1] - 1) & (np.array(near) >= 0))
 
 
-def test_diameters_are_exact_where_two_sweeps_are_not(monkeypatch):
+def test_diameters_are_exact_where_two_sweeps_are_not():
     walls = np.random.default_rng(0).random((400, 10, 10)) < 0.25
     cells = np.argwhere(np.ones((10, 10)))
     table = mv.distance_matrix(walls, cells, **LENIENT)
@@ -105,13 +104,10 @@ def test_diameters_are_exact_where_two_sweeps_are_not(monkeypatch):
     first = (table >= 0).sum(axis=2).argmax(axis=1)
     swept = table[each, table[each, first].argmax(axis=1)].max(axis=1)
     assert np.array_equal(mv.diameter(walls), table.max(axis=(1, 2)))
-    searches, fill = [], diameters.fill_fields
-    monkeypatch.setattr(diameters, "_SMALL_COLS", 0)
-    monkeypatch.setattr(diameters, "fill_fields", lambda f: searches.extend(f.layers) or fill(f))
-    found = mv.diameter(walls)
+    wide = np.pad(walls, ((0, 0), (0, 0), (0, 30)), constant_values=True)  # too wide for `reaches`
+    found = mv.diameter(wide)
     assert np.array_equal(found, table.max(axis=(1, 2)))
     assert (found > swept).any()
-    assert 0 < len(searches) < 7 * len(walls)
 
 
 def test_the_diameter_of_a_ring_and_of_many_rooms():

@@ -8,7 +8,7 @@ from tests import oracle
 from tests.api.graphs import Graph, sample, stack_and_lone
 
 pytestmark = [
-    pytest.mark.usefixtures("either_install"),
+    pytest.mark.usefixtures("either_engine"),
     pytest.mark.parametrize("rules", oracle.list_rules(), ids=oracle.name_rules),
 ]
 LENIENT = {"on_wall": "unreachable"}

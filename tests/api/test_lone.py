@@ -1,4 +1,4 @@
-"""The short way of a lone query must answer and refuse as the long way does."""
+"""One query a call, on a `Map` or an array."""
 
 import pickle
 import sys
@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.backends.numba import direct
-from mazevec.model.map import grid_of_map
 from tests import oracle
 
 SHAPES = [(1, 70), (70, 1), (12, 12), (50, 63), (40, 64), (40, 65), (170, 190)]
@@ -47,7 +45,7 @@ def test_a_budget_counts_the_work_of_every_kernel_that_tried(kind, side):
         mv.solve(maze, budget=found.expanded // 2)
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize(
     "spell", [tuple, list, np.array, np.uint8, lambda cell: tuple(np.array(cell))]
 )
@@ -92,14 +90,3 @@ def test_threads_share_a_map():
             assert list(threads.map(lambda pair: mv.count_steps(ground, *pair), pairs)) == expected
     finally:
         sys.setswitchinterval(interval)
-
-
-def test_a_large_map_drops_the_work_space_of_a_search_that_gave_up(monkeypatch):
-    def count_kept():
-        mv.solve(maze := mv.Maze(mv.Map(whole.walls), whole.start, whole.goal))
-        return sum(map(len, grid_of_map(maze.map)._kept.values()))
-
-    whole = mv.generate("dfs", 301)
-    assert count_kept() > 1
-    monkeypatch.setattr(direct, "LARGE_GRID", 0)
-    assert count_kept() == 1

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import tables
-from mazevec.backends.numba import table
+from mazevec.api import call
 from mazevec.planning import sharing
 from tests import oracle
 
-pytestmark = pytest.mark.usefixtures("either_install")
+pytestmark = pytest.mark.usefixtures("either_engine")
 SHAPES = [(1, 1), (1, 9), (9, 1), (30, 30), (5, 32), (5, 33), (64, 64), (7, 65), (70, 20)]
 
 
@@ -21,14 +20,14 @@ def sample(shape, count, density=0.3):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_stack(shape, monkeypatch):
-    monkeypatch.setattr(tables, "RANGE_CELLS", 70 * shape[0] * shape[1])
-    monkeypatch.setattr(table, "_QUOTA", 100)
+def test_a_stack(shape, monkeypatch, pools):
+    monkeypatch.setattr(call, "SEARCHED_CELLS", 70 * shape[0] * shape[1])
     stack, starts, goals = sample(shape, 143)
     expected = list(map(oracle.steps, stack, starts, goals))
     for workers in (1, 3):
         found = mv.count_steps(stack, starts, goals, on_wall="unreachable", workers=workers)
         assert found.tolist() == expected
+    assert pools == [2]
 
 
 @pytest.mark.parametrize("kind", ["dfs", "snake", "rooms"])
@@ -44,10 +43,6 @@ def test_a_stack_of_deep_mazes(kind, side):
 @pytest.mark.parametrize("strategy", ["auto", "detour", "flat-queue", "queue", "wavefront", "jps"])
 @pytest.mark.parametrize(("kind", "side"), [("random35", 20), ("random35", 90), ("dfs", 91)])
 def test_queries_on_one_map(strategy, kind, side):
-    if not mv.STRATEGIES[strategy].available:
-        with pytest.raises(mv.MazeError, match="Numba"):
-            mv.count_steps([[0]], (0, 0), (0, 0), strategy=strategy)
-        return
     walls = mv.generate(kind, side).walls
     _, starts, goals = sample(walls.shape, 60)
     expected = [oracle.steps(walls, *ends) for ends in zip(starts, goals, strict=True)]
@@ -57,8 +52,8 @@ def test_queries_on_one_map(strategy, kind, side):
 
 
 def test_far_queries_that_share_an_end_share_a_field_and_near_ones_do_not(monkeypatch):
-    calls, fill = [], sharing.fill_fields
-    monkeypatch.setattr(sharing, "fill_fields", lambda fields: calls.append(1) or fill(fields))
+    calls, fill = [], sharing.make_fields
+    monkeypatch.setattr(sharing, "make_fields", lambda items: calls.append(1) or fill(items))
     walls = mv.generate("dfs", 201).walls
     cells, field = np.argwhere(~walls)[::40], oracle.distances(walls, [(1, 1)])
     assert np.array_equal(mv.count_steps(walls, (1, 1), cells), field[tuple(cells.T)])
@@ -109,10 +104,12 @@ def count_sample(_):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_callers_threads_and_forks():
+def test_callers_threads_and_forks(pools):
     expected = count_sample(0)
+    assert pools == [1]  # before the fork, which must not inherit it
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(count_sample, range(8))) == [expected] * 8
+    assert pools == [1] * 9
     if "fork" in multiprocessing.get_all_start_methods():
         with multiprocessing.get_context("fork").Pool(2) as processes:
             assert processes.map_async(count_sample, range(2)).get(120) == [expected] * 2

@@ -8,7 +8,7 @@ import pytest
 import mazevec as mv
 from mazevec.api import fields
 
-pytestmark = pytest.mark.usefixtures("either_install")
+pytestmark = pytest.mark.usefixtures("either_engine")
 ROW = [[0, 0, 0, 1, 0]]
 
 
@@ -71,8 +71,10 @@ def test_tables_go_to_a_file_a_few_at_a_time(tmp_path, monkeypatch, limit):
 
 
 def test_a_limit_searches_only_a_box(monkeypatch):
-    shapes, fill = [], fields.fill_fields
-    monkeypatch.setattr(fields, "fill_fields", lambda f: shapes.append(f.grid.shape) or fill(f))
+    shapes, fill = [], fields.make_fields
+    monkeypatch.setattr(
+        fields, "make_fields", lambda f, *more: shapes.append(f.grid.shape) or fill(f, *more)
+    )
     found = mv.distance_field(np.zeros((500, 400), bool), (3, 399), limit=10)
     assert (shapes, np.count_nonzero(found >= 0)) == ([(21, 21)], 66 + 10 + 9 + 8)
 

@@ -1,4 +1,4 @@
-"""What every strategy owes its caller."""
+"""What every strategy owes its caller, on each engine."""
 
 import numpy as np
 import pytest
@@ -8,14 +8,18 @@ from hypothesis import strategies as st
 import mazevec as mv
 from mazevec.api.solving import search
 from tests import oracle
+from tests.engines import needs_core, on_each_engine
 
 KINDS = ["empty", "random35", "rooms", "caves", "prim", "dfs", "braid", "snake"]
 CLASSICS = ["bidirectional", "astar", "jps", "greedy"]
-every = pytest.mark.parametrize("name", mv.STRATEGIES)
-polynomial = pytest.mark.parametrize("name", [n for n in mv.STRATEGIES if n != "exhaustive"])
-scalable = pytest.mark.parametrize(
-    "name", [n for n in mv.STRATEGIES if n not in ("exhaustive", "dilation")]
-)
+every = on_each_engine(mv.STRATEGIES)
+
+
+def all_but(*names):
+    return on_each_engine(name for name in mv.STRATEGIES if name not in names)
+
+
+polynomial, scalable = all_but("exhaustive"), all_but("exhaustive", "dilation")
 
 
 def check(maze, name, expected=None, **options):
@@ -46,21 +50,20 @@ def test_widths_around_a_word(name, maze):
     check(maze, name)
 
 
-@pytest.mark.parametrize("name", ["auto", "detour", "flat-queue", "jps", "wavefront", "frontier"])
+@on_each_engine(["auto", "detour", "flat-queue", "jps", "wavefront", "frontier"])
 @settings(max_examples=settings().max_examples // 2)
 @given(maze=oracle.mazes(st.integers(60, 200), st.integers(60, 260)))
 def test_grids_of_many_words(name, maze):
     check(maze, name)
 
 
-@pytest.mark.parametrize("name", [*CLASSICS, "auto"])
+@needs_core
+@pytest.mark.parametrize("name", CLASSICS)
 @given(maze=oracle.mazes(st.integers(1, 25), st.integers(1, 25)))
 def test_plain_python_agrees(name, maze):
-    check(maze, name, compile=False)
-    plain, compiled = (search(maze, name, path=True, compile=c) for c in (False, True))
-    assert not plain.compiled
-    if name != "auto":
-        assert plain.to_solution() == compiled.to_solution()
+    plain, compiled = (search(maze, name, path=True, plain=p, watch=True) for p in (True, False))
+    assert plain.to_solution() == compiled.to_solution()
+    assert np.array_equal(plain.reached, compiled.reached)
 
 
 @scalable
@@ -108,7 +111,7 @@ def test_a_kernel_leaves_alone_the_rows_whose_start_is_their_goal(name):
         assert mv.count_steps(walls, (0, 1), cells, strategy=name).tolist() == [1, 0, 1, 2]
 
 
-@pytest.mark.parametrize("name", [n for n in mv.STRATEGIES if n != "dilation"])
+@all_but("dilation")
 @pytest.mark.parametrize("shape", [(1, 70_000), (70_000, 1)])
 def test_corridor_longer_than_16_bits(name, shape):
     check(mv.Maze(np.zeros(shape, bool)), name, 69_999)
@@ -165,7 +168,7 @@ def test_budget_is_exact_and_never_means_no_way(name, solvable):
             mv.solve(maze, strategy=name, budget=budget)
 
 
-@pytest.mark.parametrize("name", [n for n in mv.STRATEGIES if n != "jps"])
+@all_but("jps")
 def test_reached_cells_hold_the_path_and_no_wall(name):
     maze = mv.generate("dfs", (15, 71))
     outcome = search(maze, name, path=True, watch=True)

@@ -1,17 +1,18 @@
-"""Each compiled kernel for fields of steps, called by name so that no other can stand in for it."""
+"""Each of the core's kernels for fields of steps, with those before it in the chain left out."""
 
 import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec import native
 from mazevec.model.grid import pack
-from mazevec.model.jobs import Fields
+from mazevec.model.items import Items
 from mazevec.model.movement import MOVEMENTS
-from mazevec.planning.plan import run_kernel
 from tests import oracle
+from tests.engines import leaving_out, needs_core
 
-pytest.importorskip("numba")
-
+pytestmark = needs_core
+CHAIN = ["one-tile-field", "sweeps", "tile-field", "queue"]
 LENIENT = {"on_wall": "unreachable"}
 GUARD = 64  # cells on both sides of a result, which no kernel may write
 
@@ -23,16 +24,28 @@ def expect(walls, marks, movement="straight", ndim=2):
 
 
 def run(name, walls, marks, movement="straight", limit=np.inf):
-    """Return the fields, or None if the kernel gave up."""
-    grid = pack(walls, ndim=walls.ndim - 1, movement=MOVEMENTS[movement])
-    room = np.full(walls.size + 2 * GUARD, 7777, np.int32)
-    out = room[GUARD:-GUARD].reshape(walls.shape)
-    fields = Fields(grid, np.arange(len(walls)), np.flatnonzero(marks), out)
-    fields.limit = limit
-    done = run_kernel(name, fields, compile=True)
-    assert (room[:GUARD] == 7777).all()
-    assert (room[-GUARD:] == 7777).all()
-    return out if done else None
+    """Return the fields, and the share of them that the kernel did not give up on."""
+    grid = pack(walls, ndim=walls.ndim - 1, movement=MOVEMENTS[movement]).keep()
+    fields, ran = [], []
+    with leaving_out(*CHAIN[: CHAIN.index(name)]):
+        for layer, own in enumerate(marks):
+            room = np.full(own.size + 2 * GUARD, 7777, np.int32)
+            fields.append(out := room[GUARD:-GUARD].reshape(own.shape))
+            kernel = native.core.fill(Items(grid, 1, first=layer), own, limit, False, out)
+            ran += [kernel] * bool(own.any())
+            assert (room[:GUARD] == 7777).all()
+            assert (room[-GUARD:] == 7777).all()
+    return np.array(fields), ran.count(name) / len(ran)
+
+
+def check(name, walls, marks, movement="straight", limits=(np.inf,)):
+    """Return the least share that the kernel filled."""
+    fields, shares = expect(walls, marks, movement, walls.ndim - 1), []
+    for limit in limits:
+        found, share = run(name, walls, marks, movement, limit)
+        assert np.array_equal(found, np.where(fields > limit, -1, fields))
+        shares.append(share)
+    return min(shares)
 
 
 def scatter(count, shape, density, sources=1):
@@ -51,24 +64,16 @@ def scatter(count, shape, density, sources=1):
 def test_small_grids(shape):
     walls, marks = scatter(20, shape, 0.5)
     marks[[0, 7, -1]] = False
-    fields = expect(walls, marks)
-    for limit in (0, 1, 6, 7, np.inf):
-        found = run("small-field", walls, marks, limit=limit)
-        assert np.array_equal(found, np.where(fields > limit, -1, fields))
+    assert check("one-tile-field", walls, marks, limits=(0, 1, 6, 7, np.inf)) == 1
 
 
-def test_small_grids_give_up_on_what_they_cannot_count():
-    assert run("small-field", *scatter(3, (9, 9), 0.2, sources=2)) is None
+def test_small_grids_with_several_sources_or_more_steps_than_a_byte_holds():
+    check("one-tile-field", *scatter(3, (9, 9), 0.2, sources=2))
     snake = mv.generate("snake", 32).walls
     starts = np.argwhere(np.isin(oracle.distances(snake, [(0, 0)]), range(10, 26)))
     marks = np.zeros((len(starts), 32, 32), np.bool_)
     marks[np.arange(len(starts)), *starts.T] = True
-    fields = expect([snake] * len(starts), marks)
-    found = [run("small-field", snake[None], mark[None]) for mark in marks]
-    assert {field is None for field in found} == {False, True}
-    for start, field, wanted in zip(starts, found, fields, strict=True):
-        assert field is None or np.array_equal(field[0], wanted)
-        assert np.array_equal(mv.distance_field(snake, start), wanted)
+    assert check("one-tile-field", np.array([snake] * len(starts)), marks) > 0
 
 
 @pytest.mark.parametrize("movement", ["straight", "king"])
@@ -79,30 +84,25 @@ def test_small_grids_give_up_on_what_they_cannot_count():
 def test_waves_in_tiles(count, shape, sources, movement):
     walls, marks = scatter(count, shape, 0.35, sources)
     marks[count // 2 : -1] &= count < 7
-    fields = expect(walls, marks, movement)
-    for limit in (0, 8, 9, 21, np.inf):
-        found = run("wave-field", walls, marks, movement, limit)
-        assert np.array_equal(found, np.where(fields > limit, -1, fields))
+    assert check("tile-field", walls, marks, movement, (0, 8, 9, 21, np.inf)) > 0.4
 
 
 def test_a_wave_counts_past_two_bytes_and_gives_up_in_corridors():
     marks = np.zeros((1, 16, 70_000), np.bool_)
     marks[0, 0, 0] = True
-    found = run("wave-field", np.zeros_like(marks), marks)
+    found, share = run("tile-field", np.zeros_like(marks), marks)
     assert np.array_equal(found[0], np.add.outer(np.arange(16), np.arange(70_000)))
     snake = mv.generate("snake", 150).walls
-    assert run("wave-field", snake[None], marks[:, :1, : snake.size].reshape(1, 150, 150)) is None
-    assert np.array_equal(mv.distance_field(snake, (0, 0)), oracle.distances(snake, [(0, 0)]))
+    corner = marks[:, :1, : snake.size].reshape(1, 150, 150)
+    assert (share, check("tile-field", snake[None], corner)) == (1, 0)
 
 
 @pytest.mark.parametrize(
     "shape",
-    [(1, 16), (30, 17), (20, 63), (20, 64), (20, 65), (25, 200), (3, 4, 33), (5, 6, 130)],
+    [(1, 5000), (300, 17), (70, 63), (70, 64), (70, 65), (25, 200), (13, 14, 33), (5, 8, 130)],
 )
 def test_sweeps(shape):
-    walls, marks = scatter(6, shape, 0.3 if len(shape) == 3 else 0.01)
-    found = run("swept-field", walls, marks)
-    assert np.array_equal(found, expect(walls, marks, ndim=len(shape)))
+    assert check("sweeps", *scatter(4, shape, 0.3 if len(shape) == 3 else 0.01)) > 0.4
 
 
 def test_sweeps_serve_shelves_and_give_up_on_mazes():
@@ -110,13 +110,11 @@ def test_sweeps_serve_shelves_and_give_up_on_mazes():
     cells = np.argwhere(~walls)[::701]
     marks = np.zeros((len(cells), *walls.shape), np.bool_)
     marks[np.arange(len(cells)), *cells.T] = True
-    fields = expect([walls] * len(cells), marks)
-    assert np.array_equal(run("swept-field", np.array([walls] * len(cells)), marks), fields)
-    assert np.array_equal(mv.distance_field(walls, cells), fields)
+    assert check("sweeps", np.array([walls] * len(cells)), marks) == 1
     maze = mv.generate("prim", walls.shape)
     marks[0] = False
     marks[0, *maze.start] = True
-    assert run("swept-field", maze.walls[None], marks[:1]) is None
+    assert check("sweeps", maze.walls[None], marks[:1]) == 0
 
 
 @pytest.mark.parametrize("movement", ["straight", "king"])

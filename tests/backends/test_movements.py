@@ -47,8 +47,9 @@ def test_every_strategy_that_says_it_can(rules):
                 assert verdict.valid == (best < np.inf)
                 assert verdict.optimal or not (verdict.valid and mv.STRATEGIES[name].optimal)
                 assert verdict.cost == pytest.approx(found.cost, rel=1e-12)
-                if name in ("auto", "astar", "bidirectional", "jps"):
-                    check(maze, name, best, compile=False)
+                if name in ("auto", "astar", "greedy", "bidirectional", "jps"):
+                    twin = check(maze, name, best, plain=True)
+                    assert twin == found or name == "auto"
 
 
 @every_kind
@@ -61,7 +62,7 @@ def test_the_tuned_kernels_on_grids_of_many_words(rules):
 
 
 @every_kind
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 def test_the_array_calls(rules):
     rng, options = np.random.default_rng(1), {"on_wall": "unreachable", "workers": 2}
     shape = (9, 11) if rules[0] == 2 else (3, 4, 5)

@@ -5,13 +5,16 @@ import pytest
 
 import mazevec as mv
 from tests import oracle
+from tests.engines import needs_core
 
 
+@needs_core
 def test_auto_floods_open_ground_and_queues_in_corridors():
     ran = {kind: mv.solve(mv.generate(kind, 257)).strategy for kind in ("rooms", "dfs", "snake")}
     assert ran == {"rooms": "detour", "dfs": "flat-queue", "snake": "flat-queue"}
 
 
+@needs_core
 @pytest.mark.parametrize("kind", ["empty", "dfs"])
 def test_auto_sees_a_sealed_goal_at_once(kind):
     assert mv.solve(mv.generate(kind, 257, solvable=False)).expanded == 1
@@ -21,8 +24,8 @@ def test_the_flat_queue_counts_a_cell_once():
     assert mv.solve(mv.generate("empty", 32), strategy="flat-queue").expanded <= 32 * 32
 
 
-@pytest.mark.usefixtures("no_numba")
-def test_without_numba():
+@pytest.mark.usefixtures("scipy_engine")
+def test_without_the_core():
     large = mv.generate("rooms", 200)
     king = mv.Maze(large.walls, large.start, large.goal, movement="king")
     assert mv.solve(king).strategy == "wavefront"
@@ -30,8 +33,7 @@ def test_without_numba():
     assert mv.solve(large, strategy="astar").steps == mv.solve(large).steps
     for name in ("detour", "flat-queue"):
         assert not mv.STRATEGIES[name].available
-        with pytest.raises(mv.MazeError, match="pip install numba"):
-            mv.solve(large, strategy=name)
+        assert mv.solve(large, strategy=name, path=True) == mv.solve(large, path=True)
 
 
 def test_flat_queue_grows_its_queue_for_a_huge_frontier():

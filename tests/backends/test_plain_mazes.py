@@ -1,65 +1,61 @@
-"""The kernels behind `auto` on plain mazes, each by itself, and the way of a lone query."""
+"""The kernels behind `auto` on plain mazes, each by itself."""
 
-import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec import native
 from mazevec.api.solving import search
 from mazevec.model import masks
-from mazevec.model.jobs import UNFINISHED, Queries
-from mazevec.model.map import grid_of_map
-from mazevec.planning.plan import make_plan
 from tests import oracle
+from tests.engines import leaving_out, name_kernel, needs_core
 
+pytestmark = needs_core
+CHAIN = ["board", "detour", "tiles", "corridors"]
 SHAPES = [(1, 70), (70, 1), (2, 2), (31, 32), (33, 31), (5, 63), (64, 64), (40, 65), (97, 130)]
 
 
 def check_kernel(name, stack, rng, each=12):
     """Search each grid several times, from one end or another, and return the share answered."""
-    layers = np.repeat(np.arange(len(stack)), each)
-    starts, goals = np.concatenate([rng.choice(np.flatnonzero(~w), (each, 2)) for w in stack]).T
-    starts[1::2], blocked = starts[::2], np.zeros(len(layers), bool)
-    queries = Queries.between(grid_of_map(mv.Map(stack)), layers, starts, goals, blocked, True)
-    make_plan((name,), True).run(queries)
-    for layer, start, goal, steps, _, first, _ in queries.table.tolist():
-        if steps == UNFINISHED:
-            continue
-        maze = mv.Maze(stack[layer], *(divmod(end, stack.shape[2]) for end in (start, goal)))
-        assert steps == oracle.steps(maze.walls, maze.start, maze.goal)
-        if steps >= 0:
-            oracle.assert_walkable(
-                maze, mv.Solution(steps, path=queries.cells()[first:][: steps + 1])
-            )
-    return np.mean(queries.table["steps"] != UNFINISHED)
+    ran = []
+    with leaving_out(*CHAIN[: CHAIN.index(name)]):
+        for ground in map(mv.Map, stack):
+            pairs = rng.choice(np.argwhere(~ground.walls), (each, 2))
+            pairs[1::2, 0] = pairs[::2, 0]
+            for maze in (mv.Maze(ground, *pair) for pair in pairs):
+                found = mv.solve(maze, path=True)
+                assert found.steps == oracle.steps(maze.walls, maze.start, maze.goal)
+                if found.steps > 0:
+                    oracle.assert_walkable(maze, found)
+                    ran.append(name_kernel(maze))
+    return ran.count(name) / len(ran)
 
 
 @pytest.mark.parametrize(
     ("name", "shape"),
-    [("checkers", shape) for shape in SHAPES]
-    + [("one-board", (min(rows, 64), min(cols, 64))) for rows, cols in SHAPES],
+    [("tiles", shape) for shape in SHAPES if min(shape) >= 16]
+    + [("board", (min(rows, 64), min(cols, 64))) for rows, cols in SHAPES],
 )
 def test_waves(name, shape):
     rng = np.random.default_rng(0)
     stack = rng.random((4, *shape)) < np.array([0, 0.2, 0.35, 0.45])[:, None, None]
     stack[:, 0, 0] = False
-    assert check_kernel(name, stack, rng) == 1
+    assert check_kernel(name, stack, rng) > 0.9
 
 
-@pytest.mark.parametrize("shape", [*SHAPES, (20, 128), (129, 129), (9, 260)])
-def test_the_folded_flood(shape):
+@pytest.mark.parametrize("shape", [(40, 65), (97, 130), (20, 128), (129, 129), (9, 260)])
+def test_the_level_flood(shape):
     rng = np.random.default_rng(0)
-    stack = rng.random((4, *shape)) < np.array([0, 0.2, 0.35, 0.45])[:, None, None]
-    stack[:, 0, 0] = False
-    assert check_kernel("folded", stack, rng) > 0.6 or 1 in shape  # a line has no open square
+    stack = rng.random((4, *shape)) < np.array([0, 0.05, 0.2, 0.35])[:, None, None]
+    assert check_kernel("detour", stack, rng) > 0.4
 
 
 @pytest.mark.parametrize("across", [0, 1, 62, 63, 64, 65, 127, 128])
 @pytest.mark.parametrize("down", [0, 1, 9])
-def test_the_folded_flood_rounds_a_cup_in_each_quarter(down, across):
-    """The goal lies on a crease or at the edge of a strip, and must first move away."""
+def test_the_level_flood_rounds_a_cup_in_each_quarter(down, across):
+    """The goal lies in line with the start or at the edge of a word, and must first move away."""
     for rows, cols in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
         start, goal = (12, 131), (12 + rows * down, 131 + cols * across)
         for exit in [(0, 1), (0, -1), (1, 0), (-1, 0)]:
@@ -71,16 +67,16 @@ def test_the_folded_flood_rounds_a_cup_in_each_quarter(down, across):
             oracle.assert_walkable(maze, found)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", [shape for shape in SHAPES if min(shape) >= 16])
 def test_corridors_with_loops_and_breaks(shape):
     rng = np.random.default_rng(0)
-    kinds = ["dfs", "braid", "prim", "snake"] if min(shape) > 2 else ["snake"]
+    kinds = ["dfs", "braid", "prim", "snake"]
     stack = np.array([mv.generate(kind, shape, seed=n).walls for n, kind in enumerate(kinds)] * 2)
     stack[len(kinds) :] |= rng.random(shape) < 0.01
     assert check_kernel("corridors", stack, rng) > 0.5
 
 
-@pytest.mark.parametrize("side", [3, 56, 57, 58, 113])
+@pytest.mark.parametrize("side", [16, 56, 57, 58, 113])
 def test_a_corridor_that_is_a_ring_with_an_island(side):
     walls = np.zeros((side, side), bool)
     walls[1:-1, 1:-1] = True
@@ -105,7 +101,7 @@ def test_a_maze_has_one_answer_alone_on_a_map_and_in_a_table(kind, shape):
         assert path.tolist() == ([] if found.path is None else found.path.tolist())
 
 
-def test_sketched_paths_line_up_among_the_others():
+def test_the_paths_of_several_kernels_line_up():
     kinds = ["snake", "empty", "dfs", "prim", "braid"] * 8
     stack = np.array([mv.generate(kind, (70, 91), seed=n).walls for n, kind in enumerate(kinds)])
     rng = np.random.default_rng(0)
@@ -128,23 +124,11 @@ def test_a_picture_shows_the_cells_that_were_counted(kind, shape):
     assert outcome.reached[tuple(outcome.path.T)].all()
 
 
-@pytest.mark.parametrize("shape", [(256, 256), (183, 181), (1, 40_001), (1100, 1001)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (8, 8), (256, 256), (183, 181), (1, 40_001), (1100, 1001)]
+)
 def test_the_kernel_packs_as_numpy_does(shape):
-    mv.solve(mv.parse("SG"))  # which loads it
-    assert masks.packers
     octets = np.random.default_rng(0).choice(np.array([0, 0, 1, 255], np.uint8), shape)
-    bits = masks.pack_bits(octets.view(bool))
+    bits = native.core.pack(octets.view(bool))
     assert bits.tolist() == masks.pack_bits(octets.clip(0, 1)).tolist()
     assert not bits.flags.writeable
-
-
-def test_a_small_maze_is_packed_only_on_demand_and_equals_one_that_was():
-    whole = mv.generate("random20", (9, 37))
-    ends = (0, 0), (8, 36)
-    walls = np.asfortranarray(whole.walls)
-    walls[0, 0] = walls[8, 36] = False
-    lazy, packed = mv.Maze(walls, *ends), mv.Maze(walls.astype(int), *ends)
-    walls[:] = True
-    assert mv.solve(lazy, path=True) == mv.solve(packed, path=True)
-    assert lazy._grid._bits is None
-    assert pickle.loads(pickle.dumps(lazy)) == lazy == packed

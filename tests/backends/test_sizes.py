@@ -7,7 +7,7 @@ import mazevec as mv
 from mazevec.backends.layout import lay_out
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize("movement", ["straight", "king"])
 @pytest.mark.parametrize("name", ["auto", "wavefront", "frontier"])
 def test_a_wave_that_dies_at_once_on_a_large_grid(name, movement):

@@ -6,7 +6,9 @@ import pytest
 import mazevec as mv
 from mazevec.api.solving import search
 from tests import oracle
+from tests.engines import needs_core
 
+pytestmark = needs_core
 SHAPES = [(1, 70), (70, 1), (15, 7), (16, 8), (17, 9), (48, 63), (33, 64), (50, 65), (1, 9000)]
 RULES = 2, mv.Movement(), True
 

@@ -33,7 +33,7 @@ def scatter(kinds, side, count):
     return walls, starts, goals
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize("movement", MOVEMENTS, ids=["straight", "octile", "king", "touch"])
 @pytest.mark.parametrize("side", [12, 45])
 def test_a_maze_has_one_solution_in_any_company(tmp_path, monkeypatch, side, movement):
@@ -47,7 +47,7 @@ def test_a_maze_has_one_solution_in_any_company(tmp_path, monkeypatch, side, mov
     assert not singles or movement == "octile"
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 def test_so_it_has_with_costs(tmp_path):
     costs = np.random.default_rng(0).integers(1, 3, (20, 6, 7)) * np.arange(1, 21)[:, None, None]
     costs[3] = 1
@@ -67,7 +67,7 @@ def write_scenario(folder, walls, pairs):
     return folder / "m.scen"
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize("movement", ["straight", "octile"])
 @pytest.mark.parametrize("kind", ["random35", "dfs"])
 def test_so_it_has_in_a_scenario(tmp_path, kind, movement):

@@ -16,7 +16,7 @@ from tests import oracle
 MAZES = [mv.generate(kind, side, seed=side) for side in (9, 31, 99) for kind in ("caves", "braid")]
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 def test_results_depend_on_neither_workers_nor_company():
     alone = [
         dataclasses.replace(mv.solve(maze, path=True), source=maze.name, index=index)
@@ -44,7 +44,7 @@ def test_bad_items_are_solutions_with_errors(tmp_path):
     assert all(cause in error for cause, error in zip(causes, errors, strict=True))
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize("name", ["stack.npy", "stack.npz", "unknown.bin"])
 def test_a_stack_is_split_and_a_bad_grid_spoils_nothing(name, tmp_path, monkeypatch):
     monkeypatch.setattr(tasks, "RANGE_CELLS", 1000)

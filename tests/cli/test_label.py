@@ -29,7 +29,7 @@ def save_stack(name="s.npz"):
     return walls, starts, goals
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize("movement", ["straight", "octile"])
 def test_the_arrays_are_those_of_the_calls(cli, movement):
     walls, starts, goals = save_stack()

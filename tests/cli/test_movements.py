@@ -68,7 +68,7 @@ def test_a_terminal_is_told_of_compiling(tmp_path):
     assert [b"mazevec warmup" in text for text in said] == [True, False]
 
 
-@pytest.mark.usefixtures("no_numba")
+@pytest.mark.usefixtures("scipy_engine")
 def test_warmup_without_numba(cli):
     result = cli("warmup")
     assert (result.exit_code, "nothing to compile" in result.stderr) == (0, True)

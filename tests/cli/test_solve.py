@@ -77,7 +77,7 @@ def test_failures(cli, arguments, status, cause):
     assert cause in result.stderr
 
 
-@pytest.mark.usefixtures("no_numba")
+@pytest.mark.usefixtures("scipy_engine")
 def test_strategies_says_what_is_missing(cli):
     result = cli("strategies")
     rows = {line.split()[0]: line.split()[1:3] for line in result.stdout.splitlines()}

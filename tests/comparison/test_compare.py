@@ -91,7 +91,7 @@ def test_what_is_left_out_is_said(cli):
     ]
 
 
-@pytest.mark.usefixtures("no_numba")
+@pytest.mark.usefixtures("scipy_engine")
 def test_all_without_numba():
     rows = mv.compare([MAZE], "all", repeats=1)
     assert {row.strategy for row in rows if row.status == "skipped"} == {"detour", "flat-queue"}

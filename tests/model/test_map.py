@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec.model import masks
 
 
 def test_is_a_snapshot():
@@ -50,7 +51,7 @@ def test_a_map_keeps_its_work_space_and_a_lone_maze_does_not():
         assert (held > walls.size) == keeps
 
 
-@pytest.mark.usefixtures("either_install")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize("options", [{}, {"movement": "octile"}, {"costs": np.full((90, 90), 2)}])
 def test_threads_and_pickles(options):
     ground = mv.Map(mv.generate("random35", 90).walls, **options)
@@ -62,15 +63,18 @@ def test_threads_and_pickles(options):
     assert found == [mv.solve(mv.Maze(copy, *ends), path=True) for ends in pairs]
 
 
-def test_packing_uses_nothing_that_numpy_is_retiring():
+@pytest.mark.usefixtures("scipy_engine")
+@pytest.mark.parametrize("side", [2, 1100])
+def test_packing_uses_nothing_that_numpy_is_retiring(monkeypatch, side):
     class Fixed(np.ndarray):
         def resize(self, *arguments, **options):
             raise AssertionError
 
-    packbits = np.packbits
-    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="error"):
-        patch.setattr(np, "packbits", lambda *given, **more: packbits(*given, **more).view(Fixed))
-        assert mv.Maze([[0, 1], [0, 0]]).walls.sum() == 1
+    packed, pack = [], masks._pack_octets
+    monkeypatch.setattr(masks, "_pack_octets", lambda *a: packed.append(1) or pack(*a).view(Fixed))
+    with warnings.catch_warnings(action="error"):
+        assert mv.Map(np.eye(side, dtype=bool)).walls.sum() == side
+    assert packed
 
 
 def test_a_volume():

@@ -6,28 +6,8 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api.solving import search
 from mazevec.backends.scipy import frontier
-from mazevec.planning import plan
-
-
-@pytest.fixture
-def kernels(monkeypatch):
-    """The name of each kernel that runs, with how many queries it leaves to the next."""
-    ran, run = [], plan.Plan.run
-
-    def logged(offer):
-        def kernel(job):
-            done = offer.kernel(job)
-            ran.append((offer.name, len(job.waiting())))
-            return done
-
-        return offer._replace(kernel=kernel)
-
-    monkeypatch.setattr(
-        plan.Plan, "run", lambda self, job: run(plan.Plan(tuple(map(logged, self.offers))), job)
-    )
-    return ran
+from tests.engines import name_kernel, needs_core
 
 
 def comb(side):
@@ -43,7 +23,7 @@ def rim(side):
     return mv.Maze(walls, (0, 0), (2, 0))
 
 
-@pytest.mark.usefixtures("no_numba")
+@pytest.mark.usefixtures("scipy_engine")
 @pytest.mark.parametrize("side", [500, 1100])
 @pytest.mark.parametrize("make", [comb, rim])
 def test_a_winding_way_is_not_counted_by_scanning_the_grid(make, side):
@@ -54,7 +34,7 @@ def test_a_winding_way_is_not_counted_by_scanning_the_grid(make, side):
     assert counted.expanded <= 2.1 * traced.expanded
 
 
-@pytest.mark.usefixtures("no_numba")
+@pytest.mark.usefixtures("scipy_engine")
 def test_near_goals_in_a_stack_fill_no_fields(monkeypatch):
     work, spread = [], frontier.Wave.spread
     monkeypatch.setattr(
@@ -65,33 +45,23 @@ def test_near_goals_in_a_stack_fill_no_fields(monkeypatch):
     assert 0 < sum(work) <= 100
 
 
-def test_deep_mazes_in_a_stack_go_to_the_queue_and_shallow_ones_stay_in_the_lanes(kernels):
-    for kind in ("snake", "random20"):
-        maze = mv.generate(kind, 63)
-        found = mv.count_steps([maze.walls] * 500, maze.start, maze.goal)
-        assert found.tolist() == [mv.solve(maze, strategy="queue").steps] * 500
-    assert [run for run in kernels if run[0] != "queue"] == [
-        ("lanes", 500),
-        ("flat-queue", 0),
-        ("lanes", 0),
-    ]
-
-
+@needs_core
 @pytest.mark.parametrize(
     ("kind", "movement", "last"),
     [
         ("caves", "octile", "jumps"),
-        ("dfs", "octile", "flat-queue"),
+        ("random20", "octile", "fringe"),
+        ("dfs", "octile", "corridors"),
         ("snake", "king", "jumps"),
-        ("dfs", "king", "king-queue"),
+        ("dfs", "king", "queue"),
         ("random35", "king", "bands"),
     ],
 )
-def test_diagonals_go_by_what_the_map_is_like(kernels, kind, movement, last):
+def test_diagonals_go_by_what_the_map_is_like(kind, movement, last):
     maze = mv.generate(kind, 201)
     maze = mv.Maze(maze.walls, maze.start, maze.goal, movement=movement)
     assert mv.solve(maze).cost == mv.solve(maze, strategy="dijkstra").cost
-    assert kernels[-2] == (last, 0)
+    assert name_kernel(maze) == last
 
 
 def test_costs_that_vanish_in_the_sum_still_give_a_path():
@@ -105,14 +75,11 @@ def test_costs_that_vanish_in_the_sum_still_give_a_path():
 
 def test_a_file_of_one_maze_many_times_has_one_path(cli):
     maze = mv.generate("random20", 200)
-    assert search(maze, "auto", path=True, compile=False).path.tolist() != (
-        search(maze, "auto", path=True).path.tolist()
-    )
     Path("many.txt").write_text(f"200 200\n{maze}\n" * 80)
     lines = cli("solve", "many.txt", "--path").stdout.splitlines()
     assert (len(lines), len({*lines})) == (160, 2)
 
 
-def test_reading_ahead_loses_no_answer_before_a_bad_maze(cli):
+def test_no_answer_is_lost_before_a_bad_maze(cli):
     result = cli("solve", input="1 2\nSG\n1 3\nS?G\n")
     assert (result.exit_code, result.stdout) == (2, "1\n")

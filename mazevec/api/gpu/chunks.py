@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from mazevec.api.call import find_batch
 from mazevec.api.field_checks import check_nearest
 from mazevec.api.gpu.operands import Stack, check_rules, take_ends, to_host
-from mazevec.api.items import find_batch
 from mazevec.backends.cuda import intake
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import Array, current_device, load_cupy, own_stream

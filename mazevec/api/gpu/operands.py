@@ -14,7 +14,6 @@ from mazevec.model.devices import Unable, is_on_gpu
 from mazevec.model.ends import check_cells
 from mazevec.model.grid import Rules
 from mazevec.model.masks import as_grids, as_mask, pack_bits
-from mazevec.planning.bulk import dilates
 
 
 class Stack(NamedTuple):
@@ -78,7 +77,7 @@ def take_ends(value: Any, role: str, walls: Stack) -> Any:
 
 def check_rules(rules: Rules) -> None:
     """Raise unless the kernels know these moves."""
-    if not dilates(rules):
+    if not rules.dilates:
         raise Unable(
             f"the GPU cannot search {rules}, but only straight and king moves in two dimensions "
             "with no costs; the CPU can, with device='cpu' or least_cost and cost_field"

@@ -6,9 +6,10 @@ A row of at most 64 cells is one word, so a step to the left or right is a shift
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.jobs import UNFINISHED, Queries
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import NO_WAY, UNFINISHED, UNLIMITED, Queries
+from mazevec.model.items import NO_WAY, UNLIMITED
 
 _WORDS = 1 << 15  # dilated together, so that the arrays stay in the cache
 _STRIDE = 8  # steps between looks for waves that are done

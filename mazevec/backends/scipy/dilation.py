@@ -4,11 +4,11 @@ import functools
 
 import numpy as np
 
-from mazevec.backends.protocol import Found, Query
+from mazevec.backends.jobs import Found, Query
 from mazevec.backends.scipy.frontier import find_path
 from mazevec.loading import loading
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import NO_WAY
+from mazevec.model.items import NO_WAY
 from mazevec.model.masks import Mask
 from mazevec.model.movement import Movement, list_moves
 

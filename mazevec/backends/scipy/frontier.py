@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.jobs import Fields, Found, Queries, Query
 from mazevec.backends.layout import index_of, lay_out
 from mazevec.backends.paths import descend
-from mazevec.backends.protocol import Found, Query
 from mazevec.backends.scipy.walks import walk_back
 from mazevec.backends.terrain import lay_terrain, tabulate_moves
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import NO_WAY, UNLIMITED, Fields, Queries
+from mazevec.model.items import NO_WAY, UNLIMITED
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
 from mazevec.threads import ranges
@@ -152,12 +152,11 @@ def _answer_together(queries: Queries, rows: Indices) -> None:
         walk_back(queries, rows[steps >= 0], goals[steps >= 0], wave.step_back, wave.descend)
 
 
-def fill(fields: Fields) -> bool:
+def fill(fields: Fields) -> None:
     """Spread from all the sources until nothing is left, or to the limit."""
     grid = fields.grid
     wave = Wave(grid, grid.select(fields.layers)[0])
     field, place = np.divmod(fields.sources, grid.cells)
     wave.begin(field * wave.layout.size + index_of(wave.layout, place))
     wave.spread(until=int(min(fields.limit, UNLIMITED)))
-    np.maximum(wave.layout.view(wave.distances), NO_WAY, out=fields.room())
-    return True
+    np.maximum(wave.layout.view(wave.distances), NO_WAY, out=fields.out)

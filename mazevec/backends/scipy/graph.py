@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec import native
+from mazevec.backends.jobs import OVER_BUDGET, Fields, Queries
 from mazevec.backends.layout import index_of, lay_out
 from mazevec.backends.paths import follow
 from mazevec.backends.scipy.walks import walk_back
@@ -13,7 +15,7 @@ from mazevec.errors import MazeError
 from mazevec.loading import loading
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import NO_WAY, OVER_BUDGET, Fields, Queries
+from mazevec.model.items import NO_WAY
 from mazevec.threads import ranges
 
 _MOST_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
@@ -29,7 +31,8 @@ def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = Fal
     free, offsets = terrain.free, terrain.offsets
     if len(free) * len(offsets) > _MOST_EDGES:
         raise MazeError(
-            "this grid has more moves than SciPy's graphs can hold; install Numba to search it"
+            "this grid has more moves than SciPy's graphs can hold, and needs the compiled core: "
+            + native.advise_core()
         )
     exits = terrain.exits if len(terrain.exits) else find_exits(free, terrain.layout, grid.moves)
     octets = (exits * free).astype("<u4").view(np.uint8).reshape(-1, 4)
@@ -110,9 +113,9 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
         queries.reached = layout.view(reached)[-1]
 
 
-def fill(fields: Fields) -> bool:
+def fill(fields: Fields) -> None:
     """Fill many fields of a stack with one search, or those of a lone grid with one each."""
-    grid, layout, out = fields.grid, lay_out(fields.grid.shape), fields.room()
+    grid, layout, out = fields.grid, lay_out(fields.grid.shape), fields.out
     field, place = np.divmod(fields.sources, grid.cells)
     limit = fields.limit * grid.scale * (1 + 1e-15)  # the product may have been rounded down
     for span in ranges(len(out), 1 if grid.layers is None else _TOGETHER // grid.cells):
@@ -125,4 +128,3 @@ def fill(fields: Fields) -> bool:
         np.divide(layout.view(costs), grid.scale, out=out[span])
     if fields.limit < np.inf:
         np.copyto(out, np.inf, where=out > fields.limit)
-    return True

@@ -7,35 +7,38 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.jobs import Queries
 from mazevec.backends.layout import index_of
 from mazevec.backends.scipy.graph import price_all
 from mazevec.backends.terrain import lay_terrain
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
-from mazevec.model.labels import Downhill, Marks, PathMasks, find_ceilings
+from mazevec.model.items import Items
+from mazevec.model.masks import Mask
+from mazevec.model.ties import find_ceilings
 
 
-def mark_paths(job: PathMasks) -> bool:
+def mark_paths(queries: Queries, out: Mask) -> None:
     """Turn every stored cell into a position in the flattened masks, and set them all at once."""
-    table, shape = job.queries.table, job.queries.grid.shape
+    table, shape = queries.table, queries.grid.shape
     sizes, order = table["steps"] + 1, np.argsort(table["path_at"])
-    first, *others = job.queries.cells().T
+    first, *others = queries.cells().T
     at = np.repeat((order * shape[0]).astype(np.int32), sizes[order])  # a range fits 32 bits
     at += first
     for indices, side in zip(others, shape[1:], strict=True):
         at *= side
         at += indices
-    job.out.reshape(-1)[at.astype(np.intp)] = True
-    return True
+    out.reshape(-1)[at.astype(np.intp)] = True
 
 
-def find_downhill(job: Downhill) -> bool:
-    """Mark each move whose price is all that it saves.
+def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> None:
+    """Mark each move whose price is all that it saves, in a stack of fields toward their sources.
 
     Each move compares the whole stack, flattened, with itself at an offset. That pairs the cells
     of an edge with those of the opposite one, so the edge is wiped afterwards.
     """
-    grid, fields = job.grid, job.fields.reshape(-1)
+    grid, layers, fields = items.grid, items.list_layers(), stack.reshape(-1)
+    out = out.reshape(items.count, -1, *grid.shape)
     unit, margin = grid.rules.unit, sum(math.prod(grid.shape[axis:]) for axis in (1, 2, 3))
 
     def widen(flat: NDArray[Any]) -> NDArray[Any]:
@@ -54,9 +57,9 @@ def find_downhill(job: Downhill) -> bool:
         steps = fields.astype(np.uint8) & 127
         levels, wanted = widen(steps | unreached), (steps - np.uint8(1) & 127) | unreached & 128
     else:
-        most = find_ceilings(grid, job.layers, fields.reshape(-1, grid.cells), grid.cells).ravel()
+        most = find_ceilings(grid, layers, fields.reshape(-1, grid.cells), grid.cells).ravel()
         levels = widen(fields)
-        costs = grid.select(job.layers)[1]
+        costs = grid.select(layers)[1]
         paid = None if costs is None else widen(costs.reshape(-1).astype(np.float64))
     # Cells beside a diagonal are open if they were reached: a way round it passes them.
     passable = widen(reached) if grid.rules.minds_corners else reached
@@ -74,24 +77,23 @@ def find_downhill(job: Downhill) -> bool:
         if move.needed:
             combine = np.bitwise_and if move.needed == len(move.beside) else np.bitwise_or
             best &= functools.reduce(combine, (shifted(passable, cell) for cell in move.beside))
-        best = best.reshape(job.fields.shape)
+        best = best.reshape(stack.shape)
         for axis, side in enumerate(move.delta, 1):
             if side:
                 best.swapaxes(0, axis)[-(side > 0)] = False
-        job.out[:, number] = best
-    return True
+        out[:, number] = best
 
 
-def search_marks(job: Marks) -> bool:
-    """Search the graph of the marked cells alone, for all the masks in one call."""
+def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
+    """Do `planning.marks.search_marks` on the graph of the marked cells, in one search for all."""
     with loading:
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
 
-    grid = job.grid
-    terrain = lay_terrain(grid, *grid.select(job.layers))
-    layout, bases = terrain.layout, np.arange(len(job.layers)) * terrain.layout.size
-    marked = layout.pad(job.marked, False)
+    grid, (layers, ends, _) = items.grid, items.locate()
+    terrain = lay_terrain(grid, *grid.select(layers))
+    layout, bases = terrain.layout, np.arange(len(layers)) * terrain.layout.size
+    marked = layout.pad(masks, False)
     cells = np.flatnonzero(marked)
     marked &= terrain.free
     nodes = np.empty(len(marked), np.int32)
@@ -105,12 +107,10 @@ def search_marks(job: Marks) -> bool:
     firsts = np.append(0, np.cumsum(np.bincount(node, minlength=len(cells)))).astype(np.int32)
     arrays = price_all(terrain, cells[node], near, move), nodes[near], firsts
     graph = csr_array(arrays, shape=(len(cells), len(cells)))
-    starts, goals = (nodes[bases + index_of(layout, ends)] for ends in (job.starts, job.goals))
+    starts, goals = (nodes[bases + index_of(layout, places)] for places in ends)
     costs, parents, _ = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)
 
     # The tree of ways from a start is one path if each cell but the goal leads on to another.
     leads_on = np.zeros(len(cells), np.bool_)
     leads_on[parents[parents >= 0]] = leads_on[goals] = True
-    job.costs[:] = costs[goals] / grid.scale
-    job.whole[:] = np.logical_and.reduceat(leads_on, cells.searchsorted(bases))
-    return True
+    return costs[goals] / grid.scale, np.logical_and.reduceat(leads_on, cells.searchsorted(bases))

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.jobs import Found, Query
 from mazevec.backends.layout import index_of, lay_out
-from mazevec.backends.protocol import Found, Query
 from mazevec.loading import loading
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import NO_WAY
+from mazevec.model.items import NO_WAY
 from mazevec.model.masks import Mask
 
 

@@ -1,4 +1,4 @@
-"""The detour search of `numba/flood.py` in plain Python, with each row held as one integer.
+"""The detour search of `core/flood/detour.h` in plain Python, with each row held as one integer.
 
 Level k is all that can be reached with k moves away from the target. Within a level, the wave goes
 row by row toward the target's row. Along a row, one addition floods from every seed at once, since
@@ -22,10 +22,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mazevec.backends.protocol import Found, Query
+from mazevec.backends.jobs import UNFINISHED, Found, Query
 from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
-from mazevec.model.jobs import NO_WAY, UNFINISHED
+from mazevec.model.items import NO_WAY
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
 

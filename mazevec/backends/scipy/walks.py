@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from mazevec.backends.jobs import Queries
 from mazevec.backends.layout import lay_out
+from mazevec.backends.protocol import Traced
 from mazevec.model.ends import Indices
-from mazevec.model.jobs import Queries
-from mazevec.model.labels import LineUp
 
 _FEW = 16  # walkers; so few are quicker one by one
 
@@ -49,13 +49,10 @@ def walk_back(
     queries.store(layout.to_path(indices % layout.size))
 
 
-def line_up(job: LineUp) -> bool:
+def line_up(queries: Queries) -> Traced:
     """Gather every cell from where it was stored."""
-    (queries, paths, first), table = job, job.queries.table
-    span, sizes = slice(first, first + len(table)), table["steps"] + 1
-    paths.steps[span], paths.cost[span] = table["steps"], queries.costs()
-    paths.offsets[1:][span] = paths.offsets[first] + sizes.cumsum()
-    shifts = np.repeat(table["path_at"] - paths.offsets[span], sizes)
-    begin, end = paths.offsets[first], paths.offsets[span.stop]
-    paths.cells[begin:end] = queries.cells().take(shifts + np.arange(begin, end), axis=0)
-    return True
+    steps = queries.table["steps"].copy()
+    offsets = np.append(0, (steps + 1).cumsum())
+    shifts = np.repeat(queries.table["path_at"] - offsets[:-1], steps + 1)
+    cells = queries.cells().take(shifts + np.arange(offsets[-1]), axis=0)
+    return steps, queries.costs(), cells, offsets

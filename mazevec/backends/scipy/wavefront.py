@@ -7,12 +7,12 @@ strides until one covers the goal, then bisects that stride for the exact count.
 
 import numpy as np
 
-from mazevec.backends.protocol import Found, Query
+from mazevec.backends.jobs import UNFINISHED, Found, Query
 from mazevec.backends.scipy.dilation import dilate, make_structure
 from mazevec.backends.scipy.frontier import find_path
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
-from mazevec.model.jobs import NO_WAY, UNFINISHED
+from mazevec.model.items import NO_WAY
 from mazevec.model.masks import Mask
 
 _SCAN_RATIO = 12  # a stride should reach one cell for every so many that its call has to scan

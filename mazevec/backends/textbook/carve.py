@@ -1,35 +1,28 @@
 """Carving a perfect maze with the growing-tree algorithm."""
 
-from typing import Any
+import numpy as np
+from numpy.typing import NDArray
 
 
-def carve(uncut: Any, width: int, first: int, active: Any, state: int, newest: bool) -> None:
+def carve(cells: NDArray[np.uint8], width: int, first: int, state: int, newest: bool) -> None:
     """Cut a tree of passages through the rooms of a flat grid, which lie two cells apart.
 
-    `uncut` is 1 on every cell that may be cut, and becomes 0 on those that are. Growing from the
+    `cells` is 1 on every cell that may be cut, and becomes 0 on those that are. Growing from the
     `newest` room gives long winding passages, and from a random one many short dead ends. The
-    random numbers are Lehmer's, from `state`: they fit 64 bits, so Python and Numba agree.
+    random numbers are Lehmer's, from `state`: they fit 64 bits, so the core's twin agrees.
     """
-    offsets = (-width, 1, width, -1)
+    uncut, active = cells.data, [first]
     uncut[first] = 0
-    active[0], count = first, 1
-    while count:
+    while active:
         state = state * 48271 % 2147483647
-        pick = count - 1 if newest else state % count
+        pick = -1 if newest else state % len(active)
         room = active[pick]
-        choices = 0
-        for offset in offsets:
-            choices += int(uncut[room + 2 * offset])
-        if not choices:
-            count -= 1
-            active[pick] = active[count]
+        ways = [offset for offset in (-width, 1, width, -1) if uncut[room + 2 * offset]]
+        if not ways:
+            active[pick] = active[-1]
+            active.pop()
             continue
         state = state * 48271 % 2147483647
-        choice = state % choices
-        for offset in offsets:
-            choice -= int(uncut[room + 2 * offset])
-            if choice < 0:
-                uncut[room + offset] = uncut[room + 2 * offset] = 0
-                active[count] = room + 2 * offset
-                count += 1
-                break
+        offset = ways[state % len(ways)]
+        uncut[room + offset] = uncut[room + 2 * offset] = 0
+        active.append(room + 2 * offset)

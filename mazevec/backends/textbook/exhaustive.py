@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mazevec.backends.jobs import Found, Query
 from mazevec.backends.layout import index_of
-from mazevec.backends.protocol import Found, Query
 from mazevec.backends.terrain import make_terrain, offsets_named
 
 

@@ -5,9 +5,9 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.jobs import Found, Query
 from mazevec.backends.layout import index_of
 from mazevec.backends.paths import descend
-from mazevec.backends.protocol import Found, Query
 from mazevec.backends.terrain import make_terrain
 from mazevec.model.arguments import Cell
 

@@ -1,0 +1,70 @@
+"""Timing our calls in an earlier release too, turn and turn about with this one.
+
+`MAZEVEC_EARLIER` names the Python of an environment that has that release and cloudpickle. A call
+travels there as a pickle, in which `mazevec`'s functions are only names.
+"""
+
+import multiprocessing
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from typing import Any
+
+import cloudpickle
+
+import benchmarks
+
+_SERVER = """
+import multiprocessing.connection, pickle, sys, time
+if sys.argv[2] == "scipy":
+    sys.modules["numba"] = None  # which is how releases before 0.5 do without compiled code
+import numpy
+numpy.ones(31 << 20, numpy.uint8)
+pipe, calls = multiprocessing.connection.Connection(int(sys.argv[1])), {}
+while message := pipe.recv():
+    name, pickled = message
+    if pickled:
+        calls[name] = pickle.loads(pickled)
+    if name is None:
+        calls.clear()
+    began = time.perf_counter()
+    answer = name and calls[name]()
+    seconds = time.perf_counter() - began
+    del answer
+    pipe.send(seconds)
+"""
+
+
+class Earlier:
+    """A process that runs the earlier release, on one engine."""
+
+    def __init__(self, python: str, engine: str) -> None:
+        cloudpickle.register_pickle_by_value(benchmarks)
+        self._pipe, far = multiprocessing.Pipe()
+        self._process = subprocess.Popen(
+            [python, "-c", _SERVER, str(far.fileno()), engine],
+            pass_fds=[far.fileno()],
+            cwd=tempfile.gettempdir(),
+            env=os.environ | {"MAZEVEC_ENGINE": engine},
+        )
+        far.close()
+
+    def learn(self, name: str, call: Callable[[], Any]) -> None:
+        """Send a call, which runs once there so that it has nothing left to load or compile."""
+        self._ask(name, cloudpickle.dumps(call))
+
+    def time(self, name: str) -> float:
+        """Return the seconds that a call takes there."""
+        return self._ask(name, None)
+
+    def forget(self) -> None:
+        self._ask(None, None)
+
+    def close(self) -> None:
+        self._pipe.send(None)
+        self._process.wait()
+
+    def _ask(self, name: str | None, pickled: bytes | None) -> float:
+        self._pipe.send((name, pickled))
+        return self._pipe.recv()

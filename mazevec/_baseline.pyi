@@ -1,0 +1,51 @@
+"""The types of the core, which is built from `core/python/module.cpp`.
+
+`_avx2` is the same module for newer processors. Both are a `Core`.
+"""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.backends.protocol import Engine
+from mazevec.model.grid import Grid
+
+_T = TypeVar("_T")
+
+class Kept(Protocol):
+    """What the core keeps for a `Map`, in `Grid._kept` under the module's name."""
+
+    def measure(self) -> tuple[float, int]:
+        """Return the seconds and the bytes that searches have spent on preparing the map."""
+
+class Core(Engine, Protocol):
+    """An engine, and what only the core offers."""
+
+    __name__: str
+    SOURCES: str  # the digest of what it was built from
+
+    def pack(self, walls: NDArray[Any], /) -> NDArray[np.uint64] | None:
+        """Do `pack_bits` for a contiguous boolean array, or return None."""
+
+    def place_ends(self, grid: Grid, start: object, goal: object, /) -> tuple[int, int] | None:
+        """Return the places of two open cells that are tuples of Python integers, or else None."""
+
+    def build(self, kind: type[_T], values: tuple[Any, ...], /) -> _T:
+        """Make an object from a value for each of its slots."""
+
+    def free_spares(self) -> None:
+        """Free the work spaces that wait for the next search of a like grid."""
+
+    def set_heed(self, heed: Callable[[], None], /) -> None:
+        """Name a function for long work to call now and then. What it raises ends that work."""
+
+    def leave_out(self, *kernels: str) -> None:
+        """Do without these kernels wherever another can stand in: for tests and benchmarks."""
+
+    def name_kernel(self, grid: Grid, start: int, goal: int, /) -> str:
+        """Return the name of the kernel that answers a query."""
+
+    def can_run_avx2(self) -> bool:
+        """Say whether `_avx2` was built beside this module, and this processor can run it."""
