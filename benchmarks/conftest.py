@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import pytest
 from numba.core.event import install_recorder
-from mazevec.planning.plan import forget_plans
 
-from mazevec.backends import numba as numba_backend
+from benchmarks.earlier import Earlier
+from mazevec import native
+from mazevec.comparison.rivals import RIVALS
 from mazevec.results.meta import describe_machine
 
 Call = Callable[[], Any]

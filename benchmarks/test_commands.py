@@ -59,7 +59,7 @@ for given in grids:
 NANO_ASTAR = """
 import nano_astar
 for walls, start, goal in grids:
-    print(len(NANO))
+    print(len(nano_astar.astar(walls.view(np.uint8), start, goal, "manhattan", False)[0]))
 """
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.generators import KINDS, corridors
+from mazevec import native
+from mazevec.generators import KINDS
 from tests import oracle
 
 
@@ -24,12 +25,12 @@ def test_seeds_differ(kind):
 
 
 @pytest.mark.parametrize("kind", ["dfs", "prim"])
-def test_perfect_mazes_are_trees_and_compile_to_the_same(kind, monkeypatch):
+def test_perfect_mazes_are_trees_and_the_same_on_both_engines(kind, monkeypatch):
     maze = mv.generate(kind, (41, 61), seed=5)
     free = ~maze.walls
     links = (free[1:] & free[:-1]).sum() + (free[:, 1:] & free[:, :-1]).sum()
     assert links == free.sum() - 1 == 2 * 20 * 30 - 2
-    monkeypatch.setattr(corridors, "_COMPILE_FROM", 0)
+    monkeypatch.setattr(native, "core", None)
     assert mv.generate(kind, (41, 61), seed=5) == maze
 
 

@@ -67,7 +67,7 @@ def _leave_now(status: int) -> None:
 @click.version_option(
     __version__,
     prog_name="mazevec",
-    message=f"%(prog)s, version %(version)s, on the {name_engine()} engine",
+    message=f"%(prog)s, version %(version)s ({name_engine()} engine)",
 )
 def program() -> None:
     """Find the fewest steps from S to G in grid mazes."""

@@ -13,7 +13,7 @@ import click
 
 from mazevec.cli.label import device_option, on_wall_option
 from mazevec.cli.options import budget_option, force_option, reading_options, strategy_option
-from mazevec.cli.terminal import note, note_if_not_optimal, plural, progress, say
+from mazevec.cli.terminal import note, note_if_no_core, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
 from mazevec.model.devices import Device
@@ -83,6 +83,8 @@ def batch(
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
     note_if_not_optimal(strategy)
+    if device != "cuda" and not scheduler:
+        note_if_no_core()
     inputs = find_inputs(paths, output)
     if inputs.passed_over:
         note(f"passed over {plural(inputs.passed_over, 'file')} of other kinds")

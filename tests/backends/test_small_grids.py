@@ -1,4 +1,4 @@
-"""Stacks of small grids: rows that end anywhere within a word, with four neighbours and with eight."""
+"""Stacks of small grids: rows that end anywhere in a word, with four neighbours or eight."""
 
 import numpy as np
 import pytest

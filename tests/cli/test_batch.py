@@ -150,13 +150,13 @@ def test_a_data_sets_own_metadata_hides_no_maze_and_hidden_folders_stay_shut(cli
     assert "passed over 2 files" in result.stderr
 
 
-def test_paths_found_with_numba_are_not_resumed_without(cli):
+def test_paths_found_on_one_engine_are_not_resumed_on_another(cli):
     Path("a.txt").write_text("SG")
     cli("batch", "a.txt", "--path", "-o", "out.csv")
     meta = Path("out.csv.meta.json")
-    meta.write_text(meta.read_text().replace('"numba"', '"other"'))
+    meta.write_text(meta.read_text().replace('"engine": "', '"engine": "other '))
     result = cli("batch", "a.txt", "--path", "-o", "out.csv", "--resume")
-    assert (result.exit_code, "without Numba" in result.stderr) == (2, True)
+    assert (result.exit_code, "from the other " in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("flags", [["--path"], []])

@@ -1,9 +1,7 @@
-"""Diagonals, costs and volumes in `solve` and `render`, and what the commands say of compiling."""
+"""Diagonals, costs and volumes in `solve` and `render`."""
 
 import json
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -48,27 +46,6 @@ def test_a_volume_is_not_drawn(cli, command):
     assert "volume" in result.stderr
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a terminal")
-def test_a_terminal_is_told_of_compiling(tmp_path):
-    import pty
-
-    said = []
-    for _ in range(2):
-        ours, theirs = pty.openpty()
-        subprocess.run(
-            [sys.executable, "-m", "mazevec", "generate", "dfs", "901", "-o", tmp_path / "m.txt"],
-            stderr=theirs,
-            env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
-            check=True,
-        )
-        os.write(theirs, b".")
-        said.append(os.read(ours, 999))
-        os.close(theirs)
-        os.close(ours)
-    assert [b"mazevec warmup" in text for text in said] == [True, False]
-
-
-@pytest.mark.usefixtures("scipy_engine")
-def test_warmup_without_numba(cli):
+def test_warmup_does_nothing(cli):
     result = cli("warmup")
-    assert (result.exit_code, "nothing to compile" in result.stderr) == (0, True)
+    assert (result.exit_code, result.output) == (0, "")

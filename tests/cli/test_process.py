@@ -1,7 +1,6 @@
 """What only a real process shows: imports, signals, pipes and a full disk."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -23,7 +22,7 @@ def run(command, **options):
 
 @pytest.mark.parametrize(
     ("side", "movement", "allowed"),
-    [(30, "straight", set()), (1000, "straight", set()), (600, "king", {"scipy"})],
+    [(30, "straight", set()), (1000, "straight", set()), (600, "king", set())],
 )
 def test_a_one_off_solve_loads_only_what_it_repays(cli, side, movement, allowed):
     cli("generate", "random20", side, "-o", "m.txt")
@@ -127,11 +126,12 @@ FORK_WHILE_LOADING = """
 import multiprocessing, sys, threading, time
 import mazevec as mv
 
-maze = mv.parse("S.G")
-threading.Thread(target=mv.solve, args=(maze,)).start()
-while "numba" not in sys.modules:
+maze = mv.parse("S...G")
+search = lambda: mv.solve(maze, strategy="wavefront")
+threading.Thread(target=search).start()
+while "scipy" not in sys.modules:
     time.sleep(0.001)
-child = multiprocessing.get_context("fork").Process(target=mv.solve, args=(maze,), daemon=True)
+child = multiprocessing.get_context("fork").Process(target=search, daemon=True)
 child.start()
 child.join(60)
 print(child.exitcode)
@@ -140,28 +140,6 @@ print(child.exitcode)
 
 def test_a_fork_during_another_threads_first_search():
     assert run([sys.executable, "-c", FORK_WHILE_LOADING]).stdout == "0\n"
-
-
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    """Root may write anywhere, so each folder that Numba would use is made a file instead."""
-    package = tmp_path / "mazevec"
-    shutil.copytree(
-        Path(mazevec.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__")
-    )
-    for folder in [package, *(path for path in package.rglob("*") if path.is_dir())]:
-        (folder / "__pycache__").touch()
-    blocked = str(package / "__pycache__")
-    environment = {
-        **os.environ,
-        "HOME": blocked,
-        "XDG_CACHE_HOME": blocked,
-        "NUMBA_CACHE_DIR": blocked,
-    }
-    result = run(
-        [*COMMAND, "solve", "--strategy", "flat-queue"], input="S.G", cwd=tmp_path, env=environment
-    )
-    assert (result.stdout, result.stderr) == ("2\n", "")
-    assert not list(tmp_path.rglob("*.nbi"))
 
 
 AS_ON_WINDOWS = """

@@ -82,4 +82,4 @@ def test_strategies_says_what_is_missing(cli):
     result = cli("strategies")
     rows = {line.split()[0]: line.split()[1:3] for line in result.stdout.splitlines()}
     assert (rows["detour"], rows["greedy"]) == (["yes", "no"], ["no", "yes"])
-    assert "pip install numba" in result.stderr
+    assert "compiled core" in result.stderr

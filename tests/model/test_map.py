@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec import native
 from mazevec.model import masks
 
 
@@ -44,6 +45,8 @@ def test_a_map_keeps_its_work_space_and_a_lone_maze_does_not():
     ends = (1, 1), (299, 299)
     mv.solve(mv.Maze(walls, *ends))
     for maze, keeps in ((mv.Maze(walls, *ends), False), (mv.Maze(mv.Map(walls), *ends), True)):
+        if keeps and native.core:
+            native.core.free_spares()  # or the map would take over the last search's
         tracemalloc.start()
         mv.solve(maze)
         held = tracemalloc.get_traced_memory()[0]

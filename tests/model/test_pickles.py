@@ -29,7 +29,7 @@ def test_release_0_2():
     assert kept["found"] == mv.solve(kept["maze"], strategy="dijkstra", path=True)
 
 
-@pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0", "0.5.0"])
 def test_later_releases(release):
     kept = pickle.loads((PICKLES / f"{release}.pickle").read_bytes())
     small = mv.Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))

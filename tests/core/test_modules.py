@@ -1,0 +1,100 @@
+"""Which module runs, and that all give the same answers."""
+
+import ast
+import importlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec import native
+from tests import oracle
+from tests.engines import ROOT, needs_core
+
+
+def answer_all(ground, cells):
+    paths = mv.find_paths(ground, cells[0], cells)
+    named = [
+        mv.solve(mv.Maze(ground, *cells[:2]), strategy=name, path=True)
+        for name in ("auto", "astar", "bidirectional")
+    ]
+    arrays = paths.cells, paths.cost, mv.cost_field(ground, cells[:2]), mv.regions(ground)
+    return named, [array.tobytes() for array in (*arrays, mv.best_moves(ground, cells[0]))]
+
+
+@needs_core
+@pytest.mark.parametrize("rules", oracle.list_rules(), ids=oracle.name_rules)
+def test_the_baseline_gives_the_very_same_answers(rules, monkeypatch):
+    baseline, best = importlib.import_module("mazevec._baseline"), native.core
+    if best is baseline:
+        pytest.skip("this processor has only the baseline")
+    rng = np.random.default_rng(0)
+    for shape in [(13, 30), (50, 61), (140, 170)] if rules[0] == 2 else [(9, 12, 70)]:
+        ground = oracle.random_map(rng, rules, shape)
+        cells, answers = rng.choice(np.argwhere(~ground.walls), 12), []
+        for module in (baseline, best):
+            monkeypatch.setattr(native, "core", module)
+            answers.append(answer_all(ground, cells))
+        assert answers[0] == answers[1]
+
+
+@needs_core
+def test_the_stub_names_all_that_the_module_has():
+    def list_members(path, name):
+        classes = ast.parse((ROOT / "mazevec" / path).read_text("utf-8")).body
+        (found,) = (node for node in classes if getattr(node, "name", None) == name)
+        return {node.name for node in found.body if isinstance(node, ast.FunctionDef)}
+
+    declared = list_members("_baseline.pyi", "Core") | list_members(
+        "backends/protocol.py", "Engine"
+    )
+    assert {name for name in dir(native.core) if name[0].islower()} == declared
+
+
+@pytest.mark.parametrize(
+    ("wanted", "engine", "warns"),
+    [
+        ("scipy", "scipy", False),
+        pytest.param("", "core", False, marks=needs_core),
+        pytest.param("numba", "core", True, marks=needs_core),
+    ],
+)
+def test_the_version_names_the_engine(monkeypatch, wanted, engine, warns):
+    monkeypatch.setenv("MAZEVEC_ENGINE", wanted)
+    command = [sys.executable, "-m", "mazevec", "--version"]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
+    assert result.stdout == f"mazevec, version {mv.__version__} ({engine} engine)\n"
+    assert ("MAZEVEC_ENGINE must be core or scipy" in result.stderr) == warns
+
+
+@pytest.mark.usefixtures("either_engine")
+@pytest.mark.parametrize(
+    "command",
+    [["batch"], ["label", "-o", "l.npz"], ["compare", "--strategy", "queue", "--repeats", 1]],
+    ids=lambda command: command[0],
+)
+def test_long_jobs_say_how_to_get_a_missing_core(cli, command, monkeypatch):
+    monkeypatch.delenv("MAZEVEC_ENGINE", raising=False)
+    Path("a.txt").write_text("S.G")
+    result = cli(*command, "a.txt")
+    assert (result.exit_code, "install GCC" in result.stderr) == (0, not native.core)
+
+
+@pytest.mark.usefixtures("either_engine")
+@pytest.mark.parametrize("versions", [{"numba": "0.61.0"}, {}])
+@pytest.mark.parametrize("flags", [["--path"], ["--budget", 99], []])
+def test_a_batch_from_before_the_core_resumes(cli, versions, flags):
+    Path("a.txt").write_text("S.G\n\nS#G\n")
+    cli("batch", "a.txt", *flags, "-o", "out.csv")
+    whole, meta = Path("out.csv").read_bytes(), json.loads(Path("out.csv.meta.json").read_text())
+    del meta["machine"]["engine"]
+    meta["machine"]["versions"] |= {"mazevec": "0.4.0", **versions}
+    Path("out.csv.meta.json").write_text(json.dumps(meta))
+    Path("out.csv").write_bytes(whole[:-3])
+    result = cli("batch", "a.txt", *flags, "-o", "out.csv", "--resume")
+    assert (result.exit_code, "begun by mazevec 0.4.0" in result.stderr) == (0, bool(flags))
+    assert Path("out.csv").read_bytes() == whole

@@ -1,0 +1,155 @@
+"""What the core owes the process round it: a Ctrl-C, other threads, a fork, and a lack of memory."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+from mazevec import native
+from mazevec.model.grid import Grid
+from mazevec.model.map import map_on
+from tests.engines import ROOT, needs_core
+
+pytestmark = [needs_core, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
+
+
+def run(code, *arguments):
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", code, *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, timeout=200)
+    return result.returncode, result.stdout, result.stderr
+
+
+@pytest.fixture
+def ctrl_c():
+    """Press it once the process has worked for so many seconds."""
+    before = signal.signal(signal.SIGPROF, signal.default_int_handler)
+    yield lambda seconds: signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    signal.signal(signal.SIGPROF, before)
+
+
+def ring(side):
+    """Return walls whose diameter takes a field from every second cell."""
+    return np.pad(np.ones((side, side), bool), 1)
+
+
+def test_ctrl_c_ends_one_search_before_its_answer_and_leaves_the_map_usable(ctrl_c):
+    ground = mv.Map(costs=np.random.default_rng(0).uniform(1, 9, (1500, 1500)), movement="octile")
+    field = np.full(ground.shape, -7.0)
+    ctrl_c(0.02)
+    with pytest.raises(KeyboardInterrupt):
+        mv.cost_field(ground, (0, 0), out=field)
+    whole = mv.cost_field(ground, (0, 0))
+    assert field[-1, -1] != whole[-1, -1]
+    assert mv.least_cost(ground, (0, 0), (1499, 1499)) == pytest.approx(whole[-1, -1])
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_ends_work_that_would_take_hours_on_every_thread(ctrl_c, workers):
+    volume = np.ones((2, 3, 600, 600), bool)
+    volume[:, 1] = ring(598)
+    ground, before = mv.Map(volume.repeat(4, 2).repeat(4, 3), ndim=3), threading.active_count()
+    ctrl_c(0.3)
+    with pytest.raises(KeyboardInterrupt):
+        mv.diameter(ground, workers=workers)
+    assert threading.active_count() == before
+
+
+def test_compare_does_not_blame_a_strategy_for_ctrl_c(ctrl_c):
+    mazes = [mv.generate("random35", 1500)] * 1000
+    ctrl_c(0.5)
+    with pytest.raises(KeyboardInterrupt):
+        mv.compare(mazes, ["astar", "bidirectional"])
+
+
+def test_other_threads_run_during_a_search():
+    ground = mv.Map(costs=np.random.default_rng(0).uniform(1, 9, (1500, 1500)), movement="octile")
+    field, seen = np.zeros(ground.shape), set()
+    search = threading.Thread(target=mv.cost_field, args=(ground, (0, 0)), kwargs={"out": field})
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(100)  # so that only a thread that lets go can be overtaken
+    try:
+        search.start()
+        while search.is_alive():
+            seen.add(search.ident in sys._current_frames() and find_caller(search.ident))
+            time.sleep(0.001)
+    finally:
+        sys.setswitchinterval(interval)
+    assert "fill" in seen
+
+
+def find_caller(thread):
+    return sys._current_frames()[thread].f_code.co_name
+
+
+FORK_AMONG_SEARCHES = """
+import os, signal, threading, numpy as np, mazevec as mv
+maze = mv.generate("random35", 700)
+maze = mv.Maze(maze.map, maze.start, maze.goal)
+wanted = mv.solve(maze, path=True)
+def search():
+    while True:
+        mv.solve(maze, path=True), mv.distance_field(maze.walls, maze.start)
+for _ in range(2):
+    threading.Thread(target=search, daemon=True).start()
+for _ in range(10):
+    if not (child := os.fork()):
+        signal.alarm(60)
+        os._exit(mv.solve(maze, path=True) != wanted)
+    print(os.waitpid(child, 0)[1], end="")
+"""
+
+
+def test_a_fork_and_an_exit_among_searching_threads():
+    assert run(FORK_AMONG_SEARCHES) == (0, "0" * 10, "")
+
+
+SHORT_OF_MEMORY = """
+import resource, numpy as np, mazevec as mv
+maze = mv.Maze(mv.Map(np.zeros((6000, 6000), bool)), (0, 0), (5, 5))
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+limits = resource.getrlimit(resource.RLIMIT_AS)
+resource.setrlimit(resource.RLIMIT_AS, (used + (20 << 20), limits[1]))
+try:
+    mv.solve(maze, strategy="astar")
+except MemoryError as error:
+    print(error)
+resource.setrlimit(resource.RLIMIT_AS, limits)
+print(mv.solve(maze, strategy="astar").steps)
+"""
+
+
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan reserves too much")
+def test_a_failed_allocation_is_a_memory_error():
+    assert run(SHORT_OF_MEMORY) == (0, "Unable to allocate the work space for a search\n10\n", "")
+
+
+def test_a_stack_of_more_cells_than_32_bits_count():
+    layers, side = 4100, 1024
+    bits = np.zeros(layers * side * side // 64 + 2, np.uint64)  # untouched pages cost nothing
+    bits[(layers - 1) * side * side // 64] = 0b10  # a wall at (0, 1) of the last grid
+    steps = mv.count_steps(map_on(Grid(bits, (side, side), layers)), (0, 0), (0, 2))
+    assert steps.tolist() == [2] * (layers - 1) + [4]
+
+
+def test_a_damaged_map_is_refused():
+    with pytest.raises(mv.MazeError, match="damaged"):
+        mv.count_steps(map_on(Grid(np.zeros(2, np.uint64), (99, 99))), (0, 0), (98, 98))
+
+
+def test_work_space_is_freed_with_its_map():
+    walls = mv.generate("dfs", 301).walls
+    tracemalloc.start()
+    for strategy in ("auto", "astar", "jps", "bidirectional") * 5:
+        mv.solve(mv.Maze(mv.Map(walls), (1, 1), (299, 299)), strategy=strategy, path=True)
+    native.core.free_spares()
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < walls.size < peak
