@@ -147,7 +147,8 @@ def _tcod_costs(grid: Grid) -> Array:
 
 
 def _tcod(costs: Array, grid: Grid) -> Router:
-    tcod = _load("tcod.path")
+    """It takes a path through every cell of the array for a loop, so add a row of walls."""
+    tcod, costs = _load("tcod.path"), np.pad(costs, ((0, 1), (0, 0)))
     graph = tcod.SimpleGraph(cost=costs, cardinal=1, diagonal=int(bool(grid.rules.diagonal)))
 
     def route(start: Cell, goal: Cell) -> Array | None:

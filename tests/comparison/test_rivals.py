@@ -51,6 +51,15 @@ def test_a_rival_agrees_wherever_it_is_offered(name):
     assert ways == {True, False}
 
 
+@pytest.mark.parametrize("name", RIVALS)
+def test_a_path_through_every_cell(name):
+    pytest.importorskip(RIVALS[name].module)
+    mazes = [mv.Maze([[0]]), mv.parse("S...G"), mv.parse("S\n.\nG")]
+    movement = "octile" if name == "semita" else None
+    rows = mv.compare(mazes, name, movement=movement, repeats=1, memory=False)
+    assert [(row.status, row.steps) for row in rows] == [("ok", 0), ("ok", 4), ("ok", 2)]
+
+
 @pytest.mark.parametrize(
     ("options", "offered"),
     [
