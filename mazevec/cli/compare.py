@@ -139,7 +139,8 @@ def compare(
             file = stack.enter_context(open_results(output, may_exist=force))
             inputs = {"arguments": paths, "generate": families}
             run = {"format": FORMAT, "command": "compare", "inputs": inputs, "options": settings}
-            begin(file, output, table, run)
+            with _naming(output):
+                begin(file, output, table, run)
         total = len(samples)
         show = stack.enter_context(progress(total))
         for done in range(total):
@@ -148,10 +149,21 @@ def compare(
             trial = run_trial(one, entrants, method, shelf)
             rows += trial
             if output is not None:
-                write_all(file, table.encode(map(dataclasses.astuple, trial)))
+                with _naming(output):
+                    write_all(file, table.encode(map(dataclasses.astuple, trial)))
     present(rows, View(stat, by, baseline), settings, plot, charts)
     if any(row.status in ("wrong", "error") or row.published_agrees is False for row in rows):
         raise click.exceptions.Exit(1)
+
+
+@contextlib.contextmanager
+def _naming(output: str) -> Iterator[None]:
+    """The system's error for a failed write does not say which file it was."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or output
+        raise
 
 
 def _generate(families: list[str], seeds: int) -> Iterator[Maze]:

@@ -127,6 +127,18 @@ def test_the_command(cli):
     assert "cannot load" in cli("compare", "z.scen", "--strategy", "mine_here:gone").stderr
 
 
+def test_a_failed_write_names_its_file(cli):
+    resource = pytest.importorskip("resource")
+    arguments = ["compare", "--generate", "dfs:9", "--seeds", 40, "--strategy", "queue"]
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        result = cli(*arguments, "--repeats", 1, "-o", "rows.csv")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (result.exit_code, result.stderr) == (2, "mazevec: error: rows.csv: File too large\n")
+
+
 def test_files_of_one_name_stay_apart(cli):
     for folder, moves in (("old", "LL"), ("new", "RR")):
         Path(folder).mkdir()
