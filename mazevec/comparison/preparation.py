@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from mazevec.comparison.stopwatch import Stopwatch
 from mazevec.model.grid import Grid
 from mazevec.model.map import Map, map_on
 
@@ -28,13 +29,14 @@ class Preparation:
 
 
 def prepare(make: Callable[[Map], Any], grid: Grid) -> Preparation:
-    """Run a preparation step, and only once: it may take hours."""
-    ground, began = map_on(grid.afresh()), time.perf_counter()
+    """Run a preparation step, and only once: it may take hours. Its imports are off the clock."""
+    ground = map_on(grid.afresh())
     try:
-        made = make(ground)
+        with Stopwatch() as watch:
+            made = make(ground)
     except (Exception, SystemExit) as error:
         return Preparation(error=error)
-    return Preparation(made, time.perf_counter() - began, measure_size(made))
+    return Preparation(made, watch.seconds, measure_size(made))
 
 
 class KeepingGrid(Grid):
