@@ -58,8 +58,9 @@ def convert(docstring: str) -> Iterator[str]:
 
 def list_members(kind: type) -> Iterator[str]:
     for name, member in vars(kind).items():
+        member = getattr(kind, name) if isinstance(member, classmethod) else member
         if not name.startswith("_") and (
-            isinstance(member, property) or inspect.isfunction(member)
+            isinstance(member, property) or inspect.isfunction(member) or inspect.ismethod(member)
         ):
             shown = name if isinstance(member, property) else spell_call(name, member)
             yield f"- `.{shown}`: {' '.join((inspect.getdoc(member) or '').split())}"

@@ -63,7 +63,11 @@ def sweep(*weights: float) -> dict[str, mv.Search]:
     """Return a named search for each weight."""
     return {
         f"weighted A* ({weight})": mv.Search(
-            partial(search, weight=weight), prepare=list_neighbours, bound=weight
+            partial(search, weight=weight),
+            prepare=list_neighbours,
+            bound=weight,
+            compiled=False,
+            unit="cells",
         )
         for weight in weights
     }

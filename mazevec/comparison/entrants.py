@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from mazevec.api.solving import search
+from mazevec.comparison.astar import AStar
 from mazevec.comparison.importing import import_named
 from mazevec.comparison.rivals import RIVALS, Rival, Router
 from mazevec.comparison.search import Search
@@ -34,6 +35,7 @@ class Answer(NamedTuple):
     cost: float | None = None
     expanded: int | None = None
     compiled: bool | None = None
+    unit: str | None = None  # of `expanded`
 
 
 class Entrant(NamedTuple):
@@ -42,6 +44,7 @@ class Entrant(NamedTuple):
     Attributes:
         run: Takes the maze, what `prepare` made, and whether a path is wanted.
         strategy: Its name in `STRATEGIES`, if it is built in.
+        astar: What runs it, if it is a `Search.astar`.
         by_default: Nobody asked for it, so it takes part only where it suits the map.
     """
 
@@ -51,6 +54,7 @@ class Entrant(NamedTuple):
     prepare: Callable[[Map], Any] | None = None
     strategy: str | None = None
     rival: Rival | None = None
+    astar: AStar | None = None
     compiled: bool = False
     by_default: bool = False
 
@@ -69,6 +73,11 @@ class Entrant(NamedTuple):
             able = ", ".join(name for name, rival in RIVALS.items() if rival.serves(grid))
             return f"it is not exact on this map, which has {grid.rules}; these peers are: {able}"
         return None
+
+    @property
+    def is_foreign_code(self) -> bool:
+        """Whether it runs machine code that is not ours, whose memory we cannot trace."""
+        return self.rival.compiled if self.rival else self.compiled and not self.strategy
 
     def find_bound(self, rules: Rules) -> float:
         """Return how many times the least cost its way may cost."""
@@ -149,7 +158,8 @@ def _is_strategy(name: object) -> bool:
 def _built_in(name: str, compile: bool, budget: int | None) -> Entrant:
     def run(maze: Maze, made: Any, path: bool) -> Answer:
         found = search(maze, name, path=path, budget=budget, compile=compile)
-        return Answer(found.steps, found.path, found.cost, found.expanded, found.compiled)
+        unit = getattr(found, "unit", STRATEGIES[name].expanded_unit)
+        return Answer(found.steps, found.path, found.cost, found.expanded, found.compiled, unit)
 
     bound = 1.0 if STRATEGIES[name].optimal else math.inf
     return Entrant(name, run, bound, strategy=name, compiled=runs_compiled(name, compile))
@@ -184,11 +194,16 @@ def _own(
     def run(maze: Maze, made: Any, path: bool) -> Answer:
         found = own.function(maze) if own.prepare is None else own.function(maze, made)
         if isinstance(found, Solution):
-            return Answer(found.steps, found.path, found.cost, found.expanded)
-        return Answer(None, list(found) if isinstance(found, Iterator) else found)  # on the clock
+            return Answer(
+                found.steps, found.path, found.cost, found.expanded, own.compiled, own.unit
+            )
+        way = list(found) if isinstance(found, Iterator) else found  # on the clock
+        return Answer(None, way, compiled=own.compiled)
 
     label = getattr(wanted, "__name__", found_as) or getattr(own.function, "__name__", None)
     name = label = label or type(own.function).__name__
     while name in others or name in taken:
         name = f"{label} ({len(others) + 1})" if name == label else name + "'"
-    return Entrant(name, run, float(own.bound), own.prepare)
+    astar = own.function if isinstance(own.function, AStar) else None
+    bound = float(own.bound)
+    return Entrant(name, run, bound, own.prepare, astar=astar, compiled=bool(own.compiled))

@@ -23,8 +23,8 @@ class Preparation:
     """What one entrant made of one map, or what it raised in the attempt."""
 
     made: Any = None
-    seconds: float | None = None
-    size: int | None = None
+    seconds: float = 0.0
+    size: int = 0
     error: BaseException | None = None
 
 
@@ -40,12 +40,12 @@ def prepare(make: Callable[[Map], Any], grid: Grid) -> Preparation:
 
 
 class KeepingGrid(Grid):
-    """The map of one built-in strategy, which prepares each thing when a query first needs it."""
+    """The map of one search of ours, which prepares each thing when a query first needs it."""
 
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid.bits, grid.shape, grid.layers, grid.movement, grid.costs)
         self.keep()
-        self._measured: tuple[int, Preparation] = 0, Preparation(None, 0.0, 0)
+        self._measured: tuple[int, Preparation] = 0, Preparation()
 
     def measure(self) -> Preparation:
         """Prepare anew, on the clock, all that queries have needed so far."""
@@ -62,9 +62,9 @@ class Shelf:
     """What the entrants have prepared from the latest maps."""
 
     def __init__(self) -> None:
-        self._maps: list[tuple[Grid, dict[str, Any]]] = []  # the latest first
+        self._maps: list[tuple[Grid, dict[Any, Any]]] = []  # the latest first
 
-    def find(self, grid: Grid) -> dict[str, Any]:
+    def find(self, grid: Grid) -> dict[Any, Any]:
         """Return what is kept for a map and its equals, by entrant. The caller adds to it."""
         maps = [pair for pair in self._maps if pair[1]]
         found = next((pair for pair in maps if pair[0] is grid or pair[0].equals(grid)), (grid, {}))

@@ -48,12 +48,12 @@ class Runner:
         """The seconds of its timed runs so far."""
         return sum(self.times) * self.calls
 
-    def prepare(self, kept: dict[str, Any], built_ins_too: bool) -> None:
+    def prepare(self, kept: dict[Any, Any], built_ins_too: bool) -> None:
         """Take what it has prepared from this map, which it does now if `kept` lacks that."""
         entrant, grid = self.entrant, grid_of(self.maze)
-        if entrant.strategy and built_ins_too:
-            self.keeping = kept.setdefault(entrant.name, KeepingGrid(grid))
-        elif entrant.prepare:
+        if built_ins_too and (entrant.strategy or entrant.astar):
+            self.keeping = kept.setdefault((entrant.name, KeepingGrid), KeepingGrid(grid))
+        if entrant.prepare:
             if entrant.name not in kept:
                 kept[entrant.name] = prepare(entrant.prepare, grid)
             self._take(kept[entrant.name])
@@ -75,11 +75,11 @@ class Runner:
         seconds, spread = statistics.median(self.times), max(self.times) - min(self.times)
         self.row = replace(self.row, seconds=seconds, spread=spread, repeats=len(self.times))
         if self.keeping:
-            self._take(self.keeping.measure())
+            self._add_set_up(self.keeping.measure())
 
     def measure_memory(self, time_limit: float) -> None:
         """Trace one more run."""
-        if self.entrant.rival and self.entrant.rival.compiled:
+        if self.entrant.is_foreign_code:
             return  # tracing would miss all that its own code reserves
         if statistics.median(self.times) > time_limit / 4:  # tracing slows plain Python severalfold
             note = "too slow for the memory pass; --time-limit allows more"
@@ -115,9 +115,15 @@ class Runner:
 
     def _take(self, done: Preparation) -> None:
         self.made = done.made
-        self.row = replace(self.row, prepare_seconds=done.seconds, prepare_bytes=done.size)
-        if done.error is not None:
+        if done.error is None:
+            self._add_set_up(done)
+        else:
             self._fail(done.error, "in preparing, ")
+
+    def _add_set_up(self, done: Preparation) -> None:
+        seconds = (self.row.prepare_seconds or 0) + done.seconds
+        size = (self.row.prepare_bytes or 0) + done.size
+        self.row = replace(self.row, prepare_seconds=seconds, prepare_bytes=size)
 
     def _copy_maze(self) -> Maze:
         """A map keeps what is prepared, which would take that off the next run's clock."""
@@ -155,5 +161,6 @@ class Runner:
             cost_ratio=ratio,
             note=note,
             expanded=None if answer.expanded is None else int(answer.expanded),
+            expanded_unit=None if answer.expanded is None else answer.unit,
             compiled=answer.compiled,
         )

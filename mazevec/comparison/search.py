@@ -4,12 +4,15 @@ import math
 import numbers
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Self
 
+from mazevec.comparison.astar import AStar
 from mazevec.errors import MazeError
 from mazevec.model.map import Map
+from mazevec.model.pickling import may_gain_fields
 
 
+@may_gain_fields
 @dataclass(frozen=True, slots=True)
 class Search:
     """A function of your own for `compare`, with a preparation step or a promise.
@@ -20,6 +23,10 @@ class Search:
         prepare: Takes a `Map`. It runs once a map, and is measured apart from the queries.
         bound: The promise that a way costs at most this many times the least. 1 promises the
             optimum, and inf nothing. A dearer way is `wrong`.
+        compiled: Whether it runs as machine code, which tables and charts mark. If it does, its
+            peak memory is not measured.
+        unit: What its `Solution.expanded` counts, such as "cells". Without this, its work is shown
+            as of unknown unit.
 
     >>> from mazevec import compare, parse
     >>> detour = Search(lambda maze: "DRRU", bound=1.5)
@@ -31,6 +38,8 @@ class Search:
     _: KW_ONLY
     prepare: Callable[[Map], Any] | None = None
     bound: float = math.inf
+    compiled: bool | None = None
+    unit: str | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.function):
@@ -39,3 +48,25 @@ class Search:
             raise MazeError(f"prepare must be a function of a Map, not {self.prepare!r}")
         if not (isinstance(self.bound, numbers.Real) and float(self.bound) >= 1):
             raise MazeError(f"bound is a factor from 1 to inf, not {self.bound!r}")
+        if not isinstance(self.compiled, bool | None):
+            raise MazeError(f"compiled must be True, False or None, not {self.compiled!r}")
+        if not (self.unit is None or (isinstance(self.unit, str) and self.unit.strip())):
+            raise MazeError(f"unit must name what is counted, such as 'cells', not {self.unit!r}")
+
+    @classmethod
+    def astar(
+        cls,
+        heuristic: Callable[..., float],
+        *,
+        prepare: Callable[[Map], Any] | None = None,
+        bound: float = 1,
+    ) -> Self:
+        """Return plain Python A* under your heuristic, with the ties of the `astar` strategy.
+
+        It calls `heuristic(cell, goal)`, or with a `prepare`, `heuristic(cell, goal, prepared)`,
+        for a cost from 0, or inf for no way. Sums that are equal within rounding tie, and a cell
+        that a cheaper way reaches is opened again.
+        """
+        if not callable(heuristic):
+            raise MazeError(f"a heuristic is a function of a cell and the goal, not {heuristic!r}")
+        return cls(AStar(heuristic), prepare=prepare, bound=bound, compiled=False, unit="cells")

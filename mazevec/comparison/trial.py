@@ -12,7 +12,6 @@ from mazevec.comparison.samples import Sample
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze, grid_of
-from mazevec.planning.strategies import STRATEGIES
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +86,6 @@ def _add_truth(row: Row, grid: Grid, least: float, published: float | None) -> R
 def _opening_row(blank: Row, entrant: Entrant, grid: Grid, truth: Truth, method: Method) -> Row:
     bound = entrant.find_bound(grid.rules)
     row = replace(blank, strategy=entrant.name, bound=None if bound == math.inf else bound)
-    if entrant.strategy:
-        row = replace(row, expanded_unit=STRATEGIES[entrant.strategy].expanded_unit)
     if obstacle := entrant.find_obstacle(grid):
         return replace(row, status="skipped", note=obstacle)
     if entrant.strategy and _guess_seconds(entrant, grid, truth) > method.time_limit:

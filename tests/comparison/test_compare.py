@@ -18,7 +18,8 @@ def test_every_strategy_gets_a_full_row():
     for row in rows:
         assert (row.status, row.excess, row.steps, row.repeats) == ("ok", 0, row.optimum, 2)
         assert min(row.seconds, row.peak_bytes, row.expanded) > 0
-        assert row.expanded_unit == mv.STRATEGIES[row.strategy].expanded_unit
+        if row.strategy != "auto":
+            assert row.expanded_unit == mv.STRATEGIES[row.strategy].expanded_unit
     compiled = {row.strategy for row in rows if row.compiled}
     assert compiled == {"auto", "detour", "flat-queue", "bidirectional", "astar", "jps", "greedy"}
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import pickle
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -56,6 +57,9 @@ def test_a_function_keeps_its_name_where_that_is_free():
         (lambda: names({}), "no strategy"),
         (lambda: mv.Search("astar"), "needs a function"),
         (lambda: mv.Search(walk, prepare=True), "prepare must be"),
+        (lambda: mv.Search(walk, compiled="yes"), "compiled must be"),
+        (lambda: mv.Search(walk, unit=""), "unit must name"),
+        (lambda: mv.Search.astar("octile"), "a heuristic is a function"),
         (lambda: mv.Search(walk, bound=0.5), "from 1 to inf"),
         (lambda: mv.Search(walk, bound=float("nan")), "from 1 to inf"),
     ],
@@ -93,6 +97,46 @@ def test_preparation_runs_once_a_map_and_is_measured_apart():
     for row in rows:
         assert (row.status, row.prepare_bytes // 1000) == ("ok", 800)
         assert row.peak_bytes < 800_000
+
+
+@pytest.mark.parametrize("load", ["import slow_table", "importlib.import_module('slow_table')"])
+def test_imports_are_off_the_clock_of_a_preparation(load, tmp_path, monkeypatch):
+    now, clock = [0], time.perf_counter
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + now[0])
+    monkeypatch.setattr(time, "now", now, raising=False)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "slow_table.py").write_text("import time, slow_part\ntime.now[0] += 20_000")
+    (tmp_path / "slow_part.py").write_text("import time\ntime.now[0] += 40_000")
+
+    def prepare(ground):
+        now[0] += 1000
+        exec(load)
+        now[0] += 2000
+
+    (row,) = mv.compare([MAZE], mv.Search(lambda *_: "DRRU", prepare=prepare), repeats=1)
+    del sys.modules["slow_table"], sys.modules["slow_part"]
+    assert (row.prepare_seconds // 1000, now) == (3, [63_000])
+
+
+@pytest.mark.parametrize("compiled", [None, False, True])
+def test_a_search_says_how_it_runs_and_what_it_counts(compiled):
+    def count(maze):
+        return mv.Solution(4, path="DRRU", expanded=7)
+
+    lineup = [mv.Search(own, compiled=compiled, unit="tiles") for own in (count, walk)]
+    rows = mv.compare([MAZE], lineup, repeats=1)
+    assert [(row.compiled, row.expanded_unit) for row in rows] == [
+        (compiled, "tiles"),
+        (compiled, None),
+    ]
+    assert (rows[0].peak_bytes is None) == bool(compiled)
+
+
+def test_a_released_searchs_pickle_loads():
+    search = pickle.loads(
+        (Path(__file__).parents[1] / "stored/pickles/search-0.4.0.pickle").read_bytes()
+    )
+    assert search == mv.Search(len, prepare=id, bound=2)
 
 
 def test_a_failed_preparation_marks_its_rows_and_is_not_tried_again():
