@@ -1,5 +1,6 @@
 """`mazevec render`."""
 
+import functools
 import itertools
 
 import click
@@ -15,7 +16,11 @@ from mazevec.model.thin import searched
 @click.command()
 @click.argument("file")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .png or a .gif.")
-@click.option("--strategy", metavar="NAME", help="In a PNG, colour only the cells that it reached.")
+@click.option(
+    "--strategy",
+    metavar="NAME",
+    help="A name or module:name. A PNG shows its path, and only the cells that it reached.",
+)
 @click.option(
     "--index", type=click.IntRange(0), metavar="N", help="Which of a file's mazes, from 0."
 )
@@ -39,6 +44,13 @@ def render(
         raise click.UsageError(
             "a GIF shows the plain wavefront; --strategy and --budget need a .png"
         )
+    trace = functools.partial(pictures.trace_strategy, strategy=strategy, budget=budget)
+    if strategy and ":" in strategy:
+        from mazevec.comparison.tracing import trace_named
+
+        if budget is not None:
+            raise click.UsageError("--budget is for built-in strategies, not a search of your own")
+        trace = functools.partial(trace_named, spec=strategy)
     check_not_input(output, [file])
     mazes = read_mazes(file, options)
     maze = next(itertools.islice(mazes, index or 0, None), None)
@@ -50,4 +62,4 @@ def render(
         if animated:
             pictures.write_gif(searched(maze), out)
         else:
-            pictures.write_png(searched(maze), out, strategy, budget)
+            pictures.write_png(searched(maze), out, trace)

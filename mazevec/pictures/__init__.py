@@ -1,6 +1,7 @@
 """Pictures of a search: a heat map with the path, or the wave as it spreads."""
 
-from typing import IO
+from collections.abc import Callable
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +9,27 @@ from numpy.typing import NDArray
 from mazevec.api.fields import cost_field
 from mazevec.api.solving import search
 from mazevec.errors import MazeError
+from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze
+from mazevec.model.solution import Path
 from mazevec.pictures.canvas import CREST, GROUND, Canvas
 
 MAX_FRAMES = 60
 _PNG_PIXELS, _GIF_PIXELS = 2048, 900  # on the longer side, at most, within the frame
 _FRAME_MS, _LAST_FRAME_MS = 70, 2000
+
+
+class Trace(NamedTuple):
+    """What a picture shows of a search."""
+
+    path: Path | None
+    reached: Mask | None  # None colours every cell that has a way from the start
+
+
+def trace_strategy(maze: Maze, strategy: str | None, budget: int | None) -> Trace:
+    """Run a built-in strategy. With none, only the path is wanted."""
+    outcome = search(maze, strategy or "auto", path=True, budget=budget, watch=strategy is not None)
+    return Trace(outcome.path, outcome.reached)
 
 
 def _measure(maze: Maze) -> NDArray[np.float64]:
@@ -25,16 +41,15 @@ def _measure(maze: Maze) -> NDArray[np.float64]:
     return costs
 
 
-def write_png(maze: Maze, out: IO[bytes], strategy: str | None, budget: int | None) -> None:
-    """Draw the path over the distances from the start; for a strategy, only where it reached."""
+def write_png(maze: Maze, out: IO[bytes], trace: Callable[[Maze], Trace]) -> None:
+    """Draw the path over the distances from the start, as far as the search reached."""
     distances = _measure(maze)
-    outcome = search(maze, strategy or "auto", path=True, budget=budget, watch=strategy is not None)
-    farthest = distances.max()
-    if (reached := outcome.reached) is not None:
+    (path, reached), farthest = trace(maze), distances.max()
+    if reached is not None:
         distances[reached & (distances < 0)] = farthest  # reached from the goal, across no way
         distances[~reached] = -1
     canvas = Canvas(maze, distances, farthest, _PNG_PIXELS)
-    canvas.draw(canvas.heat, outcome.path).save(out, "PNG", optimize=True)
+    canvas.draw(canvas.heat, path).save(out, "PNG", optimize=True)
 
 
 def write_gif(maze: Maze, out: IO[bytes]) -> None:

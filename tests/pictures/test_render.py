@@ -42,6 +42,66 @@ def test_a_strategy_colours_only_what_it_reached(cli):
     assert blank["astar"] > 0.8
 
 
+MINE = """
+import mazevec as mv
+
+def manhattan(cell, goal, weight):
+    return weight * (abs(cell[0] - goal[0]) + abs(cell[1] - goal[1]))
+
+guided = mv.Search.astar(manhattan, prepare=lambda ground: 1)
+one, two = {"a": guided}, {"a": guided, "b": "astar"}
+def round_about(maze): return "DDRRRUU"
+bounded = mv.Search(round_about, bound=1)
+def astray(maze): return "UU"
+def counts(maze): return mv.Solution(3)
+def crashes(maze): return 1 / 0
+"""
+
+
+@pytest.fixture
+def render_mine(cli):
+    Path("mine.py").write_text(MINE)
+    Path("m.txt").write_text("S..G\n....\n....")
+
+    def run(name, *flags):
+        return cli("render", "m.txt", "-o", "m.png", "--strategy", f"mine.py:{name}", *flags)
+
+    return run
+
+
+@pytest.mark.parametrize("name", ["guided", "one"])
+def test_a_heuristic_is_drawn_as_astar_is(cli, render_mine, name):
+    cli("generate", "caves", 40, "-o", "m.txt")
+    cli("render", "m.txt", "-o", "astar.png", "--strategy", "astar")
+    assert render_mine(name).exit_code == 0
+    cells = cell_centres("m.png", (40, 40))
+    assert (cells == GROUND).any()
+    assert np.array_equal(cells, cell_centres("astar.png", (40, 40)))
+
+
+@pytest.mark.parametrize(("name", "noted"), [("round_about", False), ("bounded", True)])
+def test_a_users_own_path_is_drawn(render_mine, name, noted):
+    assert ("the fewest is 3" in render_mine(name).stderr) == noted
+    drawn = cell_centres("m.png", (3, 4)) == PATH
+    assert drawn.tolist() == [[1, 0, 0, 1], [1, 0, 0, 1], [1, 1, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["astray"], "step 1 leaves the grid"),
+        (["counts"], "no path"),
+        (["crashes"], "mine.py:crashes failed: ZeroDivisionError"),
+        (["two"], "has 2: a, b"),
+        (["gone"], "cannot load"),
+        (["guided", "--budget", 5], "--budget is for built-in"),
+    ],
+)
+def test_a_users_search_that_cannot_be_drawn(render_mine, arguments, message):
+    result = render_mine(*arguments)
+    assert (result.exit_code, message in result.stderr, Path("m.png").exists()) == (2, True, False)
+
+
 def test_the_path_stays_visible_on_a_huge_maze(cli):
     cli("generate", "rooms", 4096, "-o", "m.npz")
     cli("render", "m.npz", "-o", "m.png")
