@@ -3,6 +3,7 @@
 import click
 
 from mazevec.cli.options import Command
+from mazevec.cli.terminal import note
 from mazevec.comparison.defaults import CHARTS
 from mazevec.files import check_not_input
 
@@ -56,7 +57,7 @@ def split_commas(values: tuple[str, ...]) -> list[str]:
 
 
 @click.command()
-@click.argument("results")
+@click.argument("results", nargs=-1, required=True)
 @click.option(
     "--format",
     "markup",
@@ -67,27 +68,39 @@ def split_commas(values: tuple[str, ...]) -> list[str]:
 @click.option(
     "--strategy", "names", multiple=True, metavar="A,B", help="Show only these, in this order."
 )
+@click.option("--wide", is_flag=True, help="A line for each map or group, a column a strategy.")
+@click.option(
+    "--ratio",
+    type=click.Choice(["time", "expanded"]),
+    default="time",
+    help="Show the speed-up over the baseline (time), or work over the baseline's.",
+)
 @viewing_options
 def report(
-    results: str,
+    results: tuple[str, ...],
     markup: str,
     names: tuple[str, ...],
+    wide: bool,
+    ratio: str,
     stat: str,
     by: str | None,
     baseline: str | None,
     plot: str | None,
     charts: tuple[str, ...],
 ) -> None:
-    """Make the table and the chart again from the rows that `compare -o` stored."""
+    """Make the table and the chart again from the files that `compare -o` stored."""
     from mazevec.cli.summary import present
+    from mazevec.comparison.merging import merge_runs
     from mazevec.comparison.reporting.groups import by_strategy
+    from mazevec.comparison.reporting.markup import on_one_line
     from mazevec.comparison.reporting.summary import View, check_among
-    from mazevec.comparison.stored import read_rows
 
     charts = check_plot(plot, charts)
     if plot:
-        check_not_input(plot, [results])
-    rows, options = read_rows(results)
+        check_not_input(plot, results)
+    rows, options, caveats, notes = merge_runs(results)
+    for remark in notes:
+        note(on_one_line(remark))
     strategies = by_strategy(rows)
     # A stored name may have a comma of its own.
     wanted = [
@@ -100,4 +113,4 @@ def report(
     if wanted:
         shown = wanted if baseline in (None, *wanted) else [baseline, *wanted]
         rows = [row for name in dict.fromkeys(shown) for row in strategies[name or ""]]
-    present(rows, View(stat, by, baseline), options, plot, charts, markup)
+    present(rows, View(stat, by, baseline, ratio, wide, caveats), options, plot, charts, markup)

@@ -13,6 +13,8 @@ from mazevec.comparison.reporting.groups import maze_of
 from mazevec.comparison.reporting.markup import MARKUPS, on_one_line
 from mazevec.comparison.reporting.summary import View, choose_baseline
 from mazevec.comparison.reporting.table import make_table
+from mazevec.comparison.reporting.units import find_unit
+from mazevec.comparison.reporting.wide import make_wide_table
 from mazevec.comparison.row import Row
 from mazevec.files import replacing
 
@@ -33,14 +35,15 @@ def present(
                 draw_chart(rows, view, charts, out, plot[-3:].lower())
     finally:
         if rows:
-            table = MARKUPS[markup](make_table(rows, view, options))
+            make = make_wide_table if view.wide else make_table
+            table = MARKUPS[markup](make(rows, view, options))
             click.echo(_spell_for(sys.stdout.encoding or "utf-8", table), nl=False)
         _remark(rows, view)
 
 
 def _spell_for(encoding: str, text: str) -> str:
     """Use plain signs for those that a code page lacks."""
-    for sign, letter in (("µ", "u"), ("×", "x"), ("†", "+")):
+    for sign, letter in (("µ", "u"), ("×", "x"), ("†", "+"), ("‡", "!")):
         text = text if sign.encode(encoding, "ignore") else text.replace(sign, letter)
     return text
 
@@ -63,5 +66,7 @@ def _remark(rows: list[Row], view: View) -> None:
             f"{on_one_line(first.source)} at index {first.index}: it is {first.published}, "
             f"but the least cost is {first.least_cost}"
         )
+    if view.ratio == "expanded" and not find_unit(r for r in rows if r.strategy == view.baseline):
+        note(on_one_line(f"{view.baseline} counts no work for --ratio; choose another --baseline"))
     if view.by == "bucket" and all(row.bucket is None for row in rows):
         note("--by bucket changed nothing: only the rows of scenarios have buckets")

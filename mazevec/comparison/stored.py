@@ -6,19 +6,23 @@ import io
 import json
 import math
 import os
+import re
 import reprlib
 import typing
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mazevec.comparison.row import Row, Status
 from mazevec.errors import MazeError
+from mazevec.planning.strategies import STRATEGIES
 from mazevec.results.meta import SUFFIX, read_meta
 from mazevec.results.table import is_jsonl
 
 FORMAT = 2  # of the rows that this release writes
+_TRUE_UNITS = (0, 5)  # the first release to store the unit that `auto` really counted
 
 _KINDS = {name: (*typing.get_args(hint), hint)[0] for name, hint in Row.__annotations__.items()}
 _NEEDED = ("group", "source", "index", "strategy", "status")
@@ -34,14 +38,22 @@ _SIGNED = (
 )
 
 
-def read_rows(name: str) -> tuple[list[Row], dict[str, Any]]:
-    """Return the rows, and the options of their run as far as those are known."""
+class Run(NamedTuple):
+    """The rows of a file, with the options and the machine as far as those are known."""
+
+    rows: list[Row]
+    options: dict[str, Any]
+    machine: dict[str, Any]  # with "python version" and the like among its keys
+
+
+def read_rows(name: str) -> Run:
+    """Read a results file and its description."""
     jsonl = is_jsonl(name)
     try:
         text = Path(name).read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise MazeError(f"{name} is not UTF-8, as results are written; save it as that") from None
-    options, rows, line = _read_options(name), [], 0
+    (options, machine), rows, line = _read_description(name), [], 0
 
     def count_lines() -> Iterator[str]:
         nonlocal line
@@ -58,18 +70,30 @@ def read_rows(name: str) -> tuple[list[Row], dict[str, Any]]:
         warnings.warn(f"{name}: its last line is unfinished, and was passed over", stacklevel=2)
     if not rows:
         raise MazeError(f"{name} has no rows")
-    return rows, options
+    release = tuple(map(int, re.findall(r"\d{1,9}", str(machine.get("mazevec version")))))
+    return Run(rows if release >= _TRUE_UNITS else [*map(_doubt_unit, rows)], options, machine)
 
 
-def _read_options(name: str) -> dict[str, Any]:
+def _doubt_unit(row: Row) -> Row:
+    """Earlier releases said "cells" whatever `auto` counted, and a mapping may have renamed it."""
+    may_be_auto = row.strategy == "auto" or row.strategy not in STRATEGIES
+    return replace(row, expanded_unit=None) if may_be_auto and row.expanded_unit == "cells" else row
+
+
+def _read_description(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
     if not os.path.exists(name + SUFFIX):
         warnings.warn(f"{name + SUFFIX} is missing, so how the run timed is unknown", stacklevel=2)
-        return {}
+        return {}, {}
     meta = read_meta(name)
     if meta.get("command") != "compare":
         raise MazeError(f"{name} holds the results of `{meta.get('command')}`, not of `compare`")
-    options = meta.get("options")
-    return options if isinstance(options, dict) else {}
+    machine = _as_dict(meta.get("machine"))
+    versions = _as_dict(machine.pop("versions", None))
+    return _as_dict(meta.get("options")), machine | {f"{k} version": v for k, v in versions.items()}
+
+
+def _as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def _read_jsonl(lines: Iterator[str]) -> Iterator[dict[str, Any]]:

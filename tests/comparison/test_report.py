@@ -1,8 +1,6 @@
 """`mazevec report`: tables and charts from stored rows."""
 
 import csv
-import dataclasses
-import html
 import json
 import pickle
 import re
@@ -11,15 +9,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from markdown_it import MarkdownIt
 
 from mazevec.comparison.row import Row
 from mazevec.comparison.stored import read_rows
 from mazevec.results.meta import write_meta
-from mazevec.results.table import Table
+from tests.comparison.rows import COLUMNS, STORED, cells, describe, write
 
-STORED = Path(__file__).parents[1] / "stored"
-COLUMNS = [field.name for field in dataclasses.fields(Row)]
 ODD_NAMES = [r"[a]_b & 50% #1 $x$ {\bad}", "*b* `c` |d| <i>e</i> ~^", '=[x](y) -- "ε"', "[red]z"]
 
 
@@ -29,24 +24,14 @@ def store(times, name="r.csv", **columns):
         Row(
             **{"group": "a.scen", "source": "a.scen", "index": at, "status": "ok"}
             | {"strategy": strategy, "seconds": seconds, "expanded": round(seconds * 1000)}
+            | {"expanded_unit": "cells"}
             | {column: values[at] for column, values in columns.items()}
         )
         for strategy, own in times.items()
         for at, seconds in enumerate(own)
     ]
-    table = Table(COLUMNS, name.endswith(".jsonl"))
-    Path(name).write_bytes(table.header() + table.encode(map(dataclasses.astuple, rows)))
-    write_meta(name, {"format": 2, "command": "compare", "options": {"path": True}})
+    write(rows, name)
     return rows
-
-
-def cells(cli, *arguments):
-    """Return the table's lines as a Markdown reader shows them."""
-    result = cli("report", "r.csv", "--format", "markdown", *arguments)
-    assert result.exit_code == 0, result.stderr
-    page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(result.stdout)
-    lines = (re.findall(r"<t[hd]\b.*?>(.*)</t[hd]>", line) for line in page.split("<tr>")[1:])
-    return [[html.unescape(cell) for cell in line] for line in lines]
 
 
 def test_the_statistic_is_chosen_and_named(cli):
@@ -123,6 +108,7 @@ def test_latex_compiles(cli):
     short, long = (
         cli("report", "r.csv", "--format", "latex", "--by", by).stdout for by in ("map", "bucket")
     )
+    short += cli("report", "r.csv", "--format", "latex", "--wide", "--ratio", "expanded").stdout
     assert ("begin{table*}" in short, "begin{longtable}" in long) == (True, True)
     head = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
     Path("p.tex").write_text("\n".join([head, short, long, r"\end{document}"]), "utf-8")
@@ -156,6 +142,7 @@ def test_a_chart_has_few_lines_and_every_spread(cli):
 @pytest.mark.parametrize("name", ["r.csv", "r.jsonl"])
 def test_the_report_repeats_what_compare_said(cli, name):
     said = cli("compare", "--generate", "dfs:9", "--seeds", 3, "--repeats", 2, "-o", name).stdout
+    describe(name, mazevec="0.5.0")
     assert cli("report", name).stdout == said
     assert json.loads(Path(f"{name}.meta.json").read_text())["format"] == 2
     rows = store({name: [1.5] for name in ODD_NAMES}, name, compiled=[False], cost=[-1.0])

@@ -1,21 +1,19 @@
 """The chart of a comparison: time and work by size or bucket, and the spread of speed-ups."""
 
 import importlib.util
-import itertools
-import math
 import os
+import textwrap
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import IO, Any
 
-import numpy as np
-
-from mazevec.comparison.reporting.groups import by_strategy, entitle, maze_of, name_mazes, split
+from mazevec.comparison.reporting.captions import IN_CELLS, UNLIKE_NOTE, describe_baseline
+from mazevec.comparison.reporting.groups import by_strategy, entitle, split
 from mazevec.comparison.reporting.markup import on_one_line
-from mazevec.comparison.reporting.panels import Style, draw_lines, draw_spreads
-from mazevec.comparison.reporting.summary import View, average, pair_times
-from mazevec.comparison.reporting.table import as_time, rounded
+from mazevec.comparison.reporting.painter import COMPILED, Painter, has_range
+from mazevec.comparison.reporting.panels import Style, thin_labels
+from mazevec.comparison.reporting.summary import View, average, pair_up
+from mazevec.comparison.reporting.units import CELLS, find_unit
 from mazevec.comparison.row import Row
 from mazevec.errors import MazeError
 from mazevec.loading import loading
@@ -24,8 +22,9 @@ from mazevec.planning.strategies import STRATEGIES
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers differ as well.
 _COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 _MARKERS = "os^Dv<"
-_MOST_LINES, _MOST_POINTS, _MOST_GROUPS = len(_COLOURS), 12, 12
-_WIDTH, _HEIGHT = 3.5, 2.5  # inches of a panel: a column of a two-column page
+_MOST_LINES, _MOST_GROUPS, _MOST_WIDE_GROUPS = len(_COLOURS), 12, 40
+_WIDTH = 3.5  # inches of a panel: a column of a two-column page
+_NOTE_LETTERS, _NOTE_HEIGHT = 64, 0.13  # of a footnote's line, a panel wide; and its inches
 _SETTINGS: Any = {
     "font.size": 8,
     "text.usetex": False,
@@ -33,10 +32,6 @@ _SETTINGS: Any = {
     "pdf.fonttype": 42,  # publishers turn down the default, Type 3
     "axes.spines.top": False,
     "axes.spines.right": False,
-}
-_MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
-    "time": ("seconds", as_time),
-    "work": ("expanded", lambda value: f"{value:,.0f}"),
 }
 
 
@@ -56,30 +51,32 @@ def check_chart(name: str) -> None:
 def draw_chart(
     rows: list[Row], view: View, kinds: Sequence[str], out: IO[bytes], format: str
 ) -> None:
-    """Draw the kinds of panel, from "time", "work" and "speed-up", for each family or scenario."""
+    """Draw the kinds of panel, from "time", "work" and "speed-up", for each family or scenario.
+
+    In a wide view there is one of each kind, in which the groups are rows.
+    """
     with loading:
         import matplotlib
         from matplotlib.figure import Figure
 
     if not (timed := [row for row in rows if row.seconds]):
         raise MazeError("nothing was timed, so there is no chart to draw")
-    groups = split(timed, "family" if view.by == "family" else "chart")
-    if len(groups) > _MOST_GROUPS:
-        raise MazeError(
-            f"a chart shows {_MOST_GROUPS} families or scenarios, not {len(groups)}; "
-            "--by family pools the scenarios of a folder"
-        )
+    groups = _choose_groups(timed, view)
     strategies = by_strategy(timed)
+    baseline = strategies.get(view.baseline or "", [])
+    others = (own for own in strategies.values() if own is not baseline)
     shown = {
         "time": True,
         "work": any(row.expanded for row in timed),
-        "speed-up": view.baseline in strategies and len(strategies) > 1,
+        "speed-up": any(pair_up(own, baseline, view.ratio).size for own in others),
     }
     if not (kinds := [kind for kind in kinds if shown[kind]]):
         raise MazeError("the rows have nothing for that chart: no work counted, or no speed-up")
     lined = _choose_lines(strategies, view.baseline)
-    styles = _choose_styles(strategies, lined)
-    has_lines = kinds != ["speed-up"] and any(_has_range(group) for group in groups.values())
+    compiled = {row.strategy for row in timed if row.compiled}
+    marked = compiled if len(compiled) < len(strategies) else set()
+    painter = Painter(view, _choose_styles(strategies, lined), lined, marked)
+    has_lines = kinds != ["speed-up"] and (view.wide or any(map(has_range, groups.values())))
     if has_lines and len(lined) < len(strategies):
         warnings.warn(
             f"the chart has lines for {len(lined)} of {len(strategies)} strategies; "
@@ -87,23 +84,45 @@ def draw_chart(
             stacklevel=1,
         )
     # A band is a row of panels. A lone group's three take two, which are as wide as a page.
-    bands = [(entitle(name, group), group, kinds) for name, group in groups.items()]
+    bands = [(name and entitle(name, group), group, kinds) for name, group in groups.items()]
     if (len(groups), len(kinds)) == (1, 3):
         bands = [(bands[0][0], timed, kinds[:2]), ("", timed, kinds[2:])]
-    height = max(_HEIGHT, 0.2 * len(strategies) + 0.7)
+    heights = [max(painter.measure_height(group, kind) for kind in own) for _, group, own in bands]
+    columns = len(bands[0][2])
     with matplotlib.rc_context(_SETTINGS):
-        size = _WIDTH * len(bands[0][2]), height * len(bands)
-        figure: Any = Figure(figsize=size, layout="constrained")
-        places = figure.subfigures(len(bands), squeeze=False).flat
+        figure: Any = Figure(layout="constrained")
+        places = figure.subfigures(len(bands), squeeze=False, height_ratios=heights).flat
         for place, (title, group, own) in zip(places, bands, strict=True):
             if title:
                 place.suptitle(on_one_line(title), fontweight="bold", fontsize=9)
             for panel, kind in zip(place.subplots(1, len(own), squeeze=False)[0], own, strict=True):
-                if kind == "speed-up":
-                    _draw_speed_ups(panel, group, styles, view.baseline or "")
-                else:
-                    _draw_measure(panel, group, styles, lined, kind, view.stat)
+                painter.draw(panel, group, kind)
+        lines = textwrap.wrap(_write_footnote(timed, painter, kinds), _NOTE_LETTERS * columns)
+        if lines:
+            figure.supxlabel("\n".join(lines), x=0.01, horizontalalignment="left", fontsize=7)
+        figure.set_size_inches(_WIDTH * columns, sum(heights) + _NOTE_HEIGHT * len(lines))
+        figure.draw_without_rendering()
+        for panel in figure.axes:
+            thin_labels(panel)
         figure.savefig(out, format=format, dpi=200)
+
+
+def _choose_groups(rows: list[Row], view: View) -> dict[str, list[Row]]:
+    """Return the rows of each band of panels, by its title."""
+    if view.wide:
+        if (count := len(split(rows, view.by))) > _MOST_WIDE_GROUPS:
+            raise MazeError(
+                f"a wide chart shows {_MOST_WIDE_GROUPS} groups, not {count}; "
+                "--by family pools the scenarios of a folder"
+            )
+        return {"": rows}
+    groups = split(rows, "family" if view.by == "family" else "chart")
+    if len(groups) > _MOST_GROUPS:
+        raise MazeError(
+            f"a chart shows {_MOST_GROUPS} families or scenarios, not {len(groups)}; "
+            "--by family pools the scenarios of a folder, and `report --wide` gives each a row"
+        )
+    return groups
 
 
 def _choose_lines(strategies: dict[str, list[Row]], baseline: str | None) -> list[str]:
@@ -124,76 +143,14 @@ def _choose_styles(strategies: dict[str, list[Row]], lined: list[str]) -> dict[s
     return {name: Style(name, *looks.get(name, ("#777777", "o"))) for name in strategies}
 
 
-def _place(rows: list[Row]) -> tuple[str, dict[tuple[str, int], float]]:
-    """Return the name of the x axis, and each maze's place on it. Near buckets are pooled."""
-    if all(row.bucket is not None for row in rows):
-        buckets = np.unique([row.bucket or 0 for row in rows])
-        pools = np.array_split(buckets, min(len(buckets), _MOST_POINTS))
-        middle = {bucket: float(pool.mean()) for pool in pools for bucket in pool}
-        return "bucket", {maze_of(row): middle[row.bucket] for row in rows}
-    shapes = {maze_of(r): [n for n in (r.floors, r.rows or 1, r.cols or 1) if n] for r in rows}
-    sides = {maze: round(math.prod(shape) ** (1 / len(shape))) for maze, shape in shapes.items()}
-    return "cells a side", sides
-
-
-def _has_range(rows: list[Row]) -> bool:
-    """Say whether there is something to draw a line along."""
-    return len({*_place(rows)[1].values()}) > 1
-
-
-def _one_by_one(rows: list[Row]) -> str:
-    return "{0} by {0}".format(name_mazes(rows)[0])
-
-
-def _draw_measure(
-    panel: Any, rows: list[Row], styles: dict[str, Style], lined: list[str], kind: str, stat: str
-) -> None:
-    (measure, spell), (axis, places) = _MEASURES[kind], _place(rows)
-    label = "time" if kind == "time" else "expanded"
-    values: dict[Style, dict[float, list[float]]] = defaultdict(lambda: defaultdict(list))
-    names = {}
-    for row in rows:
-        if value := getattr(row, measure):
-            style = styles[row.strategy]
-            if kind == "work" and row.expanded_unit not in (None, "cells"):
-                style = style._replace(label=f"{style.label} ({row.expanded_unit})")
-            values[style][places[maze_of(row)]].append(value)
-            names[style] = row.strategy
-    if values and not _has_range(rows):
-        spreads = {style: [*itertools.chain(*at.values())] for style, at in values.items()}
-        draw_spreads(panel, spreads, spell)
-        panel.set_xlabel(f"{label}, {_one_by_one(rows)}")
-        return
-    lines = {
-        style: [(x, average(at[x], stat) or 0) for x in sorted(at)]
-        for style, at in values.items()
-        if names[style] in lined
-    }
-    if not lines:
-        panel.set_visible(False)
-        return
-    if axis != "bucket":
-        panel.set_xscale("log")
-        ticks = sorted({*places.values()})
-        ticks = ticks[:: math.ceil(len(ticks) / 6)]
-        panel.set_xticks(ticks, map(str, ticks))
-        panel.set_xticks([], minor=True)
-    draw_lines(panel, lines, spell)
-    panel.set(xlabel=axis, ylabel=f"{stat} {label}")
-
-
-def _draw_speed_ups(panel: Any, rows: list[Row], styles: dict[str, Style], baseline: str) -> None:
-    strategies = by_strategy(rows)
-    before = strategies.pop(baseline, [])
-    ratios = {styles[n]: np.divide(*pair_times(own, before)) for n, own in strategies.items()}
-    ranked = sorted((s for s in ratios if len(ratios[s])), key=lambda s: -np.median(ratios[s]))
-    if not ranked:
-        panel.set_visible(False)
-        return
-
-    def spell(ratio: float) -> str:
-        return f"{rounded(ratio)}×"
-
-    panel.axvline(1, color="black", linewidth=0.7, linestyle="--")
-    draw_spreads(panel, {style: ratios[style] for style in ranked}, spell)
-    panel.set_xlabel(on_one_line(f"speed-up over {baseline}, {_one_by_one(rows)}"))
+def _write_footnote(rows: list[Row], painter: Painter, kinds: Sequence[str]) -> str:
+    """Say what a reader would otherwise take amiss in these panels."""
+    view, sentences = painter.view, []
+    measures = {view.ratio if kind == "speed-up" else kind for kind in kinds}
+    if "time" in measures and painter.compiled:
+        sentences += [f"{COMPILED} ran compiled.", *describe_baseline(rows, view)]
+    if measures - {"time"} and find_unit(rows) != CELLS:
+        sentences.append(IN_CELLS)
+    if painter.has_unlike_ratios:
+        sentences.append(UNLIKE_NOTE)
+    return on_one_line(" ".join([*sentences, *view.caveats]))

@@ -1,6 +1,7 @@
 """Sorting rows into the groups that a table or a chart shows, and naming those."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
@@ -11,13 +12,13 @@ def _is_query(row: Row) -> bool:
     return row.bucket is not None or row.map is not None
 
 
-def _is_generated(row: Row) -> bool:
+def is_generated(row: Row) -> bool:
     return row.group != row.source
 
 
 def _family(row: Row) -> str:
     """Sets of benchmark files come as a folder for each family."""
-    if _is_generated(row):
+    if is_generated(row):
         return row.group.partition(":")[0]
     return os.path.dirname(row.map or row.source) or "files"
 
@@ -26,7 +27,7 @@ def _chart(row: Row) -> str:
     """A family's sizes share a chart. So do all files but scenarios, which have one each."""
     if _is_query(row):
         return row.group
-    return _family(row) if _is_generated(row) else "files"
+    return _family(row) if is_generated(row) else "files"
 
 
 _KEYS: dict[str | None, Callable[[Row], str]] = {
@@ -50,6 +51,13 @@ def split(rows: Iterable[Row], by: str | None) -> dict[str, list[Row]]:
     }
 
 
+def split_briefly(rows: Iterable[Row], by: str | None) -> dict[str, list[Row]]:
+    """Do `split`, and name maps as papers do, with no extension, unless two would then be one."""
+    groups = split(rows, by)
+    brief = {re.sub(r"(?<=.)(\.(3d)?(map|scen))+$", "", name): own for name, own in groups.items()}
+    return brief if len(brief) == len(groups) else groups
+
+
 def by_strategy(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """Return each strategy's rows, in the order of their first."""
     strategies = defaultdict(list)
@@ -63,9 +71,13 @@ def name_mazes(rows: list[Row]) -> tuple[str, str]:
     return ("query", "queries") if all(map(_is_query, rows)) else ("maze", "mazes")
 
 
+def count_mazes(rows: list[Row]) -> int:
+    return len({*map(maze_of, rows)})
+
+
 def entitle(name: str, rows: list[Row]) -> str:
     """Return a group's name with the number of its mazes."""
-    count = len({*map(maze_of, rows)})
+    count = count_mazes(rows)
     return f"{name}: {count:,} {name_mazes(rows)[count != 1]}"
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from mazevec.comparison.reporting.table import WORDS, Section, Table
+from mazevec.comparison.reporting.table import Compiled, Section, Table
 from mazevec.results.table import printable
 
 _ENDLESS = 100_000  # columns
@@ -20,12 +20,14 @@ _GREEK = (
     "µmu νnu ξxi πpi ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta "
     "ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega"
 )
-_MATHS = f"{_GREEK} ×times ≤leq ≥geq ∞infty √surd †dagger"
+_MATHS = f"{_GREEK} ×times ≤leq ≥geq ∞infty √surd"
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "#$%&_{}"},
         **{sign: f"\\texttt{{\\char{ord(sign)}}}" for sign in '"`'},
         **{entry[0]: f"$\\{entry[1:]}$" for entry in _MATHS.split()},
+        "†": r"$^\dagger$",
+        "‡": r"$^\ddagger$",
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
         "~": r"\textasciitilde{}",
@@ -41,33 +43,35 @@ def on_one_line(text: str) -> str:
     return re.sub(r"[\0-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], printable(text))
 
 
-def _marked(section: Section, mark: str) -> list[list[str]]:
-    pairs = zip(section.lines, section.compiled, strict=True)
-    return [[name + mark * compiled, *rest] for (name, *rest), compiled in pairs]
+def _mark(table: Table, sign: str) -> Table:
+    """Put a sign after the name of each strategy that ran compiled, and explain it."""
 
+    def mark(line: list[str]) -> list[str]:
+        return [cell + sign * isinstance(cell, Compiled) for cell in line]
 
-def _caption(table: Table, mark: str) -> list[str]:
-    compiled = any(any(section.compiled) for section in table.sections)
-    return table.caption + [f"{mark} ran compiled."] * compiled
+    sections = [Section(title, [*map(mark, lines)]) for title, lines in table.sections]
+    marked = table._replace(header=mark(table.header), sections=sections)
+    return marked._replace(caption=table.caption + [f"{sign} ran compiled."] * (marked != table))
 
 
 def as_text(table: Table) -> str:
     """Return a table for each section. Columns that a terminal has no room for go below."""
-    console = Console()
+    table, console = _mark(table, "*"), Console()
     room = console.width if console.is_terminal else _ENDLESS
     console.width = _ENDLESS  # so that nothing is ever cut
     with console.capture() as drawn:  # Rich would take a closed pipe for a failure
         for section in table.sections:
-            lines = [[*map(on_one_line, line)] for line in (table.header, *_marked(section, "*"))]
+            lines = [[*map(on_one_line, line)] for line in (table.header, *section.lines)]
             console.print(Text(on_one_line(section.title), "italic"))
             for columns in _fit_columns(lines, room):
                 out = RichTable(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
                 for at in columns:
-                    out.add_column(Text(lines[0][at]), justify="left" if at < WORDS else "right")
+                    is_word = at < table.words
+                    out.add_column(Text(lines[0][at]), justify="left" if is_word else "right")
                 for line in lines[1:]:
                     out.add_row(*(Text(line[at]) for at in columns))
                 console.print(out)
-    lines_out = [*drawn.get().splitlines(), *map(on_one_line, _caption(table, "*"))]
+    lines_out = [*drawn.get().splitlines(), *map(on_one_line, table.caption)]
     return "".join(f"{line.rstrip()}\n" for line in lines_out)
 
 
@@ -93,13 +97,14 @@ def as_markdown(table: Table) -> str:
     def join(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    figures = len(table.header) - WORDS
-    lines = [join(map(_escape_markdown, table.header)), join(["---"] * WORDS + ["--:"] * figures)]
+    table = _mark(table, "†")
+    rules = ["---"] * table.words + ["--:"] * (len(table.header) - table.words)
+    lines = [join(map(_escape_markdown, table.header)), join(rules)]
     for section in table.sections:
         title = f"**{_escape_markdown(section.title.strip())}**"
         lines.append(join([title, *[""] * (len(table.header) - 1)]))
-        lines += [join(map(_escape_markdown, line)) for line in _marked(section, "†")]
-    return "\n".join([*lines, "", _escape_markdown(" ".join(_caption(table, "†"))), ""])
+        lines += [join(map(_escape_markdown, line)) for line in section.lines]
+    return "\n".join([*lines, "", _escape_markdown(" ".join(table.caption)), ""])
 
 
 def _escape_latex(text: str) -> str:
@@ -113,13 +118,14 @@ def as_latex(table: Table) -> str:
     def join(cells: Iterable[str]) -> str:
         return " & ".join(map(_escape_latex, cells)) + r" \\"
 
+    table = _mark(table, "†")
     count, head, body = len(table.header), [r"\toprule", join(table.header)], []
-    columns = f"{{@{{}}{'l' * WORDS}{'r' * (count - WORDS)}@{{}}}}"
+    columns = f"{{@{{}}{'l' * table.words}{'r' * (count - table.words)}@{{}}}}"
     for section in table.sections:
         title = rf"\multicolumn{{{count}}}{{@{{}}l}}{{\emph{{{_escape_latex(section.title)}}}}} \\"
-        body += [r"\midrule", title, *map(join, _marked(section, "†"))]
+        body += [r"\midrule", title, *map(join, section.lines)]
     body.append(r"\bottomrule")
-    caption = rf"\caption{{{_escape_latex(' '.join(_caption(table, '†')))}}}"
+    caption = rf"\caption{{{_escape_latex(' '.join(table.caption))}}}"
     if len(body) > _PAGE:
         lines = [
             r"% needs \usepackage{booktabs,longtable}",

@@ -1,5 +1,6 @@
-"""The two kinds of panel in a chart: lines with their names at their ends, and spreads of dots."""
+"""The kinds of panel in a chart: named lines, spreads of dots, and a row of marks a group."""
 
+import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -13,6 +14,7 @@ Point: TypeAlias = tuple[float, float]
 Spelling: TypeAlias = Callable[[float], str]
 
 _NAME_GAP = 0.075  # between the names of lines, as a share of the panel's height
+_SHORT_NAME = 18  # letters; a legend of such names has room for two columns
 _MOST_DOTS = 2000  # of one strategy; more would only hide each other
 
 
@@ -77,10 +79,60 @@ def draw_spreads(panel: Any, spreads: Mapping[Style, Sequence[float]], spell: Sp
         beside = {"xycoords": ("axes fraction", "data"), "verticalalignment": "center"}
         panel.annotate(spell(float(np.median(values))), (1.02, place), **beside)
     panel.annotate("median", (1.02, 1), xycoords="axes fraction", color="0.35", style="italic")
+    _name_rows(panel, [style.label for style in spreads], spell)
+    panel.set_ylim(len(spreads) - 0.4, -0.6)
+
+
+def draw_marks(
+    panel: Any, groups: Sequence[str], marks: Mapping[Style, Mapping[str, float]], spell: Spelling
+) -> None:
+    """Give each group a row, with a mark for each strategy. Each has its own height in the row."""
+    for number, (style, values) in enumerate(marks.items()):
+        shift = 0.7 * ((number + 0.5) / len(marks) - 0.5)
+        places = [groups.index(group) + shift for group in values]
+        looks = {"color": style.colour, "marker": style.marker, "markersize": 4, "linestyle": ""}
+        panel.plot([*values.values()], places, **looks)
+    for place in range(0, len(groups), 2):
+        panel.axhspan(place - 0.5, place + 0.5, color="0.95", linewidth=0, zorder=0)
+    _name_rows(panel, groups, spell)
+    panel.set_ylim(len(groups) - 0.5, -0.5)
+    labels = [on_one_line(style.label) for style in marks]
+    panel.legend(
+        panel.lines,
+        labels,
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=2 if max(map(len, labels)) <= _SHORT_NAME else 1,
+        frameon=False,
+        borderaxespad=0,
+        handletextpad=0,
+        columnspacing=0.5,
+        labelspacing=0.25,
+    )
+
+
+def thin_labels(panel: Any) -> None:
+    """Drop every other label along the bottom of a panel that is laid out, until none touch."""
+    low, high = panel.get_xlim()
+    shown = [label for label in panel.get_xticklabels() if low <= label.get_position()[0] <= high]
+
+    def touch(labels: list[Any]) -> bool:
+        boxes = (label.get_window_extent().padded(1) for label in labels)
+        return any(left.overlaps(right) for left, right in itertools.pairwise(boxes))
+
+    kept = shown
+    while touch(kept):
+        kept = kept[::2]
+    if kept is not shown:
+        texts = [label.get_text() * (label in kept) for label in shown]
+        panel.set_xticks([label.get_position()[0] for label in shown], texts)
+
+
+def _name_rows(panel: Any, names: Sequence[str], spell: Spelling) -> None:
+    """Set up a panel whose rows have names, and whose values run along a logarithmic scale."""
     panel.set_xscale("log")
     panel.set_xlim(_mark_log_axis(panel.xaxis, panel.get_xlim(), spell))
-    panel.set_yticks(range(len(spreads)), [on_one_line(style.label) for style in spreads])
-    panel.set_ylim(len(spreads) - 0.4, -0.6)
+    panel.set_yticks(range(len(names)), [*map(on_one_line, names)])
     panel.tick_params(axis="y", length=0)
     panel.spines["left"].set_visible(False)
     panel.grid(axis="x", alpha=0.25, linewidth=0.5)

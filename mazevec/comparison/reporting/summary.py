@@ -1,5 +1,6 @@
 """Boiling a group's rows down to one line of figures for each strategy."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
@@ -7,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.comparison.reporting.groups import by_strategy, maze_of
+from mazevec.comparison.reporting.groups import by_strategy, count_mazes, maze_of
+from mazevec.comparison.reporting.units import are_unlike, find_unit
 from mazevec.comparison.row import Row
 from mazevec.errors import MazeError
 from mazevec.loading import loading
@@ -22,6 +24,9 @@ class View(NamedTuple):
     stat: str  # "median" or "mean"
     by: str | None
     baseline: str | None
+    ratio: str = "time"  # or "expanded"
+    wide: bool = False
+    caveats: tuple[str, ...] = ()  # sentences that the table and the chart must both carry
 
 
 class Line(NamedTuple):
@@ -32,13 +37,14 @@ class Line(NamedTuple):
     compiled: bool
     excess: float | None
     cost_ratio: float | None
-    worst_ratio: float | None
+    worst_ratio: float | None  # this and the bound only if they are above 1
     bound: float | None
     expanded: float | None
     unit: str | None
     seconds: float | None
     spread: float | None
-    speed_up: float | None
+    ratio: float | None  # the speed-up, or the work over the baseline's
+    unlike: bool  # whether that divides unlike units
     interval: tuple[float, float] | None
     peak_bytes: float | None
     prepare_seconds: float | None
@@ -63,41 +69,56 @@ def average(values: Iterable[float | None], stat: str) -> float | None:
     return float(getattr(np, stat)(present)) if present else None
 
 
-def pair_times(rows: list[Row], baseline: list[Row]) -> NDArray[np.float64]:
-    """Return the baseline's seconds above a strategy's, for the mazes on which both were timed."""
-    before = {maze_of(row): row.seconds for row in baseline}
-    pairs = [(before.get(maze_of(row)), row.seconds) for row in rows]
+def pair_up(rows: list[Row], baseline: list[Row], ratio: str) -> NDArray[np.float64]:
+    """Return a ratio's numerators above its denominators, for the mazes on which both were timed.
+
+    Those are the baseline's seconds and a strategy's, or a strategy's work and the baseline's.
+    """
+    bases = {maze_of(row): row for row in baseline if row.seconds}
+    pairs = [
+        (base.seconds, row.seconds) if ratio == "time" else (row.expanded, base.expanded)
+        for row in rows
+        if row.seconds and (base := bases.get(maze_of(row))) and _share_optimum(row, base)
+    ]
     return np.array([pair for pair in pairs if all(pair)], np.float64).reshape(-1, 2).T
 
 
-def _median_speed_up(before: NDArray[Any], after: NDArray[Any], axis: int = -1) -> Any:
-    return np.median(before / after, axis=axis)
+def _share_optimum(one: Row, other: Row) -> bool:
+    """Two runs may have read one file under different rules."""
+    first, second = (
+        row.optimum if row.least_cost is None else row.least_cost for row in (one, other)
+    )
+    return first is None or second is None or math.isclose(first, second)
 
 
-def _mean_speed_up(before: NDArray[Any], after: NDArray[Any], axis: int = -1) -> Any:
+def _median_ratio(above: NDArray[Any], below: NDArray[Any], axis: int = -1) -> Any:
+    return np.median(above / below, axis=axis)
+
+
+def _mean_ratio(above: NDArray[Any], below: NDArray[Any], axis: int = -1) -> Any:
     """A mean of ratios would favour whichever side is on top, so take the ratio of the means."""
-    return before.mean(axis=axis) / after.mean(axis=axis)
+    return above.mean(axis=axis) / below.mean(axis=axis)
 
 
-_SPEED_UPS = {"median": _median_speed_up, "mean": _mean_speed_up}
+_RATIOS = {"median": _median_ratio, "mean": _mean_ratio}
 
 
-def _bootstrap(times: NDArray[np.float64], stat: str) -> tuple[float, float] | None:
-    """Resample the mazes, each with both its times. The same rows give the same interval."""
-    if times.shape[1] < 2 or np.array_equal(*times):
+def _bootstrap(pairs: NDArray[np.float64], stat: str) -> tuple[float, float] | None:
+    """Resample the mazes, each with both its figures. The same rows give the same interval."""
+    if pairs.shape[1] < 2 or np.array_equal(*pairs):
         return None
     with loading:
         from scipy import stats
 
     low, high = stats.bootstrap(
-        tuple(times),
-        _SPEED_UPS[stat],
+        tuple(pairs),
+        _RATIOS[stat],
         paired=True,
         vectorized=True,
         method="percentile",
         confidence_level=CONFIDENCE,
         n_resamples=_RESAMPLES,
-        batch=max(1, 2**21 // times.size),
+        batch=max(1, 2**21 // pairs.size),
         random_state=np.random.default_rng(0),
     ).confidence_interval
     return float(low), float(high)
@@ -107,26 +128,31 @@ def summarise(rows: list[Row], view: View) -> list[Line]:
     """Return the lines of one group."""
     strategies = by_strategy(rows)
     baseline = strategies.get(view.baseline or "", [])
-    return [_summarise_one(own, baseline, view.stat) for own in strategies.values()]
+    mazes = count_mazes(rows)
+    return [_summarise_one(own, baseline, mazes, view) for own in strategies.values()]
 
 
-def _summarise_one(rows: list[Row], baseline: list[Row], stat: str) -> Line:
-    timed, times = [row for row in rows if row.seconds], pair_times(rows, baseline)
+def _summarise_one(rows: list[Row], baseline: list[Row], mazes: int, view: View) -> Line:
+    timed, stat = [row for row in rows if row.seconds], view.stat
+    pairs = pair_up(rows, baseline, view.ratio)
     maps = {row.map or maze_of(row): row for row in timed}.values()  # each by its last row
     return Line(
         rows[0].strategy,
-        Counter(row.status for row in rows),
+        Counter[str](row.status for row in rows) + Counter({"not run": mazes - count_mazes(rows)}),
         any(row.compiled for row in timed),
         average((row.excess for row in timed), stat),
         average((row.cost_ratio for row in timed if row.optimum is None), stat),
-        max((row.cost_ratio for row in rows if row.cost_ratio), default=None),
-        max((row.bound for row in rows if row.bound), default=None),
+        max(
+            (row.cost_ratio for row in rows if row.cost_ratio and row.cost_ratio > 1), default=None
+        ),
+        max((row.bound for row in rows if row.bound and row.bound > 1), default=None),
         average((row.expanded for row in timed), stat),
-        next((row.expanded_unit for row in rows if row.expanded_unit), None),
+        find_unit(rows),
         average((row.seconds for row in timed), stat),
         average((row.spread for row in timed if row.repeats > 1), stat),
-        float(_SPEED_UPS[stat](*times)) if times.size else None,
-        _bootstrap(times, stat),
+        float(_RATIOS[stat](*pairs)) if pairs.size else None,
+        view.ratio == "expanded" and pairs.size > 0 and are_unlike(rows, baseline),
+        None if view.wide else _bootstrap(pairs, stat),
         average((row.peak_bytes for row in timed), stat),
         average((row.prepare_seconds for row in maps), stat),
         average((row.prepare_bytes for row in maps), stat),

@@ -1,0 +1,74 @@
+"""Several stored runs as one, and what differs between them."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from mazevec.comparison.reporting.groups import by_strategy, is_generated, maze_of
+from mazevec.comparison.row import Row
+from mazevec.comparison.stored import Run, read_rows
+
+_UNSTATED = {"prepared": False, "memory": True, "movement": "straight"}  # where a run is silent
+
+
+class Merged(NamedTuple):
+    rows: list[Row]
+    options: dict[str, Any]  # those that all the runs share
+    caveats: tuple[str, ...]  # for a caption
+    notes: list[str]  # the same in full
+
+
+def merge_runs(names: Sequence[str]) -> Merged:
+    """Read results files. One that is named twice counts once."""
+    files: dict[str, str] = {}
+    for name in names:
+        files.setdefault(os.path.realpath(name), name)
+    runs = {name: read_rows(name) for name in files.values()}
+    first, *others = runs.values()
+    if not others:
+        return Merged(first.rows, first.options, (), [])
+    rows, notes = _join(runs)
+    caveats = []
+    settings = {name: _UNSTATED | run.options for name, run in runs.items() if run.options}
+    machines = {name: run.machine for name, run in runs.items() if run.machine}
+    for what, stated in (("machines", machines), ("options", settings)):
+        if differences := dict(_find_differences(stated)):
+            caveats.append(f"The runs' {what} differ in {', '.join(differences)}.")
+            notes += [f"the {what} differ in {key}: {how}" for key, how in differences.items()]
+    if len(machines) < len(runs):
+        caveats.append("The machine and the options of some runs are unknown.")
+    options = {
+        key: value
+        for key, value in first.options.items()
+        if all(run.options.get(key) == value for run in others)
+    }
+    return Merged(rows, options, tuple(caveats), notes)
+
+
+def _join(runs: dict[str, Run]) -> tuple[list[Row], list[str]]:
+    """A strategy that meets a maze again in a later file is kept apart, under that file's name."""
+    joined, notes = [], []
+    seen: set[tuple[str, tuple[str, int]]] = set()
+    for name, run in runs.items():
+        # A generated maze's name tells it; its index depends on what else the run had.
+        rows = [replace(row, index=0) if is_generated(row) else row for row in run.rows]
+        names = {}
+        for strategy, own in by_strategy(rows).items():
+            if any((strategy, maze_of(row)) in seen for row in own):
+                names[strategy] = apart = f"{strategy} ({name})"
+                notes.append(f"{name} runs {strategy} on the same mazes again; that is {apart}")
+        rows = [replace(row, strategy=names.get(row.strategy, row.strategy)) for row in rows]
+        seen.update((row.strategy, maze_of(row)) for row in rows)
+        joined += rows
+    return joined, notes
+
+
+def _find_differences(stated: dict[str, dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """Yield each key that differs, with its value in each file."""
+    keys: Iterable[str] = dict.fromkeys(key for own in stated.values() for key in own)
+    for key in keys:
+        values = {name: own.get(key) for name, own in stated.items()}
+        if key != "strategies" and len({str(value or 0) for value in values.values()}) > 1:
+            shown = (f"{'unset' if v is None else v} in {name}" for name, v in values.items())
+            yield key, ", ".join(shown)

@@ -1,0 +1,80 @@
+"""The sentences that a reader needs beside a table or a chart."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from mazevec.comparison.reporting.groups import by_strategy, maze_of, name_mazes
+from mazevec.comparison.reporting.summary import CONFIDENCE, Line, View
+from mazevec.comparison.reporting.units import CELLS
+from mazevec.comparison.row import Row
+
+UNLIKE = "‡"  # after a ratio of work in unlike units
+UNLIKE_NOTE = f"{UNLIKE} marks a ratio of unlike units."
+IN_CELLS = "Work is in cells unless another unit is named."
+
+
+def describe_task(options: Mapping[str, Any]) -> list[str]:
+    """Say what was timed, from the options of the run."""
+    if "path" not in options:
+        return []
+    rules = [f"{options['movement']} movement"] if "movement" in options else []
+    rules += [f"{name} {options[name]}" for name in ("corners", "pay") if name in options]
+    rules += ["cell costs"] * bool(options.get("as_costs"))
+    rules += ["prepared maps"] * bool(options.get("prepared"))
+    task = "Finding paths" if options["path"] else "Finding lengths, not paths"
+    return [f"{task} ({', '.join(rules)})." if rules else f"{task}."]
+
+
+def describe_figures(rows: list[Row], lines: Collection[Line], view: View) -> list[str]:
+    """Say what the figures of a table are."""
+    sentences = [f"Figures are {view.stat}s over the {name_mazes(rows)[1]} that were timed."]
+    if any(line.unit not in (None, CELLS) for line in lines):
+        sentences.append(IN_CELLS)
+    if any(line.ratio for line in lines):
+        sentences.append(_describe_ratio(view, any(line.interval for line in lines)))
+    if any(line.unlike for line in lines):
+        sentences.append(UNLIKE_NOTE)
+    if any(line.worst_ratio for line in lines):
+        bounds = not view.wide and any(line.bound for line in lines)
+        promise = ", and bound the most that a search allows itself" * bounds
+        sentences.append(f"Worst is the greatest ratio of a cost to the optimum{promise}.")
+    if any(line.prepare_seconds is not None for line in lines):
+        paid = "Set-up is" if view.wide else "Set-up, and the memory that it keeps, are"
+        sentences.append(f"{paid} paid once a map.")
+    return sentences
+
+
+def name_ratio(view: View) -> str:
+    if view.ratio == "time":
+        return f"speed-up over {view.baseline}"
+    return f"work relative to {view.baseline}"
+
+
+def _describe_ratio(view: View, intervals: bool) -> str:
+    things = "times" if view.ratio == "time" else "expansions"
+    how = (
+        f"median ratio of the {things}" if view.stat == "median" else f"ratio of the mean {things}"
+    )
+    interval = f", with its {CONFIDENCE:.0%} bootstrap interval" * intervals
+    return f"The {name_ratio(view)} is the {how}{interval}."
+
+
+def describe_published(rows: list[Row]) -> list[str]:
+    agrees = {maze_of(row): row.published_agrees for row in rows if row.published is not None}
+    if not agrees:
+        return []
+    matching = f"{sum(map(bool, agrees.values())):,} of {len(agrees):,} queries"
+    only = "" if all(agrees.values()) else "only "
+    return [f"The optimum matches the published length on {only}{matching}."]
+
+
+def describe_baseline(rows: list[Row], view: View) -> list[str]:
+    """Warn where compiled searches are timed against one that is not."""
+    timed = [row for row in rows if row.seconds]
+    plain = {row.compiled for row in by_strategy(timed).get(view.baseline or "", [])} == {False}
+    if not (plain and any(row.compiled for row in timed)):
+        return []
+    return [
+        f"The baseline, {view.baseline}, is plain Python, "
+        "so a compiled search owes part of its lead in time to the compiler."
+    ]

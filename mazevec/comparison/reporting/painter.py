@@ -1,0 +1,154 @@
+"""Filling one panel of a chart from rows, with labels that say what is compiled and counted."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mazevec.comparison.reporting.captions import UNLIKE, name_ratio
+from mazevec.comparison.reporting.figures import as_count, as_ratio, as_time
+from mazevec.comparison.reporting.groups import by_strategy, maze_of, name_mazes, split_briefly
+from mazevec.comparison.reporting.markup import on_one_line
+from mazevec.comparison.reporting.panels import Style, draw_lines, draw_marks, draw_spreads
+from mazevec.comparison.reporting.summary import View, average, pair_up
+from mazevec.comparison.reporting.units import CELLS, are_unlike, find_unit
+from mazevec.comparison.row import Row
+
+K = TypeVar("K")
+
+COMPILED = "†"
+_MOST_POINTS = 12
+_HEIGHT = 2.5  # inches of a panel with lines
+_MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "time": ("seconds", as_time),
+    "work": ("expanded", as_count),
+}
+
+
+@dataclass(slots=True)
+class Painter:
+    """What all the panels of a chart share.
+
+    Attributes:
+        lined: The strategies that get a line, or in a wide view a mark.
+        compiled: Those whose times are marked as compiled.
+        has_unlike_ratios: Whether a panel so far has divided work in unlike units.
+    """
+
+    view: View
+    styles: dict[str, Style]
+    lined: list[str]
+    compiled: Collection[str]
+    has_unlike_ratios: bool = False
+
+    def measure_height(self, rows: list[Row], kind: str) -> float:
+        """Return the inches that a panel needs."""
+        spreads = 0.2 * len(self.styles) + 0.7
+        if not self.view.wide:
+            return max(_HEIGHT, spreads)
+        groups, marks = len(split_briefly(rows, self.view.by)), len(self.lined)
+        legend = 0.13 * marks
+        return spreads + 0.2 if kind == "speed-up" else groups * (0.1 + 0.05 * marks) + legend + 0.5
+
+    def draw(self, panel: Any, rows: list[Row], kind: str) -> None:
+        """Draw "time", "work" or "speed-up". A panel with nothing to show is hidden."""
+        if kind == "speed-up":
+            self._draw_ratios(panel, rows)
+        else:
+            self._draw_measure(panel, rows, kind)
+        panel.set_visible(panel.has_data())
+
+    def _label(self, rows: list[Row], is_time: bool, sign: str = "") -> Style:
+        """Return the style of one strategy's rows."""
+        name, unit = rows[0].strategy, find_unit(rows)
+        if is_time:
+            sign = COMPILED * (name in self.compiled)
+        shown = name if is_time or unit in (None, CELLS) else f"{name} ({unit})"
+        return self.styles[name]._replace(label=shown + sign)
+
+    def _draw_measure(self, panel: Any, rows: list[Row], kind: str) -> None:
+        (measure, spell), stat = _MEASURES[kind], self.view.stat
+        if not (counted := [row for row in rows if getattr(row, measure)]):
+            return
+        work = "cells expanded" if find_unit(rows) == CELLS else "expanded"
+        label = "time" if kind == "time" else work
+        styled = {self._label(own, kind == "time"): own for own in by_strategy(counted).values()}
+
+        def average_by(places: dict[tuple[str, int], K]) -> dict[Style, dict[K, float]]:
+            lined = ((s, own) for s, own in styled.items() if own[0].strategy in self.lined)
+            return {style: _average_at(own, places, measure, stat) for style, own in lined}
+
+        if self.view.wide:
+            groups = split_briefly(rows, self.view.by)
+            names = {maze_of(row): name for name, group in groups.items() for row in group}
+            if marks := average_by(names):
+                draw_marks(panel, [*groups], marks, spell)
+                panel.set_xlabel(f"{stat} {label}")
+        elif not has_range(rows):
+            spreads = {s: [getattr(row, measure) for row in own] for s, own in styled.items()}
+            draw_spreads(panel, spreads, spell)
+            panel.set_xlabel(f"{label}, {_one_by_one(rows)}")
+        else:
+            axis, places = _place(rows)
+            if lines := {s: sorted(at.items()) for s, at in average_by(places).items()}:
+                if axis != "bucket":
+                    _mark_sizes(panel, sorted({*places.values()}))
+                draw_lines(panel, lines, spell)
+                panel.set(xlabel=axis, ylabel=f"{stat} {label}")
+
+    def _draw_ratios(self, panel: Any, rows: list[Row]) -> None:
+        """The best comes first: the greatest speed-up, or the least work."""
+        strategies, is_time = by_strategy(rows), self.view.ratio == "time"
+        baseline, ratios = strategies.pop(self.view.baseline or "", []), {}
+        for own in strategies.values():
+            if (pairs := pair_up(own, baseline, self.view.ratio)).size:
+                unlike = not is_time and are_unlike(own, baseline)
+                self.has_unlike_ratios |= unlike
+                ratios[self._label(own, is_time, UNLIKE * unlike)] = np.divide(*pairs)
+        if not ratios:
+            return
+        ranked = sorted(ratios, key=lambda style: np.median(ratios[style]), reverse=is_time)
+        panel.axvline(1, color="black", linewidth=0.7, linestyle="--")
+        draw_spreads(panel, {style: ratios[style] for style in ranked}, as_ratio)
+        over = name_ratio(self.view._replace(baseline=self._label(baseline, is_time).label))
+        panel.set_xlabel(on_one_line(f"{over}, {_one_by_one(rows)}"))
+
+
+def _average_at(
+    rows: list[Row], places: dict[tuple[str, int], K], measure: str, stat: str
+) -> dict[K, float]:
+    values = defaultdict(list)
+    for row in rows:
+        values[places[maze_of(row)]].append(getattr(row, measure))
+    return {place: average(own, stat) or 0 for place, own in values.items()}
+
+
+def _mark_sizes(panel: Any, sizes: list[float]) -> None:
+    panel.set_xscale("log")
+    ticks = sizes[:: math.ceil(len(sizes) / 6)]
+    panel.set_xticks(ticks, map(str, ticks))
+    panel.set_xticks([], minor=True)
+
+
+def _place(rows: list[Row]) -> tuple[str, dict[tuple[str, int], float]]:
+    """Return the name of the x axis, and each maze's place on it. Near buckets are pooled."""
+    if all(row.bucket is not None for row in rows):
+        buckets = np.unique([row.bucket or 0 for row in rows])
+        pools = np.array_split(buckets, min(len(buckets), _MOST_POINTS))
+        middle = {bucket: float(pool.mean()) for pool in pools for bucket in pool}
+        return "bucket", {maze_of(row): middle[row.bucket] for row in rows}
+    shapes = {maze_of(r): [n for n in (r.floors, r.rows or 1, r.cols or 1) if n] for r in rows}
+    sides = {maze: round(math.prod(shape) ** (1 / len(shape))) for maze, shape in shapes.items()}
+    return "cells a side", sides
+
+
+def has_range(rows: list[Row]) -> bool:
+    """Say whether there is something to draw a line along."""
+    return len({*_place(rows)[1].values()}) > 1
+
+
+def _one_by_one(rows: list[Row]) -> str:
+    return "{0} by {0}".format(name_mazes(rows)[0])

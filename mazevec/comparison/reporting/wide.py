@@ -1,0 +1,97 @@
+"""The field's usual table: a line a map or group, a column a strategy, and a section a measure."""
+
+import statistics
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from mazevec.comparison.reporting.captions import name_ratio
+from mazevec.comparison.reporting.figures import TIME_UNITS, as_count, choose_unit, rounded
+from mazevec.comparison.reporting.groups import by_strategy, count_mazes, name_mazes, split_briefly
+from mazevec.comparison.reporting.summary import Line, View, summarise
+from mazevec.comparison.reporting.table import (
+    Compiled,
+    Section,
+    Table,
+    make_caption,
+    spell_ratio,
+    spell_work,
+)
+from mazevec.comparison.reporting.units import CELLS
+from mazevec.comparison.row import Row
+
+Spelling: TypeAlias = Callable[[Line], str]
+
+
+def make_wide_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> Table:
+    """A section that would be empty is left out."""
+    members, names = split_briefly(rows, view.by), list(by_strategy(rows))
+    groups = {
+        title: {line.strategy: line for line in summarise(group, view)}
+        for title, group in members.items()
+    }
+    every = [line for lines in groups.values() for line in lines.values()]
+
+    def make_section(title: str, spell: Spelling, above: list[str]) -> Section:
+        body = [
+            [group, as_count(count_mazes(members[group]))]
+            + [spell(lines[name]) if name in lines else "" for name in names]
+            for group, lines in groups.items()
+        ]
+        return Section(title, [["unit", "", *above]] * bool(above) + body)
+
+    sections = [make_section(*measure) for measure in _list_measures(every, names, view)]
+    compiled = {line.strategy for line in every if line.compiled}
+    kind = view.by or ("map" if all(row.map for row in rows) else "group")
+    header = [kind, name_mazes(rows)[1], *(Compiled(n) if n in compiled else n for n in names)]
+    return Table(header, 1, sections, make_caption(rows, every, view, options))
+
+
+def _list_measures(
+    lines: list[Line], names: list[str], view: View
+) -> Iterator[tuple[str, Spelling, list[str]]]:
+    """Yield each section's title, what its cells say, and its columns' units if they need that."""
+    if any(line.expanded is not None for line in lines):
+        yield _choose_work(lines, names)
+    unit, spell = _choose_time([line.seconds for line in lines])
+    yield f"time ({unit})", _with_misses(lambda line: spell(line.seconds)), []
+    if any(line.ratio for line in lines if line.strategy != view.baseline):
+        yield name_ratio(view), _with_misses(spell_ratio), []
+    if any(line.worst_ratio for line in lines):
+        yield "worst cost ratio", _spell_worst, []
+    if any(line.prepare_seconds is not None for line in lines):
+        unit, spell_set_up = _choose_time([line.prepare_seconds for line in lines])
+        yield f"set-up ({unit})", lambda line: spell_set_up(line.prepare_seconds), []
+
+
+def _choose_work(lines: list[Line], names: list[str]) -> tuple[str, Spelling, list[str]]:
+    """A column's unit heads it. If that changes down the column, each figure has its own."""
+    units = {n: {line.unit for line in lines if line.strategy == n and line.unit} for n in names}
+
+    def spell(line: Line) -> str:
+        return spell_work(line) if len(units[line.strategy]) > 1 else as_count(line.expanded)
+
+    if all(own <= {CELLS} for own in units.values()):
+        return "cells expanded", _with_misses(spell), []
+    heads = ["varies" if len(own) > 1 else "".join(own) for own in units.values()]
+    return "expanded", _with_misses(spell), heads
+
+
+def _choose_time(times: list[float | None]) -> tuple[str, Callable[[float | None], str]]:
+    """Return one unit for them all, and a function that writes a time in it."""
+    unit = choose_unit(statistics.median_low([*filter(None, times)] or [1]), TIME_UNITS)
+    return unit, lambda seconds: "" if seconds is None else rounded(seconds / TIME_UNITS[unit])
+
+
+def _spell_worst(line: Line) -> str:
+    return f"{line.worst_ratio or 1:.3f}" if line.worst_ratio or line.seconds else ""
+
+
+def _with_misses(spell: Spelling) -> Spelling:
+    """A figure that leaves some mazes out says so."""
+
+    def spell_all(line: Line) -> str:
+        misses = {name: n for name, n in line.statuses.items() if name not in ("ok", "longer")}
+        said = ", ".join(f"{n:,} {name}" for name, n in misses.items())
+        return f"{spell(line)} ({said})".lstrip() if said else spell(line)
+
+    return spell_all
