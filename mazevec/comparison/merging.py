@@ -47,21 +47,33 @@ def merge_runs(names: Sequence[str]) -> Merged:
 
 
 def _join(runs: dict[str, Run]) -> tuple[list[Row], list[str]]:
-    """A strategy that meets a maze again in a later file is kept apart, under that file's name."""
+    """A strategy's rows that fit with none from earlier files go under their own file's name."""
     joined, notes = [], []
-    seen: set[tuple[str, tuple[str, int]]] = set()
+    pools: dict[str, dict[str, list[Row]]] = {}  # of each strategy, by the name that is shown
     for name, run in runs.items():
         # A generated maze's name tells it; its index depends on what else the run had.
         rows = [replace(row, index=0) if is_generated(row) else row for row in run.rows]
-        names = {}
+        shown = {}
         for strategy, own in by_strategy(rows).items():
-            if any((strategy, maze_of(row)) in seen for row in own):
-                names[strategy] = apart = f"{strategy} ({name})"
-                notes.append(f"{name} runs {strategy} on the same mazes again; that is {apart}")
-        rows = [replace(row, strategy=names.get(row.strategy, row.strategy)) for row in rows]
-        seen.update((row.strategy, maze_of(row)) for row in rows)
-        joined += rows
+            earlier = pools.setdefault(strategy, {strategy: []})
+            clashes = {label: _find_clash(pool, own) for label, pool in earlier.items()}
+            fitting = (label for label, clash in clashes.items() if not clash)
+            shown[strategy] = label = next(fitting, f"{strategy} ({name})")
+            earlier.setdefault(label, []).extend(own)
+            if label != strategy:
+                notes.append(f"{name} runs {strategy} {clashes[strategy]}; that is {label}")
+        joined += [replace(row, strategy=shown[row.strategy]) for row in rows]
     return joined, notes
+
+
+def _find_clash(earlier: list[Row], later: list[Row]) -> str | None:
+    """Say why one figure cannot cover both sets of a strategy's rows, if it cannot."""
+    if not {*map(maze_of, earlier)}.isdisjoint(map(maze_of, later)):
+        return "on the same mazes again"
+    before, now = ([row.compiled for row in rows if row.seconds] for rows in (earlier, later))
+    if before and now and any(before) != any(now):
+        return "compiled this time" if any(now) else "uncompiled this time"
+    return None
 
 
 def _find_differences(stated: dict[str, dict[str, Any]]) -> Iterator[tuple[str, str]]:

@@ -53,6 +53,19 @@ def test_a_second_run_of_a_strategy_stays_apart(cli):
     assert "new.csv runs mine on the same mazes again" in cli("report", "r.csv", "new.csv").stderr
 
 
+def test_compiled_and_plain_times_are_never_pooled(cli):
+    for name, on, compiled in (("r.csv", "a", False), ("s.csv", "b", True), ("t.csv", "c", True)):
+        write(make_rows("astar", [10], on=on, compiled=compiled), name)
+    assert cells(cli, "s.csv", "t.csv", "--wide")[:5] == [
+        ["map", "queries", "astar", "astar (s.csv)†"],
+        ["<strong>cells expanded</strong>", "", "", ""],
+        ["a", "1", "10", ""],
+        ["b", "1", "", "10"],
+        ["c", "1", "", "10"],
+    ]
+    assert "s.csv runs astar compiled this time" in cli("report", "r.csv", "s.csv").stderr
+
+
 def test_answers_to_different_questions_have_no_ratio(cli):
     write(make_rows("astar", [10], least_cost=4.0))
     write(make_rows("mine", [5], least_cost=2.8), "s.csv", movement="octile")
