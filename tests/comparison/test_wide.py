@@ -60,6 +60,15 @@ def test_misses_and_longer_ways_are_shown(cli):
     assert found["worst cost ratio"] == [["a", "2", "1.000", "1.500"], ["b", "1", "", ""]]
 
 
+def test_a_chart_says_that_it_leaves_misses_out(cli):
+    right, other = make_rows("mine", [10, 20])
+    wrong = dataclasses.replace(other, status="wrong", seconds=None)
+    for last in (other, wrong):
+        write([*make_rows("astar", [30, 50]), right, last])
+        said = "Not every strategy was timed on every query." in chart_texts(cli, "--wide")
+        assert said == (last is wrong)
+
+
 def test_labels_that_would_touch_are_thinned(cli):
     write(make_rows("s", [1000], on="a map with quite a long name") + make_rows("s", [10**7]))
     marks = [text for text in chart_texts(cli, "--wide", "--chart", "work") if ",000" in text]

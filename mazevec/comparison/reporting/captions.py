@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from mazevec.comparison.reporting.groups import by_strategy, maze_of, name_mazes
+from mazevec.comparison.reporting.groups import by_strategy, count_mazes, maze_of, name_mazes
 from mazevec.comparison.reporting.summary import CONFIDENCE, Line, View
 from mazevec.comparison.reporting.units import CELLS
 from mazevec.comparison.row import Row
@@ -66,6 +66,15 @@ def describe_published(rows: list[Row]) -> list[str]:
     matching = f"{sum(map(bool, agrees.values())):,} of {len(agrees):,} queries"
     only = "" if all(agrees.values()) else "only "
     return [f"The optimum matches the published length on {only}{matching}."]
+
+
+def describe_gaps(rows: list[Row]) -> list[str]:
+    """Warn where the strategies' figures cover different mazes. A table counts those itself."""
+    timed = by_strategy(row for row in rows if row.seconds)
+    mazes = count_mazes(rows)
+    if len(timed) == len(by_strategy(rows)) and {*map(count_mazes, timed.values())} == {mazes}:
+        return []
+    return [f"Not every strategy was timed on every {name_mazes(rows)[0]}."]
 
 
 def describe_baseline(rows: list[Row], view: View) -> list[str]:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from typing import IO, Any
 
-from mazevec.comparison.reporting.captions import IN_CELLS, UNLIKE_NOTE, describe_baseline
+from mazevec.comparison.reporting import captions
 from mazevec.comparison.reporting.groups import by_strategy, entitle, split
 from mazevec.comparison.reporting.markup import on_one_line
 from mazevec.comparison.reporting.painter import COMPILED, Painter, has_range
@@ -97,7 +97,7 @@ def draw_chart(
                 place.suptitle(on_one_line(title), fontweight="bold", fontsize=9)
             for panel, kind in zip(place.subplots(1, len(own), squeeze=False)[0], own, strict=True):
                 painter.draw(panel, group, kind)
-        lines = textwrap.wrap(_write_footnote(timed, painter, kinds), _NOTE_LETTERS * columns)
+        lines = textwrap.wrap(_write_footnote(rows, painter, kinds), _NOTE_LETTERS * columns)
         if lines:
             figure.supxlabel("\n".join(lines), x=0.01, horizontalalignment="left", fontsize=7)
         figure.set_size_inches(_WIDTH * columns, sum(heights) + _NOTE_HEIGHT * len(lines))
@@ -148,9 +148,9 @@ def _write_footnote(rows: list[Row], painter: Painter, kinds: Sequence[str]) -> 
     view, sentences = painter.view, []
     measures = {view.ratio if kind == "speed-up" else kind for kind in kinds}
     if "time" in measures and painter.compiled:
-        sentences += [f"{COMPILED} ran compiled.", *describe_baseline(rows, view)]
+        sentences += [f"{COMPILED} ran compiled.", *captions.describe_baseline(rows, view)]
     if measures - {"time"} and find_unit(rows) != CELLS:
-        sentences.append(IN_CELLS)
+        sentences.append(captions.IN_CELLS)
     if painter.has_unlike_ratios:
-        sentences.append(UNLIKE_NOTE)
-    return on_one_line(" ".join([*sentences, *view.caveats]))
+        sentences.append(captions.UNLIKE_NOTE)
+    return on_one_line(" ".join([*sentences, *captions.describe_gaps(rows), *view.caveats]))
