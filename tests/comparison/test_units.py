@@ -92,6 +92,12 @@ def test_the_release_tells_whether_cells_are_true(cli, release, unit):
     assert read_rows("r.csv").rows[0].expanded_unit == unit
 
 
+@pytest.mark.parametrize("compile", [True, False])
+def test_a_caption_says_that_compiling_was_off(cli, compile):
+    write(ASTAR, compile=compile)
+    assert ("in plain Python" in cli("report", "r.csv").stdout) != compile
+
+
 @pytest.mark.parametrize(("baseline", "warned"), [("plain", True), ("fast", False), ("own", False)])
 def test_a_plain_baseline_is_said(cli, baseline, warned):
     how = {"plain": False, "fast": True, "own": None}

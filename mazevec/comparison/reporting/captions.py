@@ -21,6 +21,7 @@ def describe_task(options: Mapping[str, Any]) -> list[str]:
     rules += [f"{name} {options[name]}" for name in ("corners", "pay") if name in options]
     rules += ["cell costs"] * bool(options.get("as_costs"))
     rules += ["prepared maps"] * bool(options.get("prepared"))
+    rules += ["classic searches in plain Python"] * (options.get("compile") is False)
     task = "Finding paths" if options["path"] else "Finding lengths, not paths"
     return [f"{task} ({', '.join(rules)})." if rules else f"{task}."]
 

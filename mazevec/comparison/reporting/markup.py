@@ -125,7 +125,8 @@ def as_latex(table: Table) -> str:
         title = rf"\multicolumn{{{count}}}{{@{{}}l}}{{\emph{{{_escape_latex(section.title)}}}}} \\"
         body += [r"\midrule", title, *map(join, section.lines)]
     body.append(r"\bottomrule")
-    caption = rf"\caption{{{_escape_latex(' '.join(table.caption))}}}"
+    sentences = _escape_latex(" ".join(table.caption))
+    caption = rf"\caption{{{sentences}}}".replace("dagger$ ", "dagger$~")  # no sign ends a line
     if len(body) > _PAGE:
         lines = [
             r"% needs \usepackage{booktabs,longtable}",
