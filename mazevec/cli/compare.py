@@ -10,7 +10,7 @@ import click
 from mazevec import generators
 from mazevec.cli.options import budget_option, force_option, parse_size, reading_options
 from mazevec.cli.report import check_plot, split_commas, viewing_options
-from mazevec.cli.terminal import note, plural, progress
+from mazevec.cli.terminal import note, note_if_no_core, plural, progress
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
 from mazevec.files import check_not_input
 from mazevec.formats.options import Options
@@ -108,6 +108,8 @@ def compare(
         [f.name for f in dataclasses.fields(Row)], output is not None and is_jsonl(output)
     )
     entrants = enter(split_commas(names) or None, compile=not no_compile, budget=budget)
+    if not no_compile:
+        note_if_no_core()
     method, shelf = Method(path, repeats, time_limit, prepared, not no_memory), Shelf()
     files: list[str] = []
     if paths:
@@ -139,7 +141,8 @@ def compare(
             file = stack.enter_context(open_results(output, may_exist=force))
             inputs = {"arguments": paths, "generate": families}
             run = {"format": FORMAT, "command": "compare", "inputs": inputs, "options": settings}
-            begin(file, output, table, run)
+            with _naming(output):
+                begin(file, output, table, run)
         total = len(samples)
         show = stack.enter_context(progress(total))
         for done in range(total):
@@ -148,10 +151,21 @@ def compare(
             trial = run_trial(one, entrants, method, shelf)
             rows += trial
             if output is not None:
-                write_all(file, table.encode(map(dataclasses.astuple, trial)))
+                with _naming(output):
+                    write_all(file, table.encode(map(dataclasses.astuple, trial)))
     present(rows, View(stat, by, baseline), settings, plot, charts)
     if any(row.status in ("wrong", "error") or row.published_agrees is False for row in rows):
         raise click.exceptions.Exit(1)
+
+
+@contextlib.contextmanager
+def _naming(output: str) -> Iterator[None]:
+    """The system's error for a failed write does not say which file it was."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or output
+        raise
 
 
 def _generate(families: list[str], seeds: int) -> Iterator[Maze]:

@@ -6,7 +6,7 @@ import time
 import click
 
 from mazevec.cli.options import force_option, reading_options
-from mazevec.cli.terminal import note, plural, progress, say
+from mazevec.cli.terminal import note, note_if_no_core, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.files import check_not_input, replacing
 from mazevec.formats.options import Options
@@ -81,6 +81,8 @@ def label(
         gpu.check_run(options, ())
         if others := sorted(what - labels.NEED_ENDS):
             note(f"the GPU cannot do {' or '.join(others)}, so the CPU does that part")
+    else:
+        note_if_no_core()
     source = Source(file, options, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
     began, count = time.monotonic(), 0
     with (

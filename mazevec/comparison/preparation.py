@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from mazevec import native
+from mazevec.comparison.stopwatch import Stopwatch
 from mazevec.model.grid import Grid
 from mazevec.model.map import Map, map_on
 
@@ -22,37 +24,42 @@ class Preparation:
     """What one entrant made of one map, or what it raised in the attempt."""
 
     made: Any = None
-    seconds: float | None = None
-    size: int | None = None
+    seconds: float = 0.0
+    size: int = 0
     error: BaseException | None = None
 
 
 def prepare(make: Callable[[Map], Any], grid: Grid) -> Preparation:
-    """Run a preparation step, and only once: it may take hours."""
-    ground, began = map_on(grid.afresh()), time.perf_counter()
+    """Run a preparation step, and only once: it may take hours. Its imports are off the clock."""
+    ground = map_on(grid.afresh())
     try:
-        made = make(ground)
+        with Stopwatch() as watch:
+            made = make(ground)
     except (Exception, SystemExit) as error:
         return Preparation(error=error)
-    return Preparation(made, time.perf_counter() - began, measure_size(made))
+    return Preparation(made, watch.seconds, measure_size(made))
 
 
 class KeepingGrid(Grid):
-    """The map of one built-in strategy, which prepares each thing when a query first needs it."""
+    """The map of one search of ours, which prepares each thing when a query first needs it."""
 
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid.bits, grid.shape, grid.layers, grid.movement, grid.costs)
         self.keep()
-        self._measured: tuple[int, Preparation] = 0, Preparation(None, 0.0, 0)
+        if native.core:
+            native.core.free_spares()  # or it would take over memory that it had not paid for
+        self._measured: tuple[int, Preparation] = 0, Preparation()
 
     def measure(self) -> Preparation:
-        """Prepare anew, on the clock, all that queries have needed so far."""
-        makers = list(self._kept or ())
-        if len(makers) > self._measured[0]:
+        """Return what all the queries so far have needed. The core has timed its own part."""
+        kept = self._kept or {}
+        if native.core and (own := kept.get(native.core.__name__)):
+            return Preparation(None, *own.measure())
+        if len(kept) > self._measured[0]:  # so prepare it anew, on the clock
             twin, began = self.afresh().keep(), time.perf_counter()
-            made = list(map(twin.prepare, makers))
+            made = list(map(twin.prepare, kept))
             seconds = time.perf_counter() - began
-            self._measured = len(makers), Preparation(None, seconds, measure_size(made))
+            self._measured = len(kept), Preparation(None, seconds, measure_size(made))
         return self._measured[1]
 
 
@@ -60,9 +67,9 @@ class Shelf:
     """What the entrants have prepared from the latest maps."""
 
     def __init__(self) -> None:
-        self._maps: list[tuple[Grid, dict[str, Any]]] = []  # the latest first
+        self._maps: list[tuple[Grid, dict[Any, Any]]] = []  # the latest first
 
-    def find(self, grid: Grid) -> dict[str, Any]:
+    def find(self, grid: Grid) -> dict[Any, Any]:
         """Return what is kept for a map and its equals, by entrant. The caller adds to it."""
         maps = [pair for pair in self._maps if pair[1]]
         found = next((pair for pair in maps if pair[0] is grid or pair[0].equals(grid)), (grid, {}))

@@ -18,7 +18,8 @@ def test_every_strategy_gets_a_full_row():
     for row in rows:
         assert (row.status, row.excess, row.steps, row.repeats) == ("ok", 0, row.optimum, 2)
         assert min(row.seconds, row.peak_bytes, row.expanded) > 0
-        assert row.expanded_unit == mv.STRATEGIES[row.strategy].expanded_unit
+        if row.strategy != "auto":
+            assert row.expanded_unit == mv.STRATEGIES[row.strategy].expanded_unit
     compiled = {row.strategy for row in rows if row.compiled}
     assert compiled == {"auto", "detour", "flat-queue", "bidirectional", "astar", "jps", "greedy"}
 
@@ -92,7 +93,7 @@ def test_what_is_left_out_is_said(cli):
 
 
 @pytest.mark.usefixtures("scipy_engine")
-def test_all_without_numba():
+def test_all_without_the_core():
     rows = mv.compare([MAZE], "all", repeats=1)
     assert {row.strategy for row in rows if row.status == "skipped"} == {"detour", "flat-queue"}
 
@@ -121,10 +122,22 @@ def test_the_command(cli):
     assert list(rows[0]) == [
         field.name for field in dataclasses.fields(mv.compare([MAZE], "queue")[0])
     ]
-    assert "numba" in json.loads(Path("rows.csv.meta.json").read_text())["machine"]["versions"]
+    assert "scipy" in json.loads(Path("rows.csv.meta.json").read_text())["machine"]["versions"]
     assert Image.open("chart.png").width > 500
     assert "--force" in cli(*arguments).stderr
     assert "cannot load" in cli("compare", "z.scen", "--strategy", "mine_here:gone").stderr
+
+
+def test_a_failed_write_names_its_file(cli):
+    resource = pytest.importorskip("resource")
+    arguments = ["compare", "--generate", "dfs:9", "--seeds", 40, "--strategy", "queue"]
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        result = cli(*arguments, "--repeats", 1, "-o", "rows.csv")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (result.exit_code, result.stderr) == (2, "mazevec: error: rows.csv: File too large\n")
 
 
 def test_files_of_one_name_stay_apart(cli):

@@ -1,4 +1,4 @@
-"""What the core owes the process round it: a Ctrl-C, other threads, a fork, and a lack of memory."""
+"""What the core owes its process: a Ctrl-C, other threads, a fork, and a lack of memory."""
 
 import os
 import signal
