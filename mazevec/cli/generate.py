@@ -41,7 +41,6 @@ def generate(
     output: str | None,
 ) -> None:
     """Make seeded mazes, and print them or write them to a file."""
-    from mazevec.cli.signals import unwinding_on_signals
     from mazevec.formats import writing
 
     shape = parse_size(size)
@@ -53,7 +52,7 @@ def generate(
         writing.write_text(mazes, sys.stdout.buffer)
     else:
         assert output is not None
-        with unwinding_on_signals(), replacing(output) as out:
+        with replacing(output) as out:
             writing.write(mazes, out, output)
         if suffix_of(output) in (".npy", ".map"):
             note(f"{output} holds the walls alone; .npz keeps the start and goal too")

@@ -70,7 +70,6 @@ def label(
 ) -> None:
     """Write paths, fields and other labels for a stack of grids, as arrays."""
     from mazevec.batch import gpu, labels
-    from mazevec.cli.signals import unwinding_on_signals
 
     if not output.lower().endswith(".npz"):
         raise click.BadParameter("its name must end in .npz", param_hint="'--output'")
@@ -83,12 +82,7 @@ def label(
             note(f"the GPU cannot do {' or '.join(others)}, so the CPU does that part")
     source = Source(file, options, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
     began, count = time.monotonic(), 0
-    with (
-        unwinding_on_signals(),
-        replacing(output) as out,
-        labels.Spool(output) as spool,
-        progress(_TICKS) as show,
-    ):
+    with replacing(output) as out, labels.Spool(output) as spool, progress(_TICKS) as show:
         for piece in labels.read_pieces(source, on_wall):
             while source.notes:
                 note(source.notes.pop(0))

@@ -76,6 +76,36 @@ def test_a_terminated_run_leaves_no_draft(cli, name, arguments):
     assert (sorted(os.listdir()), Path("out.npz").read_text()) == (["in.npz", "out.npz"], "old")
 
 
+TERMINATED_WHILE_WRITING = """
+import os, signal
+from mazevec.cli import main
+
+def terminate_before(act):
+    return lambda *given: (signal.raise_signal(signal.SIGTERM), act(*given))
+
+signal.signal(signal.SIGTERM, signal.SIG_DFL)
+os.fsync, os.remove = map(terminate_before, (os.fsync, os.remove))  # `timeout` sends two
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["render", "a.txt", "-o", "out.png"],
+        ["compare", "a.txt", "--strategy", "queue", "--repeats", "1", "--plot", "out.png"],
+        ["batch", "a.txt", "-o", "out.csv"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_every_writer_cleans_up_after_sigterm(cli, arguments):
+    Path("a.txt").write_text("SG")
+    Path("out.png").write_text("old")
+    result = run([sys.executable, "-c", TERMINATED_WHILE_WRITING, *arguments])
+    assert (result.returncode, list(Path().glob(".*"))) == (-signal.SIGTERM, [])
+    assert Path("out.png").read_text() == "old"
+
+
 def test_resuming_after_a_full_disk(cli, unbroken):
     import resource
 
