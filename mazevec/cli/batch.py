@@ -84,6 +84,8 @@ def batch(
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
     note_if_not_optimal(strategy)
     inputs = find_inputs(paths, output)
+    if force and output and os.path.isfile(output) and not any(map(os.path.exists, inputs.files)):
+        raise MazeError(f"no input exists, such as {inputs.files[0]}, so {output} is left as it is")
     if inputs.passed_over:
         note(f"passed over {plural(inputs.passed_over, 'file')} of other kinds")
 

@@ -113,6 +113,19 @@ def test_an_output_that_is_not_this_runs_is_left_alone(cli, change, flags, cause
     assert cli("batch", "in", "-o", "out.csv", "--force").exit_code == 1
 
 
+def test_force_keeps_the_results_if_no_input_exists(cli):
+    Path("a.txt").write_text("SG")
+    cli("batch", "a.txt", "-o", "old.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = cli("batch", "typo.npz", "other.txt", "-o", "old.csv", "--force")
+    (line,) = result.stderr.splitlines()
+    assert (result.exit_code, "typo.npz" in line, "old.csv" in line) == (2, True, True)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    assert cli("batch", "typo.npz", "-o", "new.csv", "--force").exit_code == 1
+    assert cli("batch", "typo.npz", "a.txt", "-o", "old.csv", "--force").exit_code == 1
+    assert [row["steps"] for row in rows("old.csv")] == ["", "1"]
+
+
 def test_an_output_is_never_an_input(cli):
     Path("maze.csv").write_text("0,0")
     for _ in range(2):
