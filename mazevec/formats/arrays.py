@@ -1,5 +1,6 @@
 """Reading NumPy arrays: one grid, or with an axis more a stack."""
 
+import math
 import zipfile
 from typing import IO, Any
 
@@ -7,11 +8,15 @@ import numpy as np
 
 from mazevec.formats.drawing import Drawing, draw
 from mazevec.formats.ends import ask_for_ends, names_an_end
+from mazevec.formats.legend import DIGITS, DRAWN, Legend
 from mazevec.formats.npy import Archive, Array
 from mazevec.formats.series import Source
 from mazevec.formats.stream import Fault
 from mazevec.model.arguments import AXES
 from mazevec.model.masks import check_shape
+from mazevec.threads import ranges
+
+_SCANNED_CELLS = 1 << 22  # of a stack of characters, at a time
 
 
 def read_array(stream: IO[bytes], source: Source, format: str) -> Drawing:
@@ -92,4 +97,31 @@ def _draw(array: Array, stated: dict[str, Any], source: Source) -> Drawing:
         ends = ends.astype(np.int64).reshape(-1, each, ndim) - bool(options.one_based)
         stated[role] = np.broadcast_to(ends, (shape[0] if stacked else 1, each, ndim))
     cells, first = (cells, 0) if stacked else (cells[None], None)
-    return draw(source, cells, first=first, stated=stated, corners=array.dtype.kind not in "US")
+    numeric = array.dtype.kind not in "US"
+    drawing = draw(source, cells, first=first, stated=stated, corners=numeric)
+    if not numeric:
+        drawing.legend = _allow_digits(cells, source)
+    return drawing
+
+
+def _allow_digits(cells: Any, source: Source) -> Legend:
+    """Return the legend for characters. Digits among `.` and `#` get a note; text refuses them."""
+    legend, found = source.legend, set[str]()
+    usual = legend.roles.keys() - legend.declared
+    if not usual.intersection(DIGITS):
+        return legend
+    for span in ranges(cells.shape[0], _SCANNED_CELLS // math.prod(cells.shape[1:])):
+        part = np.asarray(cells[span])
+        for symbol in usual.intersection([*DIGITS, *DRAWN]) - found:
+            raw = symbol.encode(errors="surrogateescape")
+            if (part == (raw if part.dtype.kind == "S" else symbol)).any():
+                found.add(symbol)
+    digits, drawn = ([symbol for symbol in kind if symbol in found] for kind in (DIGITS, DRAWN))
+    if not (digits and drawn):
+        return legend
+    readings = " and ".join(f"{digit} is read as {legend.roles[digit]}" for digit in digits)
+    source.note(
+        f"the array mixes {digits[-1]!r} with {drawn[0]!r}; {readings}, "
+        "unless --wall, --open or --as-costs says otherwise"
+    )
+    return legend._replace(declared=legend.declared.union(digits))

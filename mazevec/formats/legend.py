@@ -13,6 +13,7 @@ from mazevec.model.masks import Mask
 
 FLAGS = {"wall": "--wall", "open": "--open", "start": "--start-mark", "goal": "--goal-mark"}
 BLOCKS = "█\udcdb"  # the second is the byte that DOS draws a block with
+DIGITS, DRAWN = ("0", "1"), ".#" + BLOCKS  # two ways to write a grid, which seldom mix
 EMPTY = "\x1f"  # a spreadsheet's empty cell; `str.strip` takes it for a space
 COST = "\U000effff"  # in text, a cost of several characters, whose value is kept apart
 
@@ -170,8 +171,8 @@ def _spell(value: Any, stand_ins: Mapping[str, str] | None) -> str:
 
 def _check_one_kind(first: dict[str, int], shape: tuple[int, ...]) -> None:
     """A digit among `.` and `#` may be a cost or a door, so it is not taken for a wall unasked."""
-    digit = next((symbol for symbol in first if symbol in ("0", "1")), None)
-    drawn = next((symbol for symbol in first if symbol in ".#" + BLOCKS), None)
+    digit = next((symbol for symbol in first if symbol in DIGITS), None)
+    drawn = next((symbol for symbol in first if symbol in DRAWN), None)
     if digit and drawn:
         advice = "say what they mean with --wall and --open, or give --as-costs"
         cell = np.unravel_index(max(first[digit], first[drawn]), shape)

@@ -120,8 +120,31 @@ def test_reading_leaves_the_callers_warnings_alone(monkeypatch):
     assert maze == mv.Maze(WALLS)
 
 
-def test_characters_that_mix_1_with_dots_need_an_option():
-    data = npy(np.array([list("S.1"), list("..G")]))
-    with pytest.raises(mv.MazeError, match=r"mixes '1' with '\.'.*--wall"):
-        mv.parse(data)
-    assert mv.parse(data, wall=1) == mv.parse("S.#\n..G")
+@pytest.mark.parametrize("kind", ["U", "S"])
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        (["S.1", "..G"], "mixes '1' with '.'; 1 is read as wall"),
+        (["S0#", "00G"], "mixes '0' with '#'; 0 is read as open"),
+        (["S01", "..G"], "0 is read as open and 1 is read as wall"),
+    ],
+)
+def test_characters_that_mix_digits_with_a_drawing_are_read_with_a_note(rows, words, kind):
+    with pytest.warns(UserWarning, match=words) as notes:
+        assert mv.parse(npy(np.array([*map(list, rows)], kind))) == mv.parse("S.#\n..G")
+    assert len(notes) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_characters_that_leave_no_doubt_get_no_note():
+    mixed, digits = (npy([list(top), list(end)]) for top, end in (("S.1", "..G"), ("S01", "00G")))
+    assert mv.parse(mixed, wall=1) == mv.parse(digits) == mv.parse("S.#\n..G")
+    assert not mv.parse(mixed, as_costs=True).walls.any()
+
+
+def test_a_batch_notes_a_digit_late_in_a_stack_of_characters(cli, monkeypatch):
+    monkeypatch.setattr("mazevec.formats.arrays._SCANNED_CELLS", 6)
+    np.save("a.npy", [[list("S.G")]] * 4 + [[list("S1G")]])
+    result = cli("batch", "a.npy")
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "a.npy,4,-1,")
+    assert result.stderr.count("1 is read as wall") == 1
