@@ -94,7 +94,8 @@ def batch(
         if scheduler is not None:
             from mazevec.batch.cluster import connect
 
-            executor, threads = stack.enter_context(connect(scheduler))
+            cluster = connect(scheduler, same_engine=path or budget is not None)
+            executor, threads = stack.enter_context(cluster)
             workers = workers or threads
         out: IO[bytes] = sys.stdout.buffer
         try:

@@ -17,7 +17,7 @@ from mazevec.batch import cluster as connection
 
 
 @contextlib.contextmanager
-def local_cluster(workers):
+def local_cluster(workers, **options):
     with distributed.LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
@@ -25,6 +25,7 @@ def local_cluster(workers):
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         worker_dashboard_address=None,
+        **options,
     ) as cluster:
         yield cluster
 
