@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from mazevec.api.steps import count_steps
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
-from mazevec.loading import loading
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.map import map_on
@@ -28,10 +27,8 @@ def check_run(options: Options, flags: Collection[str], here: bool = True) -> No
         raise MazeError(
             f"--device cuda cannot do {' or '.join(unserved)}; leave it out to use the CPU"
         )
-    if here:
-        with loading:
-            from mazevec.api.gpu import routes
-        routes.check_gpu()
+    if here:  # only a search shows that the kernels compile and run
+        count_steps([[0]], (0, 0), (0, 0), device="cuda")
 
 
 def count_rows(grid: Grid, ends: Indices, outside: NDArray[np.bool_]) -> Any:

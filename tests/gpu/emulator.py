@@ -5,6 +5,7 @@ its arrays do not mix with NumPy's.
 """
 
 import contextlib
+import contextvars
 import ctypes
 import functools
 import re
@@ -33,17 +34,22 @@ class OutOfMemoryError(MemoryError):
     pass
 
 
+class CompileException(Exception):
+    pass
+
+
 class ndarray:
     device = SimpleNamespace(id=0)
 
-    def __init__(self, values):
-        self._values = values
+    def __init__(self, values, memory=None):
+        """A view has the `memory` of its base: the address at which that was allocated."""
+        self._values, self._memory = values, memory or values.ctypes.data
 
     def __getattr__(self, name):
         if name in ("shape", "ndim", "size", "dtype", "strides", "flags", "nbytes", "fill"):
             return getattr(self._values, name)
         if name in ("view", "reshape"):
-            return lambda form: ndarray(getattr(self._values, name)(form))
+            return lambda form: ndarray(getattr(self._values, name)(form), self._memory)
         raise AttributeError(name)
 
     @property
@@ -60,7 +66,8 @@ class ndarray:
         return len(self._values)
 
     def __getitem__(self, index):
-        return ndarray(self._values[(*index, ...) if isinstance(index, tuple) else index])
+        index = (*index, ...) if isinstance(index, tuple) else index
+        return ndarray(self._values[index], self._memory)
 
     def __lt__(self, number):
         return ndarray(self._values < number)
@@ -97,7 +104,8 @@ def ascontiguousarray(array, dtype):
 
 
 def from_dlpack(foreign):
-    return foreign.__dlpack__()
+    """PyTorch exports a view by its own address, which CuPy takes for that of an allocation."""
+    return ndarray(foreign.__dlpack__()._values)
 
 
 def copyto(target, source, casting="same_kind", where=None):
@@ -107,7 +115,8 @@ def copyto(target, source, casting="same_kind", where=None):
 
 
 def may_share_memory(a, b):
-    return np.may_share_memory(a._values, b._values)
+    """CuPy compares only the bounds, and only within one allocation."""
+    return a._memory == b._memory and np.may_share_memory(a._values, b._values)
 
 
 def unpackbits(array, bitorder):
@@ -148,27 +157,61 @@ class _Kernel:
         shape = (ctypes.c_long * 3)(*grid, *block, shared_mem)
         values = (ctypes.c_void_p * len(arguments))(*(value.ctypes.data for value in arguments))
         sizes = (ctypes.c_long * 32)(*(value.nbytes for value in arguments))
+        get_current_stream().synchronize()
         with _one_launch:
             outcome = _OUTCOMES[self._function(shape, values, sizes)]
         assert outcome == "done", outcome
 
 
-class _Context(contextlib.nullcontext):
-    """A device or a stream. Every launch is over when it returns, so there is nothing to order."""
-
+class Device(contextlib.nullcontext):
     attributes = ATTRIBUTES
+    compute_capability = "90"
 
-    def __init__(self, *_, **__):
+    def __init__(self, number=0):
         super().__init__(self)
 
+
+class Stream:
+    """What a test puts in `queued` runs as late as it may: before this stream's next launch."""
+
+    def __init__(self, non_blocking=False):
+        self.queued = []
+
+    def __enter__(self):
+        self._token = _current.set(self)
+        return self
+
+    def __exit__(self, *_):
+        _current.reset(self._token)
+
+    @classmethod
+    def from_external(cls, foreign):
+        assert foreign.__cuda_stream__()[0] == 0  # the version of the protocol
+        return cls()
+
     def synchronize(self):
-        pass
+        while self.queued:
+            self.queued.pop(0)()
+
+    def record(self):
+        return SimpleNamespace(synchronize=self.synchronize)
+
+    def wait_event(self, event):
+        self.queued.append(event.synchronize)
+
+
+_current, _default = contextvars.ContextVar("stream"), Stream()
+
+
+def get_current_stream():
+    return _current.get(_default)
 
 
 cuda = SimpleNamespace(
-    Device=_Context,
-    Stream=_Context,
-    get_current_stream=_Context,
+    Device=Device,
+    Stream=Stream,
+    get_current_stream=get_current_stream,
+    compiler=SimpleNamespace(CompileException=CompileException),
     memory=SimpleNamespace(OutOfMemoryError=OutOfMemoryError),
     nvrtc=SimpleNamespace(getVersion=lambda: (13, 0)),
     runtime=SimpleNamespace(getDeviceCount=lambda: 1, getDevice=lambda: 0),

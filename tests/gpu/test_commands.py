@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,7 +36,7 @@ def test_batch_writes_the_same_rows(cupy, cli, stack, monkeypatch, options):
     )
     found = cli("batch", ".", "--device", "cuda", *options)
     assert (found.exit_code, found.stdout) == (expected.exit_code, expected.stdout)
-    assert sum(searched) >= 42
+    assert sum(searched) >= 43
 
 
 def test_label_writes_the_same_arrays(cupy, cli, stack):
@@ -90,3 +91,37 @@ def test_no_gpu_is_one_line(emulated, cli, stack, monkeypatch, command, fault, w
     assert (result.exit_code, os.listdir()) == (2, ["s.npz"])
     assert "CuPy" in line
     assert words in line
+
+
+@pytest.mark.parametrize("command", [("batch", "-o", "o.csv"), ("label", "-o", "o.npz")])
+def test_a_card_too_old_for_cuda_13_is_one_line(emulated, cli, stack, monkeypatch, command):
+    def refuse(*_, **__):
+        raise emulated.CompileException("nvrtc: error: invalid value for --gpu-architecture")
+
+    monkeypatch.setattr(emulated.Device, "compute_capability", "70")
+    with monkeypatch.context() as patch:
+        patch.setattr(emulated, "RawModule", refuse)
+        result = cli(*command, "s.npz", "--device", "cuda", "--on-wall", "unreachable")
+        with pytest.raises(mv.MazeError, match="`cuda12` extra"):
+            mv.Map(emulated.asarray(stack[0]))
+    assert "`cuda12` extra" in result.stderr.splitlines()[-1]
+    assert (result.exit_code, os.listdir()) == (2, ["s.npz"])
+    monkeypatch.setattr(emulated.cuda.nvrtc, "getVersion", lambda: (12, 9))
+    assert cli(*command, "s.npz", "--device", "cuda", "--on-wall", "unreachable").exit_code == 0
+
+
+@pytest.mark.parametrize("compiling", [True, False])
+def test_a_gpu_that_fails_is_one_line(emulated, cli, stack, monkeypatch, compiling):
+    def fail(*_, **__):
+        raise (emulated.CompileException if compiling else RuntimeError)("out of\norder")
+
+    monkeypatch.setattr(emulated, "RawModule" if compiling else "zeros", fail)
+    Path("old.csv").write_text("old")
+    result = cli("batch", "s.npz", "--device", "cuda", "-o", "old.csv", "--force")
+    (line,) = result.stderr.splitlines()
+    assert (result.exit_code, line.endswith("out of order")) == (2, True)
+    assert Path("old.csv").read_text() == "old"
+    walls = emulated.asarray(stack[0])
+    for attempt in (mv.Map, lambda walls: mv.best_moves(walls, (0, 0))):
+        with pytest.raises(mv.MazeError, match="out of order"):
+            attempt(walls)

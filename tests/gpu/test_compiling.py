@@ -32,13 +32,13 @@ def nvrtc():
     return [ctypes.CDLL(str(path)) for path in paths][-1]
 
 
-def compile_text(nvrtc, text, constants):
-    """Return the errors and warnings, after compiling to the machine code of an H100."""
+def compile_text(nvrtc, text, constants, card=90):
+    """Return the errors and warnings, after compiling to machine code: by default an H100's."""
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
     assert not nvrtc.nvrtcCreateProgram(
         ctypes.byref(program), text.encode(), b"k.cu", 0, None, None
     )
-    options = ["--std=c++17", "-arch=sm_90", "--diag-suppress=177"]  # an unused constant
+    options = ["--std=c++17", f"-arch=sm_{card}", "--diag-suppress=177"]  # an unused constant
     options += [f"-D{name}={value}" for name, value in constants.items()]
     listed = (ctypes.c_char_p * len(options))(*map(str.encode, options))
     status = nvrtc.nvrtcCompileProgram(program, len(options), listed)
@@ -51,6 +51,13 @@ def compile_text(nvrtc, text, constants):
 @pytest.mark.parametrize(("file", "constants"), VARIANTS)
 def test_a_kernel_compiles(nvrtc, file, constants):
     assert compile_text(nvrtc, read_source(file), constants) == (0, "")
+
+
+@pytest.mark.parametrize("card", [60, 70], ids=["P100", "V100"])
+@pytest.mark.parametrize(("file", "constants"), dict(VARIANTS).items())
+def test_cuda_12_compiles_for_the_cards_that_it_is_advised_for(nvrtc, file, constants, card):
+    status, log = compile_text(nvrtc, read_source(file), constants, card)
+    assert status == 0, log  # it may warn that they are old
 
 
 def test_a_missing_constant_is_an_error(nvrtc):

@@ -6,7 +6,7 @@ from typing import Any
 from mazevec.api.gpu import calls
 from mazevec.api.gpu.operands import to_host
 from mazevec.backends.cuda.libraries import Home
-from mazevec.backends.cuda.runtime import load_cupy
+from mazevec.backends.cuda.runtime import explaining_failures
 from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
 
@@ -19,7 +19,8 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
         arguments["walls"] = map_on(resident.download()) if resident else walls
         return on_cpu(**_copy_to_host(arguments))
     if not (resident or is_on_gpu(walls)):
-        return on_gpu(None, **_copy_to_host(arguments))
+        with explaining_failures():
+            return on_gpu(None, **_copy_to_host(arguments))
     try:
         with (home := resident.home if resident else Home.of(walls)).entered():
             return on_gpu(home, **arguments)
@@ -36,8 +37,3 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
 def _copy_to_host(arguments: dict[str, Any]) -> dict[str, Any]:
     """`out` is left alone, since a copy of it would be filled in vain."""
     return {name: value if name == "out" else to_host(value) for name, value in arguments.items()}
-
-
-def check_gpu() -> None:
-    """Raise unless a GPU can be used here."""
-    load_cupy()

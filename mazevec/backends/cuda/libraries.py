@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
-from mazevec.backends.cuda.runtime import Array, current_device, load_cupy
+from mazevec.backends.cuda.runtime import Array, current_device, explaining_failures, load_cupy
 from mazevec.errors import MazeError
 from mazevec.model.devices import Unable
 
@@ -39,7 +39,7 @@ class Home(NamedTuple):
         the caller has let go of be safely used again while the caller's kernels are still running.
         """
         cuda = load_cupy().cuda
-        with cuda.Device(self.device):
+        with explaining_failures(self.device), cuda.Device(self.device):
             theirs = self.find_stream and self.find_stream(self.device)
             with cuda.Stream.from_external(_Handle(theirs)) if theirs else contextlib.nullcontext():
                 yield

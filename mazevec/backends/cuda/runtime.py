@@ -15,6 +15,7 @@ from mazevec.model.devices import Unable
 Array: TypeAlias = Any  # one of CuPy's
 
 _BLOCK = 256  # threads, unless a kernel asks for another number
+_OLDEST_FOR_CUDA_13 = 75  # compute capability: older cards run its driver, but get no code from it
 _idle_streams: defaultdict[int, list[Any]] = defaultdict(list)
 
 
@@ -36,8 +37,8 @@ def load_cupy() -> Any:
     except ImportError as error:
         if error.name == "cupy":
             raise Unable(
-                "the GPU needs CuPy, which is not installed; "
-                "install mazevec with its `cuda12` or `cuda13` extra, to match the driver"
+                "the GPU needs CuPy, which is not installed; install mazevec with its `cuda13` "
+                "extra, or with `cuda12` for an older driver or a V100, P100, GTX 10 or older card"
             ) from None
         raise Unable(f"CuPy failed to load: {_in_a_line(error)}") from None
     try:
@@ -49,6 +50,33 @@ def load_cupy() -> Any:
             cause = f"NVIDIA's driver is missing or too old ({cause})"
         raise Unable(f"CuPy cannot use a GPU: {cause}") from None
     return cupy
+
+
+@contextlib.contextmanager
+def explaining_failures(device: int | None = None) -> Iterator[None]:
+    """Turn an error of the compiler, the driver or the runtime into one line.
+
+    The work is on the GPU of that number, or else on the current one.
+    """
+    cuda = load_cupy().cuda
+    try:
+        yield
+    except (RuntimeError, cuda.compiler.CompileException) as error:
+        raise Unable(_blame_card(device) or f"the GPU failed: {_in_a_line(error)}") from error
+
+
+def _blame_card(device: int | None) -> str | None:
+    """Return what to do, if the GPU is too old for the compiler."""
+    cuda = load_cupy().cuda
+    with contextlib.suppress(RuntimeError):  # it may no longer answer at all
+        capability = int(cuda.Device(device).compute_capability)
+        release, _ = cuda.nvrtc.getVersion()
+        if release >= 13 and capability < _OLDEST_FOR_CUDA_13:
+            return (
+                f"CUDA {release} cannot compile for a GPU of compute capability {capability / 10}; "
+                "install mazevec with its `cuda12` extra instead, in a fresh environment"
+            )
+    return None
 
 
 def _in_a_line(error: Exception) -> str:
