@@ -8,7 +8,7 @@ from mazevec.api.field_checks import check_apart, check_out, check_sources
 from mazevec.api.gpu.chunks import Call, Chunk
 from mazevec.api.storage import Storage, check_limit
 from mazevec.backends.cuda import labels
-from mazevec.backends.cuda.libraries import Home, borrow, is_writeable
+from mazevec.backends.cuda.libraries import Home, borrow, is_writeable, share_memory
 from mazevec.backends.cuda.runtime import Array, load_cupy
 from mazevec.backends.cuda.waves import Job
 from mazevec.model.devices import Unable, is_on_gpu
@@ -110,5 +110,5 @@ def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
         check_apart(out, inputs)
         return out
     out, inputs = borrow(out, "out"), [borrow(x, "an input") for x in inputs if is_on_gpu(x)]
-    check_apart(out, inputs, (cupy := load_cupy()).ndarray, cupy.may_share_memory)
+    check_apart(out, inputs, load_cupy().ndarray, share_memory)
     return out

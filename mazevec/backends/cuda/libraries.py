@@ -4,7 +4,11 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mazevec.backends.cuda.runtime import Array, current_device, explaining_failures, load_cupy
 from mazevec.errors import MazeError
@@ -82,3 +86,23 @@ def borrow(array: Any, role: str) -> Array:
             f"{role} is on GPU {view.device.id}, but the search is on {current_device()}"
         )
     return view
+
+
+def share_memory(first: Array, second: Array) -> bool:
+    """Say whether two arrays on the device have a byte in common.
+
+    `cupy.may_share_memory` misses two views that were borrowed one by one, and takes the channels
+    of one array to overlap. NumPy's test is exact, and looks only at addresses.
+    """
+    return bool(first.size and second.size) and np.shares_memory(_outline(first), _outline(second))
+
+
+def _outline(array: Array) -> NDArray[Any]:
+    """Return a NumPy array at the same addresses. To read it, or print it, would crash."""
+    layout = {
+        "shape": array.shape,
+        "strides": array.strides,
+        "typestr": f"|V{array.dtype.itemsize}",
+    }
+    interface = {**layout, "data": (array.data.ptr, True), "version": 3}
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
