@@ -41,11 +41,16 @@ class Home(NamedTuple):
 
         DLPack orders any two streams at a hand-over. But only on its own stream can an answer that
         the caller has let go of be safely used again while the caller's kernels are still running.
+        CuPy's arrays have no hand-over, so that stream first waits for CuPy's own.
         """
         cuda = load_cupy().cuda
         with explaining_failures(self.device), cuda.Device(self.device):
-            theirs = self.find_stream and self.find_stream(self.device)
-            with cuda.Stream.from_external(_Handle(theirs)) if theirs else contextlib.nullcontext():
+            if self.find_stream is None:
+                yield
+                return
+            theirs = cuda.Stream.from_external(_Handle(self.find_stream(self.device)))
+            theirs.wait_event(cuda.get_current_stream().record())
+            with theirs:
                 yield
 
 
