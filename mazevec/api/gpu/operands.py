@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mazevec.backends.cuda import intake
 from mazevec.backends.cuda.intake import Findings
-from mazevec.backends.cuda.libraries import Home, borrow
+from mazevec.backends.cuda.libraries import borrow, download
 from mazevec.backends.cuda.runtime import Array
 from mazevec.backends.cuda.waves import Layers
 from mazevec.model.devices import Unable, is_on_gpu
@@ -92,10 +92,4 @@ def stand_in(array: Array) -> NDArray[Any]:
 
 def to_host(value: Any) -> Any:
     """Return a copy of an array that is on a GPU, and anything else as it is."""
-    if not is_on_gpu(value):
-        return value
-    try:
-        return np.asarray(value)  # JAX allows this, and then CuPy is not needed
-    except (TypeError, RuntimeError):
-        with Home.of(value).entered():
-            return borrow(value, "an array").get()
+    return download(value) if is_on_gpu(value) else value
