@@ -11,6 +11,7 @@ from mazevec.backends.cuda import labels
 from mazevec.backends.cuda.libraries import Home, borrow, is_writeable, share_memory
 from mazevec.backends.cuda.runtime import Array, load_cupy
 from mazevec.backends.cuda.waves import Job
+from mazevec.errors import MazeError
 from mazevec.model.devices import Unable, is_on_gpu
 from mazevec.model.masks import MAX_CELLS
 from mazevec.planning.gpu import search
@@ -48,6 +49,8 @@ def distance_field(
     room = _take_out(home, out, [arguments["walls"], nearest])
     sample = np.empty(0, room.dtype) if home and room is not None else room
     storage = Storage.of(dtype, unreachable, sample, costs=False)
+    if home and out is None:
+        storage = _narrow(storage, home, unreachable)
     check_out(room, (*call.batch, *call.shape))
     native = storage.is_native(unit=True)
     direct = native and (room is None or not home or room.flags.c_contiguous)
@@ -95,6 +98,16 @@ def _fill(job: Job, call: Call, sources: Array, fields: Array = None) -> Job:
         fields = load_cupy().empty((job.items, *call.shape), np.int32)
     search(job := job._replace(sources=sources, fields=fields), call.king)
     return job
+
+
+def _narrow(storage: Storage, home: Home, unreachable: Any) -> Storage:
+    """Return the form in which the caller's library will keep a field, so that it is checked."""
+    if (kept := home.narrow(storage.dtype)) == storage.dtype:
+        return storage
+    try:
+        return Storage.of(kept, unreachable, None, costs=False)
+    except MazeError as error:
+        raise MazeError(f"{error}; JAX keeps {storage.dtype} only in its 64-bit mode") from None
 
 
 def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:

@@ -21,6 +21,7 @@ class Home(NamedTuple):
     device: int
     adopt: Callable[[Array], Any]  # turns an array of CuPy's into one of the caller's
     find_stream: Callable[[int], Any] | None = None  # if its library has a current stream
+    narrow: Callable[[np.dtype[Any]], np.dtype[Any]] = np.dtype  # the type that `adopt` leaves
 
     @classmethod
     def of(cls, array: Any) -> Self:
@@ -32,7 +33,10 @@ class Home(NamedTuple):
         if torch and isinstance(array, torch.Tensor):
             return cls(device, torch.from_dlpack, torch.cuda.current_stream)
         if hasattr(array, "__array_namespace__") and not isinstance(array, load_cupy().ndarray):
-            return cls(device, functools.partial(_copy, array.__array_namespace__()))
+            home = cls(device, functools.partial(_copy, array.__array_namespace__()))
+            if (jax := sys.modules.get("jax")) and isinstance(array, jax.Array):
+                return home._replace(narrow=jax.dtypes.canonicalize_dtype)
+            return home
         return cls(device, _keep)
 
     @contextlib.contextmanager
