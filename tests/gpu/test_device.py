@@ -13,6 +13,7 @@ from tests.gpu.test_contract import KINDS, assert_same, check, make
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes most of the memory
 
 _CYCLES = 400_000_000  # about 0.2 s: long enough for a search on the wrong stream to run first
+_SPIN = 'extern "C" __global__ void spin(long long n) { n += clock64(); while (clock64() < n); }'
 
 
 def list_calls(starts, goals):
@@ -58,10 +59,29 @@ def test_pytorch_particulars(real):
         mv.count_steps(walls.requires_grad_(), (0, 0), (1, 1))
 
 
+def test_pytorch_views_as_out(real):
+    torch = pytest.importorskip("torch")
+    both = torch.zeros((4, 3, 5, 2), dtype=torch.int32, device="cuda")
+    with pytest.raises(mv.MazeError, match="shares memory"):
+        mv.distance_field(both[:-1, ..., 0], (0, 0), out=both[1:, ..., 0])
+    assert mv.distance_field(both[..., 0], (0, 0), out=both[..., 1])[3, 2, 4] == 6
+
+
+def test_pytorch_walls_wait_for_cupy_ends(real):
+    torch = pytest.importorskip("torch")
+    walls, goal = torch.zeros((3, 4), device="cuda"), real.asarray([2, 3])
+    mv.count_steps(walls, (0, 0), goal)  # compiling would hide a race
+    late, spin = real.zeros_like(goal), real.RawKernel(_SPIN, "spin")
+    real.cuda.Device().synchronize()
+    with real.cuda.Stream(non_blocking=True):
+        spin((1,), (1,), (_CYCLES,))
+        late[...] = goal
+        assert mv.count_steps(walls, (0, 0), late).item() == 5
+
+
 def test_cupy_on_its_stream(real):
     walls, starts, goals = make((40, 50), 64)
-    code = 'extern "C" __global__ void spin(long long n) { n += clock64(); while (clock64() < n); }'
-    whole, spin = real.asarray(walls), real.RawKernel(code, "spin")
+    whole, spin = real.asarray(walls), real.RawKernel(_SPIN, "spin")
     for call in list_calls(starts, goals):
         call(whole)
         late = real.zeros_like(whole)
@@ -99,6 +119,13 @@ def test_jax_on_its_stream(real):
     assert (late == fields[0]).all()  # the second call did not reuse that memory too soon
     with pytest.warns(UserWarning, match="copied to the host"):
         assert_same(mv.regions(whole), mv.regions(walls))
+
+
+def test_jax_narrows_a_field(real):
+    walls = pytest.importorskip("jax").numpy.asarray([[False, True]])
+    assert mv.distance_field(walls, (0, 0), dtype="uint64").tolist() == [[0, 2**32 - 1]]
+    with pytest.raises(mv.MazeError, match="64-bit mode"):
+        mv.distance_field(walls, (0, 0), dtype="int64", unreachable=2**40)
 
 
 @pytest.mark.parametrize("movement", ["straight", "king"])
