@@ -99,14 +99,11 @@ def borrow(array: Any, role: str) -> Array:
 
 def download(array: Any) -> NDArray[Any]:
     """Return a copy on the host. PyTorch and JAX make their own, with no need of CuPy."""
-    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch and isinstance(array, torch.Tensor):
+    if (torch := sys.modules.get("torch")) and isinstance(array, torch.Tensor):
         try:
             return np.asarray(array.detach().cpu())
         except TypeError as error:  # such as bfloat16
             raise MazeError(f"NumPy cannot read a tensor: {error}") from None
-    if cupy and isinstance(array, cupy.ndarray):
-        return np.asarray(array.get())
     try:
         return np.asarray(array)  # JAX allows this
     except (TypeError, RuntimeError):
