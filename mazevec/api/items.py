@@ -63,13 +63,8 @@ class Items:
     def __init__(
         self, ground: Ground, on_wall: OnWall, count: int | None = None, **ends: ArrayLike
     ) -> None:
-        check_choice(on_wall, "on_wall", ON_WALL)
+        self._given, self.batch = check_ends(ground.grid.shape, ground.layers, on_wall, ends, count)
         self.ground, self._raises = ground, on_wall == "raise"
-        self._given = {
-            role: check_cells(cells, role, ground.grid.shape, ground.layers)
-            for role, cells in ends.items()
-        }
-        self.batch = find_batch(ground.layers, self._given, count)
         self.count = self.batch[0] if self.batch else 1
 
     def cut(self, span: slice) -> Part:
@@ -151,17 +146,24 @@ class Items:
         return results if self.batch else results[0] if results.ndim > 1 else results.item()
 
 
-def find_batch(
-    layers: int | None, ends: Mapping[str, Any], count: int | None = None
-) -> tuple[int, ...]:
-    """Return `Items.batch`, given the cells of each role. Raise if their numbers differ."""
+def check_ends(
+    shape: tuple[int, ...],
+    layers: int | None,
+    on_wall: OnWall,
+    given: Mapping[str, Any],
+    count: int | None = None,
+    take: Callable[[Any, str, tuple[int, ...], int | None], Any] = check_cells,
+) -> tuple[dict[str, NDArray[Any]], tuple[int, ...]]:
+    """Return the cells of each role, and `Items.batch`. The GPU has its own way to `take` them."""
+    check_choice(on_wall, "on_wall", ON_WALL)
+    ends = {role: take(cells, role, shape, layers) for role, cells in given.items()}
     counts = {role: len(cells) for role, cells in ends.items() if cells.ndim == 2}
     if len({*counts.values()}) > 1:
         raise MazeError("there are " + " but ".join(f"{n} {r}s" for r, n in counts.items()))
     for length in (layers, *counts.values(), count):
         if length is not None:
-            return (length,)
-    return ()
+            return ends, (length,)
+    return ends, ()
 
 
 def is_cell(value: Any) -> bool:

@@ -47,8 +47,21 @@ def check_cells(
         cells: NDArray[Any] = np.asarray(value)
     except ValueError:
         cells = np.asarray(None)
+    cells = check_cell_shape(cells, role, ndim, layers)
+    if not cells.size or 0 <= cells.min() <= cells.max() < min(shape):  # the quickest proof
+        return cells
+    listed = cells.reshape(-1, ndim)
+    if all(0 <= own.min() <= own.max() < side for own, side in zip(listed.T, shape, strict=True)):
+        return cells
+    item = int(to_places(listed, shape).argmin())
+    role = _of_item(role, item if cells.ndim == 2 else None)
+    raise _outside(role, tuple(listed[item].tolist()), shape)
+
+
+def check_cell_shape(cells: NDArray[Any], role: str, ndim: int, layers: int | None) -> NDArray[Any]:
+    """Return an array of one cell or K cells. No value is read, so it may be on a GPU."""
     if cells.shape == (0,):
-        cells = cells.reshape(0, ndim)
+        cells = cells.reshape((0, ndim))
     whole = cells.dtype.kind in "iu" or not cells.size
     if cells.ndim not in (1, 2) or cells.shape[-1] != ndim or not whole:
         advice = "; a volume is Map(walls, ndim=3)" * (cells.shape[-1:] == (ndim + 1,) == (3,))
@@ -58,14 +71,7 @@ def check_cells(
         )
     if layers is not None and cells.ndim == 2 and len(cells) != layers:
         raise MazeError(f"{role} has {len(cells)} cells for a stack of {layers} grids")
-    if not cells.size or 0 <= cells.min() <= cells.max() < min(shape):  # the quickest proof
-        return cells
-    listed = cells.reshape(-1, ndim)
-    if all(0 <= own.min() <= own.max() < side for own, side in zip(listed.T, shape, strict=True)):
-        return cells
-    item = int(to_places(listed, shape).argmin())
-    role = _of_item(role, item if cells.ndim == 2 else None)
-    raise _outside(role, tuple(listed[item].tolist()), shape)
+    return cells
 
 
 def to_places(cells: NDArray[Any], shape: tuple[int, ...]) -> Indices:

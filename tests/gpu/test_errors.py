@@ -40,6 +40,9 @@ def bend(array, index, value):
         (mv.best_moves, (WALLS[2] * 2, ENDS[:0]), {}),
         (mv.best_moves, (WALLS, ENDS + 0.5), {}),
         (mv.best_moves, (WALLS, np.zeros(3, int)), {}),
+        (mv.best_moves, (WALLS, np.zeros(0)), {}),
+        (mv.best_moves, (WALLS, np.array(1)), {}),
+        (mv.best_moves, (WALLS[0, 0], ENDS), {"on_wall": "skip"}),
         (mv.best_moves, (WALLS, ENDS), {"on_wall": "skip"}),
         (mv.best_moves, (WALLS, ENDS), {"workers": 0}),
         (mv.count_steps, (WALLS[0], ENDS, ENDS[:3]), {}),
@@ -73,6 +76,12 @@ def test_the_same_error_as_on_the_cpu(cupy, monkeypatch, call, arguments, option
     with pytest.raises(mv.MazeError) as found:
         call(*map(place, arguments), device=device, **{k: place(v) for k, v in options.items()})
     assert str(found.value) == str(expected.value)
+
+
+@pytest.mark.parametrize("ends", [np.zeros(0), np.zeros((0, 2)), ENDS[:0]])
+def test_no_ends_of_any_type_are_taken_as_on_the_cpu(cupy, ends):
+    found = mv.count_steps(cupy.asarray(WALLS[0]), cupy.asarray(ends), (0, 0))
+    assert_same(found, mv.count_steps(WALLS[0], ends, (0, 0)))
 
 
 def test_what_it_cannot_do_is_refused_by_name(cupy):

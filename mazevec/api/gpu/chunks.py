@@ -9,13 +9,12 @@ from numpy.typing import DTypeLike
 
 from mazevec.api.field_checks import check_nearest
 from mazevec.api.gpu.operands import Stack, check_rules, take_ends, to_host
-from mazevec.api.items import find_batch
+from mazevec.api.items import check_ends
 from mazevec.backends.cuda import intake
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import Array, current_device, load_cupy, own_stream
 from mazevec.backends.cuda.waves import Job
-from mazevec.model.arguments import check_choice
-from mazevec.model.ends import ON_WALL, OnWall, check_cells, refuse_wall
+from mazevec.model.ends import OnWall, check_cells, refuse_wall
 from mazevec.model.grid import Rules
 from mazevec.model.map import Map, find_resident, grid_of_map
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
@@ -58,17 +57,16 @@ class Call:
         nearest: Any = None,
         **ends: Any,
     ) -> None:
-        check_choice(on_wall, "on_wall", ON_WALL)
         self._threads = min(count_workers(workers, compiled=True), _STREAMS)
         self._home, self._raises = home, on_wall == "raise"
         self._walls, rules = _take_walls(walls, movement)
         check_rules(rules)
         self.king, self.shape = rules.diagonal is not None, self._walls.shape[-2:]
+        layers = self._walls.layers
+        self._ends, self.batch = check_ends(self.shape, layers, on_wall, ends, take=take_ends)
         self._marks = None if nearest is None else Stack.of(nearest, "nearest")
         if self._marks:
             check_nearest(self._marks.shape, self._walls.shape, self.shape)
-        self._ends = {role: take_ends(cells, role, self._walls) for role, cells in ends.items()}
-        self.batch = find_batch(self._walls.layers, self._ends)
         self.findings, self.farthest = intake.Findings(), 0
 
     def run(

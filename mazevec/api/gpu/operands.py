@@ -11,7 +11,7 @@ from mazevec.backends.cuda.libraries import borrow, download
 from mazevec.backends.cuda.runtime import Array
 from mazevec.backends.cuda.waves import Layers
 from mazevec.model.devices import Unable, is_on_gpu
-from mazevec.model.ends import check_cells
+from mazevec.model.ends import check_cell_shape, check_cells
 from mazevec.model.grid import Rules
 from mazevec.model.masks import as_grids, as_mask, pack_bits
 from mazevec.planning.bulk import dilates
@@ -65,15 +65,13 @@ class Stack(NamedTuple):
             as_mask(self.array[cell].get().reshape(1), self.role)
 
 
-def take_ends(value: Any, role: str, walls: Stack) -> Any:
-    """Return one cell (2,) or cells (K, 2). Whether they are inside is left to the device."""
-    if not is_on_gpu(value) and not isinstance(value, np.ndarray):
-        return check_cells(value, role, walls.shape[-2:], walls.layers).astype(np.int64)
-    cells = borrow(value, role) if is_on_gpu(value) else np.asarray(value)
-    count = cells.shape[:1] if walls.layers is None else (walls.layers,)
-    if cells.dtype.kind in "iu" and cells.shape in ((2,), (*count, 2)):
-        return cells
-    return check_cells(stand_in(cells), role, walls.shape[-2:], walls.layers)
+def take_ends(value: Any, role: str, shape: tuple[int, ...], layers: int | None) -> Any:
+    """Do `check_cells`, but leave it to the device to see that the cells of an array are inside."""
+    if is_on_gpu(value):
+        return check_cell_shape(borrow(value, role), role, len(shape), layers)
+    if isinstance(value, np.ndarray):
+        return check_cell_shape(np.asarray(value), role, len(shape), layers)
+    return check_cells(value, role, shape, layers).astype(np.int64)
 
 
 def check_rules(rules: Rules) -> None:
