@@ -17,7 +17,7 @@ Call = TypeVar("Call", bound=Callable[..., Any])
 
 
 def on_any_device(call: Call) -> Call:
-    """Wrap a call whose body is for the CPU. Its namesake in `api.gpu.calls` is for the GPU."""
+    """Wrap a call whose body is for the CPU. `api.gpu.routes` pairs it with one for the GPU."""
     signature = inspect.signature(call)
 
     @functools.wraps(call)

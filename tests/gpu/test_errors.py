@@ -84,6 +84,11 @@ def test_no_ends_of_any_type_are_taken_as_on_the_cpu(cupy, ends):
     assert_same(found, mv.count_steps(WALLS[0], ends, (0, 0)))
 
 
+def test_a_call_reaches_the_gpu_whatever_its_name(cupy, monkeypatch):
+    monkeypatch.setattr(mv.count_steps, "__name__", "renamed")
+    assert mv.count_steps(cupy.asarray(WALLS), ENDS, (2, 39)).get().tolist() == [41] * 4
+
+
 def test_what_it_cannot_do_is_refused_by_name(cupy):
     walls, careful = cupy.asarray(WALLS), mv.Movement("unit")
     priced, volume = mv.Map(costs=WALLS + 2), mv.Map(WALLS, ndim=3)

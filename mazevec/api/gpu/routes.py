@@ -1,19 +1,30 @@
 """Where a call runs: on the GPU that holds its walls, on one that it names, or on the CPU."""
 
 from collections.abc import Callable
+from inspect import unwrap
 from typing import Any
 
+from mazevec.api.fields import distance_field
 from mazevec.api.gpu import calls
 from mazevec.api.gpu.operands import to_host
+from mazevec.api.paths import best_moves, path_mask
+from mazevec.api.steps import count_steps
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import explaining_failures
 from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
 
+_ON_GPU: dict[Callable[..., Any], Callable[..., Any]] = {  # by the body that is for the CPU
+    unwrap(count_steps): calls.count_steps,
+    unwrap(distance_field): calls.distance_field,
+    unwrap(path_mask): calls.path_mask,
+    unwrap(best_moves): calls.best_moves,
+}
+
 
 def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str, Any]) -> Any:
     """Do a call, given all its arguments by name."""
-    walls, on_gpu = arguments["walls"], getattr(calls, on_cpu.__name__)
+    walls, on_gpu = arguments["walls"], _ON_GPU[on_cpu]
     resident = find_resident(walls) if isinstance(walls, Map) else None
     if device == "cpu":
         arguments["walls"] = map_on(resident.download()) if resident else walls
