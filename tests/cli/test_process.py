@@ -77,11 +77,16 @@ def test_a_terminated_run_leaves_no_draft(cli, name, arguments):
 
 
 TERMINATED_WHILE_WRITING = """
-import os, signal
+import glob, os, signal
 from mazevec.cli import main
 
 def terminate_before(act):
-    return lambda *given: (signal.raise_signal(signal.SIGTERM), act(*given))
+    def terminate(*given):
+        if glob.glob(".*.draft"):  # and not while a library writes its cache
+            signal.raise_signal(signal.SIGTERM)
+        return act(*given)
+
+    return terminate
 
 signal.signal(signal.SIGTERM, signal.SIG_DFL)
 os.fsync, os.remove = map(terminate_before, (os.fsync, os.remove))  # `timeout` sends two
