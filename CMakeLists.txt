@@ -40,7 +40,7 @@ string(SHA256 digest "${digests}")
 # The modules share no inline function, so no AVX2 can leak into the baseline. Contracting a product
 # and a sum into one rounding would let their costs differ.
 function(add_core name)
-  nanobind_add_module(${name} NOMINSIZE NOSTRIP FREE_THREADED core/python/module.cpp)
+  nanobind_add_module(${name} NOMINSIZE NOSTRIP core/python/module.cpp)
   target_include_directories(${name} PRIVATE core)
   target_compile_definitions(${name} PRIVATE MAZEVEC_MODULE=${name} MAZEVEC_SOURCES="${digest}"
                              mazevec=mazevec${name} NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION)

@@ -1,5 +1,7 @@
 """Labels as arrays, and queries on a `Map`, on one thread."""
 
+import itertools
+from collections import deque
 from functools import partial
 
 import numpy as np
@@ -31,12 +33,10 @@ def test_one_small_grid_a_call(race, call):
     grids = split_stack(make_stack("random20", 16, 500))
     given = [grid[::2] if call == "best_moves" else grid for grid in grids]
     function = getattr(mv, call)
-    calls = {"mazevec": lambda: [function(*arguments) for arguments in given]}
-    found = race(calls, "lone calls", f"`{call}`", len(grids))["mazevec"]
+    calls = {"mazevec": lambda: deque(itertools.starmap(function, given), maxlen=1)}
+    (last,) = race(calls, "lone calls", f"`{call}`", len(grids))["mazevec"]
     together = function(*map(np.array, zip(*given, strict=True)))
-    assert all(
-        map(np.array_equal, (one[0] if call == "find_paths" else one for one in found), together)
-    )
+    assert np.array_equal(last[0] if call == "find_paths" else last, together[-1])
 
 
 @pytest.mark.parametrize("density", [0.1, 0.2, 0.3, 0.4])

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 from mazevec.backends.protocol import Engine
 from mazevec.model.grid import Grid
+from mazevec.model.items import Items
+from mazevec.model.maze import Maze
+from mazevec.model.solution import Solution
 
 _T = TypeVar("_T")
 
@@ -29,8 +32,18 @@ class Core(Engine, Protocol):
     def pack(self, walls: NDArray[Any], /) -> NDArray[np.uint64] | None:
         """Do `pack_bits` for a contiguous boolean array, or return None."""
 
-    def place_ends(self, grid: Grid, start: object, goal: object, /) -> tuple[int, int] | None:
-        """Return the places of two open cells that are tuples of Python integers, or else None."""
+    def place(self, maze: Maze, walls: object, start: object, goal: object, name: str, /) -> bool:
+        """Fill a maze, if its arguments need no converting and have no fault.
+
+        The walls are then a contiguous boolean array of two axes, or a lone `Grid`. The ends are
+        tuples of Python integers.
+        """
+
+    def pair_up(self, items: Items, walls: object, ends: tuple[Any, ...], /) -> bool:
+        """Fill one item likewise. The walls may also be a `Map`, and an end an int64 array."""
+
+    def solve_maze(self, maze: Maze, trace: bool, /) -> Solution:
+        """Do `solve` by `auto`, with no budget."""
 
     def build(self, kind: type[_T], values: tuple[Any, ...], /) -> _T:
         """Make an object from a value for each of its slots."""

@@ -64,11 +64,9 @@ class CostTiles final : public Kernel {
     for (Index k = 0; k < field.source_count; ++k)
       add_source(field.source(k).point(), field.backward ? field.layer.cost(field.sources[k]) : 0);
     while (visit_next(std::nextafter(limit, kInfinity), field.work)) continue;
-    const double* end = field.costs + shape_.cells();
     for (int row = 0; row < shape_.rows; ++row) {
       double* line = field.costs + field.layer.place_of(row, 0);
-      for (int col = 0; col < shape_.cols; col += 4)  // it may run on into the next row, which mends that
-        store_before(line + col, load<Doubles>(&best_at({row, col})), end);
+      for (int col = 0; col < shape_.cols && row % kHeight == 0; col += kWidth) copy_tile({row, col}, line + col);
       for (int col = 0; col < shape_.cols && field.backward; ++col)
         if (field.layer.is_open(field.layer.place_of(row, col))) line[col] = best_at(find_cheapest_beside({row, col}));
       for (int col = 0; col < shape_.cols && limit < kInfinity; ++col) line[col] = line[col] <= limit ? line[col] : kInfinity;
@@ -96,6 +94,14 @@ class CostTiles final : public Kernel {
 
   Index slot(Point cell) const { return ((cell.row >> 4) + 1) * across_ + (cell.col >> 3) + 1; }
   double& best_at(Point cell) const { return tiles_[numbers_[slot(cell)]].best[(cell.row & 15) * kWidth + (cell.col & 7)]; }
+
+  void copy_tile(Point corner, double* to) const {
+    const double* from = &best_at(corner);
+    const Index height = std::min(shape_.rows - corner.row, kHeight), cols = shape_.cols;
+    const Index width = std::min<Index>(cols - corner.col, kWidth);
+    for (Index row = 0; row < height; ++row, from += kWidth, to += cols)
+      width == kWidth ? std::memcpy(to, from, kWidth * sizeof *to) : std::memcpy(to, from, width * sizeof *to);
+  }
 
   Point find_cheapest_beside(Point at) const {
     Point cheapest = at;
@@ -194,16 +200,20 @@ class CostTiles final : public Kernel {
   static bool sweep(std::array<Row, kHeight + 2>& best, const std::array<Row, kHeight + 2>& prices) {
     Words changed{};
     constexpr int kFirst = Direction > 0 ? 1 : kHeight;
-    Row before = best[kFirst - Direction];
+    Doubles even = best[kFirst - Direction].even, odd = best[kFirst - Direction].odd;
     for (int done = 0, row = kFirst; done < kHeight; ++done, row += Direction) {
-      const Row old = best[row], after = best[row + Direction], price = prices[row];
+      const Doubles old_even = best[row].even, old_odd = best[row].odd;
       // At the tile's edge a cell stands in for its own neighbour, which does no harm.
-      const Doubles lefts{old.odd[0], old.odd[0], old.odd[1], old.odd[2]};
-      const Doubles rights{old.even[1], old.even[2], old.even[3], old.even[3]};
-      const Doubles even = lesser(lesser(lesser(lefts, old.odd), after.even) + price.even, old.even);
-      const Doubles odd = lesser(lesser(lesser(rights, old.even), after.odd) + price.odd, old.odd);
-      best[row] = before = {lesser(before.even + price.even, even), lesser(before.odd + price.odd, odd)};
-      changed |= (Words(before.even) ^ Words(old.even)) | (Words(before.odd) ^ Words(old.odd));
+      const Doubles lefts{old_odd[0], old_odd[0], old_odd[1], old_odd[2]};
+      const Doubles rights{old_even[1], old_even[2], old_even[3], old_even[3]};
+      // Only the last two operations wait for the row before.
+      auto improve = [](Doubles old, Doubles before, Doubles others, Doubles price) {
+        return lesser(before + price, lesser(others + price, old));
+      };
+      even = improve(old_even, even, lesser(lesser(lefts, old_odd), best[row + Direction].even), prices[row].even);
+      odd = improve(old_odd, odd, lesser(lesser(rights, old_even), best[row + Direction].odd), prices[row].odd);
+      best[row].even = even, best[row].odd = odd;
+      changed |= (Words(even) ^ Words(old_even)) | (Words(odd) ^ Words(old_odd));
     }
     return any(changed);
   }

@@ -83,6 +83,8 @@ class Engine {
 
   void mark_path(bool* mask, Index steps) {
     const Shape shape = layer_.shape;
+    fill_with(mask, shape.cells(), false, work_);
+    if (steps < 0) return;
     int32_t* cells = space_->path.make_room((steps + 1) * shape.ndim);
     trace(cells, steps);
     for (const int32_t* end = cells + (steps + 1) * shape.ndim; cells != end; cells += shape.ndim)

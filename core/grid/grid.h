@@ -86,17 +86,18 @@ struct Layer {
 
 // Packs bytes one bit each, into `count / 64 + 2` words.
 inline void pack(const uint8_t* cells, Index count, Word* words) {
-  auto word_at = [&](Index word) {
-    const uint8_t* first = cells + 64 * word;
+  auto word_from = [](const uint8_t* first) {
     return to_bits(load<Bytes>(first)) | Word{to_bits(load<Bytes>(first + 32))} << 32;
   };
+  auto word_at = [&](Index word) { return word_from(cells + 64 * word); };
   constexpr int kStreams = 4;  // read side by side: the processor fetches only so far ahead in each
   const Index whole = count / 64, each = count < (1 << 15) ? 0 : whole / kStreams;
   for (Index k = 0; k < each; ++k)
     for (int part = 0; part < kStreams; ++part) words[part * each + k] = word_at(part * each + k);
   for (Index word = kStreams * each; word < whole; ++word) words[word] = word_at(word);
   Word rest = 0;
-  for (Index k = 0; k < count % 64; ++k) rest |= Word{cells[64 * whole + k] != 0} << k;
+  if (whole) rest = word_from(cells + count - 64) >> 1 >> (63 - count % 64);
+  for (Index k = 0; k < count && !whole; ++k) rest |= Word{cells[k] != 0} << k;
   words[whole] = rest, words[whole + 1] = 0;
 }
 

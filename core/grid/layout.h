@@ -53,27 +53,36 @@ struct Move {
   bool passes(uint32_t around) const { return count_bits(around & beside) >= needed; }
 };
 
-// The straight moves, axis by axis, and then the diagonals. A move's opposite is a move too.
+// Returns the straight moves, axis by axis, and then the diagonals.
+constexpr std::array<Cell, 26> list_deltas(int ndim) {
+  std::array<Cell, 26> deltas{};
+  int count = 0;
+  for (const int axes : {4, 2, 1, 6, 5, 3, 7}) {  // with the floors as bit 2, and the columns as bit 0
+    for (int forward = 0; forward < 8 && !(axes & 4 && ndim == 2); ++forward) {
+      auto side = [&](int axis) { return !(axes & axis) ? 0 : forward & axis ? 1 : -1; };
+      if (!(forward & ~axes)) deltas[count++] = {side(4), side(2), side(1)};
+    }
+  }
+  return deltas;
+}
+
+inline int count_axes(Cell delta) { return std::abs(delta.floor) + std::abs(delta.row) + std::abs(delta.col); }
+
+// Those of `list_deltas` that some rules allow. A move's opposite is a move too.
 class Moves {
  public:
   // Euclidean lengths are added as whole numbers, so that equally long paths tie exactly.
   const double scale;
 
   Moves(const Layout& layout, const Rules& rules) : scale(find_scale(layout.shape.ndim, rules)) {
-    // Each is a set of axes, with the floors as bit 2 and the columns as bit 0.
-    for (const int axes : {4, 2, 1, 6, 5, 3, 7}) {
-      const int across = count_bits(axes);
-      if ((axes & 4 && layout.shape.ndim == 2) || (across > 1 && !rules.has_diagonals())) continue;
-      double length = rules.diagonal == Diagonal::kEuclidean ? std::sqrt(across) : 1;
+    const int ndim = layout.shape.ndim, count = !rules.has_diagonals() ? 2 * ndim : ndim == 2 ? 8 : 26;
+    for (const Cell delta : list_deltas(ndim)) {
+      if (count_ == count) break;
+      double length = rules.diagonal == Diagonal::kEuclidean ? std::sqrt(count_axes(delta)) : 1;
       if (scale != 1) length = std::round(length * scale);
-      for (int forward = 0; forward < 8; ++forward) {
-        if (forward & ~axes) continue;
-        auto side = [&](int axis) { return !(axes & axis) ? 0 : forward & axis ? 1 : -1; };
-        const Cell delta{side(4), side(2), side(1)};
-        const uint32_t beside = rules.corners == Corners::kCut ? 0 : find_beside(delta);
-        const int needed = rules.corners == Corners::kTouch ? int(beside != 0) : count_bits(beside);
-        moves_[count_++] = {delta, layout.offset(delta), length, beside, needed};
-      }
+      const uint32_t beside = rules.corners == Corners::kCut ? 0 : find_beside(delta);
+      const int needed = rules.corners == Corners::kTouch ? int(beside != 0) : count_bits(beside);
+      moves_[count_++] = {delta, layout.offset(delta), length, beside, needed};
     }
   }
 

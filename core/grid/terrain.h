@@ -62,8 +62,6 @@ class Terrain {
   double cheapest_move() const { return rates_[0]; }
 
  private:
-  static int count_axes(Cell delta) { return std::abs(delta.floor) + std::abs(delta.row) + std::abs(delta.col); }
-
   std::array<double, 3> rates_{};
 };
 

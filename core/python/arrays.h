@@ -34,7 +34,7 @@ bool is_plain(nb::handle given) {
   if (!PyArray_Check(given.ptr())) return false;
   PyArrayObject* array = as_array(given);
   const int type = PyArray_TYPE(array);
-  return (type == kTypeOf<T> || PyArray_EquivTypenums(type, kTypeOf<T>)) && PyArray_IS_C_CONTIGUOUS(array) && PyArray_ISNOTSWAPPED(array);
+  return (type == kTypeOf<T> || (std::is_same_v<T, Index> && type == NPY_LONGLONG) || (std::is_same_v<T, Word> && type == NPY_ULONGLONG)) && PyArray_IS_C_CONTIGUOUS(array) && PyArray_ISNOTSWAPPED(array);
 }
 
 template <class T>
@@ -42,7 +42,11 @@ T* items_of(nb::handle array) {
   return static_cast<T*>(PyArray_DATA(as_array(array)));
 }
 
-inline Index size_of(nb::handle array) { return PyArray_SIZE(as_array(array)); }
+inline Index size_of(nb::handle array) {
+  Index size = 1;
+  for (int axis = 0; axis < PyArray_NDIM(as_array(array)); ++axis) size *= PyArray_DIM(as_array(array), axis);
+  return size;
+}
 
 // Returns the items of an array that must have so many. Unless they are const, it must be writeable.
 template <class T>
@@ -64,7 +68,7 @@ class PathCells {
   explicit PathCells(int ndim) : ndim_(ndim) {}
   PathCells(const PathCells&) = delete;
   PathCells& operator=(const PathCells&) = delete;
-  ~PathCells() { deallocate(cells_); }
+  ~PathCells() { deallocate(memory_); }
 
   Index size() const { return size_; }
 
@@ -72,31 +76,39 @@ class PathCells {
   int32_t* add(Index cells, Index done, Index count) {
     const Index first = std::exchange(size_, size_ + cells);
     if (size_ > room_) resize(std::min(size_ + size_ * (count - done - 1) / (done + 1) * 5 / 4, 16 * size_ + kModest));
-    return cells_ + first * ndim_;
+    return (memory_ ? memory_ : few_.data()) + first * ndim_;
   }
 
   nb::object to_array() {
-    if (room_ > size_ + size_ / 2 || !cells_) resize(size_);
+    if (!memory_) {
+      nb::object array = make_array<int32_t>({size_, ndim_});
+      std::copy_n(few_.data(), size_ * ndim_, items_of<int32_t>(array));
+      return array;
+    }
+    if (room_ > size_ + size_ / 2) resize(size_);
     const std::array<npy_intp, 2> shape{size_, ndim_};
-    nb::object array = check(PyArray_SimpleNewFromData(2, shape.data(), NPY_INT32, cells_));
+    nb::object array = check(PyArray_SimpleNewFromData(2, shape.data(), NPY_INT32, memory_));
     auto free = [](PyObject* capsule) { deallocate(PyCapsule_GetPointer(capsule, nullptr)); };
-    nb::object owner = check(PyCapsule_New(cells_, nullptr, free));
-    cells_ = nullptr;
+    nb::object owner = check(PyCapsule_New(memory_, nullptr, free));
+    memory_ = nullptr;
     if (PyArray_SetBaseObject(as_array(array), owner.release().ptr()) < 0) throw nb::python_error();
     return array;
   }
 
  private:
+  static constexpr Index kFew = 256;
   static constexpr Index kModest = 1 << 20;  // cells that may be asked for on a guess
 
   void resize(Index room) {
     const size_t bytes = std::max<Index>(room, 1) * ndim_ * sizeof(int32_t);
-    cells_ = reinterpret_cast<int32_t*>(check_allocation(reallocate(cells_, bytes), bytes));
+    auto* larger = reinterpret_cast<int32_t*>(check_allocation(reallocate(memory_, bytes), bytes));
+    if (!std::exchange(memory_, larger)) std::copy_n(few_.data(), room_ * ndim_, memory_);
     room_ = room;
   }
 
-  int32_t* cells_ = nullptr;
-  Index size_ = 0, room_ = 0;
+  std::array<int32_t, 3 * kFew> few_;  // they begin here
+  int32_t* memory_ = nullptr;
+  Index size_ = 0, room_ = kFew;
   int ndim_;
 };
 

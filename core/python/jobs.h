@@ -2,32 +2,29 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "python/arrays.h"
+#include "python/records.h"
 
 namespace mazevec {
 
-// The names of attributes, made once. They are never freed.
-struct Names {
-  PyObject *bits, *shape, *layers, *rules, *costs, *movement, *pay, *kept, *core, *grid, *first, *count, *ends, *passes_walls, *slots;
-};
-inline Names names;
+inline PyObject* module_name = nullptr;  // the key of what a `Grid` keeps for this module
 
 inline PyObject* intern(const char* text) { return check(PyUnicode_InternFromString(text)).release().ptr(); }
+inline nb::handle item(nb::handle tuple, Index at) { return PyTuple_GET_ITEM(tuple.ptr(), at); }
+inline nb::object to_python(Index number) { return check(PyLong_FromLongLong(number)); }
 
-inline void make_names(nb::object module) {
-  names = {intern("bits"), intern("shape"), intern("layers"), intern("rules"), intern("costs"), intern("movement"), intern("pay"), intern("_kept"),
-           module.release().ptr(), intern("grid"), intern("first"), intern("count"), intern("ends"), intern("passes_walls"), intern("__slots__")};
+inline Index to_index(nb::handle number) {
+  const Index index = PyLong_CheckExact(number.ptr()) ? PyLong_AsSsize_t(number.ptr()) : PyNumber_AsSsize_t(number.ptr(), nullptr);
+  if (index == -1 && PyErr_Occurred()) throw nb::python_error();
+  return index;
 }
 
-inline nb::object get(nb::handle owner, PyObject* name) { return check(PyObject_GetAttr(owner.ptr(), name)); }
-inline nb::handle item(nb::handle tuple, Index at) { return PyTuple_GET_ITEM(tuple.ptr(), at); }
-inline Index to_index(nb::handle number) { return nb::cast<Index>(number); }
 inline bool is(nb::handle text, const char* word) { return PyUnicode_CompareWithASCIIString(text.ptr(), word) == 0; }
 
-// Reads the walls alone. A `Grid` never changes, so its arrays live as long as it does.
-inline Grid read_walls(nb::handle given) {
+// A `Grid` never changes, so its arrays live as long as it does.
+inline Grid read_grid(nb::handle given) {
   Grid grid;
-  const nb::object sides = get(given, names.shape), layers = get(given, names.layers), bits = get(given, names.bits);
+  const auto [bits, shape, layers, cells, movement, rules, costs, walls, kept] = grid_record.read(given);
+  const nb::handle sides = shape;
   const int ndim = int(PyTuple_GET_SIZE(sides.ptr()));
   auto side = [&](int axis) { return axis < 0 ? 1 : int(to_index(item(sides, axis))); };
   grid.layer.shape = {ndim, side(ndim - 3), side(ndim - 2), side(ndim - 1)};
@@ -35,29 +32,24 @@ inline Grid read_walls(nb::handle given) {
   if (!is_plain<Word>(bits) || size_of(bits) < grid.layers * grid.layer.shape.cells() / 64 + 2)
     throw std::length_error("the walls of this map are damaged: they are too few for its shape");
   grid.layer.walls = items_of<const uint8_t>(bits);
-  return grid;
-}
 
-inline Grid read_grid(nb::handle given) {
-  Grid grid = read_walls(given);
-  const nb::object rules = get(given, names.rules);  // ndim, diagonal, corners, weighted
+  // The rules are ndim, diagonal, corners and weighted. The costs are values, cheapest and dearest.
   if (!item(rules, 1).is_none()) {
     grid.rules.diagonal = is(item(rules, 1), "unit") ? Diagonal::kUnit : Diagonal::kEuclidean;
     grid.rules.corners = is(item(rules, 2), "avoid") ? Corners::kAvoid : is(item(rules, 2), "cut") ? Corners::kCut : Corners::kTouch;
   }
   if ((grid.rules.weighted = item(rules, 3).is(Py_True))) {
-    const nb::object costs = get(given, names.costs);  // values, cheapest, dearest
     const Index count = grid.layers * grid.layer.shape.cells();
     if (is_plain<float>(item(costs, 0)))
       grid.layer.singles = expect<const float>(item(costs, 0), count);
     else
       grid.layer.doubles = expect<const double>(item(costs, 0), count);
     grid.layer.cheapest = nb::cast<double>(item(costs, 1));
-    grid.rules.pays_mean = is(get(get(given, names.movement), names.pay), "mean");
+    grid.rules.pays_mean = is(nb::object(movement.attr("pay")), "mean");
   }
-  if (const nb::object kept = get(given, names.kept); !kept.is_none()) {
-    PyObject* own = PyDict_GetItem(kept.ptr(), names.core);
-    if (!own) own = PyDict_SetDefault(kept.ptr(), names.core, nb::type<Kept>()(grid.layers).ptr());
+  if (!kept.is_none()) {
+    PyObject* own = PyDict_GetItem(kept.ptr(), module_name);
+    if (!own) own = PyDict_SetDefault(kept.ptr(), module_name, nb::type<Kept>()(grid.layers).ptr());
     if (!own) throw nb::python_error();
     grid.kept = nb::inst_ptr<Kept>(own);
   }
@@ -92,24 +84,7 @@ class Items {
   const Grid grid;
   const Index first, count;
 
-  explicit Items(nb::handle given)
-      : grid(read_grid(get(given, names.grid))),
-        first(to_index(get(given, names.first))),
-        count(to_index(get(given, names.count))),
-        passes_walls_(get(given, names.passes_walls).is(Py_True)) {
-    if (grid.is_stack && first + count > grid.layers) throw nb::index_error("the stack has too few grids");
-    const nb::object ends = get(given, names.ends);
-    const int ndim = grid.layer.shape.ndim;
-    for (; roles_ < std::min<Index>(PyTuple_GET_SIZE(ends.ptr()), 2); ++roles_) {
-      Role& role = ends_[roles_];
-      role.numbers = role.lone.data();
-      if (read_plain_cell(item(ends, roles_), ndim, role.lone.data())) continue;
-      if (PyTuple_Check(item(ends, roles_).ptr())) throw BadEnd{};
-      role.array = check(PyArray_FROMANY(item(ends, roles_).ptr(), NPY_INT64, 1, 2, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
-      role.apart = PyArray_NDIM(as_array(role.array)) == 2 ? ndim : 0;
-      role.numbers = expect<const Index>(role.array, role.apart ? count * ndim : ndim);
-    }
-  }
+  explicit Items(nb::handle given) : Items(items_record.read(given)) {}
   Items(const Items&) = delete;
   Items& operator=(const Items&) = delete;
 
@@ -133,6 +108,21 @@ class Items {
   }
 
  private:
+  explicit Items(const std::array<nb::handle, 5>& fields)
+      : grid(read_grid(fields[0])), first(to_index(fields[1])), count(to_index(fields[2])), passes_walls_(fields[4].is(Py_True)) {
+    if (grid.is_stack && first + count > grid.layers) throw nb::index_error("the stack has too few grids");
+    const nb::handle ends = fields[3];
+    const int ndim = grid.layer.shape.ndim;
+    for (; roles_ < std::min<Index>(PyTuple_GET_SIZE(ends.ptr()), 2); ++roles_) {
+      Role& role = ends_[roles_];
+      role.numbers = role.lone.data();
+      if (read_plain_cell(item(ends, roles_), ndim, role.lone.data())) continue;
+      role.array = check(PyArray_FROMANY(item(ends, roles_).ptr(), NPY_INT64, 1, 2, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
+      role.apart = PyArray_NDIM(as_array(role.array)) == 2 ? ndim : 0;
+      role.numbers = expect<const Index>(role.array, role.apart ? count * ndim : ndim);
+    }
+  }
+
   struct Role {
     const Index* numbers = nullptr;
     Index apart = 0;  // 0 for a cell that serves every item

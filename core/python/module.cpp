@@ -19,6 +19,14 @@ namespace {
 // The names that answers carry, made once.
 std::array<PyObject*, kKernels.size()> strategy_names;
 std::array<PyObject*, kUnits.size()> unit_names;
+PyObject* slots_name;
+
+nb::object make_pair(Index one, Index other) {
+  nb::object pair = check(PyTuple_New(2));
+  PyTuple_SET_ITEM(pair.ptr(), 0, to_python(one).release().ptr());
+  PyTuple_SET_ITEM(pair.ptr(), 1, to_python(other).release().ptr());
+  return pair;
+}
 
 // Calls `job(engine, number, ends)` for each item, which may search its grid so many `times`.
 template <class Job>
@@ -60,17 +68,54 @@ nb::object pack_walls(nb::handle walls) {
   return bits;
 }
 
-nb::object place_ends(nb::handle given, nb::handle start, nb::handle goal) {
-  const Layer layer = read_walls(given).layer;
+// Returns the lone grid that some walls are or make, or None if they need more than packing.
+nb::object take_grid(nb::handle walls) {
+  constexpr Index kMostCells = 1 << 30;
+  if (!PyArray_CheckExact(walls.ptr())) {
+    const auto is_lone = [&] { return grid_record.read(walls)[2].is_none(); };
+    return grid_record.is_kind_of(walls) && is_lone() ? nb::borrow(walls) : nb::none();
+  }
+  if (!is_plain<bool>(walls) || PyArray_NDIM(as_array(walls)) != 2) return nb::none();
+  const Index rows = PyArray_DIM(as_array(walls), 0), cols = PyArray_DIM(as_array(walls), 1);
+  if (rows * cols < 1 || rows * cols > kMostCells) return nb::none();
+  static constinit nb::handle straight, classic;
+  if (!classic) {
+    straight = import_from("mazevec.model.grid", "STRAIGHT").release();
+    classic = import_from("mazevec.model.grid", "CLASSIC").release();
+  }
+  return grid_record.make({pack_walls(walls), make_pair(rows, cols), Py_None, to_python(rows * cols), straight, classic, Py_None, Py_None, Py_None});
+}
+
+bool place(nb::handle maze, nb::handle walls, nb::handle start, nb::handle goal, nb::handle name) {
+  if (!PyTuple_CheckExact(start.ptr()) || !PyTuple_CheckExact(goal.ptr())) return false;
+  const nb::object grid = take_grid(walls);
+  if (grid.is_none()) return false;
+  const Layer layer = read_grid(grid).layer;
   std::array<Index, 3> one{}, other{};
-  if (!read_plain_cell(start, layer.shape.ndim, one.data()) || !read_plain_cell(goal, layer.shape.ndim, other.data())) return nb::none();
+  if (!read_plain_cell(start, layer.shape.ndim, one.data()) || !read_plain_cell(goal, layer.shape.ndim, other.data())) return false;
   const Index first = find_place(layer, one.data()), last = find_place(layer, other.data());
-  return first < 0 || last < 0 ? nb::none() : nb::object(nb::make_tuple(first, last));
+  if (first < 0 || last < 0) return false;
+  maze_record.write(maze, {grid, make_pair(first, last), start, goal, name, Py_None});
+  return true;
+}
+
+bool pair_up(nb::handle items, nb::handle walls, const nb::tuple& ends) {
+  const bool is_map = !PyArray_CheckExact(walls.ptr()) && map_record.is_kind_of(walls);
+  const nb::handle given = is_map ? map_record.read(walls)[0] : walls;
+  const int ndim = is_map && grid_record.is_kind_of(given) ? int(PyTuple_GET_SIZE(grid_record.read(given)[1].ptr())) : 2;
+  for (const nb::handle end : ends) {
+    std::array<Index, 3> numbers{};
+    const bool is_row = is_plain<Index>(end) && PyArray_NDIM(as_array(end)) == 1 && size_of(end) == ndim;
+    if (!is_row && !read_plain_cell(end, ndim, numbers.data())) return false;
+  }
+  const nb::object grid = take_grid(given);
+  if (!grid.is_none()) items_record.write(items, {grid, to_python(0), to_python(1), ends, Py_False});
+  return !grid.is_none();
 }
 
 nb::object build(nb::handle kind, const nb::tuple& values) {
   auto* type = reinterpret_cast<PyTypeObject*>(kind.ptr());
-  const nb::object slots = get(kind, names.slots);
+  const nb::object slots = check(PyObject_GetAttr(kind.ptr(), slots_name));
   if (PyTuple_GET_SIZE(slots.ptr()) != Index(values.size())) throw nb::type_error("give a value for each slot");
   nb::object made = check(type->tp_alloc(type, 0));
   for (Index k = 0; k < Index(values.size()); ++k)
@@ -78,10 +123,15 @@ nb::object build(nb::handle kind, const nb::tuple& values) {
   return made;
 }
 
-nb::tuple solve(nb::handle given, Index start, Index goal, const nb::str& strategy, bool trace, Index budget, bool watch) {
+struct Solved {
+  Outcome found;
+  nb::object path, reached;
+};
+
+Solved search_one(nb::handle given, Index start, Index goal, std::string_view strategy, bool trace, Index budget, bool watch) {
   const Grid grid = read_grid(given);
   const Shape& shape = grid.layer.shape;
-  const Chain chain = choose_searches(strategy.c_str(), shape, grid.rules);
+  const Chain chain = choose_searches(strategy, shape, grid.rules);
   Engine engine(grid);
   engine.turn_to(0);
   nb::object path = nb::none(), reached = nb::none();
@@ -102,11 +152,24 @@ nb::tuple solve(nb::handle given, Index start, Index goal, const nb::str& strate
     engine.mark_reached(mask);
   }
   engine.finish();
+  return {found, std::move(path), std::move(reached)};
+}
+
+nb::object solve_maze(nb::handle maze, nb::handle trace) {
+  const auto fields = maze_record.read(maze);
+  const nb::object grid = nb::borrow(fields[0]);
+  const Index start = to_index(item(fields[1], 0)), goal = to_index(item(fields[1], 1));
+  const auto [found, path, reached] = search_one(grid, start, goal, "auto", bool(nb::bool_(trace)), kUnlimited, false);
+  return solution_record.make({to_python(found.steps), path, strategy_names[size_t(found.kernel)], to_python(found.expanded), Py_None, Py_None, Py_None, nb::float_(found.cost)});
+}
+
+nb::tuple solve(nb::handle grid, Index start, Index goal, const nb::str& strategy, bool trace, Index budget, bool watch) {
+  const auto [found, path, reached] = search_one(grid, start, goal, strategy.c_str(), trace, budget, watch);
   const nb::handle ran = found.searched ? nb::handle(strategy_names[size_t(found.kernel)]) : nb::handle(strategy);
   return nb::make_tuple(found.steps, found.cost, path, ran, found.expanded, nb::handle(unit_names[size_t(found.unit)]), reached);
 }
 
-void count(nb::handle given, std::string_view strategy, Index budget, nb::handle out) {
+void count(nb::handle given, nb::handle out, std::string_view strategy, Index budget) {
   const Items items(given);
   auto* steps = is_plain<Index>(out) ? expect<Index>(out, items.count) : nullptr;
   auto* costs = steps ? nullptr : expect<double>(out, items.count);
@@ -117,7 +180,7 @@ void count(nb::handle given, std::string_view strategy, Index budget, nb::handle
 
 // Finds the paths, and tells `note(number, outcome)` of each.
 template <class Note>
-nb::tuple trace_each(const Items& items, const Note& note) {
+nb::object trace_each(const Items& items, const Note& note) {
   const nb::object steps = make_array<Index>({items.count}), costs = make_array<double>({items.count});
   const nb::object offsets = make_array<Index>({items.count + 1});
   auto *own_steps = items_of<Index>(steps), *ends = items_of<Index>(offsets);
@@ -129,17 +192,17 @@ nb::tuple trace_each(const Items& items, const Note& note) {
     own_steps[number] = found.steps, own_costs[number] = found.cost, ends[number + 1] = cells.size();
     note(number, found);
   });
-  return nb::make_tuple(steps, costs, cells.to_array(), offsets);
+  return paths_record.make({steps, costs, cells.to_array(), offsets});
 }
 
-nb::tuple trace(nb::handle given) {
+nb::object trace(nb::handle given, nb::handle) {
   return trace_each(Items(given), [](Index, const Outcome&) {});
 }
 
 nb::tuple trace_as_solve(nb::handle given) {
   const Items items(given);
   const Array<Outcome> outcomes(items.count, Start::kUnset);
-  const nb::tuple paths = trace_each(items, [&](Index number, const Outcome& found) { outcomes[number] = found; });
+  const nb::object paths = trace_each(items, [&](Index number, const Outcome& found) { outcomes[number] = found; });
   nb::list strategies, expanded;
   for (const Outcome& found : outcomes)
     strategies.append(nb::handle(strategy_names[size_t(found.kernel)])), expanded.append(found.expanded);
@@ -150,12 +213,12 @@ void mark_paths(nb::handle given, nb::handle out) {
   const Items items(given);
   auto* masks = expect<bool>(out, items.count * items.cells());
   search_each(items, "auto", [&](Engine& engine, Index number, const Outcome& found) {
-    if (found.steps >= 0) engine.mark_path(masks + number * items.cells(), found.steps);
+    engine.mark_path(masks + number * items.cells(), found.steps);
   });
 }
 
 // Returns the name of the kernel that filled the last field.
-const char* fill(nb::handle given, nb::handle marks, double limit, bool backward, nb::handle out) {
+const char* fill(nb::handle given, nb::handle out, nb::handle marks, double limit, bool backward) {
   const Items items(given);
   const Index cells = items.cells(), size = items.count * cells;
   const bool unit = items.grid.rules.is_unit();
@@ -190,7 +253,7 @@ void measure_as(const Items& items, nb::handle sources, nb::handle targets, nb::
   }, rows);
 }
 
-void measure(nb::handle given, nb::handle sources, nb::handle targets, nb::handle out) {
+void measure(nb::handle given, nb::handle out, nb::handle sources, nb::handle targets) {
   const Items items(given);
   if (!items.count) return;
   items.grid.rules.is_unit() ? measure_as<int32_t>(items, sources, targets, out) : measure_as<double>(items, sources, targets, out);
@@ -275,18 +338,20 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
   if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
   nb::set_leak_warnings(false);  // maps may well be alive as the process ends
   nb::register_exception_translator(translate);
-  make_names(module.attr("__name__"));
+  module_name = nb::object(module.attr("__name__")).release().ptr(), slots_name = intern("__slots__");
   for (size_t k = 0; k < kKernels.size(); ++k) strategy_names[k] = intern(kKernels[k].strategy);
   for (size_t k = 0; k < kUnits.size(); ++k) unit_names[k] = intern(kUnits[k]);
 
-  module.def("solve", solve).def("count", count).def("trace", trace).def("trace_as_solve", trace_as_solve);
+  module.def("solve", solve).def("count", count).def("trace", trace, nb::arg(), nb::arg("out") = nb::none()).def("trace_as_solve", trace_as_solve);
   module.def("mark_paths", mark_paths).def("mark_downhill", mark_downhill);
-  module.def("fill", fill, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+  module.def("fill", fill, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("measure", measure).def("number_regions", number_regions).def("find_diameters", find_diameters);
   module.def("carve", carve_passages);
 
   module.def("pack", pack_walls).def("build", build);
-  module.def("place_ends", place_ends, nb::arg(), nb::arg().none(), nb::arg().none());
+  const auto any = nb::arg().none();
+  module.def("pair_up", pair_up, nb::arg(), any, nb::arg()).def("place", place, nb::arg(), any, any, any, any);
+  module.def("solve_maze", solve_maze, nb::arg(), any);
   nb::class_<Kept>(module, "Kept").def(nb::init<Index>()).def("measure", measure_kept);
   module.def("free_spares", [] { spares.clear(); });
   module.def("set_heed", [](nb::object heed) { WithoutGil::heed = heed.release().ptr(); });

@@ -23,8 +23,11 @@ class CellQueue final : public Kernel {
         moves_(layout_, rules),
         cells_(layout_.size + kBytesPast, Start::kZeroed),
         minds_corners_(Count > 6 && rules.minds_corners()) {
-    for (int k = 0; k < Count; ++k)
-      strides_[k] = Word(moves_[k].offset) + (Word(shape.place_of(moves_[k].delta)) << 32);
+    for (int k = 0; k < Count; ++k) {
+      const Word stride = Word(moves_[k].offset) + (Word(shape.place_of(moves_[k].delta)) << 32);
+      for (unsigned some = 0; some < 16; ++some)
+        if (some >> k % 4 & 1) pushes_[k / 4][some][count_bits(some & ((1 << k % 4) - 1))] = stride;
+    }
   }
 
   void prepare(const Layer&, Work&) override { low_ = {}, high_ = last_cell(layout_.shape); }
@@ -40,7 +43,7 @@ class CellQueue final : public Kernel {
       // Turns are short at first, for near goals. The second call ends the level in hand.
       Index count = std::min(done + 1, tuning::kQueueTurn);
       do {
-        const Index spent = spread<false>(wave, count, nullptr, 0);
+        const Index spent = spread<false>(wave, count, nullptr, kUnlimited);
         done += spent;
         query.work.expand(spent);
         count = std::min(wave.in_level, tuning::kQueueTurn);
@@ -88,7 +91,21 @@ class CellQueue final : public Kernel {
  private:
   // The bits of a cell's byte. A wall has none, and the distance lies between these.
   static constexpr uint8_t kFresh = 1, kOpen = 2, kFromStart = 16, kFromGoal = 32;
-  static uint8_t stamp(uint8_t mark, Index level) { return kOpen | (level & 3) << 2 | mark; }
+  static constexpr uint8_t stamp(uint8_t mark, Index level) { return kOpen | (level & 3) << 2 | mark; }
+
+  // What a byte becomes when a wave looks at it: by the wave, by its level, and by the byte.
+  static constexpr Index kBytes = 64;
+  static constexpr auto kAfter = [] {
+    std::array<std::array<uint8_t, 4 * kBytes>, 2> after{};
+    for (int side = 0; side < 2; ++side)
+      for (int k = 0; k < 4 * kBytes; ++k)
+        after[side][k] = k & kFresh ? kOpen | ((k / kBytes + 1) & 3) << 2 | (side ? kFromGoal : kFromStart) : k % kBytes;
+    return after;
+  }();
+
+  static constexpr auto kDeltas = list_deltas(Count == 6 || Count == 26 ? 3 : 2);
+  static constexpr int kFours = (Count + 3) / 4;
+  static constexpr uint32_t kEachByte = 0x01010101, kMet = 1U << 31;
 
   // An entry of the queue has a cell's index in its low half, and its place in the high one.
   struct Wave {
@@ -128,54 +145,86 @@ class CellQueue final : public Kernel {
     ++wave.in_level;
   }
 
-  // Expands up to `count` cells, and returns how many.
+  // Stamps the fresh neighbours of a cell. Returns a bit for each, and `kMet` if it touches `other`.
+  // All is read before anything is written, since on some processors a read waits for such writes.
+  template <bool Stamps, bool MindsCorners>
+  [[gnu::always_inline]] unsigned claim(uint8_t* cell, Index width, Index area, const uint8_t* after, uint8_t other) const {
+    auto near = [&](int k) -> uint8_t& {
+      return cell[kDeltas[k].floor * area + kDeltas[k].row * width + kDeltas[k].col];
+    };
+    std::array<unsigned, Count> bytes;
+    std::array<uint32_t, kFours> fours{};
+    unsigned around = 0, allowed = 0, fresh = 0, seen = 0;
+    unroll<Count>([&](auto k) __attribute__((always_inline)) {
+      bytes[k] = near(k), around |= unsigned{bytes[k] != 0} << k;
+      const bool passes = !MindsCorners || moves_[k].passes(around);
+      allowed |= unsigned{passes} << k, fours[k / 4] |= select(passes, bytes[k], 0U) << k % 4 * 8;
+    });
+    unroll<Count>([&](auto k) __attribute__((always_inline)) {
+      near(k) = Stamps ? select<unsigned>(allowed >> k & 1, after[bytes[k]], bytes[k]) : 0;
+    });
+    unroll<kFours>([&](auto k) { fresh |= (fours[k] & kEachByte) * 0x10204080 >> 28 << 4 * k, seen |= fours[k]; });
+    return Stamps && seen & other * kEachByte ? kMet : fresh;
+  }
+
+  // Expands about `count` cells, and returns how many.
   template <bool Fills>
-  Index spread(Wave& wave, Index count, int32_t* steps, int32_t limit) {
+  Index spread(Wave& wave, Index count, int32_t* steps, Index limit) {
     if (wave.head > std::max(wave.waiting(), tuning::kQueueTurn)) {  // this keeps it in the cache
       wave.queue.end_at(std::copy(wave.queue.begin() + wave.head, wave.queue.end(), wave.queue.begin()));
       wave.head = 0;
     }
-    Word* __restrict tail = wave.queue.make_room(Count * count + 2);
-    const Word *const first = wave.queue.begin() + wave.head, *head = first;
-    const Word* level_end = head + wave.in_level;
-    uint8_t* __restrict cells = cells_.data();
-    const std::array<Word, Count> strides = strides_;
-    const uint8_t mark = wave.mark, other = mark ^ (kFromStart | kFromGoal);
-    Index level = wave.level;
-    for (; head != tail && head != first + count && !(Fills && level > limit);) {
-      const Word entry = *head;
+    wave.queue.make_room(Count * count + 4);
+    if constexpr (Count > 6)
+      if (minds_corners_) return spread<Fills, true>(wave, count, steps, limit);
+    return spread<Fills, false>(wave, count, steps, limit);
+  }
+
+  template <bool Fills, bool MindsCorners>
+  [[gnu::noinline]] Index spread(Wave& wave, Index count, int32_t* steps, Index limit) {
+    Word *const first = wave.queue.begin() + wave.head, *head = first, *tail = wave.queue.end();
+    const Word *level_end = head + wave.in_level, *const stop = first + count;
+    uint8_t* const cells = cells_.data();
+    const uint8_t* const after = kAfter[wave.mark == kFromGoal].data();
+    const uint8_t other = wave.mark ^ (kFromStart | kFromGoal);
+    const Index width = layout_.width, area = layout_.area;
+    Index level = wave.level, run = 0;
+    auto expand = [&](Word entry) __attribute__((always_inline)) {
+      const unsigned fresh = claim<!Fills || MindsCorners, MindsCorners>(cells + uint32_t(entry), width, area, after + (level & 3) * kBytes, other);
       if (Fills) steps[entry >> 32] = int32_t(level);
-      unsigned fresh = 0, seen = 0;
-      auto look = [&](int k, unsigned byte) { fresh |= (byte & kFresh) << k, seen |= byte; };
-      if (minds_corners_) {
-        for (unsigned k = 0, around = 0; k < Count; ++k) {
-          const unsigned byte = cells[uint32_t(entry + strides[k])];
-          around |= unsigned{byte != 0} << k;
-          look(k, select(moves_[k].passes(around), byte, 0U));
-        }
-      } else {
-        unroll<Count>([&](auto k) { look(k, cells[uint32_t(entry + strides[k])]); });
-      }
-      if (!Fills && seen & other) {
-        wave.has_met = true;
-        break;
-      }
-      // Most cells have two fresh neighbours or fewer, so two are written without a branch. One that
-      // is not there stamps a spare byte, and is not kept.
-      const uint8_t onward = stamp(mark, level + 1);
-      do {
-        unroll<2>([&](auto) {
-          const Word near = entry + strides[lowest_bit(fresh | 1U << (Count - 1))];
-          cells[select<Word>(fresh != 0, uint32_t(near), layout_.size)] = onward;
-          *tail = near, tail += fresh != 0, fresh &= fresh - 1;
-        });
-      } while (fresh);
+      return fresh;
+    };
+    // Four entries are written at once, and the queue grows by those that are wanted.
+    auto push = [&](Word entry, unsigned fresh) __attribute__((always_inline)) {
+      unroll<kFours>([&](auto k) __attribute__((always_inline)) {
+        const unsigned some = fresh >> 4 * k & 15;
+        store(tail, load<Words>(&pushes_[k][some]) + entry), tail += count_bits(some);
+      });
       const bool ends_level = ++head == level_end;
       level += ends_level, level_end += (tail - level_end) & -Index(ends_level);
+    };
+    unsigned fresh = 0;
+    while (head < stop && head < tail && fresh != kMet && level <= limit && run < count) {
+      Word entry = *head;
+      while (head + 1 < tail && head < stop && !(Fills && level > limit)) {
+        const Word next = head[1];
+        if ((fresh = expand(entry)) == kMet) break;
+        push(std::exchange(entry, next), fresh);
+      }
+      if (fresh == kMet || head == stop || level > limit) break;
+      // A wave of one cell needs no queue. While it runs straight, no step waits for the one before.
+      const Index began = level, last = std::min(limit, level + count);
+      for (fresh = expand(entry); std::has_single_bit(fresh) && fresh != kMet && level < last;) {
+        const Word stride = pushes_[lowest_bit(fresh) / 4][1 << lowest_bit(fresh) % 4][0];
+        for (const unsigned same = fresh; fresh == same && level < last;) ++level, fresh = expand(entry += stride);
+      }
+      *head = entry, run += level - began;
+      if (fresh != kMet) push(entry, fresh);
     }
     wave.queue.end_at(tail);
     wave.head = head - wave.queue.begin(), wave.level = level, wave.in_level = level_end - head;
-    return head - first + wave.has_met;
+    wave.has_met = fresh == kMet;
+    return head - first + run + wave.has_met;
   }
 
   // Moves to the first neighbour that has a stamp.
@@ -195,7 +244,8 @@ class CellQueue final : public Kernel {
   Moves moves_;
   Array<uint8_t> cells_;
   bool minds_corners_;
-  std::array<Word, Count> strides_{};  // what each move adds to an entry
+  // For each four moves, and each set of those: what its moves add to an entry.
+  std::array<std::array<std::array<Word, 4>, 16>, kFours> pushes_{};
   std::array<Wave, 2> waves_{};
   Cell low_{}, high_{};
 };

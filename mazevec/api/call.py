@@ -1,11 +1,13 @@
 """An array call: its walls and ends, checked and paired up, and its work shared among threads."""
 
+import functools
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mazevec import native
 from mazevec.errors import BadEnd, MazeError
 from mazevec.model.arguments import as_cell, as_count, check_choice
 from mazevec.model.ends import (
@@ -28,7 +30,6 @@ from mazevec.threads import count_workers, run_all, taper
 T = TypeVar("T")
 
 PAIR = "start", "goal"  # the roles of a search's ends
-SEARCHED_CELLS = 1 << 26  # of a stack, packed and searched at a time
 
 _MOST_ITEMS = 1 << 18  # in a range, however small their grids
 _TASK_CELLS = 1 << 19  # a range with less would be mostly Python
@@ -39,6 +40,17 @@ _QUERY_CELLS = 1 << 10  # the least item takes as long as so many cells
 _SAMPLED = 8  # pairs of ends, for a guess at the work of all
 
 _NO_BITS = pack_bits(np.empty(0, np.bool_))
+
+
+class Pace(NamedTuple):
+    """How some work goes, which says how to share it out."""
+
+    cells: int  # of a stack, in a range at most
+    strategy: str | None = None  # if it only searches, from the first role to the second
+    gain: int = 1  # otherwise, how many times as fast it may be as covering cells one by one
+
+
+SEARCHING = Pace(1 << 26, "auto")
 
 
 class Call(Items):
@@ -66,44 +78,26 @@ class Call(Items):
         ends: tuple[Any, ...] = (),
         count: int | None = None,
     ) -> None:
-        self.unpacked = None
+        self.roles, self.batch, self.span, self.layers, self.unpacked = roles, (), ..., None, None
+        self.workers = None if workers is None else as_count(workers, "workers", 1)
+        as_given = movement is None and count is None and on_wall is ON_WALL[0]
+        if as_given and native.core and native.core.pair_up(self, walls, ends):
+            return
         if isinstance(walls, Map):
             grid = grid_of_map(walls, movement).keep()
-            layers = grid.layers
+            self.layers = grid.layers
         else:
             array = as_grids(walls, stack=True)
             moves = STRAIGHT if movement is None else as_movement(movement)
             if array.ndim == 2:
-                grid, layers = Grid(pack_bits(array), array.shape, None, moves), None
+                grid = Grid(pack_bits(array), array.shape, None, moves)
             else:
-                grid, layers = Grid(_NO_BITS, array.shape[1:], 0, moves), len(array)
-                self.unpacked = array
-        if on_wall is not ON_WALL[0]:
-            check_choice(on_wall, "on_wall", ON_WALL)
-        self.grid, self.layers, self.roles, self.ends = grid, layers, roles, ends
-        self.first, self.count, self.batch, self.span = 0, 1, (), ...
-        self.passes_walls = on_wall != "raise"
-        self.workers = None if workers is None else as_count(workers, "workers", 1)
-        for end in ends:  # a tuple of Python integers is an `End` as it is
-            is_plain = type(end) is tuple and len(end) == len(grid.shape)
-            if not (is_plain and type(end[0]) is type(end[1]) is type(end[-1]) is int):
-                self.ends = tuple(map(self._convert, ends, roles))
-                break
-        if self.ends is not ends or layers is not None or count is not None:
-            self.batch = find_batch(layers, dict(zip(roles, self.ends, strict=True)), count)
-            if self.batch:
-                self.count = self.batch[0]
-                grid.keep()
-
-    def _convert(self, end: Any, role: str) -> End:
-        shape = self.grid.shape
-        is_cell = type(end) in (tuple, list) and len(end) > 0 and type(end[0]) in (int, np.int64)
-        if is_cell or (type(end) is np.ndarray and end.ndim == 1):
-            try:
-                return as_cell(end, role, len(shape))
-            except MazeError:
-                pass  # `check_cells` has the words for an array call
-        return check_cells(end, role, shape, self.layers)
+                grid = Grid(_NO_BITS, array.shape[1:], 0, moves)
+                self.layers, self.unpacked = len(array), array
+        given = dict(zip(roles, ends, strict=True))
+        given, self.batch = check_ends(grid.shape, self.layers, on_wall, given, _as_end, count)
+        self.grid, self.count = (grid.keep(), self.batch[0]) if self.batch else (grid, 1)
+        self.first, self.ends, self.passes_walls = 0, tuple(given.values()), on_wall != "raise"
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -118,32 +112,30 @@ class Call(Items):
         part.span = span
         return part
 
-    def run(self, work: Callable[[Items], T], cells: int, threads: int | None = None) -> list[T]:
-        """Return what `work` makes of each range of at most about so many cells, in order."""
+    def run(self, work: Callable[..., T], out: Any, pace: Pace, *settings: Any) -> list[T]:
+        """Return `work(items, out, *settings)` for each range, in order, with `out` cut to it."""
         try:
             if not self.batch:
-                return [work(self)]
-            threads = threads or self.count_threads(None)
+                return [work(self, out, *settings)]
+            threads = self.count_threads(pace)
+            cells = MAX_CELLS if pace.strategy and self.layers is None else pace.cells
             most = min(cells // self.grid.cells, _MOST_ITEMS)
             spans = taper(self.count, min(_TASK_CELLS // self.grid.cells, most), most, threads)
-            return run_all(lambda span: work(self.cut(span)), spans, threads)
+            return run_all(functools.partial(self._do, work, out, settings), spans, threads)
         except BadEnd:
             raise self.word_bad_end() from None
 
-    def search(self, work: Callable[[Items], T], strategy: str = "auto") -> list[T]:
-        """Do `run` for work that only searches from the first role to the second."""
-        cells = MAX_CELLS if self.layers is None else SEARCHED_CELLS
-        return self.run(work, cells, self.count_threads(strategy) if self.batch else 1)
+    def _do(self, work: Callable[..., T], out: Any, settings: tuple[Any, ...], span: slice) -> T:
+        return work(self.cut(span), None if out is None else out[span], *settings)
 
-    def count_threads(self, strategy: str | None, gain: int = 1) -> int:
+    def count_threads(self, pace: Pace) -> int:
         """Return how many of the workers would repay their start. It errs toward few.
 
         Work that is not compiled gets one, since threads that fight for the GIL only slow it down.
         With no strategy, an item covers its grid, as a field does. So it does on a stack, which has
         to be packed. A search on a lone grid covers a diamond round its start, out to its goal.
-        `gain` is for other work that may go so many times as fast as covering cells one by one.
         """
-        grid, each = self.grid, self.grid.cells
+        grid, each, (_, strategy, gain) = self.grid, self.grid.cells, pace
         in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.weighted
         repays = _THREAD_CELLS * (_WORD_GAIN if in_words else gain)
         little = self.count * max(each, _QUERY_CELLS) < 2 * repays
@@ -185,17 +177,34 @@ class Call(Items):
         return results if self.batch else results.item()
 
 
-def find_batch(
-    layers: int | None, ends: Mapping[str, Any], count: int | None = None
-) -> tuple[int, ...]:
-    """Return `Call.batch`, given the cells of each role. Raise if their numbers differ."""
+def check_ends(
+    shape: tuple[int, ...],
+    layers: int | None,
+    on_wall: OnWall,
+    given: Mapping[str, Any],
+    take: Callable[[Any, str, tuple[int, ...], int | None], Any],
+    count: int | None = None,
+) -> tuple[dict[str, Any], tuple[int, ...]]:
+    """Return the cells of each role, and `Call.batch`. Each device has its way to `take` them."""
+    check_choice(on_wall, "on_wall", ON_WALL)
+    ends = {role: take(cells, role, shape, layers) for role, cells in given.items()}
     counts = {role: len(cells) for role, cells in ends.items() if has_rows(cells)}
     if len({*counts.values()}) > 1:
         raise MazeError("there are " + " but ".join(f"{n} {r}s" for r, n in counts.items()))
     for length in (layers, *counts.values(), count):
         if length is not None:
-            return (length,)
-    return ()
+            return ends, (length,)
+    return ends, ()
+
+
+def _as_end(end: Any, role: str, shape: tuple[int, ...], layers: int | None) -> End:
+    is_cell = type(end) in (tuple, list) and len(end) > 0 and type(end[0]) in (int, np.int64)
+    if layers is None and (is_cell or (type(end) is np.ndarray and end.ndim == 1)):
+        try:
+            return as_cell(end, role, len(shape))
+        except MazeError:
+            pass  # `check_cells` has the words for an array call
+    return check_cells(end, role, shape, layers)
 
 
 def check_unit(rules: Rules, call: str) -> None:

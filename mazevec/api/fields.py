@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from mazevec.api.call import Call, check_unit
+from mazevec.api.call import Call, Pace, check_unit
 from mazevec.api.dispatch import is_on_host, send
 from mazevec.api.field_checks import check_apart, check_nearest, check_out, check_sources
 from mazevec.api.storage import Storage, check_limit
@@ -128,20 +128,19 @@ def _fill(
     in_place = storage.is_native(rules.unit) and out.flags.carray
     may_cut = masks is None and farthest < math.inf
 
-    def fill(part: Items) -> None:
-        room, marks = out[part.span], None if masks is None else _check_marks(part, masks)
+    def fill(part: Items, room: NDArray[Any]) -> None:
+        marks = None if masks is None else _check_marks(part, masks)
         if may_cut and (windows := cut_windows(part, farthest)):
             room[...] = storage.unreachable
             boxes = storage.convert(make_fields(windows.items, None, farthest))
             windows.paste(boxes, room if call.batch else room[None])
         elif in_place:
-            find_engine().fill(part, marks, farthest, False, room)
+            find_engine().fill(part, room, marks, farthest, False)
         else:
             room[...] = storage.convert(make_fields(part, marks, farthest))
 
     cells = _IN_PLACE_CELLS if in_place and masks is None and not may_cut else _RANGE_CELLS
-    gain = _WORD_GAIN if call.batch and rules.dilates else 1
-    call.run(fill, cells, call.count_threads(None, gain) if call.batch else 1)
+    call.run(fill, out, Pace(cells, None, _WORD_GAIN if rules.dilates else 1))
     return out if given is None else given
 
 

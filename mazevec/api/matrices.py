@@ -61,7 +61,7 @@ def distance_matrix(
 
     def work(spans: tuple[slice, slice]) -> None:
         own = np.ascontiguousarray(froms[spans]), np.ascontiguousarray(tos[spans[0]])
-        find_engine().measure(call.cut(spans[0]), *own, out[spans])
+        find_engine().measure(call.cut(spans[0]), out[spans], *own)
 
     if out.size:  # a task has some sources of one grid, or all the sources of some grids
         size = _RANGE_CELLS // grid.cells

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.call import PAIR, SEARCHED_CELLS, Call
+from mazevec.api.call import PAIR, SEARCHING, Call, Pace
 from mazevec.api.dispatch import is_on_host, send
-from mazevec.backends.protocol import Traced
 from mazevec.errors import MazeError
 from mazevec.model.answers import Paths, Verdicts
 from mazevec.model.devices import Device
@@ -17,12 +16,13 @@ from mazevec.model.map import Map
 from mazevec.model.masks import Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
 from mazevec.model.ties import find_ceilings
-from mazevec.native import build
 from mazevec.planning.engines import find_engine
 from mazevec.planning.fields import make_fields, mark_downhill
 from mazevec.planning.marks import search_marks
 
-_CACHED_CELLS = 1 << 19  # of a stack, where NumPy passes over them many times
+_CACHED = Pace(1 << 19)  # where NumPy passes over the cells many times
+_BOOL = np.dtype(np.bool_)
+_DILATING = Pace(1 << 26, gain=3)
 
 
 def find_paths(
@@ -44,14 +44,15 @@ def find_paths(
     (array([4, 1]), [[0, 0], [1, 0]])
     """
     call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
-    parts = call.search(find_engine().trace)
-    return build(Paths, parts[0] if len(parts) == 1 else _join(parts, len(call.grid.shape)))
+    parts = call.run(find_engine().trace, None, SEARCHING)
+    return parts[0] if len(parts) == 1 else _join(parts, len(call.grid.shape))
 
 
-def _join(parts: list[Traced], ndim: int) -> Traced:
-    none: Any = np.empty(0, np.int64), np.empty(0), np.empty((0, ndim), np.int32)
-    steps, costs, cells = (np.concatenate([none[k], *(own[k] for own in parts)]) for k in range(3))
-    return steps, costs, cells, np.append(0, (steps + 1).cumsum())
+def _join(parts: list[Paths], ndim: int) -> Paths:
+    steps = np.concatenate([np.empty(0, np.int64), *(part.steps for part in parts)])
+    cost = np.concatenate([np.empty(0), *(part.cost for part in parts)])
+    cells = np.concatenate([np.empty((0, ndim), np.int32), *(part.cells for part in parts)])
+    return Paths(steps=steps, cost=cost, cells=cells, offsets=np.append(0, (steps + 1).cumsum()))
 
 
 def path_mask(
@@ -79,15 +80,12 @@ def path_mask(
     """
     if device is not None or not is_on_host(walls):
         return send(path_mask, **locals())
-    return _mark(Call(walls, movement, workers, on_wall, PAIR, (start, goal)), every)
-
-
-def _mark(call: Call, every: bool) -> Mask:
-    out, engine = np.zeros(call.batch + call.grid.shape, np.bool_), find_engine()
+    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+    out = np.empty(call.batch + call.grid.shape, _BOOL)
     if every:
-        call.run(lambda part: _mark_every(part, out[part.span]), _CACHED_CELLS)
+        call.run(_mark_every, out, _CACHED)
     else:
-        call.search(lambda part: engine.mark_paths(part, out[part.span]))
+        call.run(find_engine().mark_paths, out, SEARCHING)
     return out
 
 
@@ -136,14 +134,13 @@ def best_moves(
     """
     if device is not None or not is_on_host(walls):
         return send(best_moves, **locals())
-    return _mark_moves(Call(walls, movement, workers, on_wall, ("goal",), (goal,)))
-
-
-def _mark_moves(call: Call) -> Mask:
+    call = Call(walls, movement, workers, on_wall, ("goal",), (goal,))
     grid = call.grid
-    out = np.empty((*call.batch, len(grid.moves), *grid.shape), np.bool_)
-    cells = SEARCHED_CELLS if grid.rules.dilates else _CACHED_CELLS
-    call.run(lambda part: mark_downhill(part, out[part.span]), cells)
+    out = np.empty((*call.batch, len(grid.moves), *grid.shape), _BOOL)
+    if grid.rules.dilates:
+        call.run(find_engine().mark_downhill, out, _DILATING)
+    else:
+        call.run(mark_downhill, out, _CACHED)
     return out
 
 
@@ -179,12 +176,12 @@ def check_masks(
     given = np.broadcast_to(given, wanted)
     valid, optimal = np.empty(call.batch, np.bool_), np.empty(call.batch, np.bool_)
 
-    def work(part: Items) -> None:
+    def work(part: Items, _: None) -> None:
         marked = np.array(as_mask(given[part.span], "masks"), order="C").reshape(-1, *shape)
         judged = np.reshape(_judge(part, marked), (2, *valid[part.span].shape))
         valid[part.span], optimal[part.span] = judged
 
-    call.run(work, _CACHED_CELLS)
+    call.run(work, None, _CACHED)
     return Verdicts(valid=call.unwrap(valid), optimal=call.unwrap(optimal))
 
 
@@ -200,11 +197,11 @@ def _judge(part: Items, marked: Mask) -> tuple[Mask, Mask]:
     # Only a mask that is one whole path needs a search. The others get equal ends.
     asked = part.with_ends(part.ends[0], np.where(whole[:, None], part.ends[1], part.ends[0]))
     if grid.rules.weighted:
-        steps, least, _, _ = find_engine().trace(asked)
-        terms: Any = steps[:, None] + np.count_nonzero(flat, axis=1, keepdims=True)
+        least = (best := find_engine().trace(asked)).cost
+        terms: Any = best.steps[:, None] + np.count_nonzero(flat, axis=1, keepdims=True)
     else:
         least, terms = np.empty(part.count), 0
-        find_engine().count(asked, "auto", UNLIMITED, least)
+        find_engine().count(asked, least, "auto", UNLIMITED)
     return valid, whole & (costs <= find_ceilings(grid, layers, least[:, None], terms)[:, 0])
 
 
@@ -212,5 +209,5 @@ def fields_toward(ground: Map, goals: ArrayLike, workers: int | None) -> NDArray
     """Return the fields that `best_moves` descends, for a stack. A goal may be on a wall."""
     call = Call(ground, None, workers, "unreachable", ("goal",), (goals,))
     out = np.empty(ground.shape, np.int32 if call.grid.rules.unit else np.float64)
-    call.run(lambda part: np.copyto(out[part.span], make_fields(part, toward=True)), _CACHED_CELLS)
+    call.run(lambda part, own: np.copyto(own, make_fields(part, toward=True)), out, _CACHED)
     return out

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.call import Call
+from mazevec.api.call import Call, Pace
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.map import Map
@@ -30,7 +30,7 @@ def regions(
     """
     call = Call(walls, movement, workers)
     out = np.empty(call.shape, np.int32)
-    call.run(lambda part: find_engine().number_regions(part, out[part.span]), _RANGE_CELLS)
+    call.run(find_engine().number_regions, out, Pace(_RANGE_CELLS))
     return out
 
 
@@ -52,9 +52,9 @@ def diameter(
     out, moves = np.empty(call.batch, np.int64), call.grid.movement
     moves = replace(moves, diagonal="unit") if moves.diagonal else moves
 
-    def work(part: Items) -> None:
+    def work(part: Items, own: NDArray[np.int64]) -> None:
         plain = Grid(part.grid.bits, part.grid.shape, part.grid.layers, moves).keep()
-        find_engine().find_diameters(Items(plain, part.count, first=part.first), out[part.span])
+        find_engine().find_diameters(Items(plain, part.count, first=part.first), own)
 
-    call.run(work, _RANGE_CELLS)
+    call.run(work, out, Pace(_RANGE_CELLS))
     return call.unwrap(out)

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from mazevec.backends.protocol import Solved
+from mazevec import native
 from mazevec.errors import BudgetExceeded
 from mazevec.model.arguments import as_count
 from mazevec.model.items import UNLIMITED
 from mazevec.model.masks import Mask
-from mazevec.model.maze import Maze, grid_of
+from mazevec.model.maze import Maze, grid_of, places_of
 from mazevec.model.solution import Path, Solution
 from mazevec.model.thin import ThinMaze
 from mazevec.native import build
@@ -52,8 +52,9 @@ def solve(
     >>> found.steps, found.moves
     (4, 'DRRU')
     """
-    steps, cost, cells, ran, expanded, _, _ = _search(maze, strategy, path, budget, False, False)
-    return build(Solution, (steps, cells, ran, expanded, None, None, None, cost))
+    if native.core and type(maze) is Maze and strategy == "auto" and budget is None:
+        return native.core.solve_maze(maze, path)
+    return search(maze, strategy, path=path, budget=budget).to_solution()
 
 
 def search(
@@ -66,25 +67,17 @@ def search(
     watch: bool = False,
 ) -> Outcome:
     """Do `solve`. See `choose_engine` for `plain`. With `watch`, the reached cells are kept."""
-    return Outcome(*_search(maze, strategy, path, budget, plain, watch))
-
-
-def _search(
-    maze: Maze, strategy: str, path: bool, budget: int | None, plain: bool, watch: bool
-) -> Solved:
-    if type(maze) is not Maze:
-        if isinstance(maze, ThinMaze):
-            found = Outcome(*_search(maze.lattice, strategy, path, budget, plain, watch))
-            halved = None if found.path is None else found.path[::2] // 2
-            return found._replace(steps=found.steps // 2, cost=found.cost / 2, path=halved)
-        grid_of(maze)  # raises unless it is of a subclass
-    grid, (start, goal) = maze._grid, maze._places
+    if isinstance(maze, ThinMaze):
+        found = search(maze.lattice, strategy, path=path, budget=budget, plain=plain, watch=watch)
+        halved = None if found.path is None else found.path[::2] // 2
+        return found._replace(steps=found.steps // 2, cost=found.cost / 2, path=halved)
+    grid, (start, goal) = grid_of(maze), places_of(maze)
     engine = choose_engine(strategy, grid.rules, plain)
     if budget is None:
         budget = STRATEGIES[strategy]._budget
     else:
         budget = min(as_count(budget, "budget"), UNLIMITED)
     try:
-        return engine.solve(grid, start, goal, strategy, bool(path), budget, watch)
+        return Outcome._make(engine.solve(grid, start, goal, strategy, bool(path), budget, watch))
     except BudgetExceeded:
         raise exceed(strategy, budget) from None

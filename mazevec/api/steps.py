@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.call import PAIR, Call, check_unit
+from mazevec.api.call import PAIR, SEARCHING, Call, check_unit
 from mazevec.api.dispatch import is_on_host, send
 from mazevec.errors import BadEnd, BudgetExceeded
 from mazevec.model.devices import Device
@@ -82,16 +82,16 @@ def least_cost(
 def _answer(call: Call, strategy: str, out: NDArray[Any]) -> Any:
     """Fill `out` with steps or costs, as its type says."""
     engine, budget = choose_engine(strategy, call.grid.rules), STRATEGIES[strategy]._budget
+    pace = SEARCHING if strategy == "auto" else SEARCHING._replace(strategy=strategy)
     try:
         shares = call.count > 1 and strategy == "auto"
-        if shares and (left := share(call, out, call.count_threads(strategy))) is not None:
-            ends = call.pick(left, len(left)).ends
+        if shares and (left := share(call, out, call.count_threads(pace))) is not None:
+            ends, own = call.pick(left, len(left)).ends, out[left]
             rest = Call(map_on(call.grid), None, call.workers, "unreachable", PAIR, ends, len(left))
-            own = out[left]
-            rest.search(lambda part: engine.count(part, strategy, budget, own[part.span]))
+            rest.run(engine.count, own, pace, strategy, budget)
             out[left] = own
         else:
-            call.search(lambda part: engine.count(part, strategy, budget, out[part.span]), strategy)
+            call.run(engine.count, out, pace, strategy, budget)
     except BadEnd:
         raise call.word_bad_end() from None
     except BudgetExceeded:

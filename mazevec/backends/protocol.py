@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.model.answers import Paths
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
@@ -17,7 +18,6 @@ from mazevec.model.solution import Path
 
 # Steps, cost, path, the strategy that ran, its work, the unit of that, and the reached cells.
 Solved: TypeAlias = tuple[int, float, Path | None, str, int, str, Mask | None]
-Traced: TypeAlias = tuple[Indices, NDArray[np.float64], Path, Indices]  # the fields of `Paths`
 
 
 class Engine(Protocol):
@@ -44,20 +44,20 @@ class Engine(Protocol):
     ) -> Solved:
         """Search between two open places, and give the path or the reached cells if asked."""
 
-    def count(self, items: Items, strategy: str, budget: int, out: NDArray[Any], /) -> None:
+    def count(self, items: Items, out: NDArray[Any], strategy: str, budget: int, /) -> None:
         """Write the steps from start to goal if `out` is int64, or the costs if it is float64."""
 
-    def trace(self, items: Items, /) -> Traced:
-        """Find a best path for each item. It does not depend on the other items."""
+    def trace(self, items: Items, out: None = None, /) -> Paths:
+        """Find a best path for each item, whatever the others are. Their room is not known before."""
 
-    def trace_as_solve(self, items: Items, /) -> tuple[Traced, list[str], list[int]] | None:
+    def trace_as_solve(self, items: Items, /) -> tuple[Paths, list[str], list[int]] | None:
         """Find the very paths that `solve` would, with their strategies and work, if it can."""
 
     def mark_paths(self, items: Items, out: Mask, /) -> None:
-        """Set the cells of `trace`'s paths in grids that are all false."""
+        """Write a grid for each item, true on the path that `trace` finds."""
 
     def fill(
-        self, items: Items, marks: Mask | None, limit: float, backward: bool, out: NDArray[Any], /
+        self, items: Items, out: NDArray[Any], marks: Mask | None, limit: float, backward: bool, /
     ) -> object:
         """Fill the fields of the first ends, or of the open cells that are marked in each grid.
 
@@ -69,7 +69,7 @@ class Engine(Protocol):
         """Do `best_moves` toward the first ends, where `Rules.dilates`."""
 
     def measure(
-        self, items: Items, sources: Indices, targets: Indices, out: NDArray[Any], /
+        self, items: Items, out: NDArray[Any], sources: Indices, targets: Indices, /
     ) -> None:
         """Write what the sources' fields hold at the targets. Each item has a row of both."""
 

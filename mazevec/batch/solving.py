@@ -70,8 +70,13 @@ def solve_bulk(
         apart = grid.layers is None or grid.costs is None
         if not (apart and (traced := find_engine().trace_as_solve(items))):
             return absent
-        (steps, costs, cells, offsets), strategies, expanded = traced
-        spans = itertools.pairwise(offsets.tolist())
+        found, strategies, expanded = traced
+        steps, costs, cells, spans = (
+            found.steps,
+            found.cost,
+            found.cells,
+            itertools.pairwise(found.offsets.tolist()),
+        )
         # A view would keep the whole range's paths in memory.
         paths = [cells[begin:end].copy() if end > begin else None for begin, end in spans]
     elif grid.rules.unit:
@@ -82,7 +87,8 @@ def solve_bulk(
             steps = count_steps(ground, *items.ends, on_wall="unreachable", workers=1)
         costs = np.where(steps < 0, np.inf, steps)
     else:
-        steps, costs, _, _ = find_engine().trace(items)
+        found = find_engine().trace(items)
+        steps, costs = found.steps, found.cost
     columns = steps.tolist(), paths, strategies, expanded, *names, absent, costs.tolist()
     rows = zip((outside | walled).tolist(), zip(*columns, strict=True), strict=True)
     return [None if bad else build(Solution, row) for bad, row in rows]

@@ -86,6 +86,8 @@ def batch(
     if device != "cuda" and not scheduler:
         note_if_no_core()
     inputs = find_inputs(paths, output)
+    if force and output and os.path.isfile(output) and not any(map(os.path.exists, inputs.files)):
+        raise MazeError(f"no input exists, such as {inputs.files[0]}, so {output} is left as it is")
     if inputs.passed_over:
         note(f"passed over {plural(inputs.passed_over, 'file')} of other kinds")
 
@@ -94,7 +96,8 @@ def batch(
         if scheduler is not None:
             from mazevec.batch.cluster import connect
 
-            executor, threads = stack.enter_context(connect(scheduler))
+            cluster = connect(scheduler, same_engine=path or budget is not None)
+            executor, threads = stack.enter_context(cluster)
             workers = workers or threads
         out: IO[bytes] = sys.stdout.buffer
         try:

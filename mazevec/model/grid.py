@@ -40,7 +40,7 @@ class Rules(NamedTuple):
     @property
     def dilates(self) -> bool:
         """Whether a step of a wave is a plain dilation of a flat grid."""
-        return self.unit and self.ndim == 2 and not self.minds_corners
+        return self is CLASSIC or (self.unit and self.ndim == 2 and not self.minds_corners)
 
     def __str__(self) -> str:
         """Return what sets it apart from the plain maze, in words."""
@@ -50,6 +50,7 @@ class Rules(NamedTuple):
 
 
 CLASSIC = Rules(2, STRAIGHT.diagonal, STRAIGHT.corners, False)
+_CLASSIC_MOVES = list_moves(STRAIGHT, 2)
 
 
 class Grid:
@@ -107,7 +108,9 @@ class Grid:
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        return list_moves(self.movement, len(self.shape))
+        return (
+            _CLASSIC_MOVES if self.rules is CLASSIC else list_moves(self.movement, len(self.shape))
+        )
 
     @property
     def scale(self) -> int:

@@ -43,6 +43,8 @@ class Maze:
         name: str = "",
         movement: Movement | str | None = None,
     ) -> None:
+        if movement is None and native.core and native.core.place(self, walls, start, goal, name):
+            return
         if not isinstance(walls, Map):
             rules = STRAIGHT if movement is None else as_movement(movement)
             array = as_grids(walls)
@@ -61,10 +63,9 @@ class Maze:
             self._map = walls
 
     def _place(self, grid: Grid, start: Any, goal: Any, name: str) -> None:
-        self._grid, self._name, self._map = grid, name, None
-        if native.core and (places := native.core.place_ends(grid, start, goal)):
-            self._start, self._goal, self._places = start, goal, places
+        if native.core and native.core.place(self, grid, start, goal, name):
             return
+        self._grid, self._name, self._map = grid, name, None
         ndim = len(grid.shape)
         self._start = (0,) * ndim if start is None else as_cell(start, "start", ndim)
         self._goal = as_cell([n - 1 for n in grid.shape] if goal is None else goal, "goal", ndim)

@@ -19,15 +19,12 @@ def make_fields(
     grid = items.grid
     out = np.empty((items.count, *grid.shape), np.int32 if grid.rules.unit else np.float64)
     backward = toward and grid.rules.weighted and grid.movement.pay == "entered"
-    find_engine().fill(items, marks, limit, backward, out)
+    find_engine().fill(items, out, marks, limit, backward)
     return out
 
 
 def mark_downhill(items: Items, out: Mask) -> None:
-    """Do `Engine.mark_downhill` for any rules. Where moves have prices or corners, NumPy does."""
-    if items.grid.rules.dilates:
-        find_engine().mark_downhill(items, out)
-        return
+    """Do `Engine.mark_downhill` where moves have prices or corners, with NumPy."""
     with loading:
         from mazevec.backends.scipy.masks import find_downhill
     find_downhill(items, make_fields(items, toward=True), out)

@@ -25,5 +25,5 @@ def search_marks(items: Items, marked: Mask) -> tuple[NDArray[np.float64], Mask]
         pack(closed, ndim=grid.rules.ndim, movement=grid.movement),
         np.empty(items.count),
     )
-    find_engine().count(Items(within, items.count, items.ends), "auto", UNLIMITED, costs)
+    find_engine().count(Items(within, items.count, items.ends), costs, "auto", UNLIMITED)
     return costs, costs + 1 == marked.reshape(items.count, -1).sum(axis=1, dtype=np.int32)

@@ -7,7 +7,7 @@ import pytest
 
 import mazevec as mv
 from mazevec import threads
-from mazevec.api.call import PAIR, Call
+from mazevec.api.call import PAIR, Call, Pace
 from tests import oracle
 from tests.engines import needs_core
 
@@ -37,7 +37,9 @@ def test_the_first_end_on_a_wall_is_named_whichever_thread_finds_it():
 @needs_core
 def test_only_work_that_repays_them_gets_threads():
     def count(walls, goal, strategy="auto"):
-        return Call(walls, None, 4, "raise", PAIR, ((0, 0), [goal] * 200)).count_threads(strategy)
+        return Call(walls, None, 4, "raise", PAIR, ((0, 0), [goal] * 200)).count_threads(
+            Pace(1, strategy)
+        )
 
     large, small = np.zeros((1024, 1024), bool), np.zeros((200, 30, 30), bool)
     assert (count(large, (1, 1)), count(small, (1, 1))) == (1, 1)

@@ -68,7 +68,7 @@ def test_ranges_and_threads_change_nothing(monkeypatch, kind, pools):
     whole = label(walls, workers=1)
     for module in (matrices, regions):
         monkeypatch.setattr(module, "_RANGE_CELLS", 900)
-    monkeypatch.setattr(paths, "_CACHED_CELLS", 300)
+    monkeypatch.setattr(paths, "_CACHED", paths.Pace(300))
     assert all(map(np.array_equal, label(kind(walls), workers=2), whole))
     assert pools == [1] * 8
 

@@ -8,9 +8,10 @@ from mazevec.api.field_checks import check_apart, check_out, check_sources
 from mazevec.api.gpu.chunks import Call, Chunk
 from mazevec.api.storage import Storage, check_limit
 from mazevec.backends.cuda import labels
-from mazevec.backends.cuda.libraries import Home, borrow, is_writeable
+from mazevec.backends.cuda.libraries import Home, borrow, is_writeable, share_memory
 from mazevec.backends.cuda.runtime import Array, load_cupy
 from mazevec.backends.cuda.waves import Job
+from mazevec.errors import MazeError
 from mazevec.model.devices import Unable, is_on_gpu
 from mazevec.model.masks import MAX_CELLS
 from mazevec.planning.gpu import search
@@ -48,6 +49,8 @@ def distance_field(
     room = _take_out(home, out, [arguments["walls"], nearest])
     sample = np.empty(0, room.dtype) if home and room is not None else room
     storage = Storage.of(dtype, unreachable, sample, costs=False)
+    if home and out is None:
+        storage = _narrow(storage, home, unreachable)
     check_out(room, (*call.batch, *call.shape))
     native = storage.is_native(unit=True)
     direct = native and (room is None or not home or room.flags.c_contiguous)
@@ -97,6 +100,16 @@ def _fill(job: Job, call: Call, sources: Array, fields: Array = None) -> Job:
     return job
 
 
+def _narrow(storage: Storage, home: Home, unreachable: Any) -> Storage:
+    """Return the form in which the caller's library will keep a field, so that it is checked."""
+    if (kept := home.narrow(storage.dtype)) == storage.dtype:
+        return storage
+    try:
+        return Storage.of(kept, unreachable, None, costs=False)
+    except MazeError as error:
+        raise MazeError(f"{error}; JAX keeps {storage.dtype} only in its 64-bit mode") from None
+
+
 def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
     """Return `out` as an array that can be written to, on the side of the walls."""
     if out is None:
@@ -110,5 +123,5 @@ def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
         check_apart(out, inputs)
         return out
     out, inputs = borrow(out, "out"), [borrow(x, "an input") for x in inputs if is_on_gpu(x)]
-    check_apart(out, inputs, (cupy := load_cupy()).ndarray, cupy.may_share_memory)
+    check_apart(out, inputs, load_cupy().ndarray, share_memory)
     return out

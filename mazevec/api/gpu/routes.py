@@ -3,23 +3,34 @@
 from collections.abc import Callable
 from typing import Any
 
+from mazevec.api.fields import distance_field
 from mazevec.api.gpu import calls
 from mazevec.api.gpu.operands import to_host
+from mazevec.api.paths import best_moves, path_mask
+from mazevec.api.steps import count_steps
 from mazevec.backends.cuda.libraries import Home
-from mazevec.backends.cuda.runtime import load_cupy
+from mazevec.backends.cuda.runtime import explaining_failures
 from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
+
+_ON_GPU: dict[Callable[..., Any], Callable[..., Any]] = {
+    count_steps: calls.count_steps,
+    distance_field: calls.distance_field,
+    path_mask: calls.path_mask,
+    best_moves: calls.best_moves,
+}
 
 
 def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str, Any]) -> Any:
     """Do a call, given all its arguments by name."""
-    walls, on_gpu = arguments["walls"], getattr(calls, on_cpu.__name__)
+    walls, on_gpu = arguments["walls"], _ON_GPU[on_cpu]
     resident = find_resident(walls) if isinstance(walls, Map) else None
     if device == "cpu":
         arguments["walls"] = map_on(resident.download()) if resident else walls
         return on_cpu(**_copy_to_host(arguments))
     if not (resident or is_on_gpu(walls)):
-        return on_gpu(None, **_copy_to_host(arguments))
+        with explaining_failures():
+            return on_gpu(None, **_copy_to_host(arguments))
     try:
         with (home := resident.home if resident else Home.of(walls)).entered():
             return on_gpu(home, **arguments)
@@ -36,8 +47,3 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
 def _copy_to_host(arguments: dict[str, Any]) -> dict[str, Any]:
     """`out` is left alone, since a copy of it would be filled in vain."""
     return {name: value if name == "out" else to_host(value) for name, value in arguments.items()}
-
-
-def check_gpu() -> None:
-    """Raise unless a GPU can be used here."""
-    load_cupy()

@@ -4,9 +4,13 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
 
-from mazevec.backends.cuda.runtime import Array, current_device, load_cupy
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.backends.cuda.runtime import Array, current_device, explaining_failures, load_cupy
 from mazevec.errors import MazeError
 from mazevec.model.devices import Unable
 
@@ -17,6 +21,7 @@ class Home(NamedTuple):
     device: int
     adopt: Callable[[Array], Any]  # turns an array of CuPy's into one of the caller's
     find_stream: Callable[[int], Any] | None = None  # if its library has a current stream
+    narrow: Callable[[np.dtype[Any]], np.dtype[Any]] = np.dtype  # the type that `adopt` leaves
 
     @classmethod
     def of(cls, array: Any) -> Self:
@@ -28,7 +33,10 @@ class Home(NamedTuple):
         if torch and isinstance(array, torch.Tensor):
             return cls(device, torch.from_dlpack, torch.cuda.current_stream)
         if hasattr(array, "__array_namespace__") and not isinstance(array, load_cupy().ndarray):
-            return cls(device, functools.partial(_copy, array.__array_namespace__()))
+            home = cls(device, functools.partial(_copy, array.__array_namespace__()))
+            if (jax := sys.modules.get("jax")) and isinstance(array, jax.Array):
+                return home._replace(narrow=jax.dtypes.canonicalize_dtype)
+            return home
         return cls(device, _keep)
 
     @contextlib.contextmanager
@@ -37,11 +45,16 @@ class Home(NamedTuple):
 
         DLPack orders any two streams at a hand-over. But only on its own stream can an answer that
         the caller has let go of be safely used again while the caller's kernels are still running.
+        CuPy's arrays have no hand-over, so that stream first waits for CuPy's own.
         """
         cuda = load_cupy().cuda
-        with cuda.Device(self.device):
-            theirs = self.find_stream and self.find_stream(self.device)
-            with cuda.Stream.from_external(_Handle(theirs)) if theirs else contextlib.nullcontext():
+        with explaining_failures(self.device), cuda.Device(self.device):
+            if self.find_stream is None:
+                yield
+                return
+            theirs = cuda.Stream.from_external(_Handle(self.find_stream(self.device)))
+            theirs.wait_event(cuda.get_current_stream().record())
+            with theirs:
                 yield
 
 
@@ -82,3 +95,37 @@ def borrow(array: Any, role: str) -> Array:
             f"{role} is on GPU {view.device.id}, but the search is on {current_device()}"
         )
     return view
+
+
+def download(array: Any) -> NDArray[Any]:
+    """Return a copy on the host. PyTorch and JAX make their own, with no need of CuPy."""
+    if (torch := sys.modules.get("torch")) and isinstance(array, torch.Tensor):
+        try:
+            return np.asarray(array.detach().cpu())
+        except TypeError as error:  # such as bfloat16
+            raise MazeError(f"NumPy cannot read a tensor: {error}") from None
+    try:
+        return np.asarray(array)  # JAX allows this
+    except (TypeError, RuntimeError):
+        with Home.of(array).entered():
+            return np.asarray(borrow(array, "an array").get())
+
+
+def share_memory(first: Array, second: Array) -> bool:
+    """Say whether two arrays on the device have a byte in common.
+
+    `cupy.may_share_memory` misses two views that were borrowed one by one, and takes the channels
+    of one array to overlap. NumPy's test is exact, and looks only at addresses.
+    """
+    return bool(first.size and second.size) and np.shares_memory(_outline(first), _outline(second))
+
+
+def _outline(array: Array) -> NDArray[Any]:
+    """Return a NumPy array at the same addresses. To read it, or print it, would crash."""
+    layout = {
+        "shape": array.shape,
+        "strides": array.strides,
+        "typestr": f"|V{array.dtype.itemsize}",
+    }
+    interface = {**layout, "data": (array.data.ptr, True), "version": 3}
+    return np.asarray(SimpleNamespace(__array_interface__=interface))

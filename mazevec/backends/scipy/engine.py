@@ -16,7 +16,7 @@ from mazevec.backends.jobs import (
     Queries,
     one_by_one,
 )
-from mazevec.backends.protocol import Solved, Traced
+from mazevec.backends.protocol import Solved
 from mazevec.backends.scipy import (
     choice,
     dense,
@@ -34,6 +34,7 @@ from mazevec.backends.scipy import (
 from mazevec.backends.textbook import backtrack, exhaustive, loops, queue
 from mazevec.backends.textbook.carve import carve as carve
 from mazevec.errors import BudgetExceeded
+from mazevec.model.answers import Paths
 from mazevec.model.ends import Indices, is_on_wall
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
@@ -87,7 +88,7 @@ def solve(
     return steps, cost, cells, ran, expanded, unit, queries.reached
 
 
-def count(items: Items, strategy: str, budget: int, out: NDArray[Any]) -> None:
+def count(items: Items, out: NDArray[Any], strategy: str, budget: int) -> None:
     queries, named = _pair_up(items, trace=False), strategy in _STRATEGIES
     queries.budget = budget
     if waiting := len(queries.waiting()):
@@ -98,12 +99,12 @@ def count(items: Items, strategy: str, budget: int, out: NDArray[Any]) -> None:
     out.reshape(-1)[:] = queries.table["steps"] if out.dtype.kind == "i" else queries.costs()
 
 
-def trace(items: Items) -> Traced:
+def trace(items: Items, out: None = None) -> Paths:
     _answer(choice.choose_paths(items.grid), queries := _pair_up(items, trace=True))
     return walks.line_up(queries)
 
 
-def trace_as_solve(items: Items) -> tuple[Traced, list[str], list[int]] | None:
+def trace_as_solve(items: Items) -> tuple[Paths, list[str], list[int]] | None:
     if items.grid.layers is not None and not items.grid.rules.unit:
         return None  # the layers would share the heap of one search
     queries, names = _pair_up(items, trace=True), np.full(items.count, "auto", object)
@@ -114,10 +115,11 @@ def trace_as_solve(items: Items) -> tuple[Traced, list[str], list[int]] | None:
 
 def mark_paths(items: Items, out: Mask) -> None:
     _answer(choice.choose_paths(items.grid), queries := _pair_up(items, trace=True))
+    out.fill(False)
     masks.mark_paths(queries, out)
 
 
-def fill(items: Items, marks: Mask | None, limit: float, backward: bool, out: NDArray[Any]) -> None:
+def fill(items: Items, out: NDArray[Any], marks: Mask | None, limit: float, backward: bool) -> None:
     grid, (layers, ends, blocked) = items.grid, items.locate()
     out = out.reshape(items.count, *grid.shape)
     for span in ranges(items.count, 4 * _CACHED_CELLS // grid.cells):
@@ -133,11 +135,11 @@ def mark_downhill(items: Items, out: Mask) -> None:
     grid = items.grid
     for span in ranges(items.count, _CACHED_CELLS // grid.cells):
         some = items.pick(span, span.stop - span.start)
-        fill(some, None, math.inf, False, fields := np.empty((some.count, *grid.shape), np.int32))
+        fill(some, fields := np.empty((some.count, *grid.shape), np.int32), None, math.inf, False)
         masks.find_downhill(some, fields, out.reshape(items.count, -1)[span])
 
 
-def measure(items: Items, sources: Indices, targets: Indices, out: NDArray[Any]) -> None:
+def measure(items: Items, out: NDArray[Any], sources: Indices, targets: Indices) -> None:
     grid, layers = items.grid, items.list_layers()
     lines, places = out.reshape(sources.size, -1), sources.reshape(-1)
     for span in ranges(len(lines), 2 * _CACHED_CELLS // grid.cells):

@@ -7,7 +7,7 @@ import numpy as np
 
 from mazevec.backends.jobs import Queries
 from mazevec.backends.layout import lay_out
-from mazevec.backends.protocol import Traced
+from mazevec.model.answers import Paths
 from mazevec.model.ends import Indices
 
 _FEW = 16  # walkers; so few are quicker one by one
@@ -49,10 +49,10 @@ def walk_back(
     queries.store(layout.to_path(indices % layout.size))
 
 
-def line_up(queries: Queries) -> Traced:
+def line_up(queries: Queries) -> Paths:
     """Gather every cell from where it was stored."""
     steps = queries.table["steps"].copy()
     offsets = np.append(0, (steps + 1).cumsum())
     shifts = np.repeat(queries.table["path_at"] - offsets[:-1], steps + 1)
     cells = queries.cells().take(shifts + np.arange(offsets[-1]), axis=0)
-    return steps, queries.costs(), cells, offsets
+    return Paths(steps=steps, cost=queries.costs(), cells=cells, offsets=offsets)
