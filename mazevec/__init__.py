@@ -6,7 +6,6 @@ import typing as _typing
 from mazevec.api.solving import solve
 from mazevec.api.verdict import check_path
 from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.formats import parse, read, read_all, read_map
 from mazevec.generators import generate
 from mazevec.loading import loading as _loading
 from mazevec.model.map import Map
@@ -14,6 +13,7 @@ from mazevec.model.maze import Maze
 from mazevec.model.movement import Movement
 from mazevec.model.solution import Solution
 from mazevec.planning.strategies import STRATEGIES
+from mazevec.reading import parse, read, read_all, read_map
 from mazevec.version import __version__
 
 if _typing.TYPE_CHECKING:

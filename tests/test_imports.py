@@ -1,6 +1,7 @@
 """Which part of the package may import which, and when."""
 
 import ast
+import graphlib
 import os
 import subprocess
 import sys
@@ -15,10 +16,10 @@ LAYERS = [  # each may import itself and those on the lines above it
     {"errors", "loading", "version"},
     {"files", "model"},
     {"threads"},
-    {"backends"},
+    {"backends", "formats"},
     {"planning"},
     {"api"},
-    {"formats", "generators", "results", "maze", "solution", "verdict"},
+    {"reading", "generators", "results", "maze", "solution", "verdict"},
     {"batch", "pictures"},
     {"comparison"},
     {"cli", "__init__"},
@@ -47,6 +48,21 @@ def test_imports_run_one_way():
         if importer[0] != imported[0] and RANKS[importer[0]] <= RANKS[imported[0]]
     }
     assert upward == {("model/map", "api/gpu/resident")}  # packing on a GPU takes a kernel
+
+
+def test_the_readers_import_one_another_in_no_circle():
+    def name(parts):
+        """Return the module that some dotted parts lie in."""
+        path = PACKAGE.joinpath(*parts)
+        is_module = parts[-1] != "__init__" and (path.is_dir() or path.with_suffix(".py").exists())
+        return "/".join(parts) if is_module else name(parts[:-1])
+
+    modules = graphlib.TopologicalSorter()
+    for importer, imported in list_imports():
+        if importer[0] == imported[0] == "formats":
+            modules.add(name(importer), name(imported))
+    order = list(modules.static_order())  # which raises if there is a circle
+    assert order.index("formats/ros") < order.index("formats/choice")
 
 
 def test_only_the_table_of_back_ends_names_one():

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from mazevec.api.nearest import find_nearest
 from mazevec.api.tables import RANGE_CELLS, query_range
 from mazevec.batch.solving import (
     find_stack_kind,
@@ -111,7 +112,7 @@ def split(path: str, name: str, options: Options, skip: int, traced: bool) -> It
 
     A row that is `traced` may hold a path as large as its grid, even where rows share their maps.
     """
-    source, index, done = Source(name, options), 0, 0.0
+    source, index, done = Source(name, options, find_nearest), 0, 0.0
     for series in read_series(path, source):
         count, cells = len(series), max(series.grid_cells, 1)
         size = query_range(cells) if series.shares_maps and not traced else RANGE_CELLS // cells

@@ -5,6 +5,7 @@ import time
 
 import click
 
+from mazevec.api.nearest import find_nearest
 from mazevec.cli.options import force_option, reading_options
 from mazevec.cli.terminal import note, plural, progress, say
 from mazevec.errors import MazeError
@@ -80,7 +81,7 @@ def label(
         gpu.check_run(options, ())
         if others := sorted(what - labels.NEED_ENDS):
             note(f"the GPU cannot do {' or '.join(others)}, so the CPU does that part")
-    source = Source(file, options, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
+    source = Source(file, options, find_nearest, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
     began, count = time.monotonic(), 0
     with replacing(output) as out, labels.Spool(output) as spool, progress(_TICKS) as show:
         for piece in labels.read_pieces(source, on_wall):

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from mazevec import formats
+from mazevec import reading
+from mazevec.api.nearest import find_nearest
 from mazevec.formats.options import FORMATS, MARGINS, Options, ReadKeywords
 from mazevec.formats.series import Source
 from mazevec.formats.stream import located, read_bounded
@@ -125,7 +126,7 @@ def reading_options(command: Command) -> Command:
 def read_mazes(file: str, options: Options) -> Iterator[Maze]:
     """Yield the mazes of a file, or of standard input for `-`."""
     if file != "-":
-        return formats.read_mazes(file, Source(file, options))
+        return reading.read_mazes(file, Source(file, options, find_nearest))
     with located("<stdin>"):
         data = read_bounded(sys.stdin.buffer) if sys.stdin else b""
-    return formats.read_mazes(data, Source("<stdin>", options))
+    return reading.read_mazes(data, Source("<stdin>", options, find_nearest))

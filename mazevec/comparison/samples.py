@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mazevec.api.nearest import find_nearest
 from mazevec.errors import MazeError
 from mazevec.formats.choice import find_named_files, read_series
 from mazevec.formats.movingai import Queries
@@ -40,7 +41,8 @@ def gather(items: Iterable[Any], options: Options, most: int) -> Iterator[Sample
             group = name.rpartition(":")[0] if name.count(":") == 2 else name
             yield Sample(maze, grid_of(maze).rules, group, name, index)
         elif isinstance(item, str | os.PathLike):
-            yield from _from_file(Source(os.fsdecode(item), options, applied=applied), most)
+            source = Source(os.fsdecode(item), options, find_nearest, applied=applied)
+            yield from _from_file(source, most)
         else:
             raise MazeError(f"expected a Maze or a file's path, not {type(item).__name__}")
     for note in options.note_unapplied(applied):

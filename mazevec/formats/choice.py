@@ -8,6 +8,7 @@ from typing import IO
 
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
+from mazevec.formats.signatures import PICTURES
 from mazevec.formats.stream import FAULTS, GLANCE, PLENTY, Fault, Text, open_bytes, peek
 from mazevec.formats.text import read_text
 from mazevec.loading import loading
@@ -17,16 +18,6 @@ SCENARIO_SUFFIXES, YAML_SUFFIXES = (".scen", ".3dscen"), (".yaml", ".yml")
 PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".pbm")
 SUFFIXES = (*TEXT_SUFFIXES, *SCENARIO_SUFFIXES, *PICTURE_SUFFIXES, ".npy", ".npz")
 
-# The PNG text chunk that `generate` writes, to say that no part of the picture is a margin. Its
-# value is "ends" where both markers are drawn, and "start" where the goal lies under the start.
-WHOLE_GRID = "mazevec-grid-1"
-PICTURES = {  # by Pillow's names
-    "Png": rb"\x89PNG",
-    "Gif": rb"GIF8[79]a",
-    "Jpeg": rb"\xff\xd8\xff",
-    "Bmp": rb"BM(?s:.{12})[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
-    "Ppm": rb"P[1-6]\s++(?:#[^\r\n]*+\s++)*+\d+\s",
-}
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _BINARY = re.compile(
     rb"(?P<npy>\x93NUMPY)|(?P<npz>PK\x03\x04)|(?P<picture>%b)" % b"|".join(PICTURES.values())

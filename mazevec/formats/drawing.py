@@ -12,9 +12,8 @@ from mazevec.errors import MazeError
 from mazevec.formats.ends import Mark, ask_for_ends, check_pair, choose_end
 from mazevec.formats.legend import FLAGS, BadCell, Ground, Legend, classify
 from mazevec.formats.options import Options
-from mazevec.formats.series import Bulk, Series, Source
+from mazevec.formats.series import Bulk, FindNearest, Series, Source
 from mazevec.formats.stream import FAULTS, Fault, locate
-from mazevec.loading import loading
 from mazevec.model.ends import Indices, find_place
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import check_shape
@@ -30,6 +29,7 @@ class Drawing(Series):
     cells: Any  # an array, or one that is still in its file, whose first axis counts the grids
     name: str
     options: Options
+    find_nearest: FindNearest
     legend: Legend
     stated: Mapping[str, Indices] = field(default_factory=dict)  # ends, as `Mark.cells`
     corners: bool = True  # whether they may stand in for the ends of a grid of numbers
@@ -145,13 +145,10 @@ class Drawing(Series):
                     f"{ask_for_ends(len(cell))}, or --wall 0 if 0 is the wall and 1 is open"
                 )
         if len(goals) > 1:
-            with loading:
-                from mazevec.api.nearest import find_nearest
-
             find_place(grid, start, "start")
             for cell in goals.tolist() if "goal" in self.stated else ():
                 find_place(grid, tuple(cell), "goal")
-            goal = find_nearest(grid, start, goals)
+            goal = self.find_nearest(grid, start, goals)
         return maze_on(grid, start, goal, self.name)
 
     def _locate(self, error: BaseException, at: int | None) -> MazeError:
@@ -171,4 +168,5 @@ def draw(source: Source, cells: Any, legend: Legend | None = None, **details: An
     source.applied |= {"start", "goal", "one_based"}
     if legend is None:
         source.applied |= {"wall", "open", "start_mark", "goal_mark", "as_costs", "nearest", "ndim"}
-    return Drawing(cells, source.name, source.options, legend or source.legend, **details)
+    legend = legend or source.legend
+    return Drawing(cells, source.name, source.options, source.find_nearest, legend, **details)

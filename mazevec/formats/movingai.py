@@ -172,7 +172,7 @@ def _load_map(named: tuple[str, Any] | None, scenario: Source) -> Grid | MazeErr
         return MazeError("expected a row of the scenario, with a start, a goal and a length")
     if (path := _find_map(named[0], scenario.folder)) is None:
         return MazeError(f"the map {named[0]} is missing; put it beside the scenario")
-    source = Source(os.path.basename(path), scenario.options)
+    source = Source(os.path.basename(path), scenario.options, scenario.find_nearest)
     try:
         with located(source.name), open_bytes(path) as stream:
             drawing = read_map(Text(stream).read_rest(), source)

@@ -3,15 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from mazevec.errors import MazeError
 from mazevec.formats.legend import Legend, make_legend
 from mazevec.formats.options import Options
 from mazevec.formats.stream import locate
+from mazevec.model.arguments import Cell
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
+
+FindNearest: TypeAlias = Callable[[Grid, Cell, Indices], Cell]  # from a start, among some goals
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Source:
 
     name: str
     options: Options
+    find_nearest: FindNearest  # a search, so it comes from the layers above
     needs_ends: bool = True
     folder: str = ""  # where the files that it names are looked for
     notes: list[str] = field(default_factory=list)

@@ -8,7 +8,8 @@ from typing import IO
 import numpy as np
 
 from mazevec.errors import MazeError
-from mazevec.formats.choice import WHOLE_GRID, suffix_of
+from mazevec.formats.choice import suffix_of
+from mazevec.formats.signatures import WHOLE_GRID
 from mazevec.loading import loading
 from mazevec.model.maze import Maze, grid_of
 

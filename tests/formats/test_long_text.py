@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec.api.nearest import find_nearest
 from mazevec.formats import stream
 from mazevec.formats.choice import read_series
 from mazevec.formats.options import Options
@@ -28,7 +29,7 @@ def many(form, count):
 
 def rows(tmp_path, text, **options):
     (tmp_path / "m.txt").write_bytes(text.encode())
-    source = Source("m", Options(**options))
+    source = Source("m", Options(**options), find_nearest)
     return [item for series in read_series(str(tmp_path / "m.txt"), source) for item in series]
 
 
@@ -88,7 +89,7 @@ def peak_of(work):
 
 def test_memory_does_not_grow_with_the_file(tmp_path):
     (tmp_path / "m.txt").write_text(many("headers", 7) * 200_000)  # 55 MB
-    source, seen = Source("m", Options()), []
+    source, seen = Source("m", Options(), find_nearest), []
 
     def count():
         for series in read_series(str(tmp_path / "m.txt"), source):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec.api.nearest import find_nearest
 from mazevec.formats.choice import read_series
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
@@ -72,7 +73,7 @@ def test_maps_that_alternate_are_solved_a_map_at_a_time(tmp_path):
     (tmp_path / "s.scen").write_text(
         "version 1\n" + "3 a.map 3 2 0 0 2 0 4\n5 b.map 3 2 0 0 2 0 2.5\n" * 3
     )
-    (series,) = read_series(str(tmp_path / "s.scen"), Source("s", Options()))
+    (series,) = read_series(str(tmp_path / "s.scen"), Source("s", Options(), find_nearest))
     assert [bulk.rows.tolist() for bulk in series.bulks()] == [[0, 2, 4], [1, 3, 5]]
     assert series.cut(3, 5).published(0) == (5, 2.5)
     found = [(f.index, f.steps) for f in mv.solve_many([tmp_path / "s.scen"])]

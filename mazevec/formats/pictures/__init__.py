@@ -5,7 +5,6 @@ from typing import IO, Any
 
 import numpy as np
 
-from mazevec.formats.choice import WHOLE_GRID
 from mazevec.formats.drawing import Drawing, draw
 from mazevec.formats.ends import ask_for_ends
 from mazevec.formats.legend import Legend
@@ -13,6 +12,7 @@ from mazevec.formats.pictures import outline
 from mazevec.formats.pictures.colours import GREEN, GREY, RED, WALL, find_kinds
 from mazevec.formats.pictures.pixels import open_images
 from mazevec.formats.series import Series, Source
+from mazevec.formats.signatures import WHOLE_GRID
 from mazevec.formats.stream import Fault
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell, as_cell

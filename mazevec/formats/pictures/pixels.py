@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from mazevec.formats.choice import PICTURES, WHOLE_GRID
+from mazevec.formats.signatures import PICTURES, WHOLE_GRID
 from mazevec.formats.stream import Fault, read_bounded
 from mazevec.loading import loading
 from mazevec.model.masks import check_shape

@@ -1,0 +1,104 @@
+"""The public readers. `formats` parses the files, and is handed the search for a nearest goal."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from typing import Unpack
+
+import numpy as np
+
+from mazevec.api.nearest import find_nearest
+from mazevec.errors import MazeError
+from mazevec.formats.choice import read_series
+from mazevec.formats.options import Options, ReadKeywords
+from mazevec.formats.series import Series, Source
+from mazevec.formats.stream import locate
+from mazevec.model.grid import pack
+from mazevec.model.map import Map, map_on
+from mazevec.model.maze import Maze
+
+
+def read(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Maze:
+    """Read a file that holds exactly one maze. `read_all` lists the options."""
+    return _only(read_all(file, **options), os.fspath(file))
+
+
+def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Iterator[Maze]:
+    """Yield every maze of a file, which may be text, an array, a picture, a map or a scenario.
+
+    Keyword Args:
+        start, goal: The ends as (row, col), or (floor, row, col), in place of those in the file.
+        one_based: Whether coordinates, in the file and in `start` and `goal`, count from 1.
+        nearest: Whether several goals mean the one that is cheapest to reach.
+        wall, open, start_mark, goal_mark: The symbols or values for each; commas part several.
+            In a picture, `wall` and `open` are grey levels or colours.
+        as_costs: Whether a number is what its cell costs.
+        ndim: 3 if an array's three axes, or the blocks of a text, are one volume.
+        movement, corners, pay: A `Movement` or its name, and changes to it.
+        key: The name of the grid in an `.npz` file or in JSON objects.
+        cell_size: The pixels to a cell's side in a picture.
+        margin: "open" or "closed": whether a path may go round a picture's outer wall.
+        format: One of text, judge, grid, several, brackets, npy, npz, picture, map and scen, in
+            place of what the content suggests.
+
+    Raises:
+        MazeError: On reaching a maze that is bad, or that could be read in two ways.
+    """
+    name = os.fsdecode(file)
+    return read_mazes(name, Source(name, Options(**options), find_nearest))
+
+
+def read_map(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Map:
+    """Read a file's walls and costs, with no need for ends. `read_all` lists the options.
+
+    Several grids of one shape give a stack, and a scenario gives the map that it names.
+    """
+    source = Source(os.fsdecode(file), Options(**options), find_nearest, needs_ends=False)
+    found = _with_notes(read_series(source.name, source), source)
+    first, *others = grids = [grid for series in found for grid in series.maps()]
+    if not others:
+        return map_on(first)
+    if any(grid.shape != first.shape for grid in others):
+        raise locate(MazeError("its grids differ in shape; use read_all"), source.name)
+    walls = np.concatenate([grid.unpack().reshape(-1, *first.shape) for grid in grids])
+    costs = [grid.costs.values.reshape(-1, *first.shape) for grid in grids if grid.costs]
+    stacked = np.concatenate(costs) if costs else None
+    return map_on(pack(walls, stacked, ndim=len(first.shape), movement=first.movement))
+
+
+def parse(text: str | bytes, **options: Unpack[ReadKeywords]) -> Maze:
+    r"""Read exactly one maze from a string, or from a file's bytes. `read_all` lists the options.
+
+    >>> parse("2 3\nS#.\n..G")
+    <Maze 2x3 from (0, 0) to (1, 2)>
+    """
+    if not isinstance(text, str | bytes | bytearray | memoryview):
+        raise MazeError(f"parse takes a string or bytes, not {type(text).__name__}; see read")
+    data = text if isinstance(text, str) else bytes(text)
+    return _only(read_mazes(data, Source("", Options(**options), find_nearest), is_text=True), "")
+
+
+def read_mazes(data: str | bytes, source: Source, *, is_text: bool = False) -> Iterator[Maze]:
+    """Yield the mazes that `read_series` finds, and raise the first error."""
+    for series in _with_notes(read_series(data, source, is_text=is_text), source):
+        for item in series:
+            if isinstance(item, MazeError):
+                raise item
+            yield item
+
+
+def _with_notes(found: Iterator[Series], source: Source) -> Iterator[Series]:
+    """Turn the notes on a run's only input into warnings."""
+    for series in found:
+        while source.notes:
+            warnings.warn(source.notes.pop(0), stacklevel=3)
+        yield series
+    for note in source.options.note_unapplied(source.applied):
+        warnings.warn(note, stacklevel=3)
+
+
+def _only(mazes: Iterator[Maze], name: str) -> Maze:
+    maze = next(mazes)
+    if next(mazes, None) is not None:
+        raise locate(MazeError("there is more than one maze here; use read_all"), name)
+    return maze
