@@ -30,8 +30,8 @@ def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> I
         start, goal: The ends as (row, col), or (floor, row, col), in place of those in the file.
         one_based: Whether coordinates, in the file and in `start` and `goal`, count from 1.
         nearest: Whether several goals mean the one that is cheapest to reach.
-        wall, open, start_mark, goal_mark: The symbols or values for each; commas part several.
-            In a picture, `wall` and `open` are grey levels or colours.
+        wall, open, start_mark, goal_mark: The symbols or values for each: a list, or a string in
+            which commas part several. In a picture, `wall` and `open` are grey levels or colours.
         as_costs: Whether a number is what its cell costs.
         ndim: 3 if an array's three axes, or the blocks of a text, are one volume.
         movement, corners, pay: A `Movement` or its name, and changes to it.

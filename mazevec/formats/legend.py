@@ -38,7 +38,7 @@ class Legend(NamedTuple):
 
 
 @functools.lru_cache
-def make_legend(as_costs: bool, *values: str | None) -> Legend:
+def make_legend(as_costs: bool, *values: tuple[str, ...] | None) -> Legend:
     """Each of the `FLAGS` replaces its role's usual symbols, and takes its own from other roles."""
     given = dict(zip(FLAGS, values, strict=True))
     declared: dict[str, str] = {}
@@ -56,10 +56,10 @@ def make_legend(as_costs: bool, *values: str | None) -> Legend:
     return Legend(roles | declared, frozenset(declared), as_costs)
 
 
-def _split(value: str) -> list[str]:
+def _split(values: tuple[str, ...]) -> list[str]:
     """Return an option's symbols: commas part them, and punctuation may also run together."""
     symbols: list[str] = []
-    for piece in [","] if value == "," else value.split(","):
+    for piece in (p for value in values for p in ([","] if value == "," else value.split(","))):
         is_word = any(letter.isalnum() for letter in piece)
         symbols += [as_number(piece.strip()) or piece.strip()] if is_word else piece
     if not symbols:

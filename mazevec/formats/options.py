@@ -1,8 +1,10 @@
 """What a user can tell the readers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypedDict
+
+import numpy as np
 
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell, as_count, check_choice
@@ -11,8 +13,9 @@ from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
 MARGINS = ("open", "closed")
+_SYMBOL_OPTIONS = ("wall", "open", "start_mark", "goal_mark")
 
-Symbol: TypeAlias = str | int | float
+Symbols: TypeAlias = str | float | Iterable[str | float]
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -22,10 +25,10 @@ class ReadKeywords(TypedDict, total=False):
     start: Cell | None
     goal: Cell | None
     one_based: bool | None
-    wall: Symbol | None
-    open: Symbol | None
-    start_mark: Symbol | None
-    goal_mark: Symbol | None
+    wall: Symbols | None
+    open: Symbols | None
+    start_mark: Symbols | None
+    goal_mark: Symbols | None
     key: str | None
     cell_size: int | None
     margin: str | None
@@ -45,10 +48,10 @@ class Options:
     start: Cell | None = None
     goal: Cell | None = None
     one_based: bool | None = None
-    wall: Symbol | None = None
-    open: Symbol | None = None
-    start_mark: Symbol | None = None
-    goal_mark: Symbol | None = None
+    wall: Symbols | None = None
+    open: Symbols | None = None
+    start_mark: Symbols | None = None
+    goal_mark: Symbols | None = None
     key: str | None = None
     cell_size: int | None = None
     margin: str | None = None
@@ -70,6 +73,9 @@ class Options:
         self.find_movement(self.ndim or 2)
         for flag in ("as_costs", "nearest"):
             object.__setattr__(self, flag, bool(getattr(self, flag)) or None)
+        for name in _SYMBOL_OPTIONS:
+            if not isinstance(given := getattr(self, name), str) and np.iterable(given):
+                object.__setattr__(self, name, tuple(map(_as_symbol, given)))
         for role in ("start", "goal"):
             if (given := getattr(self, role)) is not None:
                 in_volume = hasattr(given, "__len__") and len(given) == 3
@@ -79,6 +85,12 @@ class Options:
     @property
     def has_ends(self) -> bool:
         return self.start is not None and self.goal is not None
+
+    @property
+    def symbols(self) -> list[tuple[str, ...] | None]:
+        """What `wall`, `open`, `start_mark` and `goal_mark` name, as text."""
+        given = (getattr(self, name) for name in _SYMBOL_OPTIONS)
+        return [s if s is None or isinstance(s, tuple) else (str(s),) for s in given]
 
     def find_movement(self, ndim: int) -> Movement:
         """Return the named movement, as `corners` and `pay` change it."""
@@ -103,3 +115,9 @@ class Options:
         if self.one_based is False:
             idle = [name.replace("one_based", "zero_based") for name in idle]
         return [f"--{name.replace('_', '-')} applied to none of the inputs" for name in idle]
+
+
+def _as_symbol(item: object) -> str:
+    if not isinstance(item, str) and np.iterable(item):
+        raise MazeError(f"a list of symbols holds strings and numbers, not {item!r}")
+    return str(item)

@@ -32,15 +32,7 @@ class Source:
 
     @property
     def legend(self) -> Legend:
-        given = (
-            self.options.wall,
-            self.options.open,
-            self.options.start_mark,
-            self.options.goal_mark,
-        )
-        return make_legend(
-            bool(self.options.as_costs), *[s if s is None else str(s) for s in given]
-        )
+        return make_legend(bool(self.options.as_costs), *self.options.symbols)
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.name}: {text}" if self.name else text)

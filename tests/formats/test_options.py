@@ -219,3 +219,15 @@ def test_every_published_field_of_king_moves(data):
     ground, published = mv.read_map(path, key="free", wall=0, movement="king"), np.load(path)
     fields = mv.distance_field(ground, nearest=published["goal"])
     assert np.array_equal(np.where(fields < 0, 1024, fields), published["distance"])
+
+
+@pytest.mark.parametrize("wall", [[0, 7], (0.0, "7"), {0, 7}, np.array([0, 7]), ["0,7"]], ids=repr)
+def test_a_list_is_several_symbols(wall):
+    assert mv.parse("1 0 7\n1 1 1", wall=wall) == mv.parse("S##\n..G")
+
+
+def test_a_list_may_hold_a_comma_and_is_neither_empty_nor_nested():
+    assert mv.parse("S,X\n..G", wall=[",", "X"]) == mv.parse("S##\n..G")
+    for wall, cause in [([], "empty"), ([(0, 0, 0)], r"not \(0, 0, 0\)")]:
+        with pytest.raises(mv.MazeError, match=cause):
+            mv.parse("SG", wall=wall)
