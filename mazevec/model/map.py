@@ -27,7 +27,7 @@ class Map:
     Args:
         walls: Boolean, or 0 and 1; true is a wall. Or another `Map`, whose costs, movement and
             `ndim` carry over unless they are given.
-        costs: What each cell costs: above 0 on open ground, and inf for a wall.
+        costs: What each cell costs: above 0 on open ground, and inf or masked for a wall.
         movement: A `Movement`, or "straight" (the default), "octile" or "king".
         ndim: The axes of one grid: 2 (the default), or 3 for a volume. One axis more is a stack.
 

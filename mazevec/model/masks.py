@@ -17,6 +17,7 @@ Bits: TypeAlias = NDArray[np.uint64]
 MAX_CELLS = 1 << 30
 _BAND_CELLS = 1 << 20
 _FEW_CELLS = 1 << 15  # up to here, NumPy is done before a kernel has gained on it
+_MOST_AXES = 4  # those of a stack of volumes
 _WORD = np.dtype(np.uint64)
 _pack_octets = inspect.unwrap(np.packbits)  # without its search for other kinds of array
 _COUNTS = {2: "two", 3: "three", 4: "four"}
@@ -61,15 +62,29 @@ def as_grids(
 def _as_array(values: ArrayLike, role: str) -> NDArray[Any]:
     if is_on_gpu(values):
         return copy_or_refuse(values, role, CPU_ONLY)
-    if hasattr(values, "mask") and np.ma.is_masked(values):
-        filler = "np.inf" if role == "costs" else "True"
-        raise MazeError(f"{role} has masked cells; say what they are with {role}.filled({filler})")
     if hasattr(values, "walls"):
         raise MazeError(f"{role} must be an array; for a Maze, pass maze.walls or maze.map")
+    unmasked = _unmask(values, role)
     try:
-        return np.asarray(values)
+        return np.asarray(unmasked)
     except ValueError:
         raise MazeError(f"the rows of {role} differ in length") from None
+
+
+def _unmask(values: Any, role: str, depth: int = 0) -> Any:
+    """Give masked costs as inf, and refuse other masked cells. `np.asarray` would drop the mask."""
+    if isinstance(values, list | tuple) and depth < _MOST_AXES:
+        kinds = set(map(type, values))
+        if any(issubclass(kind, list | tuple) or hasattr(kind, "mask") for kind in kinds):
+            return [_unmask(item, role, depth + 1) for item in values]
+    elif hasattr(values, "mask") and np.ma.is_masked(values):
+        if role != "costs":
+            filled = f"{role}.filled({role == 'walls'})"
+            filled = f"each array's {filled.removeprefix(role)}" if depth else filled
+            raise MazeError(f"{role} has masked cells; say what they are with {filled}")
+        if values.dtype.kind in "iufO":  # no other kind is a cost
+            return np.where(values.mask, np.float32(np.inf), values.data)
+    return values
 
 
 def as_mask(values: NDArray[Any], role: str = "walls") -> Mask:

@@ -1,0 +1,36 @@
+"""NumPy's masked arrays, as costs and as walls."""
+
+import numpy as np
+import pytest
+
+import mazevec as mv
+
+EXPECTED = [[2, np.inf, 2], [2, 3, 2]]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64, np.float32, np.float64, object])
+def test_masked_costs_are_walls(dtype):
+    costs = np.ma.masked_equal(np.array([[2, 255, 2], [2, 3, 2]], dtype), 255)
+    for given in (costs, list(costs), [list(row) for row in costs]):
+        assert mv.Map(costs=given).costs.tolist() == EXPECTED
+    assert mv.Map(costs=[costs, costs]).costs.tolist() == [EXPECTED] * 2
+    assert mv.Map(costs=[(costs, costs)], ndim=3).costs.tolist() == [[EXPECTED] * 2]
+    assert costs.data[0, 1] == 255
+
+
+def test_masked_costs_add_to_the_walls():
+    ground = mv.Map([[0, 0, 1]], np.ma.masked_invalid([[1, np.nan, 1]]))
+    assert ground.walls.tolist() == [[False, True, True]]
+
+
+def test_a_masked_mask_is_no_costs():
+    with pytest.raises(mv.MazeError, match="a mask is given as walls"):
+        mv.Map(costs=np.ma.masked_equal([[True, False]], False))
+
+
+def test_masked_walls_must_be_filled():
+    walls = np.ma.masked_equal([[0, 9, 0]], 9)
+    for given, advice in [(walls, "walls"), ([walls, walls], "each array's ")]:
+        with pytest.raises(mv.MazeError, match=rf"{advice}\.filled\(True\)"):
+            mv.Map(given)
+    assert mv.Map(walls.filled(True)) == mv.Map([[0, 1, 0]])
