@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
 from mazevec.formats.ends import Mark, ask_for_ends, check_pair, choose_end
-from mazevec.formats.legend import FLAGS, BadCell, Ground, Legend, classify
+from mazevec.formats.legend import FLAGS, BadCell, Ground, Legend, classify, name_bad_costs
 from mazevec.formats.options import Options
 from mazevec.formats.series import Bulk, FindNearest, Series, Source
 from mazevec.formats.stream import FAULTS, Fault, locate
 from mazevec.model.ends import Indices, find_place
 from mazevec.model.grid import Grid, pack
-from mazevec.model.masks import check_shape
+from mazevec.model.masks import Mask, check_shape
 from mazevec.model.maze import Maze, maze_on
 
 _RANGE_CELLS = 1 << 22  # of a stack, read at a time
@@ -34,8 +34,10 @@ class Drawing(Series):
     stated: Mapping[str, Indices] = field(default_factory=dict)  # ends, as `Mark.cells`
     corners: bool = True  # whether they may stand in for the ends of a grid of numbers
     lines: Indices | None = None  # in text, the line of each row: (grids, rows)
-    stand_ins: Mapping[str, str] | None = None  # this and `costs` are for `classify`
+    stand_ins: Mapping[str, str] | None = None  # this and the next two are for `classify`
     costs: NDArray[Any] | None = None
+    nodata: Mask | None = None
+    spacing: tuple[float, ...] | None = None  # a cell's size along the last axes, if it is stated
     first: int | None = None  # in a stack, the number of the first grid
 
     def __len__(self) -> int:
@@ -57,6 +59,7 @@ class Drawing(Series):
             cells=self.cells[begin:end],
             stated={role: cells[begin:end] for role, cells in self.stated.items()},
             lines=None if self.lines is None else self.lines[begin:end],
+            nodata=None if self.nodata is None else self.nodata[begin:end],
             first=None if self.first is None else self.first + begin,
         )
 
@@ -100,11 +103,17 @@ class Drawing(Series):
 
     def _classify(self) -> Ground:
         every_mark = len(self) > 1 or bool(self.options.nearest)
-        return classify(np.asarray(self.cells), self.legend, self.stand_ins, self.costs, every_mark)
+        cells = np.asarray(self.cells)
+        return classify(cells, self.legend, self.stand_ins, self.costs, every_mark, self.nodata)
 
     def _pack(self, ground: Ground, at: int | slice) -> Grid:
         ndim, costs = ground.walls.ndim - 1, None if ground.costs is None else ground.costs[at]
-        return pack(ground.walls[at], costs, ndim=ndim, movement=self.options.find_movement(ndim))
+        movement = self.options.find_movement(ndim)
+        try:
+            return pack(ground.walls[at], costs, ndim=ndim, movement=movement)
+        except MazeError as error:
+            assert costs is not None  # nothing else can be wrong here
+            raise Fault(f"{error}{name_bad_costs(costs, ground.walls[at], self.legend)}") from None
 
     def _find_ends(self, ground: Ground) -> tuple[Indices, Indices, bool]:
         """Return the starts and goals as `Mark.cells`, and whether the corners stood in."""
@@ -140,9 +149,13 @@ class Drawing(Series):
         grid, start, goal = self._pack(ground, at), tuple(starts[0].tolist()), goals[0].tolist()
         for role, cell in (("start", start), ("goal", tuple(goal))) if by_corner else ():
             if getattr(self.options, role) is None and ground.walls[at][cell]:
+                has_data = self.nodata is None or not self.nodata[at][cell]
+                may_be_turned = has_data and self.legend.roles.get("1") == "wall"
                 raise Fault(
                     f"the {role} would be the corner {cell}, which is a wall; "
-                    f"{ask_for_ends(len(cell))}, or --wall 0 if 0 is the wall and 1 is open"
+                    f"{ask_for_ends(len(cell))}"
+                    + ", or --wall 0 if 0 is the wall and 1 is open"
+                    * may_be_turned
                 )
         if len(goals) > 1:
             find_place(grid, start, "start")
@@ -168,5 +181,8 @@ def draw(source: Source, cells: Any, legend: Legend | None = None, **details: An
     source.applied |= {"start", "goal", "one_based"}
     if legend is None:
         source.applied |= {"wall", "open", "start_mark", "goal_mark", "as_costs", "nearest", "ndim"}
+    if (spacing := details.get("spacing")) and set(spacing) != {1}:
+        size = " by ".join(f"{side:.10g}" for side in spacing)
+        source.note(f"it states cells of {size}, but lengths count cells")
     legend = legend or source.legend
     return Drawing(cells, source.name, source.options, source.find_nearest, legend, **details)

@@ -2,13 +2,15 @@
 
 import functools
 import re
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
+from mazevec.model.costs import GREATEST_COST, LEAST_COST
 from mazevec.model.masks import Mask
 
 FLAGS = {"wall": "--wall", "open": "--open", "start": "--start-mark", "goal": "--goal-mark"}
@@ -16,9 +18,11 @@ BLOCKS = "█\udcdb"  # the second is the byte that DOS draws a block with
 DIGITS, DRAWN = ("0", "1"), ".#" + BLOCKS  # two ways to write a grid, which seldom mix
 EMPTY = "\x1f"  # a spreadsheet's empty cell; `str.strip` takes it for a space
 COST = "\U000effff"  # in text, a cost of several characters, whose value is kept apart
+LEFT_OUT = "'...' stands for cells that were left out in printing; save the array with np.save"
 
 _NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)", re.I | re.A)
 _TRUTH = {"false": "0", "true": "1"}
+_FEW_VALUES = 3
 _BAND_CELLS = 1 << 18  # compared at a time, so that they stay in the cache
 
 
@@ -35,6 +39,11 @@ class Legend(NamedTuple):
     roles: dict[str, str]
     declared: frozenset[str] = frozenset()  # the symbols that an option named
     costs: bool = False  # whether any other number is a cost
+
+    def add_walls(self, *symbols: str) -> str:
+        """Return the option that makes walls of some symbols, and keeps those that it names now."""
+        named = [s for s in self.declared if self.roles[s] == "wall" and s != BLOCKS[1]]
+        return f"--wall {_quote([*named, *symbols])}"
 
 
 @functools.lru_cache
@@ -75,19 +84,40 @@ class BadCell(MazeError):
         self.cell = cell
 
 
-def name_unknown(symbol: str, col: int | None) -> str:
+def name_unknown(symbol: str, col: int | None, legend: Legend) -> str:
     """Return the complaint about a symbol in a column of text, or in an array."""
     if col is not None and symbol in (EMPTY, " "):
-        return f"cell {col + 1} is empty; if empty cells are open, give --open ' ,.,0'"
+        return f"cell {col + 1} is empty; {advise_on_blanks(legend)}"
+    if symbol == "...":
+        return LEFT_OUT
     what = f"the array holds {symbol[:20] or 'an empty string'}"
     if col is not None:
         what = f"unknown symbol {symbol[:20]!r} in cell {col + 1}"
     if "\udc80" <= symbol <= "\udcff":
         return f"{what}: a byte of some old code page; save the file as UTF-8"
+    if "start" not in legend.roles.values():  # a format with neither marks nor costs
+        return f"{what}; say what it means with --wall or --open"
+    if legend.costs and symbol and len(symbol) <= 20:
+        return (
+            f"{what}; if it is a wall or no data, give {legend.add_walls(symbol)}; "
+            "else name it with --open, --start-mark or --goal-mark"
+        )
     return (
         f"{what}; say what it means with --wall, --open, --start-mark or --goal-mark (part several "
         f"symbols with commas){', or give --as-costs' * (as_number(symbol) is not None)}"
     )
+
+
+def advise_on_blanks(legend: Legend) -> str:
+    """Among costs, an empty cell is most likely no data. As open ground it would cost only 1."""
+    if legend.costs:
+        return f"if empty cells have no data, give {legend.add_walls(' ')}"
+    ground = [symbol for symbol, role in legend.roles.items() if role == "open"]
+    return f"if empty cells are open, give --open {_quote([' ', *ground])}"
+
+
+def _quote(symbols: Iterable[str]) -> str:
+    return shlex.quote(",".join(sorted(set(symbols))))
 
 
 class Ground(NamedTuple):
@@ -105,18 +135,21 @@ def classify(
     stand_ins: Mapping[str, str] | None = None,
     costs: NDArray[Any] | None = None,
     every_mark: bool = True,
+    nodata: Mask | None = None,
 ) -> Ground:
     """Sort cells by the legend, one distinct value at a time.
 
     They are numbers or strings. If `stand_ins` is given they are the codes of characters, some of
     which stand in for longer symbols, and `costs` has the value of each `COST` among them. Unless
-    `every_mark` is wanted, a few places show that a symbol has several.
+    `every_mark` is wanted, a few places show that a symbol has several. Where there is `nodata`
+    there is a wall, whatever the cell holds.
     """
-    if cells.dtype == np.bool_ and not (legend.declared or legend.costs):
+    if cells.dtype == np.bool_ and nodata is None and not (legend.declared or legend.costs):
         return Ground(cells, None, {}, True)
     flat, walls = cells.reshape(-1), np.zeros(cells.size, np.bool_)
     plain = legend.costs and stand_ins is None and cells.dtype.kind not in "US"
     paid = None if not legend.costs else flat + np.float32(0) if plain else np.ones(cells.size)
+    named = sorted(filter(as_number, legend.declared)) if plain else []
     found: list[tuple[Any, str, str]] = []  # a value, its symbol and its role
     first: dict[str, int] = {}  # where each symbol first occurs
     marks: dict[str, list[NDArray[np.intp]]] = {}
@@ -124,17 +157,21 @@ def classify(
         span = slice(top, top + _BAND_CELLS)
         band, waiting = flat[span], found[::-1]
         known = (np.ones if plain else np.zeros)(len(band), np.bool_)
-        for symbol in filter(as_number, legend.declared) if plain else ():
+        for symbol in named:
             known &= ~_match(band, float(symbol))
+        if nodata is not None:
+            known |= (missing := nodata.reshape(-1)[span])
+            walls[span] = missing
         while not known[at := int(known.argmin())]:
             if not waiting:
-                symbol = _spell(value := band[at], stand_ins)
+                value = band[at]  # a float32 may have been named with more digits than it prints
+                alike = (symbol for symbol in named if _match(value, float(symbol)))
+                symbol = next(alike, None) or _spell(value, stand_ins)
                 is_cost = legend.costs and (symbol == COST or as_number(symbol))
                 if not (role := legend.roles.get(symbol, "cost" if is_cost else "")):
                     cell = np.unravel_index(top + at, cells.shape)
-                    raise BadCell(
-                        name_unknown(symbol, None if stand_ins is None else int(cell[-1])), cell
-                    )
+                    col = None if stand_ins is None else int(cell[-1])
+                    raise BadCell(name_unknown(symbol, col, legend), cell)
                 found.append((value, symbol, role))
                 first.setdefault(symbol, top + at)
             value, symbol, role = waiting.pop() if waiting else found[-1]
@@ -151,10 +188,21 @@ def classify(
         paid[flat == ord(COST)] = costs
     if not legend.costs and ("0" in first or "1" in first):
         _check_one_kind({s: at for s, at in first.items() if s not in legend.declared}, cells.shape)
-    numeric = legend.costs or all(map(as_number, first))
+    filled = first.keys() - (legend.declared & {" "})  # a table of numbers may have empty cells
+    numeric = legend.costs or all(map(as_number, filled or first))
     places = {s: np.concatenate(at) if len(at) > 1 else at[0] for s, at in marks.items()}
     shaped = None if paid is None else paid.reshape(cells.shape)
     return Ground(walls.reshape(cells.shape), shaped, places, numeric)
+
+
+def name_bad_costs(costs: NDArray[Any], walls: Mask, legend: Legend) -> str:
+    """Return advice on the numbers that are no costs, if they are few enough to mean no data."""
+    usable = (costs >= np.float64(LEAST_COST)) & (costs <= np.float64(GREATEST_COST))
+    values = np.unique(costs[~(usable | walls | (costs == np.inf))])
+    if not 0 < len(values) <= _FEW_VALUES:
+        return ""
+    symbols = [_spell(value, None) for value in values]
+    return f"; if {' or '.join(symbols)} is a wall or no data, give {legend.add_walls(*symbols)}"
 
 
 def _match(band: NDArray[Any], value: Any) -> Mask:

@@ -29,13 +29,17 @@ class Source:
     notes: list[str] = field(default_factory=list)
     applied: set[str] = field(default_factory=set)  # the options that had a meaning for it
     done: float = 1.0  # the share of it that has been read
+    _noted: set[str] = field(default_factory=set, init=False)
 
     @property
     def legend(self) -> Legend:
         return make_legend(bool(self.options.as_costs), *self.options.symbols)
 
     def note(self, text: str) -> None:
-        self.notes.append(f"{self.name}: {text}" if self.name else text)
+        """Say something once, however many of the file's mazes it is true of."""
+        if text not in self._noted:
+            self._noted.add(text)
+            self.notes.append(f"{self.name}: {text}" if self.name else text)
 
     def refuse(self, error: BaseException, line: int | None = None) -> "Series":
         return Single(locate(error, self.name, line))

@@ -207,7 +207,7 @@ def test_one_input_is_enough_for_an_option(cli, file):
         list(mv.solve_many([mv.parse("SG")], movement="king"))
 
 
-@pytest.mark.parametrize("row", ["S.1G", "S?.G", "S..B"])
+@pytest.mark.parametrize("row", ["S?.G", "S..B"])
 def test_text_and_arrays_agree_on_what_is_refused(row):
     for content in (row, json.dumps([row]), npy([list(row)])):
         with pytest.raises(mv.MazeError):

@@ -77,7 +77,7 @@ def test_a_boxed_title_is_no_maze():
         (MAZE[:-10], {}, "line 4: this row needs a whole line of posts"),
         (MAZE.replace("S | G", "S  |G"), {}, "line 2: this line does not fit"),
         (MAZE.replace("+   +", "+ - +", 1), {}, "line 3: this line does not fit"),
-        (MAZE.replace(" S ", "S.."), {}, "line 2: unknown symbol 'S..'"),
+        (MAZE.replace(" S ", "S.."), {}, "line 2: a cell .* holds one symbol, not 'S..'"),
         (MAZE, {"goal": (2, 0)}, r"goal \(2, 0\) is outside the 2x2 grid"),
         (MAZE, {"movement": "king"}, "neither diagonals nor costs"),
     ],

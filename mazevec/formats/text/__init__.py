@@ -7,7 +7,7 @@ import numpy as np
 
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.ends import gives_an_end
-from mazevec.formats.legend import COST
+from mazevec.formats.legend import COST, advise_on_blanks
 from mazevec.formats.series import Series, Source
 from mazevec.formats.stream import GLANCE, PLENTY, Fault, Text
 from mazevec.formats.text.cells import Alphabet
@@ -58,6 +58,8 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
         blocks, layout = found
         if not known and not layout.header_lines:
             _add_notes(lines, blocks)
+        if not known and alphabet.legend.costs and not lines.spaces_are_cells:
+            _note_empty_row(lines)
         above, end, source.done = 0, 0, text.done
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if isinstance(block, Fault):
@@ -137,3 +139,13 @@ def _add_notes(lines: Lines, blocks: list[Block | Fault]) -> None:
             f"its {len(heights)} blocks of equal shape are joined into one grid, as --format "
             "grid would; if they are floors, give --ndim 3"
         )
+
+
+def _note_empty_row(lines: Lines) -> None:
+    """Inside a table of costs, a row of empty cells may be a strip with no data."""
+    filled = [at for at in lines.split if lines.cells[at]]
+    for at in range(filled[0], filled[-1]) if filled else ():
+        if at in lines.split and not lines.cells[at]:
+            advice = advise_on_blanks(lines.alphabet.legend)
+            lines.alphabet.source.note(f"line {at + 1} is read as a blank line; {advice}")
+            return

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
-from mazevec.formats.legend import EMPTY
+from mazevec.formats.legend import EMPTY, LEFT_OUT
 from mazevec.formats.series import Series
 from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import Alphabet, unclear_blank, unquote
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
 _OUT_OF_PLACE = {
     ":": "keys are read in one JSON object that is the whole file, or with --key in a list of them",
-    "...": "'...' stands for cells that were left out in printing; save the array with np.save",
+    "...": LEFT_OUT,
 }
 
 

@@ -9,6 +9,7 @@ import re
 from typing import NamedTuple
 
 from mazevec.formats.ends import ask_for_ends
+from mazevec.formats.legend import EMPTY, name_unknown
 from mazevec.formats.stream import Fault
 from mazevec.formats.text.lines import Lines
 from mazevec.formats.text.paragraphs import Parting, find_unknown, part_by_blanks, skip_titles
@@ -50,8 +51,13 @@ def find_blocks(lines: Lines, whole: bool) -> tuple[list[Block | Fault], Layout]
 
 
 def _explain(lines: Lines) -> Fault | None:
-    """A table of numbers that no layout fits has a strange number, and no bad header."""
+    """A table of numbers that no layout fits has a strange or missing number, and no bad header."""
     filled = [at for at in range(len(lines)) if lines.cells[at]]
+    legend, widths = lines.alphabet.legend, {len(lines.split.get(at, "")) for at in filled}
+    is_even = len(widths) == 1 and all(map(lines.all_symbols, filled))
+    if legend.costs and is_even and not lines.spaces_are_cells:
+        for at in (at for at in filled if EMPTY in lines.split.get(at, "")):
+            return Fault(name_unknown(EMPTY, lines.split[at].index(EMPTY), legend), at + 1)
     is_table = len({len(lines.cells[at]) for at in filled}) == 1 and len(filled) > 1
     last = filled[1:][-2:] if is_table and lines.numbers(filled[-1]) else []
     return next(filter(None, (find_unknown(lines, at) for at in last)), None)

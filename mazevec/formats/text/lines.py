@@ -2,8 +2,9 @@
 
 import re
 
-from mazevec.formats.legend import BLOCKS, EMPTY, as_number
+from mazevec.formats.legend import BLOCKS, EMPTY
 from mazevec.formats.text.cells import Alphabet
+from mazevec.formats.text.labels import drop_labels
 
 _NUMBERS = re.compile(r"(?:(?:0|[1-9]\d{0,17})(?:[\s,;]+|\s*[x×\udcd7]\s*|$)){1,4}", re.ASCII)
 _LETTER = r"(?:[^\W\d_]|[\udcc0-\udcda\udcdc-\udcff])"  # or a byte that was not UTF-8
@@ -50,13 +51,15 @@ class Lines:
             self.written[0] = ""
         self._comments = self._find_comments() if ";" in text or "/" in text else set()
         separated = '"' in text or alphabet.find_separator(text)
-        self.may_have_labels = self._drop_labels()
+        self.may_have_labels = drop_labels(self.written, alphabet)
         for at, line in enumerate(self.written):
             cells = None
             if separated and at not in self._comments:
                 line = self.written[at] = alphabet.unwrap(line)
                 if (cells := alphabet.split(line)) is not None:
                     self.split[at] = cells
+                elif line.isspace() and at - 1 in self.split and self.all_symbols(at - 1):
+                    self.written[at] = ""  # in a table, a row of empty cells has separators
             self.cells.append(cells := alphabet.unspace(line) if cells is None else cells.rstrip())
             if alphabet.legend.costs:
                 self.costs.append(alphabet.take_costs())
@@ -144,30 +147,3 @@ class Lines:
             elif line.strip():
                 heads = ";" not in line
         return comments
-
-    def _drop_labels(self) -> bool:
-        """Blank the column numbers 0, 1, 2 ... that pandas writes, and cut off its row numbers.
-
-        Return whether they may as well be a row, as `0` and `0,1` may, and any line of costs.
-        """
-        first, declared = self.written[0], self.alphabet.legend.declared
-        if "0" not in first[:2]:
-            return False
-        separator = self.alphabet.find_separator(first) or ","
-        labels = first.removeprefix(separator).split(separator)
-        if labels[0] != "0" or any(label != str(col) for col, label in enumerate(labels)):
-            return False
-        rows, narrow = [line for line in self.written[1:] if line], len(labels) < 3
-        if not rows or ("2" in declared and not narrow):
-            return False
-        if first.startswith(separator):
-            numbered = all(row.startswith(f"{at}{separator}") for at, row in enumerate(rows))
-            if numbered and not (narrow and " " in declared):
-                self.written = ["", *(line.partition(separator)[2] for line in self.written[1:])]
-            return False
-        unclear = narrow or (self.alphabet.legend.costs and "0" in declared)
-        cells = (cell for row in rows[:_GLANCE] for cell in row.split(separator))
-        if unclear and not all(as_number(cell) and not cell.isdigit() for cell in cells):
-            return True  # but labels are not spelled as 0.0 or False are
-        self.written[0] = ""
-        return False

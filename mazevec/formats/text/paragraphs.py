@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mazevec.formats.legend import name_unknown
 from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import unclear_blank
+from mazevec.formats.text.labels import NO_LABELS
 from mazevec.formats.text.lines import Lines
 from mazevec.formats.text.rectangles import Block, shape
 
@@ -45,7 +46,8 @@ def find_unknown(lines: Lines, at: int) -> Fault | None:
     """A strange symbol explains a failure better than the shape that it spoils."""
     for col, cell in enumerate(lines.cells[at].lstrip()):
         if cell not in lines.alphabet.roles and not cell.isspace():
-            return Fault(name_unknown(lines.alphabet.stand_ins.get(cell, cell), col), at + 1)
+            symbol = lines.alphabet.stand_ins.get(cell, cell)
+            return Fault(name_unknown(symbol, col, lines.alphabet.legend), at + 1)
     return None
 
 
@@ -127,6 +129,8 @@ def _shape(lines: Lines, paragraph: Paragraph) -> Block | Fault:
             close = len(rows) == 1 or numbered[0] - at - 1 <= numbered[1] - numbered[0]
             if close and lines.could_be_row(at, numbered[0] - 1, len(rows[0])):
                 advice = "or, if this line is a title, leave a blank line below it"
+                if at in lines.split:  # under a blank line, the rows' labels would be cells
+                    advice = f"or, if this line labels the columns, {NO_LABELS}"
                 raise Fault(f"{find_unknown(lines, at)}; {advice}", at + 1)
     except Fault as fault:
         return find_unknown(lines, paragraph.span[0]) or fault

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
-from mazevec.formats.legend import Ground, name_unknown
+from mazevec.formats.legend import Ground
 from mazevec.formats.series import Bulk
 from mazevec.formats.stream import Fault, locate
 from mazevec.formats.text.lines import Lines
@@ -88,7 +88,7 @@ def read_posts(lines: Lines, span: range) -> Fenced:
         if outside or not all(whole) or {*marks} - {" ", "|" if is_row else top[-1]}:
             raise Fault("this line does not fit the posts of the maze's first line", at + 1)
         if is_row and len(longest := max(cells, key=len)) > 1:
-            raise Fault(name_unknown(longest, cells.index(longest)), at + 1)
+            raise Fault(f"a cell is blank or holds one symbol, not {longest[:20]!r}", at + 1)
         rows += ["".join(cells)] * is_row
         walls = np.ones(2 * len(posts) - 1, np.bool_)
         walls[1 - is_row :: 2] = [mark != " " for mark in (marks if is_row else cells)]

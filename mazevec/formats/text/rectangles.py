@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mazevec.formats.legend import EMPTY
+from mazevec.formats.legend import EMPTY, advise_on_blanks
 from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import check_widths
 from mazevec.formats.text.lines import Lines
@@ -66,7 +66,13 @@ def _solid(lines: Lines, span: list[int], header: Header | None) -> Block:
         if len(rows) != header.rows:
             raise _wrong_height(header, len(rows))
         width = header.cols
-    check_widths(rows, numbered := [at + 1 for at in span], width)
+    try:
+        check_widths(rows, numbered := [at + 1 for at in span], width)
+    except Fault as fault:
+        if len({len(lines.split.get(at, "")) for at in span}) > 1 or span[0] not in lines.split:
+            raise
+        advice = advise_on_blanks(lines.alphabet.legend)  # the short rows end in empty cells
+        raise Fault(f"{fault}; {advice}", fault.line) from None
     return Block(rows, numbered)
 
 
