@@ -8,24 +8,36 @@ from typing import IO
 
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
-from mazevec.formats.signatures import PICTURES
-from mazevec.formats.stream import FAULTS, GLANCE, PLENTY, Fault, Text, open_bytes, peek
+from mazevec.formats.signatures import ESRI_KEYS, PICTURES
+from mazevec.formats.stream import (
+    FAULTS,
+    GLANCE,
+    PLENTY,
+    Fault,
+    Text,
+    open_bytes,
+    peek,
+    refuse_kind,
+)
 from mazevec.formats.text import read_text
 from mazevec.loading import loading
 
-TEXT_SUFFIXES = (".txt", ".maze", ".in", ".csv", ".tsv", ".json", ".map", ".3dmap")
+TEXT_SUFFIXES = (".txt", ".maze", ".in", ".csv", ".tsv", ".json", ".map", ".3dmap", ".asc")
 SCENARIO_SUFFIXES, YAML_SUFFIXES = (".scen", ".3dscen"), (".yaml", ".yml")
-PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".pbm")
+PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".pbm", ".tif", ".tiff")
 SUFFIXES = (*TEXT_SUFFIXES, *SCENARIO_SUFFIXES, *PICTURE_SUFFIXES, ".npy", ".npz")
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _BINARY = re.compile(
     rb"(?P<npy>\x93NUMPY)|(?P<npz>PK\x03\x04)|(?P<picture>%b)" % b"|".join(PICTURES.values())
 )
+_NIFTI = re.compile(rb"(?s).{344}n[+i]1\0|.{4}n[+i]2\0")
 _MOVING_AI = re.compile(
-    r"\s*+(?:(?P<map>type[ \t]+\w+\s+(height|width)\s|voxel([ \t]+\d+){3}\s*(\Z|\n\d+ +\d+ +\d+\b))"
+    r"\s*+(?:(?P<map>type[ \t]+\w+\s+(height|width)\s"
+    r"|(rev_)?voxel([ \t]+\d+){3}\s*(\Z|\n\d+ +\d+ +\d+\b))"
     r"|(?P<scen>version[ \t]+\d+(\.\d+)?\s*(\Z|\n\s*(\d+\s+\S*[^\s\d]|.*\.3dmap))))"
 )
+_ESRI_KEY = re.compile(rf'(?m)^[ \t"]*({ESRI_KEYS})\b')
 _ROS = r"(?ms)(?=.*^ *image *:).*^ *(free|occupied)_thresh *:"
 
 
@@ -62,6 +74,10 @@ def _find_binary_format(stream: IO[bytes]) -> str | None:
 def _find_text_format(text: Text) -> str | None:
     if found := _MOVING_AI.match(head := text.glance(), 0, 4096):
         return found.lastgroup
+    top = head[:4096].lower()
+    keys = {*_ESRI_KEY.findall(top)} if "ncols" in top or "nrows" in top else set()
+    if len(keys) > 2 and keys & {"ncols", "nrows"}:  # those two alone may be any grid's title
+        return "esri"
     return "ros" if "_thresh" in head and re.match(_ROS, head) else None
 
 
@@ -74,14 +90,17 @@ def _read(stream: IO[bytes], source: Source) -> Iterable[Series]:
         return [read_array(stream, source, format)]
     if format == "picture":
         with loading:
-            from mazevec.formats.pictures import read_pictures
+            from mazevec.formats.pictures.pages import read_pictures
 
         return read_pictures(stream, source)
+    if _NIFTI.match(peek(stream, 348)):
+        loader = f"nibabel.load({source.name or 'FILE'!r}).get_fdata()"
+        raise refuse_kind("this is a NIfTI scan, which mazevec does not read", loader)
     if _CONTROL.search((text := Text(stream)).glance(), 0, 4096):
         raise Fault(
             "this is a binary file of no known kind, or UTF-16 with no byte-order mark; mazevec "
             "reads text (save it as UTF-8, and a spreadsheet as CSV), .npy, .npz, PNG, BMP, GIF, "
-            "JPEG and PGM"
+            "JPEG, PGM and TIFF"
         )
     return _read_text(text, source)
 
@@ -95,6 +114,11 @@ def _read_text(text: Text, source: Source) -> Iterable[Series]:
             from mazevec.formats.movingai import read_map, read_scenario
 
         return [(read_map if format == "map" else read_scenario)(text.read_rest(), source)]
+    if format == "esri":
+        with loading:
+            from mazevec.formats.esri import read_esri
+
+        return [read_esri(text, source)]
     if format == "ros" or (not format and suffix_of(source.name) in YAML_SUFFIXES):
         with loading:
             from mazevec.formats.ros import read_ros
@@ -123,8 +147,8 @@ def may_hold_many(path: str, options: Options) -> bool:
     return False
 
 
-def find_named_files(path: str) -> set[str]:
-    """Return the maps that a scenario names, or the picture of a ROS map."""
+def find_named_files(path: str, switches: bool = True) -> set[str]:
+    """Return the maps that a scenario names, or the picture of a ROS map; see `read_settings`."""
     if suffix_of(path) in SCENARIO_SUFFIXES + YAML_SUFFIXES and os.path.isfile(path):
         with contextlib.suppress(*FAULTS), open_bytes(path) as stream:
             text, folder = Text(stream), os.path.dirname(path)
@@ -137,5 +161,5 @@ def find_named_files(path: str) -> set[str]:
                 with loading:
                     from mazevec.formats.ros import read_settings
 
-                return {read_settings(text.read(16 * GLANCE), folder)["image"]}
+                return {read_settings(text.read(16 * GLANCE), folder, switches)["image"]}
     return set()

@@ -29,7 +29,7 @@ _TERRAIN = dict.fromkeys(".GSE", "open") | dict.fromkeys("@OTW", "wall")
 
 def read_map(text: str, source: Source) -> Drawing:
     """Return a map. Its `G` and `S` are ground and swamp, not ends."""
-    if voxels := re.match(rf"\s*voxel[ \t]+{_THREE}", text):
+    if voxels := re.match(rf"\s*(?:rev_)?voxel[ \t]+{_THREE}", text):
         return _read_voxels(text, voxels, source)
     header = _HEADER.match(text)
     sizes = dict(re.findall(r"(\w+)\s+(\d+)", header[1])) if header else {}
@@ -49,18 +49,20 @@ def read_map(text: str, source: Source) -> Drawing:
 
 
 def _read_voxels(text: str, header: re.Match[str], source: Source) -> Drawing:
-    """Return a volume whose axes are x, y and z, in that order."""
+    """Return a volume whose axes are x, y and z, in that order. `rev_voxel` lists the free."""
+    are_free = "rev_" in header[0]
     check_shape(*(shape := tuple(map(int, header.groups()))))
     listed = re.compile(rf"(?:[ \t]*\n\s*+{_THREE}(?!\S))*+\s*", re.ASCII).match(text, header.end())
     assert listed is not None
     if listed.end() < len(text):
-        raise Fault("expected a blocked voxel `x y z`", text.count("\n", 0, listed.end()) + 1)
+        cause = f"expected a {'free' if are_free else 'blocked'} voxel `x y z`"
+        raise Fault(cause, text.count("\n", 0, listed.end()) + 1)
     voxels = np.fromstring(listed[0].strip(), np.int64, sep=" ").reshape(-1, 3)
     if (outside := (places := to_places(voxels, shape)) == OUTSIDE).any():
         voxel = " ".join(map(str, voxels[outside][0]))
         raise Fault(f"the voxel {voxel} is outside the {name_shape(shape)} map")
-    walls = np.zeros((1, *shape), np.bool_)
-    walls.reshape(-1)[places] = True
+    walls = (np.ones if are_free else np.zeros)((1, *shape), np.bool_)
+    walls.reshape(-1)[places] = not are_free
     source.applied.add("ndim")
     return draw(source, walls, Legend({}), corners=False)
 

@@ -28,6 +28,11 @@ class Fault(MazeError):
         self.line = line
 
 
+def refuse_kind(cause: str, loader: str) -> Fault:
+    """Return the refusal of a file that another library reads, with the line of Python to do so."""
+    return Fault(f"{cause}; in Python, load it with `{loader}` and give that to mazevec.Map")
+
+
 def locate(error: BaseException, name: str, line: int | None = None) -> MazeError:
     """Return the error as users see it: file, line and cause."""
     line = getattr(error, "line", None) or line

@@ -53,10 +53,16 @@ def test_a_voxel_scenario(tmp_path):
     assert not mv.parse("voxel 1 1 2", start=(0, 0, 0), goal=(0, 0, 1)).walls.any()
 
 
+def test_a_reversed_voxel_map_lists_what_is_free():
+    maze = mv.parse("rev_voxel 1 2 2\n0 0 0\n0 1 0\n0 1 1\n", start=(0, 0, 0), goal=(0, 1, 1))
+    assert maze.walls.tolist() == [[[False, True], [False, False]]]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("voxel 2 2 2\n0 0 1\n1 1\n", "line 3"),
+        ("rev_voxel 2 2 2\n0 0 1\n1 1\n", "line 3: expected a free voxel"),
         ("voxel 2 2 2\n0 0 2", "0 0 2 is outside"),
         ("voxel 2000 2000 2000\n0 0 1", "over the limit"),
         ("voxel 2 2 2\n0 0 1", "--start FLOOR,ROW,COL"),

@@ -6,7 +6,8 @@ from PIL import Image
 
 import mazevec as mv
 
-SETTINGS = "image: a.png\nresolution: 0.1\norigin: [0, 0, 0]\nnegate: 0\n"
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # a note that is not called for
+SETTINGS = "image: a.png\nresolution: 1\norigin: [0, 0, 0]\nnegate: 0\n"
 SETTINGS += "occupied_thresh: 0.65\nfree_thresh: 0.196\n"
 GREYS = [0, 50, 99, 100, 205, 206, 255]
 
@@ -16,9 +17,9 @@ def walls(cli):
     pixels = [(grey, grey, grey, 255) for grey in GREYS] + [(255, 255, 255, 0), (255, 255, 0, 255)]
     Image.fromarray(np.uint8([pixels])).save("a.png")
 
-    def read(text):
+    def read(text, **options):
         Path("a.yaml").write_text(text)
-        return "".join(".#"[wall] for wall in mv.read_map("a.yaml").walls[0].tolist())
+        return "".join(".#"[wall] for wall in mv.read_map("a.yaml", **options).walls[0].tolist())
 
     return read
 
@@ -27,7 +28,11 @@ def walls(cli):
     ("text", "expected"),
     [
         (SETTINGS, "#####..##"),
-        (SETTINGS.replace("0.196", "2.5e-1"), "####...##"),
+        (SETTINGS.replace("0.196", "1.95e-1"), "#####..##"),
+        (SETTINGS.replace("0.196", "0"), "######.##"),
+        (SETTINGS.replace("0.65", "1.0") + "mode: scale", "#......#."),
+        *((SETTINGS.replace("negate: 0", f"negate: {no}"), "#####..##") for no in ("no", "Off")),
+        *((SETTINGS.replace("negate: 0", f"negate: {on}"), ".########") for on in ("YES", "on")),
         (SETTINGS.replace("negate: 0", "negate: true"), ".########"),
         (SETTINGS + "mode: scale", "##.....#."),
         (SETTINGS + "mode: raw", "...######"),
@@ -35,6 +40,25 @@ def walls(cli):
 )
 def test_thresholds_negate_and_mode(walls, text, expected):
     assert walls(text) == expected
+
+
+def test_options_override_the_thresholds_for_the_levels_that_they_name(walls):
+    assert walls(SETTINGS, open=[0, 205], wall="white,yellow") == ".###..###"
+    assert walls(SETTINGS + "mode: scale", wall=100) == "##.#...#."
+    with pytest.warns(UserWarning, match="--wall applied to none"):
+        assert walls(SETTINGS, wall=7) == "#####..##"
+
+
+def test_unknown_ground_that_the_file_makes_free_gets_a_note(walls):
+    humble = SETTINGS.replace("0.196", "0.25")
+    assert (walls(humble, wall=205), walls(humble, open=205)) == ("#####..##", "####...##")
+    with pytest.warns(UserWarning, match="grey 205.* --wall 205"):
+        assert walls(humble) == "####...##"
+
+
+def test_the_resolution_gets_a_note(walls):
+    with pytest.warns(UserWarning, match="states cells of 0.05 by 0.05"):
+        walls(SETTINGS.replace("resolution: 1", "resolution: 0.05"))
 
 
 @pytest.mark.parametrize(
@@ -64,5 +88,6 @@ def test_a_folder_gives_the_map_and_neither_its_picture_nor_other_yaml(cli, wall
 @pytest.mark.parametrize(("movement", "cost"), [("straight", 78), ("octile", 73.3137)])
 def test_a_real_map(data, movement, cost):
     ends = {"start": (183, 165), "goal": (183, 235)}
-    maze = mv.read(data / "ros" / "tb3_sandbox.yaml", movement=movement, **ends)
+    with pytest.warns(UserWarning, match="states cells of 0.05"):
+        maze = mv.read(data / "ros" / "tb3_sandbox.yaml", movement=movement, **ends)
     assert mv.solve(maze).cost == pytest.approx(cost, abs=1e-4)

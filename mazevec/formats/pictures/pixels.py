@@ -6,14 +6,15 @@ import io
 import re
 import struct
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from mazevec.formats.pictures.tags import Tags
 from mazevec.formats.signatures import PICTURES, WHOLE_GRID
-from mazevec.formats.stream import Fault, read_bounded
+from mazevec.formats.stream import Fault
 from mazevec.loading import loading
 from mazevec.model.masks import check_shape
 
@@ -21,12 +22,17 @@ _PIXELS_A_BYTE = 10_000  # more than any of these formats can pack
 _BAND_PIXELS = 1 << 20
 
 
-def open_images(stream: IO[bytes]) -> Iterator[Any]:
-    """Yield the picture, upright, or each of the pictures that follow one another in a PGM."""
-    data = read_bounded(stream)
-    kind = next((name for name, magic in PICTURES.items() if re.match(magic, data)), None)
+def open_images(data: bytes, name: str) -> Iterator[Any]:
+    """Yield the picture, upright and with its `Tags`, or each of those in a PGM or a TIFF."""
+    kind = next((kind for kind, magic in PICTURES.items() if re.match(magic, data)), None)
     if kind is None:
-        raise Fault("this is not a PNG, BMP, GIF, JPEG or PGM picture")
+        raise Fault("this is not a PNG, BMP, GIF, JPEG, PGM or TIFF picture")
+    if kind == "Tiff":
+        with loading:
+            from mazevec.formats.pictures.tiff import open_pages
+
+        yield from open_pages(data, name, _PIXELS_A_BYTE * len(data))
+        return
     # `Image.open` refuses pictures far below our cell limit, by a setting that is global.
     with loading:
         opener = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
@@ -77,12 +83,25 @@ def _find_next(image: Any, data: bytes) -> int | None:
     return found.end() if found else None
 
 
+def _find_top(image: Any, data: bytes) -> int:
+    """Return the level of white. In a PNG of fewer than 8 bits, greys count as they are shown."""
+    decoder, _, _, arguments = image.tile[0]
+    if decoder in ("ppm", "ppm_plain") and image.mode != "1":
+        return int(arguments[-1])
+    return (
+        65535
+        if image.mode.startswith("I") or (image.format, data[24:25]) == ("PNG", b"\x10")
+        else 255
+    )
+
+
 def _load(image: Any, data: bytes) -> Any:
     if image.format == "BMP" and image.mode == "1":
         # Black and white are taken for one bit a pixel, whatever the depth, unless black is tinted.
         palette = 14 + data[14]
         image = type(image)(io.BytesIO(data[:palette] + b"\1" + data[palette + 1 :]))
         image.putpalette([0, 0, 0, 255, 255, 255])
+    image.info["tags"] = Tags(_find_top(image, data))
     image.load()
     if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
         # Greys of 2 and 4 bits are scaled up, but the transparent one is not.
