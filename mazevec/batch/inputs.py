@@ -11,6 +11,11 @@ from mazevec.errors import MazeError
 from mazevec.formats.choice import SUFFIXES, YAML_SUFFIXES, find_named_files, suffix_of
 from mazevec.results import meta
 
+# Which files count as inputs. A run keeps its edition, and so resumes with the files that it saw.
+# The first knew neither these suffixes, nor a ROS map whose `negate` is yes, no, on or off.
+EDITION = 2
+_SINCE_SECOND = (".asc", ".tif", ".tiff")
+
 
 class Inputs(NamedTuple):
     files: list[str]
@@ -18,7 +23,7 @@ class Inputs(NamedTuple):
     passed_over: int
 
 
-def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
+def find_inputs(arguments: Sequence[str], output: str | None, edition: int = EDITION) -> Inputs:
     """List the files in order. Results files are left out, the `output` above all.
 
     A file that a scenario or a ROS map names is no item itself.
@@ -35,12 +40,12 @@ def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
             if walked and not named and "**" in argument:
                 continue  # such a pattern lists the folder's files itself
             for path in _walk(match) if walked else [match]:
-                if (not walked or _is_known(path)) and not _is_results(path, output):
+                if (not walked or _is_known(path, edition)) and not _is_results(path, output):
                     files.append(path)
                 elif not _is_own(path, output):
                     passed_over += 1
 
-    maps = {os.path.realpath(named) for path in files for named in find_named_files(path)}
+    maps = {os.path.realpath(m) for path in files for m in find_named_files(path, edition > 1)}
     if maps:
         files = [path for path in files if os.path.realpath(path) not in maps]
     if not files:
@@ -57,14 +62,15 @@ def _walk(folder: str) -> Iterator[str]:
             yield entry.path
 
 
-def _is_known(path: str) -> bool:
+def _is_known(path: str, edition: int) -> bool:
     """Hidden files and a data set's own notes are no mazes, whatever their extension."""
     name = os.path.basename(path).lower()
     is_note = name.partition(".")[0] in ("", "readme", "license", "licence", "copying")
     if is_note or not os.path.isfile(path):
         return False
-    is_yaml = suffix_of(path) in YAML_SUFFIXES
-    return bool(find_named_files(path)) if is_yaml else suffix_of(path) in SUFFIXES
+    if (suffix := suffix_of(path)) in YAML_SUFFIXES:
+        return bool(find_named_files(path, edition > 1))
+    return suffix in SUFFIXES and (edition > 1 or suffix not in _SINCE_SECOND)
 
 
 def _is_own(path: str, output: str | None) -> bool:

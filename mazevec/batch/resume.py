@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mazevec.batch.inputs import Inputs
+from mazevec.batch.inputs import EDITION, Inputs
 from mazevec.batch.tasks import Settings
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
@@ -52,12 +52,22 @@ def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -
         "command": "batch",
         "inputs": {
             "arguments": list(arguments),
+            "edition": EDITION,
             "files": len(inputs.files),
             "sha256": digest.hexdigest(),
         },
         # Unset options are left out, so that a later release may add some.
         "options": json.loads(json.dumps({k: v for k, v in options.items() if v is not None})),
     }
+
+
+def find_edition(name: str) -> int:
+    """Return the edition under which the run that wrote a results file listed its inputs."""
+    try:
+        begun = os.path.getsize(name) > 0
+        return 1 if begun and "edition" not in read_meta(name).get("inputs", {}) else EDITION
+    except (OSError, MazeError):  # there is nothing to resume, or `resume` will say why not
+        return EDITION
 
 
 def resume(

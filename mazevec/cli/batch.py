@@ -64,7 +64,7 @@ def batch(
     """Solve every maze in files, patterns, folders and scenarios, one row each."""
     from mazevec.batch import gpu, stream
     from mazevec.batch import resume as resuming
-    from mazevec.batch.inputs import find_inputs
+    from mazevec.batch.inputs import EDITION, find_inputs
     from mazevec.results.output import begin, open_results, write_all
     from mazevec.results.table import Table, is_jsonl
 
@@ -83,7 +83,9 @@ def batch(
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
     note_if_not_optimal(strategy)
-    inputs = find_inputs(paths, output)
+    inputs = find_inputs(
+        paths, output, resuming.find_edition(output) if resume and output else EDITION
+    )
     if force and output and os.path.isfile(output) and not any(map(os.path.exists, inputs.files)):
         raise MazeError(f"no input exists, such as {inputs.files[0]}, so {output} is left as it is")
     if inputs.passed_over:
