@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import mazevec
 
@@ -101,8 +102,10 @@ list(mv.solve_many([maze, *sys.argv[2:]]))
 
 
 @pytest.mark.parametrize("hidden", ["numba", "nothing"])
-def test_every_late_import_makes_a_fork_wait(hidden):
-    files = Path(__file__).parent.glob("stored/format-1/maze.*")
+def test_every_late_import_makes_a_fork_wait(hidden, tmp_path):
+    Image.new("L", (3, 1), 255).save(tmp_path / "a.tif", compression="tiff_lzw")
+    (tmp_path / "a.asc").write_text("ncols 2\nnrows 1\ncellsize 1\n0 0")
+    files = [*Path(__file__).parent.glob("stored/format-1/maze.*"), *tmp_path.iterdir()]
     code = f"import sys; sys.modules[sys.argv[1]] = None\n{LATE_IMPORTS}"
     command = [sys.executable, "-c", code, hidden, *files]
     assert subprocess.check_output(command, text=True, cwd=PACKAGE.parent) == ""

@@ -30,7 +30,8 @@ def test_files_as_people_save_them(cli, file, options, expected):
         assert result.exit_code == 0
         assert words in result.stderr.split(file.name)[1]
     else:
-        assert (result.exit_code, result.stderr) == (0, "")
+        notes = [line for line in result.stderr.splitlines() if "it states cells of" not in line]
+        assert (result.exit_code, notes) == (0, [])
         assert result.stdout.splitlines() == expected.split()
 
 
