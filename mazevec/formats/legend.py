@@ -198,10 +198,12 @@ def classify(
 def name_bad_costs(costs: NDArray[Any], walls: Mask, legend: Legend) -> str:
     """Return advice on the numbers that are no costs, if they are few enough to mean no data."""
     usable = (costs >= np.float64(LEAST_COST)) & (costs <= np.float64(GREATEST_COST))
-    values = np.unique(costs[~(usable | walls | (costs == np.inf))])
-    if not 0 < len(values) <= _FEW_VALUES:
+    left, symbols = costs[~(usable | walls | (costs == np.inf))], list[str]()
+    while len(left) and len(symbols) < _FEW_VALUES:
+        symbols.append(_spell(left[0], None))
+        left = left[~_match(left, left[0])]
+    if len(left) or not symbols:
         return ""
-    symbols = [_spell(value, None) for value in values]
     return f"; if {' or '.join(symbols)} is a wall or no data, give {legend.add_walls(*symbols)}"
 
 

@@ -66,3 +66,13 @@ def test_a_row_of_empty_cells_gets_a_note():
 
 def test_a_line_of_spaces_under_a_table_is_no_row():
     assert mv.parse("5.0,\n5.0,5.0\n    \n", as_costs=True, wall=" ").shape == (2, 2)
+
+
+def test_a_damaged_row_is_no_label():
+    with pytest.raises(mv.MazeError, match="line 1"):
+        mv.parse("X1\n00\n00")
+
+
+def test_many_numbers_that_are_no_costs_are_not_offered_as_walls():
+    with pytest.raises(mv.MazeError, match=r"or inf for a wall$"):
+        mv.parse("5 -1 -2\n-3 -4 5", as_costs=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.ends import gives_an_end
-from mazevec.formats.legend import COST, advise_on_blanks
+from mazevec.formats.legend import COST, EMPTY, advise_on_blanks
 from mazevec.formats.series import Series, Source
 from mazevec.formats.stream import GLANCE, PLENTY, Fault, Text
 from mazevec.formats.text.cells import Alphabet
@@ -59,7 +59,7 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
         if not known and not layout.header_lines:
             _add_notes(lines, blocks)
         if not known and alphabet.legend.costs and not lines.spaces_are_cells:
-            _note_empty_row(lines)
+            _note_empty_strip(lines)
         above, end, source.done = 0, 0, text.done
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if isinstance(block, Fault):
@@ -141,11 +141,18 @@ def _add_notes(lines: Lines, blocks: list[Block | Fault]) -> None:
         )
 
 
-def _note_empty_row(lines: Lines) -> None:
-    """Inside a table of costs, a row of empty cells may be a strip with no data."""
-    filled = [at for at in lines.split if lines.cells[at]]
-    for at in range(filled[0], filled[-1]) if filled else ():
+def _note_empty_strip(lines: Lines) -> None:
+    """Among costs, a row or column of empty cells may have no data, and be no padding.
+
+    Above the table or to its left, that matters where the ends are coordinates.
+    """
+    if not (filled := [at for at in lines.split if lines.cells[at]]):
+        return
+    note, advice = lines.alphabet.source.note, advise_on_blanks(lines.alphabet.legend)
+    placed = lines.options.start or lines.options.goal
+    for at in range(0 if placed else filled[0], filled[-1]):
         if at in lines.split and not lines.cells[at]:
-            advice = advise_on_blanks(lines.alphabet.legend)
-            lines.alphabet.source.note(f"line {at + 1} is read as a blank line; {advice}")
+            note(f"line {at + 1} is read as a blank line; {advice}")
             return
+    if placed and all(lines.split[at].startswith(EMPTY) for at in filled):
+        note(f"the empty columns on the left are dropped; {advice}")

@@ -2,7 +2,7 @@
 
 import re
 
-from mazevec.formats.legend import as_number
+from mazevec.formats.legend import advise_on_blanks, as_number
 from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import Alphabet, unquote
 
@@ -31,6 +31,8 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
     labels = [*map(_bare, trimmed.split(separator))]
     if labels != [f"{letter}{col + bool(letter)}" for col in range(len(labels))]:
         return False
+    if letter and len(labels) == 1 and not (first["corner"] or first["quote"]):
+        return False  # a bare X1 may be a row of two cells
     rows = [line for line in lines[top + 1 :] if line.strip(f" {separator}")]
     narrow = len(labels) < 3
     if not rows or (not narrow and labels[2] in legend.declared):
@@ -41,6 +43,7 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
         if all(as_number(label) == str(at) for at, label in enumerate(beside, bool(letter))):
             if not (may_be_cells and narrow and " " in legend.declared):
                 lines[top:] = ["", *(line.partition(separator)[2] for line in lines[top + 1 :])]
+                _note_empty_column(rows, separator, len(labels), alphabet)
         elif not any(beside) and letter:  # they begin in a sheet's second column
             lines[top] = ""
         elif any(beside) and not may_be_cells:
@@ -53,6 +56,15 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
         return True  # but labels are not spelled as 0.0 or False are
     lines[top] = ""
     return False
+
+
+def _note_empty_column(rows: list[str], separator: str, width: int, alphabet: Alphabet) -> None:
+    """A last column that has a label is no padding, though it is dropped as that is."""
+    if alphabet.legend.costs and " " not in alphabet.legend.declared:
+        lasts = (row.split(separator)[width:] for row in rows)
+        if not any(field.strip() for last in lasts for field in last):
+            advice = advise_on_blanks(alphabet.legend)
+            alphabet.source.note(f"the empty column on the right is dropped; {advice}")
 
 
 def _bare(field: str) -> str:
