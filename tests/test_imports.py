@@ -1,12 +1,14 @@
 """Which part of the package may import which, and when."""
 
 import ast
+import graphlib
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import mazevec
 
@@ -16,10 +18,10 @@ LAYERS = [  # each may import itself and those on the lines above it
     {"native"},
     {"files", "model"},
     {"threads"},
-    {"backends"},
+    {"backends", "formats"},
     {"planning"},
     {"api"},
-    {"formats", "generators", "results", "maze", "solution", "verdict"},
+    {"reading", "generators", "results", "maze", "solution", "verdict"},
     {"batch", "pictures"},
     {"comparison"},
     {"cli", "__init__"},
@@ -48,6 +50,21 @@ def test_imports_run_one_way():
         if importer[0] != imported[0] and RANKS[importer[0]] <= RANKS[imported[0]]
     }
     assert upward == {("model/map", "api/gpu/resident")}  # packing on a GPU takes a kernel
+
+
+def test_the_readers_import_one_another_in_no_circle():
+    def name(parts):
+        """Return the module that some dotted parts lie in."""
+        path = PACKAGE.joinpath(*parts)
+        is_module = parts[-1] != "__init__" and (path.is_dir() or path.with_suffix(".py").exists())
+        return "/".join(parts) if is_module else name(parts[:-1])
+
+    modules = graphlib.TopologicalSorter()
+    for importer, imported in list_imports():
+        if importer[0] == imported[0] == "formats":
+            modules.add(name(importer), name(imported))
+    order = list(modules.static_order())  # which raises if there is a circle
+    assert order.index("formats/ros") < order.index("formats/choice")
 
 
 def test_only_planning_names_a_back_end():
@@ -84,9 +101,11 @@ list(mv.solve_many([maze, *sys.argv[1:]]))
 
 
 @pytest.mark.parametrize("engine", ["core", "scipy"])
-def test_every_late_import_makes_a_fork_wait(engine, monkeypatch):
+def test_every_late_import_makes_a_fork_wait(engine, monkeypatch, tmp_path):
     monkeypatch.setenv("MAZEVEC_ENGINE", engine)
-    files = Path(__file__).parent.glob("stored/format-1/maze.*")
+    Image.new("L", (3, 1), 255).save(tmp_path / "a.tif", compression="tiff_lzw")
+    (tmp_path / "a.asc").write_text("ncols 2\nnrows 1\ncellsize 1\n0 0")
+    files = [*Path(__file__).parent.glob("stored/format-1/maze.*"), *tmp_path.iterdir()]
     command = [sys.executable, "-c", LATE_IMPORTS, *files]
     assert subprocess.check_output(command, text=True, cwd=PACKAGE.parent) == ""
 

@@ -48,7 +48,7 @@ class Engine(Protocol):
         """Write the steps from start to goal if `out` is int64, or the costs if it is float64."""
 
     def trace(self, items: Items, out: None = None, /) -> Paths:
-        """Find a best path for each item, whatever the others are. Their room is not known before."""
+        """Find a best path for each item, whatever the others are. It makes its own room."""
 
     def trace_as_solve(self, items: Items, /) -> tuple[Paths, list[str], list[int]] | None:
         """Find the very paths that `solve` would, with their strategies and work, if it can."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from mazevec.api.nearest import find_nearest
 from mazevec.batch.solving import (
     find_stack_kind,
     find_walled_rows,
@@ -112,7 +113,7 @@ def split(path: str, name: str, options: Options, skip: int, traced: bool) -> It
 
     A row that is `traced` may hold a path as large as its grid, even where rows share their maps.
     """
-    source, index, done = Source(name, options), 0, 0.0
+    source, index, done = Source(name, options, find_nearest), 0, 0.0
     for series in read_series(path, source):
         count, cells = len(series), max(series.grid_cells, 1)
         size = _count_queries(cells) if series.shares_maps and not traced else RANGE_CELLS // cells

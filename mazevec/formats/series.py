@@ -3,15 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from mazevec.errors import MazeError
 from mazevec.formats.legend import Legend, make_legend
 from mazevec.formats.options import Options
 from mazevec.formats.stream import locate
+from mazevec.model.arguments import Cell
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
+
+FindNearest: TypeAlias = Callable[[Grid, Cell, Indices], Cell]  # from a start, among some goals
 
 
 @dataclass
@@ -20,26 +23,23 @@ class Source:
 
     name: str
     options: Options
+    find_nearest: FindNearest  # a search, so it comes from the layers above
     needs_ends: bool = True
     folder: str = ""  # where the files that it names are looked for
     notes: list[str] = field(default_factory=list)
     applied: set[str] = field(default_factory=set)  # the options that had a meaning for it
     done: float = 1.0  # the share of it that has been read
+    _noted: set[str] = field(default_factory=set, init=False)
 
     @property
     def legend(self) -> Legend:
-        given = (
-            self.options.wall,
-            self.options.open,
-            self.options.start_mark,
-            self.options.goal_mark,
-        )
-        return make_legend(
-            bool(self.options.as_costs), *[s if s is None else str(s) for s in given]
-        )
+        return make_legend(bool(self.options.as_costs), *self.options.symbols)
 
     def note(self, text: str) -> None:
-        self.notes.append(f"{self.name}: {text}" if self.name else text)
+        """Say something once, however many of the file's mazes it is true of."""
+        if text not in self._noted:
+            self._noted.add(text)
+            self.notes.append(f"{self.name}: {text}" if self.name else text)
 
     def refuse(self, error: BaseException, line: int | None = None) -> "Series":
         return Single(locate(error, self.name, line))

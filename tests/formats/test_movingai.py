@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec.api.nearest import find_nearest
 from mazevec.formats.choice import read_series
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
@@ -52,10 +53,16 @@ def test_a_voxel_scenario(tmp_path):
     assert not mv.parse("voxel 1 1 2", start=(0, 0, 0), goal=(0, 0, 1)).walls.any()
 
 
+def test_a_reversed_voxel_map_lists_what_is_free():
+    maze = mv.parse("rev_voxel 1 2 2\n0 0 0\n0 1 0\n0 1 1\n", start=(0, 0, 0), goal=(0, 1, 1))
+    assert maze.walls.tolist() == [[[False, True], [False, False]]]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("voxel 2 2 2\n0 0 1\n1 1\n", "line 3"),
+        ("rev_voxel 2 2 2\n0 0 1\n1 1\n", "line 3: expected a free voxel"),
         ("voxel 2 2 2\n0 0 2", "0 0 2 is outside"),
         ("voxel 2000 2000 2000\n0 0 1", "over the limit"),
         ("voxel 2 2 2\n0 0 1", "--start FLOOR,ROW,COL"),
@@ -72,7 +79,7 @@ def test_maps_that_alternate_are_solved_a_map_at_a_time(tmp_path):
     (tmp_path / "s.scen").write_text(
         "version 1\n" + "3 a.map 3 2 0 0 2 0 4\n5 b.map 3 2 0 0 2 0 2.5\n" * 3
     )
-    (series,) = read_series(str(tmp_path / "s.scen"), Source("s", Options()))
+    (series,) = read_series(str(tmp_path / "s.scen"), Source("s", Options(), find_nearest))
     assert [bulk.rows.tolist() for bulk in series.bulks()] == [[0, 2, 4], [1, 3, 5]]
     assert series.cut(3, 5).published(0) == (5, 2.5)
     found = [(f.index, f.steps) for f in mv.solve_many([tmp_path / "s.scen"])]
