@@ -89,8 +89,9 @@ class Kernel {
 
   virtual Found search(const Query&) { return {kGaveUp}; }
 
-  // These two follow a search, and are about that one.
+  // These follow a search, and are about that one.
   virtual void trace(const Query&, const Path&) {}
+  virtual bool marks_cells() const { return true; }  // or it cannot say what it reached
   virtual bool has_reached(const Query&, Cell) const { return false; }
 
   // Returns false if it gave up.

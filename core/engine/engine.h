@@ -74,7 +74,7 @@ class Engine {
     }
   }
 
-  // These three are about the last search.
+  // These four are about the last search.
   void trace(int32_t* cells, Index steps) {
     const Path path(cells, steps, layer_.shape.ndim);
     kernel_ ? kernel_->trace(query(false), path) : path.set(0, start_);
@@ -90,6 +90,8 @@ class Engine {
     for (const int32_t* end = cells + (steps + 1) * shape.ndim; cells != end; cells += shape.ndim)
       mask[shape.place_of(shape.ndim == 2 ? Cell{0, cells[0], cells[1]} : load<Cell>(cells))] = true;
   }
+
+  bool marks_cells() const { return !kernel_ || kernel_->marks_cells(); }
 
   void mark_reached(bool* reached) {
     for (Index place = 0; place < layer_.shape.cells(); ++place, work_.pass(1)) {

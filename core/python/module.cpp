@@ -145,7 +145,7 @@ Solved search_one(nb::handle given, Index start, Index goal, std::string_view st
     const WithoutGil released(found.steps);
     engine.trace(cells, found.steps);
   }
-  if (watch) {
+  if (watch && engine.marks_cells()) {
     reached = shape.ndim == 2 ? make_array<bool>({shape.rows, shape.cols}) : make_array<bool>({shape.floors, shape.rows, shape.cols});
     auto* mask = items_of<bool>(reached);
     const WithoutGil released(shape.cells());

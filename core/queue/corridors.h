@@ -73,6 +73,8 @@ class Corridors final : public Kernel {
     return best == kUnlimited ? Found{kNoWay} : Found{best, double(best)};
   }
 
+  bool marks_cells() const override { return false; }
+
   // Both halves are drawn from where they met, by going back over the legs of each arrival.
   void trace(const Query&, const Path& path) override {
     const Index middle = log_[meeting_[0]].time;

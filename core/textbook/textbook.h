@@ -28,13 +28,13 @@ class Tree {
   }
   void link(Index cell, Index parent, double cost) { link(cell, parent), costs_[cell] = cost; }
 
-  // Adds the cells from one to the root. A link may span a straight or diagonal run.
-  void walk(const Layout& layout, Index cell, bool jumps, Way& way) const {
+  // Adds the cells from one to the root. A link may span a straight or diagonal run, and is then filled in.
+  void walk(const Layout& layout, Index cell, bool jumps, Way& way) {
     for (way.push(uint32_t(cell)); parents_[cell] != cell;) {
       const Index parent = parents_[cell];
       const Cell gap = jumps ? layout.cell_at(parent) - layout.cell_at(cell) : Cell{};
       const Index step = jumps ? layout.offset({0, sign(gap.row), sign(gap.col)}) : parent - cell;
-      while (cell != parent) way.push(uint32_t(cell += step));
+      for (; cell != parent; cell += step) link(cell, cell + step), way.push(uint32_t(cell + step));
     }
   }
 

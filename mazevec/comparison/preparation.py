@@ -52,15 +52,17 @@ class KeepingGrid(Grid):
 
     def measure(self) -> Preparation:
         """Return what all the queries so far have needed. The core has timed its own part."""
-        kept = self._kept or {}
-        if native.core and (own := kept.get(native.core.__name__)):
-            return Preparation(None, *own.measure())
-        if len(kept) > self._measured[0]:  # so prepare it anew, on the clock
+        kept = dict(self._kept or {})
+        seconds, size = (0.0, 0)
+        if native.core and (own := kept.pop(native.core.__name__, None)):
+            seconds, size = own.measure()
+        if len(kept) > self._measured[0]:  # so prepare those anew, on the clock
             twin, began = self.afresh().keep(), time.perf_counter()
             made = list(map(twin.prepare, kept))
-            seconds = time.perf_counter() - began
-            self._measured = len(kept), Preparation(None, seconds, measure_size(made))
-        return self._measured[1]
+            spent = time.perf_counter() - began
+            self._measured = len(kept), Preparation(None, spent, measure_size(made))
+        plain = self._measured[1]
+        return Preparation(None, seconds + plain.seconds, size + plain.size)
 
 
 class Shelf:
