@@ -44,7 +44,7 @@ function(add_core name)
   target_include_directories(${name} PRIVATE core)
   target_compile_definitions(${name} PRIVATE MAZEVEC_MODULE=${name} MAZEVEC_SOURCES="${digest}"
                              mazevec=mazevec${name} NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION)
-  target_compile_options(${name} PRIVATE -ffp-contract=off -fno-math-errno -Wno-psabi ${ARGN})
+  target_compile_options(${name} PRIVATE -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize -Wno-psabi ${ARGN})
   target_link_libraries(${name} PRIVATE Python::NumPy)
   if(MAZEVEC_SANITIZE)
     set(flags -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -16,6 +16,7 @@ from typing import Any
 
 from benchmarks.peers import installed
 from benchmarks.tables import markdown, number, times
+from benchmarks.test_kernels import KERNELS
 from benchmarks.test_strategies import NAMES
 
 Rows = dict[str, dict[str, Any]]  # the `extra_info` of each race of one workload
@@ -156,7 +157,49 @@ def workers(rows: Rows) -> str:
 
 def commands(rows: Rows) -> str:
     body = [[row, *set_against(run)] for row, run in rows.items()]
+    for run in rows.values():
+        if "bytes" in run:
+            ours, theirs = (size / 1e6 for size in run["bytes"])
+            body.append(
+                [
+                    "that script's peak memory, in MB",
+                    number(ours),
+                    number(theirs),
+                    times(ours / theirs),
+                ]
+            )
     return markdown(["", "ms", "the other, ms", "ratio"], body)
+
+
+def kernels(tables: Tables) -> str:
+    body = []
+    for name, (_, _, words) in KERNELS.items():
+        gains = list_leads(rows := tables[f"kernel {name}"], ["without"], "with")
+        if gains:
+            most, family = max(zip(gains, rows, strict=True))
+            body.append([name, words, family, times(most), times(geometric_mean(gains))])
+    return markdown(["kernel", "work", "gains most on", "there", "mean"], body, 3)
+
+
+def first_calls(rows: Rows) -> str:
+    body = [
+        [f"`{call}`", number(max(extra, 0) * 1e3)]
+        for run in rows.values()
+        for call, extra in run["extra"].items()
+    ]
+    return markdown(["300×300, in a new process", "ms more than its second time"], body)
+
+
+def against_earlier(tables: Tables) -> str:
+    """Return how many times as fast each of our calls is as it was in the earlier release."""
+    gains: dict[str, list[float]] = defaultdict(list)
+    for table, rows in tables.items():
+        for run in rows.values():
+            for name, seconds in run.get("earlier", {}).items():
+                gains[f"{table}: {name}"].append(seconds / run["seconds"][name])
+    means = [geometric_mean(each) for each in gains.values()]
+    body = [[row, sum_up(each)] for row, each in gains.items()]
+    return markdown(["", "over the earlier release"], [*body, ["all rows", sum_up(means)]])
 
 
 def batch_memory(rows: Rows) -> str:
@@ -181,12 +224,17 @@ def build(tables: Tables) -> dict[str, str]:
         "path times": path_times(tables),
         "query times": markdown(["µs a path", *tables["queries"]], list_times(tables["queries"])),
         "batches": leads(tables, BATCHES),
+        "lone calls": markdown(
+            ["µs a call", *tables["lone calls"]], list_times(tables["lone calls"])
+        ),
         "labels": labels(tables),
         "movements": leads(tables, MOVEMENTS, uncompiled=False),
         "strategies": strategies(tables),
         "large grids": large_grids(tables),
         "workers": workers(tables["workers"]),
         "commands": commands(tables["commands"]),
+        "first calls": first_calls(tables["first calls"]),
+        "kernels": kernels(tables),
         "batch memory": batch_memory(tables["batch memory"]),
     }
     return {name: text for name, text in built.items() if FIGURE.search(text)}
@@ -213,6 +261,7 @@ def main(path: str, *flags: str) -> None:
         for name, rows in tables.items():
             if timed := {row: run for row, run in rows.items() if "seconds" in run}:
                 print(markdown([f"{name}, µs", *timed], list_times(timed)), end="\n\n")
+        print(against_earlier(tables))
         return
     built = build(tables) | {"machine": machine(results["machine_info"]["mazevec"])}
     for page in (ROOT / "README.md", ROOT / "docs" / "performance.md"):

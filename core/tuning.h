@@ -27,11 +27,11 @@ inline constexpr int kLongestRest = 64;
 
 // Each end's trial visits so many blocks, and one more for so many steps between the ends. That
 // crosses open ground, and shows which end is in a pocket.
-inline constexpr Index kTrialVisits = 8, kStepsPerTrialVisit = 4;
+inline constexpr Index kTrialVisits = 3, kStepsPerTrialVisit = 12;
 // If a visit finds fewer cells than this, the ground is a maze, and needs many levels.
-inline constexpr Index kCellsPerFloodVisit = 24;
-// A visit takes as long as the tiles take for so much of the square between the ends.
-inline constexpr Index kAreaPerFloodVisit = 400;
+inline constexpr Index kCellsPerFloodVisit = 40;
+// It may go on for a visit to so much of the square between the ends: about half the tiles' time.
+inline constexpr Index kAreaPerFloodVisit = 220;
 
 // The level flood from a source.
 
@@ -45,26 +45,31 @@ inline constexpr Index kReachedInTrial = 64;
 // So many levels cost what a whole field does, which a matrix would otherwise need.
 inline constexpr int kMostMatrixLevels = 48;
 
-// The wave on tiles.
+// The wave of bits.
 
-// It may step tiles so many times in vain, and once more for so many cells of the grid: about what
-// the queue pays to lay the grid out.
+// A board's waves find near ends in so many steps. Then it leaves winding corridors to others.
+inline constexpr Index kBoardSteps = 12;
+// It may step its tiles so many times in vain, and once more for so many cells of the grid: about
+// what the queue pays to lay the grid out.
 inline constexpr Index kTileVisits = 1024, kCellsPerTileVisit = 32;
 // Waves that gain fewer cells a step than this may be in corridors. After a step for each so many
-// visits of that allowance, the tiles are looked at.
+// visits of that allowance, the ground round the ends is looked at.
 inline constexpr Index kCorridorWave = 5, kCorridorHaste = 96;
 // A bushy maze has a fork to about 7 cells, and its wave will widen. A winding one has one to 20.
 inline constexpr Index kCellsPerFork = 12;
 // A tile's turn takes as long as the queue does for so many cells of a field.
 inline constexpr Index kCellsPerTileTurn = 14;
-// Any wave begins narrow, so a field may fall behind the queue by so many cells, and one more for so
-// many of the grid.
+// Any wave begins narrow, so a field may fall behind the queue by so many cells, and one more for
+// so many of the grid.
 inline constexpr Index kFieldCredit = 256, kCellsPerFieldCredit = 256;
 
 // The queue, and corridors.
 
-// The cells of one wave's turn: enough to hide the change of sides, and few enough to stay cached.
-inline constexpr Index kQueueTurn = 512;
+// The cells that are expanded at a time: few enough to stay cached. A turn has as many, and so many
+// levels more, which hide the stamping of the frontier at its end.
+inline constexpr Index kQueueTurn = 512, kLevelsPerQueueTurn = 6;
+// With so many cells waiting, a wave repays a loop for each level. It is asked again after so many.
+inline constexpr Index kWideWave = 10, kNarrowTurn = 128;
 // With fewer cells than this to an opening, filling dead ends repays itself.
 inline constexpr Index kCellsPerOpening = 64;
 // With more forks waiting than this, or fewer cells to an arrival, the queue is quicker.

@@ -4,16 +4,13 @@ import importlib as _importlib
 import typing as _typing
 
 from mazevec.api.solving import solve
-from mazevec.api.verdict import check_path
 from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.generators import generate
 from mazevec.loading import loading as _loading
 from mazevec.model.map import Map
 from mazevec.model.maze import Maze
 from mazevec.model.movement import Movement
 from mazevec.model.solution import Solution
 from mazevec.planning.strategies import STRATEGIES
-from mazevec.reading import parse, read, read_all, read_map
 from mazevec.version import __version__
 
 if _typing.TYPE_CHECKING:
@@ -22,12 +19,18 @@ if _typing.TYPE_CHECKING:
     from mazevec.api.paths import best_moves, check_masks, find_paths, path_mask
     from mazevec.api.regions import diameter, regions
     from mazevec.api.steps import count_steps, least_cost
+    from mazevec.api.verdict import check_path
     from mazevec.batch.stream import solve_many
     from mazevec.comparison.harness import compare
     from mazevec.comparison.search import Search
+    from mazevec.generators import generate
+    from mazevec.reading import parse, read, read_all, read_map
 else:
-    # These load on first use, which keeps them out of the start-up of a one-off `mazevec solve`.
+    # These load on first use, which keeps a short script's start-up short.
     _LATE = {
+        **dict.fromkeys(("parse", "read", "read_all", "read_map"), "mazevec.reading"),
+        "generate": "mazevec.generators",
+        "check_path": "mazevec.api.verdict",
         "distance_field": "mazevec.api.fields",
         "cost_field": "mazevec.api.fields",
         "least_cost": "mazevec.api.steps",

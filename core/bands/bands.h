@@ -1,8 +1,8 @@
 // A* for king moves by dilation, eight rows of 64 cells at a time.
 //
-// Turn the grid so that the goal lies down from the start, and more down than aside. A cell's *delay*
-// is its steps from the start less the rows that it lies below it. A move down, straight or not, adds
-// nothing to that, so in clutter and on open ground the goal's delay is small:
+// Turn the grid so that the goal lies down from the start, and more down than aside. A cell's
+// *delay* is its steps from the start less the rows that it lies below it. A move down, straight or
+// not, adds nothing to that, so in clutter and on open ground the goal's delay is small:
 //
 //     . S . .       1 0 1 2
 //     . # # .       0 # # 1
@@ -10,12 +10,12 @@
 //     # . G .       # 0 0 1
 //      walls        delays
 //
-// Breadth-first search would dilate every row at every step. Here a *band* of eight rows slides down
-// the grid, a row a step, and dilates only those. Band 0 so finds the cells of delay 0 to 7, band 1
-// follows eight rows behind it for 8 to 15, and so on until one finds the goal.
+// Breadth-first search would dilate every row at every step. Here a *band* of eight rows slides
+// down the grid, a row a step, and dilates only those. Band 0 so finds the cells of delay 0 to 7,
+// band 1 follows eight rows behind it for 8 to 15, and so on until one finds the goal.
 //
-// The cells lie in *strips* of 64 columns, with a word for each row. A strip has four sets: the cells
-// reached in 0, 1 and 2 steps modulo 3, and the open cells that are unreached.
+// The cells lie in *strips* of 64 columns, with a word for each row. A strip has four sets: the
+// cells reached in 0, 1 and 2 steps modulo 3, and the open cells that are unreached.
 #pragma once
 
 #include "grid/planes.h"
@@ -30,8 +30,10 @@ class Bands final : public Kernel {
 
   Found search(const Query& query) override {
     start_ = query.start.point(), goal_ = query.goal.point();
-    const int straight = std::max(std::abs(goal_.row - start_.row), std::abs(goal_.col - start_.col));
-    if ((is_direct_ = is_clear(query.layer, straight))) return query.work.expand(straight), Found{straight};
+    const int straight =
+        std::max(std::abs(goal_.row - start_.row), std::abs(goal_.col - start_.col));
+    if ((is_direct_ = is_clear(query.layer, straight)))
+      return query.work.expand(straight), Found{straight};
     if (query.may_give_up && has_long_runs(query.layer, straight)) return {kGaveUp};
     begin(query);
     for (int newest = 0; newest < tuning::kMostBands; ++newest) {
@@ -57,7 +59,8 @@ class Bands final : public Kernel {
       return;
     }
     Point at = goal_;
-    for (int step = int(path.steps), before = (step + 2) % 3; step >= 0; --step, before = before ? before - 1 : 2) {
+    for (int step = int(path.steps), before = (step + 2) % 3; step >= 0;
+         --step, before = before ? before - 1 : 2) {
       path.set(is_swapped_ ? path.steps - step : step, turn(at));
       const int toward = sign(start_.col - at.col);
       for (int move = 0; move < 9; ++move) {  // upward first, and of those first toward the start
@@ -72,7 +75,8 @@ class Bands final : public Kernel {
   bool has_reached(const Query&, Cell cell) const override {
     const Point at = cell.point();
     if (is_direct_)
-      return at == on_direct_way(std::max(std::abs(at.row - start_.row), std::abs(at.col - start_.col)));
+      return at ==
+             on_direct_way(std::max(std::abs(at.row - start_.row), std::abs(at.col - start_.col)));
     return holds(0, turn(at)) || holds(1, turn(at)) || holds(2, turn(at));
   }
 
@@ -101,19 +105,24 @@ class Bands final : public Kernel {
     const Shape& shape = layer.shape;
     for (int step = 0; step < steps; step += steps / tuning::kRunSamples + 1) {
       const Point cell = on_direct_way(step);
-      const int row = std::clamp(cell.row + step % 31 - 15, 0, shape.rows - 1);  // one would tell little
+      const int row =
+          std::clamp(cell.row + step % 31 - 15, 0, shape.rows - 1);  // one would tell little
       const int col = std::max(std::min(cell.col - 32, shape.cols - 64), 0);
       const Word word = layer.open(layer.place_of(row, col), shape.cols - col);
       const Word above = row ? layer.open(layer.place_of(row - 1, col), shape.cols - col) : 0;
-      ground += count_bits(word), across += count_bits(~word << 1 & word), down += count_bits(~above & word);
+      ground += count_bits(word), across += count_bits(~word << 1 & word),
+          down += count_bits(~above & word);
     }
     return ground > tuning::kLongRun * std::min(across, down);
   }
 
-  Word* word_of(int strip, int set, int row) const { return &words_[(Index{4} * strip + set) * pitch_ + 64 + row]; }
+  Word* word_of(int strip, int set, int row) const {
+    return &words_[(Index{4} * strip + set) * pitch_ + 64 + row];
+  }
 
   bool holds(int set, Point cell) const {
-    const bool is_laid = top_ <= cell.row && cell.row < bottom_ && left_ <= cell.col >> 6 && cell.col >> 6 < right_;
+    const bool is_laid =
+        top_ <= cell.row && cell.row < bottom_ && left_ <= cell.col >> 6 && cell.col >> 6 < right_;
     return is_laid && *word_of(cell.col >> 6, set, cell.row) >> (cell.col & 63) & 1;
   }
 
@@ -127,7 +136,8 @@ class Bands final : public Kernel {
     if (words_.size() < 4 * pitch_ * strips_) words_ = {4 * pitch_ * strips_, Start::kUnset};
     lowest_ = start_.row, top_ = bottom_ = start_.row & -64, left_ = right_ = start_.col >> 6;
     lay(query.layer, top_, top_ + 64, left_, left_ + 1);
-    for (const int set : {0, kUnreached}) *word_of(left_, set, start_.row) ^= Word{1} << (start_.col & 63);
+    for (const int set : {0, kUnreached})
+      *word_of(left_, set, start_.row) ^= Word{1} << (start_.col & 63);
   }
 
   // Widens the window that is laid by some whole blocks of 64 rows, in some strips.
@@ -137,7 +147,8 @@ class Bands final : public Kernel {
         Block block;
         read_block(layer, turn({row, 64 * strip}), is_turned_, block);
         for (int line = 0; line < 64; line += 4) {
-          for (int set = 0; set < kUnreached; ++set) store(word_of(strip, set, row + line), Words{});
+          for (int set = 0; set < kUnreached; ++set)
+            store(word_of(strip, set, row + line), Words{});
           store(word_of(strip, kUnreached, row + line), load<Words>(&block[line]));
         }
       }
@@ -147,7 +158,9 @@ class Bands final : public Kernel {
   }
 
   // Returns four rows, each joined with those above and below it.
-  static Words thicken(const Word* at) { return load<Words>(at - 1) | load<Words>(at) | load<Words>(at + 1); }
+  static Words thicken(const Word* at) {
+    return load<Words>(at - 1) | load<Words>(at) | load<Words>(at + 1);
+  }
 
   // Reaches the cells of a band at a step, and says if there were any.
   bool dilate(const Query& query, int row, int step) {
@@ -158,7 +171,8 @@ class Bands final : public Kernel {
     if (row <= top_) lay(query.layer, top_ - 64, top_, left_, right_);
     if (row + kBand >= bottom_) lay(query.layer, bottom_, bottom_ + 64, left_, right_);
     if (left_ && any(band_of(left_) << 63)) lay(query.layer, top_, bottom_, left_ - 1, left_);
-    if (right_ < strips_ && any(band_of(right_ - 1) >> 63)) lay(query.layer, top_, bottom_, right_, right_ + 1);
+    if (right_ < strips_ && any(band_of(right_ - 1) >> 63))
+      lay(query.layer, top_, bottom_, right_, right_ + 1);
 
     // A step goes one cell aside at most.
     const int first = std::max(left_, (start_.col - step) >> 6);
@@ -174,7 +188,8 @@ class Bands final : public Kernel {
         constexpr Index kAt = Index{4} * half;
         const Words ahead = strip < last ? thicken(from + kAt) : Words{}, own = here[half];
         const auto unreached = load<Words>(free + kAt);
-        const Words added = (own | own << 1 | own >> 1 | behind[half] >> 63 | ahead << 63) & unreached;
+        const Words added =
+            (own | own << 1 | own >> 1 | behind[half] >> 63 | ahead << 63) & unreached;
         store(free + kAt, unreached ^ added);
         store(to + kAt, load<Words>(to + kAt) | added);
         found |= added, behind[half] = own, here[half] = ahead;
@@ -188,8 +203,10 @@ class Bands final : public Kernel {
   int slide(const Query& query, int band, int first, int end, bool& is_alive) {
     const int above = start_.row - kBand * (band + 1) + 1;  // the band's first row, less the step
     end = std::min(end, rows_ - above);
-    for (int step = std::max(first, 1 - kBand - above); step < end && above + step <= lowest_ + 1; ++step) {
-      if (dilate(query, above + step, step)) is_alive = true, lowest_ = std::max(lowest_, above + step + kBand - 1);
+    for (int step = std::max(first, 1 - kBand - above); step < end && above + step <= lowest_ + 1;
+         ++step) {
+      if (dilate(query, above + step, step))
+        is_alive = true, lowest_ = std::max(lowest_, above + step + kBand - 1);
       if (above + step + kBand > goal_.row && holds(step % 3, goal_)) return step;
     }
     return 0;
@@ -199,8 +216,9 @@ class Bands final : public Kernel {
   Index pitch_ = 0;
   Point start_{}, goal_{};  // on the turned grid, as all here is, unless the way is direct
   int rows_ = 0, strips_ = 0;
-  int top_ = 0, bottom_ = 0, left_ = 0, right_ = 0;  // the rows and strips that are laid, ends excluded
-  int lowest_ = 0;                                   // no row below this is reached
+  int top_ = 0, bottom_ = 0, left_ = 0,
+      right_ = 0;   // the rows and strips that are laid, ends excluded
+  int lowest_ = 0;  // no row below this is reached
   bool is_direct_ = false, is_turned_ = false, is_swapped_ = false;
 };
 

@@ -34,7 +34,7 @@ inline Vector<T> by_halves(Vector<T> one, Vector<T> other, Operation operation) 
   return Vector<T>(operation(one, other));
 #else
   using Half = Vector<T, 16 / sizeof(T)>;
-  const auto a = std::bit_cast<std::array<Word, 4>>(one), b = std::bit_cast<decltype(a)>(other);
+  const auto a = std::bit_cast<std::array<Word, 4> >(one), b = std::bit_cast<decltype(a)>(other);
   Vector<T> both;
   for (int half : {0, 2}) {
     const auto result = operation(load<Half>(&a[half]), load<Half>(&b[half]));
@@ -44,15 +44,10 @@ inline Vector<T> by_halves(Vector<T> one, Vector<T> other, Operation operation) 
 #endif
 }
 
-// In these comparisons, a lane that is true has all its bits set.
+// A lane that is true has all its bits set.
 template <class T>
 inline Vector<T> equal(Vector<T> one, Vector<T> other) {
   return by_halves<T>(one, other, [](auto a, auto b) { return a == b; });
-}
-
-template <class T>
-inline Vector<T> greater(Vector<T> one, Vector<T> other) {
-  return by_halves<T>(one, other, [](auto a, auto b) { return a > b; });
 }
 
 inline Doubles lesser(Doubles one, Doubles other) {
@@ -142,21 +137,46 @@ inline Ints widen(const T* from) {
   else
     return Ints(_mm256_cvtepi16_epi32(load<__m128i>(from)));
 #else
-  return __builtin_convertvector(load<Vector<T, 8>>(from), Ints);
+  return __builtin_convertvector(load<Vector<T, 8> >(from), Ints);
 #endif
 }
 
-// Writes the lanes of two vectors in turn.
-inline void zip(Shorts even, Shorts odd, int16_t* to) {
+// Takes its lanes to be signed.
+inline Shorts at_least(Shorts numbers, int16_t least) {
+  using Signed = Vector<int16_t>;
+  return Shorts(by_halves<int16_t>(Signed(numbers), Signed{} + least,
+                                   [](auto a, auto b) { return a > b ? a : b; }));
+}
+
+// Writes 32 numbers, given their low bytes and their high ones, after `mend` has seen them.
+template <class Mend>
+[[gnu::always_inline]] inline void zip(Bytes low, Bytes high, int16_t* to, const Mend& mend) {
 #if defined(__AVX2__)
-  const auto low = _mm256_unpacklo_epi16(__m256i(even), __m256i(odd));
-  const auto high = _mm256_unpackhi_epi16(__m256i(even), __m256i(odd));
-  store(to, _mm256_castsi256_si128(low));
-  store(to + 8, _mm256_castsi256_si128(high));
-  store(to + 16, _mm256_extracti128_si256(low, 1));
-  store(to + 24, _mm256_extracti128_si256(high, 1));
+  const auto first = __m256i(mend(Shorts(_mm256_unpacklo_epi8(__m256i(low), __m256i(high)))));
+  const auto second = __m256i(mend(Shorts(_mm256_unpackhi_epi8(__m256i(low), __m256i(high)))));
+  store(to, _mm256_castsi256_si128(first));
+  store(to + 8, _mm256_castsi256_si128(second));
+  store(to + 16, _mm256_extracti128_si256(first, 1));
+  store(to + 24, _mm256_extracti128_si256(second, 1));
 #else
-  for (Index k = 0; k < 16; ++k) to[2 * k] = int16_t(even[k]), to[2 * k + 1] = int16_t(odd[k]);
+  for (Index k = 0; k < 32; ++k) to[k] = int16_t(low[k] | high[k] << 8);
+  for (const int half : {0, 16}) store(to + half, mend(load<Shorts>(to + half)));
+#endif
+}
+
+// Reverses the bits of each word.
+inline Words mirror(Words words) {
+#if defined(__AVX2__)
+  const auto backward = __m256i(
+      Words{0x0001020304050607, 0x08090A0B0C0D0E0F, 0x0001020304050607, 0x08090A0B0C0D0E0F});
+  const auto nibbles =
+      Words{0x0E060A020C040800, 0x0F070B030D050901, 0x0E060A020C040800, 0x0F070B030D050901};
+  constexpr Word kLow = 0x0F0F0F0F0F0F0F0F;
+  words = Words(_mm256_shuffle_epi8(__m256i(words), backward));
+  return Words(_mm256_shuffle_epi8(__m256i(nibbles << 4), __m256i(words & kLow))) |
+         Words(_mm256_shuffle_epi8(__m256i(nibbles), __m256i(words >> 4 & kLow)));
+#else
+  return Words{mirror(words[0]), mirror(words[1]), mirror(words[2]), mirror(words[3])};
 #endif
 }
 

@@ -24,7 +24,9 @@ class Buckets {
   static Word key_of(double number) {
     return number < kWhole ? Word(Index(number)) : std::bit_cast<Word>(number) - kPastWhole;
   }
-  static double number_of(Word key) { return key >> 52 ? std::bit_cast<double>(key + kPastWhole) : double(key); }
+  static double number_of(Word key) {
+    return key >> 52 ? std::bit_cast<double>(key + kPastWhole) : double(key);
+  }
 
   Word now() const { return now_; }
   Index size() const { return size_; }
@@ -37,17 +39,19 @@ class Buckets {
   }
 
   void push(Word key, uint32_t cell) {
-    const int place = highest_bit((key ^ now_) | 1) / kDigit, digit = int(key >> place * kDigit & 63);
+    const int place = highest_bit((key ^ now_) | 1) / kDigit,
+              digit = int(key >> place * kDigit & 63);
     piles_[64 * place + digit].push(cell);
     digits_[place] |= Word{1} << digit, places_ |= Word{1} << place, ++size_;
   }
 
-  // Goes on to the least key, and returns it, or `kNone`. `key(cell)` gives a cell's key as it is now.
-  // One that has fallen since it came in is dropped, since it then came in again.
+  // Goes on to the least key, and returns it, or `kNone`. `key(cell)` gives a cell's key as it is
+  // now. One that has fallen since it came in is dropped, since it then came in again.
   template <class Key>
   Word turn(const Key& key) {
     while (places_) {
-      const int place = lowest_bit(places_), digit = lowest_bit(digits_[place]), shift = place * kDigit;
+      const int place = lowest_bit(places_), digit = lowest_bit(digits_[place]),
+                shift = place * kDigit;
       const Word least = ((now_ >> shift & ~Word{63}) | digit) << shift;
       if (!place) return now_ = least;
       take(place, digit, dealt_);

@@ -7,10 +7,10 @@
 // until nothing changes. That is a dozen sweeps on rough ground, but each takes a few vector
 // instructions a row, where a queue would take as many a cell (Jeong and Whitaker, 2008).
 //
-// A settled tile then *wakes* each tile beside it in which it could improve a cell. That tile's key is
-// the least such cost, plus an estimate of the rest if there is a goal. The tile of least key goes
-// next, so every visit makes a cell of its rim final, and most tiles are visited once or twice.
-// Rounding keeps sums in order, so the costs are to the last bit those of a search by cells.
+// A settled tile then *wakes* each tile beside it in which it could improve a cell. That tile's key
+// is the least such cost, plus an estimate of the rest if there is a goal. The tile of least key
+// goes next, so every visit makes a cell of its rim final, and most tiles are visited once or
+// twice. Rounding keeps sums in order, so the costs are to the last bit those of a search by cells.
 #pragma once
 
 #include <cmath>
@@ -26,10 +26,15 @@ class CostTiles final : public Kernel {
 
   // A ring of tiles lies round the grid.
   static Index count_across(const Shape& shape) { return (shape.cols + kWidth - 1) / kWidth + 2; }
-  static Index count_tiles(const Shape& shape) { return ((shape.rows + kHeight - 1) / kHeight + 2) * count_across(shape); }
+  static Index count_tiles(const Shape& shape) {
+    return ((shape.rows + kHeight - 1) / kHeight + 2) * count_across(shape);
+  }
 
   CostTiles(const Shape& shape, const Rules&)
-      : shape_(shape), across_(count_across(shape)), numbers_(count_tiles(shape), Start::kZeroed), tiles_(count_tiles(shape) + 1, Start::kUnset) {
+      : shape_(shape),
+        across_(count_across(shape)),
+        numbers_(count_tiles(shape), Start::kZeroed),
+        tiles_(count_tiles(shape) + 1, Start::kUnset) {
     tiles_[0].best.fill(kInfinity);
   }
 
@@ -38,23 +43,30 @@ class CostTiles final : public Kernel {
     // A short dash from the goal toward the start shows whether it is sealed in.
     begin(query.layer, start, kRash);
     add_source(goal, 0);
-    for (Index left = numbers_.size() / tuning::kTilesPerProbe; left && best_at(start) == kInfinity; --left)
+    for (Index left = numbers_.size() / tuning::kTilesPerProbe; left && best_at(start) == kInfinity;
+         --left)
       if (!visit_next(kInfinity, query.work)) return {kNoWay};
 
-    begin(query.layer, goal, query.layer.cheapest * (1 - 0x1p-20));  // below the truth, however rounded
+    begin(query.layer, goal,
+          query.layer.cheapest * (1 - 0x1p-20));  // below the truth, however rounded
     add_source(start, 0);
     while (visit_next(best_at(goal), query.work)) continue;
     const double cost = best_at(goal);
     if (cost == kInfinity) return {kNoWay};
-    if (cost > query.layer.cheapest * 0x1p50) return {kGaveUp};  // the walk back could go in circles
+    if (cost > query.layer.cheapest * 0x1p50)
+      return {kGaveUp};  // the walk back could go in circles
     way_.clear();
     for (Point at = goal; way_.push(at), at != start;) at = find_cheapest_beside(at);
     return {way_.size() - 1, cost};
   }
 
-  void trace(const Query&, const Path& path) override { std::reverse_copy(way_.begin(), way_.end(), path.points()); }
+  void trace(const Query&, const Path& path) override {
+    std::reverse_copy(way_.begin(), way_.end(), path.points());
+  }
 
-  bool has_reached(const Query&, Cell cell) const override { return best_at(cell.point()) < kInfinity; }
+  bool has_reached(const Query&, Cell cell) const override {
+    return best_at(cell.point()) < kInfinity;
+  }
 
   // A way to the sources pays for its source and not for its own cell. So it costs what the way to
   // the cheapest neighbour does, from a source that pays for itself.
@@ -66,10 +78,13 @@ class CostTiles final : public Kernel {
     while (visit_next(std::nextafter(limit, kInfinity), field.work)) continue;
     for (int row = 0; row < shape_.rows; ++row) {
       double* line = field.costs + field.layer.place_of(row, 0);
-      for (int col = 0; col < shape_.cols && row % kHeight == 0; col += kWidth) copy_tile({row, col}, line + col);
+      for (int col = 0; col < shape_.cols && row % kHeight == 0; col += kWidth)
+        copy_tile({row, col}, line + col);
       for (int col = 0; col < shape_.cols && field.backward; ++col)
-        if (field.layer.is_open(field.layer.place_of(row, col))) line[col] = best_at(find_cheapest_beside({row, col}));
-      for (int col = 0; col < shape_.cols && limit < kInfinity; ++col) line[col] = line[col] <= limit ? line[col] : kInfinity;
+        if (field.layer.is_open(field.layer.place_of(row, col)))
+          line[col] = best_at(find_cheapest_beside({row, col}));
+      for (int col = 0; col < shape_.cols && limit < kInfinity; ++col)
+        line[col] = line[col] <= limit ? line[col] : kInfinity;
       field.work.pass(shape_.cols / 4 + 1);
     }
     for (Index k = 0; k < field.source_count; ++k) field.costs[field.sources[k]] = 0;
@@ -93,20 +108,26 @@ class CostTiles final : public Kernel {
   };
 
   Index slot(Point cell) const { return ((cell.row >> 4) + 1) * across_ + (cell.col >> 3) + 1; }
-  double& best_at(Point cell) const { return tiles_[numbers_[slot(cell)]].best[(cell.row & 15) * kWidth + (cell.col & 7)]; }
+  double& best_at(Point cell) const {
+    return tiles_[numbers_[slot(cell)]].best[(cell.row & 15) * kWidth + (cell.col & 7)];
+  }
 
   void copy_tile(Point corner, double* to) const {
     const double* from = &best_at(corner);
     const Index height = std::min(shape_.rows - corner.row, kHeight), cols = shape_.cols;
     const Index width = std::min<Index>(cols - corner.col, kWidth);
     for (Index row = 0; row < height; ++row, from += kWidth, to += cols)
-      width == kWidth ? std::memcpy(to, from, kWidth * sizeof *to) : std::memcpy(to, from, width * sizeof *to);
+      width == kWidth ? std::memcpy(to, from, kWidth * sizeof *to)
+                      : std::memcpy(to, from, width * sizeof *to);
   }
 
   Point find_cheapest_beside(Point at) const {
     Point cheapest = at;
     double least = kInfinity;
-    for (const Point near : {Point{at.row - 1, at.col}, {at.row + 1, at.col}, {at.row, at.col - 1}, {at.row, at.col + 1}})
+    for (const Point near : {Point{at.row - 1, at.col},
+                             {at.row + 1, at.col},
+                             {at.row, at.col - 1},
+                             {at.row, at.col + 1}})
       if (best_at(near) < least) least = best_at(near), cheapest = near;
     return cheapest;
   }
@@ -122,7 +143,8 @@ class CostTiles final : public Kernel {
     uint32_t& number = numbers_[slot(cell)];
     if (!number) {
       Tile& tile = tiles_[number = ++made_];
-      tile.best.fill(kInfinity), tile.key = kInfinity, tile.corner = {cell.row & -kHeight, cell.col & -kWidth};
+      tile.best.fill(kInfinity), tile.key = kInfinity,
+                                 tile.corner = {cell.row & -kHeight, cell.col & -kWidth};
     }
     if (key < tiles_[number].key) waiting_.push({tiles_[number].key = key, number});
   }
@@ -136,7 +158,8 @@ class CostTiles final : public Kernel {
       Tile& tile = tiles_[next.number];
       if (next.key != tile.key) continue;  // it was woken again, sooner
       tile.key = kInfinity;
-      const Point size{std::min(shape_.rows - tile.corner.row, kHeight), std::min(shape_.cols - tile.corner.col, kWidth)};
+      const Point size{std::min(shape_.rows - tile.corner.row, kHeight),
+                       std::min(shape_.cols - tile.corner.col, kWidth)};
       layer_.singles ? visit(tile, size, layer_.singles) : visit(tile, size, layer_.doubles);
       work.expand(Index{size.row} * size.col);
       return true;
@@ -161,8 +184,10 @@ class CostTiles final : public Kernel {
     const Point corner = tile.corner;
     const Cost* first = costs + layer_.first + layer_.place_of(corner.row, corner.col);
     const Index cols = shape_.cols;
-    const double *above = &best_at({corner.row - 1, corner.col}), *below = &best_at({corner.row + kHeight, corner.col});
-    const double *left = &best_at({corner.row, corner.col - 1}), *right = &best_at({corner.row, corner.col + kWidth});
+    const double *above = &best_at({corner.row - 1, corner.col}),
+                 *below = &best_at({corner.row + kHeight, corner.col});
+    const double *left = &best_at({corner.row, corner.col - 1}),
+                 *right = &best_at({corner.row, corner.col + kWidth});
     std::array<Row, kHeight + 2> best, prices;
     best[0] = Row::of(above), best[kHeight + 1] = Row::of(below);
     for (Index row = 0; row < kHeight; ++row) {
@@ -176,10 +201,14 @@ class CostTiles final : public Kernel {
       }
       // The tiles at the sides do not change meanwhile, so they need be heard only once.
       const Row own = Row::of(&tile.best[row * kWidth]);
-      best[row + 1] = {lesser(own.even, Doubles{left[row * kWidth], kInfinity, kInfinity, kInfinity} + prices[row + 1].even),
-                       lesser(own.odd, Doubles{kInfinity, kInfinity, kInfinity, right[row * kWidth]} + prices[row + 1].odd)};
+      best[row + 1] = {
+          lesser(own.even, Doubles{left[row * kWidth], kInfinity, kInfinity, kInfinity} +
+                               prices[row + 1].even),
+          lesser(own.odd, Doubles{kInfinity, kInfinity, kInfinity, right[row * kWidth]} +
+                              prices[row + 1].odd)};
     }
-    for (bool upward = below[kWidth / 2] < above[kWidth / 2]; upward ? sweep<-1>(best, prices) : sweep<1>(best, prices);)
+    for (bool upward = below[kWidth / 2] < above[kWidth / 2];
+         upward ? sweep<-1>(best, prices) : sweep<1>(best, prices);)
       upward = !upward;
     for (Index row = 0; row < kHeight; ++row) {
       const Doubles even = best[row + 1].even, odd = best[row + 1].odd;
@@ -187,17 +216,21 @@ class CostTiles final : public Kernel {
       store(&tile.best[row * kWidth + 4], Doubles{even[2], odd[2], even[3], odd[3]});
     }
     const double* own = tile.best.data();
-    if (corner.row) wake_beside<false>({corner.row - 1, corner.col}, size.col, own, above, first - cols);
+    if (corner.row)
+      wake_beside<false>({corner.row - 1, corner.col}, size.col, own, above, first - cols);
     if (corner.col) wake_beside<true>({corner.row, corner.col - 1}, size.row, own, left, first - 1);
     if (corner.row + kHeight < shape_.rows)
-      wake_beside<false>({corner.row + kHeight, corner.col}, size.col, own + kCells - kWidth, below, first + kHeight * cols);
+      wake_beside<false>({corner.row + kHeight, corner.col}, size.col, own + kCells - kWidth, below,
+                         first + kHeight * cols);
     if (corner.col + kWidth < shape_.cols)
-      wake_beside<true>({corner.row, corner.col + kWidth}, size.row, own + kWidth - 1, right, first + kWidth);
+      wake_beside<true>({corner.row, corner.col + kWidth}, size.row, own + kWidth - 1, right,
+                        first + kWidth);
   }
 
   // Improves the rows in turn, and says if any cell changed.
   template <int Direction>
-  static bool sweep(std::array<Row, kHeight + 2>& best, const std::array<Row, kHeight + 2>& prices) {
+  static bool sweep(std::array<Row, kHeight + 2>& best,
+                    const std::array<Row, kHeight + 2>& prices) {
     Words changed{};
     constexpr int kFirst = Direction > 0 ? 1 : kHeight;
     Doubles even = best[kFirst - Direction].even, odd = best[kFirst - Direction].odd;
@@ -210,8 +243,10 @@ class CostTiles final : public Kernel {
       auto improve = [](Doubles old, Doubles before, Doubles others, Doubles price) {
         return lesser(before + price, lesser(others + price, old));
       };
-      even = improve(old_even, even, lesser(lesser(lefts, old_odd), best[row + Direction].even), prices[row].even);
-      odd = improve(old_odd, odd, lesser(lesser(rights, old_even), best[row + Direction].odd), prices[row].odd);
+      even = improve(old_even, even, lesser(lesser(lefts, old_odd), best[row + Direction].even),
+                     prices[row].even);
+      odd = improve(old_odd, odd, lesser(lesser(rights, old_even), best[row + Direction].odd),
+                    prices[row].odd);
       best[row].even = even, best[row].odd = odd;
       changed |= (Words(even) ^ Words(old_even)) | (Words(odd) ^ Words(old_odd));
     }
@@ -220,16 +255,19 @@ class CostTiles final : public Kernel {
 
   // Wakes a tile if the row or the column of its rim that begins at a cell can improve.
   template <bool IsColumn, class Cost>
-  void wake_beside(Point cell, int count, const double* own, const double* theirs, const Cost* costs) {
+  void wake_beside(Point cell, int count, const double* own, const double* theirs,
+                   const Cost* costs) {
     const Index apart = IsColumn ? kWidth : 1, costs_apart = IsColumn ? shape_.cols : 1;
     const int along = IsColumn ? cell.row - goal_.row : cell.col - goal_.col;
     const int aside = std::abs(IsColumn ? cell.col - goal_.col : cell.row - goal_.row);
     Word key = std::bit_cast<Word>(kInfinity);  // the bits of such numbers are in their order
     for (int k = 0; k < count; ++k) {
       const double cost = own[k * apart] + costs[k * costs_apart];
-      key = std::min(key, std::bit_cast<Word>(cost + rate_ * std::abs(along + k)) | -Word{cost >= theirs[k * apart]});
+      key = std::min(key, std::bit_cast<Word>(cost + rate_ * std::abs(along + k)) |
+                              -Word{cost >= theirs[k * apart]});
     }
-    if (std::bit_cast<double>(key) < kInfinity) wake(cell, std::bit_cast<double>(key) + rate_ * aside);
+    if (std::bit_cast<double>(key) < kInfinity)
+      wake(cell, std::bit_cast<double>(key) + rate_ * aside);
   }
 
   Shape shape_;

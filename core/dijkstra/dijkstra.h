@@ -1,10 +1,10 @@
 // Dijkstra's search for any movement and costs, a bucket at a time (Dial, 1969): a field from one
 // wave, and a path from two.
 //
-// A bucket holds the cells whose cost so far falls in one range, as wide as the cheapest move. So no
-// cell can improve another of its own bucket, and they are expanded together, in any order, by a loop
-// with no branch to mispredict. A cell that improves is listed again; expanding it twice changes
-// nothing. That also keeps it exact where a cheap move vanishes in the rounding of a sum.
+// A bucket holds the cells whose cost so far falls in one range, as wide as the cheapest move. So
+// no cell can improve another of its own bucket, and they are expanded together, in any order, by a
+// loop with no branch to mispredict. A cell that improves is listed again; expanding it twice
+// changes nothing. That also keeps it exact where a cheap move vanishes in the rounding of a sum.
 #pragma once
 
 #include "dijkstra/buckets.h"
@@ -18,7 +18,8 @@ class Dijkstra final : public Kernel {
 
   void prepare(const Layer& layer, Work& work) override {
     terrain_.lay(layer, work);
-    per_bucket_ = (1 + 0x1p-20) / terrain_.cheapest_move();  // so that rounding keeps it out of its own
+    per_bucket_ =
+        (1 + 0x1p-20) / terrain_.cheapest_move();  // so that rounding keeps it out of its own
   }
 
   Found search(const Query& query) override {
@@ -61,8 +62,10 @@ class Dijkstra final : public Kernel {
     const double scale = terrain_.moves.scale, limit = field.limit;
     Wave& wave = waves_[0];
     begin(wave, field.backward, field.work);
-    for (Index k = 0; k < field.source_count; ++k) add_source(wave, layout.index_of(field.source(k)));
-    while (turn(wave) && behind(wave) <= limit * scale) advance(wave, field.work, [](uint32_t, double) {});
+    for (Index k = 0; k < field.source_count; ++k)
+      add_source(wave, layout.index_of(field.source(k)));
+    while (turn(wave) && behind(wave) <= limit * scale)
+      advance(wave, field.work, [](uint32_t, double) {});
     for (Index place = 0, cols = layout.shape.cols; place < layout.shape.cells(); place += cols) {
       const double* line = &wave.best[layout.index_of(layout.shape.cell_at(place))];
       for (Index col = 0; col < cols; ++col) {
@@ -97,30 +100,40 @@ class Dijkstra final : public Kernel {
   }
 
   static void add_source(Wave& wave, Index cell) {
-    wave.best[cell] = 0, wave.first = std::min(wave.first, cell), wave.last = std::max(wave.last, cell);
+    wave.best[cell] = 0, wave.first = std::min(wave.first, cell),
+    wave.last = std::max(wave.last, cell);
     wave.buckets.push(0, uint32_t(cell));
   }
 
   // Goes on to the first bucket that holds a cell, and says if there is one.
   bool turn(Wave& wave) const {
-    return wave.buckets.turn([&](uint32_t cell) { return Buckets::key_of(wave.best[cell] * per_bucket_); }) != Buckets::kNone;
+    return wave.buckets.turn([&](uint32_t cell) {
+      return Buckets::key_of(wave.best[cell] * per_bucket_);
+    }) != Buckets::kNone;
   }
 
   // Returns a cost that every waiting cell has at least.
-  double behind(const Wave& wave) const { return Buckets::number_of(wave.buckets.now()) / per_bucket_ * (1 - 0x1p-50); }
+  double behind(const Wave& wave) const {
+    return Buckets::number_of(wave.buckets.now()) / per_bucket_ * (1 - 0x1p-50);
+  }
 
   // Expands the bucket in hand, and tells `improved` of each cell that gets a cheaper way.
   template <class Improved>
   void advance(Wave& wave, Work& work, const Improved& improved) {
     wave.buckets.take(batch_);
-    for (const uint32_t* first = batch_.begin(); first < batch_.end(); first += std::min(kBatch, batch_.end() - first)) {
+    for (const uint32_t* first = batch_.begin(); first < batch_.end();
+         first += std::min(kBatch, batch_.end() - first)) {
       const Index count = std::min(kBatch, batch_.end() - first);
       const int moves = terrain_.moves.size();
-      const auto relax = moves == 4 ? choose_relax<4>() : moves == 6 ? choose_relax<6>() : moves == 8 ? choose_relax<8>() : choose_relax<26>();
+      const auto relax = moves == 4   ? choose_relax<4>()
+                         : moves == 6 ? choose_relax<6>()
+                         : moves == 8 ? choose_relax<8>()
+                                      : choose_relax<26>();
       (this->*relax)(wave, first, count);
       for (const Word note : notes_) {
         const auto cell = uint32_t(note);
-        wave.first = std::min<Index>(wave.first, cell), wave.last = std::max<Index>(wave.last, cell);
+        wave.first = std::min<Index>(wave.first, cell),
+        wave.last = std::max<Index>(wave.last, cell);
         wave.entered_by[cell] = uint8_t(note >> 32);
         wave.buckets.push(Buckets::key_of(wave.best[cell] * per_bucket_), cell);
         improved(cell, wave.best[cell]);
@@ -144,7 +157,9 @@ class Dijkstra final : public Kernel {
     const bool minds_corners = Count > 6 && terrain_.rules.minds_corners();
     std::array<Index, Count> offsets;
     std::array<double, Count> lengths;
-    unroll<Count>([&](auto k) { offsets[k] = terrain_.moves[k].offset, lengths[k] = terrain_.moves[k].length; });
+    unroll<Count>([&](auto k) {
+      offsets[k] = terrain_.moves[k].offset, lengths[k] = terrain_.moves[k].length;
+    });
     double* __restrict best = wave.best.data();
     const double* costs = terrain_.costs.data();
     const uint8_t* open = terrain_.open.data();
@@ -157,13 +172,15 @@ class Dijkstra final : public Kernel {
         static constexpr std::array<double, 2> kBarriers{kInfinity, 0};
         const Index near = at + offsets[k];
         // Into a wall this is inf, or NaN, and either fails the comparison.
-        const double total = so_far + (Weighted ? lengths[k] * (leaving + entered * costs[near]) : lengths[k] + kBarriers[open[near]]);
+        const double total = so_far + (Weighted ? lengths[k] * (leaving + entered * costs[near])
+                                                : lengths[k] + kBarriers[open[near]]);
         const double old = best[near];
         best[near] = total < old ? total : old;
         *note = Word(near) | Word(k) << 32, note += total < old;
       };
       if (minds_corners)
-        for (uint32_t exits = terrain_.find_exits(at); exits; exits &= exits - 1) offer(lowest_bit(exits));
+        for (uint32_t exits = terrain_.find_exits(at); exits; exits &= exits - 1)
+          offer(lowest_bit(exits));
       else
         unroll<Count>(offer);
     }

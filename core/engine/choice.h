@@ -14,7 +14,9 @@ namespace mazevec {
 // set it, to try a kernel alone or to see what it is worth.
 inline std::atomic<uint32_t> left_out{0};
 
-inline bool is_left_out(Name name) { return left_out.load(std::memory_order_relaxed) >> int(name) & 1; }
+inline bool is_left_out(Name name) {
+  return left_out.load(std::memory_order_relaxed) >> int(name) & 1;
+}
 
 // Kernels that try a job in turn. Each but the last may give up, and the last serves everything.
 class Chain {
@@ -48,9 +50,13 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
   const int shorter = std::min(shape.rows, shape.cols), longer = std::max(shape.rows, shape.cols);
   const bool wide = shorter >= tuning::kNarrow, unit = rules.is_unit();
   Chain chain;
-  if (rules.weighted) return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
+  if (rules.weighted)
+    return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
   if (shape.ndim == 3) return chain.last(unit ? Name::kQueue : Name::kAstar);
-  if (dilates(shape, rules) && longer <= 64 && !is_left_out(Name::kBoard)) return chain.last(Name::kBoard);
+  if (dilates(shape, rules) && longer <= 64 && !is_left_out(Name::kBoard)) {
+    if (longer <= 32 || !wide || rules.has_diagonals()) return chain.last(Name::kBoard);
+    return chain.first(Name::kBoard).first(Name::kCorridors).last(Name::kStraightQueue);
+  }
   if (!rules.has_diagonals()) {  // each suits thinner waves than the one before
     chain.first(Name::kDetour, shape.cols >= tuning::kFloodCols).first(Name::kTiles, wide);
     return chain.first(Name::kCorridors, wide).last(Name::kStraightQueue);
@@ -68,19 +74,24 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
 inline Chain choose_searches(std::string_view strategy, const Shape& shape, const Rules& rules) {
   if (strategy == "auto") return choose_for_auto(shape, rules);
   if (strategy == "flat-queue")
-    return Chain().first(Name::kCorridors, std::min(shape.rows, shape.cols) >= tuning::kNarrow).last(Name::kStraightQueue);
-  for (const Name name : {Name::kDetour, Name::kAstar, Name::kGreedy, Name::kBidirectional, Name::kJps})
+    return Chain()
+        .first(Name::kCorridors, std::min(shape.rows, shape.cols) >= tuning::kNarrow)
+        .last(Name::kStraightQueue);
+  for (const Name name :
+       {Name::kDetour, Name::kAstar, Name::kGreedy, Name::kBidirectional, Name::kJps})
     if (strategy == entry_of(name).strategy) return Chain().last(name);
   throw std::invalid_argument("the core has no such strategy");
 }
 
 inline bool suits_sweeps(const Shape& shape, const Rules& rules) {
-  return rules.is_unit() && !rules.has_diagonals() && shape.cols >= tuning::kNarrow && shape.cells() > tuning::kSweptCells;
+  return rules.is_unit() && !rules.has_diagonals() && shape.cols >= tuning::kNarrow &&
+         shape.cells() > tuning::kSweptCells;
 }
 
 inline Chain choose_fields(const Shape& shape, const Rules& rules) {
   Chain chain;
-  if (!rules.is_unit()) return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
+  if (!rules.is_unit())
+    return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
   const bool flat = dilates(shape, rules);
   chain.first(Name::kOneTileField, flat && std::max(shape.rows, shape.cols) <= kTileSide);
   chain.first(Name::kSweeps, suits_sweeps(shape, rules));
@@ -89,8 +100,8 @@ inline Chain choose_fields(const Shape& shape, const Rules& rules) {
 }
 
 inline bool suits_reaches(const Shape& shape, const Rules& rules) {
-  return shape.ndim == 2 && !rules.has_diagonals() && shape.rows <= Reaches::kMostRows && shape.cols <= Reaches::kMostCols &&
-         !is_left_out(Name::kReaches);
+  return shape.ndim == 2 && !rules.has_diagonals() && shape.rows <= Reaches::kMostRows &&
+         shape.cols <= Reaches::kMostCols && !is_left_out(Name::kReaches);
 }
 
 }  // namespace mazevec

@@ -65,9 +65,12 @@ class Engine {
       kernel_ = &space_->ready(*name, layer_, work_);
       const Found found = kernel_->search(query(name + 1 != chain.end()));
       const KernelEntry& entry = entry_of(*name);
-      if (work_.expanded() > before || !before) unit = before && unit != entry.unit ? Unit::kMixed : entry.unit;
+      if (work_.expanded() > before || !before)
+        unit = before && unit != entry.unit ? Unit::kMixed : entry.unit;
       if (found.steps != kGaveUp) {
-        const double cost = found.steps < 0 ? kInfinity : grid_.rules.is_unit() ? double(found.steps) : found.cost;
+        const double cost = found.steps < 0         ? kInfinity
+                            : grid_.rules.is_unit() ? double(found.steps)
+                                                    : found.cost;
         return {found.steps, cost, work_.expanded(), true, *name, unit};
       }
       if (work_.expanded() > before) space_->drop_if_large(*name);
@@ -88,7 +91,8 @@ class Engine {
     int32_t* cells = space_->path.make_room((steps + 1) * shape.ndim);
     trace(cells, steps);
     for (const int32_t* end = cells + (steps + 1) * shape.ndim; cells != end; cells += shape.ndim)
-      mask[shape.place_of(shape.ndim == 2 ? Cell{0, cells[0], cells[1]} : load<Cell>(cells))] = true;
+      mask[shape.place_of(shape.ndim == 2 ? Cell{0, cells[0], cells[1]} : load<Cell>(cells))] =
+          true;
   }
 
   bool marks_cells() const { return !kernel_ || kernel_->marks_cells(); }
@@ -106,28 +110,41 @@ class Engine {
     const Index cells = layer_.shape.cells();
     for (Index first = 0; first < cells; first += 32, work_.pass(1)) {
       Bytes some{};
-      cells - first >= 32 ? void(some = load<Bytes>(marks + first)) : void(std::memcpy(&some, marks + first, cells - first));
-      for (uint32_t rest = to_bits(some) & layer_.open32(first); rest; rest &= rest - 1) places.push(first + lowest_bit(rest));
+      cells - first >= 32 ? void(some = load<Bytes>(marks + first))
+                          : void(std::memcpy(&some, marks + first, cells - first));
+      for (uint32_t rest = to_bits(some) & layer_.open32(first); rest; rest &= rest - 1)
+        places.push(first + lowest_bit(rest));
     }
   }
 
-  // Fills the field of some open places. `out` holds what `Field` says. Returns the kernel that did.
+  // Fills the field of some open places. `out` holds what `Field` says. Returns the kernel that
+  // did.
   Name fill(const Index* sources, Index count, double limit, bool backward, void* out) {
     work_.restart();
-    const Field field{layer_, sources, count, limit, backward, static_cast<int32_t*>(out), static_cast<double*>(out), work_};
+    const Field field{layer_,
+                      sources,
+                      count,
+                      limit,
+                      backward,
+                      static_cast<int32_t*>(out),
+                      static_cast<double*>(out),
+                      work_};
     if (!count) {
       const Index cells = layer_.shape.cells();
-      grid_.rules.is_unit() ? fill_with(field.steps, cells, kNoWay, work_) : fill_with(field.costs, cells, kInfinity, work_);
+      grid_.rules.is_unit() ? fill_with(field.steps, cells, kNoWay, work_)
+                            : fill_with(field.costs, cells, kInfinity, work_);
       return Name::kQueue;
     }
-    for (const Name name : choose_fields(layer_.shape, grid_.rules))
+    if (fields_.begin() == fields_.end()) fields_ = choose_fields(layer_.shape, grid_.rules);
+    for (const Name name : fields_)
       if (attempt(name, [&](Kernel& kernel) { return kernel.fill(field); })) return name;
     throw std::logic_error("the last kernel of a chain gave up");
   }
 
   // Writes the distances from each source to each target: a row for each source.
   template <class Distance>
-  void measure(const Index* sources, Index source_count, const Index* targets, Index count, Distance* out) {
+  void measure(const Index* sources, Index source_count, const Index* targets, Index count,
+               Distance* out) {
     const Shape& shape = layer_.shape;
     List<Cell>& cells = space_->targets;
     cells.clear();
@@ -136,11 +153,14 @@ class Engine {
       const bool is_open = layer_.is_open(*source);
       if constexpr (std::is_integral_v<Distance>) {
         auto sweep = [&](Kernel& kernel) {
-          return static_cast<Sweeps&>(kernel).measure(shape.cell_at(*source), cells.begin(), count, out, work_);
+          return static_cast<Sweeps&>(kernel).measure(shape.cell_at(*source), cells, out, work_);
         };
-        if (is_open && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps) && attempt(Name::kSweeps, sweep)) continue;
+        if (is_open && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps) &&
+            attempt(Name::kSweeps, sweep))
+          continue;
       }
-      auto* field = reinterpret_cast<Distance*>(space_->field.make_room(shape.cells() * Index(sizeof(Distance))));
+      auto* field = reinterpret_cast<Distance*>(
+          space_->field.make_room(shape.cells() * Index(sizeof(Distance))));
       fill(source, is_open, kInfinity, false, field);
       for (Index k = 0; k < count; ++k) out[k] = field[targets[k]];
     }
@@ -161,10 +181,14 @@ class Engine {
 
   // Every move must cost 1.
   Index find_diameter() {
-    if (suits_reaches(layer_.shape, grid_.rules)) return space_->ready<Reaches>(Name::kReaches, layer_, work_).measure(layer_);
-    auto fill_one = [&](const Index* sources, Index count, int32_t* steps) { fill(sources, count, kInfinity, false, steps); };
+    if (suits_reaches(layer_.shape, grid_.rules))
+      return space_->ready<Reaches>(Name::kReaches, layer_, work_).measure(layer_);
+    auto fill_one = [&](const Index* sources, Index count, int32_t* steps) {
+      fill(sources, count, kInfinity, false, steps);
+    };
     auto& regions = space_->ready<Regions>(Name::kRegions, layer_, work_);
-    return space_->ready<Diameter>(Name::kDiameter, layer_, work_).measure(layer_, regions, fill_one, work_);
+    return space_->ready<Diameter>(Name::kDiameter, layer_, work_)
+        .measure(layer_, regions, fill_one, work_);
   }
 
  private:
@@ -179,7 +203,8 @@ class Engine {
     Rest& rest = rests_[size_t(name)];
     if (rest.left) return --rest.left, false;
     if (job(space_->ready(name, layer_, work_))) return rest.length = 0, true;
-    rest.left = std::exchange(rest.length, uint8_t(std::min(2 * rest.length + 1, tuning::kLongestRest)));
+    rest.left =
+        std::exchange(rest.length, uint8_t(std::min(2 * rest.length + 1, tuning::kLongestRest)));
     space_->drop_if_large(name);
     return false;
   }
@@ -194,6 +219,7 @@ class Engine {
   std::unique_ptr<Workspace> space_;
   Index held_before_;
   Work work_;
+  Chain fields_;
   Kernel* kernel_ = nullptr;
   Cell start_{}, goal_{};
   std::array<Rest, kKernels.size()> rests_{};

@@ -28,8 +28,28 @@ namespace mazevec {
 
 // They are in the order of `kKernels`.
 enum class Name : uint8_t {
-  kQueue, kStraightQueue, kCorridors, kBoard, kTiles, kOneTileField, kTileField, kDetour, kSweeps, kBands, kJumps, kFringe,
-  kDijkstra, kCostTiles, kAstar, kGreedy, kBidirectional, kJps, kRegions, kDiameter, kReaches, kDownhill,
+  kQueue,
+  kStraightQueue,
+  kCorridors,
+  kBoard,
+  kTiles,
+  kOneTileField,
+  kTileField,
+  kDetour,
+  kSweeps,
+  kBands,
+  kJumps,
+  kFringe,
+  kDijkstra,
+  kCostTiles,
+  kAstar,
+  kGreedy,
+  kBidirectional,
+  kJps,
+  kRegions,
+  kDiameter,
+  kReaches,
+  kDownhill,
 };
 
 // What a kernel counts as its work.
@@ -50,7 +70,8 @@ inline std::unique_ptr<Kernel> make_queue(const Shape& shape, const Rules& rules
 }
 
 inline std::unique_ptr<Kernel> make_board(const Shape& shape, const Rules& rules) {
-  return (std::max(shape.rows, shape.cols) <= 32 ? make<Board<uint32_t>> : make<Board<uint64_t>>)(shape, rules);
+  return (std::max(shape.rows, shape.cols) <= 32 ? make<Board<uint32_t>>
+                                                 : make<Board<uint64_t>>)(shape, rules);
 }
 
 inline std::unique_ptr<Kernel> make_jps(const Shape& shape, const Rules& rules) {

@@ -34,7 +34,8 @@ class Workspace {
       if (!slot.kernel) slot.kernel = entry_of(name).make(shape, rules);
       slot.kernel->prepare(layer, work);
       slot.layer = layer.identity;
-      if (is_timed) preparing_seconds += std::chrono::duration<double>(Clock::now() - began).count();
+      if (is_timed)
+        preparing_seconds += std::chrono::duration<double>(Clock::now() - began).count();
     }
     return static_cast<Wanted&>(*slot.kernel);
   }
@@ -88,7 +89,8 @@ class Shelf {
 };
 
 // What grids that keep nothing have left behind. A loop over grids of one shape then allocates, and
-// faults in, no memory at all. It is never destroyed, since a thread may use it as the process ends.
+// faults in, no memory at all. It is never destroyed, since a thread may use it as the process
+// ends.
 class Spares {
  public:
   std::unique_ptr<Workspace> take(const Shape& shape, const Rules& rules) {

@@ -14,6 +14,7 @@
 // every block, a move toward the target goes to a higher bit or a later line.
 #pragma once
 
+#include "grid/planes.h"
 #include "kernel.h"
 #include "tuning.h"
 
@@ -22,7 +23,8 @@ namespace mazevec {
 class Flood {
  public:
   explicit Flood(const Shape& shape)
-      : across_(shape.cols / 64 + 4), numbers_((shape.rows / kLines + 4) * across_, Start::kZeroed) {}
+      : across_(shape.cols / 64 + 4),
+        numbers_((shape.rows / kLines + 4) * across_, Start::kZeroed) {}
 
   Index level = 0, visits = 0, cells = 0;
 
@@ -41,15 +43,13 @@ class Flood {
 
   // Floods until the steps are known, or until so many blocks have been visited in all.
   Index run(Index most_visits, Work& work) {
-    while (visits < most_visits) {
-      if (seeded_.empty()) {
-        seed_next_level();
-        if (seeded_.empty()) return kNoWay;
-      }
+    while (true) {
+      if (seeded_.empty()) seed_next_level();
+      if (seeded_.empty()) return kNoWay;
+      if (visits >= most_visits) return kGaveUp;
       ++visits;
       if (visit(seeded_.pop(), work)) return manhattan(origin_, target_) + 2 * level;
     }
-    return kGaveUp;
   }
 
   // Walks from the target. The cell before is a neighbour that is farther from the target in the
@@ -71,7 +71,8 @@ class Flood {
       }
       if (!steps) break;
       for (Point move{away.row, 0};; move = {move.col, -move.row}) {
-        const int nearer = Index(move.row) * (target_.row - at.row) + Index(move.col) * (target_.col - at.col) > 0;
+        const int nearer =
+            Index(move.row) * (target_.row - at.row) + Index(move.col) * (target_.col - at.col) > 0;
         if (!holds(odd ^ nearer, at.row + move.row, at.col + move.col)) continue;
         *(cell += direction) = at = {at.row + move.row, at.col + move.col};
         odd ^= nearer, --steps;
@@ -119,12 +120,21 @@ class Flood {
     const Layer layer = *layer_;
     const int top = at.row * kLines - shift_.row, left = at.col * 64 - shift_.col;
     const int first = std::max(left, 0), count = std::min(left + 64, layer.shape.cols) - first;
-    const int flip = at.row > middle_.row ? kLines - 1 : 0;
-    const bool is_mirrored = at.col > middle_.col;
-    for (int line = 0; line < kLines; ++line) {
-      const bool inside = count > 0 && unsigned(top + line) < unsigned(layer.shape.rows);
-      const Word open = inside ? layer.open(layer.place_of(top + line, first), count) << (first - left) : 0;
-      block.free[line ^ flip] = is_mirrored ? mirror(open) : open;
+    const bool is_flipped = at.row > middle_.row, is_mirrored = at.col > middle_.col;
+    const Index cols = layer.shape.cols;
+    for (const int half : {0, 4}) {
+      const int row = top + (is_flipped ? kLines - 1 - half : half), down = is_flipped ? -1 : 1;
+      auto is_inside = [&](int line) {
+        return count > 0 && unsigned(row + line * down) < unsigned(layer.shape.rows);
+      };
+      auto read = [&](int line) {
+        return is_inside(line) ? layer.open((row + line * down) * cols + first, count) : 0;
+      };
+      const Words open = is_inside(0) && is_inside(3)
+                             ? layer.open_four(row * cols + first, down * cols, count)
+                             : Words{read(0), read(1), read(2), read(3)};
+      store(&block.free[half],
+            is_mirrored ? mirror(open << (first - left & 63)) : open << (first - left & 63));
     }
     return number;
   }
@@ -199,14 +209,18 @@ class Flood {
       Word columns = 0;
       for (const Word line : from) columns |= line;
       block.is_visited = false;
-      if (columns & 1) seed({at.row, at.col + away.col}, [&](int line) { return from[line] << 63; });
+      if (columns & 1)
+        seed({at.row, at.col + away.col}, [&](int line) { return from[line] << 63; });
       if (from[0])
-        seed({at.row + away.row, at.col}, [&](int line) { return line == kLines - 1 ? from[0] : 0; });
+        seed({at.row + away.row, at.col},
+             [&](int line) { return line == kLines - 1 ? from[0] : 0; });
       if (at.col == middle_.col && columns & kTop)
         seed({at.row, at.col + 1}, [&](int line) { return from[line] & kTop; });
       if (at.row == middle_.row && from.back())
         seed({at.row + 1, at.col}, [&](int line) { return line == kLines - 1 ? from.back() : 0; });
-      seed(at, [&](int line) { return from[line] >> 1 | (line + 1 < kLines ? from[(line + 1) % kLines] : 0); });
+      seed(at, [&](int line) {
+        return from[line] >> 1 | (line + 1 < kLines ? from[(line + 1) % kLines] : 0);
+      });
     }
     visited_.clear();
     ++level;
@@ -232,14 +246,18 @@ class Detour final : public Kernel {
   Found search(const Query& query) override {
     const Point start = query.start.point(), goal = query.goal.point();
     const Index apart = manhattan(start, goal);
-    const Index trial = tuning::kTrialVisits + apart / tuning::kStepsPerTrialVisit;
+    const bool is_hopeless = query.may_give_up && glance(query.layer, goal) != Ground::kRoomy;
+    const Index trial =
+        is_hopeless ? 1 : tuning::kTrialVisits + apart / tuning::kStepsPerTrialVisit;
     for (from_goal_ = true;; from_goal_ = false) {
       flood().begin(query.layer, from_goal_ ? goal : start, from_goal_ ? start : goal);
       if (const Index steps = flood().run(trial, query.work); steps != kGaveUp) return {steps};
+      if (is_hopeless) return {kGaveUp};
       if (!from_goal_) break;
     }
     const Flood &forth = floods_[0], &back = floods_[1];
-    from_goal_ = back.level > forth.level || (back.level == forth.level && back.cells < forth.cells);
+    from_goal_ =
+        back.level > forth.level || (back.level == forth.level && back.cells < forth.cells);
     if (!query.may_give_up) return {flood().run(kUnlimited, query.work)};
 
     // The next kernel's time goes with the area that its waves cover, and the patience with that.
@@ -251,7 +269,8 @@ class Detour final : public Kernel {
   }
 
   void trace(const Query&, const Path& path) override {
-    flood().walk_back(path.points() + (from_goal_ ? 0 : path.steps), from_goal_ ? 1 : -1, path.steps);
+    flood().walk_back(path.points() + (from_goal_ ? 0 : path.steps), from_goal_ ? 1 : -1,
+                      path.steps);
   }
 
   bool has_reached(const Query&, Cell cell) const override {

@@ -1,8 +1,8 @@
 // The level flood from a source, by straight moves, in two dimensions or three.
 //
-// This is `detour.h` turned round. A cell's distance is its Manhattan distance from the source, plus
-// two for each move toward the source on the way. So level k floods all that k such moves can reach,
-// and moves outward are free. Here are the levels round a wall:
+// This is `detour.h` turned round. A cell's distance is its Manhattan distance from the source,
+// plus two for each move toward the source on the way. So level k floods all that k such moves can
+// reach, and moves outward are free. Here are the levels round a wall:
 //
 //     0 0 0 0 0 0
 //     0 S 0 # 1 1       beyond the wall a cell is reached by a move down, toward the source's row
@@ -14,6 +14,8 @@
 // The cells lie in *strips* of 64 columns, with a word for each row. An empty word lies before and
 // after each floor, and an empty strip at both sides.
 #pragma once
+
+#include <span>
 
 #include "kernel.h"
 #include "tuning.h"
@@ -28,7 +30,8 @@ class Sweeps final : public Kernel {
         lines_(line_of(shape.floors, 0)),
         open_(make_cells()),
         left_(make_cells()),
-        waves_{make_cells(), make_cells()} {}
+        waves_{make_cells(), make_cells()},
+        extra_(Index{64} * strips_, Start::kUnset) {}
 
   void prepare(const Layer& layer, Work& work) override {
     open_count_ = 0;
@@ -58,19 +61,27 @@ class Sweeps final : public Kernel {
   }
 
   // Writes the steps to some cells. Returns false if the ways wind too much.
-  bool measure(Cell source, const Cell* targets, Index count, int32_t* steps, Work& work) {
+  bool measure(Cell source, std::span<const Cell> targets, int32_t* steps, Work& work) {
     begin(source, work);
-    std::fill_n(steps, count, kNoWay);
-    for (Index level = 0, found = 0; level < tuning::kMostMatrixLevels; sweep(++level, source, work)) {
-      const Word* wave = waves_[level & 1].data();
-      for (Index k = 0; k < count; ++k) {
-        const Cell target = targets[k];
-        const bool is_here = wave[word_of(target)] >> (target.col & 63) & 1;
-        const int apart = std::abs(target.floor - source.floor) + manhattan(target.point(), source.point());
-        steps[k] = select(is_here, int32_t(apart + 2 * level), steps[k]), found += is_here;
-      }
-      work.pass(count);
-      if (found == count || !seed(level)) return true;
+    spots_.clear();
+    Word* __restrict spots = spots_.make_room(Index(targets.size()));
+    for (size_t k = 0; k < targets.size(); ++k) {
+      spots[k] = word_of(targets[k]) << 6 | (targets[k].col & 63);
+      steps[k] =
+          std::abs(targets[k].floor - source.floor) + manhattan(targets[k].point(), source.point());
+    }
+    auto has = [&](const Word* cells, size_t k) {
+      return int32_t(cells[spots[k] >> 6] >> (spots[k] & 63) & 1);
+    };
+    const Word *const open = open_.data(), *const left = left_.data();
+    for (Index level = 0; level < tuning::kMostMatrixLevels; sweep(++level, source, work)) {
+      int32_t is_any_left = 0;
+      for (size_t k = 0; k < targets.size(); ++k)
+        steps[k] += 2 * has(left, k), is_any_left |= has(left, k);
+      work.pass(Index(targets.size()));
+      if (is_any_left && seed(level)) continue;
+      for (size_t k = 0; k < targets.size(); ++k) steps[k] |= (has(open, k) & ~has(left, k)) - 1;
+      return true;
     }
     return false;
   }
@@ -79,7 +90,9 @@ class Sweeps final : public Kernel {
   static constexpr int kDigits = 6;  // of a level
 
   Index line_of(int floor, int row) const { return floor * (shape_.rows + Index{1}) + row + 1; }
-  Index word_of(Cell cell) const { return ((cell.col >> 6) + 1) * lines_ + line_of(cell.floor, cell.row); }
+  Index word_of(Cell cell) const {
+    return ((cell.col >> 6) + 1) * lines_ + line_of(cell.floor, cell.row);
+  }
   Array<Word> make_cells() const { return {(strips_ + 2) * lines_, Start::kZeroed}; }
 
   void begin(Cell source, Work& work) {
@@ -89,10 +102,12 @@ class Sweeps final : public Kernel {
     sweep(0, source, work);
   }
 
-  // Floods some rows of a strip, `step` apart. Seeds come from the row before, from the floor before
-  // and from the strip before. `Side` is the way that the rows flood; 0 is both ways from `bit`.
+  // Floods some rows of a strip, `step` apart. Seeds come from the row before, from the floor
+  // before and from the strip before. `Side` is the way that the rows flood; 0 is both ways from
+  // `bit`.
   template <int Side>
-  void flood_rows(Word* wave, Word* left, int count, Index step, Index floor_before, Word bit) const {
+  void flood_rows(Word* wave, Word* left, int count, Index step, Index floor_before,
+                  Word bit) const {
     const Word rightward = Side ? kAll : -bit, leftward = Side ? kAll : bit | (bit - 1);
     const Index strip_before = -Side * lines_;
     Word found = step < 0 ? wave[1] : 0;
@@ -102,7 +117,8 @@ class Sweeps final : public Kernel {
       if (Side) seeds |= Side > 0 ? wave[strip_before] >> 63 : wave[strip_before] << 63;
       found = (found | seeds) & free;
       if (!found) continue;
-      if (Side >= 0) found |= (free & rightward) ^ left_by_flood(found & rightward, free & rightward);
+      if (Side >= 0)
+        found |= (free & rightward) ^ left_by_flood(found & rightward, free & rightward);
       if (Side <= 0 && (found & leftward) >> 1 & free & ~found) {  // carries only go up
         const Word mirrored = mirror(free & leftward);
         found |= mirror(mirrored ^ left_by_flood(mirror(found & leftward), mirrored));
@@ -123,7 +139,9 @@ class Sweeps final : public Kernel {
       const Word* left = &left_[(strip + 1) * lines_];
       if (std::none_of(left, left + lines_, [](Word cells) { return cells; })) continue;
       const int side = sign(strip - (source.col >> 6));
-      const auto flood = side > 0 ? &Sweeps::flood_rows<1> : side ? &Sweeps::flood_rows<-1> : &Sweeps::flood_rows<0>;
+      const auto flood = side > 0 ? &Sweeps::flood_rows<1>
+                         : side   ? &Sweeps::flood_rows<-1>
+                                  : &Sweeps::flood_rows<0>;
       for (int nth_floor = 0; nth_floor < shape_.floors; ++nth_floor) {
         const int floor = outward(nth_floor, source.floor, shape_.floors);
         const Index at = word_of({floor, source.row, 64 * strip});
@@ -145,11 +163,15 @@ class Sweeps final : public Kernel {
     Word anywhere = 0;
     for (Index first = lines; first <= strips_ * lines; first += lines) {
       for (Index at = first; at < first + lines; ++at) {
-        const Word beside = wave[at] << 1 | wave[at] >> 1 | wave[at - lines] >> 63 | wave[at + lines] << 63;
+        const Word beside =
+            wave[at] << 1 | wave[at] >> 1 | wave[at - lines] >> 63 | wave[at + lines] << 63;
         anywhere |= seeds[at] = (beside | wave[at - 1] | wave[at + 1]) & left[at];
       }
-      for (Index at = first; at < first + lines - floor; ++at) anywhere |= seeds[at] |= wave[at + floor] & left[at];
-      for (Index at = first + floor; at < first + lines; ++at) anywhere |= seeds[at] |= wave[at - floor] & left[at];
+      if (shape_.floors == 1) continue;
+      for (Index at = first; at < first + lines - floor; ++at)
+        anywhere |= seeds[at] |= wave[at + floor] & left[at];
+      for (Index at = first + floor; at < first + lines; ++at)
+        anywhere |= seeds[at] |= wave[at - floor] & left[at];
     }
     return anywhere;
   }
@@ -162,7 +184,8 @@ class Sweeps final : public Kernel {
       if (!digit.size()) digit = make_cells();
       const Word kept = std::has_single_bit(unsigned(level)) ? 0 : kAll;  // or it is the first use
       Word* __restrict words = digit.data();
-      for (Index at = lines_, end = digit.size() - lines_; at < end; ++at) words[at] = (words[at] & kept) | wave[at];
+      for (Index at = lines_, end = digit.size() - lines_; at < end; ++at)
+        words[at] = (words[at] & kept) | wave[at];
     }
   }
 
@@ -174,36 +197,45 @@ class Sweeps final : public Kernel {
       return count;
     };
     if (shape_.floors == 1)
-      return level == tuning::kMostFlatLevels || tuning::kLeftAfterALevel * (level + 1) * count_left() > open_count_;
+      return level == tuning::kMostFlatLevels ||
+             tuning::kLeftAfterALevel * (level + 1) * count_left() > open_count_;
     if (level + 1 == tuning::kTrialLevels)
       return tuning::kReachedInTrial * (open_count_ - count_left()) < shape_.cells();
     return level + 1 == 1 << kDigits;
   }
 
   // A row's last vector may run on into the next row, which mends that.
-  void write(const Field& field, Cell source, int digits) const {
+  void write(const Field& field, Cell source, int digits) {
     const int32_t* end = field.steps + shape_.cells();
-    const Index lines = lines_;
-    const int cols = shape_.cols;
+    const Index lines = lines_, cols = shape_.cols;
+    int8_t* const extra = extra_.data();
+    std::array<const Word*, kDigits> planes{};
+    for (int k = 0; k < digits; ++k) planes[k] = digits_[k].data();
+    const Word *const open = open_.data(), *const left = left_.data();
+    int32_t* to = field.steps;
     for (int floor = 0; floor < shape_.floors; ++floor) {
-      for (int row = 0; row < shape_.rows; ++row) {
-        const int apart = std::abs(floor - source.floor) + std::abs(row - source.row);
-        const Index first = word_of({floor, row, 0});
-        int32_t* to = field.steps + shape_.place_of({floor, row, 0});
-        Ints aside = Ints{0, 1, 2, 3, 4, 5, 6, 7} - source.col;
-        for (int col = 0; col < cols; col += 32) {
-          const Index at = first + (col >> 6) * lines;
-          Bytes twice{};  // the level; or -1 if it is unreached
-          for (int k = digits - 1; k >= 0; --k) twice += twice - from_bits(digits_[k][at] >> (col & 32));
-          twice = (twice + twice) | from_bits(~(open_[at] ^ left_[at]) >> (col & 32));
-          const auto extra = std::bit_cast<std::array<int8_t, 32>>(twice);
-          unroll<4>([&](auto k) {
-            if (col + 8 * k >= cols) return;
-            const Ints more = widen(&extra[8 * k]), across = aside < 0 ? -aside : aside;
-            store_before(to + col + 8 * k, (across + apart + more) | more >> 31, end);
-            aside += 8;
+      for (int row = 0; row < shape_.rows; ++row, to += cols) {
+        for (Index col = 0, at = word_of({floor, row, 0}); col < cols; col += 64, at += lines) {
+          std::array<Bytes, 2> level{};
+          for (int k = digits - 1; k >= 0; --k)
+            unroll<2>([&](auto half) {
+              level[half] += level[half] - from_bits(planes[k][at] >> 32 * half);
+            });
+          unroll<2>([&](auto half) {  // twice the level; or -1 if it is unreached
+            store(extra + col + Index{32} * half,
+                  (level[half] + level[half]) | from_bits(~(open[at] ^ left[at]) >> 32 * half));
           });
         }
+        const int apart = std::abs(floor - source.floor) + std::abs(row - source.row);
+        Ints aside = Ints{0, 1, 2, 3, 4, 5, 6, 7} - source.col;
+        auto steps_from = [&](Index col) {
+          const Ints more = widen(extra + col);
+          return ((aside < 0 ? -aside : aside) + apart + more) | more >> 31;
+        };
+        Index col = 0;
+        for (const Index safe = std::min(cols, end - to - 7); col < safe; col += 8, aside += 8)
+          store(to + col, steps_from(col));
+        if (col < cols) store_before(to + col, steps_from(col), end);
         field.work.pass(strips_);
       }
     }
@@ -212,9 +244,11 @@ class Sweeps final : public Kernel {
   Shape shape_;
   int strips_;
   Index lines_, open_count_ = 0;
-  Array<Word> open_, left_;            // the second has those still to be reached
+  Array<Word> open_, left_;           // the second has those still to be reached
   std::array<Array<Word>, 2> waves_;  // levels take turns in them
   std::array<Array<Word>, kDigits> digits_;
+  Array<int8_t> extra_;  // for one row, the steps beyond the Manhattan distance
+  List<Word> spots_;     // the numbers of some targets' bits
 };
 
 }  // namespace mazevec

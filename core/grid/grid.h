@@ -31,7 +31,9 @@ struct Shape {
   int ndim, floors, rows, cols;
 
   Index cells() const { return Index(floors) * rows * cols; }
-  Index place_of(Cell cell) const { return (Index(cell.floor) * rows + cell.row) * cols + cell.col; }
+  Index place_of(Cell cell) const {
+    return (Index(cell.floor) * rows + cell.row) * cols + cell.col;
+  }
   Cell cell_at(Index place) const {
     const int line = int(place) / cols, col = int(place) % cols;
     return ndim == 2 ? Cell{0, line, col} : Cell{line / rows, line % rows, col};
@@ -59,7 +61,7 @@ struct Rules {
 struct Layer {
   Shape shape{};
   const uint8_t* walls = nullptr;
-  Index first = 0;  // the bit, and the cost, of its first cell
+  Index first = 0;                 // the bit, and the cost, of its first cell
   const float* singles = nullptr;  // a weighted grid's costs are in one of these, with inf on walls
   const double* doubles = nullptr;
   double cheapest = 1;
@@ -68,9 +70,20 @@ struct Layer {
   // Returns the open cells among the `count` from a place: at least one, and at most 64.
   Word open(Index place, Index count) const {
     const Index at = first + place;
-    const auto low = load<Word>(walls + (at >> 3));
-    const Word high = walls[(at >> 3) + 8];
-    return ~(low >> (at & 7) | high << 1 << (63 - (at & 7))) & low_bits(count);
+    const uint8_t* from = walls + (at >> 3);
+    return ~(load<Word>(from) >> (at & 7) | load<Word>(from + 1) << (8 - (at & 7))) &
+           low_bits(count);
+  }
+
+  // Returns the same for four places, `apart` from each other.
+  Words open_four(Index place, Index apart, Index count) const {
+    const Index at = first + place;
+    auto read = [&](int later) {
+      auto line = [&](int k) { return load<Word>(walls + ((at + k * apart) >> 3) + later); };
+      return Words{line(0), line(1), line(2), line(3)};
+    };
+    const Words skipped = (Words{0, Word(apart), Word(2 * apart), Word(3 * apart)} + Word(at)) & 7;
+    return ~(read(0) >> skipped | read(1) << (8 - skipped)) & low_bits(count);
   }
 
   // Returns the open cells among the 32 from a place, which may run on into the next row.
@@ -81,7 +94,9 @@ struct Layer {
 
   bool is_open(Index place) const { return open32(place) & 1; }
   Index place_of(int row, int col) const { return Index(row) * shape.cols + col; }
-  double cost(Index place) const { return singles ? singles[first + place] : doubles[first + place]; }
+  double cost(Index place) const {
+    return singles ? singles[first + place] : doubles[first + place];
+  }
 };
 
 // Packs bytes one bit each, into `count / 64 + 2` words.

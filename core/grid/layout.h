@@ -30,7 +30,8 @@ struct Layout {
         area((of.rows + 1) * width),
         origin(area * (of.ndim == 3) + width + 1),
         size(index_of({of.floors - 1, of.rows - 1, of.cols}) + origin) {
-    if (size >> 32) throw std::length_error("this volume is too thin; leave out its axes of length 1");
+    if (size >> 32)
+      throw std::length_error("this volume is too thin; leave out its axes of length 1");
   }
 
   Index offset(Cell move) const { return move.floor * area + move.row * width + move.col; }
@@ -57,7 +58,8 @@ struct Move {
 constexpr std::array<Cell, 26> list_deltas(int ndim) {
   std::array<Cell, 26> deltas{};
   int count = 0;
-  for (const int axes : {4, 2, 1, 6, 5, 3, 7}) {  // with the floors as bit 2, and the columns as bit 0
+  for (const int axes :
+       {4, 2, 1, 6, 5, 3, 7}) {  // with the floors as bit 2, and the columns as bit 0
     for (int forward = 0; forward < 8 && !(axes & 4 && ndim == 2); ++forward) {
       auto side = [&](int axis) { return !(axes & axis) ? 0 : forward & axis ? 1 : -1; };
       if (!(forward & ~axes)) deltas[count++] = {side(4), side(2), side(1)};
@@ -66,7 +68,9 @@ constexpr std::array<Cell, 26> list_deltas(int ndim) {
   return deltas;
 }
 
-inline int count_axes(Cell delta) { return std::abs(delta.floor) + std::abs(delta.row) + std::abs(delta.col); }
+inline int count_axes(Cell delta) {
+  return std::abs(delta.floor) + std::abs(delta.row) + std::abs(delta.col);
+}
 
 // Those of `list_deltas` that some rules allow. A move's opposite is a move too.
 class Moves {
@@ -75,7 +79,9 @@ class Moves {
   const double scale;
 
   Moves(const Layout& layout, const Rules& rules) : scale(find_scale(layout.shape.ndim, rules)) {
-    const int ndim = layout.shape.ndim, count = !rules.has_diagonals() ? 2 * ndim : ndim == 2 ? 8 : 26;
+    const int ndim = layout.shape.ndim, count = !rules.has_diagonals() ? 2 * ndim
+                                                : ndim == 2            ? 8
+                                                                       : 26;
     for (const Cell delta : list_deltas(ndim)) {
       if (count_ == count) break;
       double length = rules.diagonal == Diagonal::kEuclidean ? std::sqrt(count_axes(delta)) : 1;

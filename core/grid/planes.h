@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/work.h"
 #include "grid/grid.h"
+#include "tuning.h"
 
 namespace mazevec {
 
@@ -17,7 +18,10 @@ inline void read_block(const Layer& layer, Point corner, bool by_columns, Block&
   const bool inside = corner.row >= 0 && corner.col >= 0 && corner.col < layer.shape.cols;
   const int height = inside ? std::clamp(layer.shape.rows - corner.row, 0, 64) : 0;
   const Index first = layer.place_of(corner.row, corner.col), cols = layer.shape.cols;
-  for (int line = 0; line < height; ++line)
+  int done = 0;
+  for (; done + 4 <= height; done += 4)
+    store(&block[done], layer.open_four(first + done * cols, cols, cols - corner.col));
+  for (int line = done; line < height; ++line)
     block[line] = layer.open(first + line * cols, cols - corner.col);
   std::fill(block.begin() + height, block.end(), 0);
   if (!by_columns) return;
@@ -37,18 +41,45 @@ inline void read_block(const Layer& layer, Point corner, bool by_columns, Block&
   block = std::bit_cast<Block>(fours);
 }
 
+// What the ground round a cell is like, as a guess at which kernel suits it.
+enum class Ground : uint8_t {
+  kRoomy,    // some square of four cells is open, which it never is in corridors
+  kBushy,    // corridors with many forks, in which a thin wave will soon widen
+  kWinding,  // corridors with few
+};
+
+inline Ground glance(const Layer& layer, Point near) {
+  constexpr int kRows = 16;
+  const Shape& shape = layer.shape;
+  const int top = std::max(std::min(near.row - kRows / 2, shape.rows - kRows), 0);
+  const int left = std::max(std::min(near.col - 32, shape.cols - 64), 0);
+  Word above = 0, here = 0;
+  Index open = 0, forks = 0;
+  for (int row = top; row < std::min(top + kRows, shape.rows); ++row) {
+    const Word below = layer.open(layer.place_of(row, left), shape.cols - left);
+    if (here & below & (here & below) >> 1) return Ground::kRoomy;
+    const Word before = here << 1, after = here >> 1;
+    forks += count_bits(here &
+                        ((before & after & (above | below)) | (above & below & (before | after))));
+    open += count_bits(here), above = std::exchange(here, below);
+  }
+  return forks * tuning::kCellsPerFork > open ? Ground::kBushy : Ground::kWinding;
+}
+
 // A word of a line, and the same of the lines on either side.
 struct Lines {
   Word before, here, after;
 
   // Returns 3×3 cells as nine bits, in reading order.
-  unsigned first_three() const { return unsigned((before & 7) | (here & 7) << 3 | (after & 7) << 6); }
+  unsigned first_three() const {
+    return unsigned((before & 7) | (here & 7) << 3 | (after & 7) << 6);
+  }
 };
 
 // What a plane of rows is like.
 struct Survey {
   Index open = 0;
-  Index openings = 0;   // cells at which the line before opens after a wall
+  Index openings = 0;  // cells at which the line before opens after a wall
   bool roomy = false;  // some square of four cells is open, which it never is in corridors
 };
 

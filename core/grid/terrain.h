@@ -17,7 +17,10 @@ class Terrain {
   Array<double> costs;  // with inf on walls and padding; empty unless the grid is weighted
 
   Terrain(const Shape& shape, const Rules& with)
-      : layout(shape), moves(layout, with), rules(with), open(layout.size + kBytesPast, Start::kZeroed) {}
+      : layout(shape),
+        moves(layout, with),
+        rules(with),
+        open(layout.size + kBytesPast, Start::kZeroed) {}
 
   void lay(const Layer& layer, Work& work) {
     const Shape& shape = layout.shape;
@@ -55,9 +58,11 @@ class Terrain {
 
   // Returns the cost between two cells if there were no walls, and every cell were the cheapest.
   double estimate(Cell one, Cell other) const {
-    const int a = std::abs(one.floor - other.floor), b = std::abs(one.row - other.row), c = std::abs(one.col - other.col);
+    const int a = std::abs(one.floor - other.floor), b = std::abs(one.row - other.row),
+              c = std::abs(one.col - other.col);
     const int longest = std::max({a, b, c}), shortest = std::min({a, b, c});
-    return rates_[0] * longest + rates_[1] * (a + b + c - longest - shortest) + rates_[2] * shortest;
+    return rates_[0] * longest + rates_[1] * (a + b + c - longest - shortest) +
+           rates_[2] * shortest;
   }
   double cheapest_move() const { return rates_[0]; }
 

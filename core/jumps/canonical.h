@@ -18,11 +18,13 @@ class Successors {
  public:
   explicit Successors(Corners corners) noexcept {
     // Each length is worked out for all the neighbourhoods at once. A straight move is 2 long.
-    std::array<std::array<Lengths, 8>, 8> around;  // from one neighbour to another, not by the middle
+    std::array<std::array<Lengths, 8>, 8>
+        around;  // from one neighbour to another, not by the middle
     std::array<Lengths, 8> onward;
     for (int to = 0; to < 8; ++to) {
       onward[to] = measure(corners, {0, 0}, kKingMoves[to]);
-      for (int from = 0; from < 8; ++from) around[from][to] = measure(corners, kKingMoves[from], kKingMoves[to]);
+      for (int from = 0; from < 8; ++from)
+        around[from][to] = measure(corners, kKingMoves[from], kKingMoves[to]);
     }
     for (int via = 0; via < 8; ++via)  // Floyd and Warshall
       for (auto& from : around)
@@ -50,13 +52,17 @@ class Successors {
   static Lengths measure(Corners corners, Point from, Point to) {
     auto bit = [](int row, int col) { return 1U << (3 * row + col + 4); };
     const int down = std::abs(to.row - from.row), right = std::abs(to.col - from.col);
-    const unsigned target = bit(to.row, to.col), one = bit(from.row, to.col), other = bit(to.row, from.col);
-    const int needed = !down || !right || corners == Corners::kCut ? 0 : corners == Corners::kTouch ? 1 : 2;
+    const unsigned target = bit(to.row, to.col), one = bit(from.row, to.col),
+                   other = bit(to.row, from.col);
+    const int needed = !down || !right || corners == Corners::kCut ? 0
+                       : corners == Corners::kTouch                ? 1
+                                                                   : 2;
     Lengths lengths;
     lengths.fill(from == to ? 0 : kNever);
     for (unsigned k = 0; k <= kAllOpen && std::max(down, right) == 1; ++k) {
       const unsigned open = k | bit(0, 0);
-      if (open & target && int((open & one) != 0) + int((open & other) != 0) >= needed) lengths[k] = 1 + down + right;
+      if (open & target && int((open & one) != 0) + int((open & other) != 0) >= needed)
+        lengths[k] = 1 + down + right;
     }
     return lengths;
   }
@@ -65,8 +71,8 @@ class Successors {
 };
 
 // They are made as the core loads. Later, a fork might find another thread making them.
-inline const std::array<Successors, 3> kSuccessors{Successors(Corners::kAvoid), Successors(Corners::kTouch),
-                                                   Successors(Corners::kCut)};
+inline const std::array<Successors, 3> kSuccessors{
+    Successors(Corners::kAvoid), Successors(Corners::kTouch), Successors(Corners::kCut)};
 
 // Lengths between eight neighbours, as whole numbers.
 struct Lengths {

@@ -1,7 +1,7 @@
 // A* over canonical moves in clutter, a step at a time, with no branch to mispredict.
 //
-// It is a fringe search (Björnsson and others, 2005), which has a *bound* in place of a heap. An entry
-// is a move into a cell, with the cost so far. Two short loops take turns:
+// It is a fringe search (Björnsson and others, 2005), which has a *bound* in place of a heap. An
+// entry is a move into a cell, with the cost so far. Two short loops take turns:
 //
 //     now  --expand-->  fresh  --sift-->  now, if cost plus estimate is under the bound
 //                                         later, if not
@@ -37,11 +37,13 @@ class Fringe final : public Kernel {
   Found search(const Query& query) override {
     if (query.may_give_up && is_all_corridors(survey_, rules_)) return {kGaveUp};
     const Point start = query.start.point(), goal = query.goal.point();
-    std::fill(&seen_.words()[rows_.position(top_, 0) / 64], &seen_.words()[rows_.position(bottom_, 0) / 64], 0);
+    std::fill(&seen_.words()[rows_.position(top_, 0) / 64],
+              &seen_.words()[rows_.position(bottom_, 0) / 64], 0);
     later_.clear();
     later_.push({pack(start, kAtStart), 0});
     const Index target = rows_.position(goal.row, goal.col);
-    Index bound = std::max(std::abs(start.row - goal.row), std::abs(start.col - goal.col)) * lengths_.straight;
+    Index bound = std::max(std::abs(start.row - goal.row), std::abs(start.col - goal.col)) *
+                  lengths_.straight;
     while (!later_.empty() && !seen_.has(target)) {
       bound += lengths_.straight;
       std::swap(fresh_, later_);
@@ -64,9 +66,13 @@ class Fringe final : public Kernel {
     return {way_.size() - 1, double(best_[target] >> 4) / double(lengths_.straight)};
   }
 
-  void trace(const Query&, const Path& path) override { std::reverse_copy(way_.begin(), way_.end(), path.points()); }
+  void trace(const Query&, const Path& path) override {
+    std::reverse_copy(way_.begin(), way_.end(), path.points());
+  }
 
-  bool has_reached(const Query&, Cell cell) const override { return seen_.has(rows_.position(cell.row, cell.col)); }
+  bool has_reached(const Query&, Cell cell) const override {
+    return seen_.has(rows_.position(cell.row, cell.col));
+  }
 
  private:
   struct Entry {
@@ -90,8 +96,8 @@ class Fringe final : public Kernel {
     now_.end_at(now), later_.end_at(later);
   }
 
-  // Four children are written at once, and the list grows by those that are wanted. Returns how many
-  // cells got a better way.
+  // Four children are written at once, and the list grows by those that are wanted. Returns how
+  // many cells got a better way.
   Index expand() {
     fresh_.clear();
     auto* __restrict to = reinterpret_cast<Word*>(fresh_.make_room(8 * now_.size()));
@@ -109,7 +115,9 @@ class Fringe final : public Kernel {
       const bool is_better = !(seen[at >> 6] >> (at & 63) & 1) | ((own | kMove) < old);
       seen[at >> 6] |= Word{1} << (at & 63), best[at] = select(is_better, own, old);
       const Words parent{entry.cell - move, Word(entry.cost), entry.cell - move, Word(entry.cost)};
-      auto write_two = [&](Index first) { store(to + 2 * first, parent + load<Words>(children + 8 * moves + first)); };
+      auto write_two = [&](Index first) {
+        store(to + 2 * first, parent + load<Words>(children + 8 * moves + first));
+      };
       write_two(0), write_two(2);
       if (count_bits(moves) > 4) write_two(4), write_two(6);
       to += 2 * count_bits(moves) & -Index(is_better), improved += is_better;
@@ -120,8 +128,8 @@ class Fringe final : public Kernel {
 
   Rules rules_;
   Lengths lengths_;
-  Plane rows_, seen_;      // the second has the cells that were expanded
-  Array<Word> best_;       // for each position that is seen: 16 times its cost, plus the move into it
+  Plane rows_, seen_;  // the second has the cells that were expanded
+  Array<Word> best_;   // for each position that is seen: 16 times its cost, plus the move into it
   Array<Entry> children_;  // for each set of moves, what each of them adds to an entry
   List<Entry> now_, fresh_, later_;
   List<Point> way_;

@@ -1,9 +1,9 @@
-// Exact diameters from a few fields, by bounding (after Takes and Kosters, 2011). This is the twin of
-// `backends/scipy/diameters.py`.
+// Exact diameters from a few fields, by bounding (after Takes and Kosters, 2011). This is the twin
+// of `backends/scipy/diameters.py`.
 //
 // `longest` is a distance that some way must reach. Each cell has an `upper` bound on any distance
-// from it that could beat that, and it is *hopeful* while its bound does. A longer way would join two
-// hopeful cells. So if the farthest hopeful cell is `reach` steps from a source,
+// from it that could beat that, and it is *hopeful* while its bound does. A longer way would join
+// two hopeful cells. So if the farthest hopeful cell is `reach` steps from a source,
 //
 //     upper[cell] <= steps[cell] + reach
 //
@@ -20,7 +20,8 @@ namespace mazevec {
 
 class Diameter final : public Kernel {
  public:
-  Diameter(const Shape& shape, const Rules&) : members_(shape.cells(), Start::kUnset), steps_(shape.cells(), Start::kUnset) {}
+  Diameter(const Shape& shape, const Rules&)
+      : members_(shape.cells(), Start::kUnset), steps_(shape.cells(), Start::kUnset) {}
 
   // `fill(sources, count, steps)` fills one field. Regions do not meet, so it serves one in each.
   template <class Fill>
@@ -29,9 +30,11 @@ class Diameter final : public Kernel {
     int32_t longest = 0;
     // A region spans a box that holds its cells. That rules out most pockets before any search.
     for (const Region& region : live_) longest = std::max(longest, region.size);
-    longest = std::max(int32_t(layer.shape.ndim == 2 ? std::sqrt(longest) : std::cbrt(longest)) - 1, 0);
+    longest =
+        std::max(int32_t(layer.shape.ndim == 2 ? std::sqrt(longest) : std::cbrt(longest)) - 1, 0);
     for (bool central = false;; central = !central) {
-      live_.end_at(std::remove_if(live_.begin(), live_.end(), [&](const Region& region) { return region.ceiling <= longest; }));
+      live_.end_at(std::remove_if(live_.begin(), live_.end(),
+                                  [&](const Region& region) { return region.ceiling <= longest; }));
       if (live_.empty()) return longest;
       sources_.clear();
       for (const Region& region : live_) sources_.push(region.source);
@@ -59,7 +62,8 @@ class Diameter final : public Kernel {
     for (const Regions::Run& run : runs) {
       Region& region = live_[run.region];
       if (!region.size) region.source = run.begin;
-      for (int32_t place = run.begin; place < run.end; ++place) region.members[region.size++] = {place, region.ceiling, 0};
+      for (int32_t place = run.begin; place < run.end; ++place)
+        region.members[region.size++] = {place, region.ceiling, 0};
       work.pass(run.end - run.begin);
     }
   }
@@ -68,7 +72,8 @@ class Diameter final : public Kernel {
     Member *const first = region.members, *const last = first + region.size;
     const int32_t* steps = steps_.data();
     int32_t farthest = 0, reach = 0, hopeful = 0, ceiling = 0;
-    for (const Member* member = first; member != last; ++member) farthest = std::max(farthest, steps[member->place]);
+    for (const Member* member = first; member != last; ++member)
+      farthest = std::max(farthest, steps[member->place]);
     const int32_t record = longest = std::max(longest, farthest);
     for (const Member* member = first; member != last; ++member)
       reach = std::max(reach, steps[member->place] & -int32_t{member->upper > record});

@@ -1,7 +1,7 @@
 // The moves that begin a best way, on a flat grid whose moves cost 1 and mind no corners.
 //
-// Neighbours differ by one step at most, so the lowest seven bits of their steps tell them apart, and
-// 32 cells are compared at once. An unreached cell is 255, and looks for 254, which none is.
+// Neighbours differ by one step at most, so the lowest seven bits of their steps tell them apart,
+// and 32 cells are compared at once. An unreached cell is 255, and looks for 254, which none is.
 #pragma once
 
 #include "grid/layout.h"
@@ -28,15 +28,19 @@ class Downhill final : public Kernel {
     uint8_t* __restrict low = &low_[cols + 1];
     for (Index at = 0; at < cells; ++at) low[at] = uint8_t((steps[at] & 127) | steps[at] >> 31);
     const uint8_t* end = masks + moves_ * cells;
-    for (int k = 0; k < moves_; ++k, masks += cells) {  // a mask may run on into the next, which mends that
+    for (int k = 0; k < moves_;
+         ++k, masks += cells) {  // a mask may run on into the next, which mends that
       const Point move = kKingMoves[k];
       const uint8_t* near = low + move.row * cols + move.col;
       for (Index at = 0; at < cells; at += 32) {
         const auto own = load<Bytes>(low + at);
-        store_before(masks + at, equal<uint8_t>(load<Bytes>(near + at), ((own - 1) & 127) | (own & 128)) & 1, end);
+        store_before(masks + at,
+                     equal<uint8_t>(load<Bytes>(near + at), ((own - 1) & 127) | (own & 128)) & 1,
+                     end);
       }
       // The cells of one edge were paired with those of the opposite one.
-      for (Index at = move.col > 0 ? cols - 1 : 0; at < cells && move.col; at += cols) masks[at] = 0;
+      for (Index at = move.col > 0 ? cols - 1 : 0; at < cells && move.col; at += cols)
+        masks[at] = 0;
       work.pass(cells / 32);
     }
   }

@@ -5,8 +5,8 @@
 // lies within `longest - reach` steps of a source, since it could go by that source to anywhere.
 //
 // So waves set out from hopeful cells, and each rules out all that it had covered at that step. The
-// waves lie side by side: a row is a vector, with a lane for each wave and a bit for each column. One
-// or two such rounds mostly leave no pair of hopeful cells for a longer way to join.
+// waves lie side by side: a row is a vector, with a lane for each wave and a bit for each column.
+// One or two such rounds mostly leave no pair of hopeful cells for a longer way to join.
 #pragma once
 
 #include "kernel.h"
@@ -17,9 +17,12 @@ class Reaches final : public Kernel {
  public:
   static constexpr int kMostRows = 32, kMostCols = 16;
 
-  // A board is the rows of the waves at one step, and an empty row. No way has more steps than cells.
+  // A board is the rows of the waves at one step, and an empty row. No way has more steps than
+  // cells.
   Reaches(const Shape& shape, const Rules&)
-      : rows_(shape.rows), cols_(shape.cols), boards_((shape.cells() + 1) * (shape.rows + 1), Start::kZeroed) {}
+      : rows_(shape.rows),
+        cols_(shape.cols),
+        boards_((shape.cells() + 1) * (shape.rows + 1), Start::kZeroed) {}
 
   int32_t measure(const Layer& layer) {
     std::array<uint32_t, kMostRows + 2> open{};
@@ -28,7 +31,8 @@ class Reaches final : public Kernel {
       open_[row] = Shorts{} + uint16_t(open[row + 1]);
     }
     for (int row = 0; row < rows_; ++row)  // a lone cell is no hope
-      hopeful_[row] = open[row + 1] & (open[row + 1] << 1 | open[row + 1] >> 1 | open[row] | open[row + 2]);
+      hopeful_[row] =
+          open[row + 1] & (open[row + 1] << 1 | open[row + 1] >> 1 | open[row] | open[row + 2]);
     for (int longest = 0;;) {
       int count = 0;
       for (int row = 0; row < rows_; ++row) count += count_bits(hopeful_[row]);
@@ -38,9 +42,15 @@ class Reaches final : public Kernel {
       const int last = flood(reaches);
       longest = std::max(longest, last);
       if (count <= kWaves + 1) return longest;
-      for (int wave = 0; wave < kWaves; ++wave) {
-        const Shorts* covered = board(std::min(longest - reaches[wave], last));
-        for (int row = 0; row < rows_; ++row) hopeful_[row] &= ~uint32_t{covered[row][wave]};
+      std::array<const Shorts*, kWaves> covered;
+      for (int wave = 0; wave < kWaves; ++wave)
+        covered[wave] = board(std::min(longest - reaches[wave], last));
+      for (int row = 0; row < rows_; ++row) {
+        uint32_t cells = 0;
+        unroll<kWaves>([&](auto wave) {
+          cells |= load<uint16_t>(reinterpret_cast<const uint16_t*>(covered[wave] + row) + wave);
+        });
+        hopeful_[row] &= ~cells;
       }
     }
   }
@@ -50,14 +60,15 @@ class Reaches final : public Kernel {
 
   Shorts* board(Index step) const { return &boards_[step * (rows_ + 1)]; }
 
-  // Cells near the diagonals come first. Those take in the corners, which have a long reach, and the
-  // middle, which rules out many.
+  // Cells near the diagonals come first. Those take in the corners, which have a long reach, and
+  // the middle, which rules out many.
   void choose_sources(int count) {
     std::fill_n(board(0), rows_, Shorts{});
     for (int wave = 0, row = 0; wave < count; row = row + 1 == rows_ ? 0 : row + 1) {
       if (!hopeful_[row]) continue;
       const int col = row % 2 ? std::max(cols_ - 1 - row, 0) : row;
-      const uint32_t from_there = hopeful_[row] >> col << col, cells = from_there ? from_there : hopeful_[row];
+      const uint32_t from_there = hopeful_[row] >> col << col,
+                     cells = from_there ? from_there : hopeful_[row];
       board(0)[row][wave++] = uint16_t(cells & -cells);
       hopeful_[row] ^= cells & -cells;
     }
@@ -70,8 +81,10 @@ class Reaches final : public Kernel {
     for (int step = 0;; ++step) {
       const Shorts* from = board(step);
       Shorts *to = board(step + 1), above{}, here = from[0], moved{};
+#pragma GCC unroll 4
       for (int row = 0; row < rows; ++row) {
-        const Shorts below = from[row + 1], wider = (here | here << 1 | here >> 1 | above | below) & open_[row];
+        const Shorts below = from[row + 1],
+                     wider = (here | here << 1 | here >> 1 | above | below) & open_[row];
         to[row] = wider, moved |= wider ^ here, above = here, here = below;
       }
       if (!any(moved)) return step;

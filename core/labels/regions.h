@@ -19,7 +19,8 @@ class Regions final : public Kernel {
   };
 
   // A diagonal that minds corners has a straight way round, and so joins nothing more.
-  Regions(const Shape&, const Rules& rules) : reach_(rules.has_diagonals() && !rules.minds_corners()) {}
+  Regions(const Shape&, const Rules& rules)
+      : reach_(rules.has_diagonals() && !rules.minds_corners()) {}
 
   const List<Run>& runs() const { return runs_; }
 
@@ -32,20 +33,23 @@ class Regions final : public Kernel {
       for (int row = 0; row < shape.rows; ++row, ++line) {
         add_runs(layer, line * shape.cols);
         if (row) join(line, line - 1, shape.cols);
-        for (int near = std::max(row - reach_, 0); floor && near <= std::min(row + reach_, shape.rows - 1); ++near)
+        for (int near = std::max(row - reach_, 0);
+             floor && near <= std::min(row + reach_, shape.rows - 1); ++near)
           join(line, line - shape.rows + near - row, shape.cols);
         work.pass(shape.cols / 4 + 1);
       }
     }
     int32_t count = 0;
-    for (Run& run : runs_) run.region = &runs_[run.region] == &run ? count++ : runs_[run.region].region;
+    for (Run& run : runs_)
+      run.region = &runs_[run.region] == &run ? count++ : runs_[run.region].region;
     return count;
   }
 
   // Writes 0 on walls, and elsewhere the region's number from 1.
   void write(const Layer& layer, int32_t* numbers, Work& work) const {
     const int32_t* end = numbers + layer.shape.cells();
-    auto write_run = [&](Index from, Index to, int32_t number) {  // the next run mends what is too far
+    auto write_run = [&](Index from, Index to,
+                         int32_t number) {  // the next run mends what is too far
       do store_before(numbers + from, Ints{} + number, end);
       while ((from += 8) < to);
     };
@@ -63,10 +67,13 @@ class Regions final : public Kernel {
     Run *beginning = runs_.make_room(cols / 2 + 1), *ending = beginning;
     Word before = 0;
     for (int col = 0; col < cols; col += 64) {
-      const Word open = layer.open(first + col, cols - col), after_open = open << 1 | std::exchange(before, open >> 63);
+      const Word open = layer.open(first + col, cols - col),
+                 after_open = open << 1 | std::exchange(before, open >> 63);
       for (Word rest = open & ~after_open; rest; rest &= rest - 1, ++beginning)
-        *beginning = {first + col + lowest_bit(rest), first + cols, int32_t(beginning - runs_.begin())};
-      for (Word rest = ~open & after_open; rest; rest &= rest - 1) ending++->end = first + col + lowest_bit(rest);
+        *beginning = {first + col + lowest_bit(rest), first + cols,
+                      int32_t(beginning - runs_.begin())};
+      for (Word rest = ~open & after_open; rest; rest &= rest - 1)
+        ending++->end = first + col + lowest_bit(rest);
     }
     runs_.end_at(beginning);
     firsts_.push(int32_t(runs_.size()));
@@ -79,7 +86,8 @@ class Regions final : public Kernel {
 
   void join(int line, int earlier, int cols) {
     const int32_t apart = (line - earlier) * cols;
-    for (int32_t own = firsts_[line], other = firsts_[earlier]; own < firsts_[line + 1] && other < firsts_[earlier + 1];) {
+    for (int32_t own = firsts_[line], other = firsts_[earlier];
+         own < firsts_[line + 1] && other < firsts_[earlier + 1];) {
       const int32_t begin = runs_[other].begin + apart, end = runs_[other].end + apart;
       if ((runs_[own].begin < end + reach_) & (begin < runs_[own].end + reach_)) {
         const int32_t a = find_root(own), b = find_root(other);

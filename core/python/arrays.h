@@ -27,14 +27,18 @@ inline nb::object check(PyObject* made) {
   return nb::steal(made);
 }
 
-inline PyArrayObject* as_array(nb::handle array) { return reinterpret_cast<PyArrayObject*>(array.ptr()); }
+inline PyArrayObject* as_array(nb::handle array) {
+  return reinterpret_cast<PyArrayObject*>(array.ptr());
+}
 
 template <class T>
 bool is_plain(nb::handle given) {
   if (!PyArray_Check(given.ptr())) return false;
   PyArrayObject* array = as_array(given);
   const int type = PyArray_TYPE(array);
-  return (type == kTypeOf<T> || (std::is_same_v<T, Index> && type == NPY_LONGLONG) || (std::is_same_v<T, Word> && type == NPY_ULONGLONG)) && PyArray_IS_C_CONTIGUOUS(array) && PyArray_ISNOTSWAPPED(array);
+  return (type == kTypeOf<T> || (std::is_same_v<T, Index> && type == NPY_LONGLONG) ||
+          (std::is_same_v<T, Word> && type == NPY_ULONGLONG)) &&
+         PyArray_IS_C_CONTIGUOUS(array) && PyArray_ISNOTSWAPPED(array);
 }
 
 template <class T>
@@ -44,14 +48,17 @@ T* items_of(nb::handle array) {
 
 inline Index size_of(nb::handle array) {
   Index size = 1;
-  for (int axis = 0; axis < PyArray_NDIM(as_array(array)); ++axis) size *= PyArray_DIM(as_array(array), axis);
+  for (int axis = 0; axis < PyArray_NDIM(as_array(array)); ++axis)
+    size *= PyArray_DIM(as_array(array), axis);
   return size;
 }
 
-// Returns the items of an array that must have so many. Unless they are const, it must be writeable.
+// Returns the items of an array that must have so many. Unless they are const, it must be
+// writeable.
 template <class T>
 T* expect(nb::handle array, Index count) {
-  const bool fits = is_plain<std::remove_const_t<T>>(array) && size_of(array) == count && PyArray_ISALIGNED(as_array(array));
+  const bool fits = is_plain<std::remove_const_t<T>>(array) && size_of(array) == count &&
+                    PyArray_ISALIGNED(as_array(array));
   if (!fits || !(std::is_const_v<T> || PyArray_ISWRITEABLE(as_array(array))))
     throw nb::type_error("the core was given an array of another type, size or order");
   return items_of<T>(array);
@@ -62,7 +69,8 @@ nb::object make_array(std::initializer_list<npy_intp> shape) {
   return check(PyArray_SimpleNew(int(shape.size()), shape.begin(), kTypeOf<T>));
 }
 
-// The cells of many paths, end to end. They grow in place where they can, and become an array with no copy.
+// The cells of many paths, end to end. They grow in place where they can, and become an array with
+// no copy.
 class PathCells {
  public:
   explicit PathCells(int ndim) : ndim_(ndim) {}
@@ -75,7 +83,9 @@ class PathCells {
   // Returns room for one of `count` paths, of which `done` came before it.
   int32_t* add(Index cells, Index done, Index count) {
     const Index first = std::exchange(size_, size_ + cells);
-    if (size_ > room_) resize(std::min(size_ + size_ * (count - done - 1) / (done + 1) * 5 / 4, 16 * size_ + kModest));
+    if (size_ > room_)
+      resize(
+          std::min(size_ + size_ * (count - done - 1) / (done + 1) * 5 / 4, 16 * size_ + kModest));
     return (memory_ ? memory_ : few_.data()) + first * ndim_;
   }
 

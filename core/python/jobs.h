@@ -8,22 +8,28 @@ namespace mazevec {
 
 inline PyObject* module_name = nullptr;  // the key of what a `Grid` keeps for this module
 
-inline PyObject* intern(const char* text) { return check(PyUnicode_InternFromString(text)).release().ptr(); }
+inline PyObject* intern(const char* text) {
+  return check(PyUnicode_InternFromString(text)).release().ptr();
+}
 inline nb::handle item(nb::handle tuple, Index at) { return PyTuple_GET_ITEM(tuple.ptr(), at); }
 inline nb::object to_python(Index number) { return check(PyLong_FromLongLong(number)); }
 
 inline Index to_index(nb::handle number) {
-  const Index index = PyLong_CheckExact(number.ptr()) ? PyLong_AsSsize_t(number.ptr()) : PyNumber_AsSsize_t(number.ptr(), nullptr);
+  const Index index = PyLong_CheckExact(number.ptr()) ? PyLong_AsSsize_t(number.ptr())
+                                                      : PyNumber_AsSsize_t(number.ptr(), nullptr);
   if (index == -1 && PyErr_Occurred()) throw nb::python_error();
   return index;
 }
 
-inline bool is(nb::handle text, const char* word) { return PyUnicode_CompareWithASCIIString(text.ptr(), word) == 0; }
+inline bool is(nb::handle text, const char* word) {
+  return PyUnicode_CompareWithASCIIString(text.ptr(), word) == 0;
+}
 
 // A `Grid` never changes, so its arrays live as long as it does.
 inline Grid read_grid(nb::handle given) {
   Grid grid;
-  const auto [bits, shape, layers, cells, movement, rules, costs, walls, kept] = grid_record.read(given);
+  const auto [bits, shape, layers, cells, movement, rules, costs, walls, kept] =
+      grid_record.read(given);
   const nb::handle sides = shape;
   const int ndim = int(PyTuple_GET_SIZE(sides.ptr()));
   auto side = [&](int axis) { return axis < 0 ? 1 : int(to_index(item(sides, axis))); };
@@ -36,7 +42,9 @@ inline Grid read_grid(nb::handle given) {
   // The rules are ndim, diagonal, corners and weighted. The costs are values, cheapest and dearest.
   if (!item(rules, 1).is_none()) {
     grid.rules.diagonal = is(item(rules, 1), "unit") ? Diagonal::kUnit : Diagonal::kEuclidean;
-    grid.rules.corners = is(item(rules, 2), "avoid") ? Corners::kAvoid : is(item(rules, 2), "cut") ? Corners::kCut : Corners::kTouch;
+    grid.rules.corners = is(item(rules, 2), "avoid") ? Corners::kAvoid
+                         : is(item(rules, 2), "cut") ? Corners::kCut
+                                                     : Corners::kTouch;
   }
   if ((grid.rules.weighted = item(rules, 3).is(Py_True))) {
     const Index count = grid.layers * grid.layer.shape.cells();
@@ -72,7 +80,9 @@ inline constexpr Index kOutside = -2;
 inline Index find_place(const Layer& layer, const Index* numbers) {
   const Shape& shape = layer.shape;
   const Index floor = shape.ndim == 3 ? *numbers++ : 0, row = numbers[0], col = numbers[1];
-  if (Word(floor) >= Word(shape.floors) || Word(row) >= Word(shape.rows) || Word(col) >= Word(shape.cols)) return kOutside;
+  if (Word(floor) >= Word(shape.floors) || Word(row) >= Word(shape.rows) ||
+      Word(col) >= Word(shape.cols))
+    return kOutside;
   const Index place = shape.place_of({int(floor), int(row), int(col)});
   return layer.is_open(place) ? place : kOnWall;
 }
@@ -109,15 +119,20 @@ class Items {
 
  private:
   explicit Items(const std::array<nb::handle, 5>& fields)
-      : grid(read_grid(fields[0])), first(to_index(fields[1])), count(to_index(fields[2])), passes_walls_(fields[4].is(Py_True)) {
-    if (grid.is_stack && first + count > grid.layers) throw nb::index_error("the stack has too few grids");
+      : grid(read_grid(fields[0])),
+        first(to_index(fields[1])),
+        count(to_index(fields[2])),
+        passes_walls_(fields[4].is(Py_True)) {
+    if (grid.is_stack && first + count > grid.layers)
+      throw nb::index_error("the stack has too few grids");
     const nb::handle ends = fields[3];
     const int ndim = grid.layer.shape.ndim;
     for (; roles_ < std::min<Index>(PyTuple_GET_SIZE(ends.ptr()), 2); ++roles_) {
       Role& role = ends_[roles_];
       role.numbers = role.lone.data();
       if (read_plain_cell(item(ends, roles_), ndim, role.lone.data())) continue;
-      role.array = check(PyArray_FROMANY(item(ends, roles_).ptr(), NPY_INT64, 1, 2, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
+      role.array = check(PyArray_FROMANY(item(ends, roles_).ptr(), NPY_INT64, 1, 2,
+                                         NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
       role.apart = PyArray_NDIM(as_array(role.array)) == 2 ? ndim : 0;
       role.numbers = expect<const Index>(role.array, role.apart ? count * ndim : ndim);
     }

@@ -13,5 +13,7 @@ static_assert(std::endian::native == std::endian::little && sizeof(void*) == 8);
 using Words = uint64_t __attribute__((vector_size(16)));
 
 uint64_t probe(Words words) {
-  return [&]<int Lane>() { return (words << 1 | words)[Lane] + std::bit_cast<uint64_t>(1.0); }.operator()<0>();
+  return [&]<int Lane>() {
+    return (words << 1 | words)[Lane] + std::bit_cast<uint64_t>(1.0);
+  }.operator()<0>();
 }

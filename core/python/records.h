@@ -2,9 +2,9 @@
 // slots. By the names of their attributes, it would take longer than the search of a small grid.
 #pragma once
 
-#include "python/arrays.h"
-
 #include <structmember.h>
+
+#include "python/arrays.h"
 
 namespace mazevec {
 
@@ -74,16 +74,19 @@ class Record {
 };
 
 inline constinit Record<9> grid_record{
-    "mazevec.model.grid", "Grid",
+    "mazevec.model.grid",
+    "Grid",
     {"bits", "shape", "layers", "cells", "movement", "rules", "costs", "_walls", "_kept"}};
 inline constinit Record<5> items_record{
     "mazevec.model.items", "Items", {"grid", "first", "count", "ends", "passes_walls"}};
 inline constinit Record<1> map_record{"mazevec.model.map", "Map", {"_grid"}};
-inline constinit Record<4> paths_record{"mazevec.model.answers", "Paths", {"steps", "cost", "cells", "offsets"}};
+inline constinit Record<4> paths_record{
+    "mazevec.model.answers", "Paths", {"steps", "cost", "cells", "offsets"}};
 inline constinit Record<6> maze_record{
     "mazevec.model.maze", "Maze", {"_grid", "_places", "_start", "_goal", "_name", "_map"}};
 inline constinit Record<8> solution_record{
-    "mazevec.model.solution", "Solution",
+    "mazevec.model.solution",
+    "Solution",
     {"steps", "path", "strategy", "expanded", "source", "index", "error", "cost"}};
 
 }  // namespace mazevec

@@ -1,12 +1,15 @@
 // Breadth-first search, one cell at a time, for any moves that all cost 1. It is the last resort of
 // every other search by steps, and the quickest in corridors, where a word holds one useful cell.
 //
-// A cell is a byte of the padded layout. When a wave comes to it, it stamps the byte with its own
-// mark and its distance modulo 4, which is enough to walk back: neighbours differ by one at most.
+// A cell is a byte of the padded layout. It is *fresh* until it enters a queue. As it leaves, it is
+// stamped with its wave's mark and its distance modulo 4, which is enough to walk back: neighbours
+// differ by one at most.
 //
-// To find a goal, a wave comes from each end. They take turns of whole levels, so the first cell of
-// the other's that either one touches is on a shortest path.
+// To find a goal, a wave comes from each end. They take turns of whole levels, and one that rests
+// stamps its frontier. So the first cell of the other's that either touches is on a shortest path.
 #pragma once
+
+#include <span>
 
 #include "grid/layout.h"
 #include "kernel.h"
@@ -40,14 +43,10 @@ class CellQueue final : public Kernel {
     for (Index done = 0; steps == kNoWay && waves_[0].waiting() && waves_[1].waiting();) {
       const int side = waves_[1].waiting() < waves_[0].waiting();
       Wave& wave = waves_[side];
-      // Turns are short at first, for near goals. The second call ends the level in hand.
-      Index count = std::min(done + 1, tuning::kQueueTurn);
-      do {
-        const Index spent = spread<false>(wave, count, nullptr, kUnlimited);
-        done += spent;
-        query.work.expand(spent);
-        count = std::min(wave.in_level, tuning::kQueueTurn);
-      } while (!wave.has_met && wave.in_level != wave.waiting());
+      take_turn(
+          wave,
+          std::min(done + 1, tuning::kQueueTurn) + tuning::kLevelsPerQueueTurn * wave.waiting(),
+          done, query.work);
       if (wave.has_met) steps = waves_[0].level + 1 + waves_[1].level;
     }
     const int radius = int(std::max(waves_[0].level, waves_[1].level)) + 1;
@@ -61,9 +60,11 @@ class CellQueue final : public Kernel {
     std::array<Walker, 2> walkers;
     const auto index = uint32_t(waves_[side].queue[waves_[side].head]);
     walkers[side] = {index, layout_.cell_at(index)};
-    walkers[1 - side] = step_to(walkers[side], stamp(waves_[1 - side].mark, waves_[1 - side].level));
+    walkers[1 - side] =
+        step_to(walkers[side], stamp(waves_[1 - side].mark, waves_[1 - side].level));
     // A step must wait for the one before, so the two halves are walked side by side.
-    for (Index back = waves_[0].level, forth = waves_[1].level; back >= 0 || forth >= 0; --back, --forth) {
+    for (Index back = waves_[0].level, forth = waves_[1].level; back >= 0 || forth >= 0;
+         --back, --forth) {
       if (back >= 0) path.set(back, walkers[0].cell);
       if (forth >= 0) path.set(path.steps - forth, walkers[1].cell);
       if (back > 0) walkers[0] = step_to(walkers[0], stamp(kFromStart, back - 1));
@@ -91,17 +92,9 @@ class CellQueue final : public Kernel {
  private:
   // The bits of a cell's byte. A wall has none, and the distance lies between these.
   static constexpr uint8_t kFresh = 1, kOpen = 2, kFromStart = 16, kFromGoal = 32;
-  static constexpr uint8_t stamp(uint8_t mark, Index level) { return kOpen | (level & 3) << 2 | mark; }
-
-  // What a byte becomes when a wave looks at it: by the wave, by its level, and by the byte.
-  static constexpr Index kBytes = 64;
-  static constexpr auto kAfter = [] {
-    std::array<std::array<uint8_t, 4 * kBytes>, 2> after{};
-    for (int side = 0; side < 2; ++side)
-      for (int k = 0; k < 4 * kBytes; ++k)
-        after[side][k] = k & kFresh ? kOpen | ((k / kBytes + 1) & 3) << 2 | (side ? kFromGoal : kFromStart) : k % kBytes;
-    return after;
-  }();
+  static constexpr uint8_t stamp(uint8_t mark, Index level) {
+    return kOpen | (level & 3) << 2 | mark;
+  }
 
   static constexpr auto kDeltas = list_deltas(Count == 6 || Count == 26 ? 3 : 2);
   static constexpr int kFours = (Count + 3) / 4;
@@ -130,7 +123,8 @@ class CellQueue final : public Kernel {
     const Cell last = last_cell(layout_.shape);
     for (int32_t Cell::* axis : {&Cell::floor, &Cell::row, &Cell::col}) {
       low_.*axis = std::min(low_.*axis, std::max(centre.*axis - radius, 0));
-      high_.*axis = std::max(high_.*axis, centre.*axis + std::min(radius, last.*axis - centre.*axis));
+      high_.*axis =
+          std::max(high_.*axis, centre.*axis + std::min(radius, last.*axis - centre.*axis));
     }
   }
 
@@ -145,33 +139,49 @@ class CellQueue final : public Kernel {
     ++wave.in_level;
   }
 
-  // Stamps the fresh neighbours of a cell. Returns a bit for each, and `kMet` if it touches `other`.
-  // All is read before anything is written, since on some processors a read waits for such writes.
-  template <bool Stamps, bool MindsCorners>
-  [[gnu::always_inline]] unsigned claim(uint8_t* cell, Index width, Index area, const uint8_t* after, uint8_t other) const {
-    auto near = [&](int k) -> uint8_t& {
-      return cell[kDeltas[k].floor * area + kDeltas[k].row * width + kDeltas[k].col];
-    };
-    std::array<unsigned, Count> bytes;
-    std::array<uint32_t, kFours> fours{};
-    unsigned around = 0, allowed = 0, fresh = 0, seen = 0;
+  // Expands about `count` cells, and the rest of the level in hand. Then shows the frontier.
+  void take_turn(Wave& wave, Index count, Index& done, Work& work) {
+    do {
+      const Index spent =
+          spread<false>(wave, std::min(count > 0 ? count : wave.in_level, tuning::kQueueTurn),
+                        nullptr, kUnlimited);
+      done += spent, count -= spent;
+      work.expand(spent);
+    } while (!wave.has_met && wave.waiting() && (count > 0 || wave.in_level != wave.waiting()));
+    const uint8_t own = stamp(wave.mark, wave.level);
+    uint8_t* const cells = cells_.data();
+    for (const Word entry :
+         std::span(wave.queue.begin() + wave.head, wave.has_met ? 0 : wave.waiting()))
+      cells[uint32_t(entry)] = own;
+  }
+
+  // Takes the fresh neighbours of a cell. Returns a bit for each, or `kMet` if it touches `other`.
+  // The next cell often reads these bytes, so what is written must be quick to work out.
+  template <bool Fills, bool MindsCorners>
+  [[gnu::always_inline]] unsigned claim(uint8_t* cell, Index width, Index area,
+                                        uint32_t other) const {
+    std::array<uint32_t, kFours> bytes{};  // four neighbours each
+    unsigned around = 0, fresh = 0, seen = 0;
     unroll<Count>([&](auto k) __attribute__((always_inline)) {
-      bytes[k] = near(k), around |= unsigned{bytes[k] != 0} << k;
-      const bool passes = !MindsCorners || moves_[k].passes(around);
-      allowed |= unsigned{passes} << k, fours[k / 4] |= select(passes, bytes[k], 0U) << k % 4 * 8;
+      uint8_t& near = cell[kDeltas[k].floor * area + kDeltas[k].row * width + kDeltas[k].col];
+      uint32_t byte = near;
+      around |= unsigned{byte != 0} << k;
+      if (MindsCorners) byte = select(moves_[k].passes(around), byte, 0U);
+      near = MindsCorners ? near ^ (byte & kFresh) : Fills ? 0 : byte & ~kFresh;
+      bytes[k / 4] |= byte << k % 4 * 8;
     });
-    unroll<Count>([&](auto k) __attribute__((always_inline)) {
-      near(k) = Stamps ? select<unsigned>(allowed >> k & 1, after[bytes[k]], bytes[k]) : 0;
+    unroll<kFours>([&](auto k) {
+      seen |= bytes[k], fresh |= (bytes[k] & kEachByte) * 0x10204080 >> 28 << 4 * k;
     });
-    unroll<kFours>([&](auto k) { fresh |= (fours[k] & kEachByte) * 0x10204080 >> 28 << 4 * k, seen |= fours[k]; });
-    return Stamps && seen & other * kEachByte ? kMet : fresh;
+    return !Fills && seen & other ? kMet : fresh;
   }
 
   // Expands about `count` cells, and returns how many.
   template <bool Fills>
   Index spread(Wave& wave, Index count, int32_t* steps, Index limit) {
     if (wave.head > std::max(wave.waiting(), tuning::kQueueTurn)) {  // this keeps it in the cache
-      wave.queue.end_at(std::copy(wave.queue.begin() + wave.head, wave.queue.end(), wave.queue.begin()));
+      wave.queue.end_at(
+          std::copy(wave.queue.begin() + wave.head, wave.queue.end(), wave.queue.begin()));
       wave.head = 0;
     }
     wave.queue.make_room(Count * count + 4);
@@ -185,13 +195,14 @@ class CellQueue final : public Kernel {
     Word *const first = wave.queue.begin() + wave.head, *head = first, *tail = wave.queue.end();
     const Word *level_end = head + wave.in_level, *const stop = first + count;
     uint8_t* const cells = cells_.data();
-    const uint8_t* const after = kAfter[wave.mark == kFromGoal].data();
-    const uint8_t other = wave.mark ^ (kFromStart | kFromGoal);
+    const uint8_t mark = wave.mark;
+    const uint32_t other = (mark ^ (kFromStart | kFromGoal)) * kEachByte;
     const Index width = layout_.width, area = layout_.area;
     Index level = wave.level, run = 0;
     auto expand = [&](Word entry) __attribute__((always_inline)) {
-      const unsigned fresh = claim<!Fills || MindsCorners, MindsCorners>(cells + uint32_t(entry), width, area, after + (level & 3) * kBytes, other);
-      if (Fills) steps[entry >> 32] = int32_t(level);
+      uint8_t* cell = cells + uint32_t(entry);
+      const unsigned fresh = claim<Fills, MindsCorners>(cell, width, area, other);
+      Fills ? void(steps[entry >> 32] = int32_t(level)) : void(*cell = stamp(mark, level));
       return fresh;
     };
     // Four entries are written at once, and the queue grows by those that are wanted.
@@ -200,26 +211,44 @@ class CellQueue final : public Kernel {
         const unsigned some = fresh >> 4 * k & 15;
         store(tail, load<Words>(&pushes_[k][some]) + entry), tail += count_bits(some);
       });
-      const bool ends_level = ++head == level_end;
+    };
+    auto move_on = [&](Index cells) __attribute__((always_inline)) {
+      const bool ends_level = (head += cells) == level_end;
       level += ends_level, level_end += (tail - level_end) & -Index(ends_level);
     };
     unsigned fresh = 0;
     while (head < stop && head < tail && fresh != kMet && level <= limit && run < count) {
+      // On some processors a read waits until the address of every earlier write is known, and that
+      // of the tail is known late. So a wide wave does all its reading first.
+      if (tail - head >= tuning::kWideWave) {
+        const Index size = std::min(level_end, stop) - head;
+        std::array<unsigned, tuning::kQueueTurn> found;
+        Index done = 0;
+        while (done < size && (fresh = found[done] = expand(head[done])) != kMet) ++done;
+        for (Index k = 0; k < done; ++k) push(head[k], found[k]);
+        move_on(done);
+        continue;
+      }
       Word entry = *head;
-      while (head + 1 < tail && head < stop && !(Fills && level > limit)) {
+      for (const Word* end = std::min<const Word*>(stop, head + tuning::kNarrowTurn);
+           head + 1 < tail && head < end && !(Fills && level > limit);) {
         const Word next = head[1];
         if ((fresh = expand(entry)) == kMet) break;
-        push(std::exchange(entry, next), fresh);
+        push(std::exchange(entry, next), fresh), move_on(1);
       }
+      if (head + 1 < tail) continue;
       if (fresh == kMet || head == stop || level > limit) break;
-      // A wave of one cell needs no queue. While it runs straight, no step waits for the one before.
+      // A wave of one cell needs no queue. While it runs straight, no step waits for the one
+      // before.
       const Index began = level, last = std::min(limit, level + count);
       for (fresh = expand(entry); std::has_single_bit(fresh) && fresh != kMet && level < last;) {
         const Word stride = pushes_[lowest_bit(fresh) / 4][1 << lowest_bit(fresh) % 4][0];
-        for (const unsigned same = fresh; fresh == same && level < last;) ++level, fresh = expand(entry += stride);
+        for (const unsigned same = fresh; fresh == same && level < last;) {
+          ++level, fresh = expand(entry += stride);
+        }
       }
       *head = entry, run += level - began;
-      if (fresh != kMet) push(entry, fresh);
+      if (fresh != kMet) push(entry, fresh), move_on(1);
     }
     wave.queue.end_at(tail);
     wave.head = head - wave.queue.begin(), wave.level = level, wave.in_level = level_end - head;

@@ -43,7 +43,8 @@ class Corridors final : public Kernel {
     begin(query);
     Index best = kUnlimited, passed = 0;
     std::array<Index, 2> clocks{};
-    for (int side = 0; !waiting_[side].empty(); side ^= waiting_[1 - side].size() <= waiting_[side].size()) {
+    for (int side = 0; !waiting_[side].empty();
+         side ^= waiting_[1 - side].size() <= waiting_[side].size()) {
       if (waiting_[side].size() > tuning::kMostWaitingForks ||
           log_.size() > tuning::kMostWaitingForks + passed / tuning::kCellsPerArrival)
         return {kGaveUp};
@@ -52,11 +53,13 @@ class Corridors final : public Kernel {
       if ((clocks[side] = from.time) + clocks[1 - side] >= best) break;
       if (from.time && settled_[side].has(from.spot[kRows])) continue;
       settled_[side].set(from.spot[kRows]);
-      for (unsigned ways = find_ways(from.spot) & ~(1U << (from.heading ^ 1)); ways; ways &= ways - 1) {
+      for (unsigned ways = find_ways(from.spot) & ~(1U << (from.heading ^ 1)); ways;
+           ways &= ways - 1) {
         Arrival to = from;
         to.heading = uint8_t(lowest_bit(ways)), to.parent = number;
         // A ring with no fork would have no end.
-        const bool arrived = run(to, log_[1 - side].spot, std::min(best, from.time + query.layer.shape.cells()), query.work);
+        const bool arrived = run(to, log_[1 - side].spot,
+                                 std::min(best, from.time + query.layer.shape.cells()), query.work);
         passed += to.time - from.time;
         if (!arrived) continue;
         if (settled_[1 - side].has(to.spot[kRows])) {
@@ -136,10 +139,13 @@ class Corridors final : public Kernel {
     const Shape& shape = query.layer.shape;
     for (const uint8_t side : {0, 1}) {
       const Cell end = side ? query.goal : query.start;
-      const int left = std::max(end.col - kRounds + 1, 0), width = std::min(end.col + kRounds, shape.cols) - left;
-      for (int row = std::max(end.row - kRounds + 1, 0); row < std::min(end.row + kRounds, shape.rows); ++row) {
+      const int left = std::max(end.col - kRounds + 1, 0),
+                width = std::min(end.col + kRounds, shape.cols) - left;
+      for (int row = std::max(end.row - kRounds + 1, 0);
+           row < std::min(end.row + kRounds, shape.rows); ++row) {
         Word filled = query.layer.open(query.layer.place_of(row, left), width);
-        for (filled &= ~planes_[kRows].read(locate(row, left)[kRows]).here; filled; filled &= filled - 1) {
+        for (filled &= ~planes_[kRows].read(locate(row, left)[kRows]).here; filled;
+             filled &= filled - 1) {
           reopened_.push(locate(row, left + lowest_bit(filled)));
           flip(reopened_.end()[-1]);
         }
@@ -183,7 +189,9 @@ class Corridors final : public Kernel {
       const uint8_t* bytes;
       Index pitch, at, end;
     };
-    auto along = [&](int k) { return Along{planes_[k].bytes(), planes_[k].pitch(), arrival.spot[k], end[k]}; };
+    auto along = [&](int k) {
+      return Along{planes_[k].bytes(), planes_[k].pitch(), arrival.spot[k], end[k]};
+    };
     int plane = arrival.heading / 2;
     Along own = along(plane), other = along(1 - plane);
     Index forward = arrival.heading % 2, time = arrival.time;
@@ -194,16 +202,19 @@ class Corridors final : public Kernel {
       uint8_t *leg = legs_.make_room(kLegsAtOnce), *const last = leg + kLegsAtOnce;
       const Index began = time;
       while (leg != last) {
-        const Index first = own.at - ((forward - 1) & (kLongestLeg + 1));  // going back, it ends here
+        const Index first =
+            own.at - ((forward - 1) & (kLongestLeg + 1));  // going back, it ends here
         const Lines lines = Plane::read(own.bytes, own.pitch, first);
         const Word stops = (lines.before | lines.after | ~lines.here) & kInside;
         const int stop = select(forward, lowest_bit(stops | kLast), highest_bit(stops | kFirst));
         Index move = first + stop - own.at;
-        Word corners = (lines.before ^ lines.after) & lines.here & ~(lines.here << 1 & lines.here >> 1);
+        Word corners =
+            (lines.before ^ lines.after) & lines.here & ~(lines.here << 1 & lines.here >> 1);
         Word forks = (lines.before | lines.after) & lines.here;
         if (Word(own.end - first) <= kLongestLeg) [[unlikely]] {
           const Index ahead = (own.end - own.at) * (2 * forward - 1);
-          if (0 < ahead && ahead <= std::abs(move)) move = own.end - own.at, corners = 0, forks = kAll;
+          if (0 < ahead && ahead <= std::abs(move))
+            move = own.end - own.at, corners = 0, forks = kAll;
         }
         *leg++ = uint8_t(4 * std::abs(move) + Index{2} * plane + forward);
         time += std::abs(move), own.at += move, other.at += move * other.pitch;
@@ -223,7 +234,8 @@ class Corridors final : public Kernel {
     }
     if (state != kArrived) legs_.end_at(legs_.begin() + first_leg);
     arrival.spot[plane] = own.at, arrival.spot[1 - plane] = other.at;
-    arrival.time = time, arrival.legs_end = legs_.size(), arrival.heading = uint8_t(Index{2} * plane + forward);
+    arrival.time = time, arrival.legs_end = legs_.size(),
+    arrival.heading = uint8_t(Index{2} * plane + forward);
     return state == kArrived;
   }
 
@@ -233,7 +245,8 @@ class Corridors final : public Kernel {
     constexpr Words kAhead = Direction > 0 ? Words{1, 2, 3, 4} : Words{4, 3, 2, 1};
     constexpr Word kColumn = Word{1} << 32;
     static constexpr std::array<Word, 4> kBack{1, kAll, kColumn, -kColumn};
-    const std::array<Words, 4> fours{kAhead * kBack[0], kAhead * kBack[1], kAhead * kBack[2], kAhead * kBack[3]};
+    const std::array<Words, 4> fours{kAhead * kBack[0], kAhead * kBack[1], kAhead * kBack[2],
+                                     kAhead * kBack[3]};
     auto cell = std::bit_cast<Word>(met);
     for (; steps; number = log_[number].parent) {
       const uint8_t* leg = legs_.begin() + log_[number].legs_end;
@@ -243,9 +256,11 @@ class Corridors final : public Kernel {
           Words four = cell + fours[heading];
           for (Index done = 0; done < length; done += 8)
             for (const Index first : {done, done + 4})
-              store(Direction > 0 ? to + first + 1 : to - first - 4, four), four += 4 * kBack[heading];
+              store(Direction > 0 ? to + first + 1 : to - first - 4, four),
+                  four += 4 * kBack[heading];
         } else {
-          for (Index done = 1; done <= length; ++done) store(to + Direction * done, cell + done * kBack[heading]);
+          for (Index done = 1; done <= length; ++done)
+            store(to + Direction * done, cell + done * kBack[heading]);
         }
         cell += length * kBack[heading], to += Direction * length, steps -= length;
       }

@@ -8,7 +8,8 @@ namespace mazevec {
 // Expands the cheapest cells of the smaller frontier, until no meeting could be cheaper.
 class Bidirectional final : public Textbook {
  public:
-  Bidirectional(const Shape& shape, const Rules& rules) : Textbook(shape, rules), back_tree_(terrain_.layout.size) {}
+  Bidirectional(const Shape& shape, const Rules& rules)
+      : Textbook(shape, rules), back_tree_(terrain_.layout.size) {}
 
   Found search(const Query& query) override {
     const Layout& layout = terrain_.layout;
@@ -45,7 +46,9 @@ class Bidirectional final : public Textbook {
     Index size() const { return level.size() + heap.size(); }
   };
 
-  double least_left() const { return moving_so_far() + terrain_.cheapest_move() + waves_[1 - moving_].so_far; }
+  double least_left() const {
+    return moving_so_far() + terrain_.cheapest_move() + waves_[1 - moving_].so_far;
+  }
   double moving_so_far() const { return waves_[moving_].so_far; }
 
   // If all moves are `Even` in cost, the first way to a cell is its cheapest.
@@ -62,7 +65,8 @@ class Bidirectional final : public Textbook {
       work.expand(1);
       for (uint32_t exits = terrain_.find_exits(cell); exits; exits &= exits - 1) {
         const Move& move = terrain_.moves[lowest_bit(exits)];
-        const Index near = cell + move.offset, before = side ? near : cell, after = side ? cell : near;
+        const Index near = cell + move.offset, before = side ? near : cell,
+                    after = side ? cell : near;
         const double total = wave.so_far + (Even ? 1 : terrain_.price(before, after, move));
         if (Even ? tree.parent(near) : !tree.improves(near, total)) continue;
         Even ? tree.link(near, cell) : tree.link(near, cell, total);
@@ -80,8 +84,10 @@ class Bidirectional final : public Textbook {
     wave.so_far = ahead_cost;
     if (!wave.heap.empty() && wave.heap.top().priority <= ahead_cost) {
       wave.so_far = wave.heap.top().priority;
-      while (!ahead_.empty() && ahead_cost > wave.so_far) wave.heap.push({ahead_cost, 0, ahead_.pop()});
-      while (!wave.heap.empty() && wave.heap.top().priority == wave.so_far) ahead_.push(wave.heap.pop().cell);
+      while (!ahead_.empty() && ahead_cost > wave.so_far)
+        wave.heap.push({ahead_cost, 0, ahead_.pop()});
+      while (!wave.heap.empty() && wave.heap.top().priority == wave.so_far)
+        ahead_.push(wave.heap.pop().cell);
     }
     std::swap(wave.level, ahead_);
   }

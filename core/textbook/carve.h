@@ -10,14 +10,18 @@ namespace mazevec {
 
 // Cuts a tree of passages through the rooms of a flat grid, which lie two cells apart.
 inline void carve(uint8_t* uncut, Index width, Index first, Word state, bool newest, Work& work) {
-  auto roll = [&](Index sides) { return Index(uint32_t(state = state * 48271 % 2147483647) % uint32_t(sides)); };
+  auto roll = [&](Index sides) {
+    return Index(uint32_t(state = state * 48271 % 2147483647) % uint32_t(sides));
+  };
   List<Index> active;
   uncut[first] = 0;
   for (active.push(first); !active.empty(); work.pass(2)) {
-    const Index any = roll(active.size()), pick = newest ? active.size() - 1 : any, room = active[pick];
+    const Index any = roll(active.size()), pick = newest ? active.size() - 1 : any,
+                room = active[pick];
     std::array<Index, 4> ways{};
     Index count = 0;
-    for (const Index offset : {-width, Index{1}, width, Index{-1}}) ways[count] = offset, count += uncut[room + 2 * offset];
+    for (const Index offset : {-width, Index{1}, width, Index{-1}})
+      ways[count] = offset, count += uncut[room + 2 * offset];
     if (!count) {
       active[pick] = active.pop();
       continue;

@@ -25,7 +25,8 @@ class JumpFourWays final : public Textbook {
       const Cell here = layout.cell_at(cell);
       for (const Index step : {-width, Index{1}, width, Index{-1}}) {
         Index point = std::abs(step) == 1 ? along_row(cell, step, query.work) : cell + step;
-        while (std::abs(step) > 1 && open[point] && point != goal_ && !along_row(point, 1, query.work) && !along_row(point, -1, query.work))
+        while (std::abs(step) > 1 && open[point] && point != goal_ &&
+               !along_row(point, 1, query.work) && !along_row(point, -1, query.work))
           point += step;
         if (!open[point]) continue;  // so too for index 0, which is padding
         const Cell there = layout.cell_at(point);
@@ -46,7 +47,9 @@ class JumpFourWays final : public Textbook {
     const uint8_t* open = terrain_.open.data();
     auto is_past_wall = [&](Index beside) { return open[beside] > open[beside - step]; };
     Index cell = from + step;
-    while (open[cell] && cell != goal && !(is_past_wall(cell - width) || is_past_wall(cell + width))) cell += step;
+    while (open[cell] && cell != goal &&
+           !(is_past_wall(cell - width) || is_past_wall(cell + width)))
+      cell += step;
     work.pass(std::abs(cell - from) / 4 + 1);
     return open[cell] ? cell : 0;
   }
@@ -60,7 +63,9 @@ class JumpEightWays final : public Textbook {
   // The pruning needs a diagonal to be longer than a straight move, so a unit one is made longer by
   // too little for any path to notice.
   JumpEightWays(const Shape& shape, const Rules& rules)
-      : Textbook(shape, rules), successors_(kSuccessors[int(rules.corners)]), lengths_(shape, {Diagonal::kEuclidean}) {
+      : Textbook(shape, rules),
+        successors_(kSuccessors[int(rules.corners)]),
+        lengths_(shape, {Diagonal::kEuclidean}) {
     if (rules.is_unit()) lengths_.diagonal = lengths_.straight + 1;
   }
 
@@ -77,11 +82,14 @@ class JumpEightWays final : public Textbook {
       query.work.expand(1);
       for (unsigned moves = moves_after(jump.entered_by, cell); moves; moves &= moves - 1) {
         const int move = lowest_bit(moves);
-        const Index point = jump_from(cell, move, query.work), far = (point - cell) / terrain_.moves[move].offset;
-        const double total = jump.so_far + double(far) * double(move < 4 ? lengths_.straight : lengths_.diagonal);
+        const Index point = jump_from(cell, move, query.work),
+                    far = (point - cell) / terrain_.moves[move].offset;
+        const double total =
+            jump.so_far + double(far) * double(move < 4 ? lengths_.straight : lengths_.diagonal);
         if (!point || !tree_.improves(point, total)) continue;
         tree_.link(point, cell, total);
-        const auto to_go = double(lengths_.between(layout.cell_at(point).point(), query.goal.point()));
+        const auto to_go =
+            double(lengths_.between(layout.cell_at(point).point(), query.goal.point()));
         frontier_.push({{total + to_go, to_go, uint32_t(point)}, total, move});
       }
     }
@@ -96,9 +104,12 @@ class JumpEightWays final : public Textbook {
 
   unsigned moves_after(int move, Index cell) const {
     // Multiplying gathers three bytes, each 0 or 1, into three bits.
-    auto three = [&](Index first) { return (load<uint32_t>(&terrain_.open[first]) & 0xFFFFFF) * 0x4081U >> 14 & 7; };
+    auto three = [&](Index first) {
+      return (load<uint32_t>(&terrain_.open[first]) & 0xFFFFFF) * 0x4081U >> 14 & 7;
+    };
     const Index width = terrain_.layout.width;
-    return successors_(move, three(cell - width - 1) | three(cell - 1) << 3 | three(cell + width - 1) << 6);
+    return successors_(
+        move, three(cell - width - 1) | three(cell - 1) << 3 | three(cell + width - 1) << 6);
   }
 
   // Returns the jump point that lies ahead, or 0. The first move is known to be allowed. A diagonal

@@ -28,7 +28,8 @@ class Tree {
   }
   void link(Index cell, Index parent, double cost) { link(cell, parent), costs_[cell] = cost; }
 
-  // Adds the cells from one to the root. A link may span a straight or diagonal run, and is then filled in.
+  // Adds the cells from one to the root. A link may span a straight or diagonal run, and is then
+  // filled in.
   void walk(const Layout& layout, Index cell, bool jumps, Way& way) {
     for (way.push(uint32_t(cell)); parents_[cell] != cell;) {
       const Index parent = parents_[cell];
@@ -52,7 +53,8 @@ struct Entry {
   // No number is negative, so the bits of each are in its order, and compare with no branch.
   bool operator<(const Entry& other) const {
     auto bits = [](double number) { return std::bit_cast<Word>(number); };
-    return bits(priority) < bits(other.priority) + (bits(to_go) < bits(other.to_go) + (cell < other.cell));
+    return bits(priority) <
+           bits(other.priority) + (bits(to_go) < bits(other.to_go) + (cell < other.cell));
   }
 };
 
@@ -84,11 +86,14 @@ class Frontier {
 
 class Textbook : public Kernel {
  public:
-  Textbook(const Shape& shape, const Rules& rules) : terrain_(shape, rules), tree_(terrain_.layout.size) {}
+  Textbook(const Shape& shape, const Rules& rules)
+      : terrain_(shape, rules), tree_(terrain_.layout.size) {}
 
   void prepare(const Layer& layer, Work& work) override { terrain_.lay(layer, work); }
   void trace(const Query&, const Path& path) override { way_.write(terrain_.layout, path); }
-  bool has_reached(const Query&, Cell cell) const override { return tree_.parent(terrain_.layout.index_of(cell)); }
+  bool has_reached(const Query&, Cell cell) const override {
+    return tree_.parent(terrain_.layout.index_of(cell));
+  }
 
  protected:
   // Walks the tree back from a cell.

@@ -19,6 +19,7 @@
 #pragma once
 
 #include "grid/layout.h"
+#include "grid/planes.h"
 #include "tuning.h"
 #include "wave/walk_back.h"
 
@@ -41,10 +42,14 @@ class Board final : public Kernel {
   }
 
   Found search(const Query& query) override {
-    return {is_king_ ? spread<true>(query) : spread<false>(query)};
+    if (is_king_) return {spread<true>(query)};
+    if ((is_beeline_ = try_beeline(query)))
+      return {manhattan(query.start.point(), query.goal.point())};
+    return {spread<false>(query)};
   }
 
-  void trace(const Query&, const Path& path) override {
+  void trace(const Query& query, const Path& path) override {
+    if (is_beeline_) return walk_beeline(query, path);
     if (!is_king_) {
       auto came = [&](Side, Index time, int row, int col) { return holds(time, row, col); };
       return walk_back(came, meeting_, meeting_.time[kFromStart], path);
@@ -61,7 +66,11 @@ class Board final : public Kernel {
     }
   }
 
-  bool has_reached(const Query&, Cell cell) const override {
+  bool has_reached(const Query& query, Cell cell) const override {
+    if (is_beeline_) {
+      const auto [top, bottom] = std::minmax(query.start.row, query.goal.row);
+      return top <= cell.row && cell.row <= bottom && flooded_[cell.row] >> cell.col & 1;
+    }
     return reached(slot(cell.row)) >> cell.col & 1;
   }
 
@@ -83,18 +92,63 @@ class Board final : public Kernel {
   }
   Index count_reached() const {
     Index count = 0;
-    for (int at = 0; at < kSide; ++at) count += count_bits(reached(at));
+    for (int k = 0; k < kParts; ++k) {
+      const auto four =
+          Words(boards_[0].part(k) | boards_[1].part(k) | boards_[2].part(k) | boards_[3].part(k));
+      unroll<4>([&](auto lane) { count += count_bits(four[int{lane}]); });
+    }
     return count;
+  }
+
+  // A *beeline* never moves away from its goal, and so is shortest. It is level 0 of `detour.h`:
+  // from the end on the left, each row takes what the last one reached, and floods that to the
+  // right.
+  bool try_beeline(const Query& query) {
+    const auto [left, right] = order_ends(query);
+    const Word box = low_bits(right.col + 1);
+    Word wave = Word{1} << left.col;
+    Index cells = 0;
+    for (int row = left.row, down = left.row < right.row ? 1 : -1; wave; row += down) {
+      const Word free = open_[slot(row)] & box;
+      flooded_[row] = Row(wave = free ^ left_by_flood(wave & free, free));
+      cells += count_bits(wave);
+      if (row == right.row) break;
+    }
+    if (wave >> right.col) query.work.expand(cells);
+    return wave >> right.col;
+  }
+
+  // Goes left as far as a row was reached, and then a row back.
+  void walk_beeline(const Query& query, const Path& path) const {
+    auto [left, at] = order_ends(query);
+    const int down = left.row < at.row ? 1 : -1, onward = at == query.start.point() ? 1 : -1;
+    Point* to = path.points() + (onward > 0 ? 0 : path.steps);
+    for (*to = at; at != left; *(to += onward) = at) {
+      const int aside = int(Word{flooded_[at.row]} << 1 >> at.col & 1);
+      at = {at.row - (down & (aside - 1)), at.col - aside};
+    }
+  }
+
+  static std::array<Point, 2> order_ends(const Query& query) {
+    const bool is_turned = query.goal.col < query.start.col;
+    return {(is_turned ? query.goal : query.start).point(),
+            (is_turned ? query.start : query.goal).point()};
   }
 
   // Makes board `Time`, and says whether it shares a cell with `sought`.
   template <bool King, int Time>
-  [[gnu::always_inline]] bool step(std::array<Rows, kParts>& wave, const Cells& sought, bool& grew) {
-    auto spread_from = [&](int k) { return King ? wave[k] | wave[k] << 1 | wave[k] >> 1 : wave[k]; };
+  [[gnu::always_inline]] bool step(std::array<Rows, kParts>& wave, const Cells& sought,
+                                   bool& grew) {
+    auto last = [&](int k) {
+      return kParts > 4 ? boards_[(Time + 3) % 4].part(k) : wave[k];
+    };  // if it fits registers
+    auto spread_from = [&](int k) {
+      return King ? last(k) | last(k) << 1 | last(k) >> 1 : last(k);
+    };
     const Rows after_last = from_next(spread_from(0), Rows{});
     Rows above = from_previous(Rows{}, spread_from(kParts - 1)), common{}, added{};
     unroll<kParts>([&](auto k) __attribute__((always_inline)) {
-      const Rows here = wave[k], had = boards_[Time].part(k);
+      const Rows here = last(k), had = boards_[Time].part(k);
       const Rows below = k + 1 < kParts ? spread_from((k + 1) % kParts) : after_last;
       const Rows allowed = open_.part(k) & ~boards_[Time ^ 2].part(k) & ~(King ? here : Rows{});
       const Rows near = ((here << 1 | here >> 1 | above | below) & allowed) | had;
@@ -122,6 +176,9 @@ class Board final : public Kernel {
     Index time = 0;
     bool grew = true, met = false;
     while (grew && !met) {
+      if (query.may_give_up && time == tuning::kBoardSteps &&
+          glance(query.layer, start) == Ground::kWinding)
+        return query.work.expand(count_reached()), kGaveUp;
       met = (++time, step<King, 1>(wave, sought, grew)) ||
             (++time, step<King, 2>(wave, sought, grew)) ||
             (++time, step<King, 3>(wave, sought, grew)) ||
@@ -132,9 +189,11 @@ class Board final : public Kernel {
     if (King) return meeting_.cell = start, time;
 
     const Cells &newest = boards_[time & 3], &last = boards_[(time - 1) & 3];
-    Word rows = 0;
-    for (int at = 0; at < kSide; ++at) rows |= Word{(newest[at] & last[at]) != 0} << at;
-    const int at = lowest_bit(rows);
+    int at = 0;
+    for (int k = 0; k < kParts; ++k) {
+      const uint32_t shared = to_bits(Bytes(newest.part(k) & last.part(k)));
+      at = select(shared != 0, k * kLanes + lowest_bit(shared | kTop) / int(sizeof(Row)), at);
+    }
     const Point cell{at % kLanes * kParts + at / kLanes, lowest_bit(newest[at] & last[at])};
     const Index sooner = (manhattan(start, cell) + time) % 2;  // 1 if the start's wave came first
     meeting_ = {cell, {time - sooner, time - 1 + sooner}};
@@ -144,7 +203,8 @@ class Board final : public Kernel {
   Cells open_{};
   std::array<Cells, 4> boards_{};
   Meeting meeting_{};
-  bool is_king_;
+  std::array<Row, kSide> flooded_{};
+  bool is_king_, is_beeline_ = false;
 };
 
 }  // namespace mazevec

@@ -12,6 +12,8 @@
 // out, so a cell keeps the count at which it came in. The higher digits number the turn, from 1.
 #pragma once
 
+#include <span>
+
 #include "kernel.h"
 #include "wave/tiling.h"
 
@@ -33,64 +35,81 @@ struct Counting {
 inline constexpr int kMostTurns = 2040;  // so that steps fit 15 bits
 inline constexpr int kHighDigits = 11;
 
-// Writes the steps of a tile. `digit(k)` gives its k-th digit, of which there are `digits`. A row
-// may run on past the grid's last column, so the tiles on the right must be written first.
+// Returns a byte for each cell of eight rows of a tile: every second one from `top`. Its bits are
+// the cell's in eight tiles, which `tile(k)` gives.
+template <class Tiles>
+[[gnu::always_inline]] inline std::array<Quarter, 8> read_bytes(int top, const Tiles& tile) {
+  std::array<Quarter, 8> lines;
+  unroll<8>([&](auto k) __attribute__((always_inline)) {
+    const Quarter even = tile(k, quarter_of(top, 0)), odd = tile(k, quarter_of(top, 1));
+    lines[k] = top < 16 ? (even & 0xFF) | odd << 8 : even >> 8 | (odd & 0xFF00);
+  });
+  trade_all<4, 8>(lines.data()), trade_all<2, 8>(lines.data()), trade_all<1, 8>(lines.data());
+  return lines;
+}
+
+// Writes the steps of a tile's first rows, `pitch` apart. `digit(k)` gives its k-th digit, of which
+// there are `digits`.
 template <Spread How, class Digit>
-void write_tile(const Field& field, Point corner, int digits, const Digit& digit) {
+void read_steps(const Digit& digit, int digits, int height, int white_source, int16_t* to,
+                Index pitch) {
   using Count = Counting<How>;
-  const int height = std::min(field.layer.shape.rows - corner.row, kTileSide);
-  const int width = std::min(field.layer.shape.cols - corner.col, kTileSide);
-  const Quarter most = Quarter{} + uint16_t(std::min(field.most_steps(), 0x7FFF));
-  const int white_source = How == Spread::kChequered && colour_of(field.source(0).point());
-
-  std::array<std::array<Quarter, 16>, 4> steps;
-  for (int quarter = 0; quarter < 4; ++quarter) {
-    // Mirroring 16 digits of 16 rows gives 16 rows of numbers.
-    std::array<Quarter, 16> lines;
-    unroll<8>([&](auto k) { lines[k] = k < digits ? digit(k)[quarter] : Quarter{}; });
-    for (int k = Count::kLow - 1; k > 0; --k) lines[k - 1] ^= lines[k];
-    auto mirror_eight = [](Quarter* eight) __attribute__((always_inline)) {
-      trade_all<4, 8>(eight), trade_all<2, 8>(eight), trade_all<1, 8>(eight);
+  constexpr int kPairs = How == Spread::kChequered;  // then a cell's colour is its lowest bit
+  auto bit = [&](int number, int quarter) __attribute__((always_inline)) {
+    const int k = number - kPairs;
+    if (k < 0) return quarter == 1 || quarter == 2 ? ~Quarter{} : Quarter{};
+    if (k >= Count::kLow) return k < digits ? digit(k)[quarter] : Quarter{};
+    Quarter binary{};
+    for (int higher = k; higher < Count::kLow; ++higher) binary ^= digit(higher)[quarter];
+    return binary;
+  };
+  // An unreached cell has the count 0, and so comes out below 0.
+  const Quarter bias =
+      Quarter{} + uint16_t((1 - Count::kCounts) * (1 + kPairs) + kPairs * (white_source - 2));
+  for (const int top : {0, 1, 16, 17}) {
+    if (top >= height) return;
+    const auto low = read_bytes(top, bit);
+    auto write = [&](const std::array<Quarter, 8>& high) __attribute__((always_inline)) {
+      unroll<8>([&](auto k) __attribute__((always_inline)) {
+        zip(Bytes(low[k]), Bytes(high[k]), to + (top + 2 * k) * pitch,
+            [&](Quarter count) { return at_least(count + bias, kNoWay); });
+      });
     };
-    mirror_eight(lines.data());
-    unroll<8>([&](auto k) { lines[8 + k] = 8 + k < digits ? digit(8 + k)[quarter] : Quarter{}; });
-    if (digits > 8) mirror_eight(lines.data() + 8);
-    trade_all<8, 16>(lines.data());
-
-    // An unreached cell has the number 0, and so comes out below 0.
-    constexpr int kShift = How == Spread::kChequered;
-    const int white = quarter == 1 || quarter == 2;
-    const auto bias = uint16_t((1 - Count::kCounts) * (1 + kShift) + kShift * (white_source + white - 2));
-    unroll<16>([&](auto line) {
-      const Quarter count = (lines[line] << kShift) + bias;
-      steps[quarter][line] = count | greater<uint16_t>(count, most);
-    });
+    if (digits + kPairs <= 8)
+      write({});
+    else
+      write(read_bytes(top, [&](int k, int quarter) { return bit(8 + k, quarter); }));
   }
+}
 
+// Copies rows of steps into a field. A row may run on into the next, which mends that.
+inline void write_rows(const int16_t* from, Index pitch, int top, int height, const Field& field) {
   const Index cols = field.layer.shape.cols;
   const int32_t* end = field.steps + field.layer.shape.cells();
-  int32_t* first = field.steps + field.layer.place_of(corner.row, corner.col);
-  for (int row = 0; row < height; ++row) {
-    std::array<int16_t, kTileSide> line;
-    zip(steps[quarter_of(row, 0)][row / 2], steps[quarter_of(row, 1)][row / 2], line.data());
-    int32_t* to = first + row * cols;
-    if (end - to >= kTileSide) {
-      unroll<4>([&](auto k) {
-        if (8 * k < width) store(to + 8 * k, widen(&line[8 * k]));
-      });
-    } else {
-      std::copy_n(line.begin(), width, to);
-    }
+  for (int32_t* to = field.steps + top * cols; height--; to += cols, from += pitch) {
+    Index col = 0;
+    for (const Index safe = std::min(cols, end - to - 7); col < safe; col += 8)
+      store(to + col, widen(from + col));
+    if (col < cols && cols >= 8) store(to + cols - 8, widen(from + cols - 8)), col = cols;
+    for (; col < cols; ++col) to[col] = from[col];
   }
 }
 
 // Calls `fill` with the way in which a field's wave spreads, as a constant.
 template <class Fill>
 bool fill_by_spread(const Field& field, bool king, const Fill& fill) {
-  if (king) return fill(std::integral_constant<Spread, Spread::kKing>{});
-  if (field.source_count > 1) return fill(std::integral_constant<Spread, Spread::kStraight>{});
-  if (!fill(std::integral_constant<Spread, Spread::kChequered>{})) return false;
-  field.steps[field.sources[0]] = 0;  // a black source is a pair of steps ahead of its count
+  const bool is_chequered = !king && field.source_count == 1;
+  const bool is_done = king           ? fill(std::integral_constant<Spread, Spread::kKing>{})
+                       : is_chequered ? fill(std::integral_constant<Spread, Spread::kChequered>{})
+                                      : fill(std::integral_constant<Spread, Spread::kStraight>{});
+  if (!is_done) return false;
+  if (is_chequered)
+    field.steps[field.sources[0]] = 0;  // a black source is a pair of steps ahead of its count
+  if (field.limit < kInfinity) {
+    const int32_t most = field.most_steps();
+    for (int32_t& steps : std::span(field.steps, field.layer.shape.cells()))
+      steps = steps > most ? kNoWay : steps;
+  }
   return true;
 }
 

@@ -22,15 +22,18 @@ class OneTileField final : public Kernel {
     const Tile open = read_tile(field.layer, {0, 0}), none{};
     std::array<Tile, Count::kLow + 7> digits;  // no way on a tile takes 128 turns
     for (int k = 0; k < Count::kLow; ++k) digits[k] = none;
+    Point source{};
     for (Index k = 0; k < field.source_count; ++k) {
-      const Point source = field.source(k).point();
+      source = field.source(k).point();
       digits[Count::kLow - 1][quarter_of(source.row, source.col)] |= only_cell(source);
     }
     Tile reached = digits[Count::kLow - 1];
     int used = Count::kLow;
-    for (int turn = 1, moving = 1; moving; ++turn) {
+    bool moving = true;
+    for (int turn = 1; moving; ++turn) {
       const Tile counted = reached;
       unroll<Count::kCounts>([&](auto count) __attribute__((always_inline)) {
+        if (!moving) return;
         const Tile before = reached;
         const Tile& from = How == Spread::kChequered ? reached : before;
         auto set = [&](int down, int right) -> const Tile& { return down || right ? none : from; };
@@ -39,16 +42,25 @@ class OneTileField final : public Kernel {
           reached[kQ] |= dilate<kQ, How == Spread::kKing>(set) & open[kQ];
           digits[Count::digit_after(count + 1)][kQ] ^= reached[kQ];
         });
-        if (count + 1 < Count::kCounts) return;
+        if ((count + 1) % 4) return;
         Quarter frontier{};
         unroll<4>([&](auto k) { frontier |= reached[k] ^ before[k]; });
-        moving = any(frontier);
+        if ((moving = any(frontier))) return;
+        // The flips that the rest of the turn would make come to the Gray code of this count.
+        constexpr int kCount = (count + 1) % Count::kCounts;
+        for (unsigned rest = kCount ^ kCount >> 1; rest; rest &= rest - 1)
+          unroll<4>([&](auto k) { digits[lowest_bit(rest)][k] ^= reached[k]; });
       });
       if (turn >> (used - Count::kLow)) digits[used++] = none;
       for (unsigned rest = turn; rest; rest &= rest - 1)
-        unroll<4>([&](auto k) { digits[Count::kLow + lowest_bit(rest)][k] |= reached[k] ^ counted[k]; });
+        unroll<4>(
+            [&](auto k) { digits[Count::kLow + lowest_bit(rest)][k] |= reached[k] ^ counted[k]; });
     }
-    write_tile<How>(field, {0, 0}, used, [&](int k) -> const Tile& { return digits[k]; });
+    alignas(64) std::array<int16_t, size_t{kTileSide} * kTileSide> steps;
+    const int rows = field.layer.shape.rows;
+    read_steps<How>([&](int k) -> const Tile& { return digits[k]; }, used, rows, colour_of(source),
+                    steps.data(), kTileSide);
+    write_rows(steps.data(), kTileSide, 0, rows, field);
     return true;
   }
 
@@ -59,7 +71,9 @@ class OneTileField final : public Kernel {
 class TileField final : public Kernel {
  public:
   TileField(const Shape& shape, const Rules& rules)
-      : tiling_(shape, rules.has_diagonals()), is_king_(rules.has_diagonals()) {}
+      : tiling_(shape, rules.has_diagonals()),
+        band_(kTileSide * kTileSide * (tiling_.across() | 1), Start::kUnset),
+        is_king_(rules.has_diagonals()) {}
 
   bool fill(const Field& field) override {
     return fill_by_spread(field, is_king_, [&](auto how) { return spread<how>(field); });
@@ -145,20 +159,27 @@ class TileField final : public Kernel {
       field.work.pass(kTurn * awake_.size());
     }
     const Shape& shape = field.layer.shape;
+    const int white_source = colour_of(field.source(0).point());
+    const Index pitch = band_.size() / kTileSide;
     for (int top = 0; top < shape.rows; top += kTileSide) {
-      for (int left = (shape.cols - 1) / kTileSide * kTileSide; left >= 0; left -= kTileSide) {
+      const int height = std::min(shape.rows - top, kTileSide);
+      for (int left = 0; left < shape.cols; left += kTileSide) {
         const Node* node = tiling_.node_at(top, left);
-        write_tile<How>(field, {top, left}, Count::kLow + high_used_, [&](int k) -> const Tile& {
-          return k < Count::kLow ? node->low[k] : high_[k - Count::kLow][tiling_.number_of(node)];
-        });
-        field.work.pass(kTileSide);
+        const Index number = tiling_.number_of(node);
+        auto digit = [&](int k) -> const Tile& {
+          return k < Count::kLow ? node->low[k] : high_[k - Count::kLow][number];
+        };
+        read_steps<How>(digit, Count::kLow + high_used_, height, white_source, &band_[left], pitch);
       }
+      write_rows(band_.data(), pitch, top, height, field);
+      field.work.pass(shape.cols);
     }
     return true;
   }
 
   Tiling<Waves> tiling_;
   Tiling<Waves>::Awake awake_;
+  Array<int16_t> band_;  // the steps of one row of tiles
   std::array<Array<Tile>, kHighDigits> high_;
   int high_used_ = 0;
   bool is_king_;

@@ -77,7 +77,8 @@ template <int Q, bool King, class Set>
     return King ? set(down, 0)[Q ^ 2] | beside(down, Q ^ 2) : set(down, 0)[Q ^ 2];
   };
   const Quarter rows = other_rows(0);
-  const Quarter shifted = Q & 2 ? rows >> 1 | other_rows(1) << 15 : rows << 1 | other_rows(-1) >> 15;
+  const Quarter shifted =
+      Q & 2 ? rows >> 1 | other_rows(1) << 15 : rows << 1 | other_rows(-1) >> 15;
   return beside(0, Q) | rows | shifted;
 }
 

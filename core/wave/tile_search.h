@@ -11,6 +11,7 @@
 // *round*, which ends on black. The waves take turns, and that with fewer tiles awake goes next.
 #pragma once
 
+#include "grid/planes.h"
 #include "tuning.h"
 #include "wave/tiling.h"
 #include "wave/walk_back.h"
@@ -39,12 +40,12 @@ class TileSearch final : public Kernel {
       const Index gain = count_gain(side);
       query.work.expand(gain);
       query.work.pass(awake_[side].size() * kTurn);
-      if (met) return {meeting_.time[0] + meeting_.time[1] - colour_of(ends[0]) - colour_of(ends[1])};
+      if (met)
+        return {meeting_.time[0] + meeting_.time[1] - colour_of(ends[0]) - colour_of(ends[1])};
       cells += gain, visits += awake_[side].size() * kTurn;
       tiling_.wake(query.layer, awake_[side]);
       if (awake_[side].empty()) return {kNoWay};
-      if (query.may_give_up && is_thin(query.layer, cells, visits, times[0] + times[1]))
-        return {kGaveUp};
+      if (query.may_give_up && is_thin(query, cells, visits, times[0] + times[1])) return {kGaveUp};
       const auto other = Side(1 - side);
       if (awake_[other].size() <= awake_[side].size() || times[other] == 0) side = other;
     }
@@ -54,7 +55,8 @@ class TileSearch final : public Kernel {
     const auto* origin = tiling_.node_at(0, 0);
     const Index across = tiling_.across();
     auto came = [=](Side side, Index time, int row, int col) {
-      return tile_has(origin[(row >> 5) * across + (col >> 5)].times[side][time >> 1 & 1], row, col);
+      return tile_has(origin[(row >> 5) * across + (col >> 5)].times[side][time >> 1 & 1], row,
+                      col);
     };
     walk_back(came, meeting_, meeting_.time[kFromStart] - colour_of(query.start.point()), path);
   }
@@ -78,7 +80,8 @@ class TileSearch final : public Kernel {
     return both;
   }
 
-  // Takes a wave to a time. At the end of a round it notes the frontier, and says if the waves touch.
+  // Takes a wave to a time. At the end of a round it notes the frontier, and says if the waves
+  // touch.
   template <int Time, Side Own>
   bool step() {
     const Index across = tiling_.across();
@@ -133,11 +136,13 @@ class TileSearch final : public Kernel {
       for (const Node* node : awake_[side]) {
         for (const int odd : {0, 1}) {
           const int quarter = quarter_in(kBlack, odd);
-          const Quarter both = node->times[side][0][quarter] & node->times[1 - side][ago / 2][quarter];
+          const Quarter both =
+              node->times[side][0][quarter] & node->times[1 - side][ago / 2][quarter];
           if (!any(both)) continue;
           const int lane = lowest_bit(to_bits(Bytes(both))) / 2;
           const Point corner = tiling_.corner_of(node);
-          meeting_ = {{corner.row + 2 * lowest_bit(both[lane]) + odd, corner.col + 2 * lane + odd}, times};
+          meeting_ = {{corner.row + 2 * lowest_bit(both[lane]) + odd, corner.col + 2 * lane + odd},
+                      times};
           meeting_.time[1 - side] -= ago;
           return;
         }
@@ -157,30 +162,14 @@ class TileSearch final : public Kernel {
   }
 
   // Says whether the waves reach so few cells that a queue would do better.
-  bool is_thin(const Layer& layer, Index cells, Index visits, Index time) const {
-    const Index allowance = tuning::kTileVisits + layer.shape.cells() / tuning::kCellsPerTileVisit;
+  static bool is_thin(const Query& query, Index cells, Index visits, Index time) {
+    const Index allowance =
+        tuning::kTileVisits + query.layer.shape.cells() / tuning::kCellsPerTileVisit;
     if (visits - cells > allowance) return true;
-    if (cells >= tuning::kCorridorWave * (time - kTurn) || time * tuning::kCorridorHaste < allowance)
-      return false;
-    // Are they in winding corridors, where they will stay thin?
-    Index open = 0, forks = 0;
-    for (const Node* node : tiling_.used()) {
-      const Tile& tile = node->open;
-      if (any(tile[0] & tile[1] & tile[2] & tile[3])) return false;
-      open += count_cells(tile), forks += count_forks(tile);
-    }
-    return forks * tuning::kCellsPerFork < open;
-  }
-
-  // Counts the cells with three open neighbours in their own tile.
-  static int count_forks(const Tile& open) {
-    Tile forks;
-    unroll<4>([&](auto k) {
-      const Quarter a = open[k ^ 1], b = k & 1 ? from_next(a, Quarter{}) : from_previous(Quarter{}, a);
-      const Quarter c = open[k ^ 2], d = k & 2 ? c >> 1 : c << 1;
-      forks[k] = open[k] & ((a & b & (c | d)) | (c & d & (a | b)));
-    });
-    return count_cells(forks);
+    const bool has_stayed_thin =
+        cells < tuning::kCorridorWave * (time - kTurn) && time * tuning::kCorridorHaste > allowance;
+    auto winds = [&](Cell end) { return glance(query.layer, end.point()) == Ground::kWinding; };
+    return has_stayed_thin && winds(query.start) && winds(query.goal);
   }
 
   Tiling<Waves> tiling_;

@@ -79,7 +79,8 @@ class Tiling {
     }
     const uint32_t turn = ++turn_;
     awake.clear();
-    Node **kept = awake.make_room(named - named_.begin() + 1), **unused = used_.make_room(9 + named - named_.begin());
+    Node **kept = awake.make_room(named - named_.begin() + 1),
+         **unused = used_.make_room(9 + named - named_.begin());
     for (Node** next = named_.begin(); next != named; ++next) {
       Node* node = *kept = *unused = *next;
       const uint32_t last = node->turn;

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mazevec.api.regions import regions
 from mazevec.errors import MazeError
 from mazevec.generators import corridors, terrain
 from mazevec.generators.dice import Dice
-from mazevec.loading import loading
 from mazevec.model.arguments import Cell, as_count
 from mazevec.model.masks import Mask, check_shape
 from mazevec.model.maze import Maze
@@ -86,12 +86,9 @@ def _find_kind(kind: str, density: float | None) -> tuple[Callable[..., Mask], f
 
 
 def _far_ends(walls: Mask) -> tuple[Cell, Cell]:
-    with loading:
-        from scipy import ndimage
-
     if walls.all():
         walls[0, 0] = False
-    labels, count = ndimage.label(~walls)
+    count = (labels := regions(walls)).max()
     sizes = np.zeros(count + 1, np.int64)
     for band in np.array_split(labels.reshape(-1), labels.size // (1 << 24) + 1):
         sizes += np.bincount(band, minlength=count + 1)  # it copies its input to 64 bits

@@ -119,8 +119,8 @@ def test_the_paths_of_several_kernels_line_up():
 @pytest.mark.parametrize("kind", ["empty", "random20"])
 def test_a_picture_shows_the_cells_that_were_counted(kind, shape):
     outcome = search(mv.generate(kind, shape), "auto", path=True, watch=True)
-    assert outcome.strategy == "auto"
-    assert 0 <= outcome.expanded - outcome.reached.sum() < 100  # the waves overlap a little
+    assert outcome.strategy == ("auto" if shape == (30, 64) else "detour")
+    assert 0 < outcome.reached.sum() <= outcome.expanded  # which has the other end's trial too
     assert outcome.reached[tuple(outcome.path.T)].all()
 
 
