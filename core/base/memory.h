@@ -95,7 +95,9 @@ class List {
  private:
   [[gnu::noinline]] void grow(Index least) {
     Array<T> larger(std::max<Index>(least + least / 2, 16), Start::kUnset);
-    if (size_) std::memcpy(static_cast<void*>(larger.data()), begin(), size_ * sizeof(T));
+    if (size_)
+      std::memcpy(static_cast<void*>(larger.data()), static_cast<void*>(begin()),
+                  size_ * sizeof(T));
     items_ = std::move(larger);
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
 
 #include "base/words.h"
 
@@ -9,7 +10,7 @@ namespace mazevec {
 
 inline constexpr Index kUnlimited = Index{1} << 62;
 
-struct OverBudget {};
+struct OverBudget : std::exception {};
 
 // The program that includes the core defines this. It is called every millisecond or so of work,
 // and throws to stop that work.

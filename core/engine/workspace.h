@@ -93,6 +93,8 @@ class Shelf {
 // ends.
 class Spares {
  public:
+  Spares() noexcept = default;
+
   std::unique_ptr<Workspace> take(const Shape& shape, const Rules& rules) {
     std::unique_ptr<Workspace> space = shelf_->take();
     if (!space || !(space->shape == shape && space->rules == rules)) {
@@ -111,7 +113,8 @@ class Spares {
 
  private:
   static constexpr Index kMostBytes = 32 << 20;
-  Shelf<4>* shelf_ = new Shelf<4>;
+  alignas(Shelf<4>) std::array<std::byte, sizeof(Shelf<4>)> room_{};
+  Shelf<4>* shelf_ = ::new (room_.data()) Shelf<4>;
 };
 
 inline Spares spares;

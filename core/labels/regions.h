@@ -89,7 +89,7 @@ class Regions final : public Kernel {
     for (int32_t own = firsts_[line], other = firsts_[earlier];
          own < firsts_[line + 1] && other < firsts_[earlier + 1];) {
       const int32_t begin = runs_[other].begin + apart, end = runs_[other].end + apart;
-      if ((runs_[own].begin < end + reach_) & (begin < runs_[own].end + reach_)) {
+      if (std::max(runs_[own].begin, begin) < std::min(runs_[own].end, end) + reach_) {
         const int32_t a = find_root(own), b = find_root(other);
         runs_[std::max(a, b)].region = std::min(a, b);
       }

@@ -27,7 +27,7 @@ class WithoutGil {
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() {
-    if (state_) take_back();
+    if (state_) current = nullptr, take_back();
   }
 
   // Now and then, runs signal handlers and `heed`. What they raise ends the work.
@@ -37,6 +37,7 @@ class WithoutGil {
     const auto now = Clock::now();
     if (own.due_ == Clock::time_point()) own.due_ = now + kInterval;
     if (now < own.due_) return;
+    current = nullptr;
     own.take_back();
     if (PyErr_CheckSignals() < 0) throw nanobind::python_error();
     if (heed) nanobind::handle{heed}();
@@ -58,7 +59,6 @@ class WithoutGil {
         while (!returned) std::this_thread::sleep_for(std::chrono::hours(1));
       }
     } guard;
-    current = nullptr;
     PyEval_RestoreThread(std::exchange(state_, nullptr));
     guard.returned = true;
   }

@@ -87,7 +87,7 @@ inline Index find_place(const Layer& layer, const Index* numbers) {
   return layer.is_open(place) ? place : kOnWall;
 }
 
-struct BadEnd {};
+struct BadEnd : std::exception {};
 
 class Items {
  public:

@@ -18,7 +18,8 @@ class Record {
  public:
   using Values = std::array<nb::handle, Count>;
 
-  constexpr Record(const char* module, const char* name, std::array<const char*, Count> fields)
+  constexpr Record(const char* module, const char* name,
+                   std::array<const char*, Count> fields) noexcept
       : module_(module), name_(name), fields_(fields) {}
 
   bool is_kind_of(nb::handle object) { return PyObject_TypeCheck(object.ptr(), type()); }

@@ -179,10 +179,9 @@ class Board final : public Kernel {
       if (query.may_give_up && time == tuning::kBoardSteps &&
           glance(query.layer, start) == Ground::kWinding)
         return query.work.expand(count_reached()), kGaveUp;
-      met = (++time, step<King, 1>(wave, sought, grew)) ||
-            (++time, step<King, 2>(wave, sought, grew)) ||
-            (++time, step<King, 3>(wave, sought, grew)) ||
-            (++time, step<King, 0>(wave, sought, grew));
+      unroll<4>([&](auto k) __attribute__((always_inline)) {
+        if (!met) ++time, met = step<King, (k + 1) % 4>(wave, sought, grew);
+      });
     }
     query.work.expand(count_reached());
     if (!met) return kNoWay;

@@ -29,8 +29,8 @@ class OneTileField final : public Kernel {
     }
     Tile reached = digits[Count::kLow - 1];
     int used = Count::kLow;
-    bool moving = true;
-    for (int turn = 1; moving; ++turn) {
+    for (int turn = 1;; ++turn) {
+      bool moving = true;
       const Tile counted = reached;
       unroll<Count::kCounts>([&](auto count) __attribute__((always_inline)) {
         if (!moving) return;
@@ -55,6 +55,7 @@ class OneTileField final : public Kernel {
       for (unsigned rest = turn; rest; rest &= rest - 1)
         unroll<4>(
             [&](auto k) { digits[Count::kLow + lowest_bit(rest)][k] |= reached[k] ^ counted[k]; });
+      if (!moving) break;
     }
     alignas(64) std::array<int16_t, size_t{kTileSide} * kTileSide> steps;
     const int rows = field.layer.shape.rows;

@@ -1,0 +1,106 @@
+// Taking in arguments that need no converting and have no fault. Python sees to all the others.
+#pragma once
+
+#include "python/gil.h"
+#include "python/jobs.h"
+
+namespace mazevec {
+
+inline PyObject* slots_name = nullptr;
+
+inline nb::object make_pair(Index one, Index other) {
+  nb::object pair = check(PyTuple_New(2));
+  PyTuple_SET_ITEM(pair.ptr(), 0, to_python(one).release().ptr());
+  PyTuple_SET_ITEM(pair.ptr(), 1, to_python(other).release().ptr());
+  return pair;
+}
+
+inline nb::object pack_walls(nb::handle walls) {
+  if (!is_plain<bool>(walls)) return nb::none();
+  const Index count = size_of(walls);
+  nb::object bits = make_array<Word>({count / 64 + 2});
+  const auto* cells = items_of<const uint8_t>(walls);
+  auto* words = items_of<Word>(bits);
+  {
+    const WithoutGil released(count / 32);
+    constexpr Index kAtOnce = 1 << 26;
+    for (Index done = 0; done <= count; done += kAtOnce, heed_interrupts())
+      pack(cells + done, std::min(count - done, kAtOnce), words + done / 64);
+  }
+  PyArray_CLEARFLAGS(as_array(bits), NPY_ARRAY_WRITEABLE);
+  return bits;
+}
+
+// Returns the lone grid that some walls are or make, or None if they need more than packing.
+inline nb::object take_grid(nb::handle walls) {
+  constexpr Index kMostCells = 1 << 30;
+  if (!PyArray_CheckExact(walls.ptr())) {
+    const auto is_lone = [&] { return grid_record.read(walls)[2].is_none(); };
+    return grid_record.is_kind_of(walls) && is_lone() ? nb::borrow(walls) : nb::none();
+  }
+  if (!is_plain<bool>(walls) || PyArray_NDIM(as_array(walls)) != 2) return nb::none();
+  const Index rows = PyArray_DIM(as_array(walls), 0), cols = PyArray_DIM(as_array(walls), 1);
+  if (rows * cols < 1 || rows * cols > kMostCells) return nb::none();
+  static constinit nb::handle straight, classic;
+  static constinit nb::handle shape, cells;  // of the last grid, which the next is likely to share
+  if (!classic) {
+    straight = import_from("mazevec.model.grid", "STRAIGHT").release();
+    classic = import_from("mazevec.model.grid", "CLASSIC").release();
+  }
+  nb::object bits = pack_walls(walls);
+  if (!shape || to_index(item(shape, 0)) != rows || to_index(item(shape, 1)) != cols) {
+    std::exchange(cells, to_python(rows * cols).release()).dec_ref();
+    std::exchange(shape, make_pair(rows, cols).release()).dec_ref();
+  }
+  const nb::object own_shape = nb::borrow(shape), own_cells = nb::borrow(cells);
+  return grid_record.make(
+      {bits, own_shape, Py_None, own_cells, straight, classic, Py_None, Py_None, Py_None});
+}
+
+inline bool place(nb::handle maze, nb::handle walls, nb::handle start, nb::handle goal,
+                  nb::handle name) {
+  if (!PyTuple_CheckExact(start.ptr()) || !PyTuple_CheckExact(goal.ptr())) return false;
+  const nb::object grid = take_grid(walls);
+  if (grid.is_none()) return false;
+  const Layer layer = read_grid(grid).layer;
+  std::array<Index, 3> one{}, other{};
+  if (!read_plain_cell(start, layer.shape.ndim, one.data()) ||
+      !read_plain_cell(goal, layer.shape.ndim, other.data()))
+    return false;
+  const Index first = find_place(layer, one.data()), last = find_place(layer, other.data());
+  if (first < 0 || last < 0) return false;
+  maze_record.write(maze, {grid, make_pair(first, last), start, goal, name, Py_None});
+  return true;
+}
+
+inline bool pair_up(nb::handle items, nb::handle walls, nb::handle ends) {
+  const bool is_map = !PyArray_CheckExact(walls.ptr()) && map_record.is_kind_of(walls);
+  const nb::handle given = is_map ? map_record.read(walls)[0] : walls;
+  const int ndim = is_map && grid_record.is_kind_of(given)
+                       ? int(PyTuple_GET_SIZE(grid_record.read(given)[1].ptr()))
+                       : 2;
+  for (const nb::handle end : nb::borrow<nb::tuple>(ends)) {
+    std::array<Index, 3> numbers{};
+    const bool is_row =
+        is_plain<Index>(end) && PyArray_NDIM(as_array(end)) == 1 && size_of(end) == ndim;
+    if (!is_row && !read_plain_cell(end, ndim, numbers.data())) return false;
+  }
+  const nb::object grid = take_grid(given);
+  if (!grid.is_none())
+    items_record.write(items, {grid, to_python(0), to_python(1), ends, Py_False});
+  return !grid.is_none();
+}
+
+inline nb::object build(nb::handle kind, const nb::tuple& values) {
+  auto* type = reinterpret_cast<PyTypeObject*>(kind.ptr());
+  const nb::object slots = check(PyObject_GetAttr(kind.ptr(), slots_name));
+  if (PyTuple_GET_SIZE(slots.ptr()) != Index(values.size()))
+    throw nb::type_error("give a value for each slot");
+  nb::object made = check(type->tp_alloc(type, 0));
+  for (Index k = 0; k < Index(values.size()); ++k)
+    if (PyObject_GenericSetAttr(made.ptr(), item(slots, k).ptr(), item(values, k).ptr()) < 0)
+      throw nb::python_error();
+  return made;
+}
+
+}  // namespace mazevec

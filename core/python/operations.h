@@ -1,0 +1,232 @@
+// The operations of an engine, as `mazevec/backends/protocol.py` describes them.
+#pragma once
+
+#include "python/gil.h"
+#include "python/jobs.h"
+#include "textbook/carve.h"
+
+namespace mazevec {
+
+// The names that answers carry, made once.
+inline std::array<PyObject*, kKernels.size()> strategy_names;
+inline std::array<PyObject*, kUnits.size()> unit_names;
+
+// Calls `job(engine, number, ends)` for each item, which may search its grid so many `times`.
+template <class Job>
+void for_each(const Items& items, const Job& job, Index times = 1) {
+  const WithoutGil released(items.count * items.cells() *
+                            std::min(times, WithoutGil::kWorthwhileCells));
+  if (items.count > 1) items.check_ends();
+  Engine engine(items.grid);
+  for (Index number = 0; number < items.count; ++number) {
+    const Layer& layer = engine.turn_to(items.first + number);
+    std::array<Index, 2> ends{};
+    for (int role = 0; role < items.roles(); ++role) ends[role] = items.place(layer, role, number);
+    job(engine, number, ends);
+  }
+  engine.finish();
+}
+
+// Calls `job(engine, number, outcome)` after the search of each item.
+template <class Job>
+void search_each(const Items& items, std::string_view strategy, const Job& job,
+                 Index budget = kUnlimited) {
+  const Chain chain = choose_searches(strategy, items.grid.layer.shape, items.grid.rules);
+  for_each(items, [&](Engine& engine, Index number, std::array<Index, 2> ends) {
+    job(engine, number, engine.search(chain, ends[0], ends[1], budget));
+  });
+}
+
+struct Solved {
+  Outcome found;
+  nb::object path, reached;
+};
+
+inline Solved search_one(nb::handle given, Index start, Index goal, std::string_view strategy,
+                         bool trace, Index budget, bool watch) {
+  const Grid grid = read_grid(given);
+  const Shape& shape = grid.layer.shape;
+  const Chain chain = choose_searches(strategy, shape, grid.rules);
+  Engine engine(grid);
+  engine.turn_to(0);
+  nb::object path = nb::none(), reached = nb::none();
+  const Outcome found = [&] {
+    const WithoutGil released(shape.cells());
+    return engine.search(chain, start, goal, budget);
+  }();
+  if (trace && found.steps >= 0) {
+    path = make_array<int32_t>({found.steps + 1, shape.ndim});
+    auto* cells = items_of<int32_t>(path);
+    const WithoutGil released(found.steps);
+    engine.trace(cells, found.steps);
+  }
+  if (watch && engine.marks_cells()) {
+    reached = shape.ndim == 2 ? make_array<bool>({shape.rows, shape.cols})
+                              : make_array<bool>({shape.floors, shape.rows, shape.cols});
+    auto* mask = items_of<bool>(reached);
+    const WithoutGil released(shape.cells());
+    engine.mark_reached(mask);
+  }
+  engine.finish();
+  return {found, std::move(path), std::move(reached)};
+}
+
+inline nb::object solve_maze(nb::handle maze, nb::handle trace) {
+  const auto fields = maze_record.read(maze);
+  const nb::object grid = nb::borrow(fields[0]);
+  const Index start = to_index(item(fields[1], 0)), goal = to_index(item(fields[1], 1));
+  const auto [found, path, reached] =
+      search_one(grid, start, goal, "auto", bool(nb::bool_(trace)), kUnlimited, false);
+  return solution_record.make({to_python(found.steps), path, strategy_names[size_t(found.kernel)],
+                               to_python(found.expanded), Py_None, Py_None, Py_None,
+                               nb::float_(found.cost)});
+}
+
+inline nb::tuple solve(nb::handle grid, Index start, Index goal, const nb::str& strategy,
+                       bool trace, Index budget, bool watch) {
+  const auto [found, path, reached] =
+      search_one(grid, start, goal, strategy.c_str(), trace, budget, watch);
+  const nb::handle ran =
+      found.searched ? nb::handle(strategy_names[size_t(found.kernel)]) : nb::handle(strategy);
+  return nb::make_tuple(found.steps, found.cost, path, ran, found.expanded,
+                        nb::handle(unit_names[size_t(found.unit)]), reached);
+}
+
+inline void count(nb::handle given, nb::handle out, std::string_view strategy, Index budget) {
+  const Items items(given);
+  auto* steps = is_plain<Index>(out) ? expect<Index>(out, items.count) : nullptr;
+  auto* costs = steps ? nullptr : expect<double>(out, items.count);
+  search_each(
+      items, strategy,
+      [&](Engine&, Index number, const Outcome& found) {
+        steps ? void(steps[number] = found.steps) : void(costs[number] = found.cost);
+      },
+      budget);
+}
+
+// Finds the paths, and tells `note(number, outcome)` of each.
+template <class Note>
+nb::object trace_each(const Items& items, const Note& note) {
+  const nb::object steps = make_array<Index>({items.count}),
+                   costs = make_array<double>({items.count});
+  const nb::object offsets = make_array<Index>({items.count + 1});
+  auto *own_steps = items_of<Index>(steps), *ends = items_of<Index>(offsets);
+  auto* own_costs = items_of<double>(costs);
+  PathCells cells(items.grid.layer.shape.ndim);
+  ends[0] = 0;
+  search_each(items, "auto", [&](Engine& engine, Index number, const Outcome& found) {
+    if (found.steps >= 0)
+      engine.trace(cells.add(found.steps + 1, number, items.count), found.steps);
+    own_steps[number] = found.steps, own_costs[number] = found.cost,
+    ends[number + 1] = cells.size();
+    note(number, found);
+  });
+  return paths_record.make({steps, costs, cells.to_array(), offsets});
+}
+
+inline nb::object trace(nb::handle given, nb::handle) {
+  return trace_each(Items(given), [](Index, const Outcome&) {});
+}
+
+inline nb::tuple trace_as_solve(nb::handle given) {
+  const Items items(given);
+  const Array<Outcome> outcomes(items.count, Start::kUnset);
+  const nb::object paths =
+      trace_each(items, [&](Index number, const Outcome& found) { outcomes[number] = found; });
+  nb::list strategies, expanded;
+  for (const Outcome& found : outcomes)
+    strategies.append(nb::handle(strategy_names[size_t(found.kernel)])),
+        expanded.append(found.expanded);
+  return nb::make_tuple(paths, strategies, expanded);
+}
+
+inline void mark_paths(nb::handle given, nb::handle out) {
+  const Items items(given);
+  auto* masks = expect<bool>(out, items.count * items.cells());
+  search_each(items, "auto", [&](Engine& engine, Index number, const Outcome& found) {
+    engine.mark_path(masks + number * items.cells(), found.steps);
+  });
+}
+
+// Returns the name of the kernel that filled the last field.
+inline const char* fill(nb::handle given, nb::handle out, nb::handle marks, double limit,
+                        bool backward) {
+  const Items items(given);
+  const Index cells = items.cells(), size = items.count * cells;
+  const bool unit = items.grid.rules.is_unit();
+  auto* steps = unit ? expect<int32_t>(out, size) : nullptr;
+  auto* costs = unit ? nullptr : expect<double>(out, size);
+  const auto* marked =
+      marks.is_none() ? nullptr : reinterpret_cast<const uint8_t*>(expect<const bool>(marks, size));
+  List<Index> sources;
+  Name last{};
+  for_each(items, [&](Engine& engine, Index number, std::array<Index, 2> ends) {
+    if (marked) engine.list_open(marked + number * cells, sources);
+    void* field = unit ? static_cast<void*>(steps + number * cells) : costs + number * cells;
+    last = engine.fill(marked ? sources.begin() : ends.data(),
+                       marked ? sources.size() : Index{ends[0] != kOnWall}, limit, backward, field);
+  });
+  return entry_of(last).name;
+}
+
+inline void mark_downhill(nb::handle given, nb::handle out) {
+  const Items items(given);
+  if (!dilates(items.grid.layer.shape, items.grid.rules))
+    throw nb::value_error("its moves must be plain dilations");
+  const Index each = items.cells() * (items.grid.rules.has_diagonals() ? 8 : 4);
+  auto* masks = reinterpret_cast<uint8_t*>(expect<bool>(out, items.count * each));
+  for_each(items, [&](Engine& engine, Index number, std::array<Index, 2> ends) {
+    engine.mark_downhill(ends[0], masks + number * each);
+  });
+}
+
+template <class Distance>
+void measure_as(const Items& items, nb::handle sources, nb::handle targets, nb::handle out) {
+  const Index rows = size_of(sources) / items.count, cols = size_of(targets) / items.count;
+  const auto *from = expect<const Index>(sources, items.count * rows),
+             *to = expect<const Index>(targets, items.count * cols);
+  auto* distances = expect<Distance>(out, items.count * rows * cols);
+  for_each(
+      items,
+      [&](Engine& engine, Index number, std::array<Index, 2>) {
+        engine.measure(from + number * rows, rows, to + number * cols, cols,
+                       distances + number * rows * cols);
+      },
+      rows);
+}
+
+inline void measure(nb::handle given, nb::handle out, nb::handle sources, nb::handle targets) {
+  const Items items(given);
+  if (!items.count) return;
+  items.grid.rules.is_unit() ? measure_as<int32_t>(items, sources, targets, out)
+                             : measure_as<double>(items, sources, targets, out);
+}
+
+inline void number_regions(nb::handle given, nb::handle out) {
+  const Items items(given);
+  auto* numbers = expect<int32_t>(out, items.count * items.cells());
+  for_each(items, [&](Engine& engine, Index number, std::array<Index, 2>) {
+    engine.number_regions(numbers + number * items.cells());
+  });
+}
+
+inline void find_diameters(nb::handle given, nb::handle out) {
+  const Items items(given);
+  if (!items.grid.rules.is_unit()) throw nb::value_error("every move must cost 1");
+  auto* diameters = expect<Index>(out, items.count);
+  for_each(
+      items,
+      [&](Engine& engine, Index number, std::array<Index, 2>) {
+        diameters[number] = engine.find_diameter();
+      },
+      items.cells());
+}
+
+inline void carve_passages(nb::handle uncut, Index width, Index first, Word state, bool newest) {
+  auto* cells = expect<uint8_t>(uncut, size_of(uncut));
+  const WithoutGil released(size_of(uncut));
+  Work work;
+  carve(cells, width, first, state, newest, work);
+}
+
+}  // namespace mazevec
