@@ -21,7 +21,7 @@ Call = Callable[[], Any]
 
 ROUNDS = 3  # at least
 SECONDS = 0.4  # a race of quick calls goes on for this long
-OTHERS = {*RIVALS, "Numba BFS", "csgraph", "baseline", "processes"}  # calls that are not ours
+OTHERS = {*RIVALS, "Numba BFS", "scikit-image", "baseline", "processes"}  # calls that are not ours
 
 
 def pytest_benchmark_update_machine_info(machine_info: dict[str, Any]) -> None:

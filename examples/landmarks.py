@@ -24,8 +24,8 @@ def place_landmarks(ground: mv.Map, count: int) -> Prepared:
 
     The landmarks lie in the largest region, each as far as can be from those before it.
     """
-    if ground.costs is not None or len(ground.shape) != 2:
-        raise ValueError("this heuristic is for two dimensions, with no costs")
+    if ground.costs is not None or ground.spacing != (1, 1):
+        raise ValueError("this heuristic is for two dimensions, with no costs or spacing")
     regions = mv.regions(ground)
     inside = regions == np.bincount(regions[~ground.walls]).argmax()
     table = np.zeros((*ground.shape, count))

@@ -18,8 +18,12 @@ Neighbours = dict[Cell, list[tuple[Cell, float]]]
 
 def list_neighbours(ground: mv.Map) -> Neighbours:
     """Return, for each open cell, where a move leads and how long it is. This runs once a map."""
-    if ground.movement != mv.Movement("euclidean") or ground.costs is not None:
-        raise ValueError("this search is for --movement octile, with no costs")
+    if (
+        ground.movement != mv.Movement("euclidean")
+        or ground.costs is not None
+        or {*ground.spacing} != {1}
+    ):
+        raise ValueError("this search is for --movement octile, with no costs or spacing")
     free = {(row, col) for row, col in np.argwhere(~ground.walls).tolist()}
     return {
         (row, col): [

@@ -15,6 +15,7 @@ from mazevec.version import __version__
 
 if _typing.TYPE_CHECKING:
     from mazevec.api.fields import cost_field, distance_field
+    from mazevec.api.flows import flow_field
     from mazevec.api.matrices import distance_matrix
     from mazevec.api.paths import best_moves, check_masks, find_paths, path_mask
     from mazevec.api.regions import diameter, regions
@@ -33,6 +34,7 @@ else:
         "check_path": "mazevec.api.verdict",
         "distance_field": "mazevec.api.fields",
         "cost_field": "mazevec.api.fields",
+        "flow_field": "mazevec.api.flows",
         "least_cost": "mazevec.api.steps",
         "count_steps": "mazevec.api.steps",
         "find_paths": "mazevec.api.paths",
@@ -78,6 +80,7 @@ __all__ = [
     "distance_field",
     "distance_matrix",
     "find_paths",
+    "flow_field",
     "generate",
     "least_cost",
     "parse",

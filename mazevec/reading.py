@@ -13,7 +13,6 @@ from mazevec.formats.choice import read_series
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
 from mazevec.formats.stream import locate
-from mazevec.model.grid import pack
 from mazevec.model.map import Map, map_on
 from mazevec.model.maze import Maze
 
@@ -35,6 +34,7 @@ def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> I
         as_costs: Whether a number is what its cell costs.
         ndim: 3 if an array's three axes, or the blocks of a text, are one volume.
         movement, corners, pay: A `Movement` or its name, and changes to it.
+        spacing: A cell's size, as for `Map`; or "file" for the size that the file states.
         key: The name of the grid in an `.npz` file or in JSON objects.
         cell_size: The pixels to a cell's side in a picture.
         margin: "open" or "closed": whether a path may go round a picture's outer wall.
@@ -58,12 +58,12 @@ def read_map(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> M
     first, *others = grids = [grid for series in found for grid in series.maps()]
     if not others:
         return map_on(first)
-    if any(grid.shape != first.shape for grid in others):
+    if any((grid.shape, grid.spacing) != (first.shape, first.spacing) for grid in others):
         raise locate(MazeError("its grids differ in shape; use read_all"), source.name)
     walls = np.concatenate([grid.unpack().reshape(-1, *first.shape) for grid in grids])
     costs = [grid.costs.values.reshape(-1, *first.shape) for grid in grids if grid.costs]
     stacked = np.concatenate(costs) if costs else None
-    return map_on(pack(walls, stacked, ndim=len(first.shape), movement=first.movement))
+    return map_on(first.repack(walls, stacked))
 
 
 def parse(text: str | bytes, **options: Unpack[ReadKeywords]) -> Maze:

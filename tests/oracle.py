@@ -54,7 +54,13 @@ def price(ground, cell, near):
     paid = [1] if ground.costs is None else [ground.costs[near]]
     if ground.costs is not None and rule.pay == "mean":
         paid.append(ground.costs[cell])
-    return (math.sqrt(axes) if rule.diagonal == "euclidean" else 1) * sum(paid) / len(paid)
+    return length(ground, np.subtract(near, cell)) * sum(paid) / len(paid)
+
+
+def length(ground, delta):
+    return (
+        1 if ground.movement.diagonal == "unit" else math.hypot(*np.multiply(delta, ground.spacing))
+    )
 
 
 def costs(ground, sources):
@@ -73,7 +79,7 @@ def costs(ground, sources):
             shut = sum(~free[at(corner)] for corner in itertools.product(*({0, d} for d in back)))
             fits = shut <= {"avoid": 0, "touch": 1, "cut": 8}[rule.corners]
             each = (paid[here] + paid[at(back)]) / 2 if rule.pay == "mean" else paid[here]
-            each = each * (math.sqrt(axes) if rule.diagonal == "euclidean" else 1)
+            each = each * length(ground, back)
             edges.append((at(back), np.where(fits & free[here] & free[at(back)], each, np.inf)))
     best, before = np.full(free.shape, np.inf), None
     for cell in sources:
@@ -124,6 +130,13 @@ def random_map(rng, rules, shape, layers=()):
     kinds = rng.integers(1, 10, size), rng.uniform(0.5, 5, size), 10 ** rng.uniform(-4, 6, size)
     walls.flat[0] = False
     return Map(walls, kinds[rng.integers(3)] if weighted else None, movement=movement, ndim=ndim)
+
+
+def split(stack):
+    """Return the `Map` of each grid of a stack."""
+    paid = [None] * len(stack.walls) if stack.costs is None else stack.costs
+    rules = {"movement": stack.movement, "ndim": len(stack.spacing), "spacing": stack.spacing}
+    return [Map(*arrays, **rules) for arrays in zip(stack.walls, paid, strict=True)]
 
 
 def random_cells(rng, shape, count):

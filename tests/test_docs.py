@@ -19,6 +19,8 @@ def pages_with(text):
 
 @pages_with(">>> ")
 def test_python_examples(page, monkeypatch):
+    for library in re.findall(r">>> import (\w+)", page.read_text("utf-8")):
+        pytest.importorskip(library)
     monkeypatch.chdir(ROOT)
     result = doctest.testfile(str(page), False, optionflags=doctest.ELLIPSIS, encoding="utf-8")
     assert (result.failed, result.attempted > 0) == (0, True)

@@ -7,6 +7,8 @@
 // changes nothing. That also keeps it exact where a cheap move vanishes in the rounding of a sum.
 #pragma once
 
+#include <span>
+
 #include "dijkstra/buckets.h"
 #include "grid/terrain.h"
 
@@ -40,14 +42,23 @@ class Dijkstra final : public Kernel {
       });
     }
     if (best == kInfinity) return {kNoWay};
-    way_.clear();
-    way_.push(meeting);
-    for (const Wave& wave : waves_) {
-      for (uint32_t cell = meeting; wave.best[cell] > 0; way_.push(cell))
-        cell -= uint32_t(terrain_.moves[wave.entered_by[cell]].offset);
-      if (!wave.backward) way_.turn_round();
-    }
-    return {way_.steps(), best / terrain_.moves.scale};
+    return arrive(meeting, best, waves_);
+  }
+
+  // Searches from the start alone, for the cheapest cell whose byte is not 0.
+  Found search_nearest(const Query& query, const uint8_t* marks) {
+    const Layout& layout = terrain_.layout;
+    Wave& wave = waves_[0];
+    begin(wave, false, query.work);
+    add_source(wave, layout.index_of(query.start));
+    double best = kInfinity;
+    uint32_t nearest = 0;
+    while (turn(wave) && behind(wave) < best)
+      advance(wave, query.work, [&](uint32_t cell, double cost) {
+        if (cost < best && marks[layout.shape.place_of(layout.cell_at(cell))])
+          best = cost, nearest = cell;
+      });
+    return best == kInfinity ? Found{kNoWay} : arrive(nearest, best, {&wave, 1});
   }
 
   void trace(const Query&, const Path& path) override { way_.write(terrain_.layout, path); }
@@ -77,6 +88,21 @@ class Dijkstra final : public Kernel {
     return true;
   }
 
+  // After `fill`, writes the move that leads back from each cell, or -1.
+  void write_moves(const Field& field, int8_t* moves) const {
+    const Layout& layout = terrain_.layout;
+    std::array<int8_t, 32> back{};
+    for (int k = 0; k < terrain_.moves.size(); ++k) back[k] = int8_t(terrain_.moves.opposite(k));
+    for (Index place = 0, cols = layout.shape.cols; place < layout.shape.cells(); place += cols) {
+      const uint8_t* line = &waves_[0].entered_by[layout.index_of(layout.shape.cell_at(place))];
+      const double* costs = field.costs + place;
+      for (Index col = 0; col < cols; ++col)
+        moves[place + col] =
+            costs[col] > 0 && costs[col] < kInfinity ? back[line[col]] : int8_t{kNoWay};
+      field.work.pass(cols / 4 + 1);
+    }
+  }
+
  private:
   static constexpr Index kBatch = 256;  // cells expanded at a time
 
@@ -87,6 +113,18 @@ class Dijkstra final : public Kernel {
     Index first = 0, last = 0;  // the indices that it has written to lie between these
     bool backward = false;
   };
+
+  // Walks back from a cell to the source of each wave.
+  Found arrive(uint32_t meeting, double cost, std::span<const Wave> waves) {
+    way_.clear();
+    way_.push(meeting);
+    for (const Wave& wave : waves) {
+      for (uint32_t cell = meeting; wave.best[cell] > 0; way_.push(cell))
+        cell -= uint32_t(terrain_.moves[wave.entered_by[cell]].offset);
+      if (!wave.backward) way_.turn_round();
+    }
+    return {way_.steps(), cost / terrain_.moves.scale};
+  }
 
   void begin(Wave& wave, bool backward, Work& work) const {
     const Index size = terrain_.layout.size;

@@ -43,6 +43,7 @@ inline bool dilates(const Shape& shape, const Rules& rules) {
 inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
   const Index padded = CostTiles::count_tiles(shape) * CostTiles::kCells;
   return shape.ndim == 2 && rules.weighted && !rules.has_diagonals() && !rules.pays_mean &&
+         !rules.is_spaced() &&
          padded <= tuning::kCostTilePadding * shape.cells() + tuning::kCostTileSlack;
 }
 
@@ -50,7 +51,7 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
   const int shorter = std::min(shape.rows, shape.cols), longer = std::max(shape.rows, shape.cols);
   const bool wide = shorter >= tuning::kNarrow, unit = rules.is_unit();
   Chain chain;
-  if (rules.weighted)
+  if (rules.rounds())
     return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
   if (shape.ndim == 3) return chain.last(unit ? Name::kQueue : Name::kAstar);
   if (dilates(shape, rules) && longer <= 64 && !is_left_out(Name::kBoard)) {

@@ -3,6 +3,7 @@
 
 #include "engine/choice.h"
 #include "engine/workspace.h"
+#include "labels/flows.h"
 
 namespace mazevec {
 
@@ -53,6 +54,8 @@ class Engine {
     return layer_;
   }
 
+  void pass(Index cells) { work_.pass(cells); }
+
   Outcome search(const Chain& chain, Index start, Index goal, Index budget = kUnlimited) {
     kernel_ = nullptr;
     if (start == kOnWall || goal == kOnWall) return {kNoWay, kInfinity};
@@ -75,6 +78,19 @@ class Engine {
       }
       if (work_.expanded() > before) space_->drop_if_large(*name);
     }
+  }
+
+  // Searches for the cheapest cell whose byte is not 0.
+  Outcome search_nearest(Index start, const uint8_t* marks) {
+    kernel_ = nullptr;
+    if (start == kOnWall) return {kNoWay, kInfinity};
+    start_ = layer_.shape.cell_at(start);
+    if (marks[start]) return {0, 0};
+    work_.restart();
+    auto& dijkstra = space_->ready<Dijkstra>(Name::kDijkstra, layer_, work_);
+    kernel_ = &dijkstra;
+    const Found found = dijkstra.search_nearest(query(false), marks);
+    return {found.steps, found.steps < 0 ? kInfinity : found.cost};
   }
 
   // These four are about the last search.
@@ -141,10 +157,26 @@ class Engine {
     throw std::logic_error("the last kernel of a chain gave up");
   }
 
+  // `names` has a number from 0 on each source, and -1 elsewhere. Each cell gets its source's.
+  void flow(double limit, bool backward, int32_t* names, double* costs, int8_t* moves,
+            List<Index>& sources) {
+    sources.clear();
+    for (Index place = 0; place < layer_.shape.cells(); ++place)
+      if (names[place] >= 0) [[unlikely]]
+        layer_.is_open(place) ? sources.push(place) : void(names[place] = kNoWay);
+    work_.restart();
+    const Field field{layer_,   sources.begin(), sources.size(), limit,
+                      backward, nullptr,         costs,          work_};
+    auto& dijkstra = space_->ready<Dijkstra>(Name::kDijkstra, layer_, work_);
+    dijkstra.fill(field);
+    dijkstra.write_moves(field, moves);
+    Flow(layer_.shape, moves).spread_names(names, work_);
+  }
+
   // Writes the distances from each source to each target: a row for each source.
   template <class Distance>
   void measure(const Index* sources, Index source_count, const Index* targets, Index count,
-               Distance* out) {
+               bool backward, Distance* out) {
     const Shape& shape = layer_.shape;
     List<Cell>& cells = space_->targets;
     cells.clear();
@@ -161,15 +193,15 @@ class Engine {
       }
       auto* field = reinterpret_cast<Distance*>(
           space_->field.make_room(shape.cells() * Index(sizeof(Distance))));
-      fill(source, is_open, kInfinity, false, field);
+      fill(source, is_open, kInfinity, backward, field);
       for (Index k = 0; k < count; ++k) out[k] = field[targets[k]];
     }
   }
 
   // Writes a mask for each move, on a grid that `dilates`.
-  void mark_downhill(Index goal, uint8_t* masks) {
+  void mark_downhill(const Index* goals, Index count, uint8_t* masks) {
     const auto& downhill = space_->ready<Downhill>(Name::kDownhill, layer_, work_);
-    fill(&goal, goal != kOnWall, kInfinity, false, downhill.steps());
+    fill(goals, count, kInfinity, false, downhill.steps());
     downhill.mark(masks, work_);
   }
 

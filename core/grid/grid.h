@@ -49,10 +49,13 @@ struct Rules {
   Diagonal diagonal = Diagonal::kNone;
   Corners corners = Corners::kAvoid;
   bool pays_mean = false;
-  bool weighted = false;  // some cell costs other than 1
+  bool weighted = false;                   // some cell costs other than 1
+  std::array<double, 3> spacing{1, 1, 1};  // of floors, rows and columns
 
   bool has_diagonals() const { return diagonal != Diagonal::kNone; }
-  bool is_unit() const { return !weighted && diagonal != Diagonal::kEuclidean; }
+  bool is_spaced() const { return spacing[0] != 1 || spacing[1] != 1 || spacing[2] != 1; }
+  bool rounds() const { return weighted || is_spaced(); }
+  bool is_unit() const { return !rounds() && diagonal != Diagonal::kEuclidean; }
   bool minds_corners() const { return has_diagonals() && corners != Corners::kCut; }
   bool operator==(const Rules&) const = default;
 };

@@ -84,7 +84,13 @@ class Moves {
                                                                        : 26;
     for (const Cell delta : list_deltas(ndim)) {
       if (count_ == count) break;
-      double length = rules.diagonal == Diagonal::kEuclidean ? std::sqrt(count_axes(delta)) : 1;
+      auto square = [&](int axis, int side) {
+        return side ? rules.spacing[axis] * rules.spacing[axis] : 0;
+      };
+      double length =
+          rules.diagonal == Diagonal::kUnit
+              ? 1
+              : std::sqrt(square(0, delta.floor) + square(1, delta.row) + square(2, delta.col));
       if (scale != 1) length = std::round(length * scale);
       const uint32_t beside = rules.corners == Corners::kCut ? 0 : find_beside(delta);
       const int needed = rules.corners == Corners::kTouch ? int(beside != 0) : count_bits(beside);
@@ -93,11 +99,16 @@ class Moves {
   }
 
   int size() const { return count_; }
+  int opposite(int number) const {
+    int found = 0;
+    while (moves_[found].delta + moves_[number].delta != Cell{}) ++found;
+    return found;
+  }
   const Move& operator[](int number) const { return moves_[number]; }
 
  private:
   static double find_scale(int ndim, const Rules& rules) {
-    if (rules.diagonal != Diagonal::kEuclidean || rules.weighted) return 1;
+    if (rules.diagonal != Diagonal::kEuclidean || rules.rounds()) return 1;
     return ndim == 2 ? 1311738121 : 1580818405;  // `WHOLE_LENGTHS` says why
   }
 

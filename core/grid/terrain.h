@@ -28,6 +28,7 @@ class Terrain {
     std::array<double, 4> across{0, moves[0].length, 2 * moves[0].length, 3 * moves[0].length};
     for (int k = 0; k < moves.size(); ++k) across[count_axes(moves[k].delta)] = moves[k].length;
     for (int k = 0; k < 3; ++k) rates_[k] = (across[k + 1] - across[k]) * layer.cheapest;
+    if (rules.is_spaced()) measure_spans(layer.cheapest);
     if (!rules.weighted) return;
     if (!costs.size()) costs = {layout.size, Start::kUnset};
     double* end = costs.data();
@@ -60,6 +61,13 @@ class Terrain {
   double estimate(Cell one, Cell other) const {
     const int a = std::abs(one.floor - other.floor), b = std::abs(one.row - other.row),
               c = std::abs(one.col - other.col);
+    if (spans_[7] > 0) {
+      std::array<std::pair<int, int>, 3> axes{{{a, 4}, {b, 2}, {c, 1}}};
+      std::sort(axes.begin(), axes.end());
+      const auto [least, middle, most] = axes;
+      return spans_[7] * least.first + spans_[7 ^ least.second] * (middle.first - least.first) +
+             spans_[most.second] * (most.first - middle.first);
+    }
     const int longest = std::max({a, b, c}), shortest = std::min({a, b, c});
     return rates_[0] * longest + rates_[1] * (a + b + c - longest - shortest) +
            rates_[2] * shortest;
@@ -67,7 +75,23 @@ class Terrain {
   double cheapest_move() const { return rates_[0]; }
 
  private:
+  void measure_spans(double cheapest) {
+    rates_[0] = kInfinity;
+    for (int axes = 1; axes < 8; ++axes) {
+      spans_[axes] = 0;
+      spans_[axes] = spans_[axes & -axes] + spans_[axes & (axes - 1)];
+      for (int k = 0; k < moves.size(); ++k) {
+        const Cell delta = moves[k].delta;
+        if (axes == 4 * std::abs(delta.floor) + 2 * std::abs(delta.row) + std::abs(delta.col))
+          spans_[axes] = moves[k].length;
+        rates_[0] = std::min(rates_[0], cheapest * moves[k].length);
+      }
+    }
+    for (double& span : spans_) span *= cheapest;
+  }
+
   std::array<double, 3> rates_{};
+  std::array<double, 8> spans_{};  // with a spacing: a step along each set of axes
 };
 
 // A path as indices of a layout, which a search gathers as it walks back.

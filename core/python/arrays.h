@@ -16,6 +16,7 @@ namespace nb = nanobind;
 template <class T>
 inline constexpr int kTypeOf = std::is_same_v<T, bool>      ? NPY_BOOL
                                : std::is_same_v<T, uint8_t> ? NPY_UINT8
+                               : std::is_same_v<T, int8_t>  ? NPY_INT8
                                : std::is_same_v<T, int32_t> ? NPY_INT32
                                : std::is_same_v<T, Index>   ? NPY_INT64
                                : std::is_same_v<T, Word>    ? NPY_UINT64

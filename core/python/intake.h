@@ -54,7 +54,7 @@ inline nb::object take_grid(nb::handle walls) {
   }
   const nb::object own_shape = nb::borrow(shape), own_cells = nb::borrow(cells);
   return grid_record.make(
-      {bits, own_shape, Py_None, own_cells, straight, classic, Py_None, Py_None, Py_None});
+      {bits, own_shape, Py_None, own_cells, straight, classic, Py_None, Py_None, Py_None, Py_None});
 }
 
 inline bool place(nb::handle maze, nb::handle walls, nb::handle start, nb::handle goal,

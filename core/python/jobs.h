@@ -28,7 +28,7 @@ inline bool is(nb::handle text, const char* word) {
 // A `Grid` never changes, so its arrays live as long as it does.
 inline Grid read_grid(nb::handle given) {
   Grid grid;
-  const auto [bits, shape, layers, cells, movement, rules, costs, walls, kept] =
+  const auto [bits, shape, layers, cells, movement, rules, costs, spacing, walls, kept] =
       grid_record.read(given);
   const nb::handle sides = shape;
   const int ndim = int(PyTuple_GET_SIZE(sides.ptr()));
@@ -55,6 +55,8 @@ inline Grid read_grid(nb::handle given) {
     grid.layer.cheapest = nb::cast<double>(item(costs, 1));
     grid.rules.pays_mean = is(nb::object(movement.attr("pay")), "mean");
   }
+  for (int axis = 0; axis < ndim && !spacing.is_none(); ++axis)
+    grid.rules.spacing[3 - ndim + axis] = nb::cast<double>(item(spacing, axis));
   if (!kept.is_none()) {
     PyObject* own = PyDict_GetItem(kept.ptr(), module_name);
     if (!own) own = PyDict_SetDefault(kept.ptr(), module_name, nb::type<Kept>()(grid.layers).ptr());

@@ -120,7 +120,9 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
       .def("count", count)
       .def("trace", trace, nb::arg(), nb::arg("out") = nb::none())
       .def("trace_as_solve", trace_as_solve);
-  module.def("mark_paths", mark_paths).def("mark_downhill", mark_downhill);
+  module.def("mark_paths", mark_paths).def("flow", flow).def("follow", follow);
+  module.def("trace_nearest", trace_nearest, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("mark_downhill", mark_downhill, nb::arg(), nb::arg(), nb::arg("marks") = nb::none());
   module.def("fill", fill, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("measure", measure)
       .def("number_regions", number_regions)

@@ -104,24 +104,82 @@ inline void count(nb::handle given, nb::handle out, std::string_view strategy, I
       budget);
 }
 
-// Finds the paths, and tells `note(number, outcome)` of each.
-template <class Note>
-nb::object trace_each(const Items& items, const Note& note) {
+// Gathers paths. `find(engine, number, ends, room)` returns an item's outcome, after it has written
+// any path to `room(steps)`.
+template <class Find>
+nb::object gather_paths(const Items& items, const Find& find) {
   const nb::object steps = make_array<Index>({items.count}),
                    costs = make_array<double>({items.count});
   const nb::object offsets = make_array<Index>({items.count + 1});
-  auto *own_steps = items_of<Index>(steps), *ends = items_of<Index>(offsets);
+  auto *own_steps = items_of<Index>(steps), *own_offsets = items_of<Index>(offsets);
   auto* own_costs = items_of<double>(costs);
   PathCells cells(items.grid.layer.shape.ndim);
-  ends[0] = 0;
-  search_each(items, "auto", [&](Engine& engine, Index number, const Outcome& found) {
-    if (found.steps >= 0)
-      engine.trace(cells.add(found.steps + 1, number, items.count), found.steps);
-    own_steps[number] = found.steps, own_costs[number] = found.cost,
-    ends[number + 1] = cells.size();
-    note(number, found);
+  own_offsets[0] = 0;
+  for_each(items, [&](Engine& engine, Index number, std::array<Index, 2> ends) {
+    const Outcome found = find(engine, number, ends, [&](Index length) {
+      return cells.add(length + 1, number, items.count);
+    });
+    own_steps[number] = found.steps, own_costs[number] = found.cost;
+    own_offsets[number + 1] = cells.size();
   });
   return paths_record.make({steps, costs, cells.to_array(), offsets});
+}
+
+// Finds the paths, and tells `note(number, outcome)` of each.
+template <class Note>
+nb::object trace_each(const Items& items, const Note& note) {
+  const Chain chain = choose_for_auto(items.grid.layer.shape, items.grid.rules);
+  return gather_paths(items,
+                      [&](Engine& engine, Index number, std::array<Index, 2> ends, auto room) {
+                        const Outcome found = engine.search(chain, ends[0], ends[1]);
+                        if (found.steps >= 0) engine.trace(room(found.steps), found.steps);
+                        return note(number, found), found;
+                      });
+}
+
+inline const uint8_t* read_marks(nb::handle marks, Index count) {
+  return marks.is_none() ? nullptr
+                         : reinterpret_cast<const uint8_t*>(expect<const bool>(marks, count));
+}
+
+inline nb::object trace_nearest(nb::handle given, nb::handle /*out*/, nb::handle marks) {
+  const Items items(given);
+  const Index apart = items.grid.is_stack ? items.cells() : 0;
+  const uint8_t* marked = read_marks(marks, apart ? items.count * apart : items.cells());
+  return gather_paths(
+      items, [&](Engine& engine, Index number, std::array<Index, 2> ends, auto room) {
+        const Outcome found = engine.search_nearest(ends[0], marked + number * apart);
+        if (found.steps >= 0) engine.trace(room(found.steps), found.steps);
+        return found;
+      });
+}
+
+inline nb::object follow(nb::handle given, nb::handle cost, nb::handle move, bool turned) {
+  const Items items(given);
+  const Shape& shape = items.grid.layer.shape;
+  const auto* costs = expect<const double>(cost, items.cells());
+  const Flow flow(shape, expect<const int8_t>(move, items.cells()));
+  return gather_paths(items, [&](Engine& engine, Index, std::array<Index, 2> ends, auto room) {
+    if (ends[0] == kOnWall || costs[ends[0]] == kInfinity) return Outcome{kNoWay, kInfinity};
+    const Index steps = flow.count_steps(ends[0]);
+    flow.write(ends[0], Path(room(steps), steps, shape.ndim), turned);
+    engine.pass(steps);
+    return Outcome{steps, costs[ends[0]]};
+  });
+}
+
+inline void flow(nb::handle given, nb::handle goal, nb::handle cost, nb::handle move, double limit,
+                 bool backward) {
+  const Items items(given);
+  const Index cells = items.cells(), size = items.count * cells;
+  auto* names = expect<int32_t>(goal, size);
+  auto* costs = expect<double>(cost, size);
+  auto* moves = expect<int8_t>(move, size);
+  List<Index> sources;
+  for_each(items, [&](Engine& engine, Index number, std::array<Index, 2>) {
+    const Index first = number * cells;
+    engine.flow(limit, backward, names + first, costs + first, moves + first, sources);
+  });
 }
 
 inline nb::object trace(nb::handle given, nb::handle) {
@@ -156,8 +214,7 @@ inline const char* fill(nb::handle given, nb::handle out, nb::handle marks, doub
   const bool unit = items.grid.rules.is_unit();
   auto* steps = unit ? expect<int32_t>(out, size) : nullptr;
   auto* costs = unit ? nullptr : expect<double>(out, size);
-  const auto* marked =
-      marks.is_none() ? nullptr : reinterpret_cast<const uint8_t*>(expect<const bool>(marks, size));
+  const uint8_t* marked = read_marks(marks, size);
   List<Index> sources;
   Name last{};
   for_each(items, [&](Engine& engine, Index number, std::array<Index, 2> ends) {
@@ -169,19 +226,24 @@ inline const char* fill(nb::handle given, nb::handle out, nb::handle marks, doub
   return entry_of(last).name;
 }
 
-inline void mark_downhill(nb::handle given, nb::handle out) {
+inline void mark_downhill(nb::handle given, nb::handle out, nb::handle marks) {
   const Items items(given);
   if (!dilates(items.grid.layer.shape, items.grid.rules))
     throw nb::value_error("its moves must be plain dilations");
   const Index each = items.cells() * (items.grid.rules.has_diagonals() ? 8 : 4);
   auto* masks = reinterpret_cast<uint8_t*>(expect<bool>(out, items.count * each));
+  const uint8_t* marked = read_marks(marks, items.count * items.cells());
+  List<Index> goals;
   for_each(items, [&](Engine& engine, Index number, std::array<Index, 2> ends) {
-    engine.mark_downhill(ends[0], masks + number * each);
+    if (marked) engine.list_open(marked + number * items.cells(), goals);
+    engine.mark_downhill(marked ? goals.begin() : ends.data(),
+                         marked ? goals.size() : Index{ends[0] != kOnWall}, masks + number * each);
   });
 }
 
 template <class Distance>
-void measure_as(const Items& items, nb::handle sources, nb::handle targets, nb::handle out) {
+void measure_as(const Items& items, nb::handle sources, nb::handle targets, bool backward,
+                nb::handle out) {
   const Index rows = size_of(sources) / items.count, cols = size_of(targets) / items.count;
   const auto *from = expect<const Index>(sources, items.count * rows),
              *to = expect<const Index>(targets, items.count * cols);
@@ -189,17 +251,18 @@ void measure_as(const Items& items, nb::handle sources, nb::handle targets, nb::
   for_each(
       items,
       [&](Engine& engine, Index number, std::array<Index, 2>) {
-        engine.measure(from + number * rows, rows, to + number * cols, cols,
+        engine.measure(from + number * rows, rows, to + number * cols, cols, backward,
                        distances + number * rows * cols);
       },
       rows);
 }
 
-inline void measure(nb::handle given, nb::handle out, nb::handle sources, nb::handle targets) {
+inline void measure(nb::handle given, nb::handle out, nb::handle sources, nb::handle targets,
+                    bool backward) {
   const Items items(given);
   if (!items.count) return;
-  items.grid.rules.is_unit() ? measure_as<int32_t>(items, sources, targets, out)
-                             : measure_as<double>(items, sources, targets, out);
+  items.grid.rules.is_unit() ? measure_as<int32_t>(items, sources, targets, backward, out)
+                             : measure_as<double>(items, sources, targets, backward, out);
 }
 
 inline void number_regions(nb::handle given, nb::handle out) {

@@ -74,10 +74,10 @@ class Record {
   PyTypeObject* type_ = nullptr;
 };
 
-inline constinit Record<9> grid_record{
-    "mazevec.model.grid",
-    "Grid",
-    {"bits", "shape", "layers", "cells", "movement", "rules", "costs", "_walls", "_kept"}};
+inline constinit Record<10> grid_record{"mazevec.model.grid",
+                                        "Grid",
+                                        {"bits", "shape", "layers", "cells", "movement", "rules",
+                                         "costs", "spacing", "_walls", "_kept"}};
 inline constinit Record<5> items_record{
     "mazevec.model.items", "Items", {"grid", "first", "count", "ends", "passes_walls"}};
 inline constinit Record<1> map_record{"mazevec.model.map", "Map", {"_grid"}};

@@ -136,7 +136,7 @@ class Call(Items):
         to be packed. A search on a lone grid covers a diamond round its start, out to its goal.
         """
         grid, each, (_, strategy, gain) = self.grid, self.grid.cells, pace
-        in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.weighted
+        in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.rounds
         repays = _THREAD_CELLS * (_WORD_GAIN if in_words else gain)
         little = self.count * max(each, _QUERY_CELLS) < 2 * repays
         if little or self.count == 1 or self.workers == 1 or not runs_compiled(strategy or "auto"):

@@ -8,10 +8,10 @@ import numpy as np
 from mazevec.errors import MazeError
 
 
-def check_sources(source: object, nearest: object) -> None:
+def check_sources(source: object, nearest: object, role: str = "source") -> None:
     """Raise unless just one of the two is given."""
     if (source is None) == (nearest is None):
-        raise MazeError("give either a source or nearest=mask")
+        raise MazeError(f"give either a {role} or nearest=mask")
 
 
 def check_nearest(shape: tuple[int, ...], walls: tuple[int, ...], one: tuple[int, ...]) -> None:

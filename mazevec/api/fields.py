@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.api.call import Call, Pace, check_unit
 from mazevec.api.dispatch import is_on_host, send
-from mazevec.api.field_checks import check_apart, check_nearest, check_out, check_sources
+from mazevec.api.field_checks import check_apart, check_out, check_sources
+from mazevec.api.marks import as_marks, cut_marks
 from mazevec.api.storage import Storage, check_limit
 from mazevec.model.devices import Device
-from mazevec.model.ends import OnWall, is_on_wall, refuse_wall
+from mazevec.model.ends import OnWall
 from mazevec.model.items import Items
 from mazevec.model.map import Map
-from mazevec.model.masks import Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
 from mazevec.planning.engines import find_engine
 from mazevec.planning.fields import make_fields
@@ -122,14 +122,14 @@ def _fill(
     given: NDArray[Any] | None,
 ) -> NDArray[Any]:
     farthest, rules, shape = check_limit(limit), call.grid.rules, call.batch + call.grid.shape
-    masks = None if nearest is None else _as_masks(nearest, call)
+    masks = None if nearest is None else as_marks(nearest, call)
     check_out(given, shape)
     out = np.empty(shape, storage.dtype) if given is None else np.asarray(given)
     in_place = storage.is_native(rules.unit) and out.flags.carray
     may_cut = masks is None and farthest < math.inf
 
     def fill(part: Items, room: NDArray[Any]) -> None:
-        marks = None if masks is None else _check_marks(part, masks)
+        marks = None if masks is None else cut_marks(part, masks)
         if may_cut and (windows := cut_windows(part, farthest)):
             room[...] = storage.unreachable
             boxes = storage.convert(make_fields(windows.items, None, farthest))
@@ -142,22 +142,3 @@ def _fill(
     cells = _IN_PLACE_CELLS if in_place and masks is None and not may_cut else _RANGE_CELLS
     call.run(fill, out, Pace(cells, None, _WORD_GAIN if rules.dilates else 1))
     return out if given is None else given
-
-
-def _as_masks(nearest: ArrayLike, call: Call) -> NDArray[Any]:
-    """Return a mask for each grid."""
-    masks = as_grids(nearest, "nearest", ndim=len(call.grid.shape), stack=True)
-    check_nearest(masks.shape, call.shape, call.grid.shape)
-    return np.broadcast_to(masks, call.shape)
-
-
-def _check_marks(part: Items, masks: NDArray[Any]) -> Mask:
-    """Return the masks of a range. Raise for a mark on a wall, unless the call allows that."""
-    marks = np.ascontiguousarray(as_mask(masks[part.span], "nearest"))
-    if not part.passes_walls:
-        field, place = np.divmod(np.flatnonzero(marks), part.grid.cells)
-        if (walled := is_on_wall(part.grid, part.list_layers()[field], place)).any():
-            at, mostly = walled.argmax(), 2 * np.count_nonzero(walled) > len(walled) > 1
-            item = part.span.start + int(field[at]) if isinstance(part.span, slice) else None
-            raise refuse_wall("nearest", place[at], part.grid.shape, item, bool(mostly))
-    return marks

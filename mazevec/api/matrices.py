@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import Call
-from mazevec.errors import MazeError
-from mazevec.model.ends import Indices, OnWall, as_places, refuse_wall
+from mazevec.api.lists import as_lists, refuse_walled
+from mazevec.model.ends import OnWall
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
 from mazevec.planning.engines import find_engine, runs_compiled
+from mazevec.planning.fields import is_one_way
 from mazevec.threads import count_workers, ranges, run_all
 
 _RANGE_CELLS = 1 << 22  # searched in one task
@@ -35,7 +36,7 @@ def distance_matrix(
 
     Returns:
         An array (K, L), or (B, K, L) for a stack. It holds int32 steps, with -1 for no way. On a
-        map with costs or euclidean diagonals it holds float64 costs, with inf for no way.
+        map with costs, spacing or euclidean diagonals it holds float64 costs, with inf for no way.
 
     >>> distance_matrix([[0, 1, 0], [0, 0, 0]], [(0, 0), (0, 2)])
     array([[0, 4],
@@ -45,23 +46,17 @@ def distance_matrix(
     grid, count = call.grid.keep(), call.count
     threads = count_workers(workers, runs_compiled("auto"))
     given = {"source": sources} | ({} if targets is None else {"target": targets})
-    ends = {role: _as_lists(cells, role, call, count) for role, cells in given.items()}
-    for role, places in ends.items() if on_wall == "raise" else ():
-        if (walled := call.find_walled(places)).any():
-            layer, item = map(int, np.unravel_index(walled.argmax(), walled.shape))
-            error = refuse_wall(
-                role, places[layer, item], grid.shape, item, call.lie_on_walls(ends)
-            )
-            raise error if call.layers is None else MazeError(f"grid {layer}: {error}")
+    ends = {role: as_lists(cells, role, call) for role, cells in given.items()}
+    refuse_walled(ends, call)
 
     lists = ends["source"], ends.get("target", ends["source"])
-    turned = not grid.rules.weighted and lists[1].shape[1] < lists[0].shape[1]  # fewer searches
+    turned = lists[1].shape[1] < lists[0].shape[1]  # fewer searches
     froms, tos = lists[::-1] if turned else lists
     out = np.empty((count, froms.shape[1], tos.shape[1]), np.int32 if grid.rules.unit else float)
 
     def work(spans: tuple[slice, slice]) -> None:
         own = np.ascontiguousarray(froms[spans]), np.ascontiguousarray(tos[spans[0]])
-        find_engine().measure(call.cut(spans[0]), out[spans], *own)
+        find_engine().measure(call.cut(spans[0]), out[spans], *own, turned and is_one_way(grid))
 
     if out.size:  # a task has some sources of one grid, or all the sources of some grids
         size = _RANGE_CELLS // grid.cells
@@ -72,19 +67,3 @@ def distance_matrix(
         out = np.where(out < 0, np.inf, out)
     out = np.ascontiguousarray(out.swapaxes(1, 2)) if turned else out
     return out if call.layers is not None else out.reshape(out.shape[1:])
-
-
-def _as_lists(cells: ArrayLike, role: str, call: Call, count: int) -> Indices:
-    """Return a row of places for each of `count` grids."""
-    shape = call.grid.shape
-    try:
-        array = np.asarray(cells)
-    except ValueError:
-        array = np.asarray(None)
-    if array.ndim == 3 and call.layers is not None:
-        if len(array) != count:
-            raise MazeError(f"{role}s has {len(array)} lists of cells for a stack of {count} grids")
-        listed = array.reshape(count * array.shape[1], array.shape[2])
-        return as_places(listed, role, shape, None).reshape(array.shape[:2])
-    places = as_places(array, role, shape, None).reshape(-1)
-    return np.broadcast_to(places, (count, len(places)))

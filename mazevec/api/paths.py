@@ -1,5 +1,6 @@
 """Paths for a stack of grids, or for many queries on one: as lists of cells, and as masks."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,20 +8,25 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import PAIR, SEARCHING, Call, Pace
 from mazevec.api.dispatch import is_on_host, send
+from mazevec.api.field_checks import check_sources
+from mazevec.api.marks import as_marks, cut_marks
+from mazevec.api.sharing import trace_shared
 from mazevec.errors import MazeError
-from mazevec.model.answers import Paths, Verdicts
+from mazevec.model.answers import Paths, Verdicts, join_paths
 from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
 from mazevec.model.items import UNLIMITED, Items
 from mazevec.model.map import Map
-from mazevec.model.masks import Mask, as_grids, as_mask
+from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
 from mazevec.model.ties import find_ceilings
 from mazevec.planning.engines import find_engine
-from mazevec.planning.fields import make_fields, mark_downhill
+from mazevec.planning.fields import make_fields, make_flow, mark_downhill
 from mazevec.planning.marks import search_marks
+from mazevec.planning.sharing import is_flow_quicker
 
 _CACHED = Pace(1 << 19)  # where NumPy passes over the cells many times
+_FOLLOWING = Pace(1 << 62, gain=1 << 40)  # a flow's moves, which is too quick for threads
 _BOOL = np.dtype(np.bool_)
 _DILATING = Pace(1 << 26, gain=3)
 
@@ -28,8 +34,9 @@ _DILATING = Pace(1 << 26, gain=3)
 def find_paths(
     walls: ArrayLike | Map,
     start: ArrayLike,
-    goal: ArrayLike,
+    goal: ArrayLike | None = None,
     *,
+    nearest: ArrayLike | None = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
@@ -39,20 +46,35 @@ def find_paths(
     The arguments are those of `count_steps`, and it serves every map. Where several paths are
     best, it may choose another than `solve` does.
 
+    Args:
+        nearest: In place of `goal`, a mask shaped like the grid or the stack. Each path ends at the
+            true cell that is cheapest to reach.
+
     >>> paths = find_paths([[0, 1, 0], [0, 0, 0]], (0, 0), [(0, 2), (1, 0)])
     >>> paths.steps, paths[1].tolist()
     (array([4, 1]), [[0, 0], [1, 0]])
     """
-    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
-    parts = call.run(find_engine().trace, None, SEARCHING)
-    return parts[0] if len(parts) == 1 else _join(parts, len(call.grid.shape))
+    if goal is None or nearest is not None:
+        check_sources(goal, nearest, "goal")
+        call = Call(walls, movement, workers, on_wall, PAIR[:1], (start,))
+        parts = _trace_to_marks(call, nearest)
+    else:
+        call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+        if call.count > 1 and (shared := trace_shared(call)):
+            return shared
+        parts = call.run(find_engine().trace, None, SEARCHING)
+    return parts[0] if len(parts) == 1 else join_paths(parts, len(call.grid.shape))
 
 
-def _join(parts: list[Paths], ndim: int) -> Paths:
-    steps = np.concatenate([np.empty(0, np.int64), *(part.steps for part in parts)])
-    cost = np.concatenate([np.empty(0), *(part.cost for part in parts)])
-    cells = np.concatenate([np.empty((0, ndim), np.int32), *(part.cells for part in parts)])
-    return Paths(steps=steps, cost=cost, cells=cells, offsets=np.append(0, (steps + 1).cumsum()))
+def _trace_to_marks(call: Call, nearest: Any) -> list[Paths]:
+    masks, trace = as_marks(nearest, call), find_engine().trace_nearest
+    if call.layers is not None:
+        return call.run(lambda part, _: trace(part, None, cut_marks(part, masks)), None, _CACHED)
+    marks = cut_marks(call, masks) if call.count else masks
+    if not is_flow_quicker(call, marks):
+        return call.run(trace, None, Pace(MAX_CELLS), marks)
+    cost, move = make_flow(call.grid, marks, toward=True)
+    return call.run(lambda part, _: find_engine().follow(part, cost, move, False), None, _FOLLOWING)
 
 
 def path_mask(
@@ -84,6 +106,9 @@ def path_mask(
     out = np.empty(call.batch + call.grid.shape, _BOOL)
     if every:
         call.run(_mark_every, out, _CACHED)
+    elif call.count > 1 and (shared := trace_shared(call)):
+        out.fill(False)
+        out[np.arange(call.count).repeat(shared.steps + 1), *shared.cells.T] = True
     else:
         call.run(find_engine().mark_paths, out, SEARCHING)
     return out
@@ -99,7 +124,7 @@ def _mark_every(part: Items, out: Mask) -> None:
         marked = (through == best) & (best >= 0)
     else:
         marked = through <= find_ceilings(grid, layers, best, grid.cells)
-        if grid.rules.weighted:  # no best path has more cells than that marked
+        if grid.rules.rounds:  # no best path has more cells than that marked
             terms = np.count_nonzero(marked, axis=1, keepdims=True)
             marked = through <= find_ceilings(grid, layers, best, terms)
     out[...] = marked.reshape(out.shape)
@@ -107,8 +132,9 @@ def _mark_every(part: Items, out: Mask) -> None:
 
 def best_moves(
     walls: ArrayLike | Map,
-    goal: ArrayLike,
+    goal: ArrayLike | None = None,
     *,
+    nearest: ArrayLike | None = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
@@ -121,6 +147,7 @@ def best_moves(
 
     Args:
         goal: A cell (2,), or cells (K, 2): K goals on one grid, or one for each grid of a stack.
+        nearest: In place of `goal`, a mask: the moves lead to whichever true cell is nearest.
 
     Returns:
         A boolean array (M, H, W) for each goal. The M moves are U, D, L and R, and then any
@@ -134,14 +161,25 @@ def best_moves(
     """
     if device is not None or not is_on_host(walls):
         return send(best_moves, **locals())
-    call = Call(walls, movement, workers, on_wall, ("goal",), (goal,))
+    if goal is None or nearest is not None:
+        check_sources(goal, nearest, "goal")
+        call = Call(walls, movement, workers, on_wall)
+    else:
+        call = Call(walls, movement, workers, on_wall, ("goal",), (goal,))
     grid = call.grid
     out = np.empty((*call.batch, len(grid.moves), *grid.shape), _BOOL)
-    if grid.rules.dilates:
-        call.run(find_engine().mark_downhill, out, _DILATING)
+    work, pace = (
+        (find_engine().mark_downhill, _DILATING) if grid.rules.dilates else (mark_downhill, _CACHED)
+    )
+    if nearest is None:
+        call.run(work, out, pace)
     else:
-        call.run(mark_downhill, out, _CACHED)
+        call.run(_with_marks, out, _CACHED, work, as_marks(nearest, call))
     return out
+
+
+def _with_marks(part: Items, out: Mask, work: Callable[..., None], masks: NDArray[Any]) -> None:
+    work(part, out, cut_marks(part, masks))
 
 
 def check_masks(
@@ -196,7 +234,7 @@ def _judge(part: Items, marked: Mask) -> tuple[Mask, Mask]:
     whole &= valid
     # Only a mask that is one whole path needs a search. The others get equal ends.
     asked = part.with_ends(part.ends[0], np.where(whole[:, None], part.ends[1], part.ends[0]))
-    if grid.rules.weighted:
+    if grid.rules.rounds:
         least = (best := find_engine().trace(asked)).cost
         terms: Any = best.steps[:, None] + np.count_nonzero(flat, axis=1, keepdims=True)
     else:

@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import PAIR, SEARCHING, Call, check_unit
 from mazevec.api.dispatch import is_on_host, send
-from mazevec.errors import BadEnd, BudgetExceeded
+from mazevec.api.sharing import count_shared
+from mazevec.errors import BudgetExceeded
 from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
-from mazevec.model.map import Map, map_on
+from mazevec.model.map import Map
 from mazevec.model.movement import Movement
 from mazevec.planning.engines import choose_engine, exceed
-from mazevec.planning.sharing import share
 from mazevec.planning.strategies import STRATEGIES
 
 
@@ -84,16 +84,8 @@ def _answer(call: Call, strategy: str, out: NDArray[Any]) -> Any:
     engine, budget = choose_engine(strategy, call.grid.rules), STRATEGIES[strategy]._budget
     pace = SEARCHING if strategy == "auto" else SEARCHING._replace(strategy=strategy)
     try:
-        shares = call.count > 1 and strategy == "auto"
-        if shares and (left := share(call, out, call.count_threads(pace))) is not None:
-            ends, own = call.pick(left, len(left)).ends, out[left]
-            rest = Call(map_on(call.grid), None, call.workers, "unreachable", PAIR, ends, len(left))
-            rest.run(engine.count, own, pace, strategy, budget)
-            out[left] = own
-        else:
+        if not (call.count > 1 and strategy == "auto" and count_shared(call, out)):
             call.run(engine.count, out, pace, strategy, budget)
-    except BadEnd:
-        raise call.word_bad_end() from None
     except BudgetExceeded:
         raise exceed(strategy, budget) from None
     return call.unwrap(out)

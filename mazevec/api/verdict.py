@@ -162,5 +162,5 @@ def measure_cost(grid: Grid, cells: Indices) -> float:
 
 def is_same_cost(grid: Grid, one: float, other: float, steps: int) -> bool:
     """Say whether two sums of `steps` moves in all differ by no more than their rounding can."""
-    exact = not grid.rules.weighted and max(one, other) * grid.scale < 2**53
+    exact = not grid.rules.rounds and max(one, other) * grid.scale < 2**53
     return math.isclose(one, other, rel_tol=0 if exact else (steps + 4) * sys.float_info.epsilon)

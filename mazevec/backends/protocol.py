@@ -65,11 +65,31 @@ class Engine(Protocol):
         ways to the sources: a move pays for the cell that the wave leaves.
         """
 
-    def mark_downhill(self, items: Items, out: Mask, /) -> None:
-        """Do `best_moves` toward the first ends, where `Rules.dilates`."""
+    def flow(
+        self,
+        items: Items,
+        goal: NDArray[np.int32],
+        cost: NDArray[np.float64],
+        move: NDArray[np.int8],
+        limit: float,
+        backward: bool,
+        /,
+    ) -> None:
+        """Fill the arrays of a `Flow`. At first `goal` numbers the sources, and is -1 elsewhere."""
+
+    def follow(
+        self, items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], turned: bool, /
+    ) -> Paths:
+        """Return the ways of a lone grid's flow: from the first ends or, `turned`, to them."""
+
+    def trace_nearest(self, items: Items, out: None, marks: Mask, /) -> Paths:
+        """Do `trace` from the first ends to the cheapest marked cell. Each layer has one mask."""
+
+    def mark_downhill(self, items: Items, out: Mask, marks: Mask | None = None, /) -> None:
+        """Do `best_moves` toward the first ends or the marks, where `Rules.dilates`."""
 
     def measure(
-        self, items: Items, out: NDArray[Any], sources: Indices, targets: Indices, /
+        self, items: Items, out: NDArray[Any], sources: Indices, targets: Indices, backward: bool, /
     ) -> None:
         """Write what the sources' fields hold at the targets. Each item has a row of both."""
 

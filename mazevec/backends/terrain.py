@@ -31,38 +31,47 @@ class Terrain(NamedTuple):
     offsets: Any  # of each move
     lengths: Any  # of each move
     mean: bool  # whether a move pays for both its cells
-    rates: tuple[float, float, float]  # see `estimate`
+    rates: tuple[float, float, float]  # see `estimate`; the first is the cheapest move
+    spans: tuple[float, ...]  # likewise; empty unless the grid has a spacing
 
 
-def make_terrain(grid: Grid, free: Mask | None = None) -> Terrain:
-    """Lay out a lone grid. A back end that has a quicker way to `free` may give it."""
+def make_terrain(grid: Grid) -> Terrain:
+    """Lay out a lone grid."""
     costs = grid.costs.values if grid.costs and grid.rules.weighted else None
-    free = lay_out(grid.shape).pad(~grid.unpack(), False) if free is None else free
-    return _assemble(grid, free, costs)
+    return lay_terrain(grid, grid.unpack(), costs)
 
 
 def lay_terrain(grid: Grid, walls: Mask, costs: NDArray[Any] | None) -> Terrain:
     """Lay out the walls and costs of some of a grid's layers, one after another."""
-    return _assemble(grid, lay_out(grid.shape).pad(~walls, False), costs)
-
-
-def _assemble(grid: Grid, free: Mask, costs: NDArray[Any] | None) -> Terrain:
     layout = lay_out(grid.shape)
-    offsets, lengths, rates = tabulate_moves(grid.movement, layout, grid.scale)
+    free = layout.pad(~walls, False)
+    offsets, lengths, rates = tabulate_moves(grid.movement, layout, grid.scale, grid.spacing)
     exits = find_exits(free, layout, grid.moves) if grid.rules.minds_corners else _NO_EXITS
     flat_costs = _NO_COSTS if costs is None else layout.pad(costs, np.inf, np.float64)
-    if grid.costs:
-        rates = tuple(rate * grid.costs.cheapest for rate in rates)
+    cheapest = grid.costs.cheapest if grid.costs else 1
+    rates = (grid.cheapest_move, 0, 0) if grid.spacing else tuple(rate * cheapest for rate in rates)
+    spans = tuple(span * cheapest for span in _measure_spans(grid)) if grid.spacing else ()
     mean = grid.movement.pay == "mean"
-    return Terrain(layout, free, exits, flat_costs, offsets, lengths, mean, rates)
+    return Terrain(layout, free, exits, flat_costs, offsets, lengths, mean, rates, spans)
+
+
+def _measure_spans(grid: Grid) -> list[float]:
+    """Return the length of one step along each set of axes, with the columns as bit 0."""
+    spans = [0.0] * 8
+    for axes in range(1, 8):
+        spans[axes] = spans[axes & -axes] + spans[axes & axes - 1]
+        for move in grid.moves:
+            if axes == sum(abs(side) << bit for bit, side in enumerate(move.delta[::-1])):
+                spans[axes] = move.length
+    return spans
 
 
 @functools.lru_cache(256)
 def tabulate_moves(
-    movement: Movement, layout: Layout, scale: int
+    movement: Movement, layout: Layout, scale: int, spacing: tuple[float, ...] | None = None
 ) -> tuple[NDArray[np.int64], NDArray[np.float64], Any]:
     """Return the `offsets`, `lengths` and `rates` of a terrain whose cheapest cell costs 1."""
-    moves = list_moves(movement, layout.ndim)
+    moves = list_moves(movement, layout.ndim, spacing)
     lengths = [move.scaled_length(scale) for move in moves]
     across = {sum(map(abs, move.delta)): size for move, size in zip(moves, lengths, strict=True)}
     one, two, three = (across.get(axes, axes * lengths[0]) for axes in (1, 2, 3))
@@ -121,9 +130,13 @@ def estimate(terrain: Terrain, cell: int, goal: tuple[int, int, int]) -> float:
 
     That way takes the longest diagonals first. So each step along the longest axis costs one rate,
     and each along the two shorter axes adds another. With straight moves it is Manhattan distance.
+    With a spacing, it matters which axes those are.
     """
     floor, row, col = cell_at(terrain.layout, cell)
     a, b, c = abs(floor - goal[0]), abs(row - goal[1]), abs(col - goal[2])
+    if spans := terrain.spans:
+        (least, one), (middle, _), (most, last) = sorted(((a, 4), (b, 2), (c, 1)))
+        return spans[7] * least + spans[7 ^ one] * (middle - least) + spans[last] * (most - middle)
     longest, shortest = max(a, b, c), min(a, b, c)
     first, second, third = terrain.rates
     return first * longest + second * (a + b + c - longest - shortest) + third * shortest

@@ -24,7 +24,7 @@ from mazevec.formats.series import Series, Source
 from mazevec.formats.text.posts import Fenced
 from mazevec.model.devices import Device
 from mazevec.model.ends import OUTSIDE, Indices, OnWall, find_place, to_places
-from mazevec.model.grid import Grid, pack
+from mazevec.model.grid import Grid
 from mazevec.model.map import map_on
 from mazevec.model.masks import name_shape
 from mazevec.model.maze import Maze, grid_of
@@ -88,8 +88,8 @@ def _stack(grids: list[Grid]) -> Grid:
         (stack,) = grids
         return stack
     costs = [grid.costs.values for grid in grids if grid.costs]
-    walls, ndim = np.array([grid.unpack() for grid in grids]), len(grids[0].shape)
-    return pack(walls, np.array(costs) if costs else None, ndim=ndim, movement=grids[0].movement)
+    walls = np.array([grid.unpack() for grid in grids])
+    return grids[0].repack(walls, np.array(costs) if costs else None)
 
 
 def _check_ends(
@@ -117,7 +117,7 @@ def label(
 ) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the arrays of some labels, by their names in the file."""
     ground = map_on(piece.stack)
-    priced = piece.stack.costs is not None or piece.stack.rules.diagonal == "euclidean"
+    priced = piece.stack.costs is not None or not piece.stack.rules.unit
     if piece.ends:
         (starts, goals), options = (
             piece.ends,
@@ -149,7 +149,8 @@ def label(
 def describe(stack: Grid) -> NDArray[np.str_]:
     """Return the file's `meta`."""
     movement = dataclasses.asdict(stack.movement)
-    return np.array(json.dumps({"format": FORMAT, "mazevec": __version__, "movement": movement}))
+    meta = {"format": FORMAT, "mazevec": __version__, "movement": movement}
+    return np.array(json.dumps(meta | ({"spacing": stack.spacing} if stack.spacing else {})))
 
 
 class Spool(contextlib.ExitStack):

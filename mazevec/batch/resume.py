@@ -31,7 +31,7 @@ class Position(NamedTuple):
 
 def is_priced(options: Options) -> bool:
     """Say whether a move may cost other than 1, so that the results have a column for the cost."""
-    return bool(options.as_costs) or options.find_movement(2).diagonal == "euclidean"
+    return not options.find_rules().unit
 
 
 def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -> dict[str, Any]:

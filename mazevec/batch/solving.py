@@ -111,12 +111,19 @@ def find_stack_kind(item: object) -> object:
     """Return what mazes must share to go into one stack, or None if this is not worth stacking."""
     if type(item) is not Maze or (grid := grid_of(item)).costs or grid.cells > _STACKED_CELLS:
         return None
-    return grid.shape, grid.movement
+    return grid.shape, grid.movement, grid.spacing
 
 
 def stack_mazes(mazes: Sequence[Maze]) -> tuple[Grid, Indices]:
     """Return the grid and the ends for `solve_bulk`."""
     first, words = grid_of(mazes[0]), np.array([grid_of(maze).bits for maze in mazes])
     walls = np.unpackbits(words.view(np.uint8), axis=1, count=first.cells, bitorder="little")
-    stack = Grid(pack_bits(walls.view(np.bool_)), first.shape, len(mazes), first.movement)
+    stack = Grid(
+        pack_bits(walls.view(np.bool_)),
+        first.shape,
+        len(mazes),
+        first.movement,
+        None,
+        first.spacing,
+    )
     return stack, np.array([maze.start + maze.goal for maze in mazes])

@@ -10,7 +10,7 @@ import click
 
 from mazevec import reading
 from mazevec.api.nearest import find_nearest
-from mazevec.formats.options import FORMATS, MARGINS, Options, ReadKeywords
+from mazevec.formats.options import FILE, FORMATS, MARGINS, Options, ReadKeywords
 from mazevec.formats.series import Source
 from mazevec.formats.stream import located, read_bounded
 from mazevec.model.arguments import Cell
@@ -26,6 +26,19 @@ def _cell(ctx: click.Context, parameter: click.Parameter, value: str | None) -> 
     if not re.fullmatch(r"[(\[ ]*-?\d{1,18}([, ]+-?\d{1,18}){1,2}[)\] ]*", value):
         raise click.BadParameter(f"expected ROW,COL such as 0,5, or FLOOR,ROW,COL, not {value!r}")
     return tuple(map(int, re.findall(r"-?\d+", value)))
+
+
+def _spacing(ctx: click.Context, parameter: click.Parameter, value: str | None) -> object:
+    try:
+        return (
+            value
+            if value in (None, FILE)
+            else [*map(float, re.split(r"\s*[,x× ]\s*", str(value).strip("()[] ")))]
+        )
+    except ValueError:
+        raise click.BadParameter(
+            f"expected a size such as 30 or 20,30, or file, not {value!r}"
+        ) from None
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -65,6 +78,12 @@ _READING = [
         "--pay",
         type=click.Choice(PAYMENTS),
         help="A move pays for the cell entered, or the mean of its two cells.",
+    ),
+    click.option(
+        "--spacing",
+        metavar="SIZES",
+        callback=_spacing,
+        help="A cell's size along each axis, such as 20,30; or file, for what the file states.",
     ),
     click.option(
         "--ndim",

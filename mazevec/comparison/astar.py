@@ -71,8 +71,8 @@ def _find_grain(grid: Grid) -> float:
     That grows with the sums that a map allows. But it stays far below the cheapest move, or one
     vast penalty would hide a detour.
     """
-    cheapest, dearest = (grid.costs.cheapest, grid.costs.dearest) if grid.costs else (1, 1)
-    return min(16 * sys.float_info.epsilon * grid.cells * dearest, 1e-9 * cheapest)
+    dearest = (grid.costs.dearest if grid.costs else 1) * max(grid.spacing or [1])
+    return min(16 * sys.float_info.epsilon * grid.cells * dearest, 1e-9 * grid.cheapest_move)
 
 
 def _as_cost(value: Any, cell: Cell, grain: float) -> float:

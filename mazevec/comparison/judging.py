@@ -63,7 +63,7 @@ def judge(maze: Maze, answer: Answer, least: float, bound: float) -> Ruling:
     if answer.path is None and not grid.rules.unit:
         is_least = math.isclose(cost, least, rel_tol=_ROUNDING)
     else:
-        best_steps = min(least / (grid.costs.cheapest if grid.costs else 1), grid.cells)  # at most
+        best_steps = min(least / grid.cheapest_move, grid.cells)  # at most
         is_least = is_same_cost(grid, cost, least, steps + int(best_steps))
     if is_least:
         return found

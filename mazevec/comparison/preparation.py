@@ -44,7 +44,9 @@ class KeepingGrid(Grid):
     """The map of one search of ours, which prepares each thing when a query first needs it."""
 
     def __init__(self, grid: Grid) -> None:
-        super().__init__(grid.bits, grid.shape, grid.layers, grid.movement, grid.costs)
+        super().__init__(
+            grid.bits, grid.shape, grid.layers, grid.movement, grid.costs, grid.spacing
+        )
         self.keep()
         if native.core:
             native.core.free_spares()  # or it would take over memory that it had not paid for

@@ -74,14 +74,14 @@ def _has_whole_costs(grid: Grid, most: float) -> bool:
 
 
 def _is_octile(grid: Grid) -> bool:
-    return grid.rules[:3] == (2, "euclidean", "avoid")
+    return grid.rules[:3] == (2, "euclidean", "avoid") and not grid.rules.spaced
 
 
 def _pays_cells_entered(grid: Grid) -> bool:
     """Say whether a move costs just what its last cell does, and depends on no other cell."""
     rules = grid.rules
     pays = not rules.weighted or grid.movement.pay == "entered"
-    return pays and rules.diagonal != "euclidean" and not rules.minds_corners
+    return pays and rules.diagonal != "euclidean" and not (rules.minds_corners or rules.spaced)
 
 
 def _suits_float32(grid: Grid) -> bool:

@@ -12,7 +12,7 @@ from mazevec.api.nearest import find_nearest
 from mazevec.errors import MazeError
 from mazevec.formats.choice import find_named_files, read_series
 from mazevec.formats.movingai import Queries
-from mazevec.formats.options import Options
+from mazevec.formats.options import FILE, Options
 from mazevec.formats.series import Source
 from mazevec.model.grid import Rules
 from mazevec.model.maze import Maze, grid_of, maze_on
@@ -65,10 +65,14 @@ def _with_movement(maze: Maze, options: Options, applied: set[str]) -> Maze:
         options, movement=options.movement or grid.movement, ndim=None, start=None, goal=None
     )
     movement = own.find_movement(grid.rules.ndim)
-    applied.update(["movement"], ["corners"] * bool(movement.diagonal), ["pay"] * bool(grid.costs))
-    if movement == grid.movement:
+    applied.update(
+        ["movement", "spacing"], ["corners"] * bool(movement.diagonal), ["pay"] * bool(grid.costs)
+    )
+    if options.spacing == FILE:
+        raise MazeError(f"{maze.name or 'a Maze'} has no file to state a spacing; give the numbers")
+    if movement == grid.movement and not options.spacing:
         return maze
-    return maze_on(grid.afresh(movement), maze.start, maze.goal, maze.name)
+    return maze_on(grid.afresh(movement, options.spacing), maze.start, maze.goal, maze.name)
 
 
 def _from_file(source: Source, most: int) -> Iterator[Sample]:
@@ -90,7 +94,7 @@ def _from_file(source: Source, most: int) -> Iterator[Sample]:
         (bucket, length), map_name = series.published(at), None
         if isinstance(series, Queries):
             map_name = maps[0] if len(maps) == 1 else f"{name}, map {series.which[at] + 1}"
-        as_published = rules[1:] == ("euclidean", "avoid", False)
+        as_published = rules[1:] == ("euclidean", "avoid", False, False)
         if not as_published or options.start or options.goal:
             length = None
         yield Sample(maze, rules, name, name, index, bucket, map_name, length)

@@ -58,7 +58,7 @@ def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> 
     except FAULTS as error:
         source.applied.update(ReadKeywords.__annotations__)  # there is no telling
         yield source.refuse(error)
-    source.applied |= {"format", "movement"}
+    source.applied |= {"format", "movement", "spacing"}
     if source.options.find_movement(2).diagonal:
         source.applied.add("corners")
     if source.options.as_costs and "as_costs" in source.applied:

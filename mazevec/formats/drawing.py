@@ -18,6 +18,7 @@ from mazevec.model.ends import Indices, find_place
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, check_shape
 from mazevec.model.maze import Maze, maze_on
+from mazevec.model.spacing import check_movement, name_spacing
 
 _RANGE_CELLS = 1 << 22  # of a stack, read at a time
 
@@ -109,8 +110,10 @@ class Drawing(Series):
     def _pack(self, ground: Ground, at: int | slice) -> Grid:
         ndim, costs = ground.walls.ndim - 1, None if ground.costs is None else ground.costs[at]
         movement = self.options.find_movement(ndim)
+        if spacing := self.options.find_spacing(ndim, self.spacing):
+            check_movement(movement)
         try:
-            return pack(ground.walls[at], costs, ndim=ndim, movement=movement)
+            return pack(ground.walls[at], costs, ndim=ndim, movement=movement, spacing=spacing)
         except MazeError as error:
             assert costs is not None  # nothing else can be wrong here
             raise Fault(f"{error}{name_bad_costs(costs, ground.walls[at], self.legend)}") from None
@@ -181,8 +184,8 @@ def draw(source: Source, cells: Any, legend: Legend | None = None, **details: An
     source.applied |= {"start", "goal", "one_based"}
     if legend is None:
         source.applied |= {"wall", "open", "start_mark", "goal_mark", "as_costs", "nearest", "ndim"}
-    if (spacing := details.get("spacing")) and set(spacing) != {1}:
-        size = " by ".join(f"{side:.10g}" for side in spacing)
-        source.note(f"it states cells of {size}, but lengths count cells")
+    if (spacing := details.get("spacing")) and set(spacing) != {1} and not source.options.spacing:
+        size = name_spacing(spacing)
+        source.note(f"it states cells of {size}, but lengths count cells; --spacing file uses them")
     legend = legend or source.legend
     return Drawing(cells, source.name, source.options, source.find_nearest, legend, **details)

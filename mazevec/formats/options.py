@@ -1,6 +1,6 @@
 """What a user can tell the readers."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypedDict
 
@@ -10,9 +10,11 @@ from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell, as_count, check_choice
 from mazevec.model.grid import Rules
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
+from mazevec.model.spacing import Spacing, as_sides, as_spacing, check_movement
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
 MARGINS = ("open", "closed")
+FILE = "file"  # as a spacing
 _SYMBOL_OPTIONS = ("wall", "open", "start_mark", "goal_mark")
 
 Symbols: TypeAlias = str | float | Iterable[str | float]
@@ -38,6 +40,7 @@ class ReadKeywords(TypedDict, total=False):
     as_costs: bool | None
     ndim: int | None
     nearest: bool | None
+    spacing: float | Sequence[float] | str | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,6 +64,7 @@ class Options:
     as_costs: bool | None = None
     ndim: int | None = None
     nearest: bool | None = None
+    spacing: Any = None  # "file", or a tuple of one to three floats
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:
@@ -71,6 +75,12 @@ class Options:
             as_count(self.cell_size, "the cell size", 1)
         check_choice(2 if self.ndim is None else self.ndim, "ndim", (2, 3))
         self.find_movement(self.ndim or 2)
+        if self.spacing is not None and not (
+            isinstance(self.spacing, str) and self.spacing == FILE
+        ):
+            object.__setattr__(self, "spacing", as_sides(self.spacing))
+            if self.is_spaced:
+                check_movement(self.find_movement(2))
         for flag in ("as_costs", "nearest"):
             object.__setattr__(self, flag, bool(getattr(self, flag)) or None)
         for name in _SYMBOL_OPTIONS:
@@ -81,6 +91,20 @@ class Options:
                 in_volume = hasattr(given, "__len__") and len(given) == 3
                 cell = as_cell(given, role, 3 if in_volume else 2)
                 object.__setattr__(self, role, tuple(at - bool(self.one_based) for at in cell))
+
+    @property
+    def is_spaced(self) -> bool:
+        return self.spacing is not None and set(self.spacing) != {1}
+
+    def find_spacing(self, ndim: int, stated: Spacing | None = None) -> Spacing | None:
+        """Return the spacing of a grid, given the size of a cell that its file states."""
+        if self.spacing != FILE:
+            return as_spacing(self.spacing, ndim)
+        if stated is None or len(stated) != ndim:
+            missing = "no cell size" if stated is None else "no size between floors"
+            example = "20,30" if ndim == 2 else "40,4,4"
+            raise MazeError(f"it states {missing}; give the numbers, as in --spacing {example}")
+        return as_spacing(stated, ndim)
 
     @property
     def has_ends(self) -> bool:
@@ -103,7 +127,7 @@ class Options:
     def find_rules(self) -> Rules:
         """Return the rules that these options ask for, before any file is read."""
         movement = self.find_movement(ndim := self.ndim or 2)
-        return Rules(ndim, movement.diagonal, movement.corners, bool(self.as_costs))
+        return Rules(ndim, movement.diagonal, movement.corners, bool(self.as_costs), self.is_spaced)
 
     def note_unapplied(self, applied: Collection[str]) -> list[str]:
         """Return a note on each option that is set, but had no meaning for any input of a run."""

@@ -49,6 +49,16 @@ class Paths:
         return map(self.__getitem__, range(len(self)))
 
 
+def join_paths(parts: list[Paths], ndim: int) -> Paths:
+    """Return the paths of some parts, one after another."""
+    if len(parts) == 1:
+        return parts[0]
+    steps = np.concatenate([np.empty(0, np.int64), *(part.steps for part in parts)])
+    cost = np.concatenate([np.empty(0), *(part.cost for part in parts)])
+    cells = np.concatenate([np.empty((0, ndim), np.int32), *(part.cells for part in parts)])
+    return Paths(steps=steps, cost=cost, cells=cells, offsets=np.append(0, (steps + 1).cumsum()))
+
+
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Verdicts:
     """What `check_masks` returns: two bools for one mask, and otherwise two boolean arrays (K,).

@@ -101,7 +101,7 @@ def refuse_wall(
 ) -> MazeError:
     """Return the error of an array call that found an end on a wall, as `mostly` the others are."""
     cell = tuple(map(int, np.unravel_index(place, shape)))
-    effect = "passes over it" if role == "nearest" else "gives no way for it"
+    effect = "passes over it" if role in ("nearest", "labels") else "gives no way for it"
     advice = (
         ", as most ends are, so the mask may be inverted: true is a wall, and false is open ground"
         if mostly

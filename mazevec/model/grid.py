@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mazevec.model.costs import Costs, take_costs
 from mazevec.model.masks import Bits, Mask, as_mask, pack_bits
 from mazevec.model.movement import STRAIGHT, WHOLE_LENGTHS, Move, Movement, list_moves
+from mazevec.model.spacing import Spacing, as_spacing, check_movement
 
 T = TypeVar("T")
 
@@ -21,16 +22,22 @@ class Rules(NamedTuple):
     diagonal: str | None
     corners: str
     weighted: bool  # some cell costs other than 1
+    spaced: bool = False  # along some axis, a cell's size is not 1
 
     @property
     def unit(self) -> bool:
         """Whether every move costs 1, so that the cheapest way is the one of fewest steps."""
-        return not self.weighted and self.diagonal != "euclidean"
+        return not (self.weighted or self.spaced) and self.diagonal != "euclidean"
+
+    @property
+    def rounds(self) -> bool:
+        """Whether a sum of prices may be rounded at every move. Otherwise it is exact."""
+        return self.weighted or self.spaced
 
     @property
     def classic(self) -> bool:
         """Whether this is the plain maze: four neighbours, and every move costs 1."""
-        return self.ndim == 2 and self.diagonal is None and not self.weighted
+        return self.ndim == 2 and self.diagonal is None and not self.rounds
 
     @property
     def minds_corners(self) -> bool:
@@ -46,7 +53,8 @@ class Rules(NamedTuple):
         """Return what sets it apart from the plain maze, in words."""
         diagonals = f"{self.diagonal} diagonals that {self.corners} corners"
         features = ["a volume"] * (self.ndim == 3) + [diagonals] * bool(self.diagonal)
-        return " with ".join(features + ["costs"] * self.weighted) or "straight moves"
+        features += ["costs"] * self.weighted + ["spacing"] * self.spaced
+        return " with ".join(features) or "straight moves"
 
 
 CLASSIC = Rules(2, STRAIGHT.diagonal, STRAIGHT.corners, False)
@@ -73,6 +81,7 @@ class Grid:
         "movement",
         "rules",
         "shape",
+        "spacing",
     )
 
     def __init__(
@@ -82,14 +91,19 @@ class Grid:
         layers: int | None = None,
         movement: Movement = STRAIGHT,
         costs: Costs | None = None,
+        spacing: Spacing | None = None,
     ) -> None:
-        self.bits, self.shape, self.layers = bits, shape, layers
+        self.bits, self.shape, self.layers, self.spacing = bits, shape, layers, spacing
         self.movement, self.costs, self.cells = movement, costs, math.prod(shape)
-        if movement is STRAIGHT and costs is None and len(shape) == 2:
+        if movement is STRAIGHT and costs is None and len(shape) == 2 and not spacing:
             self.rules = CLASSIC  # making them would show on tiny grids
         else:
             weighted = costs is not None and not costs.cheapest == costs.dearest == 1
-            self.rules = Rules(len(shape), movement.diagonal, movement.corners, weighted)
+            self.rules = Rules(
+                len(shape), movement.diagonal, movement.corners, weighted, bool(spacing)
+            )
+            if spacing:
+                check_movement(movement)
         self._walls: Mask | None = None
         self._kept: dict[Any, Any] | None = None  # by what made it; the core has an entry too
 
@@ -109,13 +123,20 @@ class Grid:
     @property
     def moves(self) -> tuple[Move, ...]:
         return (
-            _CLASSIC_MOVES if self.rules is CLASSIC else list_moves(self.movement, len(self.shape))
+            _CLASSIC_MOVES
+            if self.rules is CLASSIC
+            else list_moves(self.movement, len(self.shape), self.spacing)
         )
+
+    @property
+    def cheapest_move(self) -> float:
+        """What the shortest move costs on the cheapest ground."""
+        return (self.costs.cheapest if self.costs else 1) * min(self.spacing or [1])
 
     @property
     def scale(self) -> int:
         """The units to a cost of 1 in which searches add up a path; see `WHOLE_LENGTHS`."""
-        uneven = self.rules.diagonal == "euclidean" and not self.rules.weighted
+        uneven = self.rules.diagonal == "euclidean" and not self.rules.rounds
         return WHOLE_LENGTHS[len(self.shape)] if uneven else 1
 
     @property
@@ -145,7 +166,13 @@ class Grid:
             return self
         costs = None if self.costs is None else self.costs.values[layer]
         walls = self.unpack_layers(layer, layer + 1)[0]
-        return pack(walls, costs, ndim=len(self.shape), movement=self.movement)
+        return self.repack(walls, costs)
+
+    def repack(self, walls: Mask, costs: NDArray[Any] | None = None) -> "Grid":
+        """Return a grid or a stack of other cells, with this one's movement and spacing."""
+        return pack(
+            walls, costs, ndim=len(self.shape), movement=self.movement, spacing=self.spacing
+        )
 
     def select(self, layers: NDArray[np.int64]) -> tuple[Mask, NDArray[np.floating] | None]:
         """Return stacks of the walls and, if they matter, the costs of some layers, in order."""
@@ -155,9 +182,12 @@ class Grid:
             return walls, None
         return walls, self.costs.values.reshape(-1, *self.shape)[layers]
 
-    def afresh(self, movement: Movement | None = None) -> "Grid":
-        """Return the same grid with nothing prepared, and perhaps another movement."""
-        twin = Grid(self.bits, self.shape, self.layers, movement or self.movement, self.costs)
+    def afresh(self, movement: Movement | None = None, spacing: Any = None) -> "Grid":
+        """Return the same grid with nothing prepared, and perhaps another movement or spacing."""
+        spacing = self.spacing if spacing is None else as_spacing(spacing, len(self.shape))
+        twin = Grid(
+            self.bits, self.shape, self.layers, movement or self.movement, self.costs, spacing
+        )
         twin._walls = self._walls
         return twin
 
@@ -197,11 +227,12 @@ class Grid:
             self._kept.setdefault(make, []).append(space)
 
     def equals(self, other: "Grid") -> bool:
-        """Say whether two grids have the same walls, costs and movement."""
-        if (self.full_shape, self.rules, self.movement) != (
+        """Say whether two grids have the same walls, costs, movement and spacing."""
+        if (self.full_shape, self.rules, self.movement, self.spacing) != (
             other.full_shape,
             other.rules,
             other.movement,
+            other.spacing,
         ):
             return False
         if self.costs and other.costs:
@@ -212,7 +243,8 @@ class Grid:
         movement = self.movement.diagonal, self.movement.corners, self.movement.pay
         costs = self.costs and self.costs.values
         bits = self.bits.tobytes()
-        return restore_grid, (bits, self.shape, self.layers, movement, costs, self.keeps)
+        spacing = [self.spacing] if self.spacing else []
+        return restore_grid, (bits, self.shape, self.layers, movement, costs, self.keeps, *spacing)
 
 
 def restore_grid(
@@ -222,11 +254,12 @@ def restore_grid(
     movement: tuple[Any, Any, Any],
     costs: NDArray[Any] | None,
     keeps: bool,
+    spacing: Spacing | None = None,
 ) -> Grid:
-    """Undo `Grid.__reduce__`. Pickles name this function, so it stays here as it is."""
+    """Undo `Grid.__reduce__`. Pickles name this function, so it stays, and only gains arguments."""
     rules = Movement(movement[0], corners=movement[1], pay=movement[2])
     checked = None if costs is None else take_costs(costs, None, len(shape))[0]
-    grid = Grid(np.frombuffer(bits, np.uint64), shape, layers, rules, checked)
+    grid = Grid(np.frombuffer(bits, np.uint64), shape, layers, rules, checked, spacing)
     return grid.keep() if keeps else grid
 
 
@@ -236,6 +269,7 @@ def pack(
     *,
     ndim: int = 2,
     movement: Movement = STRAIGHT,
+    spacing: Spacing | None = None,
 ) -> Grid:
     """Check the values of arrays from `as_grids`, and take a snapshot. One of the two is needed."""
     checked = None
@@ -243,4 +277,4 @@ def pack(
         checked, walls = take_costs(costs, None if walls is None else as_mask(walls), ndim)
     assert walls is not None
     layers = len(walls) if walls.ndim > ndim else None
-    return Grid(pack_bits(walls), walls.shape[-ndim:], layers, movement, checked)
+    return Grid(pack_bits(walls), walls.shape[-ndim:], layers, movement, checked, spacing)

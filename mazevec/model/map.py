@@ -12,6 +12,7 @@ from mazevec.model.devices import CPU_ONLY, Unable, copy_or_refuse, is_on_gpu
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, as_grids, name_shape
 from mazevec.model.movement import MOVEMENTS, STRAIGHT, Movement, as_movement
+from mazevec.model.spacing import as_spacing, name_spacing
 
 if TYPE_CHECKING:
     from mazevec.api.gpu.resident import Resident
@@ -25,11 +26,13 @@ class Map:
     its pickle opens on the host.
 
     Args:
-        walls: Boolean, or 0 and 1; true is a wall. Or another `Map`, whose costs, movement and
-            `ndim` carry over unless they are given.
+        walls: Boolean, or 0 and 1; true is a wall. Or another `Map`, whose costs, movement,
+            `ndim` and spacing carry over unless they are given.
         costs: What each cell costs: above 0 on open ground, and inf or masked for a wall.
         movement: A `Movement`, or "straight" (the default), "octile" or "king".
         ndim: The axes of one grid: 2 (the default), or 3 for a volume. One axis more is a stack.
+        spacing: A cell's size along each axis, or one number for all. A straight move is as long as
+            its axis's, and a euclidean diagonal is the hypotenuse. Unit diagonals take none.
 
     >>> ground = Map(costs=[[1, 9, 1], [1, 1, np.inf]], movement="king")
     >>> ground
@@ -47,12 +50,14 @@ class Map:
         *,
         movement: Movement | str | None = None,
         ndim: int | None = None,
+        spacing: ArrayLike | None = None,
     ) -> None:
         self._grid: Grid | Resident
         if isinstance(walls, Map):
             if costs is None and ndim in (None, len(walls._grid.shape)):
-                self._grid = _move(walls, movement)
+                self._grid = _move(walls, movement, spacing)
                 return
+            spacing = walls._grid.spacing if spacing is None else spacing
             movement, ndim = movement or walls.movement, ndim or len(walls._grid.shape)
             costs = walls.costs if costs is None else costs
             walls = walls.walls
@@ -63,11 +68,12 @@ class Map:
         ndim = 2 if ndim is None else ndim
         check_choice(ndim, "ndim", (2, 3))
         moves = STRAIGHT if movement is None else as_movement(movement, ndim)
+        sides = as_spacing(spacing, ndim)
         if is_on_gpu(walls) or is_on_gpu(costs):
             with loading:  # the one import that runs upward: packing on a GPU takes a kernel
                 from mazevec.api.gpu import resident
             try:
-                resident.Resident.check(moves, ndim, costs is not None)
+                resident.Resident.check(moves, ndim, costs is not None, bool(sides))
                 self._grid = resident.Resident(walls, moves)
                 return
             except Unable as cause:
@@ -78,6 +84,7 @@ class Map:
             None if costs is None else as_grids(costs, "costs", ndim=ndim, stack=True),
             ndim=ndim,
             movement=moves,
+            spacing=sides,
         ).keep()
 
     @property
@@ -94,6 +101,11 @@ class Map:
     def movement(self) -> Movement:
         """The rules of moving."""
         return self._grid.movement
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        """A cell's size along each axis of a grid."""
+        return self._grid.spacing or (1.0,) * len(self._grid.shape)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -135,15 +147,20 @@ def _on_host(ground: Map) -> Grid:
     return ground._grid if isinstance(ground._grid, Grid) else ground._grid.download()
 
 
-def _move(ground: Map, movement: Movement | str | None) -> "Grid | Resident":
-    """Return the inside of a map under another movement, on the same side if that can be."""
-    if not (resident := find_resident(ground)):
-        return grid_of_map(ground, movement).keep()
-    try:
-        resident.check(moves := as_movement(movement or ground.movement), 2, False)
-    except Unable as cause:
-        return grid_of_map(ground, movement, cause).keep()
-    return resident.afresh(moves)
+def _move(ground: Map, movement: Movement | str | None, spacing: Any) -> "Grid | Resident":
+    """Return the inside of a map under other rules, on the same side if that can be."""
+    ndim, cause = len(ground._grid.shape), None
+    moves = ground.movement if movement is None else as_movement(movement, ndim)
+    if resident := find_resident(ground):
+        try:
+            resident.check(moves, ndim, False, bool(as_spacing(spacing, ndim)))
+            return resident.afresh(moves)
+        except Unable as error:
+            cause = error
+    grid = grid_of_map(ground, None, cause)
+    return (
+        grid if moves == grid.movement and spacing is None else grid.afresh(moves, spacing)
+    ).keep()
 
 
 def grid_of_map(
@@ -165,4 +182,5 @@ def describe(grid: "Grid | Resident") -> str:
     if grid.movement != STRAIGHT:
         names = (name for name, named in MOVEMENTS.items() if named == grid.movement)
         words.append(next(names, repr(grid.movement)))
-    return " ".join(words + ["with costs"] * (grid.costs is not None))
+    words += ["with costs"] * (grid.costs is not None)
+    return " ".join(words) + (f", spacing {name_spacing(grid.spacing)}" if grid.spacing else "")

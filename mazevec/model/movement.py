@@ -82,8 +82,10 @@ class Move(NamedTuple):
         return self.length if scale == 1 else float(round(self.length * scale))
 
 
-@functools.cache
-def list_moves(movement: Movement, ndim: int) -> tuple[Move, ...]:
+@functools.lru_cache(256)
+def list_moves(
+    movement: Movement, ndim: int, spacing: tuple[float, ...] | None = None
+) -> tuple[Move, ...]:
     """Return the moves: straight ones first, axis by axis, and then the diagonals.
 
     >>> [move.name for move in list_moves(MOVEMENTS["octile"], 2)]
@@ -93,8 +95,11 @@ def list_moves(movement: Movement, ndim: int) -> tuple[Move, ...]:
     """
     moves = []
     for count in range(1, ndim + 1 if movement.diagonal else 2):
-        length = math.sqrt(count) if movement.diagonal == "euclidean" else 1.0
         for axes in itertools.combinations(range(ndim), count):
+            square = 0.0
+            for side in (spacing[axis] if spacing else 1.0 for axis in axes):
+                square += side * side  # in this order, as the core rounds it
+            length = 1.0 if movement.diagonal == "unit" else math.sqrt(square)
             for signs in itertools.product((-1, 1), repeat=count):
                 delta = tuple(signs[axes.index(a)] if a in axes else 0 for a in range(ndim))
                 box = list(itertools.product(*((0, side) if side else (0,) for side in delta)))

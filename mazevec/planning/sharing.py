@@ -1,59 +1,89 @@
 """Letting queries that share an end share one search, where that pays."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec import native
+from mazevec.model.answers import Paths
 from mazevec.model.ends import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import UNLIMITED, Items
+from mazevec.model.masks import Mask
 from mazevec.planning.engines import find_engine
-from mazevec.planning.fields import make_fields
-from mazevec.threads import run_all
+from mazevec.planning.fields import make_fields, make_flow
 
 _FEWEST = 4  # a smaller group is never worth a look
 _SAMPLES = 5
 _CALL_CELLS = 1 << 14  # the Python round a field takes as long as so many of its cells
+_JUMP_CELLS = 4  # a jump point takes as long as so many of a field's cells
 
 
-def share(items: Items, out: NDArray[Any], workers: int) -> Indices | None:
-    """Do `Engine.count` from one field for each large enough group of queries with a common end.
+class Group(NamedTuple):
+    """Queries on a lone grid that have a common end."""
 
-    A few of the queries are searched first, to see how many it takes to cost more than a field.
-    Returns the rows that are left, or None if that is all of them.
-    """
+    grid: Grid
+    rows: Indices
+    common: int  # its place
+    others: Indices  # the places of their other ends
+    is_goal: bool
+
+    def answer(self, out: NDArray[Any]) -> None:
+        """Do `Engine.count` for these rows, from one field."""
+        source = np.array(np.unravel_index(self.common, self.grid.shape))
+        found = make_fields(Items(self.grid, 1, (source,)), toward=self.is_goal).take(self.others)
+        out[self.rows] = found if out.dtype.kind == "i" else np.where(found < 0, np.inf, found)
+
+    def trace(self) -> Paths:
+        """Do `Engine.trace` for them, from one flow."""
+        marks = np.zeros(self.grid.shape, np.bool_)
+        marks.flat[self.common] = True
+        cells = np.stack(np.unravel_index(self.others, self.grid.shape), 1)
+        flow = make_flow(self.grid, marks, toward=self.is_goal)
+        return find_engine().follow(Items(self.grid, len(cells), (cells,)), *flow, not self.is_goal)
+
+
+def find_groups(items: Items) -> Iterator[Group]:
+    """Yield each group whose searches would together take longer than a field."""
     grid = items.grid
-    if items.count < _FEWEST or grid.layers is not None or not grid.rules.unit:
-        return None
+    if items.count < _FEWEST or grid.layers is not None:
+        return
     _, ends, blocked = items.locate()
-    waiting, shared = ~blocked & (ends[0] != ends[1]), np.zeros(items.count, np.bool_)
-    for common, other in (ends, ends[::-1]):
-        rows = np.flatnonzero(waiting & ~shared)
+    waiting = ~blocked & (ends[0] != ends[1])
+    for is_goal, (common, other) in enumerate((ends, ends[::-1])):
+        rows = np.flatnonzero(waiting)
         rows = rows[np.argsort(common[rows], kind="stable")]
         firsts = np.flatnonzero(np.diff(common[rows], prepend=-1))
         sizes = np.diff(firsts, append=len(rows))
         grouped = rows[np.repeat(sizes >= _FEWEST, sizes)]
         if not len(grouped):
             continue
-        count = min(len(grouped) // _FEWEST, _SAMPLES)
-        sample = grouped[np.linspace(0, len(grouped) - 1, count, dtype=int)]
-        each = _weigh(grid, ends[0][sample], ends[1][sample])
+        each = _weigh(grid, ends[0][grouped], ends[1][grouped])
         paying = (sizes >= _FEWEST) & (sizes * each > grid.cells + _CALL_CELLS)
+        for first, size in zip(firsts[paying], sizes[paying], strict=True):
+            waiting[own := rows[first : first + size]] = False
+            yield Group(grid, own, int(common[own[0]]), other[own], bool(is_goal))
 
-        def work(group: Indices, common: Indices = common, other: Indices = other) -> None:
-            source = np.array(np.unravel_index(common[group[0]], grid.shape))
-            steps = make_fields(Items(grid, 1, (source,))).take(other[group])
-            out[group] = steps if out.dtype.kind == "i" else np.where(steps < 0, np.inf, steps)
-            shared[group] = True
 
-        spans = zip(firsts[paying], sizes[paying], strict=True)
-        run_all(work, [rows[first : first + size] for first, size in spans], workers)
-    return np.flatnonzero(~shared) if shared.any() else None
+def is_flow_quicker(items: Items, marks: Mask) -> bool:
+    """Guess whether one flow beats a search from each start, which covers one mark's ground."""
+    return items.count > (max(int(np.count_nonzero(marks)), 1) if native.core else 1)
 
 
 def _weigh(grid: Grid, starts: Indices, goals: Indices) -> float:
-    """Return the cells that one search expands. A field's cells cost as much."""
-    solve, pairs = find_engine().solve, zip(starts.tolist(), goals.tolist(), strict=True)
-    work = [solve(grid, *pair, "auto", False, UNLIMITED, False)[4] for pair in pairs]
+    """Return the cells of a field that take as long as one of some searches."""
+    if grid.rules.rounds:  # it covers about a cube as wide as its ends are apart
+        apart = np.abs(
+            np.subtract(np.unravel_index(starts, grid.shape), np.unravel_index(goals, grid.shape))
+        )
+        return float(
+            np.minimum(apart.sum(axis=0, dtype=float) ** len(apart), grid.cells).mean() / 2
+        )
+    # The walls decide, so a few are searched.
+    some = np.linspace(0, len(starts) - 1, min(len(starts) // _FEWEST, _SAMPLES), dtype=int)
+    pairs = zip(starts[some].tolist(), goals[some].tolist(), strict=True)
+    solved = (find_engine().solve(grid, *pair, "auto", False, UNLIMITED, False) for pair in pairs)
+    work = [n * (_JUMP_CELLS if unit == "jump points" else 1) for *_, n, unit, _ in solved]
     return sum(work) / len(work)

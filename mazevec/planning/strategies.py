@@ -48,7 +48,7 @@ def _dilations(rules: Rules) -> bool:
 
 
 def _planes(rules: Rules) -> bool:
-    return rules.ndim == 2 and not rules.weighted
+    return rules.ndim == 2 and not rules.rounds
 
 
 def _classic(rules: Rules) -> bool:

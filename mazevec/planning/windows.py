@@ -27,8 +27,8 @@ class Windows(NamedTuple):
 def cut_windows(items: Items, limit: float) -> Windows | None:
     """Return the boxes round the items' sources, unless that would save little."""
     grid = items.grid
-    cheapest = grid.costs.cheapest if grid.costs else 1
-    radius = int(min(limit / cheapest, grid.cells)) + grid.rules.weighted  # sums are rounded
+    cheapest = grid.cheapest_move
+    radius = int(min(limit / cheapest, grid.cells)) + grid.rules.rounds  # sums are rounded
     shape = tuple(min(2 * radius + 1, side) for side in grid.shape)
     if 2 * math.prod(shape) > grid.cells:
         return None
@@ -48,7 +48,7 @@ def cut_windows(items: Items, limit: float) -> Windows | None:
         values = np.ascontiguousarray(values)
         values.flags.writeable = False
         costs = costs._replace(values=values)
-    boxes = Grid(bits, shape, len(field), grid.movement, costs)
+    boxes = Grid(bits, shape, len(field), grid.movement, costs, grid.spacing)
     return Windows(Items(boxes, len(field), (cells - corners,)), (field, *corners.T))
 
 

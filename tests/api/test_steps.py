@@ -53,7 +53,7 @@ def test_queries_on_one_map(strategy, kind, side):
 
 def test_far_queries_that_share_an_end_share_a_field_and_near_ones_do_not(monkeypatch):
     calls, fill = [], sharing.make_fields
-    monkeypatch.setattr(sharing, "make_fields", lambda items: calls.append(1) or fill(items))
+    monkeypatch.setattr(sharing, "make_fields", lambda *a, **k: calls.append(1) or fill(*a, **k))
     walls = mv.generate("dfs", 201).walls
     cells, field = np.argwhere(~walls)[::40], oracle.distances(walls, [(1, 1)])
     assert np.array_equal(mv.count_steps(walls, (1, 1), cells), field[tuple(cells.T)])

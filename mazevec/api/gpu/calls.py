@@ -83,11 +83,14 @@ def path_mask(home: Home | None, every: bool, **arguments: Any) -> Any:
     return call.run(work, call.shape, np.bool_, fields=2 if every else 1)
 
 
-def best_moves(home: Home | None, **arguments: Any) -> Any:
-    call = Call(home, **arguments)
+def best_moves(home: Home | None, goal: Any, nearest: Any, **arguments: Any) -> Any:
+    check_sources(goal, nearest, "goal")
+    call = Call(home, nearest=nearest, **arguments, **({} if goal is None else {"goal": goal}))
 
     def work(chunk: Chunk) -> None:
-        labels.mark_best_moves(_fill(chunk.job, call, chunk.ends[0]), call.king, chunk.out)
+        labels.mark_best_moves(
+            _fill(chunk.job, call, next(iter(chunk.ends), None)), call.king, chunk.out
+        )
 
     return call.run(work, (8 if call.king else 4, *call.shape), np.bool_, fields=1)
 

@@ -18,7 +18,7 @@ from mazevec.model.movement import Movement
 class Resident:
     """A snapshot that stays on the device, one bit a cell. Its attributes are those of `Grid`."""
 
-    costs = None
+    costs = spacing = None
 
     def __init__(self, walls: Any, movement: Movement) -> None:
         self.home, self.movement = Home.of(walls), movement
@@ -30,9 +30,9 @@ class Resident:
         self.full_shape, self.shape, self.layers = given.shape, given.shape[-2:], given.layers
 
     @staticmethod
-    def check(movement: Movement, ndim: int, weighted: bool) -> None:
+    def check(movement: Movement, ndim: int, weighted: bool, spaced: bool) -> None:
         """Raise `Unable` unless a GPU can hold such a map."""
-        check_rules(Rules(ndim, movement.diagonal, movement.corners, weighted))
+        check_rules(Rules(ndim, movement.diagonal, movement.corners, weighted, spaced))
 
     @property
     def walls(self) -> Any:

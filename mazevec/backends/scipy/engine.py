@@ -131,15 +131,49 @@ def fill(items: Items, out: NDArray[Any], marks: Mask | None, limit: float, back
         _fill(Fields(grid, layers[span], sources, out[span], limit, backward))
 
 
-def mark_downhill(items: Items, out: Mask) -> None:
+def flow(
+    items: Items,
+    goal: NDArray[np.int32],
+    cost: NDArray[np.float64],
+    move: NDArray[np.int8],
+    limit: float,
+    backward: bool,
+) -> None:
+    grid, layers = items.grid, items.list_layers()
+    shape = items.count, *grid.shape
+    goal, cost, move = goal.reshape(shape), cost.reshape(shape), move.reshape(shape)
+    for span in ranges(items.count, graph.TOGETHER // grid.cells):
+        sources = np.flatnonzero((goal[span] >= 0) & ~grid.select(layers[span])[0])
+        fields = Fields(grid, layers[span], sources, cost[span], limit, backward)
+        graph.flow(fields, goal[span], move[span])
+
+
+def follow(items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], turned: bool) -> Paths:
+    places = items.locate().ends[0]
+    return walks.follow_flows(items.grid, cost[None], move[None], 0 * places, places, turned)
+
+
+def trace_nearest(items: Items, out: None, marks: Mask) -> Paths:
+    grid, (layers, (places,), _) = items.grid, items.locate()
+    goal = marks.reshape(-1, *grid.shape).astype(np.int32) - 1
+    cost, move = np.empty(goal.shape), np.empty(goal.shape, np.int8)
+    backward = grid.rules.weighted and grid.movement.pay == "entered"
+    flow(Items(grid, len(goal), first=items.first), goal, cost, move, math.inf, backward)
+    return walks.follow_flows(grid, cost, move, layers - layers[0], places, False)
+
+
+def mark_downhill(items: Items, out: Mask, marks: Mask | None = None) -> None:
     grid = items.grid
     for span in ranges(items.count, _CACHED_CELLS // grid.cells):
         some = items.pick(span, span.stop - span.start)
-        fill(some, fields := np.empty((some.count, *grid.shape), np.int32), None, math.inf, False)
+        own = None if marks is None else marks.reshape(items.count, -1)[span]
+        fill(some, fields := np.empty((some.count, *grid.shape), np.int32), own, math.inf, False)
         masks.find_downhill(some, fields, out.reshape(items.count, -1)[span])
 
 
-def measure(items: Items, out: NDArray[Any], sources: Indices, targets: Indices) -> None:
+def measure(
+    items: Items, out: NDArray[Any], sources: Indices, targets: Indices, backward: bool
+) -> None:
     grid, layers = items.grid, items.list_layers()
     lines, places = out.reshape(sources.size, -1), sources.reshape(-1)
     for span in ranges(len(lines), 2 * _CACHED_CELLS // grid.cells):
@@ -148,7 +182,7 @@ def measure(items: Items, out: NDArray[Any], sources: Indices, targets: Indices)
             grid, places[span], is_on_wall(grid, layers[owners], places[span])
         )
         fields = np.empty((len(owners), *grid.shape), out.dtype)
-        _fill(Fields(grid, layers[owners], open_sources, fields))
+        _fill(Fields(grid, layers[owners], open_sources, fields, math.inf, backward))
         lines[span] = fields.take(np.arange(len(owners))[:, None] * grid.cells + targets[owners])
 
 

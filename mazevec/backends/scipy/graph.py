@@ -19,7 +19,7 @@ from mazevec.model.items import NO_WAY
 from mazevec.threads import ranges
 
 _MOST_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
-_TOGETHER = 1 << 17  # cells of a stack; their graph takes some hundred bytes for each
+TOGETHER = 1 << 17  # cells of a stack; their graph takes some hundred bytes for each
 
 
 def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = False) -> Any:
@@ -81,7 +81,7 @@ def answer(queries: Queries) -> bool:
         for group in np.split(rows, np.flatnonzero(np.diff(table["start"][rows])) + 1):
             _answer_together(queries, group, np.zeros_like(group))
     else:
-        for span in ranges(len(rows), _TOGETHER // grid.cells):
+        for span in ranges(len(rows), TOGETHER // grid.cells):
             _answer_together(queries, rows[span], np.arange(span.stop - span.start))
     return True
 
@@ -118,7 +118,7 @@ def fill(fields: Fields) -> None:
     grid, layout, out = fields.grid, lay_out(fields.grid.shape), fields.out
     field, place = np.divmod(fields.sources, grid.cells)
     limit = fields.limit * grid.scale * (1 + 1e-15)  # the product may have been rounded down
-    for span in ranges(len(out), 1 if grid.layers is None else _TOGETHER // grid.cells):
+    for span in ranges(len(out), 1 if grid.layers is None else TOGETHER // grid.cells):
         own = slice(*field.searchsorted([span.start, span.stop]))
         sources = (field[own] - span.start) * layout.size + index_of(layout, place[own])
         if not len(sources):
@@ -128,3 +128,23 @@ def fill(fields: Fields) -> None:
         np.divide(layout.view(costs), grid.scale, out=out[span])
     if fields.limit < np.inf:
         np.copyto(out, np.inf, where=out > fields.limit)
+
+
+def flow(fields: Fields, goal: NDArray[np.int32], move: NDArray[np.int8]) -> None:
+    """Fill some fields with one search, and read each cell's source and move from its tree."""
+    grid, layout = fields.grid, lay_out(fields.grid.shape)
+    field, place = np.divmod(fields.sources, grid.cells)
+    sources, names = field * layout.size + index_of(layout, place), goal.take(fields.sources)
+    fields.out[...], goal[...], move[...] = np.inf, NO_WAY, NO_WAY
+    if not len(sources):
+        return
+    options = {"limit": fields.limit * grid.scale * (1 + 1e-15), "return_predecessors": True}
+    costs, parents, roots = _search(grid, fields.layers, sources, fields.backward, **options)
+    costs = layout.view(costs) / grid.scale
+    reached = (costs <= fields.limit) & (costs < np.inf)
+    fields.out[reached] = costs[reached]
+    goal[reached] = names[sources.searchsorted(layout.view(roots)[reached])]
+    ahead = layout.view(np.where(parents < 0, 0, parents - np.arange(len(parents))))
+    for number, each in enumerate(grid.moves):
+        if all(side > 1 or not step for side, step in zip(grid.shape, each.delta, strict=True)):
+            move[reached & (ahead == layout.offset(each.delta))] = number

@@ -1,14 +1,18 @@
 """Walking many paths back from their goals, all in step, and lining them up."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Queries
 from mazevec.backends.layout import lay_out
 from mazevec.model.answers import Paths
 from mazevec.model.ends import Indices
+from mazevec.model.flow import follow_moves
+from mazevec.model.grid import Grid
 
 _FEW = 16  # walkers; so few are quicker one by one
 
@@ -56,3 +60,24 @@ def line_up(queries: Queries) -> Paths:
     shifts = np.repeat(queries.table["path_at"] - offsets[:-1], steps + 1)
     cells = queries.cells().take(shifts + np.arange(offsets[-1]), axis=0)
     return Paths(steps=steps, cost=queries.costs(), cells=cells, offsets=offsets)
+
+
+def follow_flows(
+    grid: Grid,
+    cost: NDArray[np.float64],
+    move: NDArray[np.int8],
+    flows: Indices,
+    places: Indices,
+    turned: bool,
+) -> Paths:
+    """Do `Engine.follow` on a stack of flows, of which `flows` names one for each place."""
+    costs = cost.reshape(len(cost), -1)[flows, places]
+    moves = np.array([each.delta for each in grid.moves], np.int32)
+    ways = [
+        follow_moves(move[flow], moves, place)[:: -1 if turned else 1] if least < np.inf else []
+        for flow, place, least in zip(flows.tolist(), places.tolist(), costs.tolist(), strict=True)
+    ]
+    sizes = np.fromiter(map(len, ways), np.int64, len(ways))
+    joined = np.fromiter(itertools.chain.from_iterable(ways), np.int64, sizes.sum())
+    cells = np.stack(np.unravel_index(joined, grid.shape), 1, dtype=np.int32)
+    return Paths(steps=sizes - 1, cost=costs, cells=cells, offsets=np.append(0, sizes.cumsum()))

@@ -20,7 +20,7 @@ def bidirectional(
     free, offsets, size = terrain.free, terrain.offsets, terrain.layout.size
     parent[start], parent[size + goal], cost[start], cost[size + goal] = start, goal, 0.0, 0.0
     # If all moves cost the same, the first way to a cell is its cheapest, and `cost` is not needed.
-    even = not len(terrain.costs) and terrain.lengths[0] == terrain.lengths[-1]
+    even = not (len(terrain.costs) or terrain.spans) and terrain.lengths[0] == terrain.lengths[-1]
     apart = estimate(terrain, start, cell_at(terrain.layout, goal))
     half, other_half = 0, size
     level, other_level, so_far, other_so_far = [start], [goal], 0.0, 0.0

@@ -18,7 +18,9 @@ def describe_task(options: Mapping[str, Any]) -> list[str]:
     if "path" not in options:
         return []
     rules = [f"{options['movement']} movement"] if "movement" in options else []
-    rules += [f"{name} {options[name]}" for name in ("corners", "pay") if name in options]
+    rules += [
+        f"{name} {options[name]}" for name in ("corners", "pay", "spacing") if name in options
+    ]
     rules += ["cell costs"] * bool(options.get("as_costs"))
     rules += ["prepared maps"] * bool(options.get("prepared"))
     rules += ["classic searches in plain Python"] * (options.get("compile") is False)

@@ -74,6 +74,8 @@ def read_posts(lines: Lines, span: range) -> Fenced:
     source, top = lines.alphabet.source, lines.written[span.start].rstrip()
     if source.options.find_movement(2).diagonal or source.options.as_costs:
         raise Fault("walls between cells allow neither diagonals nor costs")
+    if source.options.is_spaced:
+        raise Fault("walls between cells allow no spacing")
     for at in (span.start - 1, span.stop):
         if 0 <= at < len(lines) and "|" in lines.written[at]:
             raise Fault("this row needs a whole line of posts above and below it", at + 1)
