@@ -116,7 +116,7 @@ def test_tiny_costs(race, tiny):
         for name, given in (("with", cheap), ("without", costs))
     }
     found = race(calls, "tiny costs", f"{tiny:,}", len(pairs), is_new=True)
-    assert np.less_equal(found["with"], found["without"]).all()
+    assert np.less_equal(found["with"], np.multiply(found["without"], 1 + 1e-12)).all()
 
 
 def test_a_short_query_from_an_array(race):

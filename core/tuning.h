@@ -90,8 +90,17 @@ inline constexpr Index kCellsPerJump = 20;
 // With unit diagonals, so many nodes, and one more for so many cells, cost what the queue does.
 inline constexpr Index kJumpNodes = 256, kCellsPerJumpNode = 64;
 
-// Tiles of costs.
+// Costs.
 
+// So many cells are sampled. If they are so many times as dear as the cheapest, that one is a
+// rarity.
+inline constexpr Index kCostSamples = 64;
+inline constexpr double kRareCheapness = 16;
+// An estimate keeps so far below the sample, since the ordinary cells that it missed add up too.
+inline constexpr double kBelowSample = 0.96;
+// In a volume with no costs, A* may expand a cell for so many of the grid. That is a small part of
+// what Dijkstra's search would take, and is plenty where the way is nearly straight.
+inline constexpr Index kCellsPerAstarCell = 128, kAstarCells = 512;
 // Of so many tiles, one may be spent on finding that the goal is sealed in.
 inline constexpr Index kTilesPerProbe = 64;
 

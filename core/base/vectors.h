@@ -58,6 +58,26 @@ inline Doubles lesser(Doubles one, Doubles other) {
 #endif
 }
 
+// Returns a bit for each lane that is less in `one`.
+inline unsigned less_bits(Doubles one, Doubles other) {
+#if defined(__AVX2__)
+  return _mm256_movemask_pd(_mm256_cmp_pd(one, other, _CMP_LT_OQ));
+#else
+  unsigned bits = 0;
+  for (int k = 0; k < 4; ++k) bits |= unsigned{one[k] < other[k]} << k;
+  return bits;
+#endif
+}
+
+// Reads four bytes, each 0 or 1, and returns all bits set for a 0.
+inline Words find_zeros(const uint8_t* bytes) {
+#if defined(__AVX2__)
+  return Words(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(load<int32_t>(bytes)))) - 1;
+#else
+  return Words{bytes[0], bytes[1], bytes[2], bytes[3]} - 1;
+#endif
+}
+
 template <class V>
 inline bool any(V vector) {
 #if defined(__AVX2__)

@@ -11,6 +11,8 @@
 // again. So any range of costs is exact, and a narrow one is as quick as a ring of buckets.
 #pragma once
 
+#include <span>
+
 #include "base/memory.h"
 
 namespace mazevec {
@@ -43,6 +45,23 @@ class Buckets {
               digit = int(key >> place * kDigit & 63);
     piles_[64 * place + digit].push(cell);
     digits_[place] |= Word{1} << digit, places_ |= Word{1} << place, ++size_;
+  }
+
+  // Does `push` for many. Most go on the piles of the last digit, which are then marked just once.
+  template <class Key>
+  void push_all(std::span<const uint32_t> cells, const Key& key) {
+    const Word now = now_;
+    Word digits = 0;
+    Index count = 0;
+    for (const uint32_t cell : cells) {
+      const Word own = key(cell);
+      if ((own ^ now) >> kDigit) {
+        push(own, cell);
+        continue;
+      }
+      piles_[own & 63].push(cell), digits |= Word{1} << (own & 63), ++count;
+    }
+    digits_[0] |= digits, places_ |= Word{digits != 0}, size_ += count;
   }
 
   // Goes on to the least key, and returns it, or `kNone`. `key(cell)` gives a cell's key as it is

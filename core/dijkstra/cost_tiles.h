@@ -14,7 +14,9 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 
+#include "grid/terrain.h"
 #include "kernel.h"
 #include "tuning.h"
 
@@ -38,7 +40,10 @@ class CostTiles final : public Kernel {
     tiles_[0].best.fill(kInfinity);
   }
 
+  void prepare(const Layer&, Work&) override { cheap_ = 0; }
+
   Found search(const Query& query) override {
+    if (cheap_ == 0) survey(query.layer, query.work);
     const Point start = query.start.point(), goal = query.goal.point();
     // A short dash from the goal toward the start shows whether it is sealed in.
     begin(query.layer, start, kRash);
@@ -47,16 +52,22 @@ class CostTiles final : public Kernel {
          --left)
       if (!visit_next(kInfinity, query.work)) return {kNoWay};
 
+    // The estimate may pass over the rare cheap cells, if the search goes on by what they could
+    // save.
+    const bool is_bold = 2 * savings_ < cheap_ * manhattan(start, goal);
     begin(query.layer, goal,
-          query.layer.cheapest * (1 - 0x1p-20));  // below the truth, however rounded
+          (is_bold ? cheap_ : query.layer.cheapest) *
+              (1 - 0x1p-20));  // below the truth, however rounded
     add_source(start, 0);
-    while (visit_next(best_at(goal), query.work)) continue;
+    while (visit_next(best_at(goal) + (is_bold ? savings_ : 0), query.work)) continue;
     const double cost = best_at(goal);
     if (cost == kInfinity) return {kNoWay};
-    if (cost > query.layer.cheapest * 0x1p50)
-      return {kGaveUp};  // the walk back could go in circles
     way_.clear();
-    for (Point at = goal; way_.push(at), at != start;) at = find_cheapest_beside(at);
+    for (Point at = goal; way_.push(at), at != start;) {
+      const double own = best_at(at);
+      at = find_cheapest_beside(at);
+      if (best_at(at) >= own) return {kGaveUp};  // a cost vanished, so the walk could go in circles
+    }
     return {way_.size() - 1, cost};
   }
 
@@ -76,17 +87,12 @@ class CostTiles final : public Kernel {
     for (Index k = 0; k < field.source_count; ++k)
       add_source(field.source(k).point(), field.backward ? field.layer.cost(field.sources[k]) : 0);
     while (visit_next(std::nextafter(limit, kInfinity), field.work)) continue;
-    for (int row = 0; row < shape_.rows; ++row) {
-      double* line = field.costs + field.layer.place_of(row, 0);
-      for (int col = 0; col < shape_.cols && row % kHeight == 0; col += kWidth)
-        copy_tile({row, col}, line + col);
-      for (int col = 0; col < shape_.cols && field.backward; ++col)
-        if (field.layer.is_open(field.layer.place_of(row, col)))
-          line[col] = best_at(find_cheapest_beside({row, col}));
-      for (int col = 0; col < shape_.cols && limit < kInfinity; ++col)
-        line[col] = line[col] <= limit ? line[col] : kInfinity;
-      field.work.pass(shape_.cols / 4 + 1);
-    }
+    for (int top = 0; top < shape_.rows; top += kHeight, field.work.pass(shape_.cols))
+      for (int col = 0; col < shape_.cols; col += kWidth)
+        copy_tile({top, col}, field.costs + field.layer.place_of(top, col));
+    if (field.backward) take_least_beside(field);
+    for (double& cost : std::span(field.costs, limit < kInfinity ? shape_.cells() : 0))
+      cost = cost <= limit ? cost : kInfinity;
     for (Index k = 0; k < field.source_count; ++k) field.costs[field.sources[k]] = 0;
     return true;
   }
@@ -110,6 +116,47 @@ class CostTiles final : public Kernel {
   Index slot(Point cell) const { return ((cell.row >> 4) + 1) * across_ + (cell.col >> 3) + 1; }
   double& best_at(Point cell) const {
     return tiles_[numbers_[slot(cell)]].best[(cell.row & 15) * kWidth + (cell.col & 7)];
+  }
+
+  void survey(const Layer& layer, Work& work) {
+    cheap_ = guess_cheap(layer), savings_ = 0;
+    if (cheap_ == layer.cheapest) return;
+    cheap_ *= tuning::kBelowSample;
+    Doubles savings{};
+    auto add = [&](const auto* costs) {
+      Index place = 0;
+      for (; place + 4 <= shape_.cells(); place += 4) {
+        const Doubles four{double(costs[place]), double(costs[place + 1]), double(costs[place + 2]),
+                           double(costs[place + 3])};
+        savings += cheap_ - lesser(four, Doubles{} + cheap_);
+        if (place % 4096 == 0) work.pass(512);
+      }
+      for (; place < shape_.cells(); ++place)
+        savings[0] += cheap_ - std::min<double>(costs[place], cheap_);
+    };
+    layer.singles ? add(layer.singles + layer.first) : add(layer.doubles + layer.first);
+    savings_ = (savings[0] + savings[1] + savings[2] + savings[3]) * (1 + 0x1p-20);
+  }
+
+  // Gives each open cell of a field the least of its four neighbours.
+  void take_least_beside(const Field& field) {
+    const Index cols = shape_.cols;
+    const Array<double> room(2 * cols + 4, Start::kUnset);
+    std::fill(room.begin(), room.end(), kInfinity);
+    double *above = &room[1], *own = &room[cols + 3];
+    for (int row = 0; row < shape_.rows; ++row, std::swap(above, own)) {
+      double* line = field.costs + row * cols;
+      std::copy_n(line, cols, own);
+      const double* below = row + 1 < shape_.rows ? line + cols : above;
+      for (Index col = 0; col < cols; ++col)
+        line[col] =
+            std::min(std::min(above[col], below[col]), std::min(own[col - 1], own[col + 1]));
+      for (Index col = 0; col < cols; col += 64)
+        for (Word walls = ~field.layer.open(row * cols + col, cols - col) & low_bits(cols - col);
+             walls; walls &= walls - 1)
+          line[col + lowest_bit(walls)] = kInfinity;
+      field.work.pass(cols / 4 + 1);
+    }
   }
 
   void copy_tile(Point corner, double* to) const {
@@ -280,6 +327,7 @@ class CostTiles final : public Kernel {
   Layer layer_;
   Point goal_{};
   double rate_ = 0;
+  double cheap_ = 0, savings_ = 0;  // a cost, and by how much the cells below it are so in all
 };
 
 }  // namespace mazevec

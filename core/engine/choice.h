@@ -53,7 +53,8 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
   Chain chain;
   if (rules.rounds())
     return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
-  if (shape.ndim == 3) return chain.last(unit ? Name::kQueue : Name::kAstar);
+  if (shape.ndim == 3)
+    return unit ? chain.last(Name::kQueue) : chain.first(Name::kAstar).last(Name::kDijkstra);
   if (dilates(shape, rules) && longer <= 64 && !is_left_out(Name::kBoard)) {
     if (longer <= 32 || !wide || rules.has_diagonals()) return chain.last(Name::kBoard);
     return chain.first(Name::kBoard).first(Name::kCorridors).last(Name::kStraightQueue);

@@ -167,10 +167,16 @@ class Engine {
     work_.restart();
     const Field field{layer_,   sources.begin(), sources.size(), limit,
                       backward, nullptr,         costs,          work_};
-    auto& dijkstra = space_->ready<Dijkstra>(Name::kDijkstra, layer_, work_);
-    dijkstra.fill(field);
-    dijkstra.write_moves(field, moves);
-    Flow(layer_.shape, moves).spread_names(names, work_);
+    if (!fill_and_descend(field, moves)) {
+      auto& dijkstra = space_->ready<Dijkstra>(Name::kDijkstra, layer_, work_);
+      dijkstra.fill(field);
+      dijkstra.write_moves(field, moves);
+    }
+    if (sources.size() != 1) return Flow(layer_.shape, moves).spread_names(names, work_);
+    const int32_t name = names[sources[0]];
+    for (Index place = 0, cells = layer_.shape.cells(); place < cells; ++place)
+      names[place] = name | moves[place] >> 7;
+    names[sources[0]] = name;
   }
 
   // Writes the distances from each source to each target: a row for each source.
@@ -227,6 +233,20 @@ class Engine {
   static constexpr Index kCellsPerItem = 64;  // as long as so many take, at the least
 
   Query query(bool may_give_up) { return {layer_, start_, goal_, work_, may_give_up}; }
+
+  // Fills a flow's costs with a kernel that is quicker than `Dijkstra`, but keeps no moves.
+  bool fill_and_descend(const Field& field, int8_t* moves) {
+    const Shape& shape = layer_.shape;
+    const bool is_plain = shape.ndim == 2 && grid_.rules.is_unit() && !grid_.rules.has_diagonals();
+    if (!is_plain && !suits_cost_tiles(shape, grid_.rules)) return false;
+    auto* steps =
+        is_plain ? reinterpret_cast<int32_t*>(space_->field.make_room(4 * shape.cells())) : nullptr;
+    fill(field.sources, field.source_count, field.limit, field.backward,
+         is_plain ? static_cast<void*>(steps) : field.costs);
+    for (Index place = 0, cells = is_plain ? shape.cells() : 0; place < cells; ++place)
+      field.costs[place] = steps[place] < 0 ? kInfinity : steps[place];
+    return descend(field, moves);
+  }
 
   // Lets a kernel try a field, unless it is resting. A field is the same whoever fills it, so one
   // that keeps giving up may be passed over.

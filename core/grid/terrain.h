@@ -5,8 +5,25 @@
 #include "base/memory.h"
 #include "grid/layout.h"
 #include "kernel.h"
+#include "tuning.h"
 
 namespace mazevec {
+
+inline constexpr int kLanesPast = 4;  // that a vector may read after the layout's last index
+
+// Returns a cost that few cells are below: the second least of a sample. Where a few roads are
+// free, that says more of the ground than its cheapest cell does.
+inline double guess_cheap(const Layer& layer) {
+  if (!layer.singles && !layer.doubles) return layer.cheapest;
+  double least = kInfinity, next = kInfinity;
+  const Index cells = layer.shape.cells();
+  for (Index k = 0; k < std::min(cells, tuning::kCostSamples); ++k) {
+    const double cost = layer.cost(Index(Word(k) * 0x9E3779B1 % Word(cells)));
+    next = std::min(next, std::max(least, cost)), least = std::min(least, cost);
+  }
+  return next == kInfinity || next < tuning::kRareCheapness * layer.cheapest ? layer.cheapest
+                                                                             : next;
+}
 
 class Terrain {
  public:
@@ -30,7 +47,7 @@ class Terrain {
     for (int k = 0; k < 3; ++k) rates_[k] = (across[k + 1] - across[k]) * layer.cheapest;
     if (rules.is_spaced()) measure_spans(layer.cheapest);
     if (!rules.weighted) return;
-    if (!costs.size()) costs = {layout.size, Start::kUnset};
+    if (!costs.size()) costs = {layout.size + kLanesPast, Start::kUnset};
     double* end = costs.data();
     for (Index place = 0; place < shape.cells(); place += shape.cols) {
       double* line = &costs[layout.index_of(shape.cell_at(place))];
@@ -50,6 +67,14 @@ class Terrain {
     for (int k = 2 * layout.shape.ndim; k < moves.size() && rules.minds_corners(); ++k)
       exits &= ~(uint32_t{!moves[k].passes(around)} << k);
     return exits;
+  }
+
+  // Says whether the corners allow a move whose end is open.
+  bool passes(Index cell, const Move& move) const {
+    int count = 0;
+    for (uint32_t rest = move.beside; rest; rest &= rest - 1)
+      count += open[cell + moves[lowest_bit(rest)].offset];
+    return count >= move.needed;
   }
 
   double price(Index cell, Index near, const Move& move) const {

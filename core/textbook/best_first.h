@@ -16,11 +16,15 @@ class BestFirst final : public Textbook {
     const Layout& layout = terrain_.layout;
     const Index start = layout.index_of(query.start), goal = layout.index_of(query.goal);
     tree_.begin(start);
+    const double apart = terrain_.estimate(query.start, query.goal);
+    Index patience = tuning::kAstarCells;
+    double nearest = apart;
     for (frontier_.begin({0, 0, uint32_t(start)}); !frontier_.empty();) {
       const Index cell = frontier_.pop().cell;
       const double so_far = std::exchange(tree_.cost(cell), kClosed);
       if (cell == goal) return arrive(goal, so_far, false);
       if (so_far == kClosed) continue;
+      if (query.may_give_up && !patience--) return {kGaveUp};
       query.work.expand(1);
       const Cell here = layout.cell_at(cell);
       for (uint32_t exits = terrain_.find_exits(cell); exits; exits &= exits - 1) {
@@ -30,6 +34,11 @@ class BestFirst final : public Textbook {
         if (!tree_.improves(near, total)) continue;
         tree_.link(near, cell, total);
         const double to_go = terrain_.estimate(here + move.delta, query.goal);
+        if (query.may_give_up && to_go < nearest) {  // it earns its allowance by coming nearer
+          patience +=
+              Index((nearest - to_go) / apart * double(layout.size / tuning::kCellsPerAstarCell));
+          nearest = to_go;
+        }
         frontier_.push({Weight * total + to_go, to_go, uint32_t(near)});
       }
     }

@@ -106,7 +106,7 @@ Case draw_case() {
     if (kind == 1)
       wall = cell.col % 2 && cell.row != (cell.col % 4 == 1 ? 0 : made.shape.rows - 1) && roll(200);
     if (kind == 2) wall = (cell.row % 23 == 0 || cell.col % 19 == 0) && roll(16);  // rooms
-    const double cost = 1 + roll(90) / 10.0;
+    const double cost = roll(300) || powers ? 1 + roll(90) / 10.0 : 1e-9;
     made.walls.push_back(wall && place);
     made.costs.push_back(made.walls.back()     ? kInfinity
                          : made.rules.weighted ? std::ldexp(cost, roll(powers + 1))
@@ -161,6 +161,7 @@ void check(const Case& own) {
   pack(own.walls.data(), own.shape.cells(), words.data());
   Grid grid{{own.shape, reinterpret_cast<const uint8_t*>(words.data())}, own.rules};
   if (own.rules.weighted) grid.layer.doubles = own.costs.data();
+  grid.layer.cheapest = *std::min_element(own.costs.begin(), own.costs.end());
   Engine engine(grid);
   engine.turn_to(0);
   auto draw_open = [&] {

@@ -40,6 +40,9 @@ def spreadsheet():
 # The content, its options, the advice that they get, and the answer once those options are added.
 # Where the advice is None, the options are taken from the message as they stand.
 BY_OPTION = [
+    # Cells with a size
+    ("ncols 2\nnrows 1\ncellsize 30\n2 2", "--as-costs", "--spacing file", "60"),
+    ("S.\n.G", "--spacing file", "--spacing 20,30", "50"),
     # Costs with no data
     ("5.0,,5.0\n5.0,5.0,5.0", "--as-costs --goal 0,2", None, "20"),
     ("5,5,\n5,5,5", "--as-costs", None, "15"),
