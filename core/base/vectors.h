@@ -27,6 +27,8 @@ using Ints = Vector<int32_t>;
 using Words = Vector<Word>;
 using Doubles = Vector<double>;
 
+inline constexpr Doubles kInfinities{kInfinity, kInfinity, kInfinity, kInfinity};
+
 // Applies an operation on 16 bytes to both halves. GCC would compare wider vectors lane by lane.
 template <class T, class Operation>
 inline Vector<T> by_halves(Vector<T> one, Vector<T> other, Operation operation) {
@@ -55,6 +57,36 @@ inline Doubles lesser(Doubles one, Doubles other) {
   return _mm256_min_pd(one, other);
 #else
   return by_halves<double>(one, other, [](auto a, auto b) { return a < b ? a : b; });
+#endif
+}
+
+inline Doubles absolute(Doubles numbers) { return Doubles(Words(numbers) & ~kTop); }
+
+// Returns the first half of one vector, and the second half of another.
+inline Doubles join_ends(Doubles first, Doubles last) {
+#if defined(__AVX2__)
+  return _mm256_blend_pd(first, last, 0b1100);
+#else
+  return Doubles{first[0], first[1], last[2], last[3]};
+#endif
+}
+
+// Reads eight numbers, and deals them to two vectors in turn.
+template <class T>
+inline void deal(const T* from, Doubles& even, Doubles& odd) {
+#if defined(__AVX2__)
+  if constexpr (std::is_same_v<T, float>) {
+    const __m128 low = _mm_loadu_ps(from), high = _mm_loadu_ps(from + 4);
+    even = _mm256_cvtps_pd(_mm_shuffle_ps(low, high, 0x88));
+    odd = _mm256_cvtps_pd(_mm_shuffle_ps(low, high, 0xDD));
+  } else {
+    const auto low = _mm256_loadu2_m128d(from + 4, from),
+               high = _mm256_loadu2_m128d(from + 6, from + 2);
+    even = _mm256_unpacklo_pd(low, high), odd = _mm256_unpackhi_pd(low, high);
+  }
+#else
+  even = Doubles{from[0], from[2], from[4], from[6]},
+  odd = Doubles{from[1], from[3], from[5], from[7]};
 #endif
 }
 

@@ -1,21 +1,15 @@
-// Dijkstra's search over tiles of 16×8 cells, for four neighbours that pay for the cell entered.
+// Dijkstra's search over the tiles of a plane with costs, each of which is settled as a `Patch`.
 //
-// Within a tile no order is kept. A *sweep* goes down or up its rows, and gives each whole row
-//
-//     best = min(best, cost + min(above, below, left, right))
-//
-// until nothing changes. That is a dozen sweeps on rough ground, but each takes a few vector
-// instructions a row, where a queue would take as many a cell (Jeong and Whitaker, 2008).
-//
-// A settled tile then *wakes* each tile beside it in which it could improve a cell. That tile's key
-// is the least such cost, plus an estimate of the rest if there is a goal. The tile of least key
-// goes next, so every visit makes a cell of its rim final, and most tiles are visited once or
-// twice. Rounding keeps sums in order, so the costs are to the last bit those of a search by cells.
+// A settled tile *wakes* each tile beside it in which it could improve a cell. That tile's key is
+// the least such cost, plus an estimate of the rest if there is a goal. The tile of least key goes
+// next, so every visit makes a cell final, and a tile is visited about twice. Rounding keeps sums
+// in order, so the costs are to the last bit those of a search by cells.
 #pragma once
 
 #include <cmath>
 #include <span>
 
+#include "dijkstra/patch.h"
 #include "grid/terrain.h"
 #include "kernel.h"
 #include "tuning.h"
@@ -24,7 +18,7 @@ namespace mazevec {
 
 class CostTiles final : public Kernel {
  public:
-  static constexpr int kHeight = 16, kWidth = 8, kCells = kHeight * kWidth;
+  static constexpr int kHeight = Patch::kHeight, kWidth = Patch::kWidth, kCells = kHeight * kWidth;
 
   // A ring of tiles lies round the grid.
   static Index count_across(const Shape& shape) { return (shape.cols + kWidth - 1) / kWidth + 2; }
@@ -32,12 +26,15 @@ class CostTiles final : public Kernel {
     return ((shape.rows + kHeight - 1) / kHeight + 2) * count_across(shape);
   }
 
-  CostTiles(const Shape& shape, const Rules&)
+  CostTiles(const Shape& shape, const Rules& rules)
       : shape_(shape),
+        has_diagonals_(rules.has_diagonals()),
+        forward_(shape, rules, false),
+        backward_(shape, rules, true),
         across_(count_across(shape)),
         numbers_(count_tiles(shape), Start::kZeroed),
         tiles_(count_tiles(shape) + 1, Start::kUnset) {
-    tiles_[0].best.fill(kInfinity);
+    tiles_[0].best.fill({kInfinities, kInfinities});
   }
 
   void prepare(const Layer&, Work&) override { cheap_ = 0; }
@@ -46,26 +43,27 @@ class CostTiles final : public Kernel {
     if (cheap_ == 0) survey(query.layer, query.work);
     const Point start = query.start.point(), goal = query.goal.point();
     // A short dash from the goal toward the start shows whether it is sealed in.
-    begin(query.layer, start, kRash);
-    add_source(goal, 0);
+    begin(query.layer, forward_, start, kRash);
+    add_source(goal);
     for (Index left = numbers_.size() / tuning::kTilesPerProbe; left && best_at(start) == kInfinity;
          --left)
       if (!visit_next(kInfinity, query.work)) return {kNoWay};
 
     // The estimate may pass over the rare cheap cells, if the search goes on by what they could
     // save.
-    const bool is_bold = 2 * savings_ < cheap_ * manhattan(start, goal);
-    begin(query.layer, goal,
-          (is_bold ? cheap_ : query.layer.cheapest) *
-              (1 - 0x1p-20));  // below the truth, however rounded
-    add_source(start, 0);
+    const double apart = forward_.measure(Doubles{} + std::abs(start.row - goal.row),
+                                          Doubles{} + std::abs(start.col - goal.col))[0];
+    const bool is_bold = 2 * savings_ < cheap_ * apart;
+    const double rate = is_bold ? cheap_ : query.layer.cheapest;
+    begin(query.layer, forward_, goal, rate * (1 - 0x1p-20));  // below the truth, however rounded
+    add_source(start);
     while (visit_next(best_at(goal) + (is_bold ? savings_ : 0), query.work)) continue;
     const double cost = best_at(goal);
     if (cost == kInfinity) return {kNoWay};
     way_.clear();
     for (Point at = goal; way_.push(at), at != start;) {
       const double own = best_at(at);
-      at = find_cheapest_beside(at);
+      at = step_back(at);
       if (best_at(at) >= own) return {kGaveUp};  // a cost vanished, so the walk could go in circles
     }
     return {way_.size() - 1, cost};
@@ -79,21 +77,13 @@ class CostTiles final : public Kernel {
     return best_at(cell.point()) < kInfinity;
   }
 
-  // A way to the sources pays for its source and not for its own cell. So it costs what the way to
-  // the cheapest neighbour does, from a source that pays for itself.
   bool fill(const Field& field) override {
     const double limit = field.limit;
-    begin(field.layer, {}, 0);
-    for (Index k = 0; k < field.source_count; ++k)
-      add_source(field.source(k).point(), field.backward ? field.layer.cost(field.sources[k]) : 0);
+    begin(field.layer, field.backward ? backward_ : forward_, {}, 0);
+    for (Index k = 0; k < field.source_count; ++k) add_source(field.source(k).point());
     while (visit_next(std::nextafter(limit, kInfinity), field.work)) continue;
-    for (int top = 0; top < shape_.rows; top += kHeight, field.work.pass(shape_.cols))
-      for (int col = 0; col < shape_.cols; col += kWidth)
-        copy_tile({top, col}, field.costs + field.layer.place_of(top, col));
-    if (field.backward) take_least_beside(field);
-    for (double& cost : std::span(field.costs, limit < kInfinity ? shape_.cells() : 0))
-      cost = cost <= limit ? cost : kInfinity;
-    for (Index k = 0; k < field.source_count; ++k) field.costs[field.sources[k]] = 0;
+    for (int row = 0; row < shape_.rows; ++row, field.work.pass(shape_.cols / 8 + 1))
+      copy_row(row, limit, field.costs + field.layer.place_of(row, 0));
     return true;
   }
 
@@ -102,8 +92,9 @@ class CostTiles final : public Kernel {
 
   // They are made as the wave comes near. Tile 0 stands for all the others, and stays unreached.
   struct alignas(64) Tile {
-    std::array<double, kCells> best;
-    double key;  // inf while it sleeps
+    Patch::Rows best;
+    double key;        // inf while it sleeps
+    bool has_sources;  // of which the tiles round it have not heard
     Point corner;
   };
 
@@ -114,8 +105,9 @@ class CostTiles final : public Kernel {
   };
 
   Index slot(Point cell) const { return ((cell.row >> 4) + 1) * across_ + (cell.col >> 3) + 1; }
-  double& best_at(Point cell) const {
-    return tiles_[numbers_[slot(cell)]].best[(cell.row & 15) * kWidth + (cell.col & 7)];
+  const Patch::Rows& rows_at(Index place) const { return tiles_[numbers_[place]].best; }
+  double best_at(Point cell) const {
+    return rows_at(slot(cell))[cell.row & 15][cell.col & 1][cell.col >> 1 & 3];
   }
 
   void survey(const Layer& layer, Work& work) {
@@ -135,68 +127,63 @@ class CostTiles final : public Kernel {
         savings[0] += cheap_ - std::min<double>(costs[place], cheap_);
     };
     layer.singles ? add(layer.singles + layer.first) : add(layer.doubles + layer.first);
-    savings_ = (savings[0] + savings[1] + savings[2] + savings[3]) * (1 + 0x1p-20);
+    savings_ =
+        (savings[0] + savings[1] + savings[2] + savings[3]) * forward_.longest() * (1 + 0x1p-20);
   }
 
-  // Gives each open cell of a field the least of its four neighbours.
-  void take_least_beside(const Field& field) {
-    const Index cols = shape_.cols;
-    const Array<double> room(2 * cols + 4, Start::kUnset);
-    std::fill(room.begin(), room.end(), kInfinity);
-    double *above = &room[1], *own = &room[cols + 3];
-    for (int row = 0; row < shape_.rows; ++row, std::swap(above, own)) {
-      double* line = field.costs + row * cols;
-      std::copy_n(line, cols, own);
-      const double* below = row + 1 < shape_.rows ? line + cols : above;
-      for (Index col = 0; col < cols; ++col)
-        line[col] =
-            std::min(std::min(above[col], below[col]), std::min(own[col - 1], own[col + 1]));
-      for (Index col = 0; col < cols; col += 64)
-        for (Word walls = ~field.layer.open(row * cols + col, cols - col) & low_bits(cols - col);
-             walls; walls &= walls - 1)
-          line[col + lowest_bit(walls)] = kInfinity;
-      field.work.pass(cols / 4 + 1);
+  void copy_row(int row, double limit, double* to) const {
+    const double* end = to + shape_.cols;
+    const uint32_t* number = &numbers_[slot({row, 0})];
+    const Tile* tiles = tiles_.data();
+    for (Index left = across_ - 2, col = 0; left; --left, col += kWidth) {
+      const Patch::Row* own = &tiles[*number++].best[row % kHeight];
+      __builtin_prefetch(own + 1);
+      const Doubles even = (*own)[0], odd = (*own)[1];
+      store_before(to + col, Doubles{even[0], odd[0], even[1], odd[1]}, end);
+      if (to + col + 4 < end)
+        store_before(to + col + 4, Doubles{even[2], odd[2], even[3], odd[3]}, end);
     }
+    for (; to != end && limit < kInfinity; ++to) *to = *to <= limit ? *to : kInfinity;
   }
 
-  void copy_tile(Point corner, double* to) const {
-    const double* from = &best_at(corner);
-    const Index height = std::min(shape_.rows - corner.row, kHeight), cols = shape_.cols;
-    const Index width = std::min<Index>(cols - corner.col, kWidth);
-    for (Index row = 0; row < height; ++row, from += kWidth, to += cols)
-      width == kWidth ? std::memcpy(to, from, kWidth * sizeof *to)
-                      : std::memcpy(to, from, width * sizeof *to);
-  }
-
-  Point find_cheapest_beside(Point at) const {
+  // Returns the neighbour by which a cell is cheapest.
+  Point step_back(Point at) const {
+    auto cost = [&](int down, int right) {
+      return Doubles{} + layer_.cost_at(at.row + down, at.col + right);
+    };
     Point cheapest = at;
     double least = kInfinity;
-    for (const Point near : {Point{at.row - 1, at.col},
-                             {at.row + 1, at.col},
-                             {at.row, at.col - 1},
-                             {at.row, at.col + 1}})
-      if (best_at(near) < least) least = best_at(near), cheapest = near;
+    for (const Point from : std::span(kKingMoves).first(has_diagonals_ ? 8 : 4)) {
+      const Point near{at.row + from.row, at.col + from.col};
+      const double total = best_at(near) + prices_.of(from, cost)[0];
+      if (total < least) least = total, cheapest = near;
+    }
     return cheapest;
   }
 
-  // The estimate from a cell is `rate` times its Manhattan distance to the goal.
-  void begin(const Layer& layer, Point goal, double rate) {
+  // The estimate from a cell is `rate` times its distance to the goal.
+  void begin(const Layer& layer, const Prices& prices, Point goal, double rate) {
     for (; made_; --made_) numbers_[slot(tiles_[made_].corner)] = 0;
     waiting_.clear();
-    layer_ = layer, goal_ = goal, rate_ = rate;
+    layer_ = layer, prices_ = prices, goal_ = goal, rate_ = rate;
   }
 
   void wake(Point cell, double key) {
     uint32_t& number = numbers_[slot(cell)];
     if (!number) {
       Tile& tile = tiles_[number = ++made_];
-      tile.best.fill(kInfinity), tile.key = kInfinity,
-                                 tile.corner = {cell.row & -kHeight, cell.col & -kWidth};
+      tile.best.fill({kInfinities, kInfinities});
+      tile.key = kInfinity, tile.has_sources = false;
+      tile.corner = {cell.row & -kHeight, cell.col & -kWidth};
     }
     if (key < tiles_[number].key) waiting_.push({tiles_[number].key = key, number});
   }
 
-  void add_source(Point cell, double cost) { wake(cell, 0), best_at(cell) = cost; }
+  void add_source(Point cell) {
+    wake(cell, 0);
+    Tile& tile = tiles_[numbers_[slot(cell)]];
+    tile.best[cell.row & 15][cell.col & 1][cell.col >> 1 & 3] = 0, tile.has_sources = true;
+  }
 
   // Visits the tile of least key, if that is below a bound. Says whether it did.
   bool visit_next(double bound, Work& work) {
@@ -205,119 +192,52 @@ class CostTiles final : public Kernel {
       Tile& tile = tiles_[next.number];
       if (next.key != tile.key) continue;  // it was woken again, sooner
       tile.key = kInfinity;
-      const Point size{std::min(shape_.rows - tile.corner.row, kHeight),
-                       std::min(shape_.cols - tile.corner.col, kWidth)};
-      layer_.singles ? visit(tile, size, layer_.singles) : visit(tile, size, layer_.doubles);
-      work.expand(Index{size.row} * size.col);
+      has_diagonals_ ? visit<8>(tile) : visit<4>(tile);
+      work.expand(Index{std::min(shape_.rows - tile.corner.row, kHeight)} *
+                  std::min(shape_.cols - tile.corner.col, kWidth));
       return true;
     }
     return false;
   }
 
-  // A row of a tile is two vectors: its even columns and its odd ones. Each has the other as its
-  // neighbours on one side, and the other moved by a lane on the other side.
-  struct Row {
-    Doubles even, odd;
+  // The rows of a tile lie far apart, so the processor cannot guess that they are wanted next.
+  void fetch_costs(Point corner) const {
+    const Index cols = shape_.cols, left = std::max(corner.col - 1, 0),
+                right = std::min<Index>(corner.col + kWidth, cols - 1);
+    auto fetch = [&](const auto* costs) {
+      for (int row = corner.row; row < std::min(corner.row + kHeight, shape_.rows); ++row)
+        __builtin_prefetch(costs + row * cols + left, 0, 2),
+            __builtin_prefetch(costs + row * cols + right, 0, 2);
+    };
+    layer_.singles ? fetch(layer_.singles + layer_.first) : fetch(layer_.doubles + layer_.first);
+  }
 
-    template <class Cost>
-    static Row of(const Cost* cells) {
-      return {Doubles{double(cells[0]), double(cells[2]), double(cells[4]), double(cells[6])},
-              Doubles{double(cells[1]), double(cells[3]), double(cells[5]), double(cells[7])}};
-    }
-  };
-
-  template <class Cost>
-  void visit(Tile& tile, Point size, const Cost* costs) {
+  template <int Count>
+  void visit(Tile& tile) {
     const Point corner = tile.corner;
-    const Cost* first = costs + layer_.first + layer_.place_of(corner.row, corner.col);
-    const Index cols = shape_.cols;
-    const double *above = &best_at({corner.row - 1, corner.col}),
-                 *below = &best_at({corner.row + kHeight, corner.col});
-    const double *left = &best_at({corner.row, corner.col - 1}),
-                 *right = &best_at({corner.row, corner.col + kWidth});
-    std::array<Row, kHeight + 2> best, prices;
-    best[0] = Row::of(above), best[kHeight + 1] = Row::of(below);
-    for (Index row = 0; row < kHeight; ++row) {
-      if (row < size.row && size.col == kWidth) {
-        prices[row + 1] = Row::of(first + row * cols);
-      } else {
-        std::array<double, kWidth> some;
-        some.fill(kInfinity);
-        if (row < size.row) std::copy_n(first + row * cols, size.col, some.begin());
-        prices[row + 1] = Row::of(some.data());
-      }
-      // The tiles at the sides do not change meanwhile, so they need be heard only once.
-      const Row own = Row::of(&tile.best[row * kWidth]);
-      best[row + 1] = {
-          lesser(own.even, Doubles{left[row * kWidth], kInfinity, kInfinity, kInfinity} +
-                               prices[row + 1].even),
-          lesser(own.odd, Doubles{kInfinity, kInfinity, kInfinity, right[row * kWidth]} +
-                              prices[row + 1].odd)};
-    }
-    for (bool upward = below[kWidth / 2] < above[kWidth / 2];
-         upward ? sweep<-1>(best, prices) : sweep<1>(best, prices);)
-      upward = !upward;
-    for (Index row = 0; row < kHeight; ++row) {
-      const Doubles even = best[row + 1].even, odd = best[row + 1].odd;
-      store(&tile.best[row * kWidth], Doubles{even[0], odd[0], even[1], odd[1]});
-      store(&tile.best[row * kWidth + 4], Doubles{even[2], odd[2], even[3], odd[3]});
-    }
-    const double* own = tile.best.data();
-    if (corner.row)
-      wake_beside<false>({corner.row - 1, corner.col}, size.col, own, above, first - cols);
-    if (corner.col) wake_beside<true>({corner.row, corner.col - 1}, size.row, own, left, first - 1);
-    if (corner.row + kHeight < shape_.rows)
-      wake_beside<false>({corner.row + kHeight, corner.col}, size.col, own + kCells - kWidth, below,
-                         first + kHeight * cols);
-    if (corner.col + kWidth < shape_.cols)
-      wake_beside<true>({corner.row, corner.col + kWidth}, size.row, own + kWidth - 1, right,
-                        first + kWidth);
-  }
-
-  // Improves the rows in turn, and says if any cell changed.
-  template <int Direction>
-  static bool sweep(std::array<Row, kHeight + 2>& best,
-                    const std::array<Row, kHeight + 2>& prices) {
-    Words changed{};
-    constexpr int kFirst = Direction > 0 ? 1 : kHeight;
-    Doubles even = best[kFirst - Direction].even, odd = best[kFirst - Direction].odd;
-    for (int done = 0, row = kFirst; done < kHeight; ++done, row += Direction) {
-      const Doubles old_even = best[row].even, old_odd = best[row].odd;
-      // At the tile's edge a cell stands in for its own neighbour, which does no harm.
-      const Doubles lefts{old_odd[0], old_odd[0], old_odd[1], old_odd[2]};
-      const Doubles rights{old_even[1], old_even[2], old_even[3], old_even[3]};
-      // Only the last two operations wait for the row before.
-      auto improve = [](Doubles old, Doubles before, Doubles others, Doubles price) {
-        return lesser(before + price, lesser(others + price, old));
-      };
-      even = improve(old_even, even, lesser(lesser(lefts, old_odd), best[row + Direction].even),
-                     prices[row].even);
-      odd = improve(old_odd, odd, lesser(lesser(rights, old_even), best[row + Direction].odd),
-                    prices[row].odd);
-      best[row].even = even, best[row].odd = odd;
-      changed |= (Words(even) ^ Words(old_even)) | (Words(odd) ^ Words(old_odd));
-    }
-    return any(changed);
-  }
-
-  // Wakes a tile if the row or the column of its rim that begins at a cell can improve.
-  template <bool IsColumn, class Cost>
-  void wake_beside(Point cell, int count, const double* own, const double* theirs,
-                   const Cost* costs) {
-    const Index apart = IsColumn ? kWidth : 1, costs_apart = IsColumn ? shape_.cols : 1;
-    const int along = IsColumn ? cell.row - goal_.row : cell.col - goal_.col;
-    const int aside = std::abs(IsColumn ? cell.col - goal_.col : cell.row - goal_.row);
-    Word key = std::bit_cast<Word>(kInfinity);  // the bits of such numbers are in their order
-    for (int k = 0; k < count; ++k) {
-      const double cost = own[k * apart] + costs[k * costs_apart];
-      key = std::min(key, std::bit_cast<Word>(cost + rate_ * std::abs(along + k)) |
-                              -Word{cost >= theirs[k * apart]});
-    }
-    if (std::bit_cast<double>(key) < kInfinity)
-      wake(cell, std::bit_cast<double>(key) + rate_ * aside);
+    const Index place = slot(corner);
+    Patch patch(prices_);
+    layer_.singles ? patch.read_costs(layer_, layer_.singles, corner)
+                   : patch.read_costs(layer_, layer_.doubles, corner);
+    if (!waiting_.empty()) fetch_costs(tiles_[waiting_.top().number].corner);
+    patch.read_best(
+        [&](int down, int right) -> auto& { return rows_at(place + down * across_ + right); });
+    patch.settle<Count>();
+    const unsigned changed =
+        patch.write_best(tile.best) | std::exchange(tile.has_sources, false) * 0xFFFF;
+    auto estimate = [&, rate = rate_, goal = goal_](Doubles rows, Doubles cols) {
+      if (rate == 0) return Doubles{};
+      return rate * prices_.measure(absolute(rows + (corner.row - goal.row)),
+                                    absolute(cols + (corner.col - goal.col)));
+    };
+    patch.wake_around<Count>(changed, estimate, [&](int down, int right, double key) {
+      if (key < kInfinity) wake({corner.row + down * kHeight, corner.col + right * kWidth}, key);
+    });
   }
 
   Shape shape_;
+  bool has_diagonals_;
+  Prices forward_, backward_, prices_;  // the last is for the search in hand
   Index across_;
   Array<uint32_t> numbers_;  // of the tiles that have been made
   Array<Tile> tiles_;

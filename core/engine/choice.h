@@ -42,8 +42,7 @@ inline bool dilates(const Shape& shape, const Rules& rules) {
 
 inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
   const Index padded = CostTiles::count_tiles(shape) * CostTiles::kCells;
-  return shape.ndim == 2 && rules.weighted && !rules.has_diagonals() && !rules.pays_mean &&
-         !rules.is_spaced() &&
+  return shape.ndim == 2 && rules.weighted &&
          padded <= tuning::kCostTilePadding * shape.cells() + tuning::kCostTileSlack;
 }
 

@@ -161,9 +161,12 @@ class Engine {
   void flow(double limit, bool backward, int32_t* names, double* costs, int8_t* moves,
             List<Index>& sources) {
     sources.clear();
-    for (Index place = 0; place < layer_.shape.cells(); ++place)
-      if (names[place] >= 0) [[unlikely]]
-        layer_.is_open(place) ? sources.push(place) : void(names[place] = kNoWay);
+    for (Index first = 0, cells = layer_.shape.cells(); first < cells; first += 8) {
+      if (first + 8 <= cells && !any(~load<Ints>(names + first))) continue;
+      for (Index place = first; place < std::min(first + 8, cells); ++place)
+        if (names[place] >= 0)
+          layer_.is_open(place) ? sources.push(place) : void(names[place] = kNoWay);
+    }
     work_.restart();
     const Field field{layer_,   sources.begin(), sources.size(), limit,
                       backward, nullptr,         costs,          work_};
@@ -237,7 +240,7 @@ class Engine {
   // Fills a flow's costs with a kernel that is quicker than `Dijkstra`, but keeps no moves.
   bool fill_and_descend(const Field& field, int8_t* moves) {
     const Shape& shape = layer_.shape;
-    const bool is_plain = shape.ndim == 2 && grid_.rules.is_unit() && !grid_.rules.has_diagonals();
+    const bool is_plain = dilates(shape, grid_.rules);
     if (!is_plain && !suits_cost_tiles(shape, grid_.rules)) return false;
     auto* steps =
         is_plain ? reinterpret_cast<int32_t*>(space_->field.make_room(4 * shape.cells())) : nullptr;
@@ -245,7 +248,8 @@ class Engine {
          is_plain ? static_cast<void*>(steps) : field.costs);
     for (Index place = 0, cells = is_plain ? shape.cells() : 0; place < cells; ++place)
       field.costs[place] = steps[place] < 0 ? kInfinity : steps[place];
-    return descend(field, moves);
+    return grid_.rules.has_diagonals() ? descend<8>(field, grid_.rules, moves)
+                                       : descend<4>(field, grid_.rules, moves);
   }
 
   // Lets a kernel try a field, unless it is resting. A field is the same whoever fills it, so one

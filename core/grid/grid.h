@@ -100,6 +100,11 @@ struct Layer {
   double cost(Index place) const {
     return singles ? singles[first + place] : doubles[first + place];
   }
+  double cost_at(int row, int col) const {  // on a plane, or outside it
+    const bool is_inside =
+        unsigned(row) < unsigned(shape.rows) && unsigned(col) < unsigned(shape.cols);
+    return is_inside ? cost(place_of(row, col)) : kInfinity;
+  }
 };
 
 // Packs bytes one bit each, into `count / 64 + 2` words.

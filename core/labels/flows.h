@@ -1,53 +1,56 @@
 // Following the moves of a flow, which form a tree round each of its sources.
 #pragma once
 
-#include "grid/layout.h"
+#include "dijkstra/prices.h"
 #include "kernel.h"
 
 namespace mazevec {
 
-// Reads the moves from a field, on a plane with straight moves: each cell's is to the neighbour
-// that gives it its cost. Returns false if one might lead no nearer, since a cost has vanished in
-// the sum.
-inline bool descend(const Field& field, int8_t* moves) {
+// Reads the moves from a field on a plane, where a cell has `Count` neighbours: each one's is to
+// the first that gives it its cost. Returns false if one might lead no nearer, since a cost has
+// vanished in the sum.
+template <int Count>
+bool descend(const Field& field, const Rules& rules, int8_t* moves) {
   const Layer& layer = field.layer;
-  const Index rows = layer.shape.rows, cols = layer.shape.cols;
-  const Array<double> room(3 * (cols + 2) + 4, Start::kUnset);  // what it costs to go by each cell
-  std::fill(room.begin(), room.end(), kInfinity);
-  auto offers = [&](Index row) { return &room[(row + 1) % 3 * (cols + 2) + 1]; };
-  auto offer = [&](Index row) {
-    double* to = offers(row);
-    if (row == rows) return std::fill_n(to, cols, kInfinity), void();
-    std::copy_n(field.costs + row * cols, cols, to);
-    auto add = [&](const auto* costs) {
-      for (Index col = 0; col < cols; ++col) to[col] += costs[col];
-    };
-    const Index first = layer.first + row * cols;
-    if (field.backward) layer.singles ? add(layer.singles + first) : add(layer.doubles + first);
+  const Prices prices(layer.shape, rules, field.backward);
+  const Index rows = layer.shape.rows, cols = layer.shape.cols, pitch = 2 * cols + 10;
+  const Array<double> room(3 * pitch, Start::kUnset);  // for three rows: the field, then the costs
+  std::fill(room.begin(), room.end(), rules.weighted ? kInfinity : 1);
+  const Index later = pitch / 2;
+  auto line = [&](Index row) { return &room[(row + 1) % 3 * pitch + 1]; };
+  for (const int row : {-1, 0, 1}) std::fill_n(line(row) - 1, later, kInfinity);
+  auto read = [&](Index row) {
+    if (row == rows) return std::fill_n(line(row), cols, kInfinity), void();
+    std::copy_n(field.costs + row * cols, cols, line(row));
+    if (layer.singles)
+      std::copy_n(layer.singles + layer.first + row * cols, cols, line(row) + later);
+    if (layer.doubles)
+      std::copy_n(layer.doubles + layer.first + row * cols, cols, line(row) + later);
   };
-  offer(0);
-  const double vast = layer.cheapest * 0x1p52;
+  read(0);
+  const Doubles vast = Doubles{} + layer.cheapest * prices.shortest() * 0x1p52;
   unsigned vanishes = 0;
-  for (Index row = 0; row < rows; ++row, moves += cols) {
-    offer(row + 1);
-    const double *above = offers(row - 1), *own = offers(row), *below = offers(row + 1);
-    const double* costs = field.costs + row * cols;
+  for (Index row = 0; row < rows; ++row, moves += cols, field.work.pass(cols)) {
+    read(row + 1);
+    const std::array lines{line(row - 1), line(row), line(row + 1)};
     for (Index col = 0; col < cols; col += 4) {
-      Doubles cost{};
-      cols - col >= 4 ? void(cost = load<Doubles>(costs + col))
-                      : void(std::memcpy(&cost, costs + col, (cols - col) * sizeof(double)));
-      const auto up = load<Doubles>(above + col), down = load<Doubles>(below + col);
-      const auto left = load<Doubles>(own + col - 1), right = load<Doubles>(own + col + 1);
-      const unsigned across = less_bits(lesser(left, right), lesser(up, down));
-      const unsigned later = (less_bits(right, left) & across) | (less_bits(down, up) & ~across);
-      const unsigned moving = less_bits(Doubles{}, cost) & less_bits(cost, Doubles{} + kInfinity);
-      auto to_bytes = [](unsigned bits) { return bits * 0x00204081 & 0x01010101; };
-      store_before(moves + col,
-                   (2 * to_bytes(across) + to_bytes(later)) | to_bytes(moving ^ 15) * 255,
+      auto best = [&](int down, int right) { return load<Doubles>(lines[down + 1] + col + right); };
+      auto cost = [&](int down, int right) {
+        return load<Doubles>(lines[down + 1] + later + col + right);
+      };
+      const Doubles own = best(0, 0) + 0 * best(0, 0);  // NaN for inf, which equals nothing
+      Doubles move = Doubles{} + 255;
+      unroll<Count>([&](auto k) __attribute__((always_inline)) {
+        constexpr Point kFrom = kKingMoves[k];
+        const Doubles gives =
+            equal<double>(best(kFrom.row, kFrom.col) + prices.of(kFrom, cost), own);
+        move = lesser(Doubles(~Words(gives) | Words(Doubles{} + int{k})), move);
+      });
+      const auto four = __builtin_convertvector(move, Vector<int32_t, 4>);
+      store_before(moves + col, four[0] | four[1] << 8 | four[2] << 16 | four[3] << 24,
                    moves + cols);
-      vanishes |= moving & less_bits(Doubles{} + vast, cost);
+      vanishes |= less_bits(vast, own);
     }
-    field.work.pass(cols);
   }
   return !vanishes;
 }
@@ -61,14 +64,29 @@ class Flow {
   }
 
   // Gives each cell that has a move the name at the end of its way. The others have theirs, or -1.
-  // A walk stops at the first cell that has one, and a second hands that out.
+  //
+  // Until then a cell holds a later place on its way, as -2 - place. Each pass looks there and
+  // takes what it finds, which needs no branch. One pass goes with the ways that lead up, and the
+  // next with those that lead down, so a few are enough.
   void spread_names(int32_t* names, Work& work) const {
-    for (Index place = 0; place < shape_.cells(); ++place) {
-      if (moves_[place] < 0 || names[place] >= 0) continue;
-      Index end = next(place), steps = 1;
-      for (; names[end] < 0; ++steps) end = next(end);
-      for (Index at = place; at != end; at = next(at)) names[at] = names[end];
-      work.pass(steps);
+    const Index cells = shape_.cells();
+    for (Index place = 0; place < cells; ++place) {
+      const Index ahead = place + offsets_[moves_[place] & 31];
+      names[place] = select<int32_t>(ahead > place, int32_t(-2 - ahead), names[ahead]);
+    }
+    for (Index way = -1, is_left = 1; std::exchange(is_left, 0); way = -way) {
+      for (Index done = 0; done < cells; done += kAtOnce, work.pass(kAtOnce / 8)) {
+        const Index count = std::min(kAtOnce, cells - done);
+        int32_t* first = way > 0 ? names + done : names + cells - done - count;
+        int32_t least = 0;
+        for (Index k = 0; k < count; ++k) least = std::min(least, first[k]);
+        if (least >= kNoWay) continue;
+        for (Index k = 0, at = way > 0 ? 0 : count - 1; k < count; ++k, at += way) {
+          const int32_t own = first[at];
+          first[at] = names[select<Index>(own < kNoWay, -2 - own, first - names + at)];
+        }
+        is_left = 1;
+      }
     }
   }
 
@@ -86,12 +104,14 @@ class Flow {
   }
 
  private:
+  static constexpr Index kAtOnce = 64;
+
   Index next(Index place) const { return place + offsets_[moves_[place]]; }
 
   Shape shape_;
   const int8_t* moves_;
   std::array<Cell, 26> deltas_;
-  std::array<Index, 26> offsets_{};
+  std::array<Index, 32> offsets_{};  // the last is for no move
 };
 
 }  // namespace mazevec

@@ -36,7 +36,7 @@ class BestFirst final : public Textbook {
         const double to_go = terrain_.estimate(here + move.delta, query.goal);
         if (query.may_give_up && to_go < nearest) {  // it earns its allowance by coming nearer
           patience +=
-              Index((nearest - to_go) / apart * double(layout.size / tuning::kCellsPerAstarCell));
+              Index((nearest - to_go) / apart * double(layout.size) / tuning::kCellsPerAstarCell);
           nearest = to_go;
         }
         frontier_.push({Weight * total + to_go, to_go, uint32_t(near)});
