@@ -24,13 +24,14 @@ if _typing.TYPE_CHECKING:
     from mazevec.batch.stream import solve_many
     from mazevec.comparison.harness import compare
     from mazevec.comparison.search import Search
-    from mazevec.generators import generate
+    from mazevec.generators import generate, generate_stack
     from mazevec.reading import parse, read, read_all, read_map
 else:
     # These load on first use, which keeps a short script's start-up short.
     _LATE = {
         **dict.fromkeys(("parse", "read", "read_all", "read_map"), "mazevec.reading"),
         "generate": "mazevec.generators",
+        "generate_stack": "mazevec.generators",
         "check_path": "mazevec.api.verdict",
         "distance_field": "mazevec.api.fields",
         "cost_field": "mazevec.api.fields",
@@ -82,6 +83,7 @@ __all__ = [
     "find_paths",
     "flow_field",
     "generate",
+    "generate_stack",
     "least_cost",
     "parse",
     "path_mask",

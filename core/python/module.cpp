@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string_view.h>
 
+#include "python/generating.h"
 #include "python/intake.h"
 #include "python/operations.h"
 
@@ -127,7 +128,8 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
   module.def("measure", measure)
       .def("number_regions", number_regions)
       .def("find_diameters", find_diameters);
-  module.def("carve", carve_passages);
+  module.def("roll", roll_dice).def("carve", carve_passages).def("blur", blur_heights);
+  module.def("find_far_ends", choose_far_ends);
 
   module.def("pack", pack_walls).def("build", build);
   if (PyModule_AddFunctions(module.ptr(), direct_functions.data()) < 0) throw nb::python_error();

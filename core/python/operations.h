@@ -3,7 +3,6 @@
 
 #include "python/gil.h"
 #include "python/jobs.h"
-#include "textbook/carve.h"
 
 namespace mazevec {
 
@@ -283,13 +282,6 @@ inline void find_diameters(nb::handle given, nb::handle out) {
         diameters[number] = engine.find_diameter();
       },
       items.cells());
-}
-
-inline void carve_passages(nb::handle uncut, Index width, Index first, Word state, bool newest) {
-  auto* cells = expect<uint8_t>(uncut, size_of(uncut));
-  const WithoutGil released(size_of(uncut));
-  Work work;
-  carve(cells, width, first, state, newest, work);
 }
 
 }  // namespace mazevec

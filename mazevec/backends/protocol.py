@@ -99,7 +99,17 @@ class Engine(Protocol):
     def find_diameters(self, items: Items, out: Indices, /) -> None:
         """Do `diameter`, where every move costs 1."""
 
-    def carve(
-        self, uncut: NDArray[np.uint8], width: int, first: int, state: int, newest: bool, /
-    ) -> None:
-        """Carve a perfect maze, as `textbook/carve.py` explains."""
+    def roll(self, seed: int, used: Indices, out: NDArray[np.uint64], /) -> None:
+        """Fill row k with the raw numbers of `PCG64(seed + k)` that follow its first `used[k]`.
+
+        The core takes seeds of 64 bits.
+        """
+
+    def carve(self, uncut: NDArray[np.uint8], states: Indices, newest: bool, /) -> None:
+        """Carve a stack of perfect mazes, each from cell (2, 2), as `textbook/carve.py` explains."""
+
+    def blur(self, heights: NDArray[np.float32], weights: NDArray[np.float64], /) -> None:
+        """Smooth a stack by symmetric weights: down the columns, and then along the rows."""
+
+    def find_far_ends(self, items: Items, out: Indices, /) -> None:
+        """Write the start and the goal of `generate`, for layers that have some open cell."""

@@ -1,14 +1,41 @@
 """`mazevec generate`."""
 
+import re
 import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
 
 import click
 
 from mazevec import generators
 from mazevec.cli.options import parse_size
-from mazevec.cli.terminal import note
+from mazevec.cli.terminal import note, plural, progress
 from mazevec.files import replacing
 from mazevec.formats.choice import suffix_of
+from mazevec.generators.order import ENDS, Ends, Order
+from mazevec.model.answers import Mazes
+
+_REDRAW_SECONDS = 0.1
+
+
+def _parse_steps(
+    ctx: click.Context, parameter: click.Parameter, text: str | None
+) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"(\d{1,18}):(\d{1,18})", text)):
+        raise click.BadParameter(f"a range is LEAST:MOST, such as 100:200, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _counting(stacks: Iterable[Mazes], show: Callable[[int, str], None]) -> Iterator[Mazes]:
+    done, due = 0, 0.0
+    for stack in stacks:
+        yield stack
+        done += len(stack.walls)
+        if time.monotonic() >= due:
+            show(done, plural(done, "maze"))
+            due = time.monotonic() + _REDRAW_SECONDS
 
 
 @click.command(epilog=f"KIND is one of {', '.join(generators.KINDS)}. SIZE is N or ROWSxCOLS.")
@@ -29,6 +56,21 @@ from mazevec.formats.choice import suffix_of
 )
 @click.option("--unsolvable", is_flag=True, help="Wall the goal in.")
 @click.option(
+    "--ends",
+    type=click.Choice(ENDS),
+    default="corners",
+    help="Near opposite corners (the default), or two random cells that are joined.",
+)
+@click.option(
+    "--steps",
+    metavar="LEAST:MOST",
+    callback=_parse_steps,
+    help="Keep to ways of so many steps, and skip the seeds that have none.",
+)
+@click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
+)
+@click.option(
     "-o", "--output", metavar="FILE", help="A .txt, .npz, .png, .npy or .map file; may end in .gz."
 )
 def generate(
@@ -38,21 +80,22 @@ def generate(
     count: int,
     density: float | None,
     unsolvable: bool,
+    ends: Ends,
+    steps: tuple[int, int] | None,
+    workers: int | None,
     output: str | None,
 ) -> None:
     """Make seeded mazes, and print them or write them to a file."""
     from mazevec.formats import writing
 
-    shape = parse_size(size)
-    mazes = (
-        generators.generate(kind, shape, seed=seed + k, density=density, solvable=not unsolvable)
-        for k in range(count)
-    )
-    if output in (None, "-"):
-        writing.write_text(mazes, sys.stdout.buffer)
-    else:
-        assert output is not None
-        with replacing(output) as out:
-            writing.write(mazes, out, output)
-        if suffix_of(output) in (".npy", ".map"):
-            note(f"{output} holds the walls alone; .npz keeps the start and goal too")
+    order = Order(kind, parse_size(size), density, not unsolvable, ends, steps)
+    stacks = order.stream(seed, count, workers)
+    if output is None or output == "-":
+        with progress(count, wanted=count > 1 and not sys.stdout.isatty()) as show:
+            writing.write_text(_counting(stacks, show), sys.stdout.buffer)
+        return
+    with replacing(output) as out, progress(count, wanted=count > 1) as show:
+        stacks = _counting(stacks, show)
+        writing.write(stacks, count, out, output, lambda name: show(count, f"writing {name}"))
+    if suffix_of(output) in (".npy", ".map"):
+        note(f"{output} holds the walls alone; .npz keeps the start and goal too")

@@ -71,6 +71,7 @@ def label(
 ) -> None:
     """Write paths, fields and other labels for a stack of grids, as arrays."""
     from mazevec.batch import gpu, labels
+    from mazevec.formats.spool import Spool
 
     if not output.lower().endswith(".npz"):
         raise click.BadParameter("its name must end in .npz", param_hint="'--output'")
@@ -85,7 +86,7 @@ def label(
         note_if_no_core()
     source = Source(file, options, find_nearest, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
     began, count = time.monotonic(), 0
-    with replacing(output) as out, labels.Spool(output) as spool, progress(_TICKS) as show:
+    with replacing(output) as out, Spool(output) as spool, progress(_TICKS) as show:
         for piece in labels.read_pieces(source, on_wall):
             while source.notes:
                 note(source.notes.pop(0))
@@ -93,7 +94,8 @@ def label(
                 spool.extend(name, rows)
             count += piece.stack.layers or 0
             show(int(_TICKS * piece.done), plural(count, "grid"))
-        spool.save(out, labels.describe(piece.stack), lambda name: show(_TICKS, f"writing {name}"))
+        meta = labels.describe(piece.stack)
+        spool.save(out, lambda name: show(_TICKS, f"writing {name}"), meta=meta)
     for remark in source.notes + options.note_unapplied(source.applied):
         note(remark)
     say(f"labelled {plural(count, 'grid')} in {time.monotonic() - began:.1f} s")

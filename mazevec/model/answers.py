@@ -3,11 +3,12 @@
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.model.pickling import may_gain_fields
 from mazevec.model.solution import Path
 
 
@@ -59,17 +60,34 @@ def join_paths(parts: list[Paths], ndim: int) -> Paths:
     return Paths(steps=steps, cost=cost, cells=cells, offsets=np.append(0, (steps + 1).cumsum()))
 
 
+class Mazes(NamedTuple):
+    """What `generate_stack` returns: a named tuple, in the order that the array calls take.
+
+    Attributes:
+        walls: bool (B, H, W): true is a wall.
+        start, goal: int64 (B, 2): each grid's ends.
+    """
+
+    walls: NDArray[np.bool_]
+    start: NDArray[np.int64]
+    goal: NDArray[np.int64]
+
+
+@may_gain_fields
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Verdicts:
-    """What `check_masks` returns: two bools for one mask, and otherwise two boolean arrays (K,).
+    """What `check_masks` returns: bools for one mask, and otherwise boolean arrays (K,).
 
     Attributes:
         valid: The mask covers no wall, and allowed moves within it lead from start to goal.
         optimal: It holds the cells of one best path, and no others.
+        correct: It is optimal; or there is no way, and it marks at most the ends. This is the
+            score for a model. It is None in a pickle that does not hold it.
     """
 
     valid: Any
     optimal: Any
+    correct: Any = None
 
     def __bool__(self) -> bool:
         """It is true in a condition if one mask is valid. As with arrays, several are ambiguous."""

@@ -124,7 +124,7 @@ def test_only_the_missing_end_is_asked_for(cli):
     assert load("l.npz")["steps"].tolist() == [2, 4]
 
 
-@pytest.mark.parametrize("victim", ["regions", "shutil.copyfileobj"])
+@pytest.mark.parametrize("victim", ["batch.labels.regions", "formats.spool.shutil.copyfileobj"])
 def test_an_interrupted_run_keeps_the_old_file(cli, monkeypatch, victim):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
@@ -134,7 +134,7 @@ def test_an_interrupted_run_keeps_the_old_file(cli, monkeypatch, victim):
 
     save_stack()
     Path("l.npz").write_text("old")
-    monkeypatch.setattr(f"mazevec.batch.labels.{victim}", interrupt)
+    monkeypatch.setattr(f"mazevec.{victim}", interrupt)
     monkeypatch.setattr(os, "_exit", leave)
     assert cli("label", "s.npz", "-o", "l.npz", "--what", "regions", "--force").exit_code == 130
     assert (sorted(os.listdir()), Path("l.npz").read_text()) == (["l.npz", "s.npz"], "old")

@@ -8,13 +8,15 @@ from PIL import Image
 
 import mazevec as mv
 from mazevec.formats.writing import write
+from mazevec.model.answers import Mazes
 from tests import oracle
 
 SUFFIXES = [".txt", ".npz", ".png", ".npy", ".map", ".txt.gz", ".npz.gz", ".png.gz"]
 
 
 def written(maze, suffix):
-    write([maze], out := io.BytesIO(), "maze" + suffix)
+    stack = Mazes(*(np.array([part]) for part in (maze.walls, maze.start, maze.goal)))
+    write([stack], 1, out := io.BytesIO(), "maze" + suffix)
     return out.getvalue()
 
 

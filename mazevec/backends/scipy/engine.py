@@ -31,8 +31,11 @@ from mazevec.backends.scipy import (
     walks,
     wavefront,
 )
+from mazevec.backends.scipy.generating import blur as blur
+from mazevec.backends.scipy.generating import carve as carve
+from mazevec.backends.scipy.generating import find_far_ends as find_far_ends
+from mazevec.backends.scipy.generating import roll as roll
 from mazevec.backends.textbook import backtrack, exhaustive, loops, queue
-from mazevec.backends.textbook.carve import carve as carve
 from mazevec.errors import BudgetExceeded
 from mazevec.model.answers import Paths
 from mazevec.model.ends import Indices, is_on_wall

@@ -21,20 +21,20 @@ class Regions(NamedTuple):
 
 def number(grid: Grid, layers: Indices, out: NDArray[np.int32]) -> None:
     """Write 0 on walls, and elsewhere the region's number within its layer, from 1."""
-    labels = _label(grid, layers)
+    labels = label(grid, layers)
     labels[1:] -= np.maximum.accumulate(labels.max(axis=1))[:-1, None]
     np.maximum(labels, 0, out=out.reshape(labels.shape))
 
 
 def list_regions(grid: Grid, layers: Indices) -> Regions:
     """Return the cells of each region."""
-    labels = _label(grid, layers)
+    labels = label(grid, layers)
     ends = np.cumsum(np.bincount(labels.ravel()))  # the walls come first
     order, firsts = np.argsort(labels, axis=None, kind="stable")[ends[0] :], ends - ends[0]
     return Regions((order % grid.cells).astype(np.int32), firsts, order[firsts[:-1]] // grid.cells)
 
 
-def _label(grid: Grid, layers: Indices) -> NDArray[np.int32]:
+def label(grid: Grid, layers: Indices) -> NDArray[np.int32]:
     """Label a whole stack in one call, with a structure that joins no layer to the next."""
     with loading:
         from scipy import ndimage

@@ -8,12 +8,14 @@
 
 namespace mazevec {
 
-// Cuts a tree of passages through the rooms of a flat grid, which lie two cells apart.
-inline void carve(uint8_t* uncut, Index width, Index first, Word state, bool newest, Work& work) {
+// Cuts a tree of passages through the rooms of a flat grid, which lie two cells apart. `active`
+// is work space, and is left empty.
+inline void carve(uint8_t* uncut, Index width, Word state, bool newest, List<Index>& active,
+                  Work& work) {
   auto roll = [&](Index sides) {
     return Index(uint32_t(state = state * 48271 % 2147483647) % uint32_t(sides));
   };
-  List<Index> active;
+  const Index first = 2 * width + 2;
   uncut[first] = 0;
   for (active.push(first); !active.empty(); work.pass(2)) {
     const Index any = roll(active.size()), pick = newest ? active.size() - 1 : any,

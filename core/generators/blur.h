@@ -1,0 +1,56 @@
+// Smoothing noise down its columns and then along its rows, as `scipy.ndimage.correlate1d` does.
+// The sums are in SciPy's order, so the results agree to the bit.
+#pragma once
+
+#include <array>
+
+#include "base/memory.h"
+#include "base/work.h"
+
+namespace mazevec {
+
+class Blur {
+ public:
+  // There is a weight for each cell within `reach` on either side, and they are symmetric.
+  Blur(Index rows, Index cols, const double* weights, Index reach)
+      : rows_(rows),
+        cols_(cols),
+        reach_(reach),
+        weights_(weights),
+        lines_(std::max(rows, cols) + 2 * reach, Start::kZeroed) {}
+
+  void apply(float* heights, Work& work) const {
+    smooth(heights, rows_, cols_, cols_, 1, work);
+    smooth(heights, cols_, 1, rows_, cols_, work);
+  }
+
+ private:
+  using Lanes = double __attribute__((vector_size(32)));
+  static constexpr Index kLanes = 4;
+
+  // Smooths `count` lines that begin `apart` from each other, one in each lane.
+  void smooth(float* heights, Index length, Index stride, Index count, Index apart,
+              Work& work) const {
+    Lanes* line = &lines_[reach_];
+    for (Index first = 0; first < count; first += kLanes) {
+      std::array<float*, kLanes> own{};  // lanes that are left over repeat the last line
+      for (Index k = 0; k < kLanes; ++k) own[k] = heights + std::min(first + k, count - 1) * apart;
+      for (Index at = 0, from = 0; at < length; ++at, from += stride)
+        line[at] = Lanes{own[0][from], own[1][from], own[2][from], own[3][from]};
+      for (Index k = 0; k < reach_; ++k)  // mirrored, and again where the line is short
+        line[-1 - k] = line[k], line[length + k] = line[length - 1 - k];
+      for (Index at = 0; at < length; ++at, work.pass(kLanes)) {
+        Lanes sum = line[at] * weights_[reach_];
+        for (Index k = reach_; k > 0; --k)
+          sum += (line[at - k] + line[at + k]) * weights_[reach_ - k];
+        for (Index k = 0; k < kLanes; ++k) own[k][at * stride] = float(sum[k]);
+      }
+    }
+  }
+
+  Index rows_, cols_, reach_;
+  const double* weights_;
+  Array<Lanes> lines_;
+};
+
+}  // namespace mazevec
