@@ -14,13 +14,16 @@ from mazevec.model.ends import (
     ON_WALL,
     Indices,
     OnWall,
+    advise_reshape,
     as_places,
+    check_cell_shape,
     check_cells,
     is_on_wall,
     refuse_wall,
 )
 from mazevec.model.grid import Grid, Rules, pack
 from mazevec.model.items import End, Items, has_rows
+from mazevec.model.lazy import Lazy, open_lazy, outline
 from mazevec.model.map import Map, grid_of_map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
@@ -59,14 +62,15 @@ class Call(Items):
     Attributes:
         layers: The length of the stack, or None for a lone grid.
         unpacked: A stack that came as an array. The workers pack it a range at a time, and `grid`
-            is then a stack of no layers.
+            is then a stack of no layers. It may be a `Lazy`, as may an end; such a call is only
+            checked here, and `parts.py` does it.
         batch: The first axes of the result: none for one grid and lone cells.
     """
 
     __slots__ = ("batch", "layers", "roles", "unpacked", "workers")
 
     batch: tuple[int, ...]
-    unpacked: NDArray[Any] | None
+    unpacked: Any
 
     def __init__(
         self,
@@ -87,13 +91,14 @@ class Call(Items):
             grid = grid_of_map(walls, movement).keep()
             self.layers = grid.layers
         else:
-            array = as_grids(walls, stack=True)
+            source = walls if type(walls) is np.ndarray else open_lazy(walls, "walls", 3)
+            array = as_grids(source if source is walls else outline(source), stack=True)
             moves = STRAIGHT if movement is None else as_movement(movement)
             if array.ndim == 2:
                 grid = Grid(pack_bits(array), array.shape, None, moves)
             else:
                 grid = Grid(_NO_BITS, array.shape[1:], 0, moves)
-                self.layers, self.unpacked = len(array), array
+                self.layers, self.unpacked = len(array), source if type(source) is Lazy else array
         given = dict(zip(roles, ends, strict=True))
         given, self.batch = check_ends(grid.shape, self.layers, on_wall, given, _as_end, count)
         self.grid, self.count = (grid.keep(), self.batch[0]) if self.batch else (grid, 1)
@@ -156,8 +161,17 @@ class Call(Items):
         item = int(np.any(list(walled.values()), axis=0).argmax())
         role = next(role for role in walled if walled[role][item])
         place = np.broadcast_to(places[role], self.count)[item]
-        mostly = self.lie_on_walls(places)
-        return refuse_wall(role, place, shape, item if self.batch else None, mostly)
+        return self.refuse_wall(role, place, item if self.batch else None, places)
+
+    def refuse_wall(
+        self, role: str, place: int, item: int | None, ends: Mapping[str, Indices]
+    ) -> MazeError:
+        """Return the error for an end on a wall, with the advice that all the `ends` suggest."""
+        shape, reshape = self.grid.shape, ""
+        if self.layers is None:
+            cells = (np.stack(np.unravel_index(own, shape), -1) for own in ends.values())
+            reshape = advise_reshape(shape, cells)
+        return refuse_wall(role, place, shape, item, self.lie_on_walls(ends), reshape)
 
     def find_walled(self, places: Indices) -> Mask:
         """Say of each place whether it is a wall. On a stack, the first axis counts the grids."""
@@ -197,13 +211,16 @@ def check_ends(
     return ends, ()
 
 
-def _as_end(end: Any, role: str, shape: tuple[int, ...], layers: int | None) -> End:
+def _as_end(end: Any, role: str, shape: tuple[int, ...], layers: int | None) -> End | Lazy:
     is_cell = type(end) in (tuple, list) and len(end) > 0 and type(end[0]) in (int, np.int64)
     if layers is None and (is_cell or (type(end) is np.ndarray and end.ndim == 1)):
         try:
             return as_cell(end, role, len(shape))
         except MazeError:
             pass  # `check_cells` has the words for an array call
+    if type(end) is not np.ndarray and type(end := open_lazy(end, role, 2)) is Lazy:
+        check_cell_shape(end.stand_in(), role, len(shape), layers)
+        return end
     return check_cells(end, role, shape, layers)
 
 

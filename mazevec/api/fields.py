@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.api.call import Call, Pace, check_unit
 from mazevec.api.dispatch import is_on_host, send
-from mazevec.api.field_checks import check_apart, check_out, check_sources
+from mazevec.api.field_checks import check_apart, check_out, check_sources, make_room
 from mazevec.api.marks import as_marks, cut_marks
+from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.storage import Storage, check_limit
 from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
@@ -33,7 +34,7 @@ def distance_field(
     limit: float | None = None,
     dtype: DTypeLike | None = None,
     unreachable: float | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
@@ -54,8 +55,8 @@ def distance_field(
             an error.
         unreachable: The value for walls and unreached cells, in place of -1, or of the greatest
             value of an unsigned type. Unless it is 0, a distance that equals it is an error.
-        out: An array of the result's shape to fill and return. It may be memory-mapped, and is
-            written a few fields at a time.
+        out: An array of the result's shape to fill and return. It may be memory-mapped or lazy,
+            and is written a few fields at a time.
         on_wall: "unreachable" passes over a source on a wall, which is otherwise an error.
         workers: The threads to use; by default, every core this process may use.
         movement: A `Movement` or its name, in place of the map's own or "straight".
@@ -69,6 +70,10 @@ def distance_field(
         return send(distance_field, **locals())
     call = _begin(walls, source, nearest, out, on_wall, workers, movement)
     check_unit(call.grid.rules, "distance_field")
+    if (call.batch or out is not None or nearest is not None) and any_lazy(
+        walls, source, nearest, out
+    ):
+        return run_in_parts(distance_field, call, locals())
     return _fill(call, nearest, limit, Storage.of(dtype, unreachable, out, costs=False), out)
 
 
@@ -80,7 +85,7 @@ def cost_field(
     limit: float | None = None,
     dtype: DTypeLike | None = None,
     unreachable: float | None = None,
-    out: NDArray[Any] | None = None,
+    out: Any = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
@@ -96,6 +101,10 @@ def cost_field(
            [ 1.,  3., inf]])
     """
     call = _begin(walls, source, nearest, out, on_wall, workers, movement)
+    if (call.batch or out is not None or nearest is not None) and any_lazy(
+        walls, source, nearest, out
+    ):
+        return run_in_parts(cost_field, call, locals())
     return _fill(call, nearest, limit, Storage.of(dtype, unreachable, out, costs=True), out)
 
 
@@ -109,7 +118,7 @@ def _begin(
     movement: Movement | str | None,
 ) -> Call:
     check_sources(source, nearest)
-    check_apart(out if isinstance(out, np.ndarray) else None, (walls, nearest))
+    check_apart(out, (walls, nearest))
     roles, ends = ((), ()) if source is None else (("source",), (source,))
     return Call(walls, movement, workers, on_wall, roles, ends)
 
@@ -124,7 +133,7 @@ def _fill(
     farthest, rules, shape = check_limit(limit), call.grid.rules, call.batch + call.grid.shape
     masks = None if nearest is None else as_marks(nearest, call)
     check_out(given, shape)
-    out = np.empty(shape, storage.dtype) if given is None else np.asarray(given)
+    out = make_room(shape, storage.dtype) if given is None else np.asarray(given)
     in_place = storage.is_native(rules.unit) and out.flags.carray
     may_cut = masks is None and farthest < math.inf
 

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import Call, Pace
+from mazevec.api.field_checks import check_nearest
 from mazevec.api.lists import as_lists, refuse_walled
 from mazevec.api.marks import check_marks
+from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.storage import check_limit
 from mazevec.errors import MazeError
 from mazevec.model.ends import OnWall
@@ -51,6 +53,8 @@ def flow_field(
     if (goals is None) == (labels is None):
         raise MazeError("give either goals or labels=")
     call, farthest = Call(walls, movement, workers, on_wall), check_limit(limit)
+    if any_lazy(walls, goals, labels):
+        return run_in_parts(flow_field, call, locals())
     goal = _number_goals(call, goals) if labels is None else _take_labels(call, labels)
     cost, move = np.empty(call.shape), np.empty(call.shape, np.int8)
 
@@ -79,8 +83,7 @@ def _take_labels(call: Call, labels: ArrayLike) -> NDArray[np.int32]:
     given = as_grids(labels, "labels", ndim=len(call.grid.shape), stack=True)
     if given.dtype.kind not in "biu":
         raise MazeError(f"labels must be integers, not {given.dtype}; convert them with astype")
-    if given.shape not in (call.shape, call.grid.shape):
-        raise MazeError(f"labels has shape {given.shape}, but walls has {call.shape}")
+    check_nearest(given.shape, call.shape, call.grid.shape, "labels")
     if (most := int(given.max(initial=0))) > np.iinfo(np.int32).max:
         raise MazeError(f"a label of {most} does not fit int32; number them with np.unique")
     goal = np.full(call.shape, NO_WAY, np.int32)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import Call
 from mazevec.api.lists import as_lists, refuse_walled
+from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.model.ends import OnWall
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
@@ -43,6 +44,8 @@ def distance_matrix(
            [4, 0]], dtype=int32)
     """
     call = Call(walls, movement, workers, on_wall)
+    if any_lazy(walls, sources, targets):
+        return run_in_parts(distance_matrix, call, locals())
     grid, count = call.grid.keep(), call.count
     threads = count_workers(workers, runs_compiled("auto"))
     given = {"source": sources} | ({} if targets is None else {"target": targets})

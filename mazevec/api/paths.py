@@ -8,14 +8,22 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import PAIR, SEARCHING, Call, Pace
 from mazevec.api.dispatch import is_on_host, send
-from mazevec.api.field_checks import check_sources
+from mazevec.api.field_checks import (
+    check_apart,
+    check_nearest,
+    check_out,
+    check_sources,
+    check_writeable,
+    make_room,
+)
 from mazevec.api.marks import as_marks, cut_marks
+from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.sharing import trace_shared
-from mazevec.errors import MazeError
 from mazevec.model.answers import Paths, Verdicts, join_paths
 from mazevec.model.devices import Device
 from mazevec.model.ends import OnWall
 from mazevec.model.items import UNLIMITED, Items
+from mazevec.model.lazy import open_lazy, outline
 from mazevec.model.map import Map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, as_mask
 from mazevec.model.movement import Movement
@@ -57,11 +65,16 @@ def find_paths(
     if goal is None or nearest is not None:
         check_sources(goal, nearest, "goal")
         call = Call(walls, movement, workers, on_wall, PAIR[:1], (start,))
+        if any_lazy(walls, start, nearest):
+            return run_in_parts(find_paths, call, locals())
         parts = _trace_to_marks(call, nearest)
     else:
         call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
-        if call.count > 1 and (shared := trace_shared(call)):
-            return shared
+        if call.batch:
+            if any_lazy(walls, start, goal):
+                return run_in_parts(find_paths, call, locals())
+            if call.count > 1 and (shared := trace_shared(call)):
+                return shared
         parts = call.run(find_engine().trace, None, SEARCHING)
     return parts[0] if len(parts) == 1 else join_paths(parts, len(call.grid.shape))
 
@@ -83,6 +96,7 @@ def path_mask(
     goal: ArrayLike,
     *,
     every: bool = False,
+    out: Any = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
@@ -94,6 +108,8 @@ def path_mask(
 
     Args:
         every: Mark each cell that lies on any best path.
+        out: A boolean array of the result's shape to fill and return. It may be memory-mapped or
+            lazy.
         device: As for `count_steps`.
 
     >>> path_mask(np.zeros((2, 3)), (0, 0), (1, 1), every=True).astype(int)
@@ -103,15 +119,34 @@ def path_mask(
     if device is not None or not is_on_host(walls):
         return send(path_mask, **locals())
     call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
-    out = np.empty(call.batch + call.grid.shape, _BOOL)
-    if every:
-        call.run(_mark_every, out, _CACHED)
-    elif call.count > 1 and (shared := trace_shared(call)):
-        out.fill(False)
-        out[np.arange(call.count).repeat(shared.steps + 1), *shared.cells.T] = True
+    if not call.batch and out is None:
+        room = np.empty(call.grid.shape, _BOOL)
+    elif _needs_parts(out, walls, start, goal):
+        return run_in_parts(path_mask, call, locals())
     else:
-        call.run(find_engine().mark_paths, out, SEARCHING)
-    return out
+        room = _take_room(out, call.batch + call.grid.shape, walls)
+    if every:
+        call.run(_mark_every, room, _CACHED)
+    elif call.count > 1 and (shared := trace_shared(call)):
+        room.fill(False)
+        room[np.arange(call.count).repeat(shared.steps + 1), *shared.cells.T] = True
+    else:
+        call.run(find_engine().mark_paths, room, SEARCHING)
+    return room if out is None else out
+
+
+def _needs_parts(out: Any, *inputs: Any) -> bool:
+    """An engine writes only to contiguous memory, so any other `out` is filled as a store is."""
+    return any_lazy(out, *inputs) or (isinstance(out, np.ndarray) and not out.flags.c_contiguous)
+
+
+def _take_room(out: Any, shape: tuple[int, ...], *inputs: Any) -> Mask:
+    if out is None:
+        return make_room(shape, _BOOL)
+    check_writeable(out)
+    check_out(out, shape, _BOOL)
+    check_apart(out, inputs)
+    return np.asarray(out)
 
 
 def _mark_every(part: Items, out: Mask) -> None:
@@ -135,6 +170,7 @@ def best_moves(
     goal: ArrayLike | None = None,
     *,
     nearest: ArrayLike | None = None,
+    out: Any = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
@@ -148,6 +184,7 @@ def best_moves(
     Args:
         goal: A cell (2,), or cells (K, 2): K goals on one grid, or one for each grid of a stack.
         nearest: In place of `goal`, a mask: the moves lead to whichever true cell is nearest.
+        out: As for `path_mask`.
 
     Returns:
         A boolean array (M, H, W) for each goal. The M moves are U, D, L and R, and then any
@@ -167,15 +204,20 @@ def best_moves(
     else:
         call = Call(walls, movement, workers, on_wall, ("goal",), (goal,))
     grid = call.grid
-    out = np.empty((*call.batch, len(grid.moves), *grid.shape), _BOOL)
+    if not call.batch and out is None and nearest is None:
+        room = np.empty((len(grid.moves), *grid.shape), _BOOL)
+    elif _needs_parts(out, walls, goal, nearest):
+        return run_in_parts(best_moves, call, locals())
+    else:
+        room = _take_room(out, (*call.batch, len(grid.moves), *grid.shape), walls, nearest)
     work, pace = (
         (find_engine().mark_downhill, _DILATING) if grid.rules.dilates else (mark_downhill, _CACHED)
     )
     if nearest is None:
-        call.run(work, out, pace)
+        call.run(work, room, pace)
     else:
-        call.run(_with_marks, out, _CACHED, work, as_marks(nearest, call))
-    return out
+        call.run(_with_marks, room, _CACHED, work, as_marks(nearest, call))
+    return room if out is None else out
 
 
 def _with_marks(part: Items, out: Mask, work: Callable[..., None], masks: NDArray[Any]) -> None:
@@ -201,46 +243,52 @@ def check_masks(
         masks: Boolean, or 0 and 1: a grid (H, W), or a stack with one for each pair of ends.
 
     >>> masks = [[[0, 1], [0, 0]], [[0, 1], [1, 0]], [[0, 0], [0, 0]]]
-    >>> check_masks(np.zeros((2, 2)), (0, 0), (1, 1), masks)
-    Verdicts(valid=array([ True,  True, False]), optimal=array([ True, False, False]))
+    >>> verdicts = check_masks(np.zeros((2, 2)), (0, 0), (1, 1), masks)
+    >>> verdicts.valid, verdicts.correct
+    (array([ True,  True, False]), array([ True, False, False]))
     """
     ndim = len(walls._grid.shape) if isinstance(walls, Map) else 2
-    given = as_grids(masks, "masks", ndim=ndim, stack=True)
+    given = as_grids(outline(open_lazy(masks, "masks", ndim + 1)), "masks", ndim=ndim, stack=True)
     count = len(given) if given.ndim > ndim else None
     call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), count)
+    if call.batch and any_lazy(walls, start, goal, masks):
+        return run_in_parts(check_masks, call, locals())
     shape = call.grid.shape
-    if given.shape not in (shape, wanted := (*call.batch, *shape)):
-        raise MazeError(f"masks has shape {given.shape}, but the walls and ends call for {wanted}")
-    given = np.broadcast_to(given, wanted)
-    valid, optimal = np.empty(call.batch, np.bool_), np.empty(call.batch, np.bool_)
+    check_nearest(given.shape, call.batch + shape, shape, "masks")
+    given, found = np.broadcast_to(given, call.batch + shape), np.empty((3, *call.batch), np.bool_)
 
     def work(part: Items, _: None) -> None:
         marked = np.array(as_mask(given[part.span], "masks"), order="C").reshape(-1, *shape)
-        judged = np.reshape(_judge(part, marked), (2, *valid[part.span].shape))
-        valid[part.span], optimal[part.span] = judged
+        own = found[:, part.span]
+        own[...] = np.reshape(_judge(part, marked), own.shape)
 
     call.run(work, None, _CACHED)
-    return Verdicts(valid=call.unwrap(valid), optimal=call.unwrap(optimal))
+    valid, optimal, correct = map(call.unwrap, found)
+    return Verdicts(valid=valid, optimal=optimal, correct=correct)
 
 
-def _judge(part: Items, marked: Mask) -> tuple[Mask, Mask]:
-    """Say of each mask whether it is valid, and whether it is optimal."""
+def _judge(part: Items, marked: Mask) -> tuple[Mask, Mask, Mask]:
+    """Say of each mask whether it is valid, optimal and correct."""
     grid, each, (layers, (starts, goals), _) = part.grid, np.arange(part.count), part.locate()
     flat = marked.reshape(part.count, -1)
+    flat[each, starts] = flat[each, goals] = False
+    bare = ~flat.any(axis=1)
     flat[each, starts] = flat[each, goals] = True
     costs, whole = search_marks(part, marked)
     on_walls = (marked & grid.select(layers)[0]).reshape(flat.shape).any(axis=1)
     valid = (costs < np.inf) & ~on_walls
     whole &= valid
-    # Only a mask that is one whole path needs a search. The others get equal ends.
-    asked = part.with_ends(part.ends[0], np.where(whole[:, None], part.ends[1], part.ends[0]))
+    # Only a mask that is one whole path, or none at all, needs a search. Others get equal ends.
+    goal = np.where((whole | bare)[:, None], part.ends[1], part.ends[0])
+    asked = part.with_ends(part.ends[0], goal)
     if grid.rules.rounds:
         least = (best := find_engine().trace(asked)).cost
         terms: Any = best.steps[:, None] + np.count_nonzero(flat, axis=1, keepdims=True)
     else:
         least, terms = np.empty(part.count), 0
         find_engine().count(asked, least, "auto", UNLIMITED)
-    return valid, whole & (costs <= find_ceilings(grid, layers, least[:, None], terms)[:, 0])
+    optimal = whole & (costs <= find_ceilings(grid, layers, least[:, None], terms)[:, 0])
+    return valid, optimal, optimal | bare & (least == np.inf)
 
 
 def fields_toward(ground: Map, goals: ArrayLike, workers: int | None) -> NDArray[Any]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import Call, Pace
+from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.map import Map
@@ -29,6 +30,8 @@ def regions(
            [1, 0, 2]], dtype=int32)
     """
     call = Call(walls, movement, workers)
+    if call.batch and any_lazy(walls):
+        return run_in_parts(regions, call, locals())
     out = np.empty(call.shape, np.int32)
     call.run(find_engine().number_regions, out, Pace(_RANGE_CELLS))
     return out
@@ -49,6 +52,8 @@ def diameter(
     4
     """
     call = Call(walls, movement, workers)
+    if call.batch and any_lazy(walls):
+        return run_in_parts(diameter, call, locals())
     out, moves = np.empty(call.batch, np.int64), call.grid.movement
     moves = replace(moves, diagonal="unit") if moves.diagonal else moves
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import PAIR, SEARCHING, Call, check_unit
 from mazevec.api.dispatch import is_on_host, send
+from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.sharing import count_shared
 from mazevec.errors import BudgetExceeded
 from mazevec.model.devices import Device
@@ -33,7 +34,8 @@ def count_steps(
     Every move must cost 1. Otherwise, see `least_cost`.
 
     Args:
-        walls: A grid (H, W), a stack (B, H, W), which may be memory-mapped, or a `Map`.
+        walls: A grid (H, W), a stack (B, H, W), or a `Map`. A stack may be memory-mapped, or
+            lazy, as Zarr's, h5py's and Dask's arrays are; so may the ends. It is read in parts.
         start, goal: A cell (2,), or cells (K, 2): K queries on one grid, or one for each grid of
             a stack. A lone cell serves every query. In a volume a cell is three numbers.
         strategy: A name in `STRATEGIES`.
@@ -52,6 +54,8 @@ def count_steps(
         return send(count_steps, **locals())
     call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
     check_unit(call.grid.rules, "count_steps")
+    if call.batch and any_lazy(walls, start, goal):
+        return run_in_parts(count_steps, call, locals())
     return _answer(call, strategy, np.empty(call.batch, np.int64))
 
 
@@ -76,6 +80,8 @@ def least_cost(
     array([5., 9.])
     """
     call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+    if call.batch and any_lazy(walls, start, goal):
+        return run_in_parts(least_cost, call, locals())
     return _answer(call, strategy, np.empty(call.batch))
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from mazevec.api.field_checks import check_writeable
 from mazevec.errors import MazeError
 
 
@@ -20,8 +21,8 @@ class Storage(NamedTuple):
     @classmethod
     def of(cls, dtype: DTypeLike | None, unreachable: float | None, out: Any, costs: bool) -> Self:
         """Check the arguments of `cost_field`, or those of `distance_field`."""
-        if out is not None and not (isinstance(out, np.ndarray) and out.flags.writeable):
-            raise MazeError("out must be a NumPy array that can be written to")
+        if out is not None:
+            check_writeable(out)
         if dtype is None and unreachable is None and out is None:  # the checks show on a small grid
             return cls(
                 np.dtype(np.float64 if costs else np.int32), math.inf if costs else -1, costs

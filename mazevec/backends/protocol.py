@@ -106,7 +106,7 @@ class Engine(Protocol):
         """
 
     def carve(self, uncut: NDArray[np.uint8], states: Indices, newest: bool, /) -> None:
-        """Carve a stack of perfect mazes, each from cell (2, 2), as `textbook/carve.py` explains."""
+        """Carve perfect mazes, each from cell (2, 2), as `textbook/carve.py` explains."""
 
     def blur(self, heights: NDArray[np.float32], weights: NDArray[np.float64], /) -> None:
         """Smooth a stack by symmetric weights: down the columns, and then along the rows."""

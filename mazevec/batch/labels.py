@@ -29,6 +29,7 @@ from mazevec.version import __version__
 
 FORMAT = 1
 NEED_ENDS = frozenset({"steps", "path-mask", "field", "best-moves"})
+NEED_START = frozenset({"steps", "path-mask"})
 
 _RANGE_CELLS = 1 << 22
 
@@ -50,25 +51,31 @@ def read_pieces(source: Source, on_wall: OnWall) -> Iterator[Piece]:
         if isinstance(series, Fenced):
             raise MazeError(f"{source.name}: {refuse_map()}")
         for span in ranges(len(series), _RANGE_CELLS // max(series.grid_cells, 1)):
-            stack, ends = _read_range(series.cut(span.start, span.stop), source.needs_ends)
+            stack, ends = _read_range(series.cut(span.start, span.stop), source)
             if stack.shape != (shape := shape or stack.shape):
                 raise MazeError(
                     f"{source.name}: grid {first} is {name_shape(stack.shape)}, but those before "
                     f"it are {name_shape(shape)}; label needs grids of one shape"
                 )
             if ends:
-                _check_ends(stack, ends, on_wall, source.name, first)
+                _check_ends(stack, ends, on_wall, source, first)
             yield Piece(stack, ends, done + (source.done - done) * span.stop / len(series))
             first += span.stop - span.start
         done = source.done
 
 
-def _read_range(series: Series, needs_ends: bool) -> tuple[Grid, tuple[Indices, Indices] | None]:
-    if not needs_ends:
+def _read_range(series: Series, source: Source) -> tuple[Grid, tuple[Indices, Indices] | None]:
+    if not source.needs_ends:
         return _stack(list(series.maps())), None
     for _, stack, ends in series.bulks():
         starts, goals = np.hsplit(ends, 2)
         return stack, (starts, goals)
+    if not source.needs_start and (half := len(series) // 2):  # a `Maze` would need one
+        halves = [
+            _read_range(series.cut(*span), source) for span in ((0, half), (half, len(series)))
+        ]
+        pairs = np.concatenate([np.array(pair) for _, pair in halves], axis=1)
+        return _stack([stack for stack, _ in halves]), (pairs[0], pairs[1])
     mazes: list[Maze] = []
     for item in series:
         if isinstance(item, MazeError):
@@ -79,20 +86,22 @@ def _read_range(series: Series, needs_ends: bool) -> tuple[Grid, tuple[Indices, 
 
 
 def _stack(grids: list[Grid]) -> Grid:
-    if grids[0].layers is not None:
-        (stack,) = grids
-        return stack
-    costs = [grid.costs.values for grid in grids if grid.costs]
-    walls = np.array([grid.unpack() for grid in grids])
-    return grids[0].repack(walls, np.array(costs) if costs else None)
+    if len(grids) == 1 and grids[0].layers is not None:
+        return grids[0]
+    shape = -1, *grids[0].shape
+    costs = [grid.costs.values.reshape(shape) for grid in grids if grid.costs]
+    walls = np.concatenate([grid.unpack().reshape(shape) for grid in grids])
+    return grids[0].repack(walls, np.concatenate(costs) if costs else None)
 
 
 def _check_ends(
-    stack: Grid, ends: tuple[Indices, Indices], on_wall: OnWall, name: str, first: int
+    stack: Grid, ends: tuple[Indices, Indices], on_wall: OnWall, source: Source, first: int
 ) -> None:
     """Raise in the command's words, and with the grid's number in the whole file."""
     call, cells = Call(map_on(stack), None, None), {"start": ends[0], "goal": ends[1]}
-    places = {role: to_places(cells[role], stack.shape) for role in cells}
+    places = {
+        role: to_places(cells[role], stack.shape) for role in list(cells)[not source.needs_start :]
+    }
     for role, own in places.items():
         outside = own == OUTSIDE
         bad = outside | (call.find_walled(own) & (on_wall == "raise"))
@@ -104,7 +113,7 @@ def _check_ends(
                 find_place(stack.cut(at), tuple(cells[role][at].tolist()), role)
             except MazeError as error:
                 cause = f"{error}{'' if outside[at] else advice}"
-                raise MazeError(f"{name}: grid {first + at}: {cause}") from None
+                raise MazeError(f"{source.name}: grid {first + at}: {cause}") from None
 
 
 def label(

@@ -84,7 +84,8 @@ def label(
             note(f"the GPU cannot do {' or '.join(others)}, so the CPU does that part")
     else:
         note_if_no_core()
-    source = Source(file, options, find_nearest, needs_ends=not labels.NEED_ENDS.isdisjoint(what))
+    needs_start = bool(what & labels.NEED_START or options.nearest)
+    source = Source(file, options, find_nearest, bool(what & labels.NEED_ENDS), needs_start)
     began, count = time.monotonic(), 0
     with replacing(output) as out, Spool(output) as spool, progress(_TICKS) as show:
         for piece in labels.read_pieces(source, on_wall):

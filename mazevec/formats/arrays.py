@@ -49,7 +49,8 @@ def _choose(stream: IO[bytes], source: Source) -> tuple[Array, dict[str, Any]]:
         raise Fault(f"name the array that holds the grid with --key: {', '.join(archive.names)}")
     stated = {}
     for name in archive.names if source.needs_ends and not source.options.has_ends else ():
-        if name != key and _may_be_end(archive, name, ndim):
+        is_wanted = source.seeks_ends or name.removesuffix("s") == "start"
+        if is_wanted and name != key and _may_be_end(archive, name, ndim):
             role = name.removesuffix("s")
             if role not in ("start", "goal") or role in stated:
                 raise Fault(

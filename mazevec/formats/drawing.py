@@ -40,6 +40,7 @@ class Drawing(Series):
     nodata: Mask | None = None
     spacing: tuple[float, ...] | None = None  # a cell's size along the last axes, if it is stated
     first: int | None = None  # in a stack, the number of the first grid
+    needs_start: bool = True
 
     def __len__(self) -> int:
         return int(self.cells.shape[0])
@@ -132,13 +133,14 @@ class Drawing(Series):
         by_corner, ends = self.corners and ground.numeric and unmarked, []
         for role in ("start", "goal"):
             end = choose_end(role, marks, options, len(shape))
+            if end is None and not (by_corner or self.needs_start or role == "goal"):
+                end = np.full((1, 1, len(shape)), -1)
             if end is None and not by_corner:
                 ways = f"mark it with {role[0].upper()}, name its symbol with {FLAGS[role]}, or "
                 ways *= role in self.legend.roles.values()
                 given = {mark.role for mark in marks}
-                missing = [
-                    r for r in ("start", "goal") if r not in given and getattr(options, r) is None
-                ]
+                needed = ("start", "goal")[not self.needs_start :]
+                missing = [r for r in needed if r not in given and getattr(options, r) is None]
                 raise Fault(f"the maze has no {role}: {ways}{ask_for_ends(len(shape), missing)}")
             if end is None:
                 end = np.array([[[0 if role == "start" else side - 1 for side in shape]]])
@@ -188,4 +190,5 @@ def draw(source: Source, cells: Any, legend: Legend | None = None, **details: An
         size = name_spacing(spacing)
         source.note(f"it states cells of {size}, but lengths count cells; --spacing file uses them")
     legend = legend or source.legend
+    details["needs_start"] = source.needs_start
     return Drawing(cells, source.name, source.options, source.find_nearest, legend, **details)

@@ -25,6 +25,7 @@ class Source:
     options: Options
     find_nearest: FindNearest  # a search, so it comes from the layers above
     needs_ends: bool = True
+    needs_start: bool = True  # if not, a bulk has -1 for a start that is not given
     folder: str = ""  # where the files that it names are looked for
     notes: list[str] = field(default_factory=list)
     applied: set[str] = field(default_factory=set)  # the options that had a meaning for it
@@ -34,6 +35,12 @@ class Source:
     @property
     def legend(self) -> Legend:
         return make_legend(bool(self.options.as_costs), *self.options.symbols)
+
+    @property
+    def seeks_ends(self) -> bool:
+        """Whether it needs an end that no option gives."""
+        lacks_start = self.needs_start and self.options.start is None
+        return self.needs_ends and (lacks_start or self.options.goal is None)
 
     def note(self, text: str) -> None:
         """Say something once, however many of the file's mazes it is true of."""

@@ -35,7 +35,7 @@ class Spool(contextlib.ExitStack):
         header["shape"] = (header["shape"][0] + len(rows), *rows.shape[1:])
 
     def save(self, out: IO[bytes], announce: Callable[[str], None], **small: NDArray[Any]) -> None:
-        """Write the archive, with some small arrays last. Announce the others as their turns come."""
+        """Write the archive, with some small arrays last. Announce the others in their turns."""
         with zipfile.ZipFile(out, "w") as archive:
             for name, (file, header) in self._arrays.items():
                 announce(name)

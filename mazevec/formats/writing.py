@@ -80,7 +80,7 @@ def _write_png(maze: Maze, out: IO[bytes]) -> None:
 
 @contextlib.contextmanager
 def _compressing(out: IO[bytes]) -> Iterator[Any]:
-    """Yield a stream with no `seek`: gzip's goes only forward, which a zip file must not rely on."""
+    """Yield a stream with no `seek`. A zip file would go back with it, which gzip cannot do."""
     with gzip.GzipFile("", "wb", 6, out, mtime=0) as packed:
         yield SimpleNamespace(write=packed.write, flush=lambda: None)
 

@@ -1,5 +1,7 @@
 """Checking ends, and turning them into places: a cell's number in its grid, in reading order."""
 
+import math
+from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -7,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
 from mazevec.model.arguments import AXES, Cell
-from mazevec.model.devices import copy_or_refuse, is_on_gpu
+from mazevec.model.devices import copy_or_refuse, is_on_gpu, refuse_tensor
 from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask, name_shape
 
@@ -16,6 +18,8 @@ OnWall: TypeAlias = Literal["raise", "unreachable"]
 
 ON_WALL = ("raise", "unreachable")
 OUTSIDE = -1  # in place of a place
+
+_LEAST_FLATTENED = 25  # cells; a shorter row is unlikely to be a grid
 
 
 def find_place(grid: Grid, cell: Cell, role: str) -> int:
@@ -43,11 +47,7 @@ def check_cells(
     if is_on_gpu(value):
         value = copy_or_refuse(value, role, "the walls are searched on the CPU")
     ndim = len(shape)
-    try:
-        cells: NDArray[Any] = np.asarray(value)
-    except ValueError:
-        cells = np.asarray(None)
-    cells = check_cell_shape(cells, role, ndim, layers)
+    cells = check_cell_shape(as_cells(value, role), role, ndim, layers)
     if not cells.size or 0 <= cells.min() <= cells.max() < min(shape):  # the quickest proof
         return cells
     listed = cells.reshape(-1, ndim)
@@ -55,7 +55,19 @@ def check_cells(
         return cells
     item = int(to_places(listed, shape).argmin())
     role = _of_item(role, item if cells.ndim == 2 else None)
-    raise _outside(role, tuple(listed[item].tolist()), shape)
+    error = _outside(role, tuple(listed[item].tolist()), shape)
+    raise MazeError(f"{error}{advise_reshape(shape, [listed]) if layers is None else ''}")
+
+
+def as_cells(value: ArrayLike, role: str) -> NDArray[Any]:
+    """Return an array for `check_cell_shape`, which will refuse that of ragged rows."""
+    try:
+        return np.asarray(value)
+    except ValueError:
+        return np.asarray(None)
+    except (TypeError, RuntimeError):
+        refuse_tensor(value, role)
+        raise
 
 
 def check_cell_shape(cells: NDArray[Any], role: str, ndim: int, layers: int | None) -> NDArray[Any]:
@@ -97,9 +109,17 @@ def is_on_wall(grid: Grid, layers: Indices | int, places: Indices) -> Mask:
 
 
 def refuse_wall(
-    role: str, place: int, shape: tuple[int, ...], item: int | None, mostly: bool = False
+    role: str,
+    place: int,
+    shape: tuple[int, ...],
+    item: int | None,
+    mostly: bool = False,
+    reshape: str = "",
 ) -> MazeError:
-    """Return the error of an array call that found an end on a wall, as `mostly` the others are."""
+    """Return the error of an array call that found an end on a wall, as `mostly` the others are.
+
+    The advice of `advise_reshape` comes before any other, which would lead to wrong answers.
+    """
     cell = tuple(map(int, np.unravel_index(place, shape)))
     effect = "passes over it" if role in ("nearest", "labels") else "gives no way for it"
     advice = (
@@ -107,7 +127,30 @@ def refuse_wall(
         if mostly
         else f"; on_wall='unreachable' {effect}"
     )
-    return MazeError(_on_a_wall(_of_item(role, item), cell) + advice)
+    return MazeError(_on_a_wall(_of_item(role, item), cell) + (reshape or advice))
+
+
+def advise_reshape(shape: tuple[int, ...], ends: Iterable[ArrayLike]) -> str:
+    """Return advice if a lone grid and its bad ends look like a stack of flattened grids.
+
+    The ends must fit a grid of one row's cells. Either there are some for each row, or that grid
+    is a square and this one is not.
+    """
+    listed = [np.reshape(cells, (-1, len(shape))) for cells in ends]
+    if len(shape) != 2 or shape[1] < _LEAST_FLATTENED or (every := np.vstack(listed)).min() < 0:
+        return ""
+    (count, cells), (rows, cols) = shape, (int(most) + 1 for most in every.max(axis=0))
+    one_each, side = count > 1 and count in map(len, listed), math.isqrt(cells)
+    if side * side == cells and max(rows, cols) <= side and (one_each or count != cells):
+        sides = f"{side}, {side}"
+    elif (rows * cols == cells and 1 < rows < cells) or (one_each and rows * cols <= cells):
+        sides = "rows, cols"
+    else:
+        return ""
+    return (
+        f"; the walls are read as one grid, so if they are {count:,} flattened ones, "
+        f"pass walls.reshape(-1, {sides})"
+    )
 
 
 def _of_item(role: str, item: int | None) -> str:

@@ -168,6 +168,12 @@ class Grid:
         walls = self.unpack_layers(layer, layer + 1)[0]
         return self.repack(walls, costs)
 
+    def cut_layers(self, span: slice) -> "Grid":
+        """Return a range of a stack."""
+        costs = self.costs and self.costs._replace(values=self.costs.values[span])
+        bits, layers = pack_bits(self.unpack_layers(span.start, span.stop)), span.stop - span.start
+        return Grid(bits, self.shape, layers, self.movement, costs, self.spacing)
+
     def repack(self, walls: Mask, costs: NDArray[Any] | None = None) -> "Grid":
         """Return a grid or a stack of other cells, with this one's movement and spacing."""
         return pack(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec import native
 from mazevec.errors import MazeError
-from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu
+from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu, refuse_tensor
 
 Mask: TypeAlias = NDArray[np.bool_]
 Bits: TypeAlias = NDArray[np.uint64]
@@ -38,10 +38,11 @@ def as_grids(
     values: ArrayLike, role: str = "walls", *, ndim: int = 2, stack: bool = False
 ) -> NDArray[Any]:
     """Return `values` as an array of one grid, or of a stack if allowed, without reading it."""
-    array = values if type(values) is np.ndarray else _as_array(values, role)
+    array = values if type(values) is np.ndarray else as_array(values, role)
     if array.dtype.kind == "b" and array.ndim == ndim and 0 < array.size <= MAX_CELLS:
         return array  # the commonest case, at a third of the cost of finding no fault
     if array.dtype.kind not in "biufcO":
+        refuse_tensor(array, role)
         wanted = "numbers" if role == "costs" else "boolean or 0 and 1"
         raise MazeError(
             f"{role} must be {wanted}, not {array.dtype}; "
@@ -50,12 +51,16 @@ def as_grids(
     if array.ndim != ndim and not (stack and array.ndim == ndim + 1):
         wanted = f"{_COUNTS[ndim]} axes" + f", or {_COUNTS[ndim + 1]} for a stack" * stack
         advice = "; a volume is Map(walls, ndim=3)" * (ndim == 2 and array.ndim in (3, 4))
+        if array.ndim == ndim + 2 and stack and 1 in (array.shape[1], array.shape[-1]):
+            index = ":" if array.shape[1] == 1 else "..."
+            advice = f"; drop the axis of channels with {role}[{index}, 0]"
         raise MazeError(f"{role} must have {wanted}, but its shape is {array.shape}{advice}")
     check_shape(*array.shape[-ndim:])
     return array
 
 
-def _as_array(values: ArrayLike, role: str) -> NDArray[Any]:
+def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
+    """Return anything that NumPy can read on the host as an array, or say why it cannot."""
     if is_on_gpu(values):
         return copy_or_refuse(values, role, CPU_ONLY)
     if hasattr(values, "walls"):
@@ -64,7 +69,12 @@ def _as_array(values: ArrayLike, role: str) -> NDArray[Any]:
     try:
         return np.asarray(unmasked)
     except ValueError:
+        if hasattr(values, "dtype"):  # it has no ragged rows, so its store has failed
+            raise
         raise MazeError(f"the rows of {role} differ in length") from None
+    except (TypeError, RuntimeError):
+        refuse_tensor(values, role)
+        raise
 
 
 def _unmask(values: Any, role: str, depth: int = 0) -> Any:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import mazevec as mv
 from mazevec.batch import labels
@@ -149,3 +150,39 @@ def test_the_stored_format(cli, movement):
     assert metas[0] == metas[1]
     for name, array in then.items():
         np.testing.assert_array_equal(now[name], array, name, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "starts"),
+    [
+        (["goal.npz"], [[-1, -1]] * 3),
+        (["walls.npy", "--goal", "1,2"], [[0, 0]] * 3),  # the corner, although it is a wall
+        (["some.txt"], [[-1, -1], [1, 0], [-1, -1]]),
+        (["long.txt"], [[-1, -1]] * 9000),
+        (["red.png"], [[-1, -1]]),
+    ],
+)
+def test_fields_and_best_moves_need_no_start(cli, monkeypatch, arguments, starts):
+    monkeypatch.setattr(labels, "_RANGE_CELLS", 10_000)
+    walls = np.array([[[1, 0, 0], [0, 0, 0]]] * len(starts), bool)
+    np.savez("goal.npz", walls=walls, goal=(1, 2))
+    np.save("walls.npy", walls)
+    Path("some.txt").write_text("#..\n..G\n\n#..\nS.G\n\n#..\n..G\n")
+    Path("long.txt").write_text("2 3\n#..\n..G\n" * 9000)
+    white = (255, 255, 255)
+    pixels = [[(0, 0, 0), white, white], [white, white, (255, 0, 0)]]
+    Image.fromarray(np.array(pixels, np.uint8)).save("red.png")
+    result = cli("label", *arguments, "-o", "l.npz", "--what", "field,best-moves")
+    assert result.exit_code == 0, result.stderr
+    found = load("l.npz")
+    assert found["start"].tolist() == starts
+    assert np.array_equal(found["field"], mv.distance_field(walls, (1, 2)))
+    assert np.array_equal(found["best_moves"], mv.best_moves(walls, (1, 2)))
+    assert cli("label", *arguments, "-o", "s.npz", "--what", "field,steps").exit_code == 2
+
+
+def test_a_field_asks_for_the_goal_alone(cli):
+    Path("t.txt").write_text("#..\n...\n")
+    assert cli("label", "t.txt", "-o", "l.npz", "--what", "field").stderr.endswith(
+        "give --goal ROW,COL\n"
+    )

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec.api import parts
 from mazevec.api.gpu import chunks
 from tests import oracle
+from tests.stores import Store
 
 KINDS = ["empty", "random35", "rooms", "caves", "prim", "dfs", "braid", "snake"]
 # In a warp: one word, several words a row, several rows a lane. Then in tiles: few enough for the
@@ -170,6 +172,32 @@ def test_storage(cupy, shape, device):
         options = {"on_wall": "unreachable", "dtype": dtype}
         assert mv.distance_field(given, starts, out=out, device=device, **options) is out
         assert_same(out, mv.distance_field(walls, starts, **options))
+
+
+@pytest.mark.parametrize("device", [None, "cuda"])
+@pytest.mark.parametrize("view", [np.s_[:3], np.s_[::-2]])
+def test_masks_go_to_out(cupy, device, view):
+    walls, starts, goals = make((30, 30), 3, 0.1)
+    given, lenient = walls if device else cupy.asarray(walls), {"on_wall": "unreachable"}
+    for call, ends, options in (
+        (mv.best_moves, [goals], lenient),
+        (mv.path_mask, [starts, goals], lenient | {"every": True}),
+    ):
+        expected = call(walls, *ends, **options)
+        out = (np if device else cupy).zeros((6, *expected.shape[1:]), bool)[view]
+        assert call(given, *ends, out=out, device=device, **options) is out
+        assert_same(out, expected)
+        with pytest.raises(mv.MazeError, match="out has shape"):
+            call(given, *ends, out=out[1:], device=device, **options)
+
+
+def test_a_lazy_stack_is_sent_in_parts(cupy, monkeypatch):
+    monkeypatch.setattr(parts, "_PART_BYTES", 2 * 4 * 900)
+    walls, starts, _ = make((30, 30), 5, 0.1)
+    given, out = Store(walls), Store(np.zeros(walls.shape, np.int32))
+    mv.distance_field(given, starts, out=out, on_wall="unreachable", device="cuda")
+    assert given.reads == out.writes == [(0, 2), (2, 4), (4, 5)]
+    assert_same(out.array, mv.distance_field(walls, starts, on_wall="unreachable"))
 
 
 def test_a_call_reads_back_once(emulated):

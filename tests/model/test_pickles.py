@@ -21,6 +21,14 @@ def test_release_0_1():
     assert (kept["row"].strategy, kept["row"].steps) == ("queue", 7)
 
 
+def test_verdicts_that_hold_no_correct():
+    kept = pickle.loads((PICKLES / "verdicts.pickle").read_bytes())
+    assert (kept.valid.tolist(), kept.optimal.tolist()) == ([True, False], [True, False])
+    assert kept.correct is None
+    now = mv.check_masks([[0, 1, 0]], (0, 0), (0, 2), [[0, 0, 0]])
+    assert pickle.loads(pickle.dumps(now)).correct is True
+
+
 def test_release_0_2():
     kept = pickle.loads((PICKLES / "0.2.0.pickle").read_bytes())
     ground = mv.Map(costs=[[1, 9, 1], [1, 2, math.inf]], movement=mv.Movement("unit", pay="mean"))

@@ -1,10 +1,11 @@
 """The four array calls. Each takes the arguments of its namesake, after the `Home` of its walls."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from mazevec.api.field_checks import check_apart, check_out, check_sources
+from mazevec.api.field_checks import check_apart, check_out, check_sources, check_writeable
 from mazevec.api.gpu.chunks import Call, Chunk
 from mazevec.api.storage import Storage, check_limit
 from mazevec.backends.cuda import labels
@@ -68,7 +69,7 @@ def distance_field(
     return result if out is None else out
 
 
-def path_mask(home: Home | None, every: bool, **arguments: Any) -> Any:
+def path_mask(home: Home | None, every: bool, out: Any, **arguments: Any) -> Any:
     call = Call(home, **arguments)
 
     def work(chunk: Chunk) -> None:
@@ -80,10 +81,10 @@ def path_mask(home: Home | None, every: bool, **arguments: Any) -> Any:
         else:
             labels.mark_one_path(job, call.king, starts, chunk.out)
 
-    return call.run(work, call.shape, np.bool_, fields=2 if every else 1)
+    return _mark(call, home, work, call.shape, 2 if every else 1, out, [arguments["walls"]])
 
 
-def best_moves(home: Home | None, goal: Any, nearest: Any, **arguments: Any) -> Any:
+def best_moves(home: Home | None, goal: Any, nearest: Any, out: Any, **arguments: Any) -> Any:
     check_sources(goal, nearest, "goal")
     call = Call(home, nearest=nearest, **arguments, **({} if goal is None else {"goal": goal}))
 
@@ -92,7 +93,33 @@ def best_moves(home: Home | None, goal: Any, nearest: Any, **arguments: Any) -> 
             _fill(chunk.job, call, next(iter(chunk.ends), None)), call.king, chunk.out
         )
 
-    return call.run(work, (8 if call.king else 4, *call.shape), np.bool_, fields=1)
+    shape = 8 if call.king else 4, *call.shape
+    return _mark(call, home, work, shape, 1, out, [arguments["walls"], nearest])
+
+
+def _mark(
+    call: Call,
+    home: Home | None,
+    work: Callable[[Chunk], None],
+    shape: tuple[int, ...],
+    fields: int,
+    out: Any,
+    inputs: list[Any],
+) -> Any:
+    """Do `Call.run` for masks, which go to `out` if it is given."""
+    if (room := _take_out(home, out, inputs)) is None:
+        return call.run(work, shape, np.bool_, fields)
+    if not home:
+        check_writeable(room)
+    check_out(room, (*call.batch, *shape), np.bool_)
+
+    def work_aside(chunk: Chunk) -> None:
+        work(own := chunk._replace(out=load_cupy().empty(chunk.out.shape, np.bool_)))
+        load_cupy().copyto(chunk.out, own.out)
+
+    direct = not home or room.flags.c_contiguous
+    call.run(work if direct else work_aside, shape, np.bool_, fields + 2 * (not direct), room)
+    return out
 
 
 def _fill(job: Job, call: Call, sources: Array, fields: Array = None) -> Job:

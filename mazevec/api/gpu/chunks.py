@@ -10,11 +10,13 @@ from numpy.typing import DTypeLike
 from mazevec.api.call import check_ends
 from mazevec.api.field_checks import check_nearest
 from mazevec.api.gpu.operands import Stack, check_rules, take_ends, to_host
+from mazevec.api.marks import check_stack_of_marks
 from mazevec.backends.cuda import intake
 from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import Array, current_device, load_cupy, own_stream
 from mazevec.backends.cuda.waves import Job
-from mazevec.model.ends import OnWall, check_cells, refuse_wall
+from mazevec.model.devices import is_on_gpu
+from mazevec.model.ends import OnWall, advise_reshape, check_cells, refuse_wall
 from mazevec.model.grid import Rules
 from mazevec.model.map import Map, find_resident, grid_of_map
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
@@ -67,6 +69,8 @@ class Call:
         self._marks = None if nearest is None else Stack.of(nearest, "nearest")
         if self._marks:
             check_nearest(self._marks.shape, self._walls.shape, self.shape)
+            if not is_on_gpu(nearest):  # counting there would make every call wait for the device
+                check_stack_of_marks(nearest, self._marks.array, 2)
         self.findings, self.farthest = intake.Findings(), 0
 
     def run(
@@ -142,9 +146,10 @@ class Call:
                 mostly = all(each and 2 * each.faulty > each.checked for each in walled)
                 item, place = fault.find_end()
                 several = fault.checked * len(walled) > 1
-                raise refuse_wall(
-                    role, place, self.shape, item if self.batch else None, mostly and several
-                )
+                ends = [to_host(cells) for cells in self._ends.values() if not self._walls.layers]
+                reshape = advise_reshape(self.shape, ends) if ends else ""
+                number = item if self.batch else None
+                raise refuse_wall(role, place, self.shape, number, mostly and several, reshape)
 
 
 def _take_walls(walls: Any, movement: Movement | str | None) -> tuple[Stack, Rules]:

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from mazevec.api.call import PAIR, Call
 from mazevec.api.fields import distance_field
 from mazevec.api.gpu import calls
 from mazevec.api.gpu.operands import to_host
+from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.paths import best_moves, path_mask
 from mazevec.api.steps import count_steps
 from mazevec.backends.cuda.libraries import Home
@@ -29,6 +31,8 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
         arguments["walls"] = map_on(resident.download()) if resident else walls
         return on_cpu(**_copy_to_host(arguments))
     if not (resident or is_on_gpu(walls)):
+        if any_lazy(*arguments.values()):
+            return _send_in_parts(on_cpu, _copy_to_host(arguments))
         with explaining_failures():
             return on_gpu(None, **_copy_to_host(arguments))
     try:
@@ -42,6 +46,14 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
         else:
             arguments["walls"] = copy_or_refuse(walls, "walls", cause)
     return on_cpu(**_copy_to_host(arguments))
+
+
+def _send_in_parts(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    ends = {role: arguments[role] for role in (*PAIR, "source") if arguments.get(role) is not None}
+    given = [arguments[name] for name in ("walls", "movement", "workers", "on_wall")]
+    walls, movement, workers, on_wall = given
+    call = Call(walls, movement, workers, on_wall, tuple(ends), tuple(ends.values()))
+    return run_in_parts(function, call, arguments | {"device": "cuda"})
 
 
 def _copy_to_host(arguments: dict[str, Any]) -> dict[str, Any]:

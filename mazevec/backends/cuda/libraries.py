@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mazevec.backends.cuda.runtime import Array, current_device, explaining_failures, load_cupy
 from mazevec.errors import MazeError
-from mazevec.model.devices import Unable
+from mazevec.model.devices import Unable, refuse_tensor
 
 
 class Home(NamedTuple):
@@ -103,6 +103,7 @@ def download(array: Any) -> NDArray[Any]:
         try:
             return np.asarray(array.detach().cpu())
         except TypeError as error:  # such as bfloat16
+            refuse_tensor(array.detach(), "an array")
             raise MazeError(f"NumPy cannot read a tensor: {error}") from None
     try:
         return np.asarray(array)  # JAX allows this

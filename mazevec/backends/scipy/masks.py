@@ -1,6 +1,7 @@
 """Masks of moves and of cells, as arithmetic on whole stacks."""
 
 import functools
+import itertools
 import math
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from mazevec.backends.jobs import Queries
 from mazevec.backends.layout import index_of
 from mazevec.backends.scipy.graph import price_all
+from mazevec.backends.scipy.tours import find_tour
 from mazevec.backends.terrain import lay_terrain
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
@@ -113,4 +115,30 @@ def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
     # The tree of ways from a start is one path if each cell but the goal leads on to another.
     leads_on = np.zeros(len(cells), np.bool_)
     leads_on[parents[parents >= 0]] = leads_on[goals] = True
-    return costs[goals] / grid.scale, np.logical_and.reduceat(leads_on, cells.searchsorted(bases))
+    begins = cells.searchsorted(bases)
+    least, whole = costs[goals], np.logical_and.reduceat(leads_on, begins)
+    if grid.rules.rounds and (doubtful := ~whole & (least < np.inf)).any():
+        sizes = np.diff(begins, append=len(cells))
+        reached = np.where(doubtful, least, 0)
+        ceilings = find_ceilings(grid, layers, reached[:, None], sizes[:, None])[:, 0]
+        most = costs + np.repeat(ceilings - reached, sizes)  # that a best way may have spent
+
+        # A best way through all the cells enters each at the price of some move that ties.
+        ties = costs[node] + graph.data <= most[graph.indices]
+        entering = np.full(len(cells), np.inf)
+        np.minimum.at(entering, graph.indices[ties], graph.data[ties])
+        entering[starts], entering[costs == np.inf] = 0, np.inf
+        leads_on[node[ties]] = True
+        doubtful &= np.logical_and.reduceat(leads_on, begins)
+        doubtful &= np.add.reduceat(entering, begins) <= 2 * ceilings - reached
+        for item in np.flatnonzero(doubtful):
+            own = slice(first := begins[item], first + sizes[item])
+            moves = _list_moves(graph[own, own])
+            tour = find_tour(moves, most[own].tolist(), starts[item] - first, goals[item] - first)
+            least[item], whole[item] = (tour, True) if tour < np.inf else (least[item], False)
+    return least / grid.scale, whole
+
+
+def _list_moves(graph: Any) -> list[list[tuple[int, float]]]:
+    moves = list(zip(graph.indices.tolist(), graph.data.tolist(), strict=True))
+    return [moves[begin:end] for begin, end in itertools.pairwise(graph.indptr.tolist())]

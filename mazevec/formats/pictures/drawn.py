@@ -47,8 +47,9 @@ def read_drawn(image: Any, kinds: NDArray[np.uint8], named: bool, source: Source
         source.note(f"each pixel counts as a cell, but it looks scaled {advice}")
 
     box = outline.find_outer_wall(walls) if whole is None else None
-    if not has_ends and source.needs_ends:
-        openings = outline.find_openings(walls, box) if box else []
+    seeks = not has_ends and source.needs_ends
+    openings = outline.find_openings(walls, box) if seeks and box else []
+    if seeks and (len(openings) == 2 or source.needs_start or not (given[1] or goals)):
         if len(openings) != 2:
             raise Fault(
                 "the picture has neither one green and one red marker nor two openings in an outer "
@@ -63,6 +64,8 @@ def read_drawn(image: Any, kinds: NDArray[np.uint8], named: bool, source: Source
     if box and options.margin != "open":
         walls = outline.close_margin(walls, box, *starts, *goals)
     stated = {"start": np.array([starts]), "goal": np.array([goals])}
+    if not (starts or source.needs_start):
+        stated["start"] = np.full((1, 1, 2), -1)
     spacing = tags_of(image).find_spacing(size)
     return draw(source, walls[None], Legend({}), stated=stated, spacing=spacing)
 

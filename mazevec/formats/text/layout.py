@@ -178,7 +178,7 @@ def _find_coordinates(lines: Lines, begin: int, header: Header) -> tuple[list[in
 
 def _add_ends(block: Block, lines: Lines, places: list[int], header: Header) -> Block:
     """Give a block the coordinates under its header, counted from 0."""
-    if not places or lines.options.has_ends or not lines.alphabet.source.needs_ends:
+    if not places or not lines.alphabet.source.seeks_ends:
         return block
     if len(block.rows) != header.rows:
         cause = "under a header that gives the width first, these may be x and y or row and column"

@@ -75,7 +75,7 @@ def _from_object(members: dict[str, Any], source: Source) -> Wrapped:
     if key not in lists:
         raise Fault(f"name the key that holds the grid with --key: {', '.join(map(repr, lists))}")
     others = {name: value for name, value in members.items() if name != key}
-    for name, value in others.items() if source.needs_ends and not options.has_ends else ():
+    for name, value in others.items() if source.seeks_ends else ():
         if names_an_end(name) and isinstance(value, list | dict):
             raise Fault(f"{name!r} may give x and y or row and column; {ask_for_ends()}")
     pairs = ([members.get(name) for name in names] for names in _SIZE_KEYS)
