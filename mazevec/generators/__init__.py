@@ -76,7 +76,7 @@ def generate_stack(
         stack = Mazes(np.empty((count, *order.shape), np.bool_), *cells)
     except (MemoryError, ValueError):
         raise MemoryError(
-            f"{count:,} such mazes do not fit in memory; `mazevec generate -o` streams them to a file"
+            f"{count:,} mazes do not fit in memory; `mazevec generate -o` streams them to a file"
         ) from None
     for part in parts:
         for whole, own in zip(stack, part, strict=True):

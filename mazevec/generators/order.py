@@ -27,7 +27,7 @@ _MOST_SEEDS = 1 << 12  # in a range, however small their grids
 _TURNS = 4  # ranges for each thread, before any is handed on
 _HELD_CELLS = 1 << 26  # but no more than this, unless each thread has just one
 
-# A request may try so many seeds for each maze that it gets: those that hold the cells, within bounds.
+# For each maze that it gets, a request may try the seeds of so many cells, within these bounds.
 _PATIENCE_CELLS = 1 << 25
 _PATIENCE = 16, 2000
 
@@ -88,11 +88,9 @@ class Order:
         return Made(Mazes(walls, ends[:, 0], ends[:, 1]), kept, seen)
 
     def stream(self, seed: int, count: int, workers: int | None) -> Iterator[Mazes]:
-        """Yield `count` mazes in stacks, none of them empty. Only their lengths depend on workers."""
-        cells, threads = (
-            self.shape[0] * self.shape[1],
-            count_workers(workers, runs_compiled("auto")),
-        )
+        """Yield `count` mazes in stacks, of which only the lengths depend on the workers."""
+        cells = self.shape[0] * self.shape[1]
+        threads = count_workers(workers, runs_compiled("auto"))
         size = max(min(_RANGE_CELLS // cells, _MOST_SEEDS), 1)
         most = max(min(threads * _TURNS * size, _HELD_CELLS // cells), threads)
         patience = int(np.clip(_PATIENCE_CELLS // cells, *_PATIENCE))
@@ -111,7 +109,7 @@ class Order:
                 seen = [min([*seen, int(made.seen.min())]), max([*seen, int(made.seen.max())])]
                 if taken := min(len(made.kept), count - found):
                     found += taken
-                    yield Mazes(*(array[:taken] for array in made.mazes))
+                    yield Mazes._make(array[:taken] for array in made.mazes)
 
     def _give_up(self, tried: int, found: int, fewest: int, most: int) -> MazeError:
         assert self._steps
