@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -80,7 +80,7 @@ def race(benchmark: Any, earlier: dict[str, Earlier]) -> Callable[..., dict[str,
     A shared machine changes speed from second to second, so a ratio is only good between calls
     that alternate. All run equally often. For the report, each one's median time over `items` goes
     to `extra_info["seconds"]`, beside the `table` and `row` that it is for. Those of an earlier
-    release go to `extra_info["earlier"]`.
+    release go to `extra_info["earlier"]`; `is_new` names the calls that it lacks, or is true.
     """
 
     def run(
@@ -90,13 +90,14 @@ def race(benchmark: Any, earlier: dict[str, Earlier]) -> Callable[..., dict[str,
         items: int = 1,
         rounds: int = ROUNDS,
         seconds: float = SECONDS,
-        is_new: bool = False,
+        is_new: bool | Collection[str] = False,
     ) -> dict[str, Any]:
         answers: dict[str, Any] = {}
         played: list[dict[str, float]] = []
         before: list[dict[str, float]] = []
         releases = {}
-        for name in calls.keys() - OTHERS if earlier and not is_new else ():
+        new = calls if is_new is True else is_new or ()
+        for name in calls.keys() - OTHERS - {*new} if earlier else ():
             is_plain = isinstance(call := calls[name], OnScipy)
             releases[name] = earlier["scipy" if is_plain else "core"]
             releases[name].learn(name, call.call if is_plain else call)

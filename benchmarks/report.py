@@ -210,6 +210,27 @@ def batch_memory(rows: Rows) -> str:
     )
 
 
+def generating(rows: Rows) -> str:
+    header = ["", "µs a maze", "over a loop of `generate`", "over that loop in the earlier release"]
+    body = []
+    for row, run in rows.items():
+        ours = run["seconds"]["mazevec"]
+        loops = (run["seconds"].get("loop"), run["earlier"].get("loop"))
+        leads = (times(loop / run["share"] / ours) if loop else NONE for loop in loops)
+        body.append([row, number(ours * 1e6), *leads])
+    return markdown(header, body)
+
+
+def stores(rows: Rows) -> str:
+    header = ["stack", "seconds", "the loop, seconds", "ratio", "peak MB", "the loop, MB"]
+    body = []
+    for row, run in rows.items():
+        ours, loop = run["seconds"].values()
+        peaks = (number(size / 1e6) for size in run["bytes"])
+        body.append([row, number(ours), number(loop), times(ours / loop), *peaks])
+    return markdown(header, body)
+
+
 def machine(facts: dict[str, Any]) -> str:
     versions = facts["versions"] | {n: importlib.metadata.version(n) for n in installed(*PEERS)}
     listed = ", ".join(f"{name} {version}" for name, version in versions.items())
@@ -236,6 +257,8 @@ def build(tables: Tables) -> dict[str, str]:
         "first calls": first_calls(tables["first calls"]),
         "kernels": kernels(tables),
         "batch memory": batch_memory(tables["batch memory"]),
+        "generating": generating(tables["generating"]),
+        "stores": stores(tables["stores"]),
     }
     return {name: text for name, text in built.items() if FIGURE.search(text)}
 

@@ -157,7 +157,7 @@ def test_the_stored_format(cli, movement):
     [
         (["goal.npz"], [[-1, -1]] * 3),
         (["walls.npy", "--goal", "1,2"], [[0, 0]] * 3),  # the corner, although it is a wall
-        (["some.txt"], [[-1, -1], [1, 0], [-1, -1]]),
+        (["some.txt"], [[-1, -1], [1, 0], [0, 1]]),
         (["long.txt"], [[-1, -1]] * 9000),
         (["red.png"], [[-1, -1]]),
     ],
@@ -167,7 +167,7 @@ def test_fields_and_best_moves_need_no_start(cli, monkeypatch, arguments, starts
     walls = np.array([[[1, 0, 0], [0, 0, 0]]] * len(starts), bool)
     np.savez("goal.npz", walls=walls, goal=(1, 2))
     np.save("walls.npy", walls)
-    Path("some.txt").write_text("#..\n..G\n\n#..\nS.G\n\n#..\n..G\n")
+    Path("some.txt").write_text("#..\n..G\n\n#..\nS.G\n\n#S.\n..G\n")
     Path("long.txt").write_text("2 3\n#..\n..G\n" * 9000)
     white = (255, 255, 255)
     pixels = [[(0, 0, 0), white, white], [white, white, (255, 0, 0)]]
