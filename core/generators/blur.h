@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/memory.h"
+#include "base/vectors.h"
 #include "base/work.h"
 
 namespace mazevec {
@@ -17,7 +18,7 @@ class Blur {
         cols_(cols),
         reach_(reach),
         weights_(weights),
-        lines_(std::max(rows, cols) + 2 * reach, Start::kZeroed) {}
+        lines_(std::max(rows, cols) + 2 * reach + kSums, Start::kZeroed) {}
 
   void apply(float* heights, Work& work) const {
     smooth(heights, rows_, cols_, cols_, 1, work);
@@ -25,8 +26,13 @@ class Blur {
   }
 
  private:
-  using Lanes = double __attribute__((vector_size(32)));
-  static constexpr Index kLanes = 4;
+#if defined(__AVX2__)
+  static constexpr int kLanes = 4;
+#else
+  static constexpr int kLanes = 2;  // a vector that is wider than a register would stay in memory
+#endif
+  using Lanes = Vector<double, kLanes>;
+  static constexpr int kSums = 4;  // side by side, since each addition waits for the one before
 
   // Smooths `count` lines that begin `apart` from each other, one in each lane.
   void smooth(float* heights, Index length, Index stride, Index count, Index apart,
@@ -35,15 +41,26 @@ class Blur {
     for (Index first = 0; first < count; first += kLanes) {
       std::array<float*, kLanes> own{};  // lanes that are left over repeat the last line
       for (Index k = 0; k < kLanes; ++k) own[k] = heights + std::min(first + k, count - 1) * apart;
-      for (Index at = 0, from = 0; at < length; ++at, from += stride)
-        line[at] = Lanes{own[0][from], own[1][from], own[2][from], own[3][from]};
+      for (Index at = 0; at < length; ++at) {
+        Lanes cells{};
+        unroll<kLanes>([&](int k) { cells[k] = own[k][at * stride]; });
+        line[at] = cells;
+      }
       for (Index k = 0; k < reach_; ++k)  // mirrored, and again where the line is short
         line[-1 - k] = line[k], line[length + k] = line[length - 1 - k];
-      for (Index at = 0; at < length; ++at, work.pass(kLanes)) {
-        Lanes sum = line[at] * weights_[reach_];
-        for (Index k = reach_; k > 0; --k)
-          sum += (line[at - k] + line[at + k]) * weights_[reach_ - k];
-        for (Index k = 0; k < kLanes; ++k) own[k][at * stride] = float(sum[k]);
+      for (Index at = 0; at < length; at += kSums, work.pass(kSums * kLanes)) {
+        std::array<Lanes, kSums> sums{};
+        unroll<kSums>([&](int next) { sums[next] = line[at + next] * weights_[reach_]; });
+        for (Index k = reach_; k > 0; --k) {
+          unroll<kSums>([&](int next) {
+            sums[next] += (line[at + next - k] + line[at + next + k]) * weights_[reach_ - k];
+          });
+        }
+        unroll<kSums>([&](int next) {
+          if (at + next >= length) return;
+          const auto singles = __builtin_convertvector(sums[next], Vector<float, kLanes>);
+          unroll<kLanes>([&](int k) { own[k][(at + next) * stride] = singles[k]; });
+        });
       }
     }
   }
