@@ -72,6 +72,11 @@ def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
         if hasattr(values, "dtype"):  # it has no ragged rows, so its store has failed
             raise
         raise MazeError(f"the rows of {role} differ in length") from None
+    except MemoryError as error:
+        raise MemoryError(
+            f"{error}. Here {role} is read whole: pass a slice, or give the stack itself to an "
+            "array call, which reads it a part at a time"
+        ) from None
     except (TypeError, RuntimeError):
         refuse_tensor(values, role)
         raise

@@ -201,6 +201,12 @@ def test_a_result_that_cannot_fit_names_out():
     assert vast.reads == []
 
 
+def test_a_map_that_cannot_fit_names_the_array_calls():
+    vast = pytest.importorskip("zarr").create_array({}, shape=(10**13, 6, 7), dtype=bool)
+    with pytest.raises(MemoryError, match="a part at a time"):
+        mv.Map(vast)
+
+
 @pytest.mark.parametrize("kind", [np.asarray, Store])
 @pytest.mark.parametrize("call", [mv.distance_field, mv.cost_field, mv.best_moves])
 def test_nearest_warns_once_of_a_likely_volume(call, kind):
