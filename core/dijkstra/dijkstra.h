@@ -122,8 +122,8 @@ class Dijkstra final : public Kernel {
  private:
   static constexpr Index kBatch = 32;  // cells whose rows are fetched ahead together
   static constexpr Word kUnreached = std::bit_cast<Word>(kInfinity);
-  static constexpr uint8_t kWaiting =
-      128;  // in `entered_by`: it has improved since it was expanded
+  static constexpr uint8_t kWaiting = 128;  // in `entered_by`: it improved since it was expanded
+  static constexpr uint8_t kOnWay = 64;
 
   struct Wave {
     // The bits in which each index's cost so far differs from inf. So fresh memory is unreached,
@@ -146,12 +146,25 @@ class Dijkstra final : public Kernel {
   Found arrive(uint32_t meeting, double cost, std::span<const Wave> waves) {
     way_.clear();
     way_.push(meeting);
+    Index first_half = 0;
     for (const Wave& wave : waves) {
       for (uint32_t cell = meeting; wave.best(cell) > 0; way_.push(cell))
         cell -= uint32_t(terrain_.moves[wave.entered_by[cell] & ~kWaiting].offset);
-      if (!wave.backward) way_.turn_round();
+      if (!wave.backward) way_.turn_round(), first_half = way_.size();
     }
+    if (waves.size() == 2 && terrain_.rules.rounds()) cut_loop(first_half);
     return {way_.steps(), cost / terrain_.moves.scale};
+  }
+
+  // Where costs vanish in the sum, the waves may meet off the best way, and its halves then cross.
+  void cut_loop(Index first_half) {
+    uint8_t* const marks = waves_[0].entered_by.data();
+    for (Index k = 0; k < first_half; ++k) marks[way_[k]] |= kOnWay;
+    uint32_t* last = way_.end() - 1;
+    while (!(marks[*last] & kOnWay)) --last;
+    for (Index k = 0; k < first_half; ++k) marks[way_[k]] &= ~kOnWay;
+    uint32_t* first = std::find(way_.begin(), last, *last);
+    if (first != last) way_.end_at(std::copy(last, way_.end(), first));
   }
 
   void begin(Wave& wave, bool backward, Work& work) const {

@@ -68,7 +68,7 @@ class TileSearch final : public Kernel {
   }
 
  private:
-  struct Waves {
+  struct alignas(32) Waves {
     std::array<std::array<Tile, 2>, 2> times;  // by side
     std::array<uint16_t, 2> counted;           // the cells that each has reached
   };

@@ -53,6 +53,7 @@ class Tiling {
   // Wipes the last search. The open cells stay, in case the layer does.
   void restart() {
     for (Node* node : used_) {
+      static_assert(sizeof(Waves) % 32 == 0);  // some processors align a vector to just 16
       auto* waves = reinterpret_cast<char*>(static_cast<Waves*>(node));
       unroll<sizeof(Waves) / 32>([&](auto k) { store(waves + Index{32} * k, Quarter{}); });
       node->frontier = Quarter{}, node->turn = 0;
