@@ -101,7 +101,5 @@ inline constexpr double kBelowSample = 0.96;
 // In a volume with no costs, A* may expand a cell for so many of the grid. That is a small part of
 // what Dijkstra's search would take, and is plenty where the way is nearly straight.
 inline constexpr Index kCellsPerAstarCell = 128, kAstarCells = 512;
-// Of so many tiles, one may be spent on finding that the goal is sealed in.
-inline constexpr Index kTilesPerProbe = 64;
 
 }  // namespace mazevec::tuning

@@ -84,9 +84,9 @@ class Patch {
   }
 
   // Calls `wake(down, right, key)` for tiles round this one. The key is the least that a cell of
-  // the rim there could improve to, plus `estimate(rows, cols)` of that cell, or else inf.
-  template <int Count, class Estimate, class Wake>
-  void wake_around(unsigned changed, const Estimate& estimate, const Wake& wake) const {
+  // the rim there could improve to, plus `lean(rows, cols)` of that cell, or else inf.
+  template <int Count, class Lean, class Wake>
+  void wake_around(unsigned changed, const Lean& lean, const Wake& wake) const {
     constexpr int kAside = Count > 4;
     const Prices prices = prices_;
     // `at(lines, down, right)` reads round four cells of the rim. The tile's cells that touch them
@@ -102,7 +102,7 @@ class Patch {
         if (first <= aside && aside <= last)
           least = lesser(least, at(best_, from.row, from.col) + prices.of(from, cost));
       });
-      const Doubles key = least + estimate(Doubles{} + (row - 1), cols);
+      const Doubles key = least + lean(Doubles{} + (row - 1), cols);
       return lesser(Doubles(Words(key) | Words(equal<double>(least, old))), kInfinities);
     };
     unroll<2>([&](auto below) __attribute__((always_inline)) {
@@ -158,22 +158,24 @@ class Patch {
     Words changed{};
     Line last = best_[kFirst - Direction];
     for (int done = 0, row = kFirst; done < kHeight; ++done, row += Direction) {
-      Row own;
+      Line own = {best_[row][0], best_[row][1], best_[row][2], best_[row][3]};
       unroll<2>([&](auto half) __attribute__((always_inline)) {
         auto by = [&](const Line& line, int move) __attribute__((always_inline)) {
           return line[half + 1 + kKingMoves[move].col] + (*from[move])[row - 1][half];
         };
         // What must wait for the row before comes last.
-        const Doubles old = best_[row][half + 1];
-        own[half] =
-            lesser(lesser(lesser(by(best_[row], 2), by(best_[row], 3)), old), by(last, kBehind));
+        const Doubles old = own[half + 1];
+        const Line& level = Count == 4 ? own : best_[row];  // with diagonals, waiting would not pay
+        Doubles least = lesser(lesser(lesser(by(level, 2), by(level, 3)), old), by(last, kBehind));
         if constexpr (Count > 4) {
           constexpr int kSooner = 5 + 2 * kBehind - half;  // the diagonal that needs no shift
-          own[half] = lesser(lesser(own[half], by(last, kSooner)), by(last, kSooner ^ 1));
+          least = lesser(lesser(least, by(last, kSooner)), by(last, kSooner ^ 1));
         }
-        changed |= Words(own[half]) ^ Words(old);
+        changed |= Words(least) ^ Words(old);
+        own[half + 1] = least;
+        if (Count == 4 && !half) own[3] = from_next(least, sides_[row]);
       });
-      last = set_line(row, own);
+      last = set_line(row, {own[1], own[2]});
     }
     return any(changed);
   }

@@ -40,9 +40,14 @@ class Prices {
   }
 
   // Returns the length of a way with no walls, over so many rows and columns.
+  template <int Count>
   Doubles measure(Doubles rows, Doubles cols) const {
+    if (Count == 4) return lengths_[2] * rows + lengths_[1] * cols;
     const Doubles both = lesser(rows, cols);
     return lengths_[3] * both + lengths_[2] * (rows - both) + lengths_[1] * (cols - both);
+  }
+  double measure(Point one, Point other) const {
+    return measure<8>(Doubles{} + std::abs(one.row - other.row), Doubles{} + std::abs(one.col - other.col))[0];
   }
 
  private:

@@ -41,7 +41,7 @@ inline bool dilates(const Shape& shape, const Rules& rules) {
 }
 
 inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
-  const Index padded = CostTiles::count_tiles(shape) * CostTiles::kCells;
+  const Index padded = TileWave::count_tiles(shape) * Patch::kHeight * Patch::kWidth;
   return shape.ndim == 2 && rules.weighted &&
          padded <= tuning::kCostTilePadding * shape.cells() + tuning::kCostTileSlack;
 }
