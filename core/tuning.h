@@ -20,6 +20,8 @@ inline constexpr Index kSweptCells = Index{64} * 64;
 // Tiles of costs may take so many times a grid's cells, and this many more, before they are nearly
 // all padding.
 inline constexpr Index kCostTilePadding = 3, kCostTileSlack = 1 << 16;
+// From so many cells, a grid that is searched once is packed only where the search comes.
+inline constexpr Index kUnpackedCells = 1 << 18;
 // After a kernel gives up on a field it sits out twice as many as the last time, up to this.
 inline constexpr int kLongestRest = 64;
 
@@ -87,8 +89,14 @@ inline constexpr int kRunSamples = 64;
 
 // Ground is cluttered if a jump would stop at one open cell in so many.
 inline constexpr Index kCellsPerJump = 20;
-// With unit diagonals, so many nodes, and one more for so many cells, cost what the queue does.
-inline constexpr Index kJumpNodes = 256, kCellsPerJumpNode = 64;
+// Where every move costs 1, so many nodes, and one more for so many cells, cost what the next
+// kernel does: the queue with diagonals, and else the tiles.
+inline constexpr Index kJumpNodes = 256, kCellsPerJumpNode = 64, kCellsPerStraightJumpNode = 512;
+// Straight moves jump on a grid of so many cells, if so many samples show so many to an opening.
+inline constexpr Index kSpaciousCells = 1 << 16, kCellsPerSpaciousOpening = 200;
+inline constexpr Word kSpaceSamples = 64;
+// A jump that leads away from the goal pauses after so many cells, since few are ever resumed.
+inline constexpr int kStrayingJump = 32;
 
 // Costs.
 

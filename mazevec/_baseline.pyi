@@ -39,8 +39,16 @@ class Core(Engine, Protocol):
         tuples of Python integers.
         """
 
-    def pair_up(self, items: Items, walls: object, ends: tuple[Any, ...], /) -> bool:
-        """Fill one item likewise. The walls may also be a `Map`, and an end an int64 array."""
+    def may_stay_unpacked(self, walls: object, /) -> bool:
+        """Say whether an array of grids that are searched once each should stand in for its bits.
+
+        `count`, `trace` and `mark_paths` take such a `Grid`, and pack only what a search needs.
+        """
+
+    def pair_up(
+        self, items: Items, walls: object, ends: tuple[Any, ...], only_searches: bool, /
+    ) -> bool:
+        """Fill one item as `place` does. The walls may be a `Map`, and an end an int64 array."""
 
     def solve_maze(self, maze: Maze, trace: bool, /) -> Solution:
         """Do `solve` by `auto`, with no budget."""

@@ -16,7 +16,9 @@ namespace mazevec {
 class CostTiles final : public Kernel {
  public:
   CostTiles(const Shape& shape, const Rules& rules)
-      : rules_(rules), prices_{Prices(shape, rules, false), Prices(shape, rules, true)}, forth_(shape, rules) {}
+      : rules_(rules),
+        prices_{Prices(shape, rules, false), Prices(shape, rules, true)},
+        forth_(shape, rules) {}
 
   void prepare(const Layer&, Work&) override { cheap_ = 0; }
 
@@ -36,12 +38,15 @@ class CostTiles final : public Kernel {
     while (forth_.least_key() + back.least_key() < least_ + slack)
       meet((back.count_made() < forth_.count_made() ? back : forth_).advance(query.work));
     // The best way may yet step from a tile of the one straight into a tile of the other.
-    forth_.visit_awake([&](Point corner) { return back.has_made(corner); }, [&](Point corner) { meet(corner); }, query.work);
+    forth_.visit_awake([&](Point corner) { return back.has_made(corner); },
+                       [&](Point corner) { meet(corner); }, query.work);
     if (least_ == kInfinity) return {kNoWay};
     return join_halves() ? Found{way_.size() - 1, add_up(layer)} : Found{kGaveUp};
   }
 
-  void trace(const Query&, const Path& path) override { std::copy(way_.begin(), way_.end(), path.points()); }
+  void trace(const Query&, const Path& path) override {
+    std::copy(way_.begin(), way_.end(), path.points());
+  }
 
   bool has_reached(const Query&, Cell cell) const override {
     return std::min(forth_.best_at(cell.point()), back_->best_at(cell.point())) < kInfinity;
@@ -74,7 +79,8 @@ class CostTiles final : public Kernel {
         one += cheap - lesser(even, cheap), other += cheap - lesser(odd, cheap);
         if (place % 4096 == 0) work.pass(512);
       }
-      for (; place < layer.shape.cells(); ++place) one[0] += cheap_ - std::min<double>(costs[place], cheap_);
+      for (; place < layer.shape.cells(); ++place)
+        one[0] += cheap_ - std::min<double>(costs[place], cheap_);
     };
     layer.singles ? add(layer.singles + layer.first) : add(layer.doubles + layer.first);
     one += other;
@@ -89,7 +95,8 @@ class CostTiles final : public Kernel {
       for (const int half : {0, 1}) {
         const Doubles totals = one[row][half] + other[row][half];
         for (int k = 0; less_bits(totals, Doubles{} + least_); ++k)
-          if (totals[k] < least_) least_ = totals[k], meeting_ = {corner.row + row, corner.col + 2 * k + half};
+          if (totals[k] < least_)
+            least_ = totals[k], meeting_ = {corner.row + row, corner.col + 2 * k + half};
       }
     }
   }
@@ -101,7 +108,8 @@ class CostTiles final : public Kernel {
     std::reverse(way_.begin(), way_.end());
     // By rounding, the waves may meet just off the best way. The halves must not then cross.
     const double rest = back_->best_at(meeting_);
-    const Point* last = std::find_if(way_.begin(), way_.end(), [&](Point at) { return back_->best_at(at) <= rest; });
+    const Point* last = std::find_if(way_.begin(), way_.end(),
+                                     [&](Point at) { return back_->best_at(at) <= rest; });
     way_.end_at(last + 1);
     return back_->walk_back(*last, way_);
   }
@@ -111,7 +119,9 @@ class CostTiles final : public Kernel {
     double total = 0;
     for (Index step = 1; step < way_.size(); ++step) {
       const Point at = way_[step], from = way_[step - 1];
-      auto cost = [&](int down, int right) { return Doubles{} + layer.cost_at(at.row + down, at.col + right); };
+      auto cost = [&](int down, int right) {
+        return Doubles{} + layer.cost_at(at.row + down, at.col + right);
+      };
       total += prices_[0].of({from.row - at.row, from.col - at.col}, cost)[0];
     }
     return total;

@@ -47,7 +47,8 @@ class Prices {
     return lengths_[3] * both + lengths_[2] * (rows - both) + lengths_[1] * (cols - both);
   }
   double measure(Point one, Point other) const {
-    return measure<8>(Doubles{} + std::abs(one.row - other.row), Doubles{} + std::abs(one.col - other.col))[0];
+    return measure<8>(Doubles{} + std::abs(one.row - other.row),
+                      Doubles{} + std::abs(one.col - other.col))[0];
   }
 
  private:

@@ -51,7 +51,9 @@ class TileWave {
   Index count_made() const { return made_; }
   bool has_made(Point cell) const { return numbers_[slot(cell)]; }
   const Patch::Rows& rows_at(Point cell) const { return tiles_[numbers_[slot(cell)]].best; }
-  double best_at(Point cell) const { return rows_at(cell)[cell.row & 15][cell.col & 1][cell.col >> 1 & 3]; }
+  double best_at(Point cell) const {
+    return rows_at(cell)[cell.row & 15][cell.col & 1][cell.col >> 1 & 3];
+  }
 
   // Returns the least key of a tile that is awake, or inf.
   double least_key() {
@@ -73,8 +75,8 @@ class TileWave {
       if (tile.key < kInfinity && wanted(tile.corner)) visit(tile, work), then(tile.corner);
   }
 
-  // Adds the cells by which the wave came to one. Returns false if a cost vanished in the sum, since
-  // the walk could then go in circles.
+  // Adds the cells by which the wave came to one. Returns false if a cost vanished in the sum,
+  // since the walk could then go in circles.
   bool walk_back(Point at, List<Point>& way) const {
     for (double own = best_at(at); own > 0; way.push(at)) {
       at = step_back(at);
@@ -132,14 +134,18 @@ class TileWave {
     const Point corner = tile.corner;
     const uint32_t* number = &numbers_[slot(corner)];
     Patch patch(prices_);
-    layer_.singles ? patch.read_costs(layer_, layer_.singles, corner) : patch.read_costs(layer_, layer_.doubles, corner);
-    patch.read_best([&](int down, int right) -> auto& { return tiles_[number[down * across_ + right]].best; });
+    layer_.singles ? patch.read_costs(layer_, layer_.singles, corner)
+                   : patch.read_costs(layer_, layer_.doubles, corner);
+    patch.read_best(
+        [&](int down, int right) -> auto& { return tiles_[number[down * across_ + right]].best; });
     if (!waiting_.empty()) fetch_costs(tiles_[waiting_.top().number].corner);
     patch.settle<Count>();
-    const unsigned changed = patch.write_best(tile.best) | std::exchange(tile.has_sources, false) * 0xFFFF;
+    const unsigned changed =
+        patch.write_best(tile.best) | std::exchange(tile.has_sources, false) * 0xFFFF;
     auto lean = [&, aim = aim_](Doubles rows, Doubles cols) __attribute__((always_inline)) {
       auto measure = [&](Point to) __attribute__((always_inline)) {
-        return prices_.measure<Count>(absolute(rows + (corner.row - to.row)), absolute(cols + (corner.col - to.col)));
+        return prices_.measure<Count>(absolute(rows + (corner.row - to.row)),
+                                      absolute(cols + (corner.col - to.col)));
       };
       return aim.rate == 0 ? Doubles{} : aim.rate * (measure(aim.target) - measure(aim.origin));
     };
@@ -153,8 +159,10 @@ class TileWave {
   [[gnu::always_inline]] void fetch_costs(Point corner) const {
     const Shape& shape = layer_.shape;
     const Index size = layer_.singles ? sizeof(float) : sizeof(double);
-    const auto* costs = layer_.singles ? reinterpret_cast<const char*>(layer_.singles) : reinterpret_cast<const char*>(layer_.doubles);
-    const int left = std::max(corner.col - 1, 0), width = std::min(kWidth + 1, shape.cols - 1 - left);
+    const auto* costs = layer_.singles ? reinterpret_cast<const char*>(layer_.singles)
+                                       : reinterpret_cast<const char*>(layer_.doubles);
+    const int left = std::max(corner.col - 1, 0),
+              width = std::min(kWidth + 1, shape.cols - 1 - left);
     const int bottom = std::min(corner.row + kHeight + 1, shape.rows);
     for (int row = std::max(corner.row - 1, 0); row < bottom; ++row) {
       const char* first = costs + size * (layer_.first + layer_.place_of(row, left));
@@ -164,7 +172,9 @@ class TileWave {
 
   // Returns the neighbour by which a cell is cheapest.
   Point step_back(Point at) const {
-    auto cost = [&](int down, int right) { return Doubles{} + layer_.cost_at(at.row + down, at.col + right); };
+    auto cost = [&](int down, int right) {
+      return Doubles{} + layer_.cost_at(at.row + down, at.col + right);
+    };
     Point cheapest = at;
     double least = kInfinity;
     for (const Point from : std::span(kKingMoves).first(has_diagonals_ ? 8 : 4)) {
@@ -187,7 +197,8 @@ class TileWave {
         const Doubles even = own[row][0], odd = own[row][1];
         double *line = to + row * cols, *end = line + cols;
         store_before(line + col, Doubles{even[0], odd[0], even[1], odd[1]}, end);
-        store_before(line + std::min(col + 4, cols), Doubles{even[2], odd[2], even[3], odd[3]}, end);
+        store_before(line + std::min(col + 4, cols), Doubles{even[2], odd[2], even[3], odd[3]},
+                     end);
       }
     }
   }

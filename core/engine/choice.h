@@ -59,8 +59,8 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
     return chain.first(Name::kBoard).first(Name::kCorridors).last(Name::kStraightQueue);
   }
   if (!rules.has_diagonals()) {  // each suits thinner waves than the one before
-    chain.first(Name::kDetour, shape.cols >= tuning::kFloodCols).first(Name::kTiles, wide);
-    return chain.first(Name::kCorridors, wide).last(Name::kStraightQueue);
+    chain.first(Name::kDetour, shape.cols >= tuning::kFloodCols).first(Name::kJumps, wide);
+    return chain.first(Name::kTiles, wide).first(Name::kCorridors, wide).last(Name::kStraightQueue);
   }
   if (shorter < tuning::kThin) return chain.last(unit ? Name::kQueue : Name::kAstar);
   chain.first(Name::kBands, dilates(shape, rules)).first(Name::kJumps);

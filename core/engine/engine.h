@@ -12,7 +12,8 @@ struct Grid {
   Rules rules;
   Index layers = 1;
   bool is_stack = false;
-  Kept* kept = nullptr;  // unless it keeps nothing
+  Kept* kept = nullptr;               // unless it keeps nothing
+  const uint8_t* unpacked = nullptr;  // in place of bits, for `search` alone: a byte for each wall
 };
 
 struct Outcome {
@@ -50,6 +51,11 @@ class Engine {
   const Layer& turn_to(Index item) {
     const Index number = grid_.is_stack ? item : 0;
     layer_.first = number * layer_.shape.cells(), layer_.identity = identity_ + number;
+    if (grid_.unpacked) {
+      Packer& packer = space_->packer;
+      packer.begin(grid_.unpacked + std::exchange(layer_.first, 0), layer_.shape.cells());
+      layer_.packer = &packer, layer_.walls = packer.bits();
+    }
     work_.pass(kCellsPerItem);
     return layer_;
   }
@@ -64,10 +70,14 @@ class Engine {
     work_.restart(budget);
     Unit unit{};
     for (const Name* name = chain.begin();; ++name) {
+      // Straight jumps gain only on some ground, and elsewhere are not even made.
+      if (*name == Name::kJumps && !grid_.rules.has_diagonals() && !is_spacious(layer_)) continue;
+      const KernelEntry& entry = entry_of(*name);
+      if (layer_.packer && !entry.says_needs)
+        std::exchange(layer_.packer, nullptr)->pack_rest(work_);
       const Index before = work_.expanded();
       kernel_ = &space_->ready(*name, layer_, work_);
       const Found found = kernel_->search(query(name + 1 != chain.end()));
-      const KernelEntry& entry = entry_of(*name);
       if (work_.expanded() > before || !before)
         unit = before && unit != entry.unit ? Unit::kMixed : entry.unit;
       if (found.steps != kGaveUp) {

@@ -83,6 +83,7 @@ struct KernelEntry {
   Maker make;
   const char* strategy = "auto";  // that a solution names if this found it
   Unit unit = Unit::kCells;
+  bool says_needs = false;  // or all the walls must be packed before it begins
 };
 
 inline constexpr std::array kKernels{
@@ -90,10 +91,10 @@ inline constexpr std::array kKernels{
     KernelEntry{"straight-queue", make<CellQueue<4>>, "flat-queue"},
     KernelEntry{"corridors", make<Corridors>, "flat-queue"},
     KernelEntry{"board", make_board},
-    KernelEntry{"tiles", make<TileSearch>},
+    KernelEntry{"tiles", make<TileSearch>, "auto", Unit::kCells, true},
     KernelEntry{"one-tile-field", make<OneTileField>},
     KernelEntry{"tile-field", make<TileField>},
-    KernelEntry{"detour", make<Detour>, "detour"},
+    KernelEntry{"detour", make<Detour>, "detour", Unit::kCells, true},
     KernelEntry{"sweeps", make<Sweeps>},
     KernelEntry{"bands", make<Bands>, "auto", Unit::kWords},
     KernelEntry{"jumps", make<Jumps>, "auto", Unit::kJumpPoints},

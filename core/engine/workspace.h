@@ -21,6 +21,7 @@ class Workspace {
   List<int32_t> path;
   List<Cell> targets;
   List<uint8_t> field;
+  Packer packer;
 
   Workspace(const Shape& of, const Rules& with) : shape(of), rules(with) {}
 

@@ -122,6 +122,7 @@ class Flood {
     const int first = std::max(left, 0), count = std::min(left + 64, layer.shape.cols) - first;
     const bool is_flipped = at.row > middle_.row, is_mirrored = at.col > middle_.col;
     const Index cols = layer.shape.cols;
+    layer.need(top, kLines);
     for (const int half : {0, 4}) {
       const int row = top + (is_flipped ? kLines - 1 - half : half), down = is_flipped ? -1 : 1;
       auto is_inside = [&](int line) {
@@ -265,7 +266,10 @@ class Detour final : public Kernel {
     if (flood().cells < tuning::kCellsPerFloodVisit * flood().visits &&
         forth.cells + back.cells < tuning::kCellsPerFloodVisit * 2 * trial)
       return {kGaveUp};
-    return {flood().run(trial + area / tuning::kAreaPerFloodVisit, query.work)};
+    const Index patience = trial + area / tuning::kAreaPerFloodVisit;
+    const Index steps = flood().run(std::min(2 * trial, patience), query.work);
+    if (steps != kGaveUp || is_spacious(query.layer)) return {steps};  // jump points are next
+    return {flood().run(patience, query.work)};
   }
 
   void trace(const Query&, const Path& path) override {

@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "base/vectors.h"
+#include "grid/packer.h"
 
 namespace mazevec {
 
@@ -68,7 +68,20 @@ struct Layer {
   const float* singles = nullptr;  // a weighted grid's costs are in one of these, with inf on walls
   const double* doubles = nullptr;
   double cheapest = 1;
-  Word identity = 0;  // layers with the same one have the same cells
+  Word identity = 0;         // layers with the same one have the same cells
+  Packer* packer = nullptr;  // if there is one, a kernel must `need` the rows that it reads
+
+  // The rows may reach beyond the grid.
+  void need(int top, int height) const {
+    if (!packer) return;
+    const int first = std::max(top, 0), end = std::min(top + height, shape.rows);
+    if (first < end) packer->pack_between(place_of(first, 0), place_of(end, 0) - 1);
+  }
+
+  // Returns the open cells among the 64 from a place, which need not be packed.
+  Word peek(Index place) const {
+    return packer ? ~pack_word(packer->cells() + place) : open(place, 64);
+  }
 
   // Returns the open cells among the `count` from a place: at least one, and at most 64.
   Word open(Index place, Index count) const {
@@ -95,7 +108,10 @@ struct Layer {
     return ~uint32_t(load<Word>(walls + (at >> 3)) >> (at & 7));
   }
 
-  bool is_open(Index place) const { return open32(place) & 1; }
+  bool is_open(Index place) const {
+    if (packer) packer->pack_between(place, place);
+    return open32(place) & 1;
+  }
   Index place_of(int row, int col) const { return Index(row) * shape.cols + col; }
   double cost(Index place) const {
     return singles ? singles[first + place] : doubles[first + place];
@@ -106,22 +122,5 @@ struct Layer {
     return is_inside ? cost(place_of(row, col)) : kInfinity;
   }
 };
-
-// Packs bytes one bit each, into `count / 64 + 2` words.
-inline void pack(const uint8_t* cells, Index count, Word* words) {
-  auto word_from = [](const uint8_t* first) {
-    return to_bits(load<Bytes>(first)) | Word{to_bits(load<Bytes>(first + 32))} << 32;
-  };
-  auto word_at = [&](Index word) { return word_from(cells + 64 * word); };
-  constexpr int kStreams = 4;  // read side by side: the processor fetches only so far ahead in each
-  const Index whole = count / 64, each = count < (1 << 15) ? 0 : whole / kStreams;
-  for (Index k = 0; k < each; ++k)
-    for (int part = 0; part < kStreams; ++part) words[part * each + k] = word_at(part * each + k);
-  for (Index word = kStreams * each; word < whole; ++word) words[word] = word_at(word);
-  Word rest = 0;
-  if (whole) rest = word_from(cells + count - 64) >> 1 >> (63 - count % 64);
-  for (Index k = 0; k < count && !whole; ++k) rest |= Word{cells[k] != 0} << k;
-  words[whole] = rest, words[whole + 1] = 0;
-}
 
 }  // namespace mazevec

@@ -53,6 +53,7 @@ inline Ground glance(const Layer& layer, Point near) {
   const Shape& shape = layer.shape;
   const int top = std::max(std::min(near.row - kRows / 2, shape.rows - kRows), 0);
   const int left = std::max(std::min(near.col - 32, shape.cols - 64), 0);
+  layer.need(top, kRows);
   Word above = 0, here = 0;
   Index open = 0, forks = 0;
   for (int row = top; row < std::min(top + kRows, shape.rows); ++row) {
@@ -64,6 +65,28 @@ inline Ground glance(const Layer& layer, Point near) {
     open += count_bits(here), above = std::exchange(here, below);
   }
   return forks * tuning::kCellsPerFork > open ? Ground::kBushy : Ground::kWinding;
+}
+
+// Says from a sample whether a grid has wide spaces and few corners, as a town has.
+inline bool is_spacious(const Layer& layer) {
+  const Shape& shape = layer.shape;
+  if (shape.cells() < tuning::kSpaciousCells || std::min(shape.rows, shape.cols) < 128)
+    return false;
+  Index open = 0, openings = 0;
+  Word squares = 0;
+  for (Word k = 0; k < tuning::kSpaceSamples; ++k) {
+    const auto row = int(k * (shape.rows - 1) / tuning::kSpaceSamples);
+    const auto col = int(Word{uint32_t(k * 0x9E3779B1)} * (shape.cols - 127) >> 32);
+    for (const int left : {col, col + 64}) {
+      const Word here = layer.peek(layer.place_of(row + 1, left));
+      const Word pairs = here & layer.peek(layer.place_of(row, left));
+      open += count_bits(here), openings += count_bits(pairs & (here & ~pairs) << 1);
+      squares |= pairs & pairs << 1;
+    }
+    const Index most_open = open + 128 * Index(tuning::kSpaceSamples - 1 - k);
+    if (openings * tuning::kCellsPerSpaciousOpening > most_open) return false;
+  }
+  return squares;
 }
 
 // A word of a line, and the same of the lines on either side.

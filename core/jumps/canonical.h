@@ -43,6 +43,22 @@ class Successors {
     }
   }
 
+  // Between four neighbours, a path goes up or down as soon as it can. So a vertical move takes the
+  // part of a diagonal.
+  Successors() noexcept {
+    for (int before = 0; before <= kAtStart; ++before) {
+      for (unsigned k = 0; k <= kAllOpen; ++k) {
+        auto is_open = [&](int row, int col) { return k >> (3 * row + col + 4) & 1; };
+        for (int to = 0; to < 4; ++to) {
+          const auto [down, right] = kKingMoves[to];
+          const bool could_sooner =
+              before / 2 == 1 && down && is_open(down, -kKingMoves[before].col);
+          table_[before][k] |= (is_open(down, right) && to != (before ^ 1) && !could_sooner) << to;
+        }
+      }
+    }
+  }
+
   unsigned operator()(Index before, unsigned around) const { return table_[before][around]; }
 
  private:
@@ -71,8 +87,9 @@ class Successors {
 };
 
 // They are made as the core loads. Later, a fork might find another thread making them.
-inline const std::array<Successors, 3> kSuccessors{
-    Successors(Corners::kAvoid), Successors(Corners::kTouch), Successors(Corners::kCut)};
+inline const std::array<Successors, 4> kSuccessors{Successors(Corners::kAvoid),
+                                                   Successors(Corners::kTouch),
+                                                   Successors(Corners::kCut), Successors()};
 
 // Lengths between eight neighbours, as whole numbers.
 struct Lengths {
@@ -80,7 +97,8 @@ struct Lengths {
 
   Lengths(const Shape& shape, const Rules& rules) {
     const Moves moves(Layout(shape), rules);
-    straight = Index(moves[0].length), diagonal = Index(moves[7].length);
+    straight = Index(moves[0].length),
+    diagonal = rules.has_diagonals() ? Index(moves[7].length) : 2;
   }
 
   // Returns the length of a way with no walls.

@@ -1,13 +1,14 @@
 // A* over canonical moves in clutter, a step at a time, with no branch to mispredict.
 //
-// It is a fringe search (Björnsson and others, 2005), which has a *bound* in place of a heap. An
-// entry is a move into a cell, with the cost so far. Two short loops take turns:
+// It is a fringe search (Björnsson and others, 2005), which has *bands* of cost plus estimate in
+// place of a heap. An entry is a move into a cell, with the cost so far. Two short loops take
+// turns:
 //
-//     now  --expand-->  fresh  --sift-->  now, if cost plus estimate is under the bound
-//                                         later, if not
+//     pile 0  --expand-->  fresh  --sift-->  pile 0, for the band in hand
+//                                            piles 1 to 4, for those after it
 //
-// When nothing is left for now, the bound rises, and those for later are sifted again. No order is
-// kept under the bound, so a cell that gets a cheaper way is simply expanded again.
+// When pile 0 stays empty, the others move up. No order is kept within a band, so a cell that gets
+// a cheaper way is simply expanded again.
 #pragma once
 
 #include "jumps/jumps.h"
@@ -39,22 +40,22 @@ class Fringe final : public Kernel {
     const Point start = query.start.point(), goal = query.goal.point();
     std::fill(&seen_.words()[rows_.position(top_, 0) / 64],
               &seen_.words()[rows_.position(bottom_, 0) / 64], 0);
-    later_.clear();
-    later_.push({pack(start, kAtStart), 0});
+    for (List<Entry>& pile : piles_) pile.clear();
+    piles_[0].push({pack(start, kAtStart), 0});
     const Index target = rows_.position(goal.row, goal.col);
-    Index bound = std::max(std::abs(start.row - goal.row), std::abs(start.col - goal.col)) *
-                  lengths_.straight;
-    while (!later_.empty() && !seen_.has(target)) {
-      bound += lengths_.straight;
-      std::swap(fresh_, later_);
-      later_.clear();
-      while (!fresh_.empty()) {
-        query.work.pass(fresh_.size());
-        sift(goal, bound);
+    Index band = lengths_.between(start, goal) >> kBandShift;
+    auto is_left = [&] {
+      return std::ranges::any_of(piles_, [](auto& pile) { return !pile.empty(); });
+    };
+    for (; !seen_.has(target) && is_left();
+         ++band, std::ranges::rotate(piles_, piles_.begin() + 1)) {
+      while (!piles_[0].empty()) {
         query.work.expand(expand());
+        query.work.pass(fresh_.size());
+        sift(goal, band);
       }
     }
-    const Index far = bound / lengths_.straight;
+    const Index far = (band << kBandShift) / lengths_.straight;
     top_ = int(std::max<Index>(start.row - far, 0));
     bottom_ = int(std::min<Index>(start.row + far + 1, query.layer.shape.rows));
     if (!seen_.has(target)) return {kNoWay};
@@ -81,26 +82,33 @@ class Fringe final : public Kernel {
   };
   static constexpr Word kMove = 15;
 
+  // A band is 2 to this power, or 0.82 of a straight move. A diagonal away from the goal adds 3.5.
+  static constexpr int kBandShift = 30, kPiles = 5;
+
   static Word pack(Point at, int move) { return (Word(at.row) << 34) + (Word(at.col) << 4) + move; }
   static Point unpack(Word cell) { return {int(cell >> 34), int(cell >> 4 & ((1 << 30) - 1))}; }
 
-  void sift(Point goal, Index bound) {
-    now_.clear();
-    Entry *now = now_.make_room(fresh_.size()), *later = later_.make_room(fresh_.size());
+  void sift(Point goal, Index band) {
+    std::array<Entry*, kPiles> ends;
+    piles_[0].clear();
+    unroll<kPiles>([&](auto k) { ends[k] = piles_[k].make_room(fresh_.size()); });
     const Lengths lengths = lengths_;
-    for (const Entry entry : fresh_) {
-      const bool is_due = entry.cost + lengths.between(unpack(entry.cell), goal) < bound;
-      *now = *later = entry;
-      now += is_due, later += !is_due;
+    const Word* best = &best_[rows_.position(0, 0)];
+    const Index pitch = rows_.pitch();
+    for (const Entry& entry : fresh_) {
+      const Point at = unpack(entry.cell);
+      __builtin_prefetch(best + at.row * pitch + at.col);
+      store(ends[((entry.cost + lengths.between(at, goal)) >> kBandShift) - band]++,
+            load<Vector<Word, 2>>(&entry));
     }
-    now_.end_at(now), later_.end_at(later);
+    unroll<kPiles>([&](auto k) { piles_[k].end_at(ends[k]); });
   }
 
   // Four children are written at once, and the list grows by those that are wanted. Returns how
   // many cells got a better way.
   Index expand() {
     fresh_.clear();
-    auto* __restrict to = reinterpret_cast<Word*>(fresh_.make_room(8 * now_.size()));
+    auto* __restrict to = reinterpret_cast<Word*>(fresh_.make_room(8 * piles_[0].size()));
     const Successors& successors = kSuccessors[int(rules_.corners)];
     Word* __restrict seen = seen_.words().data();
     Word* __restrict best = best_.data();
@@ -108,7 +116,7 @@ class Fringe final : public Kernel {
     const uint8_t* open = rows_.bytes();
     const Index pitch = rows_.pitch(), origin = rows_.position(0, 0);
     Index improved = 0;
-    for (const Entry entry : now_) {
+    for (const Entry entry : piles_[0]) {
       const Index at = origin + unpack(entry.cell).row * pitch + unpack(entry.cell).col;
       const Word move = entry.cell & kMove, own = Word(entry.cost) << 4 | move, old = best[at];
       const Word moves = successors(Index(move), Plane::read(open, pitch, at - 1).first_three());
@@ -131,7 +139,8 @@ class Fringe final : public Kernel {
   Plane rows_, seen_;  // the second has the cells that were expanded
   Array<Word> best_;   // for each position that is seen: 16 times its cost, plus the move into it
   Array<Entry> children_;  // for each set of moves, what each of them adds to an entry
-  List<Entry> now_, fresh_, later_;
+  std::array<List<Entry>, kPiles> piles_;
+  List<Entry> fresh_;
   List<Point> way_;
   Survey survey_;
   int top_ = 0, bottom_ = 0;  // the rows that may have been seen

@@ -31,8 +31,15 @@ inline nb::object pack_walls(nb::handle walls) {
   return bits;
 }
 
+// Says whether grids that are searched once each had better be packed only as far as is needed.
+inline bool may_stay_unpacked(nb::handle walls) {
+  if (!is_plain<bool>(walls) || PyArray_NDIM(as_array(walls)) < 2) return false;
+  const npy_intp* end = PyArray_DIMS(as_array(walls)) + PyArray_NDIM(as_array(walls));
+  return end[-2] * end[-1] >= tuning::kUnpackedCells;
+}
+
 // Returns the lone grid that some walls are or make, or None if they need more than packing.
-inline nb::object take_grid(nb::handle walls) {
+inline nb::object take_grid(nb::handle walls, bool only_searches = false) {
   constexpr Index kMostCells = 1 << 30;
   if (!PyArray_CheckExact(walls.ptr())) {
     const auto is_lone = [&] { return grid_record.read(walls)[2].is_none(); };
@@ -47,7 +54,8 @@ inline nb::object take_grid(nb::handle walls) {
     straight = import_from("mazevec.model.grid", "STRAIGHT").release();
     classic = import_from("mazevec.model.grid", "CLASSIC").release();
   }
-  nb::object bits = pack_walls(walls);
+  nb::object bits =
+      only_searches && may_stay_unpacked(walls) ? nb::borrow(walls) : pack_walls(walls);
   if (!shape || to_index(item(shape, 0)) != rows || to_index(item(shape, 1)) != cols) {
     std::exchange(cells, to_python(rows * cols).release()).dec_ref();
     std::exchange(shape, make_pair(rows, cols).release()).dec_ref();
@@ -73,7 +81,7 @@ inline bool place(nb::handle maze, nb::handle walls, nb::handle start, nb::handl
   return true;
 }
 
-inline bool pair_up(nb::handle items, nb::handle walls, nb::handle ends) {
+inline bool pair_up(nb::handle items, nb::handle walls, nb::handle ends, nb::handle only_searches) {
   const bool is_map = !PyArray_CheckExact(walls.ptr()) && map_record.is_kind_of(walls);
   const nb::handle given = is_map ? map_record.read(walls)[0] : walls;
   const int ndim = is_map && grid_record.is_kind_of(given)
@@ -85,7 +93,7 @@ inline bool pair_up(nb::handle items, nb::handle walls, nb::handle ends) {
         is_plain<Index>(end) && PyArray_NDIM(as_array(end)) == 1 && size_of(end) == ndim;
     if (!is_row && !read_plain_cell(end, ndim, numbers.data())) return false;
   }
-  const nb::object grid = take_grid(given);
+  const nb::object grid = take_grid(given, only_searches.is(Py_True));
   if (!grid.is_none())
     items_record.write(items, {grid, to_python(0), to_python(1), ends, Py_False});
   return !grid.is_none();

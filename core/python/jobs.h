@@ -26,7 +26,7 @@ inline bool is(nb::handle text, const char* word) {
 }
 
 // A `Grid` never changes, so its arrays live as long as it does.
-inline Grid read_grid(nb::handle given) {
+inline Grid read_grid(nb::handle given, bool may_be_unpacked = false) {
   Grid grid;
   const auto [bits, shape, layers, cells, movement, rules, costs, spacing, walls, kept] =
       grid_record.read(given);
@@ -35,9 +35,13 @@ inline Grid read_grid(nb::handle given) {
   auto side = [&](int axis) { return axis < 0 ? 1 : int(to_index(item(sides, axis))); };
   grid.layer.shape = {ndim, side(ndim - 3), side(ndim - 2), side(ndim - 1)};
   if ((grid.is_stack = !layers.is_none())) grid.layers = to_index(layers);
-  if (!is_plain<Word>(bits) || size_of(bits) < grid.layers * grid.layer.shape.cells() / 64 + 2)
+  const Index count = grid.layers * grid.layer.shape.cells();
+  if (is_plain<Word>(bits) && size_of(bits) >= count / 64 + 2)
+    grid.layer.walls = items_of<const uint8_t>(bits);
+  else if (may_be_unpacked && is_plain<bool>(bits) && size_of(bits) == count)
+    grid.unpacked = items_of<const uint8_t>(bits);
+  else
     throw std::length_error("the walls of this map are damaged: they are too few for its shape");
-  grid.layer.walls = items_of<const uint8_t>(bits);
 
   // The rules are ndim, diagonal, corners and weighted. The costs are values, cheapest and dearest.
   if (!item(rules, 1).is_none()) {
@@ -47,7 +51,6 @@ inline Grid read_grid(nb::handle given) {
                                                      : Corners::kTouch;
   }
   if ((grid.rules.weighted = item(rules, 3).is(Py_True))) {
-    const Index count = grid.layers * grid.layer.shape.cells();
     if (is_plain<float>(item(costs, 0)))
       grid.layer.singles = expect<const float>(item(costs, 0), count);
     else
@@ -79,14 +82,15 @@ inline bool read_plain_cell(nb::handle given, int ndim, Index* numbers) {
 inline constexpr Index kOutside = -2;
 
 // The one check of an end. Returns its place, `kOnWall` or `kOutside`.
-inline Index find_place(const Layer& layer, const Index* numbers) {
+inline Index find_place(const Layer& layer, const Index* numbers,
+                        const uint8_t* unpacked = nullptr) {
   const Shape& shape = layer.shape;
   const Index floor = shape.ndim == 3 ? *numbers++ : 0, row = numbers[0], col = numbers[1];
   if (Word(floor) >= Word(shape.floors) || Word(row) >= Word(shape.rows) ||
       Word(col) >= Word(shape.cols))
     return kOutside;
   const Index place = shape.place_of({int(floor), int(row), int(col)});
-  return layer.is_open(place) ? place : kOnWall;
+  return (unpacked ? !unpacked[layer.first + place] : layer.is_open(place)) ? place : kOnWall;
 }
 
 struct BadEnd : std::exception {};
@@ -96,7 +100,8 @@ class Items {
   const Grid grid;
   const Index first, count;
 
-  explicit Items(nb::handle given) : Items(items_record.read(given)) {}
+  explicit Items(nb::handle given, bool only_searches = false)
+      : Items(items_record.read(given), only_searches) {}
   Items(const Items&) = delete;
   Items& operator=(const Items&) = delete;
 
@@ -105,7 +110,8 @@ class Items {
 
   // Returns the place of an item's end on its layer, or `kOnWall` if that is allowed.
   Index place(const Layer& layer, int role, Index number) const {
-    const Index place = find_place(layer, ends_[role].numbers + number * ends_[role].apart);
+    const Index place = find_place(layer, ends_[role].numbers + number * ends_[role].apart,
+                                   layer.walls ? nullptr : grid.unpacked);
     if (place == kOutside || (place == kOnWall && !passes_walls_)) throw BadEnd{};
     return place;
   }
@@ -120,8 +126,8 @@ class Items {
   }
 
  private:
-  explicit Items(const std::array<nb::handle, 5>& fields)
-      : grid(read_grid(fields[0])),
+  Items(const std::array<nb::handle, 5>& fields, bool only_searches)
+      : grid(read_grid(fields[0], only_searches)),
         first(to_index(fields[1])),
         count(to_index(fields[2])),
         passes_walls_(fields[4].is(Py_True)) {

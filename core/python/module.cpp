@@ -100,7 +100,7 @@ PyMethodDef define(const char* name) noexcept {
       METH_FASTCALL, nullptr};
 }
 
-std::array direct_functions{define<place, 5>("place"), define<pair_up, 3>("pair_up"),
+std::array direct_functions{define<place, 5>("place"), define<pair_up, 4>("pair_up"),
                             define<solve_maze, 2>("solve_maze"), PyMethodDef{}};
 
 }  // namespace
@@ -131,7 +131,7 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
   module.def("roll", roll_dice).def("carve", carve_passages).def("blur", blur_heights);
   module.def("find_far_ends", choose_far_ends);
 
-  module.def("pack", pack_walls).def("build", build);
+  module.def("pack", pack_walls).def("may_stay_unpacked", may_stay_unpacked).def("build", build);
   if (PyModule_AddFunctions(module.ptr(), direct_functions.data()) < 0) throw nb::python_error();
   nb::class_<Kept>(module, "Kept").def(nb::init<Index>()).def("measure", measure_kept);
   module.def("free_spares", [] { spares.clear(); });

@@ -92,7 +92,7 @@ inline nb::tuple solve(nb::handle grid, Index start, Index goal, const nb::str& 
 }
 
 inline void count(nb::handle given, nb::handle out, std::string_view strategy, Index budget) {
-  const Items items(given);
+  const Items items(given, true);
   auto* steps = is_plain<Index>(out) ? expect<Index>(out, items.count) : nullptr;
   auto* costs = steps ? nullptr : expect<double>(out, items.count);
   search_each(
@@ -182,7 +182,7 @@ inline void flow(nb::handle given, nb::handle goal, nb::handle cost, nb::handle 
 }
 
 inline nb::object trace(nb::handle given, nb::handle) {
-  return trace_each(Items(given), [](Index, const Outcome&) {});
+  return trace_each(Items(given, true), [](Index, const Outcome&) {});
 }
 
 inline nb::tuple trace_as_solve(nb::handle given) {
@@ -198,7 +198,7 @@ inline nb::tuple trace_as_solve(nb::handle given) {
 }
 
 inline void mark_paths(nb::handle given, nb::handle out) {
-  const Items items(given);
+  const Items items(given, true);
   auto* masks = expect<bool>(out, items.count * items.cells());
   search_each(items, "auto", [&](Engine& engine, Index number, const Outcome& found) {
     engine.mark_path(masks + number * items.cells(), found.steps);

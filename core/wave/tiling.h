@@ -91,6 +91,7 @@ class Tiling {
     awake.end_at(kept);
     for (Node** next = used_.end(); next != unused; ++next) {
       if ((*next)->layer == layer.identity) continue;
+      layer.need(corner_of(*next).row, kTileSide);
       (*next)->open = read_tile(layer, corner_of(*next));
       (*next)->layer = layer.identity;
     }

@@ -64,10 +64,12 @@ class Call(Items):
         unpacked: A stack that came as an array. The workers pack it a range at a time, and `grid`
             is then a stack of no layers. It may be a `Lazy`, as may an end; such a call is only
             checked here, and `parts.py` does it.
+        only_searches: It runs `auto` between two ends, and nothing else. The core then reads only
+            the part of a large array that a search comes to.
         batch: The first axes of the result: none for one grid and lone cells.
     """
 
-    __slots__ = ("batch", "layers", "roles", "unpacked", "workers")
+    __slots__ = ("batch", "layers", "only_searches", "roles", "unpacked", "workers")
 
     batch: tuple[int, ...]
     unpacked: Any
@@ -81,11 +83,13 @@ class Call(Items):
         roles: tuple[str, ...] = (),
         ends: tuple[Any, ...] = (),
         count: int | None = None,
+        only_searches: bool = False,
     ) -> None:
         self.roles, self.batch, self.span, self.layers, self.unpacked = roles, (), ..., None, None
         self.workers = None if workers is None else as_count(workers, "workers", 1)
+        self.only_searches = only_searches
         as_given = movement is None and count is None and on_wall is ON_WALL[0]
-        if as_given and native.core and native.core.pair_up(self, walls, ends):
+        if as_given and native.core and native.core.pair_up(self, walls, ends, only_searches):
             return
         if isinstance(walls, Map):
             grid = grid_of_map(walls, movement).keep()
@@ -95,14 +99,20 @@ class Call(Items):
             array = as_grids(source if source is walls else outline(source), stack=True)
             moves = STRAIGHT if movement is None else as_movement(movement)
             if array.ndim == 2:
-                grid = Grid(pack_bits(array), array.shape, None, moves)
+                grid = Grid(self._take_walls(array), array.shape, None, moves)
             else:
                 grid = Grid(_NO_BITS, array.shape[1:], 0, moves)
                 self.layers, self.unpacked = len(array), source if type(source) is Lazy else array
         given = dict(zip(roles, ends, strict=True))
         given, self.batch = check_ends(grid.shape, self.layers, on_wall, given, _as_end, count)
+        if self.batch and self.layers is None:
+            grid = _pack_rest(grid)
         self.grid, self.count = (grid.keep(), self.batch[0]) if self.batch else (grid, 1)
         self.first, self.ends, self.passes_walls = 0, tuple(given.values()), on_wall != "raise"
+
+    def _take_walls(self, walls: NDArray[Any]) -> NDArray[Any]:
+        stay = self.only_searches and native.core and native.core.may_stay_unpacked(walls)
+        return walls if stay else pack_bits(walls)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -113,7 +123,8 @@ class Call(Items):
         """Return a range, packed."""
         part = self.pick(span, span.stop - span.start)
         if self.unpacked is not None:
-            part.grid, part.first = pack(self.unpacked[span], movement=self.grid.movement), 0
+            walls, grid = self._take_walls(self.unpacked[span]), self.grid
+            part.grid, part.first = Grid(walls, grid.shape, part.count, grid.movement), 0
         part.span = span
         return part
 
@@ -155,6 +166,7 @@ class Call(Items):
 
     def word_bad_end(self) -> MazeError:
         """Return the error for the first end that is outside, or else for the first on a wall."""
+        self.grid = _pack_rest(self.grid)
         shape, given = self.grid.shape, zip(self.roles, self.ends, strict=True)
         places = {role: as_places(end, role, shape, self.layers) for role, end in given}
         walled = {r: np.broadcast_to(self.find_walled(p), self.count) for r, p in places.items()}
@@ -189,6 +201,10 @@ class Call(Items):
     def unwrap(self, results: NDArray[Any]) -> Any:
         """Return an array of shape `batch` as the caller expects it: with no axis, as a number."""
         return results if self.batch else results.item()
+
+
+def _pack_rest(grid: Grid) -> Grid:
+    return pack(np.asarray(grid.bits), movement=grid.movement) if grid.bits.dtype == bool else grid
 
 
 def check_ends(

@@ -69,7 +69,7 @@ def find_paths(
             return run_in_parts(find_paths, call, locals())
         parts = _trace_to_marks(call, nearest)
     else:
-        call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+        call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), None, True)
         if call.batch:
             if any_lazy(walls, start, goal):
                 return run_in_parts(find_paths, call, locals())
@@ -118,7 +118,7 @@ def path_mask(
     """
     if device is not None or not is_on_host(walls):
         return send(path_mask, **locals())
-    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal))
+    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), None, not every)
     if not call.batch and out is None:
         room = np.empty(call.grid.shape, _BOOL)
     elif _needs_parts(out, walls, start, goal):

@@ -20,8 +20,8 @@ class Costs(NamedTuple):
     dearest: float
 
 
-def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Mask]:
-    """Return a snapshot of an array from `as_grids`, and the walls with its infinite cells."""
+def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Mask | None]:
+    """Return a snapshot of an array from `as_grids`, and its infinite cells, if any."""
     if given.dtype.kind in "bc":
         advice = "; a mask is given as walls" * (given.dtype.kind == "b")
         raise MazeError(f"costs must be real numbers, not {given.dtype}{advice}")
@@ -35,19 +35,19 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
     if walls is not None:
         np.copyto(values, np.inf, where=walls)
     cheapest, dearest = float(values.min(initial=np.inf)), float(values.max(initial=0))
-    if dearest < np.inf:
-        blocked = np.zeros(values.shape, np.bool_)
-    else:
+    blocked = None
+    if not dearest < np.inf:
         blocked = values == np.inf
         dearest = float(np.where(blocked, 0, values).max(initial=0))
     if not (cheapest >= LEAST_COST and dearest <= GREATEST_COST):  # so too if there is a NaN
-        raise _name_bad_cost(values, blocked, ndim)
+        raise _name_bad_cost(values, ndim)
     values.flags.writeable = False
     return (Costs(values, cheapest, dearest) if dearest else Costs(values, 1, 1)), blocked
 
 
-def _name_bad_cost(values: NDArray[np.floating], blocked: Mask, ndim: int) -> MazeError:
-    fine = blocked | ((values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST)))
+def _name_bad_cost(values: NDArray[np.floating], ndim: int) -> MazeError:
+    fine = (values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST))
+    fine |= values == np.inf
     index = tuple(map(int, np.unravel_index(fine.argmin(), values.shape)))
     value, layer = values[index], f"grid {index[0]}: " * (len(index) > ndim)
     rule = f"from {LEAST_COST:g} to {GREATEST_COST:g}" if value > 0 else "above 0"

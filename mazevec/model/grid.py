@@ -65,7 +65,8 @@ class Grid:
     """One grid or a stack of equal ones, checked and immutable. Searches receive this.
 
     Attributes:
-        bits: The walls of every layer, end to end. A set bit is a wall.
+        bits: The walls of every layer, end to end. A set bit is a wall. For the length of a call
+            that only searches, the boolean array itself may stand in; see `api.call.Call`.
         shape: That of one layer: (rows, cols), or (floors, rows, cols).
         cells: The cells of one layer. A cell's *place* is its number among them, in reading order.
         layers: The length of a stack, or None for a lone grid.
@@ -278,9 +279,13 @@ def pack(
     spacing: Spacing | None = None,
 ) -> Grid:
     """Check the values of arrays from `as_grids`, and take a snapshot. One of the two is needed."""
-    checked = None
+    checked, given = None, walls if costs is None else costs
+    assert given is not None
     if costs is not None:
         checked, walls = take_costs(costs, None if walls is None else as_mask(walls), ndim)
-    assert walls is not None
-    layers = len(walls) if walls.ndim > ndim else None
-    return Grid(pack_bits(walls), walls.shape[-ndim:], layers, movement, checked, spacing)
+    if walls is None:
+        bits = np.frombuffer(bytes(given.size // 64 * 8 + 16), np.uint64)
+    else:
+        bits = pack_bits(walls)
+    layers = len(given) if given.ndim > ndim else None
+    return Grid(bits, given.shape[-ndim:], layers, movement, checked, spacing)

@@ -91,6 +91,8 @@ Case draw_case() {
   Case made;
   auto side = [&] { return kSides[roll(kSides.size())]; };
   made.shape = roll(8) ? Shape{2, 1, side(), side()} : Shape{3, 1 + roll(6), 1 + roll(20), side()};
+  const bool is_town = !roll(12);
+  if (is_town) made.shape = {2, 1, 256 + roll(40), 256 + roll(90)};
   if (roll(2))
     made.rules = {Diagonal(1 + roll(2)),
                   Corners(made.shape.ndim == 3 ? 2 * roll(2) : std::min(roll(4), 2))};
@@ -106,6 +108,9 @@ Case draw_case() {
     if (kind == 1)
       wall = cell.col % 2 && cell.row != (cell.col % 4 == 1 ? 0 : made.shape.rows - 1) && roll(200);
     if (kind == 2) wall = (cell.row % 23 == 0 || cell.col % 19 == 0) && roll(16);  // rooms
+    if (is_town)  // blocks with streets between, some of them closed
+      wall = (cell.row % 61 > 17 || (cell.row / 61 + cell.col / 47 * kind) % 5 == 3) &&
+             (cell.col + cell.row / 8) % 47 > 20;
     const double cost = roll(300) || powers ? 1 + roll(90) / 10.0 : 1e-9;
     made.walls.push_back(wall && place);
     made.costs.push_back(made.walls.back()     ? kInfinity
@@ -164,6 +169,8 @@ void check(const Case& own) {
   grid.layer.cheapest = *std::min_element(own.costs.begin(), own.costs.end());
   Engine engine(grid);
   engine.turn_to(0);
+  Grid unpacked{{own.shape}, own.rules};
+  unpacked.unpacked = own.walls.data();
   auto draw_open = [&] {
     Index place = roll(own.shape.cells());
     while (own.walls[place]) --place;
@@ -184,6 +191,12 @@ void check(const Case& own) {
       if (serves && (turn < 2 || strategy == "auto"))
         check_search(own, engine, choose_searches(strategy, own.shape, own.rules), start, goal,
                      least[goal]);
+    }
+    if (is_flat) {
+      Engine packing(unpacked);
+      packing.turn_to(0);
+      check_search(own, packing, choose_for_auto(own.shape, own.rules), start, goal, least[goal]);
+      packing.finish();
     }
     if (turn < 3)
       check_field(own, engine,
