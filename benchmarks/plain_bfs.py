@@ -4,6 +4,8 @@ It has a queue that is made once, stops at the goal, and loops over a batch in c
 The moves are a tuple, so that Numba compiles a version for four and one for eight.
 """
 
+import heapq
+
 import numpy as np
 from numba import njit
 
@@ -122,3 +124,22 @@ def fill_volume(walls, source):
                 queue[tail, 0], queue[tail, 1], queue[tail, 2] = f, r, c
                 tail += 1
     return steps
+
+
+@njit
+def find_costs(costs, source, goal, moves):
+    """Dijkstra's search on a heap, which pays for the cell entered. It stops at any goal."""
+    rows, cols = costs.shape
+    best, heap = np.full(costs.shape, np.inf), [(0.0, source[0], source[1])]
+    best[source] = 0
+    while heap:
+        so_far, row, col = heapq.heappop(heap)
+        if row == goal[0] and col == goal[1]:
+            break
+        for down, right in moves:
+            r, c = row + down, col + right
+            is_new = so_far == best[row, col] and 0 <= r < rows and 0 <= c < cols
+            if is_new and so_far + costs[r, c] < best[r, c]:
+                best[r, c] = so_far + costs[r, c]
+                heapq.heappush(heap, (best[r, c], r, c))
+    return best

@@ -12,7 +12,9 @@ from benchmarks.workloads import make_costs, random_ends
 CUTTING = mv.Movement("euclidean", corners="cut")
 
 
-def test_flow_field(race):
+@pytest.mark.parametrize("other", ["scikit-image", "cost_field"])
+def test_flow_field(race, other):
+    """Each has its own race, since whatever follows scikit-image pays for the memory it freed."""
     graph = pytest.importorskip("skimage.graph")
     rng, spacing = np.random.default_rng(0), (20, 30)
     costs, goals = rng.uniform(1, 10, (2048, 2048)), rng.integers(2048, size=(50, 2))
@@ -20,14 +22,12 @@ def test_flow_field(race):
     marks[*goals.T] = True
     movement = mv.Movement("euclidean", corners="cut", pay="mean")
     make_map = partial(mv.Map, costs=costs, spacing=spacing, movement=movement)
-    calls = {
-        "mazevec": lambda: mv.flow_field(make_map(), goals).cost,
+    others = {
         "cost_field": lambda: mv.cost_field(make_map(), nearest=marks),
         "scikit-image": lambda: graph.MCP_Geometric(costs, sampling=spacing).find_costs(goals)[0],
     }
-    ours, *others = race(calls, "flow", "50 goals", is_new=True).values()
-    for field in others:
-        np.testing.assert_allclose(ours, field, 1e-9)
+    calls = {"mazevec": lambda: mv.flow_field(make_map(), goals).cost, other: others[other]}
+    np.testing.assert_allclose(*race(calls, "flow", other, seconds=5, is_new=True).values(), 1e-9)
 
 
 def make_volume(kind):
@@ -74,7 +74,7 @@ def test_a_path_in_a_volume(race, kind):
         "path": lambda: mv.find_paths(make_map(), start, goal).cost[0],
         "field": lambda: mv.cost_field(make_map(), start)[*goal],
     }
-    found = race(calls, "volume path", kind)
+    found = race(calls, "volume path", kind, is_new=True)
     assert found["path"] == found["field"]
 
 
@@ -84,7 +84,7 @@ def test_eight_neighbour_cost_field(race):
         "mazevec": lambda: mv.cost_field(mv.Map(costs=costs, movement="king"), (300, 400)),
         "dijkstra3d": lambda: dijkstra3d.distance_field(costs.T, (400, 300), connectivity=8),
     }
-    ours, theirs = race(calls, "king cost field", "floats").values()
+    ours, theirs = race(calls, "king cost field", "floats", seconds=2).values()
     np.testing.assert_allclose(ours, theirs.T.reshape(ours.shape), 1e-4)
 
 

@@ -59,6 +59,21 @@ def test_random_ends(race, side, family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+def test_one_call_on_an_array(race, family):
+    stack = make_stack(family, 1024, MAZES[1024])
+    mazes = split_stack(stack)
+    race_paths(
+        race,
+        lambda: [mv.find_paths(*given)[0] for given in mazes],
+        lambda: [plain_bfs.find_path(*given) for given in mazes],
+        list_work(stack),
+        "array 1024",
+        family,
+        uncompiled=False,
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
 def test_far_corners(race, family):
     stack = as_arrays([mv.generate(family, 1024, seed=seed) for seed in range(3)])
     race_one_by_one(race, stack, "far corners", family)

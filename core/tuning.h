@@ -98,6 +98,12 @@ inline constexpr Word kSpaceSamples = 64;
 // A jump that leads away from the goal pauses after so many cells, since few are ever resumed.
 inline constexpr int kStrayingJump = 32;
 
+// Diameters.
+
+// Most need fewer fields than this. After it, regions that fill less than one cell in so many are
+// searched by themselves.
+inline constexpr Index kDiameterRounds = 16, kThinRegions = 16;
+
 // Costs.
 
 // So many cells are sampled. If they are so many times as dear as the cheapest, that one is a

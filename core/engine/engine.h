@@ -185,7 +185,7 @@ class Engine {
       dijkstra.fill(field);
       dijkstra.write_moves(field, moves);
     }
-    if (sources.size() != 1) return Flow(layer_.shape, moves).spread_names(names, work_);
+    if (sources.size() != 1) return Flow(layer_.shape, moves).spread_names(costs, names, work_);
     const int32_t name = names[sources[0]];
     for (Index place = 0, cells = layer_.shape.cells(); place < cells; ++place)
       names[place] = name | moves[place] >> 7;

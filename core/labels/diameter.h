@@ -10,18 +10,26 @@
 // since one may always go by the source. When no region has two hopeful cells, `longest` is the
 // diameter. Sources take turns: one with a high `upper` lies far out, and may raise `longest`; one
 // with a low `lower` bound on its farthest distance is central, and rules out many cells.
+//
+// Round a loop every cell is as far out as any other, and the bounds rule out few. So after some
+// rounds a bare loop is simply measured, and thin regions are searched at the cost of their own
+// cells.
 #pragma once
 
 #include <cmath>
+#include <span>
 
+#include "grid/terrain.h"
 #include "labels/regions.h"
 
 namespace mazevec {
 
 class Diameter final : public Kernel {
  public:
-  Diameter(const Shape& shape, const Rules&)
-      : members_(shape.cells(), Start::kUnset), steps_(shape.cells(), Start::kUnset) {}
+  Diameter(const Shape& shape, const Rules& rules)
+      : rules_(rules),
+        members_(shape.cells(), Start::kUnset),
+        steps_(shape.cells(), Start::kUnset) {}
 
   // `fill(sources, count, steps)` fills one field. Regions do not meet, so it serves one in each.
   template <class Fill>
@@ -32,14 +40,21 @@ class Diameter final : public Kernel {
     for (const Region& region : live_) longest = std::max(longest, region.size);
     longest =
         std::max(int32_t(layer.shape.ndim == 2 ? std::sqrt(longest) : std::cbrt(longest)) - 1, 0);
-    for (bool central = false;; central = !central) {
+    for (Index round = 0;; ++round) {
+      if (round == tuning::kDiameterRounds) find_exits(layer, longest, work);
       live_.end_at(std::remove_if(live_.begin(), live_.end(),
                                   [&](const Region& region) { return region.ceiling <= longest; }));
       if (live_.empty()) return longest;
       sources_.clear();
-      for (const Region& region : live_) sources_.push(region.source);
-      fill(sources_.begin(), sources_.size(), steps_.data());
-      for (Region& region : live_) tighten(region, central, longest), work.pass(region.size);
+      Index cells = 0;
+      for (const Region& region : live_) sources_.push(region.source), cells += region.size;
+      const bool are_thin =
+          round >= tuning::kDiameterRounds && cells * tuning::kThinRegions < layer.shape.cells();
+      if (!are_thin) fill(sources_.begin(), sources_.size(), steps_.data());
+      for (Region& region : live_) {
+        if (are_thin) search(region);
+        tighten(region, round % 2, longest), work.pass(region.size);
+      }
     }
   }
 
@@ -68,6 +83,38 @@ class Diameter final : public Kernel {
     }
   }
 
+  // Notes the moves that each cell allows, and settles the regions in which every cell has two.
+  void find_exits(const Layer& layer, int32_t& longest, Work& work) {
+    Terrain terrain(layer.shape, rules_);
+    terrain.lay(layer, work);
+    if (!exits_.size()) exits_ = {layer.shape.cells(), Start::kUnset};
+    for (int k = 0; k < terrain.moves.size(); ++k)
+      offsets_[k] = layer.shape.place_of(terrain.moves[k].delta);
+    for (Region& region : live_) {
+      bool is_loop = true;
+      for (const Member& member : std::span(region.members, region.size)) {
+        exits_[member.place] =
+            terrain.find_exits(terrain.layout.index_of(layer.shape.cell_at(member.place)));
+        is_loop &= count_bits(exits_[member.place]) == 2;
+        work.pass(4);
+      }
+      if (is_loop) longest = std::max(longest, region.size / 2), region.ceiling = 0;
+    }
+  }
+
+  // Fills the field of one region, breadth first, and touches no other cell.
+  void search(const Region& region) {
+    for (const Member& member : std::span(region.members, region.size))
+      steps_[member.place] = kNoWay;
+    Index *head = queue_.make_room(region.size), *tail = head;
+    for (steps_[*tail++ = region.source] = 0; head != tail; ++head) {
+      for (uint32_t exits = exits_[*head]; exits; exits &= exits - 1) {
+        const Index near = *head + offsets_[lowest_bit(exits)];
+        if (steps_[near] == kNoWay) steps_[*tail++ = near] = steps_[*head] + 1;
+      }
+    }
+  }
+
   void tighten(Region& region, bool central, int32_t& longest) const {
     Member *const first = region.members, *const last = first + region.size;
     const int32_t* steps = steps_.data();
@@ -88,10 +135,13 @@ class Diameter final : public Kernel {
     region.source = int32_t(best & 0x7FFFFFFF), region.ceiling = hopeful > 1 ? ceiling : 0;
   }
 
+  Rules rules_;
   Array<Member> members_;  // region after region
   Array<int32_t> steps_;
   List<Region> live_;
-  List<Index> sources_;
+  List<Index> sources_, queue_;
+  Array<uint32_t> exits_;
+  std::array<Index, 26> offsets_{};  // of the moves, in places
 };
 
 }  // namespace mazevec

@@ -1,6 +1,8 @@
 // Following the moves of a flow, which form a tree round each of its sources.
 #pragma once
 
+#include <span>
+
 #include "dijkstra/prices.h"
 #include "kernel.h"
 
@@ -65,29 +67,23 @@ class Flow {
 
   // Gives each cell that has a move the name at the end of its way. The others have theirs, or -1.
   //
-  // Until then a cell holds a later place on its way, as -2 - place. Each pass looks there and
-  // takes what it finds, which needs no branch. One pass goes with the ways that lead up, and the
-  // next with those that lead down, so a few are enough.
-  void spread_names(int32_t* names, Work& work) const {
-    const Index cells = shape_.cells();
-    for (Index place = 0; place < cells; ++place) {
-      const Index ahead = place + offsets_[moves_[place] & 31];
-      names[place] = select<int32_t>(ahead > place, int32_t(-2 - ahead), names[ahead]);
+  // A plane is taken in boxes, the cheaper first, so that a way which leaves one soon finds a name.
+  // Most boxes have one name for all such ways, and then their cells need not walk at all.
+  void spread_names(const double* costs, int32_t* names, Work& work) const {
+    if (shape_.ndim == 3) {
+      for (Index place = 0; place < shape_.cells(); ++place, work.pass(1)) name(place, names);
+      return;
     }
-    for (Index way = -1, is_left = 1; std::exchange(is_left, 0); way = -way) {
-      for (Index done = 0; done < cells; done += kAtOnce, work.pass(kAtOnce / 8)) {
-        const Index count = std::min(kAtOnce, cells - done);
-        int32_t* first = way > 0 ? names + done : names + cells - done - count;
-        int32_t least = 0;
-        for (Index k = 0; k < count; ++k) least = std::min(least, first[k]);
-        if (least >= kNoWay) continue;
-        for (Index k = 0, at = way > 0 ? 0 : count - 1; k < count; ++k, at += way) {
-          const int32_t own = first[at];
-          first[at] = names[select<Index>(own < kNoWay, -2 - own, first - names + at)];
-        }
-        is_left = 1;
+    Heap<Box> boxes;
+    for (int top = 0; top < shape_.rows; top += kBox) {
+      for (int left = 0; left < shape_.cols; left += kBox) {
+        const double* middle =
+            costs + shape_.place_of({0, std::min(top + kBox / 2, shape_.rows - 1), left});
+        boxes.push({*std::min_element(middle, middle + std::min(kBox, shape_.cols - left)),
+                    shape_.place_of({0, top, left})});
       }
     }
+    for (; !boxes.empty(); work.pass(Index{kBox} * kBox)) name_box(boxes.pop().first, names);
   }
 
   Index count_steps(Index place) const {
@@ -104,14 +100,55 @@ class Flow {
   }
 
  private:
-  static constexpr Index kAtOnce = 64;
+  static constexpr int kBox = 32;
+
+  struct Box {
+    double cost;
+    Index first;
+    bool operator<(const Box& other) const { return cost < other.cost; }
+  };
 
   Index next(Index place) const { return place + offsets_[moves_[place]]; }
+
+  // A walk stops at the first cell that has a name, and a second hands that out.
+  void name(Index place, int32_t* __restrict names) const {
+    if (moves_[place] < 0) return;
+    Index end = place;
+    while (names[end] < 0) end = next(end);
+    for (const int32_t found = names[end]; place != end; place = next(place)) names[place] = found;
+  }
+
+  void name_box(Index first, int32_t* __restrict names) const {
+    const Cell corner = shape_.cell_at(first);
+    const Index cols = shape_.cols, width = std::min(kBox, shape_.cols - corner.col);
+    const Index last =
+        first + (std::min(kBox, shape_.rows - corner.row) - 1) * cols;  // its last row
+    auto name_if = [&](unsigned leaving, Index place) {
+      if (leaving >> (moves_[place] & 31) & 1) name(place, names);
+    };
+    for (Index col = 0; col < width; ++col)
+      name_if(0b00110001, first + col), name_if(0b11000010, last + col);
+    for (Index row = first; row <= last; row += cols)
+      name_if(0b01010100, row), name_if(0b10101000, row + width - 1);
+    uint32_t least = ~0U;  // as which -1 is the greatest
+    int32_t most = kNoWay;
+    for (Index row = first; row <= last; row += cols)
+      for (const int32_t own : std::span(names + row, width))
+        least = std::min<uint32_t>(least, own), most = std::max(most, own);
+    const int8_t* moves = moves_;
+    for (Index row = first; row <= last; row += cols) {
+      if (int32_t(least) == most)
+        for (Index place = row; place < row + width; ++place)
+          names[place] = std::max(names[place], most | moves[place] >> 7);
+      else
+        for (Index place = row; place < row + width; ++place) name(place, names);
+    }
+  }
 
   Shape shape_;
   const int8_t* moves_;
   std::array<Cell, 26> deltas_;
-  std::array<Index, 32> offsets_{};  // the last is for no move
+  std::array<Index, 26> offsets_{};
 };
 
 }  // namespace mazevec
