@@ -138,13 +138,17 @@ inline void lay_bytes(const Layer& layer, const Layout& layout, Cell low, Cell h
                       uint8_t* bytes, Work& work) {
   const int count = high.col + 1 - low.col;
   for (Cell line = low; line.floor <= high.floor; ++line.floor) {
+    // Whole rows may run on into the next. Keeping those bytes would wait for the last write.
+    const uint8_t* free =
+        bytes + (count == layer.shape.cols ? layout.index_of({line.floor, high.row, high.col}) : 0);
     for (line.row = low.row; line.row <= high.row; ++line.row) {
       const Index place = layer.shape.place_of(line);
       uint8_t* to = bytes + layout.index_of(line);
       for (int col = 0; col < count; col += 32) {
         const Bytes inside = from_bits(uint32_t(low_bits(count - col)));
         const Bytes open = from_bits(layer.open32(place + col)) & value;
-        store(to + col, (open & inside) | (load<Bytes>(to + col) & ~inside));
+        const Bytes kept = to + col + 32 <= free ? Bytes{} : load<Bytes>(to + col) & ~inside;
+        store(to + col, (open & inside) | kept);
       }
       work.pass(count / 32 + 1);
     }
