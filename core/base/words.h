@@ -33,6 +33,11 @@ inline void store(void* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+// Asks for a line of memory that is wanted soon. Any address will do.
+[[gnu::always_inline]] inline void fetch(uintptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 inline int count_bits(Word word) { return std::popcount(word); }
 
 // These two need a word that is not 0.

@@ -31,7 +31,7 @@ class Sweeps final : public Kernel {
         open_(make_cells()),
         left_(make_cells()),
         waves_{make_cells(), make_cells()},
-        extra_(Index{64} * strips_, Start::kUnset) {}
+        extra_(Index{64} * strips_, Start::kUnset), aside_(Index{64} * strips_, Start::kUnset) {}
 
   void prepare(const Layer& layer, Work& work) override {
     open_count_ = 0;
@@ -212,7 +212,8 @@ class Sweeps final : public Kernel {
     std::array<const Word*, kDigits> planes{};
     for (int k = 0; k < digits; ++k) planes[k] = digits_[k].data();
     const Word *const open = open_.data(), *const left = left_.data();
-    int32_t* to = field.steps;
+    int32_t *const aside = aside_.data(), *to = field.steps;
+    for (int col = 0; col < aside_.size(); ++col) aside[col] = std::abs(col - source.col);
     for (int floor = 0; floor < shape_.floors; ++floor) {
       for (int row = 0; row < shape_.rows; ++row, to += cols) {
         for (Index col = 0, at = word_of({floor, row, 0}); col < cols; col += 64, at += lines) {
@@ -227,15 +228,16 @@ class Sweeps final : public Kernel {
           });
         }
         const int apart = std::abs(floor - source.floor) + std::abs(row - source.row);
-        Ints aside = Ints{0, 1, 2, 3, 4, 5, 6, 7} - source.col;
         auto steps_from = [&](Index col) {
           const Ints more = widen(extra + col);
-          return ((aside < 0 ? -aside : aside) + apart + more) | more >> 31;
+          return (load<Ints>(aside + col) + apart + more) | more >> 31;
         };
         Index col = 0;
-        for (const Index safe = std::min(cols, end - to - 7); col < safe; col += 8, aside += 8)
-          store(to + col, steps_from(col));
-        if (col < cols) store_before(to + col, steps_from(col), end);
+        for (const Index safe = std::min(cols, end - to - 15); col < safe; col += 16) {
+          fetch(reinterpret_cast<uintptr_t>(to + col) + 4096);
+          store(to + col, steps_from(col)), store(to + col + 8, steps_from(col + 8));
+        }
+        for (; col < cols; col += 8) store_before(to + col, steps_from(col), end);
         field.work.pass(strips_);
       }
     }
@@ -248,6 +250,7 @@ class Sweeps final : public Kernel {
   std::array<Array<Word>, 2> waves_;  // levels take turns in them
   std::array<Array<Word>, kDigits> digits_;
   Array<int8_t> extra_;  // for one row, the steps beyond the Manhattan distance
+  Array<int32_t> aside_;  // for each column, how far it is from the source's
   List<Word> spots_;     // the numbers of some targets' bits
 };
 

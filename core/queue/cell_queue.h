@@ -224,7 +224,11 @@ class CellQueue final : public Kernel {
         const Index size = std::min(level_end, stop) - head;
         std::array<unsigned, tuning::kQueueTurn> found;
         Index done = 0;
-        while (done < size && (fresh = found[done] = expand(head[done])) != kMet) ++done;
+        for (const Index last = tail - head - 1; done < size; ++done) {
+          const uint8_t* later = cells + uint32_t(head[std::min(done + 16, last)]);
+          __builtin_prefetch(later - width), __builtin_prefetch(later + width);
+          if ((fresh = found[done] = expand(head[done])) == kMet) break;
+        }
         for (Index k = 0; k < done; ++k) push(head[k], found[k]);
         move_on(done);
         continue;

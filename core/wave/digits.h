@@ -82,16 +82,16 @@ void read_steps(const Digit& digit, int digits, int height, int white_source, in
   }
 }
 
-// Copies rows of steps into a field. A row may run on into the next, which mends that.
+// Copies rows of steps into a field.
 inline void write_rows(const int16_t* from, Index pitch, int top, int height, const Field& field) {
-  const Index cols = field.layer.shape.cols;
-  const int32_t* end = field.steps + field.layer.shape.cells();
+  const Index cols = field.layer.shape.cols, last = cols - 8;
   for (int32_t* to = field.steps + top * cols; height--; to += cols, from += pitch) {
-    Index col = 0;
-    for (const Index safe = std::min(cols, end - to - 7); col < safe; col += 8)
-      store(to + col, widen(from + col));
-    if (col < cols && cols >= 8) store(to + cols - 8, widen(from + cols - 8)), col = cols;
-    for (; col < cols; ++col) to[col] = from[col];
+    if (last < 0) [[unlikely]] {
+      std::copy_n(from, cols, to);
+      continue;
+    }
+    for (Index col = 0; col < last; col += 8) store(to + col, widen(from + col));
+    store(to + last, widen(from + last));
   }
 }
 

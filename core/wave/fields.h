@@ -29,11 +29,13 @@ class OneTileField final : public Kernel {
     }
     Tile reached = digits[Count::kLow - 1];
     int used = Count::kLow;
+    auto wanted = reinterpret_cast<uintptr_t>(field.steps);
     for (int turn = 1;; ++turn) {
       bool moving = true;
       const Tile counted = reached;
       unroll<Count::kCounts>([&](auto count) __attribute__((always_inline)) {
         if (!moving) return;
+        fetch(wanted), fetch(wanted + 64), fetch(wanted + 128), wanted += 192;  // the memory comes meanwhile
         const Tile before = reached;
         const Tile& from = How == Spread::kChequered ? reached : before;
         auto set = [&](int down, int right) -> const Tile& { return down || right ? none : from; };
