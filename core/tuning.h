@@ -93,7 +93,7 @@ inline constexpr Index kCellsPerJump = 20;
 // kernel does: the queue with diagonals, and else the tiles.
 inline constexpr Index kJumpNodes = 256, kCellsPerJumpNode = 64, kCellsPerStraightJumpNode = 512;
 // Straight moves jump on a grid of so many cells, if so many samples show so many to an opening.
-inline constexpr Index kSpaciousCells = 1 << 16, kCellsPerSpaciousOpening = 200;
+inline constexpr Index kSpaciousCells = 1 << 18, kCellsPerSpaciousOpening = 200;
 inline constexpr Word kSpaceSamples = 64;
 // A jump that leads away from the goal pauses after so many cells, since few are ever resumed.
 inline constexpr int kStrayingJump = 32;

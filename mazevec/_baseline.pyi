@@ -9,9 +9,9 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.api.call import Call
 from mazevec.backends.protocol import Engine
 from mazevec.model.grid import Grid
-from mazevec.model.items import Items
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
 
@@ -46,9 +46,15 @@ class Core(Engine, Protocol):
         """
 
     def pair_up(
-        self, items: Items, walls: object, ends: tuple[Any, ...], only_searches: bool, /
-    ) -> bool:
-        """Fill one item as `place` does. The walls may be a `Map`, and an end an int64 array."""
+        self,
+        walls: object,
+        workers: object,
+        roles: tuple[str, ...],
+        ends: tuple[Any, ...],
+        only_searches: bool,
+        /,
+    ) -> Call | None:
+        """Make a call of one item likewise. The walls may be a `Map`, and an end an int64 array."""
 
     def solve_maze(self, maze: Maze, trace: bool, /) -> Solution:
         """Do `solve` by `auto`, with no budget."""

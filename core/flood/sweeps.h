@@ -31,7 +31,8 @@ class Sweeps final : public Kernel {
         open_(make_cells()),
         left_(make_cells()),
         waves_{make_cells(), make_cells()},
-        extra_(Index{64} * strips_, Start::kUnset), aside_(Index{64} * strips_, Start::kUnset) {}
+        extra_(Index{64} * strips_, Start::kUnset),
+        aside_(Index{64} * strips_, Start::kUnset) {}
 
   void prepare(const Layer& layer, Work& work) override {
     open_count_ = 0;
@@ -249,9 +250,9 @@ class Sweeps final : public Kernel {
   Array<Word> open_, left_;           // the second has those still to be reached
   std::array<Array<Word>, 2> waves_;  // levels take turns in them
   std::array<Array<Word>, kDigits> digits_;
-  Array<int8_t> extra_;  // for one row, the steps beyond the Manhattan distance
+  Array<int8_t> extra_;   // for one row, the steps beyond the Manhattan distance
   Array<int32_t> aside_;  // for each column, how far it is from the source's
-  List<Word> spots_;     // the numbers of some targets' bits
+  List<Word> spots_;      // the numbers of some targets' bits
 };
 
 }  // namespace mazevec

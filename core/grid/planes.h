@@ -13,18 +13,7 @@ namespace mazevec {
 
 using Block = std::array<Word, 64>;
 
-// Returns the 64×64 cells from a corner, by rows or else by columns. What is outside is wall.
-inline void read_block(const Layer& layer, Point corner, bool by_columns, Block& block) {
-  const bool inside = corner.row >= 0 && corner.col >= 0 && corner.col < layer.shape.cols;
-  const int height = inside ? std::clamp(layer.shape.rows - corner.row, 0, 64) : 0;
-  const Index first = layer.place_of(corner.row, corner.col), cols = layer.shape.cols;
-  int done = 0;
-  for (; done + 4 <= height; done += 4)
-    store(&block[done], layer.open_four(first + done * cols, cols, cols - corner.col));
-  for (int line = done; line < height; ++line)
-    block[line] = layer.open(first + line * cols, cols - corner.col);
-  std::fill(block.begin() + height, block.end(), 0);
-  if (!by_columns) return;
+inline void transpose(Block& block) {
   // A vector holds four lines. The two smallest trades are between its lanes.
   auto fours = std::bit_cast<std::array<Words, 16>>(block);
   unroll<4>([&](auto size) {
@@ -39,6 +28,20 @@ inline void read_block(const Layer& layer, Point corner, bool by_columns, Block&
     four ^= Words{moved[0] << 1, moved[0], moved[2] << 1, moved[2]};
   }
   block = std::bit_cast<Block>(fours);
+}
+
+// Returns the 64×64 cells from a corner, by rows or else by columns. What is outside is wall.
+inline void read_block(const Layer& layer, Point corner, bool by_columns, Block& block) {
+  const bool inside = corner.row >= 0 && corner.col >= 0 && corner.col < layer.shape.cols;
+  const int height = inside ? std::clamp(layer.shape.rows - corner.row, 0, 64) : 0;
+  const Index first = layer.place_of(corner.row, corner.col), cols = layer.shape.cols;
+  int done = 0;
+  for (; done + 4 <= height; done += 4)
+    store(&block[done], layer.open_four(first + done * cols, cols, cols - corner.col));
+  for (int line = done; line < height; ++line)
+    block[line] = layer.open(first + line * cols, cols - corner.col);
+  std::fill(block.begin() + height, block.end(), 0);
+  if (by_columns) transpose(block);
 }
 
 // What the ground round a cell is like, as a guess at which kernel suits it.
@@ -132,11 +135,12 @@ class Plane {
 
   unsigned look_around(Index at) const { return read(at - 1).first_three(); }
 
-  Survey lay_rows(const Layer& layer, Work& work) {
+  // With `only_corridors` it stops as soon as it finds that the grid is roomy.
+  Survey lay_rows(const Layer& layer, Work& work, bool only_corridors = false) {
     Survey survey;
     Word squares = 0;
     const Index cols = layer.shape.cols, stride = stride_;
-    for (int row = 0; row < layer.shape.rows; ++row) {
+    for (int row = 0; row < layer.shape.rows && !(squares && only_corridors); ++row) {
       Word *line = &words_[position(row, 0) >> 6], carried = 0;
       for (Index col = 0; col < cols; col += 64, ++line) {
         const Word open = *line = layer.open(row * cols + col, cols - col);
@@ -152,13 +156,17 @@ class Plane {
     return survey;
   }
 
-  void lay_columns(const Layer& layer, Work& work) {
+  void lay_columns(const Plane& rows, const Shape& shape, Work& work) {
     Block block;
-    for (int top = 0; top < layer.shape.rows; top += 64) {
-      for (int left = 0; left < layer.shape.cols; left += 64) {
-        read_block(layer, {top, left}, true, block);
+    for (int top = 0; top < shape.rows; top += 64) {
+      for (int left = 0; left < shape.cols; left += 64) {
+        const Word* from = &rows.words_[rows.position(top, left) >> 6];
+        const Index height = std::min(shape.rows - top, 64), apart = rows.stride_;
+        for (Index line = 0; line < height; ++line) block[line] = from[line * apart];
+        std::fill(block.begin() + height, block.end(), 0);
+        transpose(block);
         Word* first = &words_[position(left, top) >> 6];
-        const Index count = std::min(layer.shape.cols - left, 64), stride = stride_;
+        const Index count = std::min(shape.cols - left, 64), stride = stride_;
         for (Index line = 0; line < count; ++line) first[line * stride] = block[line];
         work.pass(64);
       }

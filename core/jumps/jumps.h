@@ -44,7 +44,8 @@ class Jumps final : public Kernel {
   void prepare(const Layer& layer, Work& work) override {
     rows_.forget_leads(), columns_.forget_leads();
     survey_ = rows_.plane.lay_rows(layer, work);
-    if (!is_cluttered(survey_) && rules_.has_diagonals()) columns_.plane.lay_columns(layer, work);
+    if (!is_cluttered(survey_) && rules_.has_diagonals())
+      columns_.plane.lay_columns(rows_.plane, layer.shape, work);
   }
 
   Found search(const Query& query) override {

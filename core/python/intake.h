@@ -81,7 +81,12 @@ inline bool place(nb::handle maze, nb::handle walls, nb::handle start, nb::handl
   return true;
 }
 
-inline bool pair_up(nb::handle items, nb::handle walls, nb::handle ends, nb::handle only_searches) {
+inline nb::object pair_up(nb::handle walls, nb::handle workers, nb::handle roles, nb::handle ends,
+                          nb::handle only_searches) {
+  if (!workers.is_none() &&
+      !(PyLong_CheckExact(workers.ptr()) &&
+        PyObject_RichCompareBool(workers.ptr(), to_python(0).ptr(), Py_GT) > 0))
+    return nb::none();
   const bool is_map = !PyArray_CheckExact(walls.ptr()) && map_record.is_kind_of(walls);
   const nb::handle given = is_map ? map_record.read(walls)[0] : walls;
   const int ndim = is_map && grid_record.is_kind_of(given)
@@ -91,12 +96,12 @@ inline bool pair_up(nb::handle items, nb::handle walls, nb::handle ends, nb::han
     std::array<Index, 3> numbers{};
     const bool is_row =
         is_plain<Index>(end) && PyArray_NDIM(as_array(end)) == 1 && size_of(end) == ndim;
-    if (!is_row && !read_plain_cell(end, ndim, numbers.data())) return false;
+    if (!is_row && !read_plain_cell(end, ndim, numbers.data())) return nb::none();
   }
   const nb::object grid = take_grid(given, only_searches.is(Py_True));
-  if (!grid.is_none())
-    items_record.write(items, {grid, to_python(0), to_python(1), ends, Py_False});
-  return !grid.is_none();
+  if (grid.is_none()) return nb::none();
+  return call_record.make({grid, to_python(0), to_python(1), ends, Py_False, Py_Ellipsis, roles,
+                           nb::tuple(), Py_None, Py_None, workers, only_searches});
 }
 
 inline nb::object build(nb::handle kind, const nb::tuple& values) {

@@ -75,12 +75,13 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 // nanobind's search for an overload would show in the time of these few functions.
-template <auto Function, size_t Count>
+template <auto Function, int Count, int Least>
 PyObject* call_directly(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count) {
   try {
-    if (count != Count) return PyErr_Format(PyExc_TypeError, "it takes %zu arguments", Count);
+    if (count < Least || count > Count)
+      return PyErr_Format(PyExc_TypeError, "it takes %d arguments", Count);
     std::array<nb::handle, Count> handles;
-    std::copy_n(arguments, Count, handles.begin());
+    std::copy_n(arguments, count, handles.begin());
     return nb::cast(std::apply(Function, handles)).release().ptr();
   } catch (nb::python_error& error) {
     error.restore();
@@ -92,16 +93,17 @@ PyObject* call_directly(PyObject* /*module*/, PyObject* const* arguments, Py_ssi
   return nullptr;
 }
 
-template <auto Function, size_t Count>
+template <auto Function, int Count, int Least = Count>
 PyMethodDef define(const char* name) noexcept {
-  return {
-      name,
-      reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call_directly<Function, Count>)),
-      METH_FASTCALL, nullptr};
+  return {name,
+          reinterpret_cast<PyCFunction>(
+              reinterpret_cast<void (*)()>(call_directly<Function, Count, Least>)),
+          METH_FASTCALL, nullptr};
 }
 
-std::array direct_functions{define<place, 5>("place"), define<pair_up, 4>("pair_up"),
-                            define<solve_maze, 2>("solve_maze"), PyMethodDef{}};
+std::array direct_functions{define<place, 5>("place"),           define<pair_up, 5>("pair_up"),
+                            define<solve_maze, 2>("solve_maze"), define<trace, 2, 1>("trace"),
+                            define<mark_paths, 2>("mark_paths"), PyMethodDef{}};
 
 }  // namespace
 }  // namespace mazevec
@@ -117,11 +119,8 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
   for (size_t k = 0; k < kKernels.size(); ++k) strategy_names[k] = intern(kKernels[k].strategy);
   for (size_t k = 0; k < kUnits.size(); ++k) unit_names[k] = intern(kUnits[k]);
 
-  module.def("solve", solve)
-      .def("count", count)
-      .def("trace", trace, nb::arg(), nb::arg("out") = nb::none())
-      .def("trace_as_solve", trace_as_solve);
-  module.def("mark_paths", mark_paths).def("flow", flow).def("follow", follow);
+  module.def("solve", solve).def("count", count).def("trace_as_solve", trace_as_solve);
+  module.def("flow", flow).def("follow", follow);
   module.def("trace_nearest", trace_nearest, nb::arg(), nb::arg().none(), nb::arg());
   module.def("mark_downhill", mark_downhill, nb::arg(), nb::arg(), nb::arg("marks") = nb::none());
   module.def("fill", fill, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());

@@ -197,12 +197,13 @@ inline nb::tuple trace_as_solve(nb::handle given) {
   return nb::make_tuple(paths, strategies, expanded);
 }
 
-inline void mark_paths(nb::handle given, nb::handle out) {
+inline nb::object mark_paths(nb::handle given, nb::handle out) {
   const Items items(given, true);
   auto* masks = expect<bool>(out, items.count * items.cells());
   search_each(items, "auto", [&](Engine& engine, Index number, const Outcome& found) {
     engine.mark_path(masks + number * items.cells(), found.steps);
   });
+  return nb::none();
 }
 
 // Returns the name of the kernel that filled the last field.

@@ -31,11 +31,11 @@ class Corridors final : public Kernel {
 
   void prepare(const Layer& layer, Work& work) override {
     reopened_.clear();
-    const Survey survey = planes_[kRows].lay_rows(layer, work);
+    const Survey survey = planes_[kRows].lay_rows(layer, work, true);
     if ((is_roomy_ = survey.roomy)) return;
-    planes_[kColumns].lay_columns(layer, work);
     if (survey.openings * tuning::kCellsPerOpening > survey.open)
-      for (Plane& plane : planes_) fill_dead_ends(plane, work);
+      fill_dead_ends(planes_[kRows], work);
+    planes_[kColumns].lay_columns(planes_[kRows], layer.shape, work);
   }
 
   Found search(const Query& query) override {
@@ -161,8 +161,8 @@ class Corridors final : public Kernel {
   static uint32_t take_earliest(List<Word>& waiting) {
     Word least = waiting.pop();
     for (Word& entry : waiting) {
-      const Word other = entry;
-      entry = std::max(other, least), least = std::min(other, least);
+      const Word swap = (entry ^ least) & -Word{entry < least};
+      entry ^= swap, least ^= swap;
     }
     return uint32_t(least);
   }
@@ -183,7 +183,7 @@ class Corridors final : public Kernel {
 
   // Runs on to the next fork, or to `end`. Says whether it got there, and not to a dead end or past
   // a time. Each leg is noted as a byte: four times its length, plus its heading.
-  bool run(Arrival& arrival, const Spot& end, Index until, Work& work) {
+  [[gnu::noinline]] bool run(Arrival& arrival, const Spot& end, Index until, Work& work) {
     constexpr Word kFirst = 2, kLast = Word{1} << kLongestLeg, kInside = 2 * kLast - kFirst;
     struct Along {
       const uint8_t* bytes;

@@ -35,7 +35,8 @@ class OneTileField final : public Kernel {
       const Tile counted = reached;
       unroll<Count::kCounts>([&](auto count) __attribute__((always_inline)) {
         if (!moving) return;
-        fetch(wanted), fetch(wanted + 64), fetch(wanted + 128), wanted += 192;  // the memory comes meanwhile
+        fetch(wanted), fetch(wanted + 64), fetch(wanted + 128),
+            wanted += 192;  // the memory comes meanwhile
         const Tile before = reached;
         const Tile& from = How == Spread::kChequered ? reached : before;
         auto set = [&](int down, int right) -> const Tile& { return down || right ? none : from; };

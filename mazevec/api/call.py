@@ -42,6 +42,7 @@ _WORD_GAIN = 8  # `auto` searches a plane without costs so many times as fast
 _QUERY_CELLS = 1 << 10  # the least item takes as long as so many cells
 _SAMPLED = 8  # pairs of ends, for a guess at the work of all
 
+_RAISE = ON_WALL[0]
 _NO_BITS = pack_bits(np.empty(0, np.bool_))
 
 
@@ -88,9 +89,6 @@ class Call(Items):
         self.roles, self.batch, self.span, self.layers, self.unpacked = roles, (), ..., None, None
         self.workers = None if workers is None else as_count(workers, "workers", 1)
         self.only_searches = only_searches
-        as_given = movement is None and count is None and on_wall is ON_WALL[0]
-        if as_given and native.core and native.core.pair_up(self, walls, ends, only_searches):
-            return
         if isinstance(walls, Map):
             grid = grid_of_map(walls, movement).keep()
             self.layers = grid.layers
@@ -132,7 +130,7 @@ class Call(Items):
         """Return `work(items, out, *settings)` for each range, in order, with `out` cut to it."""
         try:
             if not self.batch:
-                return [work(self, out, *settings)]
+                return [work(self, out, *settings) if settings else work(self, out)]
             threads = self.count_threads(pace)
             cells = MAX_CELLS if pace.strategy and self.layers is None else pace.cells
             most = min(cells // self.grid.cells, _MOST_ITEMS)
@@ -201,6 +199,23 @@ class Call(Items):
     def unwrap(self, results: NDArray[Any]) -> Any:
         """Return an array of shape `batch` as the caller expects it: with no axis, as a number."""
         return results if self.batch else results.item()
+
+
+def make_call(
+    walls: ArrayLike | Map,
+    movement: Movement | str | None,
+    workers: int | None,
+    on_wall: OnWall,
+    roles: tuple[str, ...],
+    ends: tuple[Any, ...],
+    only_searches: bool = False,
+) -> Call:
+    """Return a `Call`. The core makes it, if the arguments need no converting and have no fault."""
+    as_given = movement is None and on_wall is _RAISE
+    call = (
+        as_given and native.core and native.core.pair_up(walls, workers, roles, ends, only_searches)
+    )
+    return call or Call(walls, movement, workers, on_wall, roles, ends, None, only_searches)
 
 
 def _pack_rest(grid: Grid) -> Grid:

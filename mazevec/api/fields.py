@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from mazevec.api.call import Call, Pace, check_unit
+from mazevec.api.call import Call, Pace, check_unit, make_call
 from mazevec.api.dispatch import is_on_host, send
 from mazevec.api.field_checks import check_apart, check_out, check_sources, make_room
 from mazevec.api.marks import as_marks, cut_marks
@@ -120,7 +120,7 @@ def _begin(
     check_sources(source, nearest)
     check_apart(out, (walls, nearest))
     roles, ends = ((), ()) if source is None else (("source",), (source,))
-    return Call(walls, movement, workers, on_wall, roles, ends)
+    return make_call(walls, movement, workers, on_wall, roles, ends)
 
 
 def _fill(

@@ -1,12 +1,17 @@
-"""Paths for a stack of grids, or for many queries on one: as lists of cells, and as masks."""
+"""Paths for a stack of grids, or for many queries on one: as lists of cells, and as masks.
+
+On a small grid, each call of a Python function is a twentieth of the time. So a few are spelt out.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.call import PAIR, SEARCHING, Call, Pace
+from mazevec import native
+from mazevec.api.call import PAIR, SEARCHING, Call, Pace, make_call
 from mazevec.api.dispatch import is_on_host, send
 from mazevec.api.field_checks import (
     check_apart,
@@ -64,18 +69,18 @@ def find_paths(
     """
     if goal is None or nearest is not None:
         check_sources(goal, nearest, "goal")
-        call = Call(walls, movement, workers, on_wall, PAIR[:1], (start,))
+        call = make_call(walls, movement, workers, on_wall, PAIR[:1], (start,))
         if any_lazy(walls, start, nearest):
             return run_in_parts(find_paths, call, locals())
         parts = _trace_to_marks(call, nearest)
     else:
-        call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), None, True)
+        call = make_call(walls, movement, workers, on_wall, PAIR, (start, goal), True)
         if call.batch:
             if any_lazy(walls, start, goal):
                 return run_in_parts(find_paths, call, locals())
             if call.count > 1 and (shared := trace_shared(call)):
                 return shared
-        parts = call.run(find_engine().trace, None, SEARCHING)
+        parts = call.run((native.core or find_engine()).trace, None, SEARCHING)
     return parts[0] if len(parts) == 1 else join_paths(parts, len(call.grid.shape))
 
 
@@ -116,9 +121,9 @@ def path_mask(
     array([[1, 1, 0],
            [1, 1, 0]])
     """
-    if device is not None or not is_on_host(walls):
+    if device is not None or not (type(walls) is ndarray or is_on_host(walls)):
         return send(path_mask, **locals())
-    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), None, not every)
+    call = make_call(walls, movement, workers, on_wall, PAIR, (start, goal), not every)
     if not call.batch and out is None:
         room = np.empty(call.grid.shape, _BOOL)
     elif _needs_parts(out, walls, start, goal):
@@ -131,7 +136,7 @@ def path_mask(
         room.fill(False)
         room[np.arange(call.count).repeat(shared.steps + 1), *shared.cells.T] = True
     else:
-        call.run(find_engine().mark_paths, room, SEARCHING)
+        call.run((native.core or find_engine()).mark_paths, room, SEARCHING)
     return room if out is None else out
 
 
@@ -196,13 +201,13 @@ def best_moves(
     array([[1, 1],
            [0, 0]])
     """
-    if device is not None or not is_on_host(walls):
+    if device is not None or not (type(walls) is ndarray or is_on_host(walls)):
         return send(best_moves, **locals())
     if goal is None or nearest is not None:
         check_sources(goal, nearest, "goal")
         call = Call(walls, movement, workers, on_wall)
     else:
-        call = Call(walls, movement, workers, on_wall, ("goal",), (goal,))
+        call = make_call(walls, movement, workers, on_wall, ("goal",), (goal,))
     grid = call.grid
     if not call.batch and out is None and nearest is None:
         room = np.empty((len(grid.moves), *grid.shape), _BOOL)

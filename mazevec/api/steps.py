@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.api.call import PAIR, SEARCHING, Call, check_unit
+from mazevec.api.call import PAIR, SEARCHING, Call, check_unit, make_call
 from mazevec.api.dispatch import is_on_host, send
 from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.sharing import count_shared
@@ -52,7 +52,7 @@ def count_steps(
     """
     if device is not None or not is_on_host(walls):  # `on_any_device` would show in a short query
         return send(count_steps, **locals())
-    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), None, strategy == "auto")
+    call = make_call(walls, movement, workers, on_wall, PAIR, (start, goal), strategy == "auto")
     check_unit(call.grid.rules, "count_steps")
     if call.batch and any_lazy(walls, start, goal):
         return run_in_parts(count_steps, call, locals())
@@ -79,7 +79,7 @@ def least_cost(
     >>> least_cost(Map(costs=[[1, 9, 1], [1, 2, 1]]), (0, 0), [(0, 2), (0, 1)])
     array([5., 9.])
     """
-    call = Call(walls, movement, workers, on_wall, PAIR, (start, goal), None, strategy == "auto")
+    call = make_call(walls, movement, workers, on_wall, PAIR, (start, goal), strategy == "auto")
     if call.batch and any_lazy(walls, start, goal):
         return run_in_parts(least_cost, call, locals())
     return _answer(call, strategy, np.empty(call.batch))

@@ -91,8 +91,8 @@ Case draw_case() {
   Case made;
   auto side = [&] { return kSides[roll(kSides.size())]; };
   made.shape = roll(8) ? Shape{2, 1, side(), side()} : Shape{3, 1 + roll(6), 1 + roll(20), side()};
-  const bool is_town = !roll(12);
-  if (is_town) made.shape = {2, 1, 256 + roll(40), 256 + roll(90)};
+  const bool is_town = !roll(40);
+  if (is_town) made.shape = {2, 1, 512 + roll(40), 512 + roll(90)};
   if (roll(2))
     made.rules = {Diagonal(1 + roll(2)),
                   Corners(made.shape.ndim == 3 ? 2 * roll(2) : std::min(roll(4), 2))};
