@@ -34,6 +34,7 @@ FIGURE = re.compile(r"\| [\d.,]+×? [|(]|\d MB ")  # a cell that holds one, or t
 HEADLINES = [
     *((f"one path, {side}×{side}", f"path {side}", A_STARS) for side in SIDES),
     ("the same, between far corners", "far corners", A_STARS),
+    ("the same, random ends, by `find_paths`", "array 1024", A_STARS),
     ("200 paths on a Moving AI map", "queries", A_STARS),
     ("one distance field, 1024×1024", "field 1024", DIJKSTRA),
 ]
@@ -51,7 +52,14 @@ MOVEMENTS = [
     ("`king` fields, 20,000 grids of 32×32, `random20` and `dfs`", "king fields", DIJKSTRA),
     ("`cost_field`, 1024×1024: digits, floats and hills", "cost fields", DIJKSTRA),
     ("one cheapest path on those", "cost paths", EITHER),
+    ("`cost_field` on the floats, eight neighbours", "king cost field", DIJKSTRA),
+    ("`flow_field`, 50 goals on 2048×2048 costs, with spacing", "flow", ["scikit-image"]),
     ("a six-neighbour field, 160³, 30% walls", "volume field", DIJKSTRA),
+    (
+        "a euclidean field, 160³, 30% walls and a sponge, with spacing and without",
+        "euclidean volume",
+        DIJKSTRA,
+    ),
 ]
 # Each line of the table `labels`: its words, its workload, the call, and what it is set against.
 LABELS = [
@@ -60,6 +68,32 @@ LABELS = [
     ("`diameter` over `distance_field`, 14×14", "diameter", "diameter", "distance_field"),
     ("a short query from an array, over one on a `Map`", "short queries", "array", "Map"),
 ]
+# The same for the table `dear work`.
+DEAR = [
+    ("that `flow_field` over its `cost_field`", "flow and field", "mazevec", "cost_field"),
+    (
+        "a path across such a volume, or a winding tube, over its field",
+        "volume path",
+        "path",
+        "field",
+    ),
+    ("1,000 costed queries with a common end, over one field", "common end", "queries", "field"),
+    (
+        "`least_cost`, 2000×2000, with 20 to 40,000 costs of 10⁻¹², over none",
+        "tiny costs",
+        "with",
+        "without",
+    ),
+    (
+        "one step on a 1024×1024 array of costs, over copying it",
+        "short costed query",
+        "query",
+        "copy",
+    ),
+    ("`diameter` of a ring or a closed corridor, over one field", "loops", "diameter", "field"),
+]
+SWEPT = ("paths", "fields", "cheapest paths", "cost fields")
+CLIFF = 0.5
 
 
 def list_leads(rows: Rows, over: Sequence[str], name: str = "mazevec") -> list[float]:
@@ -115,13 +149,22 @@ def strategies(tables: Tables) -> str:
     return markdown(["", *(f"{side}×{side}" for side in SIDES)], body)
 
 
-def labels(tables: Tables) -> str:
+def ratios(tables: Tables, lines: list[tuple[str, str, str, str]]) -> str:
     body = []
-    for words, table, call, other in LABELS:
+    for words, table, call, other in lines:
         found = list_leads(tables[table], [call], other)
         figures = (times(f(found)) if found else NONE for f in (geometric_mean, min, max))
         body.append([words, *figures])
     return markdown(["time", "mean", "least", "most"], body)
+
+
+def sweep(tables: Tables) -> str:
+    body = []
+    for work in SWEPT:
+        if found := list_leads(rows := tables[f"sweep {work}"], ["baseline"]):
+            cliffs = f"{sum(lead < CLIFF for lead in found)} of {len(found)}"
+            body.append([work, min(zip(found, rows, strict=True))[1], sum_up(found), cliffs])
+    return markdown(["", "the worst case", "lead", f"cases under {CLIFF}×"], body, 2)
 
 
 def large_grids(tables: Tables) -> str:
@@ -248,7 +291,9 @@ def build(tables: Tables) -> dict[str, str]:
         "lone calls": markdown(
             ["µs a call", *tables["lone calls"]], list_times(tables["lone calls"])
         ),
-        "labels": labels(tables),
+        "labels": ratios(tables, LABELS),
+        "dear work": ratios(tables, DEAR),
+        "sweep": sweep(tables),
         "movements": leads(tables, MOVEMENTS, uncompiled=False),
         "strategies": strategies(tables),
         "large grids": large_grids(tables),

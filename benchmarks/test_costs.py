@@ -27,7 +27,8 @@ def test_flow_field(race, other):
         "scikit-image": lambda: graph.MCP_Geometric(costs, sampling=spacing).find_costs(goals)[0],
     }
     calls = {"mazevec": lambda: mv.flow_field(make_map(), goals).cost, other: others[other]}
-    np.testing.assert_allclose(*race(calls, "flow", other, seconds=5, is_new=True).values(), 1e-9)
+    table = "flow and field" if other == "cost_field" else "flow"
+    np.testing.assert_allclose(*race(calls, table, "floats", seconds=5, is_new=True).values(), 1e-9)
 
 
 def make_volume(kind):

@@ -52,7 +52,7 @@ class Diameter final : public Kernel {
           round >= tuning::kDiameterRounds && cells * tuning::kThinRegions < layer.shape.cells();
       if (!are_thin) fill(sources_.begin(), sources_.size(), steps_.data());
       for (Region& region : live_) {
-        if (are_thin) search(region);
+        if (are_thin) fill_alone(region);
         tighten(region, round % 2, longest), work.pass(region.size);
       }
     }
@@ -103,7 +103,7 @@ class Diameter final : public Kernel {
   }
 
   // Fills the field of one region, breadth first, and touches no other cell.
-  void search(const Region& region) {
+  void fill_alone(const Region& region) {
     for (const Member& member : std::span(region.members, region.size))
       steps_[member.place] = kNoWay;
     Index *head = queue_.make_room(region.size), *tail = head;

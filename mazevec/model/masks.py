@@ -65,11 +65,10 @@ def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
         return copy_or_refuse(values, role, CPU_ONLY)
     if hasattr(values, "walls"):
         raise MazeError(f"{role} must be an array; for a Maze, pass maze.walls or maze.map")
-    unmasked = _unmask(values, role)
     try:
-        return np.asarray(unmasked)
-    except ValueError:
-        if hasattr(values, "dtype"):  # it has no ragged rows, so its store has failed
+        return np.asarray(_unmask(values, role))
+    except ValueError as error:
+        if isinstance(error, MazeError) or hasattr(values, "dtype"):  # then no row is ragged
             raise
         raise MazeError(f"the rows of {role} differ in length") from None
     except MemoryError as error:
@@ -84,9 +83,11 @@ def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
 
 def _unmask(values: Any, role: str, depth: int = 0) -> Any:
     """Give masked costs as inf, and refuse other masked cells. `np.asarray` would drop the mask."""
+    if hasattr(values, "__dask_graph__"):  # its chunks may be masked
+        values = values.compute()
     if isinstance(values, list | tuple) and depth < _MOST_AXES:
         kinds = set(map(type, values))
-        if any(issubclass(kind, list | tuple) or hasattr(kind, "mask") for kind in kinds):
+        if any(issubclass(kind, list | tuple) or _may_be_masked(kind) for kind in kinds):
             return [_unmask(item, role, depth + 1) for item in values]
     elif hasattr(values, "mask") and np.ma.is_masked(values):
         if role != "costs":
@@ -96,6 +97,10 @@ def _unmask(values: Any, role: str, depth: int = 0) -> Any:
         if values.dtype.kind in "iufO":  # no other kind is a cost
             return np.where(values.mask, np.float32(np.inf), values.data)
     return values
+
+
+def _may_be_masked(kind: type) -> bool:
+    return hasattr(kind, "mask") or hasattr(kind, "__dask_graph__")
 
 
 def as_mask(values: NDArray[Any], role: str = "walls") -> Mask:

@@ -75,6 +75,24 @@ def test_the_moves_end_at_the_named_goal_where_costs_vanish_in_the_sum(movement)
         assert tuple(flow.path(cell)[-1]) == goals[flow.goal[cell]]
 
 
+@pytest.mark.parametrize("shape", [(100, 131), (20, 35, 40)])
+@pytest.mark.parametrize("movement", ["straight", mv.Movement("euclidean", pay="mean")])
+def test_many_goals_on_large_ground(shape, movement):
+    """Each move leads to a cell with the same goal, and saves what it costs."""
+    rng = np.random.default_rng(0)
+    walls, costs = rng.random(shape) < 0.25, rng.uniform(1, 9, shape)
+    ground = mv.Map(walls, costs, movement=movement, ndim=len(shape))
+    goals = rng.choice(np.argwhere(~walls), 12, replace=False)
+    flow = mv.flow_field(ground, goals)
+    assert flow.goal[*goals.T].tolist() == list(range(12))
+    assert np.array_equal(flow.goal >= 0, oracle.costs(ground, goals) < np.inf)
+    cells = np.argwhere(flow.move >= 0)
+    onward = cells + flow.moves[flow.move[*cells.T]]
+    assert np.array_equal(flow.goal[*cells.T], flow.goal[*onward.T])
+    for cell, near in zip(map(tuple, cells[::37]), map(tuple, onward[::37]), strict=True):
+        assert flow.cost[cell] - flow.cost[near] == pytest.approx(oracle.price(ground, cell, near))
+
+
 @pytest.mark.parametrize("shape", [(1, 5), (5, 1), (2, 1, 3), (1, 3, 1)])
 def test_grids_one_cell_thick(shape):
     flow = mv.flow_field(

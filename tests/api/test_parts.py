@@ -218,3 +218,12 @@ def test_nearest_warns_once_of_a_likely_volume(call, kind):
     with warnings.catch_warnings(action="error"):
         call(mv.Map(walls, ndim=3), nearest=kind(marks))
         call(kind(walls), nearest=kind(changed(marks, 11, True)))
+
+
+def test_the_masks_of_a_dask_array_are_not_lost():
+    da = pytest.importorskip("dask.array")
+    costs = da.ma.masked_equal(da.from_array(np.array([[[1, 255, 1]]] * 2), chunks=1), 255)
+    for given in (costs, list(costs)):
+        assert mv.least_cost(mv.Map(costs=given), (0, 0), (0, 2)).tolist() == [np.inf] * 2
+    with pytest.raises(mv.MazeError, match="walls has masked cells"):
+        mv.count_steps(costs == 0, (0, 0), (0, 2))

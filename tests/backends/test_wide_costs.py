@@ -7,6 +7,7 @@ import pytest
 
 import mazevec as mv
 from tests import oracle
+from tests.engines import leaving_out, needs_core
 
 MOVEMENTS = [mv.Movement(), mv.Movement(pay="mean"), "king", "octile"]
 COSTS = {
@@ -58,3 +59,14 @@ def test_threads_share_a_map_after_searches_that_gave_up(movement):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(find_cost, goals))
     np.testing.assert_allclose(found, oracle.costs(ground, [(0, 0)])[*goals.T], rtol=1e-12)
+
+
+@needs_core
+@pytest.mark.parametrize("kernels", [[], ["cost-tiles"]])
+def test_no_path_visits_a_cell_twice_where_costs_vanish(kernels):
+    costs = np.random.default_rng(0).choice([1e-3, 1, 1e15, 3e16], (3_000, 8, 8))
+    costs[:, 0, 0] = costs[:, 7, 7] = 3e16
+    ground = mv.Map(costs=costs, movement=mv.Movement("euclidean", corners="cut", pay="mean"))
+    with leaving_out(*kernels):
+        paths = mv.find_paths(ground, (0, 0), (7, 7))
+    assert all(len({*(path @ (8, 1))}) == len(path) for path in paths)

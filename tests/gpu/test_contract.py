@@ -79,6 +79,7 @@ def test_one_grid_with_many_ends(cupy, shape):
 
 @pytest.mark.parametrize("shape", [(30, 30), (190, 231)])
 @pytest.mark.parametrize("share", [0, 0.001, 0.5])
+@pytest.mark.filterwarnings("ignore:.*volume")
 def test_nearest_and_limit(cupy, shape, share):
     walls = make(shape, 3, 0.1)[0]
     marks = np.random.default_rng(1).random(walls.shape) < share
@@ -86,6 +87,8 @@ def test_nearest_and_limit(cupy, shape, share):
         options = {"limit": limit, "on_wall": "unreachable"}
         found = mv.distance_field(cupy.asarray(walls), nearest=cupy.asarray(nearest), **options)
         assert_same(found, mv.distance_field(walls, nearest=nearest, **options))
+    found = mv.best_moves(cupy.asarray(walls), nearest=cupy.asarray(marks), on_wall="unreachable")
+    assert_same(found, mv.best_moves(walls, nearest=marks, on_wall="unreachable"))
 
 
 @movements

@@ -96,6 +96,7 @@ def test_what_it_cannot_do_is_refused_by_name(cupy):
         "euclidean diagonals": lambda: mv.path_mask(walls, ENDS, ENDS, movement="octile"),
         "avoid corners": lambda: mv.best_moves(WALLS, ENDS, movement=careful, device="cuda"),
         "search costs": lambda: mv.best_moves(priced, ENDS, device="cuda"),
+        "spacing": lambda: mv.best_moves(mv.Map(WALLS, spacing=2), ENDS, device="cuda"),
         "a volume": lambda: mv.distance_field(volume, (0, 0, 0), device="cuda"),
         "search a volume": lambda: mv.Map(walls, ndim=3),
         "cannot search costs": lambda: mv.Map(costs=cupy.asarray(WALLS + 2)),

@@ -44,3 +44,12 @@ def test_later_releases(release):
     assert (kept["small"], kept["small"].name, kept["map"]) == (small, "kept", small.map)
     assert kept["large"] == mv.generate("rooms", 50, seed=1)
     assert kept["found"] == mv.solve(kept["small"], strategy="queue", path=True)
+
+
+def test_spacing_and_flows():
+    kept = pickle.loads((PICKLES / "spacing.pickle").read_bytes())
+    ground = mv.Map(costs=[[1, 9, 1], [1, 2, math.inf]], spacing=(3, 4), movement="octile")
+    assert (kept["map"], kept["map"].spacing) == (ground, (3, 4))
+    assert kept["maze"] == mv.Maze(ground, goal=(0, 2))
+    assert kept["flow"].cost.tolist() == mv.flow_field(ground, [(0, 2)]).cost.tolist()
+    assert kept["flow"].path((1, 1)).tolist() == [[1, 1], [0, 1], [0, 2]]
