@@ -48,7 +48,7 @@ class Fringe final : public Kernel {
       return std::ranges::any_of(piles_, [](auto& pile) { return !pile.empty(); });
     };
     for (; !seen_.has(target) && is_left();
-         ++band, std::ranges::rotate(piles_, piles_.begin() + 1)) {
+         ++band, std::rotate(piles_.begin(), piles_.begin() + 1, piles_.end())) {
       while (!piles_[0].empty()) {
         query.work.expand(expand());
         query.work.pass(fresh_.size());
