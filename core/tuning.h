@@ -58,7 +58,8 @@ inline constexpr Index kTileVisits = 1024, kCellsPerTileVisit = 32;
 // visits of that allowance, the ground round the ends is looked at.
 inline constexpr Index kCorridorWave = 5, kCorridorHaste = 96;
 // A bushy maze has a fork to about 7 cells, and its wave will widen. A winding one has one to 20.
-inline constexpr Index kCellsPerFork = 12;
+// Those between stay on a board, whose steps cost little, but leave the tiles.
+inline constexpr Index kCellsPerFork = 9, kCellsPerBoardFork = 12;
 // A tile's turn takes as long as the queue does for so many cells of a field.
 inline constexpr Index kCellsPerTileTurn = 14;
 // Any wave begins narrow, so a field may fall behind the queue by so many cells, and one more for

@@ -32,6 +32,11 @@ class Core(Engine, Protocol):
     def pack(self, walls: NDArray[Any], /) -> NDArray[np.uint64] | None:
         """Do `pack_bits` for a contiguous boolean array, or return None."""
 
+    def copy_costs(
+        self, given: NDArray[Any], walls: NDArray[np.bool_] | None, out: NDArray[Any], /
+    ) -> tuple[NDArray[np.uint64], float, float]:
+        """Do `_copy_costs` of `model/costs.py` in one pass. The arrays are contiguous."""
+
     def place(self, maze: Maze, walls: object, start: object, goal: object, name: str, /) -> bool:
         """Fill a maze, if its arguments need no converting and have no fault.
 

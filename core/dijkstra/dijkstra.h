@@ -90,16 +90,15 @@ class Dijkstra final : public Kernel {
     for (Index k = 0; k < field.source_count; ++k)
       add_source(wave, layout.index_of(field.source(k)));
     while (turn(wave) && behind(wave) <= limit * scale) advance(wave, field.work);
-    for (Index place = 0, cols = layout.shape.cols; place < layout.shape.cells(); place += cols) {
-      const Word* line = &wave.costs[layout.index_of(layout.shape.cell_at(place))];
+    layout.for_each_row(field.work, [&, cols = layout.shape.cols](Index place, Index index) {
+      const Word* line = &wave.costs[index];
       double* to = field.costs + place;
       for (Index col = 0; col < cols; ++col)
         to[col] = std::bit_cast<double>(line[col] ^ kUnreached);
       for (Index col = 0; col < cols && scale != 1; ++col) to[col] /= scale;
       for (Index col = 0; col < cols && limit < kInfinity; ++col)
         to[col] = to[col] <= limit ? to[col] : kInfinity;
-      field.work.pass(cols / 8 + 1);
-    }
+    });
     return true;
   }
 
@@ -109,14 +108,13 @@ class Dijkstra final : public Kernel {
     std::array<int8_t, 256> back{};
     for (int k = 0; k < terrain_.moves.size(); ++k)
       back[k] = back[k | kWaiting] = int8_t(terrain_.moves.opposite(k));
-    for (Index place = 0, cols = layout.shape.cols; place < layout.shape.cells(); place += cols) {
-      const uint8_t* line = &waves_[0].entered_by[layout.index_of(layout.shape.cell_at(place))];
+    layout.for_each_row(field.work, [&, cols = layout.shape.cols](Index place, Index index) {
+      const uint8_t* line = &waves_[0].entered_by[index];
       const double* costs = field.costs + place;
       for (Index col = 0; col < cols; ++col)
         moves[place + col] =
             int8_t(back[line[col]] | -int(costs[col] == 0) | -int(costs[col] == kInfinity));
-      field.work.pass(cols / 4 + 1);
-    }
+    });
   }
 
  private:

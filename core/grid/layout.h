@@ -41,6 +41,14 @@ struct Layout {
     if (shape.floors > 1) floor = rest / uint32_t(area), rest %= uint32_t(area);
     return {int(floor), int(rest / uint32_t(width)), int(rest % uint32_t(width))};
   }
+
+  // Calls `body(place, index)` with the first cell of each row.
+  template <class Body>
+  void for_each_row(Work& work, const Body& body) const {
+    for (Index floor = 0, place = 0, index = origin; floor < shape.floors; ++floor, index += width)
+      for (int row = 0; row < shape.rows; ++row, place += shape.cols, index += width)
+        body(place, index), work.pass(shape.cols / 8 + 1);
+  }
 };
 
 struct Move {
@@ -141,7 +149,16 @@ inline void lay_bytes(const Layer& layer, const Layout& layout, Cell low, Cell h
     // Whole rows may run on into the next. Keeping those bytes would wait for the last write.
     const uint8_t* free =
         bytes + (count == layer.shape.cols ? layout.index_of({line.floor, high.row, high.col}) : 0);
-    for (line.row = low.row; line.row <= high.row; ++line.row) {
+    line.row = low.row;
+    // Short rows share a vector. What it spills into the row after them is then written over.
+    for (const int rows = count == layer.shape.cols ? 32 / int(layout.width) : 0;
+         rows > 1 && line.row + rows <= high.row; line.row += rows, work.pass(2)) {
+      uint32_t open = layer.open32(layer.shape.place_of(line)), padded = 0;
+      for (int k = 0; k < rows; ++k, open >>= count)
+        padded |= (open & uint32_t(low_bits(count))) << k * (count + 1);
+      store(bytes + layout.index_of(line), from_bits(padded) & value);
+    }
+    for (; line.row <= high.row; ++line.row) {
       const Index place = layer.shape.place_of(line);
       uint8_t* to = bytes + layout.index_of(line);
       for (int col = 0; col < count; col += 32) {

@@ -1,4 +1,4 @@
-// Packing walls one bit a cell: all at once, or only where a search comes.
+// Packing walls one bit a cell: all at once, with costs, or only where a search comes.
 #pragma once
 
 #include "base/memory.h"
@@ -33,6 +33,40 @@ inline void pack_end(const uint8_t* cells, Index count, Word* words) {
 // Packs bytes into `count / 64 + 2` words.
 inline void pack(const uint8_t* cells, Index count, Word* words) {
   pack_words(cells, count / 64, words), pack_end(cells, count, words);
+}
+
+// Copies costs, with inf on any `walls`, packs the infinite ones, and returns the range of the
+// others. It compares their bits, which vectors can do: a NaN or a negative lands at an end.
+template <class Cost>
+std::array<Cost, 2> pack_costs(const Cost* given, const uint8_t* walls, Index count, Cost* costs,
+                               Word* words, Work& work) {
+  using Bits = std::conditional_t<sizeof(Cost) == 4, int32_t, int64_t>;
+  constexpr auto kWall = std::bit_cast<Bits>(Cost(kInfinity));
+  constexpr Index kAtOnce = 1024;  // so that a second pass is within the cache
+  Bits least = kWall, most = 0;
+  std::array<uint8_t, kAtOnce> blocked;
+  for (Index done = 0; done <= count; done += kAtOnce, work.pass(kAtOnce / 8)) {
+    const Index size = std::min(count - done, kAtOnce);
+    Cost* const own = costs + done;
+    Bits highest = 0;
+#if !defined(__clang__)
+#pragma GCC ivdep  // the two may be the same, but cannot overlap otherwise
+#endif
+    for (Index k = 0; k < size; ++k) {
+      const auto bits = select(walls && walls[done + k], kWall, load<Bits>(given + done + k));
+      store(own + k, bits), least = std::min(least, bits), highest = std::max(highest, bits);
+    }
+    if (highest < kWall) {
+      most = std::max(most, highest), std::fill_n(words + done / 64, size / 64 + 2, 0);
+      continue;
+    }
+    for (Index k = 0; k < size; ++k) {
+      const auto bits = load<Bits>(own + k);
+      blocked[k] = bits == kWall, most = std::max(most, bits & -Bits{bits != kWall});
+    }
+    pack(blocked.data(), size, words + done / 64);
+  }
+  return {std::bit_cast<Cost>(least), std::bit_cast<Cost>(most)};
 }
 
 // On a large and open grid, packing it all would take longer than the search. So this packs whole

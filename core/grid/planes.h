@@ -51,7 +51,7 @@ enum class Ground : uint8_t {
   kWinding,  // corridors with few
 };
 
-inline Ground glance(const Layer& layer, Point near) {
+inline Ground glance(const Layer& layer, Point near, Index per_fork = tuning::kCellsPerFork) {
   constexpr int kRows = 16;
   const Shape& shape = layer.shape;
   const int top = std::max(std::min(near.row - kRows / 2, shape.rows - kRows), 0);
@@ -67,7 +67,7 @@ inline Ground glance(const Layer& layer, Point near) {
                         ((before & after & (above | below)) | (above & below & (before | after))));
     open += count_bits(here), above = std::exchange(here, below);
   }
-  return forks * tuning::kCellsPerFork > open ? Ground::kBushy : Ground::kWinding;
+  return forks * per_fork > open ? Ground::kBushy : Ground::kWinding;
 }
 
 // Says from a sample whether a grid has wide spaces and few corners, as a town has.

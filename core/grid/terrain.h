@@ -47,16 +47,20 @@ class Terrain {
     for (int k = 0; k < 3; ++k) rates_[k] = (across[k + 1] - across[k]) * layer.cheapest;
     if (rules.is_spaced()) measure_spans(layer.cheapest);
     if (!rules.weighted) return;
-    if (!costs.size()) costs = {layout.size + kLanesPast, Start::kUnset};
-    double* end = costs.data();
-    for (Index place = 0; place < shape.cells(); place += shape.cols) {
-      double* line = &costs[layout.index_of(shape.cell_at(place))];
-      std::fill(end, line, kInfinity);
-      end = layer.singles ? std::copy_n(layer.singles + layer.first + place, shape.cols, line)
-                          : std::copy_n(layer.doubles + layer.first + place, shape.cols, line);
-      work.pass(shape.cols / 8 + 1);
+    if (!costs.size()) {
+      costs = {layout.size + kLanesPast, Start::kUnset};
+      double* end = costs.data();
+      layout.for_each_row(work, [&](Index, Index index) {
+        std::fill(end, &costs[index], kInfinity), end = &costs[index + shape.cols];
+      });
+      std::fill(end, costs.end(), kInfinity);
     }
-    std::fill(end, costs.end(), kInfinity);
+    auto copy = [&](const auto* given) {
+      layout.for_each_row(work, [&, cols = shape.cols](Index place, Index index) {
+        for (Index col = 0; col < cols; ++col) costs[index + col] = given[place + col];
+      });
+    };
+    layer.singles ? copy(layer.singles + layer.first) : copy(layer.doubles + layer.first);
   }
 
   // Returns a bit for each move that is allowed from a cell.

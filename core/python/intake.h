@@ -31,6 +31,26 @@ inline nb::object pack_walls(nb::handle walls) {
   return bits;
 }
 
+inline nb::tuple copy_costs(nb::handle given, nb::handle walls, nb::handle out) {
+  const Index count = size_of(out);
+  const auto* mask = walls.is_none()
+                         ? nullptr
+                         : reinterpret_cast<const uint8_t*>(expect<const bool>(walls, count));
+  const nb::object bits = make_array<Word>({count / 64 + 2});
+  auto copy = [&]<class Cost>(Cost* costs) {
+    const auto* from = expect<const Cost>(given, count);
+    auto* words = items_of<Word>(bits);
+    const WithoutGil released(count / 8);
+    Work work;
+    const auto [cheapest, dearest] = pack_costs(from, mask, count, costs, words, work);
+    return std::array<double, 2>{cheapest, dearest};
+  };
+  const auto [cheapest, dearest] =
+      is_plain<float>(out) ? copy(expect<float>(out, count)) : copy(expect<double>(out, count));
+  PyArray_CLEARFLAGS(as_array(bits), NPY_ARRAY_WRITEABLE);
+  return nb::make_tuple(bits, cheapest, dearest);
+}
+
 // Says whether grids that are searched once each had better be packed only as far as is needed.
 inline bool may_stay_unpacked(nb::handle walls) {
   if (!is_plain<bool>(walls) || PyArray_NDIM(as_array(walls)) < 2) return false;

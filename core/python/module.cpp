@@ -131,6 +131,7 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
   module.def("find_far_ends", choose_far_ends);
 
   module.def("pack", pack_walls).def("may_stay_unpacked", may_stay_unpacked).def("build", build);
+  module.def("copy_costs", copy_costs, nb::arg(), nb::arg().none(), nb::arg());
   if (PyModule_AddFunctions(module.ptr(), direct_functions.data()) < 0) throw nb::python_error();
   nb::class_<Kept>(module, "Kept").def(nb::init<Index>()).def("measure", measure_kept);
   module.def("free_spares", [] { spares.clear(); });

@@ -177,7 +177,7 @@ class Board final : public Kernel {
     bool grew = true, met = false;
     while (grew && !met) {
       if (query.may_give_up && time == tuning::kBoardSteps &&
-          glance(query.layer, start) == Ground::kWinding)
+          glance(query.layer, start, tuning::kCellsPerBoardFork) == Ground::kWinding)
         return query.work.expand(count_reached()), kGaveUp;
       unroll<4>([&](auto k) __attribute__((always_inline)) {
         if (!met) ++time, met = step<King, (k + 1) % 4>(wave, sought, grew);

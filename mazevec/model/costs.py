@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec import native
 from mazevec.errors import MazeError
-from mazevec.model.masks import Mask
+from mazevec.model.masks import Bits, Mask, pack_bits
 
 # Within these, no sum over a grid overflows, and no half or reciprocal does either.
 LEAST_COST, GREATEST_COST = 1e-100, 1e100
@@ -20,8 +21,8 @@ class Costs(NamedTuple):
     dearest: float
 
 
-def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Mask | None]:
-    """Return a snapshot of an array from `as_grids`, and its infinite cells, if any."""
+def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Bits]:
+    """Return a snapshot of an array from `as_grids`, and the bits of all the walls."""
     if given.dtype.kind in "bc":
         advice = "; a mask is given as walls" * (given.dtype.kind == "b")
         raise MazeError(f"costs must be real numbers, not {given.dtype}{advice}")
@@ -29,20 +30,30 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
     dtype = np.float32 if np.can_cast(given.dtype, np.float32) else np.float64
     try:
-        values: NDArray[Any] = given.astype(dtype, order="C")
+        floats = np.require(given, dtype, "CA")
     except (TypeError, ValueError, OverflowError) as error:
         raise MazeError(f"costs must be real numbers: {error}") from None
-    if walls is not None:
-        np.copyto(values, np.inf, where=walls)
-    cheapest, dearest = float(values.min(initial=np.inf)), float(values.max(initial=0))
-    blocked = None
-    if not dearest < np.inf:
-        blocked = values == np.inf
-        dearest = float(np.where(blocked, 0, values).max(initial=0))
+    values = np.empty_like(floats) if np.may_share_memory(floats, given) else floats
+    copy = native.core.copy_costs if native.core else _copy_costs
+    bits, cheapest, dearest = copy(
+        floats, None if walls is None else np.ascontiguousarray(walls), values
+    )
     if not (cheapest >= LEAST_COST and dearest <= GREATEST_COST):  # so too if there is a NaN
         raise _name_bad_cost(values, ndim)
     values.flags.writeable = False
-    return (Costs(values, cheapest, dearest) if dearest else Costs(values, 1, 1)), blocked
+    return (Costs(values, cheapest, dearest) if dearest else Costs(values, 1, 1)), bits
+
+
+def _copy_costs(
+    given: NDArray[Any], walls: Mask | None, out: NDArray[Any]
+) -> tuple[Bits, float, float]:
+    """Copy costs, with inf on walls. Return the infinite ones as bits, and the others' range."""
+    np.copyto(out, given)
+    if walls is not None:
+        np.copyto(out, np.inf, where=walls)
+    blocked = out == np.inf
+    dearest = (np.where(blocked, 0, out) if blocked.any() else out).max(initial=0)
+    return pack_bits(blocked), float(out.min(initial=np.inf)), float(dearest)
 
 
 def _name_bad_cost(values: NDArray[np.floating], ndim: int) -> MazeError:

@@ -281,11 +281,9 @@ def pack(
     """Check the values of arrays from `as_grids`, and take a snapshot. One of the two is needed."""
     checked, given = None, walls if costs is None else costs
     assert given is not None
-    if costs is not None:
-        checked, walls = take_costs(costs, None if walls is None else as_mask(walls), ndim)
-    if walls is None:
-        bits = np.frombuffer(bytes(given.size // 64 * 8 + 16), np.uint64)
+    if costs is None:
+        bits = pack_bits(given)
     else:
-        bits = pack_bits(walls)
+        checked, bits = take_costs(costs, None if walls is None else as_mask(walls), ndim)
     layers = len(given) if given.ndim > ndim else None
     return Grid(bits, given.shape[-ndim:], layers, movement, checked, spacing)

@@ -126,3 +126,23 @@ def test_bad_movements_and_mazes():
         mv.Maze(mv.Map(np.zeros((2, 2, 2))))
     with pytest.raises(mv.MazeError, match="three integers"):
         mv.Maze(mv.Map(np.zeros((2, 2, 2)), ndim=3), (0, 0))
+
+
+@pytest.mark.usefixtures("either_engine")
+@pytest.mark.parametrize("dtype", ["f4", "f8", ">f8"])
+@pytest.mark.parametrize("cols", [1, 63, 512, 1025])
+def test_costs_are_copied_and_checked_whatever_their_number(cols, dtype):
+    given = np.random.default_rng(0).uniform(1, 9, (4, cols)).astype(dtype)
+    given[2, ::3] = np.inf
+    walls = np.zeros(given.shape, bool)
+    walls[3, -1] = True
+    for costs, mask in ((given, walls), (given[::-1], walls[::-1]), (given.T, walls.T)):
+        ground = mv.Map(mask, costs)
+        assert np.array_equal(ground.costs, np.where(mask, np.inf, costs))
+        assert np.array_equal(ground.walls, mask | (costs == np.inf))
+        assert not np.shares_memory(ground.costs, given)
+    for bad in (np.nan, -np.nan, -np.inf, -1, -0.0, 0):
+        given[3, -1] = bad
+        assert mv.Map(walls, given) == mv.Map(ground.walls.T, ground.costs.T)
+        with pytest.raises(mv.MazeError, match=rf"the cell \(3, {cols - 1}\) costs"):
+            mv.Map(costs=given)
