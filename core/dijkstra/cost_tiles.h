@@ -72,19 +72,24 @@ class CostTiles final : public Kernel {
     cheap_ *= tuning::kBelowSample;
     const Doubles cheap = Doubles{} + cheap_;
     Doubles one{}, other{};
+    const double hopeless =
+        cheap_ * prices_[0].measure({}, last_cell(layer.shape).point()) / prices_[0].longest();
+    auto sum = [&] { return one[0] + one[1] + one[2] + one[3]; };
     auto add = [&](const auto* costs) {
       Index place = 0;
       for (Doubles even, odd; place + 8 <= layer.shape.cells(); place += 8) {
         deal(costs + place, even, odd);
         one += cheap - lesser(even, cheap), other += cheap - lesser(odd, cheap);
-        if (place % 4096 == 0) work.pass(512);
+        if (place % 4096) continue;
+        work.pass(512);
+        if (sum() > hopeless) return;  // no search will then pass over them
       }
       for (; place < layer.shape.cells(); ++place)
         one[0] += cheap_ - std::min<double>(costs[place], cheap_);
     };
     layer.singles ? add(layer.singles + layer.first) : add(layer.doubles + layer.first);
     one += other;
-    savings_ = (one[0] + one[1] + one[2] + one[3]) * prices_[0].longest() * (1 + 0x1p-20);
+    savings_ = sum() * prices_[0].longest() * (1 + 0x1p-20);
   }
 
   // Notes the cheapest way through a tile, as far as the two waves know it.
