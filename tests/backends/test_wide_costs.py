@@ -70,3 +70,15 @@ def test_no_path_visits_a_cell_twice_where_costs_vanish(kernels):
     with leaving_out(*kernels):
         paths = mv.find_paths(ground, (0, 0), (7, 7))
     assert all(len({*(path @ (8, 1))}) == len(path) for path in paths)
+
+
+@pytest.mark.parametrize("movement", MOVEMENTS)
+@pytest.mark.parametrize("roads", [1, 5])
+def test_a_free_road_that_leads_away_from_the_goal_is_found(roads, movement):
+    """Free cells are too rare for a sample to show, whether or not they are many in all."""
+    costs = np.random.default_rng(0).uniform(1, 2, (300, 700))
+    costs[5 : 5 + roads, 100:500] = costs[5:150, 100] = costs[5:150, 500] = 1e-12
+    ground = mv.Map(costs=costs, movement=movement)
+    field = mv.cost_field(ground, (200, 150))
+    for goal in (200, 450), (299, 699), (150, 500), (205, 160):
+        assert mv.least_cost(ground, (200, 150), goal) == pytest.approx(field[goal], rel=1e-12)
