@@ -91,6 +91,7 @@ DEAR = [
         "copy",
     ),
     ("`diameter` of a ring or a closed corridor, over one field", "loops", "diameter", "field"),
+    ("that corridor, 255×255, with one spur: the worst kind", "spur", "diameter", "field"),
 ]
 SWEPT = ("paths", "fields", "cheapest paths", "cost fields")
 CLIFF = 0.5

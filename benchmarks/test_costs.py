@@ -129,15 +129,17 @@ def test_a_short_query_from_an_array(race):
     assert race(calls, "short costed query", "floats", is_new=True)["query"] <= costs[500, 501]
 
 
-@pytest.mark.parametrize("kind", ["closed corridor", "ring"])
+@pytest.mark.parametrize("kind", ["ring", "closed corridor", "closed corridor with a spur"])
 def test_diameters_of_loops(race, kind):
-    walls = np.pad(np.ones((998, 998), bool), 1)
+    walls, start = np.pad(np.ones((998, 998), bool), 1), (0, 0)
     if kind != "ring":  # a snake whose ends are joined along the bottom
-        walls = np.pad(mv.generate("snake", (253, 255)).walls, ((0, 2), (0, 0)))
-        walls[253, 1:-1] = True
+        walls, start = np.pad(mv.generate("snake", (253, 255)).walls, ((0, 3), (0, 0))), (254, 5)
+        walls[253, 1:-1] = walls[:252, [0, -1]] = walls[255] = True
+    if has_spur := "spur" in kind:
+        walls[start := (255, 5)] = False
     calls = {
         "diameter": partial(mv.diameter, walls),
-        "field": lambda: mv.distance_field(walls, (0, 0)).max(),
+        "field": lambda: mv.distance_field(walls, start).max(),
     }
-    found = race(calls, "loops", kind, is_new=True, rounds=1)
+    found = race(calls, "spur" if has_spur else "loops", kind, is_new=True, rounds=1)
     assert found["diameter"] == found["field"]

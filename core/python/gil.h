@@ -27,8 +27,7 @@ class WithoutGil {
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() {
-    if (current == this) current = nullptr;
-    if (state_) take_back();
+    if (state_) current = nullptr, take_back();
   }
 
   // Now and then, runs signal handlers and `heed`. What they raise ends the work.

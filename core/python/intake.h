@@ -58,6 +58,44 @@ inline bool may_stay_unpacked(nb::handle walls) {
   return end[-2] * end[-1] >= tuning::kUnpackedCells;
 }
 
+inline nb::object make_grid(nb::handle bits, Index rows, Index cols) {
+  static constinit nb::handle straight, classic;
+  if (!classic) {
+    straight = import_from("mazevec.model.grid", "STRAIGHT").release();
+    classic = import_from("mazevec.model.grid", "CLASSIC").release();
+  }
+  return grid_record.make({bits, make_pair(rows, cols), Py_None, to_python(rows * cols), straight,
+                           classic, Py_None, Py_None, Py_None, Py_None});
+}
+
+// To make and free a small `Grid` takes as long as to search it. So the last two stay, and one that
+// nothing else refers to is filled again, as Python's `zip` does with its tuple.
+class RecentGrids {
+ public:
+  static constexpr Index kMostCells = 1 << 14;
+
+  nb::object take(nb::handle walls, Index rows, Index cols) {
+    for (const nb::handle grid : grids_) {
+      if (!grid || Py_REFCNT(grid.ptr()) != 1) continue;
+      const auto [bits, shape, layers, cells, movement, rules, costs, spacing, unpacked, kept] =
+          grid_record.read(grid);
+      if (Py_REFCNT(bits.ptr()) != 1 || !unpacked.is_none() || !kept.is_none() ||
+          to_index(item(shape, 0)) != rows || to_index(item(shape, 1)) != cols)
+        continue;
+      pack(items_of<const uint8_t>(walls), rows * cols, items_of<Word>(bits));
+      return nb::borrow(grid);
+    }
+    nb::object made = make_grid(pack_walls(walls), rows, cols);
+    std::exchange(grids_[1], std::exchange(grids_[0], made.inc_ref())).dec_ref();
+    return made;
+  }
+
+ private:
+  std::array<nb::handle, 2> grids_{};
+};
+
+inline constinit RecentGrids recent_grids;
+
 // Returns the lone grid that some walls are or make, or None if they need more than packing.
 inline nb::object take_grid(nb::handle walls, bool only_searches = false) {
   constexpr Index kMostCells = 1 << 30;
@@ -68,21 +106,9 @@ inline nb::object take_grid(nb::handle walls, bool only_searches = false) {
   if (!is_plain<bool>(walls) || PyArray_NDIM(as_array(walls)) != 2) return nb::none();
   const Index rows = PyArray_DIM(as_array(walls), 0), cols = PyArray_DIM(as_array(walls), 1);
   if (rows * cols < 1 || rows * cols > kMostCells) return nb::none();
-  static constinit nb::handle straight, classic;
-  static constinit nb::handle shape, cells;  // of the last grid, which the next is likely to share
-  if (!classic) {
-    straight = import_from("mazevec.model.grid", "STRAIGHT").release();
-    classic = import_from("mazevec.model.grid", "CLASSIC").release();
-  }
-  nb::object bits =
-      only_searches && may_stay_unpacked(walls) ? nb::borrow(walls) : pack_walls(walls);
-  if (!shape || to_index(item(shape, 0)) != rows || to_index(item(shape, 1)) != cols) {
-    std::exchange(cells, to_python(rows * cols).release()).dec_ref();
-    std::exchange(shape, make_pair(rows, cols).release()).dec_ref();
-  }
-  const nb::object own_shape = nb::borrow(shape), own_cells = nb::borrow(cells);
-  return grid_record.make(
-      {bits, own_shape, Py_None, own_cells, straight, classic, Py_None, Py_None, Py_None, Py_None});
+  if (rows * cols <= RecentGrids::kMostCells) return recent_grids.take(walls, rows, cols);
+  const bool stays = only_searches && may_stay_unpacked(walls);
+  return make_grid(stays ? nb::borrow(walls) : pack_walls(walls), rows, cols);
 }
 
 inline bool place(nb::handle maze, nb::handle walls, nb::handle start, nb::handle goal,

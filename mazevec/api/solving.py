@@ -52,8 +52,9 @@ def solve(
     >>> found.steps, found.moves
     (4, 'DRRU')
     """
-    if native.core and type(maze) is Maze and strategy == "auto" and budget is None:
-        return native.core.solve_maze(maze, path)
+    core = native.core
+    if core is not None and type(maze) is Maze and strategy == "auto" and budget is None:
+        return core.solve_maze(maze, path)
     return search(maze, strategy, path=path, budget=budget).to_solution()
 
 

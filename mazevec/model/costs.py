@@ -30,7 +30,7 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
     dtype = np.float32 if np.can_cast(given.dtype, np.float32) else np.float64
     try:
-        floats = np.require(given, dtype, "CA")
+        floats = np.require(given, dtype, ["C", "A"])
     except (TypeError, ValueError, OverflowError) as error:
         raise MazeError(f"costs must be real numbers: {error}") from None
     values = np.empty_like(floats) if np.may_share_memory(floats, given) else floats

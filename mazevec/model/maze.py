@@ -43,7 +43,8 @@ class Maze:
         name: str = "",
         movement: Movement | str | None = None,
     ) -> None:
-        if movement is None and native.core and native.core.place(self, walls, start, goal, name):
+        core = native.core
+        if movement is None and core is not None and core.place(self, walls, start, goal, name):
             return
         if not isinstance(walls, Map):
             rules = STRAIGHT if movement is None else as_movement(movement)

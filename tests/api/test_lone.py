@@ -90,3 +90,21 @@ def test_threads_share_a_map():
             assert list(threads.map(lambda pair: mv.count_steps(ground, *pair), pairs)) == expected
     finally:
         sys.setswitchinterval(interval)
+
+
+@pytest.mark.parametrize(
+    "keep", [lambda maze: maze, lambda maze: maze.map, lambda maze: maze.walls]
+)
+def test_later_mazes_change_nothing_that_is_kept_of_an_earlier_one(keep):
+    """The core fills a small grid again once nothing refers to it."""
+    stack = np.random.default_rng(0).random((40, 9, 11)) < 0.3
+    stack[:, 0, 0] = stack[:, 8, 10] = False
+    kept = []
+    for number, walls in enumerate(stack):
+        maze = mv.Maze(walls, (0, 0), (8, 10))
+        assert mv.solve(maze).steps == oracle.steps(walls, (0, 0), (8, 10))
+        if number % 3 == 0:
+            assert np.array_equal(maze.walls, walls)
+        if number % 4 == 0:
+            kept.append(keep(maze))
+    assert np.array_equal([getattr(each, "walls", each) for each in kept], stack[::4])

@@ -35,27 +35,33 @@ def ctrl_c():
     signal.signal(signal.SIGPROF, before)
 
 
-def ring(side):
-    """Return walls whose diameter takes a field from every second cell."""
-    return np.pad(np.ones((side, side), bool), 1)
+def loop(side):
+    """Return a closed corridor, two cells wide, whose diameter takes a search from most of them."""
+    walls = np.pad(mv.generate("snake", (side - 2, side)).walls, ((0, 2), (0, 0)))
+    walls[-2, 1:-1] = walls[:-3, [0, -1]] = True
+    return walls.repeat(2, 0).repeat(2, 1)
+
+
+def make_hills():
+    """Return a map whose field takes many times the interval at which the core listens."""
+    costs = np.random.default_rng(0).uniform(1, 9, (150, 150, 150))
+    return mv.Map(costs=costs, movement="octile", ndim=3)
 
 
 def test_ctrl_c_ends_one_search_before_its_answer_and_leaves_the_map_usable(ctrl_c):
-    ground = mv.Map(costs=np.random.default_rng(0).uniform(1, 9, (1500, 1500)), movement="octile")
+    ground, start, goal = make_hills(), (0, 0, 0), (149, 149, 149)
     field = np.full(ground.shape, -7.0)
     ctrl_c(0.02)
     with pytest.raises(KeyboardInterrupt):
-        mv.cost_field(ground, (0, 0), out=field)
-    whole = mv.cost_field(ground, (0, 0))
-    assert field[-1, -1] != whole[-1, -1]
-    assert mv.least_cost(ground, (0, 0), (1499, 1499)) == pytest.approx(whole[-1, -1])
+        mv.cost_field(ground, start, out=field)
+    whole = mv.cost_field(ground, start)
+    assert field[goal] != whole[goal]
+    assert mv.least_cost(ground, start, goal) == pytest.approx(whole[goal])
 
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_ends_work_that_would_take_hours_on_every_thread(ctrl_c, workers):
-    volume = np.ones((2, 3, 600, 600), bool)
-    volume[:, 1] = ring(598)
-    ground, before = mv.Map(volume.repeat(4, 2).repeat(4, 3), ndim=3), threading.active_count()
+    ground, before = mv.Map([loop(1023)] * 2), threading.active_count()
     ctrl_c(0.3)
     with pytest.raises(KeyboardInterrupt):
         mv.diameter(ground, workers=workers)
@@ -70,9 +76,7 @@ def test_compare_does_not_blame_a_strategy_for_ctrl_c(ctrl_c):
 
 
 def test_other_threads_run_during_a_search():
-    ground = mv.Map(costs=np.random.default_rng(0).uniform(1, 9, (1500, 1500)), movement="octile")
-    field, seen = np.zeros(ground.shape), set()
-    search = threading.Thread(target=mv.cost_field, args=(ground, (0, 0)), kwargs={"out": field})
+    search, seen = threading.Thread(target=mv.cost_field, args=(make_hills(), (0, 0, 0))), set()
     interval = sys.getswitchinterval()
     sys.setswitchinterval(100)  # so that only a thread that lets go can be overtaken
     try:
