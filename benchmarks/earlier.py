@@ -4,6 +4,7 @@
 travels there as a pickle, in which `mazevec`'s functions are only names.
 """
 
+import io
 import multiprocessing
 import os
 import subprocess
@@ -14,6 +15,7 @@ from typing import Any
 import cloudpickle
 
 import benchmarks
+import mazevec
 
 _SERVER = """
 import multiprocessing.connection, pickle, sys, time
@@ -36,6 +38,16 @@ while message := pipe.recv():
 """
 
 
+class _Pickler(cloudpickle.Pickler):
+    """Calls a public function by its public name, since its module may have been another."""
+
+    def reducer_override(self, given: Any) -> Any:
+        name = getattr(given, "__name__", None)
+        if name in mazevec.__all__ and given is getattr(mazevec, name):
+            return getattr, (mazevec, name)
+        return super().reducer_override(given)
+
+
 class Earlier:
     """A process that runs the earlier release, on one engine."""
 
@@ -52,7 +64,8 @@ class Earlier:
 
     def learn(self, name: str, call: Callable[[], Any]) -> None:
         """Send a call, which runs once there so that it has nothing left to load or compile."""
-        self._ask(name, cloudpickle.dumps(call))
+        _Pickler(pickled := io.BytesIO()).dump(call)
+        self._ask(name, pickled.getvalue())
 
     def time(self, name: str) -> float:
         """Return the seconds that a call takes there."""

@@ -34,7 +34,7 @@ FIGURE = re.compile(r"\| [\d.,]+×? [|(]|\d MB ")  # a cell that holds one, or t
 HEADLINES = [
     *((f"one path, {side}×{side}", f"path {side}", A_STARS) for side in SIDES),
     ("the same, between far corners", "far corners", A_STARS),
-    ("the same, random ends, by `find_paths`", "array 1024", A_STARS),
+    ("one `find_paths`, 1024×1024", "array 1024", A_STARS),
     ("200 paths on a Moving AI map", "queries", A_STARS),
     ("one distance field, 1024×1024", "field 1024", DIJKSTRA),
 ]
@@ -200,17 +200,13 @@ def workers(rows: Rows) -> str:
 
 
 def commands(rows: Rows) -> str:
-    body = [[row, *set_against(run)] for row, run in rows.items()]
-    for run in rows.values():
+    body = []
+    for row, run in rows.items():
+        body.append([row, *set_against(run)])
         if "bytes" in run:
             ours, theirs = (size / 1e6 for size in run["bytes"])
             body.append(
-                [
-                    "that script's peak memory, in MB",
-                    number(ours),
-                    number(theirs),
-                    times(ours / theirs),
-                ]
+                ["its peak memory, in MB", number(ours), number(theirs), times(ours / theirs)]
             )
     return markdown(["", "ms", "the other, ms", "ratio"], body)
 

@@ -23,7 +23,7 @@ PEAK = (
 @pytest.fixture(scope="module", autouse=True)
 def _bytecode():
     """pip compiles an installed package, as it did NumPy, but not an editable one."""
-    compileall.compile_dir(mv.__path__[0], quiet=1)
+    compileall.compile_dir(os.path.dirname(mv.__file__), quiet=1)
 
 
 def python(code, *arguments, **environment):

@@ -9,6 +9,7 @@ import mazevec as mv
 from benchmarks import plain_bfs
 from benchmarks.peers import as_steps
 from benchmarks.workloads import find_region, random_ends
+from mazevec import native
 
 SIDE = 4096
 
@@ -27,6 +28,7 @@ def test_paths(race, benchmark, grid):
         "Numba BFS": lambda: [plain_bfs.find_path(walls, *pair) for pair in pairs],
     }
     ours, theirs = map(as_steps, race(calls, "large paths", family, len(pairs)).values())
+    native.core.free_spares()
     tracemalloc.start()
     counts = [mv.count_steps(walls, *pair) for pair in pairs]
     benchmark.extra_info["bytes"] = tracemalloc.get_traced_memory()[1] / walls.size

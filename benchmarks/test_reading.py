@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.cli import program
+from mazevec import cli
 
 
 def run_batch(path):
     output = path.with_name(path.name + ".csv")
-    program(["batch", str(path), "-o", str(output), "--force"], standalone_mode=False)
+    cli.program(["batch", str(path), "-o", str(output), "--force"], standalone_mode=False)
     return output
 
 
