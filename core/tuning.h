@@ -70,7 +70,7 @@ inline constexpr Index kFieldCredit = 256, kCellsPerFieldCredit = 256;
 
 // The cells that are expanded at a time: few enough to stay cached. A turn has as many, and so many
 // levels more, which hide the stamping of the frontier at its end.
-inline constexpr Index kQueueTurn = 512, kLevelsPerQueueTurn = 6;
+inline constexpr Index kQueueTurn = 512, kLevelsPerQueueTurn = 12;
 // With so many cells waiting, a wave repays a loop for each level. It is asked again after so many.
 inline constexpr Index kWideWave = 10, kNarrowTurn = 128;
 // With fewer cells than this to an opening, filling dead ends repays itself.

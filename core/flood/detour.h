@@ -94,6 +94,7 @@ class Flood {
     Lines free;                    // open, and not reached
     Lines seeds;                   // known to be in this level, but not yet flooded from
     std::array<Lines, 2> reached;  // in even levels, and in odd ones
+    Word columns, top;             // of this level: all its lines joined, and the first
     Point at;                      // among the blocks
     bool is_seeded, is_visited;    // whether it is in those lists
   };
@@ -116,7 +117,7 @@ class Flood {
     Block& block = *blocks_.end();
     blocks_.end_at(&block + 1);
     block.seeds = block.reached[0] = block.reached[1] = {};
-    block.at = at, block.is_seeded = block.is_visited = false;
+    block.at = at, block.columns = block.top = 0, block.is_seeded = block.is_visited = false;
     const Layer layer = *layer_;
     const int top = at.row * kLines - shift_.row, left = at.col * 64 - shift_.col;
     const int first = std::max(left, 0), count = std::min(left + 64, layer.shape.cols) - first;
@@ -143,8 +144,11 @@ class Flood {
   // Adds `seeds(line)` to each line of a block. There must be room for that block.
   template <class Seeds>
   [[gnu::always_inline]] void seed(Point at, const Seeds& seeds) {
-    uint32_t number = numbers_[slot(at)];
-    if (!number) number = make_block(at);
+    const uint32_t number = numbers_[slot(at)];
+    seed(number ? number : make_block(at), seeds);
+  }
+  template <class Seeds>
+  [[gnu::always_inline]] void seed(uint32_t number, const Seeds& seeds) {
     Block& block = blocks_[number];
     Word added = 0;
     unroll<kLines>([&](auto line) {
@@ -171,7 +175,7 @@ class Flood {
       waves[line] = wave = free ^ block.free[line];
       block.seeds[line] = 0, reached[line] |= wave, columns |= wave, count += count_bits(wave);
     });
-    block.is_seeded = false;
+    block.columns |= columns, block.top |= waves[0], block.is_seeded = false;
     if (!std::exchange(block.is_visited, true)) visited_.push(number);
     cells += count;
     work.expand(count);
@@ -180,12 +184,12 @@ class Flood {
     // sides of its row at their last lines.
     const Point at = block.at, gap{middle_.row - at.row, middle_.col - at.col};
     if (gap == Point{0, 0}) return wave & kTop;
-    auto go_across = [&] {
+    auto go_across = [&]() __attribute__((always_inline)) {
       if (!gap.col || !(columns & kTop)) return;
       const int entry = gap.col == -1 ? 63 : 0;
       seed({at.row, at.col + sign(gap.col)}, [&](int line) { return waves[line] >> 63 << entry; });
     };
-    auto go_down = [&] {
+    auto go_down = [&]() __attribute__((always_inline)) {
       if (!gap.row || !wave) return;
       const Point next{at.row + sign(gap.row), at.col};
       if (gap.row == -1) return seed(next, [&](int line) { return line == kLines - 1 ? wave : 0; });
@@ -207,19 +211,17 @@ class Flood {
       Block& block = blocks_[number];
       const Lines& from = block.reached[level & 1];
       const Point at = block.at, away{at.row > middle_.row ? 1 : -1, at.col > middle_.col ? 1 : -1};
-      Word columns = 0;
-      for (const Word line : from) columns |= line;
+      const Word columns = std::exchange(block.columns, 0), top = std::exchange(block.top, 0);
       block.is_visited = false;
       if (columns & 1)
         seed({at.row, at.col + away.col}, [&](int line) { return from[line] << 63; });
-      if (from[0])
-        seed({at.row + away.row, at.col},
-             [&](int line) { return line == kLines - 1 ? from[0] : 0; });
+      if (top)
+        seed({at.row + away.row, at.col}, [&](int line) { return line == kLines - 1 ? top : 0; });
       if (at.col == middle_.col && columns & kTop)
         seed({at.row, at.col + 1}, [&](int line) { return from[line] & kTop; });
       if (at.row == middle_.row && from.back())
         seed({at.row + 1, at.col}, [&](int line) { return line == kLines - 1 ? from.back() : 0; });
-      seed(at, [&](int line) {
+      seed(number, [&](int line) {
         return from[line] >> 1 | (line + 1 < kLines ? from[(line + 1) % kLines] : 0);
       });
     }
