@@ -83,7 +83,16 @@ class Flow {
                     shape_.place_of({0, top, left})});
       }
     }
-    for (; !boxes.empty(); work.pass(Index{kBox} * kBox)) name_box(boxes.pop().first, names);
+    for (; !boxes.empty(); work.pass(Index{kBox} * kBox)) {
+      const Index first = boxes.pop().first;
+      for (Index row = 0; row < kBox && !boxes.empty(); ++row) {  // the next box lies far away
+        const Index place = boxes.top().first + row * shape_.cols;
+        for (const Index col : {0, kBox / 2, kBox - 1})
+          fetch(uintptr_t(names) + sizeof(int32_t) * (place + col));
+        fetch(uintptr_t(moves_) + place), fetch(uintptr_t(moves_) + place + kBox - 1);
+      }
+      name_box(first, names);
+    }
   }
 
   Index count_steps(Index place) const {
