@@ -27,7 +27,8 @@ class WithoutGil {
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() {
-    if (state_) current = nullptr, take_back();
+    if (current == this) current = nullptr;
+    if (state_) take_back();
   }
 
   // Now and then, runs signal handlers and `heed`. What they raise ends the work.
