@@ -33,7 +33,8 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         floats = np.require(given, dtype, ["C", "A"])
     except (TypeError, ValueError, OverflowError) as error:
         raise MazeError(f"costs must be real numbers: {error}") from None
-    values = np.empty_like(floats) if np.may_share_memory(floats, given) else floats
+    is_fresh = floats is not given and floats.flags.owndata
+    values = floats if is_fresh else np.empty_like(floats)
     copy = native.core.copy_costs if native.core else _copy_costs
     bits, cheapest, dearest = copy(
         floats, None if walls is None else np.ascontiguousarray(walls), values

@@ -146,3 +146,13 @@ def test_costs_are_copied_and_checked_whatever_their_number(cols, dtype):
         assert mv.Map(walls, given) == mv.Map(ground.walls.T, ground.costs.T)
         with pytest.raises(mv.MazeError, match=rf"the cell \(3, {cols - 1}\) costs"):
             mv.Map(costs=given)
+
+
+@pytest.mark.usefixtures("either_engine")
+@pytest.mark.parametrize("writeable", [True, False])
+@pytest.mark.parametrize("layers", [0, 2])
+def test_the_given_costs_are_left_as_they_were(layers, writeable):
+    given = np.full((layers, 3, 3), 2.0)
+    given.flags.writeable = writeable
+    assert mv.Map(costs=given).costs.shape == given.shape
+    assert given.flags.writeable == writeable
