@@ -11,7 +11,7 @@
 namespace mazevec {
 
 // In place of a count of steps.
-inline constexpr int32_t kNoWay = -1;
+inline constexpr int32_t kNoPath = -1;
 inline constexpr int32_t kGaveUp = -2;
 
 // The ends differ, and are on open ground.

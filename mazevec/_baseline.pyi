@@ -70,7 +70,7 @@ class Core(Engine, Protocol):
     def free_spares(self) -> None:
         """Free the work spaces that wait for the next search of a like grid."""
 
-    def set_heed(self, heed: Callable[[], None], /) -> None:
+    def set_interrupt_check(self, heed: Callable[[], None], /) -> None:
         """Name a function for long work to call now and then. What it raises ends that work."""
 
     def leave_out(self, *kernels: str) -> None:

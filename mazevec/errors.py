@@ -9,5 +9,5 @@ class BudgetExceeded(RuntimeError):
     """A search used up its budget before it had an answer."""
 
 
-class BadEnd(Exception):
+class BadEndpoint(Exception):
     """An engine met an end outside its grid, or on a wall. The caller has the words for it."""

@@ -83,13 +83,13 @@ def stop_when(unwanted: threading.Event) -> None:
     _helper.unwanted = unwanted
 
 
-def _heed() -> None:
+def _check_cancelled() -> None:
     if hasattr(_helper, "unwanted") and _helper.unwanted.is_set():
         raise CancelledError
 
 
 if native.core:
-    native.core.set_heed(_heed)
+    native.core.set_interrupt_check(_check_cancelled)
 
 
 def ranges(count: int, size: int) -> list[slice]:

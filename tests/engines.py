@@ -8,7 +8,7 @@ import pytest
 
 import mazevec as mv
 from mazevec import native
-from mazevec.model.maze import grid_of, places_of
+from mazevec.model.maze import endpoints_of, grid_of
 
 ROOT = Path(__file__).parents[1]
 needs_core = pytest.mark.skipif(not native.core, reason="needs the core")
@@ -39,4 +39,4 @@ def leaving_out(*kernels):
 
 def name_kernel(maze):
     """Return the kernel of the core that answers a maze."""
-    return native.core.name_kernel(grid_of(maze), *places_of(maze))
+    return native.core.name_kernel(grid_of(maze), *endpoints_of(maze))

@@ -45,7 +45,7 @@ class Bands final : public Kernel {
         const int first = band < newest ? end - kBand : kBand * band / 2 + (band == 0);
         if (const int steps = slide(query, band, first, end, is_alive)) return {steps};
       }
-      if (!is_alive) return {kNoWay};
+      if (!is_alive) return {kNoPath};
       const int aside = std::max(64 * left_ - goal_.col, goal_.col - 64 * right_);
       const Index gone = straight - std::max({goal_.row - lowest_, aside, 0});
       if (Index(newest - tuning::kBandsInAPocket) * straight > tuning::kMostBands * gone) break;
@@ -94,7 +94,7 @@ class Bands final : public Kernel {
   bool is_clear(const Layer& layer, int steps) const {
     for (int step = 1; step < steps; ++step) {
       const Point cell = on_direct_way(step);
-      if (!layer.is_open(layer.place_of(cell.row, cell.col))) return false;
+      if (!layer.is_open(layer.flat_index(cell.row, cell.col))) return false;
     }
     return true;
   }
@@ -108,8 +108,8 @@ class Bands final : public Kernel {
       const int row =
           std::clamp(cell.row + step % 31 - 15, 0, shape.rows - 1);  // one would tell little
       const int col = std::max(std::min(cell.col - 32, shape.cols - 64), 0);
-      const Word word = layer.open(layer.place_of(row, col), shape.cols - col);
-      const Word above = row ? layer.open(layer.place_of(row - 1, col), shape.cols - col) : 0;
+      const Word word = layer.open(layer.flat_index(row, col), shape.cols - col);
+      const Word above = row ? layer.open(layer.flat_index(row - 1, col), shape.cols - col) : 0;
       ground += count_bits(word), across += count_bits(~word << 1 & word),
           down += count_bits(~above & word);
     }

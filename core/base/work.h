@@ -14,7 +14,7 @@ struct OverBudget : std::exception {};
 
 // The program that includes the core defines this. It is called every millisecond or so of work,
 // and throws to stop that work.
-void heed_interrupts();
+void check_interrupts();
 
 class Work {
  public:
@@ -33,7 +33,7 @@ class Work {
   void pass(Index cells) {
     if ((until_heed_ -= cells) < 0) [[unlikely]] {
       until_heed_ = kBetweenHeeds;
-      heed_interrupts();
+      check_interrupts();
     }
   }
 

@@ -40,7 +40,7 @@ class CostTiles final : public Kernel {
     // The best way may yet step from a tile of the one straight into a tile of the other.
     forth_.visit_awake([&](Point corner) { return back.has_made(corner); },
                        [&](Point corner) { meet(corner); }, query.work);
-    if (least_ == kInfinity) return {kNoWay};
+    if (least_ == kInfinity) return {kNoPath};
     return join_halves() ? Found{way_.size() - 1, add_up(layer)} : Found{kGaveUp};
   }
 

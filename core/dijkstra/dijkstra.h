@@ -57,7 +57,7 @@ class Dijkstra final : public Kernel {
         if (total < best) best = total, meeting = cell;
       }
     }
-    return best == kInfinity ? Found{kNoWay} : arrive(meeting, best, waves_);
+    return best == kInfinity ? Found{kNoPath} : arrive(meeting, best, waves_);
   }
 
   // Searches from the start alone, for the cheapest cell whose byte is not 0.
@@ -70,9 +70,9 @@ class Dijkstra final : public Kernel {
     uint32_t nearest = 0;
     while (turn(wave) && behind(wave) < best)
       for (const uint32_t cell : advance(wave, query.work))
-        if (wave.best(cell) < best && marks[layout.shape.place_of(layout.cell_at(cell))])
+        if (wave.best(cell) < best && marks[layout.shape.flat_index(layout.cell_at(cell))])
           best = wave.best(cell), nearest = cell;
-    return best == kInfinity ? Found{kNoWay} : arrive(nearest, best, {&wave, 1});
+    return best == kInfinity ? Found{kNoPath} : arrive(nearest, best, {&wave, 1});
   }
 
   void trace(const Query&, const Path& path) override { way_.write(terrain_.layout, path); }
@@ -150,7 +150,7 @@ class Dijkstra final : public Kernel {
         cell -= uint32_t(terrain_.moves[wave.entered_by[cell] & ~kWaiting].offset);
       if (!wave.backward) way_.turn_round(), first_half = way_.size();
     }
-    if (waves.size() == 2 && terrain_.rules.rounds()) cut_loop(first_half);
+    if (waves.size() == 2 && terrain_.rules.inexact_sums()) cut_loop(first_half);
     return {way_.steps(), cost / terrain_.moves.scale};
   }
 
@@ -239,7 +239,7 @@ class Dijkstra final : public Kernel {
     constexpr Index kAhead = Rows == 3 ? 12 : 6;
     // A wave from the goal makes each move the other way, and so pays for the other cell.
     const double left = terrain_.rules.pays_mean ? 0.5 : wave.backward, entered = 1 - left;
-    const bool minds_corners = terrain_.rules.minds_corners();
+    const bool checks_corners = terrain_.rules.checks_corners();
     Word* const best = wave.costs.data();
     uint8_t* const entered_by = wave.entered_by.data();
     const double* const costs = terrain_.costs.data();
@@ -271,7 +271,7 @@ class Dijkstra final : public Kernel {
       for (; cheaper; cheaper &= cheaper - 1) {
         const int number = moves_[lowest_bit(cheaper)];
         const Move& move = terrain_.moves[number];
-        if (minds_corners && !terrain_.passes(at, move)) continue;
+        if (checks_corners && !terrain_.passes(at, move)) continue;
         const Index near = at + move.offset;
         best[near] = std::bit_cast<Word>(totals[lowest_bit(cheaper)]) ^ kUnreached;
         entered_by[near] = uint8_t(number | kWaiting), *noted++ = uint32_t(near);

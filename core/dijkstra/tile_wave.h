@@ -87,7 +87,7 @@ class TileWave {
 
   void write(double* costs, Work& work) const {
     for (int top = 0; top < layer_.shape.rows; top += kRowsAtOnce, work.pass(layer_.shape.cols))
-      write_rows(top, costs + layer_.place_of(top, 0));
+      write_rows(top, costs + layer_.flat_index(top, 0));
   }
 
  private:
@@ -165,7 +165,7 @@ class TileWave {
               width = std::min(kWidth + 1, shape.cols - 1 - left);
     const int bottom = std::min(corner.row + kHeight + 1, shape.rows);
     for (int row = std::max(corner.row - 1, 0); row < bottom; ++row) {
-      const char* first = costs + size * (layer_.first + layer_.place_of(row, left));
+      const char* first = costs + size * (layer_.first + layer_.flat_index(row, left));
       __builtin_prefetch(first, 0, 2), __builtin_prefetch(first + size * width, 0, 2);
     }
   }

@@ -37,7 +37,7 @@ class Chain {
 
 // Whether a step of a wave is a plain dilation of a flat grid.
 inline bool dilates(const Shape& shape, const Rules& rules) {
-  return shape.ndim == 2 && rules.is_unit() && !rules.minds_corners();
+  return shape.ndim == 2 && rules.is_unit() && !rules.checks_corners();
 }
 
 inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
@@ -50,7 +50,7 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
   const int shorter = std::min(shape.rows, shape.cols), longer = std::max(shape.rows, shape.cols);
   const bool wide = shorter >= tuning::kNarrow, unit = rules.is_unit();
   Chain chain;
-  if (rules.rounds())
+  if (rules.inexact_sums())
     return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
   if (shape.ndim == 3)
     return unit ? chain.last(Name::kQueue) : chain.first(Name::kAstar).last(Name::kDijkstra);

@@ -48,7 +48,7 @@ class Engine {
   }
 
   // The operations that follow are on this item's layer.
-  const Layer& turn_to(Index item) {
+  const Layer& select_layer(Index item) {
     const Index number = grid_.is_stack ? item : 0;
     layer_.first = number * layer_.shape.cells(), layer_.identity = identity_ + number;
     if (grid_.unpacked) {
@@ -64,7 +64,7 @@ class Engine {
 
   Outcome search(const Chain& chain, Index start, Index goal, Index budget = kUnlimited) {
     kernel_ = nullptr;
-    if (start == kOnWall || goal == kOnWall) return {kNoWay, kInfinity};
+    if (start == kOnWall || goal == kOnWall) return {kNoPath, kInfinity};
     start_ = layer_.shape.cell_at(start), goal_ = layer_.shape.cell_at(goal);
     if (start == goal) return {0, 0};
     work_.restart(budget);
@@ -93,7 +93,7 @@ class Engine {
   // Searches for the cheapest cell whose byte is not 0.
   Outcome search_nearest(Index start, const uint8_t* marks) {
     kernel_ = nullptr;
-    if (start == kOnWall) return {kNoWay, kInfinity};
+    if (start == kOnWall) return {kNoPath, kInfinity};
     start_ = layer_.shape.cell_at(start);
     if (marks[start]) return {0, 0};
     work_.restart();
@@ -117,7 +117,7 @@ class Engine {
     int32_t* cells = space_->path.make_room((steps + 1) * shape.ndim);
     trace(cells, steps);
     for (const int32_t* end = cells + (steps + 1) * shape.ndim; cells != end; cells += shape.ndim)
-      mask[shape.place_of(shape.ndim == 2 ? Cell{0, cells[0], cells[1]} : load<Cell>(cells))] =
+      mask[shape.flat_index(shape.ndim == 2 ? Cell{0, cells[0], cells[1]} : load<Cell>(cells))] =
           true;
   }
 
@@ -157,7 +157,7 @@ class Engine {
                       work_};
     if (!count) {
       const Index cells = layer_.shape.cells();
-      grid_.rules.is_unit() ? fill_with(field.steps, cells, kNoWay, work_)
+      grid_.rules.is_unit() ? fill_with(field.steps, cells, kNoPath, work_)
                             : fill_with(field.costs, cells, kInfinity, work_);
       return Name::kQueue;
     }
@@ -175,7 +175,7 @@ class Engine {
       if (first + 8 <= cells && !any(~load<Ints>(names + first))) continue;
       for (Index place = first; place < std::min(first + 8, cells); ++place)
         if (names[place] >= 0)
-          layer_.is_open(place) ? sources.push(place) : void(names[place] = kNoWay);
+          layer_.is_open(place) ? sources.push(place) : void(names[place] = kNoPath);
     }
     work_.restart();
     const Field field{layer_,   sources.begin(), sources.size(), limit,

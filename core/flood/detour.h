@@ -45,7 +45,7 @@ class Flood {
   Index run(Index most_visits, Work& work) {
     while (true) {
       if (seeded_.empty()) seed_next_level();
-      if (seeded_.empty()) return kNoWay;
+      if (seeded_.empty()) return kNoPath;
       if (visits >= most_visits) return kGaveUp;
       ++visits;
       if (visit(seeded_.pop(), work)) return manhattan(origin_, target_) + 2 * level;

@@ -38,7 +38,7 @@ class Sweeps final : public Kernel {
     open_count_ = 0;
     for (int floor = 0; floor < shape_.floors; ++floor) {
       for (int row = 0; row < shape_.rows; ++row) {
-        const Index first = shape_.place_of({floor, row, 0});
+        const Index first = shape_.flat_index({floor, row, 0});
         for (int col = 0; col < shape_.cols; col += 64) {
           const Word open = layer.open(first + col, shape_.cols - col);
           open_[word_of({floor, row, col})] = open, open_count_ += count_bits(open);

@@ -7,7 +7,7 @@ namespace mazevec {
 
 // Writes the row and column of both. Among equals, the first region wins, the first start and the
 // last goal. The layer must have an open cell.
-inline void find_far_ends(const Layer& layer, Regions& regions, Index* ends, Work& work) {
+inline void find_far_endpoints(const Layer& layer, Regions& regions, Index* ends, Work& work) {
   const Array<int32_t> sizes(regions.find(layer, work), Start::kZeroed);
   for (const Regions::Run& run : regions.runs()) sizes[run.region] += run.end - run.begin;
   const Index largest = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();

@@ -31,7 +31,7 @@ struct Shape {
   int ndim, floors, rows, cols;
 
   Index cells() const { return Index(floors) * rows * cols; }
-  Index place_of(Cell cell) const {
+  Index flat_index(Cell cell) const {
     return (Index(cell.floor) * rows + cell.row) * cols + cell.col;
   }
   Cell cell_at(Index place) const {
@@ -54,9 +54,9 @@ struct Rules {
 
   bool has_diagonals() const { return diagonal != Diagonal::kNone; }
   bool is_spaced() const { return spacing[0] != 1 || spacing[1] != 1 || spacing[2] != 1; }
-  bool rounds() const { return weighted || is_spaced(); }
-  bool is_unit() const { return !rounds() && diagonal != Diagonal::kEuclidean; }
-  bool minds_corners() const { return has_diagonals() && corners != Corners::kCut; }
+  bool inexact_sums() const { return weighted || is_spaced(); }
+  bool is_unit() const { return !inexact_sums() && diagonal != Diagonal::kEuclidean; }
+  bool checks_corners() const { return has_diagonals() && corners != Corners::kCut; }
   bool operator==(const Rules&) const = default;
 };
 
@@ -75,7 +75,7 @@ struct Layer {
   void need(int top, int height) const {
     if (!packer) return;
     const int first = std::max(top, 0), end = std::min(top + height, shape.rows);
-    if (first < end) packer->pack_between(place_of(first, 0), place_of(end, 0) - 1);
+    if (first < end) packer->pack_between(flat_index(first, 0), flat_index(end, 0) - 1);
   }
 
   // Returns the open cells among the 64 from a place, which need not be packed.
@@ -112,14 +112,14 @@ struct Layer {
     if (packer) packer->pack_between(place, place);
     return open32(place) & 1;
   }
-  Index place_of(int row, int col) const { return Index(row) * shape.cols + col; }
+  Index flat_index(int row, int col) const { return Index(row) * shape.cols + col; }
   double cost(Index place) const {
     return singles ? singles[first + place] : doubles[first + place];
   }
   double cost_at(int row, int col) const {  // on a plane, or outside it
     const bool is_inside =
         unsigned(row) < unsigned(shape.rows) && unsigned(col) < unsigned(shape.cols);
-    return is_inside ? cost(place_of(row, col)) : kInfinity;
+    return is_inside ? cost(flat_index(row, col)) : kInfinity;
   }
 };
 

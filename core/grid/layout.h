@@ -116,7 +116,7 @@ class Moves {
 
  private:
   static double find_scale(int ndim, const Rules& rules) {
-    if (rules.diagonal != Diagonal::kEuclidean || rules.rounds()) return 1;
+    if (rules.diagonal != Diagonal::kEuclidean || rules.inexact_sums()) return 1;
     return ndim == 2 ? 1311738121 : 1580818405;  // `WHOLE_LENGTHS` says why
   }
 
@@ -153,13 +153,13 @@ inline void lay_bytes(const Layer& layer, const Layout& layout, Cell low, Cell h
     // Short rows share a vector. What it spills into the row after them is then written over.
     for (const int rows = count == layer.shape.cols ? 32 / int(layout.width) : 0;
          rows > 1 && line.row + rows <= high.row; line.row += rows, work.pass(2)) {
-      uint32_t open = layer.open32(layer.shape.place_of(line)), padded = 0;
+      uint32_t open = layer.open32(layer.shape.flat_index(line)), padded = 0;
       for (int k = 0; k < rows; ++k, open >>= count)
         padded |= (open & uint32_t(low_bits(count))) << k * (count + 1);
       store(bytes + layout.index_of(line), from_bits(padded) & value);
     }
     for (; line.row <= high.row; ++line.row) {
-      const Index place = layer.shape.place_of(line);
+      const Index place = layer.shape.flat_index(line);
       uint8_t* to = bytes + layout.index_of(line);
       for (int col = 0; col < count; col += 32) {
         const Bytes inside = from_bits(uint32_t(low_bits(count - col)));

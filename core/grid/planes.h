@@ -34,7 +34,7 @@ inline void transpose(Block& block) {
 inline void read_block(const Layer& layer, Point corner, bool by_columns, Block& block) {
   const bool inside = corner.row >= 0 && corner.col >= 0 && corner.col < layer.shape.cols;
   const int height = inside ? std::clamp(layer.shape.rows - corner.row, 0, 64) : 0;
-  const Index first = layer.place_of(corner.row, corner.col), cols = layer.shape.cols;
+  const Index first = layer.flat_index(corner.row, corner.col), cols = layer.shape.cols;
   int done = 0;
   for (; done + 4 <= height; done += 4)
     store(&block[done], layer.open_four(first + done * cols, cols, cols - corner.col));
@@ -60,7 +60,7 @@ inline Ground glance(const Layer& layer, Point near, Index per_fork = tuning::kC
   Word above = 0, here = 0;
   Index open = 0, forks = 0;
   for (int row = top; row < std::min(top + kRows, shape.rows); ++row) {
-    const Word below = layer.open(layer.place_of(row, left), shape.cols - left);
+    const Word below = layer.open(layer.flat_index(row, left), shape.cols - left);
     if (here & below & (here & below) >> 1) return Ground::kRoomy;
     const Word before = here << 1, after = here >> 1;
     forks += count_bits(here &
@@ -81,8 +81,8 @@ inline bool is_spacious(const Layer& layer) {
     const auto row = int(k * (shape.rows - 1) / tuning::kSpaceSamples);
     const auto col = int(Word{uint32_t(k * 0x9E3779B1)} * (shape.cols - 127) >> 32);
     for (const int left : {col, col + 64}) {
-      const Word here = layer.peek(layer.place_of(row + 1, left));
-      const Word pairs = here & layer.peek(layer.place_of(row, left));
+      const Word here = layer.peek(layer.flat_index(row + 1, left));
+      const Word pairs = here & layer.peek(layer.flat_index(row, left));
       open += count_bits(here), openings += count_bits(pairs & (here & ~pairs) << 1);
       squares |= pairs & pairs << 1;
     }

@@ -68,7 +68,7 @@ class Terrain {
     uint32_t around = 0;
     for (int k = 0; k < moves.size(); ++k) around |= uint32_t{open[cell + moves[k].offset]} << k;
     uint32_t exits = around;
-    for (int k = 2 * layout.shape.ndim; k < moves.size() && rules.minds_corners(); ++k)
+    for (int k = 2 * layout.shape.ndim; k < moves.size() && rules.checks_corners(); ++k)
       exits &= ~(uint32_t{!moves[k].passes(around)} << k);
     return exits;
   }

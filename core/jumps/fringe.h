@@ -58,7 +58,7 @@ class Fringe final : public Kernel {
     const Index far = (band << kBandShift) / lengths_.straight;
     top_ = int(std::max<Index>(start.row - far, 0));
     bottom_ = int(std::min<Index>(start.row + far + 1, query.layer.shape.rows));
-    if (!seen_.has(target)) return {kNoWay};
+    if (!seen_.has(target)) return {kNoPath};
     way_.clear();
     for (Point at = goal; way_.push(at), at != start;) {
       const Point move = kKingMoves[best_[rows_.position(at.row, at.col)] & kMove];

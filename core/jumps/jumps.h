@@ -53,7 +53,7 @@ class Jumps final : public Kernel {
     // but `Bands` has already taken those king paths that this would find quickly.
     const bool steps_only = is_cluttered(survey_);
     if (is_all_corridors(survey_, rules_) ||
-        (steps_only && !(rules_.is_unit() && rules_.minds_corners())))
+        (steps_only && !(rules_.is_unit() && rules_.checks_corners())))
       return {kGaveUp};
     for (const Node& node : nodes_)
       seen_.clear_word(rows_.plane.position(node.at.row, node.at.col)), buckets_[node.bucket] = 0;
@@ -80,7 +80,7 @@ class Jumps final : public Kernel {
       query.work.expand(1);
       query.work.pass(16);
     }
-    if (!goal_node()) return {kNoWay};
+    if (!goal_node()) return {kNoPath};
     Index steps = 0;
     for (const Node* node = &nodes_[goal_node()]; node->parent; node = &nodes_[node->parent]) {
       steps += count_steps(nodes_[node->parent].at, node->at);

@@ -89,7 +89,7 @@ class Diameter final : public Kernel {
     terrain.lay(layer, work);
     if (!exits_.size()) exits_ = {layer.shape.cells(), Start::kUnset};
     for (int k = 0; k < terrain.moves.size(); ++k)
-      offsets_[k] = layer.shape.place_of(terrain.moves[k].delta);
+      offsets_[k] = layer.shape.flat_index(terrain.moves[k].delta);
     for (Region& region : live_) {
       bool is_loop = true;
       for (const Member& member : std::span(region.members, region.size)) {
@@ -105,12 +105,12 @@ class Diameter final : public Kernel {
   // Fills the field of one region, breadth first, and touches no other cell.
   void fill_alone(const Region& region) {
     for (const Member& member : std::span(region.members, region.size))
-      steps_[member.place] = kNoWay;
+      steps_[member.place] = kNoPath;
     Index *head = queue_.make_room(region.size), *tail = head;
     for (steps_[*tail++ = region.source] = 0; head != tail; ++head) {
       for (uint32_t exits = exits_[*head]; exits; exits &= exits - 1) {
         const Index near = *head + offsets_[lowest_bit(exits)];
-        if (steps_[near] == kNoWay) steps_[*tail++ = near] = steps_[*head] + 1;
+        if (steps_[near] == kNoPath) steps_[*tail++ = near] = steps_[*head] + 1;
       }
     }
   }

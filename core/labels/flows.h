@@ -62,7 +62,7 @@ class Flow {
  public:
   Flow(const Shape& shape, const int8_t* moves)
       : shape_(shape), moves_(moves), deltas_(list_deltas(shape.ndim)) {
-    for (size_t k = 0; k < deltas_.size(); ++k) offsets_[k] = shape.place_of(deltas_[k]);
+    for (size_t k = 0; k < deltas_.size(); ++k) offsets_[k] = shape.flat_index(deltas_[k]);
   }
 
   // Gives each cell that has a move the name at the end of its way. The others have theirs, or -1.
@@ -78,9 +78,9 @@ class Flow {
     for (int top = 0; top < shape_.rows; top += kBox) {
       for (int left = 0; left < shape_.cols; left += kBox) {
         const double* middle =
-            costs + shape_.place_of({0, std::min(top + kBox / 2, shape_.rows - 1), left});
+            costs + shape_.flat_index({0, std::min(top + kBox / 2, shape_.rows - 1), left});
         boxes.push({*std::min_element(middle, middle + std::min(kBox, shape_.cols - left)),
-                    shape_.place_of({0, top, left})});
+                    shape_.flat_index({0, top, left})});
       }
     }
     for (; !boxes.empty(); work.pass(Index{kBox} * kBox)) {
@@ -140,7 +140,7 @@ class Flow {
     for (Index row = first; row <= last; row += cols)
       name_if(0b01010100, row), name_if(0b10101000, row + width - 1);
     uint32_t least = ~0U;  // as which -1 is the greatest
-    int32_t most = kNoWay;
+    int32_t most = kNoPath;
     for (Index row = first; row <= last; row += cols)
       for (const int32_t own : std::span(names + row, width))
         least = std::min<uint32_t>(least, own), most = std::max(most, own);

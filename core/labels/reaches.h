@@ -27,7 +27,7 @@ class Reaches final : public Kernel {
   int32_t measure(const Layer& layer) {
     std::array<uint32_t, kMostRows + 2> open{};
     for (int row = 0; row < rows_; ++row) {
-      open[row + 1] = layer.open32(layer.place_of(row, 0)) & low_bits(cols_);
+      open[row + 1] = layer.open32(layer.flat_index(row, 0)) & low_bits(cols_);
       open_[row] = Shorts{} + uint16_t(open[row + 1]);
     }
     for (int row = 0; row < rows_; ++row)  // a lone cell is no hope

@@ -20,7 +20,7 @@ class Regions final : public Kernel {
 
   // A diagonal that minds corners has a straight way round, and so joins nothing more.
   Regions(const Shape&, const Rules& rules)
-      : reach_(rules.has_diagonals() && !rules.minds_corners()) {}
+      : reach_(rules.has_diagonals() && !rules.checks_corners()) {}
 
   const List<Run>& runs() const { return runs_; }
 

@@ -61,7 +61,7 @@ inline void choose_far_ends(nb::handle given, nb::handle out) {
   Work work;
   for (Index number = 0; number < items.count; ++number) {
     layer.first = (items.first + number) * items.cells();
-    find_far_ends(layer, regions, ends + 4 * number, work);
+    find_far_endpoints(layer, regions, ends + 4 * number, work);
   }
 }
 

@@ -24,7 +24,7 @@ inline nb::object pack_walls(nb::handle walls) {
   {
     const WithoutGil released(count / 32);
     constexpr Index kAtOnce = 1 << 26;
-    for (Index done = 0; done <= count; done += kAtOnce, heed_interrupts())
+    for (Index done = 0; done <= count; done += kAtOnce, check_interrupts())
       pack(cells + done, std::min(count - done, kAtOnce), words + done / 64);
   }
   PyArray_CLEARFLAGS(as_array(bits), NPY_ARRAY_WRITEABLE);
@@ -121,7 +121,8 @@ inline bool place(nb::handle maze, nb::handle walls, nb::handle start, nb::handl
   if (!read_plain_cell(start, layer.shape.ndim, one.data()) ||
       !read_plain_cell(goal, layer.shape.ndim, other.data()))
     return false;
-  const Index first = find_place(layer, one.data()), last = find_place(layer, other.data());
+  const Index first = locate_endpoint(layer, one.data()),
+              last = locate_endpoint(layer, other.data());
   if (first < 0 || last < 0) return false;
   maze_record.write(maze, {grid, make_pair(first, last), start, goal, name, Py_None});
   return true;

@@ -82,18 +82,18 @@ inline bool read_plain_cell(nb::handle given, int ndim, Index* numbers) {
 inline constexpr Index kOutside = -2;
 
 // The one check of an end. Returns its place, `kOnWall` or `kOutside`.
-inline Index find_place(const Layer& layer, const Index* numbers,
-                        const uint8_t* unpacked = nullptr) {
+inline Index locate_endpoint(const Layer& layer, const Index* numbers,
+                             const uint8_t* unpacked = nullptr) {
   const Shape& shape = layer.shape;
   const Index floor = shape.ndim == 3 ? *numbers++ : 0, row = numbers[0], col = numbers[1];
   if (Word(floor) >= Word(shape.floors) || Word(row) >= Word(shape.rows) ||
       Word(col) >= Word(shape.cols))
     return kOutside;
-  const Index place = shape.place_of({int(floor), int(row), int(col)});
+  const Index place = shape.flat_index({int(floor), int(row), int(col)});
   return (unpacked ? !unpacked[layer.first + place] : layer.is_open(place)) ? place : kOnWall;
 }
 
-struct BadEnd : std::exception {};
+struct BadEndpoint : std::exception {};
 
 class Items {
  public:
@@ -110,9 +110,9 @@ class Items {
 
   // Returns the place of an item's end on its layer, or `kOnWall` if that is allowed.
   Index place(const Layer& layer, int role, Index number) const {
-    const Index place = find_place(layer, ends_[role].numbers + number * ends_[role].apart,
-                                   layer.walls ? nullptr : grid.unpacked);
-    if (place == kOutside || (place == kOnWall && !passes_walls_)) throw BadEnd{};
+    const Index place = locate_endpoint(layer, ends_[role].numbers + number * ends_[role].apart,
+                                        layer.walls ? nullptr : grid.unpacked);
+    if (place == kOutside || (place == kOnWall && !passes_walls_)) throw BadEndpoint{};
     return place;
   }
 

@@ -14,7 +14,7 @@ void* allocate(size_t bytes, bool zeroed) {
 }
 void* reallocate(void* memory, size_t bytes) { return PyMem_RawRealloc(memory, bytes); }
 void deallocate(void* memory) { PyMem_RawFree(memory); }
-void heed_interrupts() { WithoutGil::listen(); }
+void check_interrupts() { WithoutGil::listen(); }
 
 namespace {
 
@@ -34,7 +34,7 @@ void leave_out(const nb::args& kernels) {
 const char* name_kernel(nb::handle given, Index start, Index goal) {
   const Grid grid = read_grid(given);
   Engine engine(grid);
-  engine.turn_to(0);
+  engine.select_layer(0);
   return entry_of(engine.search(choose_for_auto(grid.layer.shape, grid.rules), start, goal).kernel)
       .name;
 }
@@ -63,8 +63,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   };
   try {
     std::rethrow_exception(thrown);
-  } catch (const BadEnd&) {
-    set("BadEnd", "an end is outside its grid, or on a wall");
+  } catch (const BadEndpoint&) {
+    set("BadEndpoint", "an end is outside its grid, or on a wall");
   } catch (const OverBudget&) {
     set("BudgetExceeded", "a search used up its budget");
   } catch (const std::length_error& error) {
@@ -128,14 +128,15 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
       .def("number_regions", number_regions)
       .def("find_diameters", find_diameters);
   module.def("roll", roll_dice).def("carve", carve_passages).def("blur", blur_heights);
-  module.def("find_far_ends", choose_far_ends);
+  module.def("find_far_endpoints", choose_far_ends);
 
   module.def("pack", pack_walls).def("may_stay_unpacked", may_stay_unpacked).def("build", build);
   module.def("copy_costs", copy_costs, nb::arg(), nb::arg().none(), nb::arg());
   if (PyModule_AddFunctions(module.ptr(), direct_functions.data()) < 0) throw nb::python_error();
   nb::class_<Kept>(module, "Kept").def(nb::init<Index>()).def("measure", measure_kept);
   module.def("free_spares", [] { spares.clear(); });
-  module.def("set_heed", [](nb::object heed) { WithoutGil::heed = heed.release().ptr(); });
+  module.def("set_interrupt_check",
+             [](nb::object heed) { WithoutGil::heed = heed.release().ptr(); });
   module.def("leave_out", leave_out)
       .def("name_kernel", name_kernel)
       .def("can_run_avx2", can_run_avx2);

@@ -18,7 +18,7 @@ void for_each(const Items& items, const Job& job, Index times = 1) {
   if (items.count > 1) items.check_ends();
   Engine engine(items.grid);
   for (Index number = 0; number < items.count; ++number) {
-    const Layer& layer = engine.turn_to(items.first + number);
+    const Layer& layer = engine.select_layer(items.first + number);
     std::array<Index, 2> ends{};
     for (int role = 0; role < items.roles(); ++role) ends[role] = items.place(layer, role, number);
     job(engine, number, ends);
@@ -47,7 +47,7 @@ inline Solved search_one(nb::handle given, Index start, Index goal, std::string_
   const Shape& shape = grid.layer.shape;
   const Chain chain = choose_searches(strategy, shape, grid.rules);
   Engine engine(grid);
-  engine.turn_to(0);
+  engine.select_layer(0);
   nb::object path = nb::none(), reached = nb::none();
   const Outcome found = [&] {
     const WithoutGil released(shape.cells());
@@ -159,7 +159,7 @@ inline nb::object follow(nb::handle given, nb::handle cost, nb::handle move, boo
   const auto* costs = expect<const double>(cost, items.cells());
   const Flow flow(shape, expect<const int8_t>(move, items.cells()));
   return gather_paths(items, [&](Engine& engine, Index, std::array<Index, 2> ends, auto room) {
-    if (ends[0] == kOnWall || costs[ends[0]] == kInfinity) return Outcome{kNoWay, kInfinity};
+    if (ends[0] == kOnWall || costs[ends[0]] == kInfinity) return Outcome{kNoPath, kInfinity};
     const Index steps = flow.count_steps(ends[0]);
     flow.write(ends[0], Path(room(steps), steps, shape.ndim), turned);
     engine.pass(steps);

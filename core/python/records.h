@@ -79,11 +79,11 @@ inline constinit Record<10> grid_record{"mazevec.model.grid",
                                         {"bits", "shape", "layers", "cells", "movement", "rules",
                                          "costs", "spacing", "_walls", "_kept"}};
 inline constinit Record<5> items_record{
-    "mazevec.model.items", "Items", {"grid", "first", "count", "ends", "passes_walls"}};
+    "mazevec.model.items", "Items", {"grid", "first", "count", "endpoints", "allows_walls"}};
 inline constinit Record<12> call_record{
     "mazevec.api.call",
     "Call",
-    {"grid", "first", "count", "ends", "passes_walls", "span", "roles", "batch", "layers",
+    {"grid", "first", "count", "endpoints", "allows_walls", "span", "roles", "batch", "layers",
      "unpacked", "workers", "only_searches"}};
 inline constinit Record<1> map_record{"mazevec.model.map", "Map", {"_grid"}};
 inline constinit Record<4> paths_record{

@@ -25,9 +25,9 @@ class CellQueue final : public Kernel {
       : layout_(shape),
         moves_(layout_, rules),
         cells_(layout_.size + kBytesPast, Start::kZeroed),
-        minds_corners_(Count > 6 && rules.minds_corners()) {
+        minds_corners_(Count > 6 && rules.checks_corners()) {
     for (int k = 0; k < Count; ++k) {
-      const Word stride = Word(moves_[k].offset) + (Word(shape.place_of(moves_[k].delta)) << 32);
+      const Word stride = Word(moves_[k].offset) + (Word(shape.flat_index(moves_[k].delta)) << 32);
       for (unsigned some = 0; some < 16; ++some)
         if (some >> k % 4 & 1) pushes_[k / 4][some][count_bits(some & ((1 << k % 4) - 1))] = stride;
     }
@@ -39,8 +39,8 @@ class CellQueue final : public Kernel {
     reopen(query.layer, query.work);
     begin(waves_[0], kFromStart), begin(waves_[1], kFromGoal);
     add_source(waves_[0], query.start), add_source(waves_[1], query.goal);
-    Index steps = kNoWay;
-    for (Index done = 0; steps == kNoWay && waves_[0].waiting() && waves_[1].waiting();) {
+    Index steps = kNoPath;
+    for (Index done = 0; steps == kNoPath && waves_[0].waiting() && waves_[1].waiting();) {
       const int side = waves_[1].waiting() < waves_[0].waiting();
       Wave& wave = waves_[side];
       take_turn(
@@ -79,7 +79,7 @@ class CellQueue final : public Kernel {
   bool fill(const Field& field) override {
     reopen(field.layer, field.work);
     low_ = {}, high_ = last_cell(layout_.shape);
-    fill_with(field.steps, layout_.shape.cells(), kNoWay, field.work);
+    fill_with(field.steps, layout_.shape.cells(), kNoPath, field.work);
     Wave& wave = waves_[0];
     begin(wave, kFromStart);
     for (Index k = 0; k < field.source_count; ++k) add_source(wave, field.source(k));
@@ -135,7 +135,7 @@ class CellQueue final : public Kernel {
 
   void add_source(Wave& wave, Cell cell) {
     cells_[layout_.index_of(cell)] = stamp(wave.mark, 0);
-    wave.queue.push(Word(layout_.index_of(cell)) + (Word(layout_.shape.place_of(cell)) << 32));
+    wave.queue.push(Word(layout_.index_of(cell)) + (Word(layout_.shape.flat_index(cell)) << 32));
     ++wave.in_level;
   }
 

@@ -73,7 +73,7 @@ class Corridors final : public Kernel {
         log_.push(to);
       }
     }
-    return best == kUnlimited ? Found{kNoWay} : Found{best, double(best)};
+    return best == kUnlimited ? Found{kNoPath} : Found{best, double(best)};
   }
 
   bool marks_cells() const override { return false; }
@@ -143,7 +143,7 @@ class Corridors final : public Kernel {
                 width = std::min(end.col + kRounds, shape.cols) - left;
       for (int row = std::max(end.row - kRounds + 1, 0);
            row < std::min(end.row + kRounds, shape.rows); ++row) {
-        Word filled = query.layer.open(query.layer.place_of(row, left), width);
+        Word filled = query.layer.open(query.layer.flat_index(row, left), width);
         for (filled &= ~planes_[kRows].read(locate(row, left)[kRows]).here; filled;
              filled &= filled - 1) {
           reopened_.push(locate(row, left + lowest_bit(filled)));

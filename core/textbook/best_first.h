@@ -42,7 +42,7 @@ class BestFirst final : public Textbook {
         frontier_.push({Weight * total + to_go, to_go, uint32_t(near)});
       }
     }
-    return {kNoWay};
+    return {kNoPath};
   }
 
  private:

@@ -26,7 +26,7 @@ class Bidirectional final : public Textbook {
       side ^= waves_[1 - side].size() < waves_[side].size();
       terrain_.rules.is_unit() ? advance<true>(side, query.work) : advance<false>(side, query.work);
     }
-    if (best_ == kInfinity) return {kNoWay};
+    if (best_ == kInfinity) return {kNoPath};
     const double cost = arrive(meeting_[0], best_, false).cost;
     back_tree_.walk(layout, meeting_[1], false, way_);
     return {way_.steps(), cost};

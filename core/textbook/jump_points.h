@@ -37,7 +37,7 @@ class JumpFourWays final : public Textbook {
         frontier_.push({total + to_go, to_go, uint32_t(point)});
       }
     }
-    return {kNoWay};
+    return {kNoPath};
   }
 
  private:
@@ -93,7 +93,7 @@ class JumpEightWays final : public Textbook {
         frontier_.push({{total + to_go, to_go, uint32_t(point)}, total, move});
       }
     }
-    return {kNoWay};
+    return {kNoPath};
   }
 
  private:

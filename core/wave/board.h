@@ -184,7 +184,7 @@ class Board final : public Kernel {
       });
     }
     query.work.expand(count_reached());
-    if (!met) return kNoWay;
+    if (!met) return kNoPath;
     if (King) return meeting_.cell = start, time;
 
     const Cells &newest = boards_[time & 3], &last = boards_[(time - 1) & 3];

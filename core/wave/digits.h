@@ -72,7 +72,7 @@ void read_steps(const Digit& digit, int digits, int height, int white_source, in
     auto write = [&](const std::array<Quarter, 8>& high) __attribute__((always_inline)) {
       unroll<8>([&](auto k) __attribute__((always_inline)) {
         zip(Bytes(low[k]), Bytes(high[k]), to + (top + 2 * k) * pitch,
-            [&](Quarter count) { return at_least(count + bias, kNoWay); });
+            [&](Quarter count) { return at_least(count + bias, kNoPath); });
       });
     };
     if (digits + kPairs <= 8)
@@ -108,7 +108,7 @@ bool fill_by_spread(const Field& field, bool king, const Fill& fill) {
   if (field.limit < kInfinity) {
     const int32_t most = field.most_steps();
     for (int32_t& steps : std::span(field.steps, field.layer.shape.cells()))
-      steps = steps > most ? kNoWay : steps;
+      steps = steps > most ? kNoPath : steps;
   }
   return true;
 }

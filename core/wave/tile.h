@@ -44,7 +44,7 @@ inline Quarter only_cell(Point cell) {
 
 // Returns the open cells of the tile that begins at a corner.
 inline Tile read_tile(const Layer& layer, Point corner) {
-  const Index cols = layer.shape.cols, first = layer.place_of(corner.row, corner.col);
+  const Index cols = layer.shape.cols, first = layer.flat_index(corner.row, corner.col);
   const int height = std::min(layer.shape.rows - corner.row, kTileSide);
   // Returns a byte for each column, whose bit k is row `top + 2k`. A row outside reads the last.
   auto gather = [&](int top) {

@@ -44,7 +44,7 @@ class TileSearch final : public Kernel {
         return {meeting_.time[0] + meeting_.time[1] - colour_of(ends[0]) - colour_of(ends[1])};
       cells += gain, visits += awake_[side].size() * kTurn;
       tiling_.wake(query.layer, awake_[side]);
-      if (awake_[side].empty()) return {kNoWay};
+      if (awake_[side].empty()) return {kNoPath};
       if (query.may_give_up && is_thin(query, cells, visits, times[0] + times[1])) return {kGaveUp};
       const auto other = Side(1 - side);
       if (awake_[other].size() <= awake_[side].size() || times[other] == 0) side = other;

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec import native
-from mazevec.errors import BadEnd, MazeError
+from mazevec.errors import BadEndpoint, MazeError
 from mazevec.model.arguments import as_cell, as_count, check_choice
-from mazevec.model.ends import (
+from mazevec.model.endpoints import (
     ON_WALL,
     Indices,
     OnWall,
     advise_reshape,
-    as_places,
+    as_flat_indices,
     check_cell_shape,
     check_cells,
     is_on_wall,
@@ -106,7 +106,7 @@ class Call(Items):
         if self.batch and self.layers is None:
             grid = _pack_rest(grid)
         self.grid, self.count = (grid.keep(), self.batch[0]) if self.batch else (grid, 1)
-        self.first, self.ends, self.passes_walls = 0, tuple(given.values()), on_wall != "raise"
+        self.first, self.endpoints, self.allows_walls = 0, tuple(given.values()), on_wall != "raise"
 
     def _take_walls(self, walls: NDArray[Any]) -> NDArray[Any]:
         stay = self.only_searches and native.core and native.core.may_stay_unpacked(walls)
@@ -136,7 +136,7 @@ class Call(Items):
             most = min(cells // self.grid.cells, _MOST_ITEMS)
             spans = taper(self.count, min(_TASK_CELLS // self.grid.cells, most), most, threads)
             return run_all(functools.partial(self._do, work, out, settings), spans, threads)
-        except BadEnd:
+        except BadEndpoint:
             raise self.word_bad_end() from None
 
     def _do(self, work: Callable[..., T], out: Any, settings: tuple[Any, ...], span: slice) -> T:
@@ -150,13 +150,13 @@ class Call(Items):
         to be packed. A search on a lone grid covers a diamond round its start, out to its goal.
         """
         grid, each, (_, strategy, gain) = self.grid, self.grid.cells, pace
-        in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.rounds
+        in_words = strategy == "auto" and grid.rules.ndim == 2 and not grid.rules.inexact_sums
         repays = _THREAD_CELLS * (_WORD_GAIN if in_words else gain)
         little = self.count * max(each, _QUERY_CELLS) < 2 * repays
         if little or self.count == 1 or self.workers == 1 or not runs_compiled(strategy or "auto"):
             return 1
         if strategy and self.layers is None:
-            some = self.pick(slice(0, None, self.count // _SAMPLED + 1), 0).ends
+            some = self.pick(slice(0, None, self.count // _SAMPLED + 1), 0).endpoints
             spans = np.atleast_2d(np.subtract(some[0], some[1], dtype=float))
             each = 2 * int(np.vdot(spans, spans)) // len(spans)
         threads = count_workers(self.workers, compiled=True)
@@ -165,8 +165,8 @@ class Call(Items):
     def word_bad_end(self) -> MazeError:
         """Return the error for the first end that is outside, or else for the first on a wall."""
         self.grid = _pack_rest(self.grid)
-        shape, given = self.grid.shape, zip(self.roles, self.ends, strict=True)
-        places = {role: as_places(end, role, shape, self.layers) for role, end in given}
+        shape, given = self.grid.shape, zip(self.roles, self.endpoints, strict=True)
+        places = {role: as_flat_indices(end, role, shape, self.layers) for role, end in given}
         walled = {r: np.broadcast_to(self.find_walled(p), self.count) for r, p in places.items()}
         item = int(np.any(list(walled.values()), axis=0).argmax())
         role = next(role for role in walled if walled[role][item])

@@ -13,7 +13,7 @@ from mazevec.api.marks import as_marks, cut_marks
 from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.storage import Storage, check_limit
 from mazevec.model.devices import Device
-from mazevec.model.ends import OnWall
+from mazevec.model.endpoints import OnWall
 from mazevec.model.items import Items
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement

@@ -12,14 +12,14 @@ from mazevec.api.marks import check_marks
 from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.storage import check_limit
 from mazevec.errors import MazeError
-from mazevec.model.ends import OnWall
+from mazevec.model.endpoints import OnWall
 from mazevec.model.flow import Flow
-from mazevec.model.items import NO_WAY, Items
+from mazevec.model.items import NO_PATH, Items
 from mazevec.model.map import Map
 from mazevec.model.masks import as_grids
 from mazevec.model.movement import Movement
 from mazevec.planning.engines import find_engine
-from mazevec.planning.fields import is_one_way
+from mazevec.planning.fields import is_directed
 
 _PACE = Pace(1 << 21)
 
@@ -62,7 +62,7 @@ def flow_field(
         if labels is not None:
             check_marks(part, own >= 0, "labels")
         outs = own, cost[part.span], move[part.span]
-        find_engine().flow(part, *outs, farthest, is_one_way(part.grid))
+        find_engine().flow(part, *outs, farthest, is_directed(part.grid))
 
     call.run(work, goal, _PACE)
     moves = np.array([each.delta for each in call.grid.moves], np.int32)
@@ -86,6 +86,6 @@ def _take_labels(call: Call, labels: ArrayLike) -> NDArray[np.int32]:
     check_nearest(given.shape, call.shape, call.grid.shape, "labels")
     if (most := int(given.max(initial=0))) > np.iinfo(np.int32).max:
         raise MazeError(f"a label of {most} does not fit int32; number them with np.unique")
-    goal = np.full(call.shape, NO_WAY, np.int32)
+    goal = np.full(call.shape, NO_PATH, np.int32)
     np.copyto(goal, given, "unsafe", where=given > 0)
     return goal

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import Call
 from mazevec.errors import MazeError
-from mazevec.model.ends import (
+from mazevec.model.endpoints import (
     OUTSIDE,
     Indices,
     as_cells,
-    as_places,
+    as_flat_indices,
     check_cell_shape,
     check_cells,
-    to_places,
+    to_flat_indices,
 )
 
 
@@ -36,9 +36,9 @@ def as_lists(cells: ArrayLike, role: str, call: Call) -> Indices:
     """Return a row of places for each grid."""
     array, shape = check_lists(cells, role, call), call.grid.shape
     if array.ndim < 3:
-        shared = as_places(array, role, shape, None).reshape(-1)
+        shared = as_flat_indices(array, role, shape, None).reshape(-1)
         return np.broadcast_to(shared, (call.count, len(shared)))
-    places = to_places(array.reshape(-1, len(shape)), shape).reshape(array.shape[:2])
+    places = to_flat_indices(array.reshape(-1, len(shape)), shape).reshape(array.shape[:2])
     for layer in np.flatnonzero((places == OUTSIDE).any(axis=1)):
         try:
             check_cells(array[layer], role, shape, array.shape[1])
@@ -49,7 +49,7 @@ def as_lists(cells: ArrayLike, role: str, call: Call) -> Indices:
 
 def refuse_walled(ends: Mapping[str, Indices], call: Call) -> None:
     """Raise for an end on a wall, unless the call allows that."""
-    for role, places in () if call.passes_walls else ends.items():
+    for role, places in () if call.allows_walls else ends.items():
         if (walled := call.find_walled(places)).any():
             layer, item = map(int, np.unravel_index(walled.argmax(), walled.shape))
             error = call.refuse_wall(role, places[layer, item], item, ends)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.api.call import Call
 from mazevec.api.field_checks import check_nearest
-from mazevec.model.ends import is_on_wall, refuse_wall
+from mazevec.model.endpoints import is_on_wall, refuse_wall
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask, as_grids, as_mask
 
@@ -61,7 +61,7 @@ def cut_marks(part: Items, masks: NDArray[Any]) -> Mask:
 
 def check_marks(part: Items, marks: Mask, role: str) -> None:
     """Raise for a mark on a wall, unless the call allows that."""
-    if part.passes_walls:
+    if part.allows_walls:
         return
     field, place = np.divmod(np.flatnonzero(marks), part.grid.cells)
     if (walled := is_on_wall(part.grid, part.list_layers()[field], place)).any():

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from mazevec.api.call import Call
 from mazevec.api.lists import as_lists, refuse_walled
 from mazevec.api.parts import any_lazy, run_in_parts
-from mazevec.model.ends import OnWall
+from mazevec.model.endpoints import OnWall
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
 from mazevec.planning.engines import find_engine, runs_compiled
-from mazevec.planning.fields import is_one_way
+from mazevec.planning.fields import is_directed
 from mazevec.threads import count_workers, ranges, run_all
 
 _RANGE_CELLS = 1 << 22  # searched in one task
@@ -59,7 +59,7 @@ def distance_matrix(
 
     def work(spans: tuple[slice, slice]) -> None:
         own = np.ascontiguousarray(froms[spans]), np.ascontiguousarray(tos[spans[0]])
-        find_engine().measure(call.cut(spans[0]), out[spans], *own, turned and is_one_way(grid))
+        find_engine().measure(call.cut(spans[0]), out[spans], *own, turned and is_directed(grid))
 
     if out.size:  # a task has some sources of one grid, or all the sources of some grids
         size = _RANGE_CELLS // grid.cells

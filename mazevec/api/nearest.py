@@ -3,7 +3,7 @@
 import numpy as np
 
 from mazevec.model.arguments import Cell
-from mazevec.model.ends import Indices, find_place, to_places
+from mazevec.model.endpoints import Indices, locate_endpoint, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.planning.fields import make_fields
@@ -11,6 +11,6 @@ from mazevec.planning.fields import make_fields
 
 def find_nearest(grid: Grid, start: Cell, goals: Indices) -> Cell:
     """Return the cheapest to reach of the open cells `goals` (K, ndim); the first among equals."""
-    find_place(grid, start, "start")  # only to check it
-    costs = make_fields(Items(grid, 1, (np.array(start),))).take(to_places(goals, grid.shape))
+    locate_endpoint(grid, start, "start")  # only to check it
+    costs = make_fields(Items(grid, 1, (np.array(start),))).take(to_flat_indices(goals, grid.shape))
     return tuple(goals[np.where(costs < 0, np.inf, costs).argmin()].tolist())

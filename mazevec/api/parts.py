@@ -97,7 +97,7 @@ def run_in_parts(function: Callable[..., T], call: Call, names: Mapping[str, Any
 def _sort_arguments(call: Call, given: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments that have a row for each item. In `given`, load the other lazy ones."""
     grid, ndim = call.grid, len(call.grid.shape)
-    given |= zip(call.roles, call.ends, strict=True)
+    given |= zip(call.roles, call.endpoints, strict=True)
     stacks = {role: given[role] for role in call.roles if has_rows(given[role])}
     if call.layers is None:
         given["walls"] = map_on(grid)  # so that the parts share what is prepared

@@ -10,7 +10,6 @@ import numpy as np
 from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec import native
 from mazevec.api.call import PAIR, SEARCHING, Call, Pace, make_call
 from mazevec.api.dispatch import is_on_host, send
 from mazevec.api.field_checks import (
@@ -26,7 +25,7 @@ from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.sharing import trace_shared
 from mazevec.model.answers import Paths, Verdicts, join_paths
 from mazevec.model.devices import Device
-from mazevec.model.ends import OnWall
+from mazevec.model.endpoints import OnWall
 from mazevec.model.items import UNLIMITED, Items
 from mazevec.model.lazy import open_lazy, outline
 from mazevec.model.map import Map
@@ -80,7 +79,7 @@ def find_paths(
                 return run_in_parts(find_paths, call, locals())
             if call.count > 1 and (shared := trace_shared(call)):
                 return shared
-        parts = call.run((native.core or find_engine()).trace, None, SEARCHING)
+        parts = call.run(find_engine().trace, None, SEARCHING)
     return parts[0] if len(parts) == 1 else join_paths(parts, len(call.grid.shape))
 
 
@@ -136,7 +135,7 @@ def path_mask(
         room.fill(False)
         room[np.arange(call.count).repeat(shared.steps + 1), *shared.cells.T] = True
     else:
-        call.run((native.core or find_engine()).mark_paths, room, SEARCHING)
+        call.run(find_engine().mark_paths, room, SEARCHING)
     return room if out is None else out
 
 
@@ -156,15 +155,15 @@ def _take_room(out: Any, shape: tuple[int, ...], *inputs: Any) -> Mask:
 
 def _mark_every(part: Items, out: Mask) -> None:
     grid, count, (layers, (_, goals), _) = part.grid, part.count, part.locate()
-    before = make_fields(part.with_ends(part.ends[0])).reshape(count, -1)
-    through = make_fields(part.with_ends(part.ends[1]), toward=True).reshape(count, -1)
+    before = make_fields(part.with_endpoints(part.endpoints[0])).reshape(count, -1)
+    through = make_fields(part.with_endpoints(part.endpoints[1]), toward=True).reshape(count, -1)
     best = before[np.arange(count), goals][:, None]
     through += before
     if grid.rules.unit:
         marked = (through == best) & (best >= 0)
     else:
         marked = through <= find_ceilings(grid, layers, best, grid.cells)
-        if grid.rules.rounds:  # no best path has more cells than that marked
+        if grid.rules.inexact_sums:  # no best path has more cells than that marked
             terms = np.count_nonzero(marked, axis=1, keepdims=True)
             marked = through <= find_ceilings(grid, layers, best, terms)
     out[...] = marked.reshape(out.shape)
@@ -284,9 +283,9 @@ def _judge(part: Items, marked: Mask) -> tuple[Mask, Mask, Mask]:
     valid = (costs < np.inf) & ~on_walls
     whole &= valid
     # Only a mask that is one whole path, or none at all, needs a search. Others get equal ends.
-    goal = np.where((whole | bare)[:, None], part.ends[1], part.ends[0])
-    asked = part.with_ends(part.ends[0], goal)
-    if grid.rules.rounds:
+    goal = np.where((whole | bare)[:, None], part.endpoints[1], part.endpoints[0])
+    asked = part.with_endpoints(part.endpoints[0], goal)
+    if grid.rules.inexact_sums:
         least = (best := find_engine().trace(asked)).cost
         terms: Any = best.steps[:, None] + np.count_nonzero(flat, axis=1, keepdims=True)
     else:

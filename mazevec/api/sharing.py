@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.api.call import PAIR, SEARCHING, Call
-from mazevec.errors import BadEnd
+from mazevec.errors import BadEndpoint
 from mazevec.model.answers import Paths, join_paths
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.items import UNLIMITED
 from mazevec.model.map import map_on
 from mazevec.planning.engines import find_engine
@@ -29,7 +29,7 @@ def count_shared(call: Call, out: NDArray[Any]) -> bool:
 
 def trace_shared(call: Call) -> Paths | None:
     """Return the paths likewise. Only costs and spacing make a search slow enough for that."""
-    if not (groups := _list_groups(call) if call.grid.rules.rounds else []):
+    if not (groups := _list_groups(call) if call.grid.rules.inexact_sums else []):
         return None
     left, rest = _find_rest(call, groups)
     parts = run_all(Group.trace, groups, call.count_threads(SEARCHING))
@@ -46,12 +46,12 @@ def trace_shared(call: Call) -> Paths | None:
 def _list_groups(call: Call) -> list[Group]:
     try:
         return list(find_groups(call))
-    except BadEnd:
+    except BadEndpoint:
         raise call.word_bad_end() from None
 
 
 def _find_rest(call: Call, groups: list[Group]) -> tuple[Indices, Call]:
     """Return the rows that are in no group, and their call."""
     left = np.delete(np.arange(call.count), np.concatenate([group.rows for group in groups]))
-    ends = call.pick(left, len(left)).ends
+    ends = call.pick(left, len(left)).endpoints
     return left, Call(map_on(call.grid), None, call.workers, "unreachable", PAIR, ends, len(left))

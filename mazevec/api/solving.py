@@ -7,7 +7,7 @@ from mazevec.errors import BudgetExceeded
 from mazevec.model.arguments import as_count
 from mazevec.model.items import UNLIMITED
 from mazevec.model.masks import Mask
-from mazevec.model.maze import Maze, grid_of, places_of
+from mazevec.model.maze import Maze, endpoints_of, grid_of
 from mazevec.model.solution import Path, Solution
 from mazevec.model.thin import ThinMaze
 from mazevec.native import build
@@ -72,7 +72,7 @@ def search(
         found = search(maze.lattice, strategy, path=path, budget=budget, plain=plain, watch=watch)
         halved = None if found.path is None else found.path[::2] // 2
         return found._replace(steps=found.steps // 2, cost=found.cost / 2, path=halved)
-    grid, (start, goal) = grid_of(maze), places_of(maze)
+    grid, (start, goal) = grid_of(maze), endpoints_of(maze)
     engine = choose_engine(strategy, grid.rules, plain)
     if budget is None:
         budget = STRATEGIES[strategy]._budget

@@ -11,7 +11,7 @@ from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.sharing import count_shared
 from mazevec.errors import BudgetExceeded
 from mazevec.model.devices import Device
-from mazevec.model.ends import OnWall
+from mazevec.model.endpoints import OnWall
 from mazevec.model.map import Map
 from mazevec.model.movement import Movement
 from mazevec.planning.engines import choose_engine, exceed

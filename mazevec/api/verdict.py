@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from mazevec.api.solving import solve
 from mazevec.errors import MazeError
 from mazevec.model.arguments import AXES
-from mazevec.model.ends import OUTSIDE, Indices, is_on_wall, to_places
+from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.movement import MOVEMENTS, list_moves
@@ -128,13 +128,13 @@ def find_problem(maze: Maze, cells: Indices) -> str | None:
     if cell(0) != maze.start:
         return f"the path begins at {cell(0)}, not at the start {maze.start}"
     grid = grid_of(maze)
-    moves, places = _number_moves(grid, cells), to_places(cells, grid.shape)
+    moves, places = _number_moves(grid, cells), to_flat_indices(cells, grid.shape)
     jumps, outside = np.append(False, moves < 0), places == OUTSIDE
     walled, squeezed = is_on_wall(grid, 0, places), np.zeros_like(outside)
     for number, move in enumerate(grid.moves):
         if move.needed:
             steps = np.flatnonzero(moves == number)
-            beside = (to_places(cells[steps] + delta, grid.shape) for delta in move.beside)
+            beside = (to_flat_indices(cells[steps] + delta, grid.shape) for delta in move.beside)
             squeezed[steps + 1] = sum(~is_on_wall(grid, 0, at) for at in beside) < move.needed
     step = int((jumps | outside | walled | squeezed).argmax())
     if jumps[step]:
@@ -162,5 +162,5 @@ def measure_cost(grid: Grid, cells: Indices) -> float:
 
 def is_same_cost(grid: Grid, one: float, other: float, steps: int) -> bool:
     """Say whether two sums of `steps` moves in all differ by no more than their rounding can."""
-    exact = not grid.rules.rounds and max(one, other) * grid.scale < 2**53
+    exact = not grid.rules.inexact_sums and max(one, other) * grid.scale < 2**53
     return math.isclose(one, other, rel_tol=0 if exact else (steps + 4) * sys.float_info.epsilon)

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY, UNLIMITED
+from mazevec.model.items import NO_PATH, UNLIMITED
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
 
-# What `steps` may hold in place of a count, beside `NO_WAY`.
+# What `steps` may hold in place of a count, beside `NO_PATH`.
 UNFINISHED = -2  # nobody has tried yet, or a kernel gave up and left it to the next
 OVER_BUDGET = -3
 
@@ -85,7 +85,7 @@ class Queries:
         """Make the table, and settle what needs no search: equal ends, and the `blocked` rows."""
         table = np.zeros(len(starts), QUERY)
         table["layer"], table["start"], table["goal"] = layers, starts, goals
-        table["steps"] = np.where(blocked, NO_WAY, np.where(starts == goals, 0, UNFINISHED))
+        table["steps"] = np.where(blocked, NO_PATH, np.where(starts == goals, 0, UNFINISHED))
         queries = cls(grid, table, trace)
         if trace and len(standing := (table["steps"] == 0).nonzero()[0]):
             table["path_at"][standing] = np.arange(len(standing))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.model.answers import Paths
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
@@ -27,7 +27,7 @@ class Engine(Protocol):
     Otherwise it holds float64 costs, with inf there.
 
     Raises:
-        BadEnd: An end is outside its grid, or on a wall where the items do not allow that.
+        BadEndpoint: An end is outside its grid, or on a wall where the items do not allow that.
         BudgetExceeded: A search did more work than its budget. It has no message yet.
     """
 
@@ -111,5 +111,5 @@ class Engine(Protocol):
     def blur(self, heights: NDArray[np.float32], weights: NDArray[np.float64], /) -> None:
         """Smooth a stack by symmetric weights: down the columns, and then along the rows."""
 
-    def find_far_ends(self, items: Items, out: Indices, /) -> None:
+    def find_far_endpoints(self, items: Items, out: Indices, /) -> None:
         """Write the start and the goal of `generate`, for layers that have some open cell."""

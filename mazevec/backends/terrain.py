@@ -46,7 +46,7 @@ def lay_terrain(grid: Grid, walls: Mask, costs: NDArray[Any] | None) -> Terrain:
     layout = lay_out(grid.shape)
     free = layout.pad(~walls, False)
     offsets, lengths, rates = tabulate_moves(grid.movement, layout, grid.scale, grid.spacing)
-    exits = find_exits(free, layout, grid.moves) if grid.rules.minds_corners else _NO_EXITS
+    exits = find_exits(free, layout, grid.moves) if grid.rules.checks_corners else _NO_EXITS
     flat_costs = _NO_COSTS if costs is None else layout.pad(costs, np.inf, np.float64)
     cheapest = grid.costs.cheapest if grid.costs else 1
     rates = (grid.cheapest_move, 0, 0) if grid.spacing else tuple(rate * cheapest for rate in rates)

@@ -18,7 +18,7 @@ from mazevec.formats.choice import read_series
 from mazevec.formats.series import Series, Source
 from mazevec.formats.text.posts import Fenced
 from mazevec.model.devices import Device
-from mazevec.model.ends import OUTSIDE, Indices, OnWall, find_place, to_places
+from mazevec.model.endpoints import OUTSIDE, Indices, OnWall, locate_endpoint, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.map import map_on
 from mazevec.model.masks import name_shape
@@ -100,7 +100,8 @@ def _check_ends(
     """Raise in the command's words, and with the grid's number in the whole file."""
     call, cells = Call(map_on(stack), None, None), {"start": ends[0], "goal": ends[1]}
     places = {
-        role: to_places(cells[role], stack.shape) for role in list(cells)[not source.needs_start :]
+        role: to_flat_indices(cells[role], stack.shape)
+        for role in list(cells)[not source.needs_start :]
     }
     for role, own in places.items():
         outside = own == OUTSIDE
@@ -110,7 +111,7 @@ def _check_ends(
             if call.lie_on_walls(places):
                 advice = ", as most ends are, so the walls may be inverted; see --wall and --open"
             try:
-                find_place(stack.cut(at), tuple(cells[role][at].tolist()), role)
+                locate_endpoint(stack.cut(at), tuple(cells[role][at].tolist()), role)
             except MazeError as error:
                 cause = f"{error}{'' if outside[at] else advice}"
                 raise MazeError(f"{source.name}: grid {first + at}: {cause}") from None

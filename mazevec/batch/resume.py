@@ -47,7 +47,7 @@ def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -
         digest.update(os.fsencode(f"{name}\0{state}\0"))
     options = {"strategy": settings.strategy, "path": settings.path, "budget": settings.budget}
     options |= dataclasses.asdict(settings.options)
-    options |= {"on_wall": "unreachable" if settings.passes_walls else None}
+    options |= {"on_wall": "unreachable" if settings.allows_walls else None}
     return {
         "format": 2 if is_priced(settings.options) else 1,
         "command": "batch",

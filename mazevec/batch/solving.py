@@ -11,7 +11,7 @@ from mazevec.api.steps import count_steps
 from mazevec.batch import gpu
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.model.devices import Device, Unable
-from mazevec.model.ends import OUTSIDE, Indices, is_on_wall, to_places
+from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.map import map_on
@@ -81,10 +81,10 @@ def solve_bulk(
         paths = [cells[begin:end].copy() if end > begin else None for begin, end in spans]
     elif grid.rules.unit:
         if device == "cuda":
-            steps = gpu.count_rows(grid, *items.ends)
+            steps = gpu.count_rows(grid, *items.endpoints)
         else:
             ground = map_on(grid if grid.keeps else grid.afresh())
-            steps = count_steps(ground, *items.ends, on_wall="unreachable", workers=1)
+            steps = count_steps(ground, *items.endpoints, on_wall="unreachable", workers=1)
         costs = np.where(steps < 0, np.inf, steps)
     else:
         found = find_engine().trace(items)
@@ -102,7 +102,7 @@ def find_walled_rows(grid: Grid, ends: Indices) -> Mask:
 
 def _find_faults(grid: Grid, ends: Indices) -> tuple[Mask, Mask]:
     layers = 0 if grid.layers is None else np.arange(len(ends))
-    starts, goals = (to_places(cells, grid.shape) for cells in np.hsplit(ends, 2))
+    starts, goals = (to_flat_indices(cells, grid.shape) for cells in np.hsplit(ends, 2))
     walled = is_on_wall(grid, layers, starts) | is_on_wall(grid, layers, goals)
     return (starts == OUTSIDE) | (goals == OUTSIDE), walled
 

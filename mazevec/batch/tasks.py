@@ -39,7 +39,7 @@ class Settings:
     budget: int | None
     options: Options
     answers_only: bool = False  # nobody will look at a solution's `strategy` or `expanded`
-    passes_walls: bool = False  # an end on a wall means no way, and is no error
+    allows_walls: bool = False  # an end on a wall means no way, and is no error
     device: Device = "cpu"
 
 
@@ -140,14 +140,14 @@ def _solve_series(series: Series, source: str, first: int, settings: Settings) -
     )
     solved: list[Solution | None] = [None] * len(series)
     with contextlib.suppress(MemoryError):  # what is left goes one by one
-        for rows, grid, ends in series.bulks() if in_bulk or settings.passes_walls else ():
+        for rows, grid, ends in series.bulks() if in_bulk or settings.allows_walls else ():
             names = [source] * len(rows), (first + rows).tolist()
             together = (
                 solve_bulk(grid, ends, names, settings.path, settings.device) if in_bulk else []
             )
             for at, found in zip(rows.tolist(), together, strict=False):
                 solved[at] = found
-            for at in rows[find_walled_rows(grid, ends)].tolist() if settings.passes_walls else ():
+            for at in rows[find_walled_rows(grid, ends)].tolist() if settings.allows_walls else ():
                 solved[at] = Solution(-1, source=source, index=first + at)
 
     left = [at for at, found in enumerate(solved) if found is None]

@@ -75,7 +75,7 @@ def batch(
     table = Table(columns, output is not None and is_jsonl(output))
     settings = stream.make_settings(strategy, path, budget, options)
     settings = dataclasses.replace(
-        settings, answers_only=True, passes_walls=on_wall != "raise", device=device
+        settings, answers_only=True, allows_walls=on_wall != "raise", device=device
     )
     if device == "cuda":
         flags = {"--path": path, "--strategy": strategy != "auto", "--budget": budget is not None}

@@ -13,7 +13,7 @@ from mazevec.files import check_not_input, replacing
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
 from mazevec.model.devices import DEVICES, Device
-from mazevec.model.ends import ON_WALL, OnWall
+from mazevec.model.endpoints import ON_WALL, OnWall
 
 _LABELS = ("steps", "path-mask", "field", "best-moves", "regions", "diameter")
 _TICKS = 1000  # of the progress bar

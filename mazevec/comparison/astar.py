@@ -24,7 +24,7 @@ from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask
-from mazevec.model.maze import Maze, grid_of, places_of
+from mazevec.model.maze import Maze, endpoints_of, grid_of
 from mazevec.model.solution import Solution
 
 
@@ -46,7 +46,7 @@ class AStar:
         grid = grid_of(maze)
         terrain, grain = as_plain(grid.prepare(make_terrain)), _find_grain(grid)
         layout, scale, heuristic, target = terrain.layout, grid.scale, self.heuristic, maze.goal
-        start, goal = (index_of(layout, place) for place in places_of(maze))
+        start, goal = (index_of(layout, place) for place in endpoints_of(maze))
         first_axis = 3 - layout.ndim
 
         def estimate(index: int) -> float:
@@ -71,7 +71,7 @@ def _find_grain(grid: Grid) -> float:
     That grows with the sums that a map allows. But it stays far below the cheapest move, or one
     vast penalty would hide a detour.
     """
-    dearest = (grid.costs.dearest if grid.costs else 1) * max(grid.spacing or [1])
+    dearest = (grid.costs.highest if grid.costs else 1) * max(grid.spacing or [1])
     return min(16 * sys.float_info.epsilon * grid.cells * dearest, 1e-9 * grid.cheapest_move)
 
 

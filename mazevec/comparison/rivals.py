@@ -70,7 +70,7 @@ def _has_whole_costs(grid: Grid, most: float) -> bool:
     if grid.costs is None:
         return True
     values = grid.costs.values
-    return grid.costs.dearest <= most and np.array_equal(values, values.round())
+    return grid.costs.highest <= most and np.array_equal(values, values.round())
 
 
 def _is_octile(grid: Grid) -> bool:
@@ -81,11 +81,11 @@ def _pays_cells_entered(grid: Grid) -> bool:
     """Say whether a move costs just what its last cell does, and depends on no other cell."""
     rules = grid.rules
     pays = not rules.weighted or grid.movement.pay == "entered"
-    return pays and rules.diagonal != "euclidean" and not (rules.minds_corners or rules.spaced)
+    return pays and rules.diagonal != "euclidean" and not (rules.checks_corners or rules.spaced)
 
 
 def _suits_float32(grid: Grid) -> bool:
-    fits = grid.costs is None or 1e-12 < grid.costs.cheapest <= grid.costs.dearest < 1e12
+    fits = grid.costs is None or 1e-12 < grid.costs.cheapest <= grid.costs.highest < 1e12
     return fits and _pays_cells_entered(grid)
 
 

@@ -14,7 +14,7 @@ from mazevec.formats.legend import FLAGS, BadCell, Ground, Legend, classify, nam
 from mazevec.formats.options import Options
 from mazevec.formats.series import Bulk, FindNearest, Series, Source
 from mazevec.formats.stream import FAULTS, Fault, locate
-from mazevec.model.ends import Indices, find_place
+from mazevec.model.endpoints import Indices, locate_endpoint
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, check_shape
 from mazevec.model.maze import Maze, maze_on
@@ -163,9 +163,9 @@ class Drawing(Series):
                     * may_be_turned
                 )
         if len(goals) > 1:
-            find_place(grid, start, "start")
+            locate_endpoint(grid, start, "start")
             for cell in goals.tolist() if "goal" in self.stated else ():
-                find_place(grid, tuple(cell), "goal")
+                locate_endpoint(grid, tuple(cell), "goal")
             goal = self.find_nearest(grid, start, goals)
         return maze_on(grid, start, goal, self.name)
 

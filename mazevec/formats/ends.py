@@ -9,7 +9,7 @@ import numpy as np
 from mazevec.formats.legend import FLAGS, BadCell, Legend
 from mazevec.formats.options import Options
 from mazevec.model.arguments import as_cell
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 
 _END = r"start|goal|(?<!leg)end|exit|entr|source|target|from|begin|finish|dest|src|dst"
 _END_NAME = re.compile(rf"{_END}|^to$|^[sg][xyrc]?$", re.IGNORECASE)

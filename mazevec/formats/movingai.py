@@ -15,7 +15,7 @@ from mazevec.formats.legend import Legend, as_number
 from mazevec.formats.series import Bulk, Series, Source
 from mazevec.formats.stream import Fault, Text, locate, located, open_bytes
 from mazevec.formats.text.cells import encode_rows
-from mazevec.model.ends import OUTSIDE, Indices, to_places
+from mazevec.model.endpoints import OUTSIDE, Indices, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.masks import check_shape, name_shape
 from mazevec.model.maze import Maze, maze_on
@@ -58,7 +58,7 @@ def _read_voxels(text: str, header: re.Match[str], source: Source) -> Drawing:
         cause = f"expected a {'free' if are_free else 'blocked'} voxel `x y z`"
         raise Fault(cause, text.count("\n", 0, listed.end()) + 1)
     voxels = np.fromstring(listed[0].strip(), np.int64, sep=" ").reshape(-1, 3)
-    if (outside := (places := to_places(voxels, shape)) == OUTSIDE).any():
+    if (outside := (places := to_flat_indices(voxels, shape)) == OUTSIDE).any():
         voxel = " ".join(map(str, voxels[outside][0]))
         raise Fault(f"the voxel {voxel} is outside the {name_shape(shape)} map")
     walls = (np.ones if are_free else np.zeros)((1, *shape), np.bool_)

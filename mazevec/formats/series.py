@@ -10,7 +10,7 @@ from mazevec.formats.legend import Legend, make_legend
 from mazevec.formats.options import Options
 from mazevec.formats.stream import locate
 from mazevec.model.arguments import Cell
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
 

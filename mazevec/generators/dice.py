@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.planning.engines import find_engine, load_scipy_engine
 
 

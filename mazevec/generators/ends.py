@@ -4,7 +4,7 @@ import numpy as np
 
 from mazevec.errors import MazeError
 from mazevec.generators.dice import Dice
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import UNLIMITED, Items
 from mazevec.model.masks import Mask
@@ -14,10 +14,10 @@ from mazevec.planning.fields import make_fields
 DRAWS = 8  # of a start, for each seed
 
 
-def find_far_ends(grid: Grid, count: int) -> Indices:
+def find_far_endpoints(grid: Grid, count: int) -> Indices:
     """Return the cells of each largest region that are nearest the first and last corners."""
     ends = np.empty((count, 2, 2), np.int64)
-    find_engine().find_far_ends(Items(grid, count), ends)
+    find_engine().find_far_endpoints(Items(grid, count), ends)
     return ends
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from mazevec.errors import MazeError
 from mazevec.generators.corridors import count_rooms
 from mazevec.generators.dice import Dice
-from mazevec.generators.ends import draw_ends, find_far_ends, measure_ends, seal_goals
+from mazevec.generators.ends import draw_ends, find_far_endpoints, measure_ends, seal_goals
 from mazevec.generators.kinds import CARVED, as_shape, find_kind
 from mazevec.model.answers import Mazes
 from mazevec.model.arguments import as_count, check_choice
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import pack
 from mazevec.model.masks import MAX_CELLS, name_shape
 from mazevec.planning.engines import runs_compiled
@@ -73,7 +73,7 @@ class Order:
             ends = np.tile([(1, 1), 2 * np.array(self._rooms) - 1], (count, 1, 1))
         else:
             walls[walls.all(axis=(1, 2)), 0, 0] = False
-            ends = find_far_ends(pack(walls), count)
+            ends = find_far_endpoints(pack(walls), count)
         kept = seen = np.arange(count)
         if self._steps:
             least, most = (min(bound, MAX_CELLS) for bound in self._steps)

@@ -18,7 +18,7 @@ class Costs(NamedTuple):
 
     values: NDArray[np.floating]  # read-only; float32 where that loses nothing of the input's type
     cheapest: float
-    dearest: float
+    highest: float
 
 
 def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Bits]:
@@ -36,13 +36,13 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
     is_fresh = floats is not given and floats.flags.owndata
     values = floats if is_fresh else np.empty_like(floats)
     copy = native.core.copy_costs if native.core else _copy_costs
-    bits, cheapest, dearest = copy(
+    bits, cheapest, highest = copy(
         floats, None if walls is None else np.ascontiguousarray(walls), values
     )
-    if not (cheapest >= LEAST_COST and dearest <= GREATEST_COST):  # so too if there is a NaN
+    if not (cheapest >= LEAST_COST and highest <= GREATEST_COST):  # so too if there is a NaN
         raise _name_bad_cost(values, ndim)
     values.flags.writeable = False
-    return (Costs(values, cheapest, dearest) if dearest else Costs(values, 1, 1)), bits
+    return (Costs(values, cheapest, highest) if highest else Costs(values, 1, 1)), bits
 
 
 def _copy_costs(
@@ -53,8 +53,8 @@ def _copy_costs(
     if walls is not None:
         np.copyto(out, np.inf, where=walls)
     blocked = out == np.inf
-    dearest = (np.where(blocked, 0, out) if blocked.any() else out).max(initial=0)
-    return pack_bits(blocked), float(out.min(initial=np.inf)), float(dearest)
+    highest = (np.where(blocked, 0, out) if blocked.any() else out).max(initial=0)
+    return pack_bits(blocked), float(out.min(initial=np.inf)), float(highest)
 
 
 def _name_bad_cost(values: NDArray[np.floating], ndim: int) -> MazeError:

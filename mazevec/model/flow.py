@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
-from mazevec.model.ends import as_places
+from mazevec.model.endpoints import as_flat_indices
 from mazevec.model.solution import Path
 
 
@@ -38,7 +38,7 @@ class Flow:
         shape = self.move.shape
         if len(shape) != self.moves.shape[1]:
             raise MazeError("this is the flow of a stack; choose a grid, as in flow[0].path(cell)")
-        if (place := as_places(cell, "cell", shape, None)).ndim:
+        if (place := as_flat_indices(cell, "cell", shape, None)).ndim:
             raise MazeError(f"path takes one cell, not {len(place)}")
         if self.goal.flat[place] < 0:
             return None

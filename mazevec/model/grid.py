@@ -30,24 +30,24 @@ class Rules(NamedTuple):
         return not (self.weighted or self.spaced) and self.diagonal != "euclidean"
 
     @property
-    def rounds(self) -> bool:
+    def inexact_sums(self) -> bool:
         """Whether a sum of prices may be rounded at every move. Otherwise it is exact."""
         return self.weighted or self.spaced
 
     @property
     def classic(self) -> bool:
         """Whether this is the plain maze: four neighbours, and every move costs 1."""
-        return self.ndim == 2 and self.diagonal is None and not self.rounds
+        return self.ndim == 2 and self.diagonal is None and not self.inexact_sums
 
     @property
-    def minds_corners(self) -> bool:
+    def checks_corners(self) -> bool:
         """Whether a move depends on more than the cell that it enters."""
         return self.diagonal is not None and self.corners != "cut"
 
     @property
     def dilates(self) -> bool:
         """Whether a step of a wave is a plain dilation of a flat grid."""
-        return self is CLASSIC or (self.unit and self.ndim == 2 and not self.minds_corners)
+        return self is CLASSIC or (self.unit and self.ndim == 2 and not self.checks_corners)
 
     def __str__(self) -> str:
         """Return what sets it apart from the plain maze, in words."""
@@ -99,7 +99,7 @@ class Grid:
         if movement is STRAIGHT and costs is None and len(shape) == 2 and not spacing:
             self.rules = CLASSIC  # making them would show on tiny grids
         else:
-            weighted = costs is not None and not costs.cheapest == costs.dearest == 1
+            weighted = costs is not None and not costs.cheapest == costs.highest == 1
             self.rules = Rules(
                 len(shape), movement.diagonal, movement.corners, weighted, bool(spacing)
             )
@@ -137,7 +137,7 @@ class Grid:
     @property
     def scale(self) -> int:
         """The units to a cost of 1 in which searches add up a path; see `WHOLE_LENGTHS`."""
-        uneven = self.rules.diagonal == "euclidean" and not self.rules.rounds
+        uneven = self.rules.diagonal == "euclidean" and not self.rules.inexact_sums
         return WHOLE_LENGTHS[len(self.shape)] if uneven else 1
 
     @property

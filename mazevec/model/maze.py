@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from mazevec import native
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell
-from mazevec.model.ends import find_place
+from mazevec.model.endpoints import locate_endpoint
 from mazevec.model.grid import Grid
 from mazevec.model.map import Map, describe, grid_of_map, map_on
 from mazevec.model.masks import Mask, as_grids, pack_bits
@@ -70,7 +70,10 @@ class Maze:
         ndim = len(grid.shape)
         self._start = (0,) * ndim if start is None else as_cell(start, "start", ndim)
         self._goal = as_cell([n - 1 for n in grid.shape] if goal is None else goal, "goal", ndim)
-        self._places = find_place(grid, self._start, "start"), find_place(grid, self._goal, "goal")
+        self._places = (
+            locate_endpoint(grid, self._start, "start"),
+            locate_endpoint(grid, self._goal, "goal"),
+        )
 
     @property
     def map(self) -> Map:
@@ -140,7 +143,7 @@ def grid_of(maze: Maze) -> Grid:
     return maze._grid
 
 
-def places_of(maze: Maze) -> tuple[int, int]:
+def endpoints_of(maze: Maze) -> tuple[int, int]:
     """Return the places of a maze's start and goal."""
     return maze._places
 

@@ -15,12 +15,12 @@ from typing import Any, NoReturn
 import numpy as np
 
 from mazevec.errors import MazeError
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.maze import Maze
 
 
 class ThinMaze(Maze):
-    """Its shape and ends count cells, while `grid_of` and `places_of` give the lattice's."""
+    """Its shape and ends count cells, while `grid_of` and `endpoints_of` give the lattice's."""
 
     __slots__ = ("lattice",)
 

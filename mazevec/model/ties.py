@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 
 
@@ -16,7 +16,7 @@ def find_ceilings(grid: Grid, layers: Indices, least: NDArray[Any], terms: Any) 
     `least` has a row for each of `layers`, and `terms` bounds the moves in a way. With no costs and
     no spacing, lengths are added exactly. Other sums are rounded at each move, unless whole.
     """
-    share = (4 + terms * grid.rules.rounds) * sys.float_info.epsilon
+    share = (4 + terms * grid.rules.inexact_sums) * sys.float_info.epsilon
     ceilings: NDArray[np.float64] = least * (1 + share)
     ceilings[least == np.inf] = -1
     blurs_halves = ceilings.max() * np.max(share) > 0.25  # if not, whole costs are safe already

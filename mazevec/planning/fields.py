@@ -13,7 +13,7 @@ from mazevec.model.masks import Mask
 from mazevec.planning.engines import find_engine
 
 
-def is_one_way(grid: Grid) -> bool:
+def is_directed(grid: Grid) -> bool:
     """Say whether the way back may cost another amount."""
     return grid.rules.weighted and grid.movement.pay == "entered"
 
@@ -24,7 +24,7 @@ def make_fields(
     """Return a stack of the fields of `Engine.fill`, or of the ways `toward` its sources."""
     grid = items.grid
     out = np.empty((items.count, *grid.shape), np.int32 if grid.rules.unit else np.float64)
-    backward = toward and is_one_way(grid)
+    backward = toward and is_directed(grid)
     find_engine().fill(items, out, marks, limit, backward)
     return out
 
@@ -34,7 +34,7 @@ def make_flow(
 ) -> tuple[NDArray[np.float64], NDArray[np.int8]]:
     """Return the costs and moves of the ways `toward` a lone grid's marks, or else from them."""
     cost, move, goal = np.empty(grid.shape), np.empty(grid.shape, np.int8), marks - np.int32(1)
-    find_engine().flow(Items(grid, 1), goal, cost, move, math.inf, toward and is_one_way(grid))
+    find_engine().flow(Items(grid, 1), goal, cost, move, math.inf, toward and is_directed(grid))
     return cost, move
 
 

@@ -16,7 +16,7 @@ def search_marks(items: Items, marked: Mask) -> tuple[NDArray[np.float64], Mask]
     The corners that a diagonal minds need not be marked, and marks on walls are passed over.
     """
     grid = items.grid
-    if not grid.rules.unit or grid.rules.minds_corners:  # a move needs more than the mask
+    if not grid.rules.unit or grid.rules.checks_corners:  # a move needs more than the mask
         with loading:
             from mazevec.backends.scipy import masks
         return masks.search_marks(items, marked)
@@ -25,5 +25,5 @@ def search_marks(items: Items, marked: Mask) -> tuple[NDArray[np.float64], Mask]
         pack(closed, ndim=grid.rules.ndim, movement=grid.movement),
         np.empty(items.count),
     )
-    find_engine().count(Items(within, items.count, items.ends), costs, "auto", UNLIMITED)
+    find_engine().count(Items(within, items.count, items.endpoints), costs, "auto", UNLIMITED)
     return costs, costs + 1 == marked.reshape(items.count, -1).sum(axis=1, dtype=np.int32)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mazevec import native
 from mazevec.model.answers import Paths
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import UNLIMITED, Items
 from mazevec.model.masks import Mask
@@ -74,7 +74,7 @@ def is_flow_quicker(items: Items, marks: Mask) -> bool:
 
 def _weigh(grid: Grid, starts: Indices, goals: Indices) -> float:
     """Return the cells of a field that take as long as one of some searches."""
-    if grid.rules.rounds:  # it covers about a cube as wide as its ends are apart
+    if grid.rules.inexact_sums:  # it covers about a cube as wide as its ends are apart
         apart = np.abs(
             np.subtract(np.unravel_index(starts, grid.shape), np.unravel_index(goals, grid.shape))
         )

@@ -44,11 +44,11 @@ def _unit_moves(rules: Rules) -> bool:
 
 
 def _dilations(rules: Rules) -> bool:
-    return rules.unit and not rules.minds_corners
+    return rules.unit and not rules.checks_corners
 
 
 def _planes(rules: Rules) -> bool:
-    return rules.ndim == 2 and not rules.rounds
+    return rules.ndim == 2 and not rules.inexact_sums
 
 
 def _classic(rules: Rules) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import pack_bits
@@ -28,7 +28,7 @@ def cut_windows(items: Items, limit: float) -> Windows | None:
     """Return the boxes round the items' sources, unless that would save little."""
     grid = items.grid
     cheapest = grid.cheapest_move
-    radius = int(min(limit / cheapest, grid.cells)) + grid.rules.rounds  # sums are rounded
+    radius = int(min(limit / cheapest, grid.cells)) + grid.rules.inexact_sums  # sums are rounded
     shape = tuple(min(2 * radius + 1, side) for side in grid.shape)
     if 2 * math.prod(shape) > grid.cells:
         return None

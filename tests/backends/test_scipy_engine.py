@@ -9,7 +9,7 @@ import mazevec as mv
 from mazevec.backends.jobs import UNFINISHED, Query
 from mazevec.backends.scipy import order, rows
 from mazevec.model.items import UNLIMITED
-from mazevec.model.maze import grid_of, places_of
+from mazevec.model.maze import endpoints_of, grid_of
 from tests import oracle
 
 pytestmark = pytest.mark.usefixtures("scipy_engine")
@@ -24,7 +24,7 @@ def test_against_the_oracle(kernel, shape):
         places = rng.choice(walls.size, 2, replace=False)
         walls.flat[places] = False
         maze = mv.Maze(walls, *np.transpose(np.unravel_index(places, shape)))
-        found = kernel.search(Query(grid_of(maze), *places_of(maze), True, UNLIMITED, False))
+        found = kernel.search(Query(grid_of(maze), *endpoints_of(maze), True, UNLIMITED, False))
         field, reached = oracle.distances(walls, [maze.goal]), found.reached()
         assert found.steps == field[maze.start]
         assert found.expanded == np.count_nonzero(reached)
@@ -69,7 +69,7 @@ def test_a_maze_has_one_solution_in_any_company(tmp_path):
 
 def test_a_flood_tells_corridors_before_its_allowance_is_spent(monkeypatch):
     maze = mv.Maze(mv.generate("snake", 513).walls, (256, 0), (256, 512))
-    query = Query(grid_of(maze), *places_of(maze), False, UNLIMITED, True)
+    query = Query(grid_of(maze), *endpoints_of(maze), False, UNLIMITED, True)
     early = rows.search(query)
     monkeypatch.setattr(rows, "_TRIAL", np.inf)
     late = rows.search(query)

@@ -11,7 +11,7 @@ namespace mazevec {
 void* allocate(size_t bytes, bool zeroed) { return zeroed ? calloc(bytes, 1) : malloc(bytes); }
 void* reallocate(void* memory, size_t bytes) { return realloc(memory, bytes); }
 void deallocate(void* memory) { free(memory); }
-void heed_interrupts() {}
+void check_interrupts() {}
 }  // namespace mazevec
 
 namespace {
@@ -45,7 +45,7 @@ struct Case {
     const bool inside = unsigned(cell.floor) < unsigned(shape.floors) &&
                         unsigned(cell.row) < unsigned(shape.rows) &&
                         unsigned(cell.col) < unsigned(shape.cols);
-    return inside && !walls[shape.place_of(cell)];
+    return inside && !walls[shape.flat_index(cell)];
   }
 
   // Returns what a move costs, or inf if it is not allowed.
@@ -60,7 +60,7 @@ struct Case {
           from + Cell{gap.floor * (part >> 2), gap.row * (part >> 1 & 1), gap.col * (part & 1)});
     if (closed > (rules.corners == Corners::kAvoid ? 0 : rules.corners == Corners::kTouch ? 2 : 8))
       return kInfinity;
-    const double entered = costs[shape.place_of(to)], left = costs[shape.place_of(from)];
+    const double entered = costs[shape.flat_index(to)], left = costs[shape.flat_index(from)];
     return (rules.diagonal == Diagonal::kEuclidean ? std::sqrt(axes) : 1) *
            (rules.pays_mean ? (left + entered) / 2 : entered);
   }
@@ -78,8 +78,8 @@ struct Case {
                    to = from + Cell{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1};
         if (!is_open(to)) continue;
         const double total = best[place] + (backward ? price(to, from) : price(from, to));
-        if (total < best[shape.place_of(to)])
-          best[shape.place_of(to)] = total, frontier.emplace(-total, shape.place_of(to));
+        if (total < best[shape.flat_index(to)])
+          best[shape.flat_index(to)] = total, frontier.emplace(-total, shape.flat_index(to));
       }
     }
     return best;
@@ -154,7 +154,7 @@ void check_field(const Case& own, Engine& engine, const std::vector<Index>& sour
   const Name name = engine.fill(sources.data(), Index(sources.size()), limit, backward,
                                 unit ? static_cast<void*>(steps.data()) : costs.data());
   for (size_t place = 0; place < least.size(); ++place) {
-    const double cost = !unit ? costs[place] : steps[place] == kNoWay ? kInfinity : steps[place];
+    const double cost = !unit ? costs[place] : steps[place] == kNoPath ? kInfinity : steps[place];
     require(is_close(cost, least[place] <= limit ? least[place] : kInfinity), "field",
             entry_of(name).name);
     note(std::bit_cast<Word>(cost));
@@ -168,7 +168,7 @@ void check(const Case& own) {
   if (own.rules.weighted) grid.layer.doubles = own.costs.data();
   grid.layer.cheapest = *std::min_element(own.costs.begin(), own.costs.end());
   Engine engine(grid);
-  engine.turn_to(0);
+  engine.select_layer(0);
   Grid unpacked{{own.shape}, own.rules};
   unpacked.unpacked = own.walls.data();
   auto draw_open = [&] {
@@ -194,7 +194,7 @@ void check(const Case& own) {
     }
     if (is_flat) {
       Engine packing(unpacked);
-      packing.turn_to(0);
+      packing.select_layer(0);
       check_search(own, packing, choose_for_auto(own.shape, own.rules), start, goal, least[goal]);
       packing.finish();
     }

@@ -16,7 +16,7 @@ from mazevec.backends.cuda.libraries import Home
 from mazevec.backends.cuda.runtime import Array, current_device, load_cupy, own_stream
 from mazevec.backends.cuda.waves import Job
 from mazevec.model.devices import is_on_gpu
-from mazevec.model.ends import OnWall, advise_reshape, check_cells, refuse_wall
+from mazevec.model.endpoints import OnWall, advise_reshape, check_cells, refuse_wall
 from mazevec.model.grid import Rules
 from mazevec.model.map import Map, find_resident, grid_of_map
 from mazevec.model.movement import STRAIGHT, Movement, as_movement

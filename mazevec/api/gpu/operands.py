@@ -11,7 +11,7 @@ from mazevec.backends.cuda.libraries import borrow, download
 from mazevec.backends.cuda.runtime import Array
 from mazevec.backends.cuda.waves import Layers
 from mazevec.model.devices import Unable, is_on_gpu
-from mazevec.model.ends import check_cell_shape, check_cells
+from mazevec.model.endpoints import check_cell_shape, check_cells
 from mazevec.model.grid import Rules
 from mazevec.model.masks import as_grids, as_mask, pack_bits
 

@@ -6,7 +6,7 @@ typedef unsigned long long u64;
 typedef long long i64;
 
 const u32 ALL = 0xffffffffu;  // the bits of a word, or the lanes of a warp
-const int NO_WAY = -1;
+const int NO_PATH = -1;
 const int BLOCKED = -1;  // in place of an end that is on a wall
 
 // Grids of bits, end to end, with a spare word after the last. Item k's begins at bit
@@ -23,8 +23,8 @@ struct Job {
     Layers marks;        // the cells from which the waves start, unless `words` is null;
     const int* sources;  // and then the one place from which each does
     const int* targets;  // where they stop, if no fields are wanted
-    i64* steps;          // for each item: the steps to its target, or NO_WAY
-    int* fields;         // for each item and cell: the steps, or NO_WAY
+    i64* steps;          // for each item: the steps to its target, or NO_PATH
+    int* fields;         // for each item and cell: the steps, or NO_PATH
     i64 limit;           // a field ends at so many steps
     u64* farthest;       // the most steps in any field, unless it is null
 };

@@ -80,7 +80,7 @@ extern "C" __global__ void __launch_bounds__(32 * WARPS) dilation(Job job) {
             break;
         }
         if (!differ(later, reached)) {
-            steps = NO_WAY;
+            steps = NO_PATH;
             break;
         }
         reached = later;
@@ -119,7 +119,7 @@ __device__ inline int write_word(const Job& job, i64 item, const Band* digits, i
     int* field = job.fields + item * rows * cols;
     for (int owner = 0; col < cols && row_of(owner, w) < rows; owner++) {
         int steps = tile[owner][lane() % 16] >> (lane() & 16) & 0xffff;
-        field[row_of(owner, w) * cols + col] = steps = steps > most ? NO_WAY : steps;
+        field[row_of(owner, w) * cols + col] = steps = steps > most ? NO_PATH : steps;
         farthest = max(farthest, steps);
     }
     return farthest;

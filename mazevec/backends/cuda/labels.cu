@@ -31,8 +31,8 @@ extern "C" __global__ void walk(Job job, const int* starts, bool* __restrict__ m
 extern "C" __global__ void between(Job job, const int* starts, const int* from_starts, bool* masks) {
     u32 cells = job.rows * job.cols, at = thread_number(), item = at / cells;
     if (item >= job.count) return;
-    int best = starts[item] == BLOCKED ? NO_WAY : job.fields[item * cells + starts[item]];
-    masks[at] = best != NO_WAY && job.fields[at] + from_starts[at] == best;
+    int best = starts[item] == BLOCKED ? NO_PATH : job.fields[item * cells + starts[item]];
+    masks[at] = best != NO_PATH && job.fields[at] + from_starts[at] == best;
 }
 
 extern "C" __global__ void downhill(Job job, bool* __restrict__ moves) {

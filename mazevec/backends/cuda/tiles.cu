@@ -145,7 +145,7 @@ __device__ inline void blank(const Job& job, int* field, const Tiles& tiles, u32
     u32 row = tiles.top(tile) + lane_row(), col = tiles.left(tile) + lane_col(), cols = job.cols;
     int* cell = field + (row * cols + col);
     EACH(down, 4) {
-        EACH(half, 2) if (row + down < (u32)job.rows && col + 8 * half < cols) cell[8 * half] = NO_WAY;
+        EACH(half, 2) if (row + down < (u32)job.rows && col + 8 * half < cols) cell[8 * half] = NO_PATH;
         cell += cols;
     }
 }
@@ -196,7 +196,7 @@ __device__ inline void search(const Job& job, const Turn& turn, Backlog* backlog
     // only one barrier.
     __shared__ u32 listed[3];
     int target = FIELDS ? 0 : job.targets[item], farthest = 0;
-    if (!FIELDS && threadIdx.x == 0) job.steps[item] = NO_WAY;
+    if (!FIELDS && threadIdx.x == 0) job.steps[item] = NO_PATH;
     if (target == BLOCKED) return;
     if (threadIdx.x < 3) listed[threadIdx.x] = 0;
     lay_out(job, item, tiles, listed);

@@ -22,7 +22,7 @@ def choose_search(grid: Grid, trace: bool) -> tuple[str, ...]:
     if _floods(grid):
         return "row-flood", "csgraph-order" if grid.cells <= _MOST_NODES else "frontier"
     # A dilation finds no path, and scans the grid where a frontier costs only what it touches.
-    if _LARGE < grid.cells <= _HUGE and not (trace or grid.rules.minds_corners):
+    if _LARGE < grid.cells <= _HUGE and not (trace or grid.rules.checks_corners):
         return "wavefront", "frontier"
     return ("frontier",)
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.jobs import UNFINISHED, Queries
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY, UNLIMITED
+from mazevec.model.items import NO_PATH, UNLIMITED
 
 _WORDS = 1 << 15  # dilated together, so that the arrays stay in the cache
 _STRIDE = 8  # steps between looks for waves that are done
@@ -41,7 +41,7 @@ def _open_rows(grid: Grid, layers: Indices) -> NDArray[np.unsignedinteger]:
 
 def _count(free: NDArray[np.unsignedinteger], ends: Indices, most: int, diagonal: bool) -> Indices:
     start_row, start_col, goal_row, goal_col = ends
-    steps = np.full(len(start_row), NO_WAY, np.int64)
+    steps = np.full(len(start_row), NO_PATH, np.int64)
     live = np.arange(len(steps))
     one = free.dtype.type(1)
     reached = np.zeros_like(free)

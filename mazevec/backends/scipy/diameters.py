@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from mazevec.backends.jobs import Fields
 from mazevec.backends.scipy import frontier
 from mazevec.backends.scipy.regions import list_regions
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 
 

@@ -8,7 +8,7 @@ from mazevec.backends.jobs import Found, Query
 from mazevec.backends.scipy.frontier import find_path
 from mazevec.loading import loading
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY
+from mazevec.model.items import NO_PATH
 from mazevec.model.masks import Mask
 from mazevec.model.movement import Movement, list_moves
 
@@ -50,6 +50,6 @@ def search(query: Query) -> Found:
         wider = dilate(reached, structure, free)
         dilations += 1
         if np.array_equal(wider, reached) or dilations > query.budget:
-            return Found(NO_WAY, dilations, None, wider.copy)
+            return Found(NO_PATH, dilations, None, wider.copy)
         reached = wider
     return Found(dilations, dilations, find_path(query), reached.copy)

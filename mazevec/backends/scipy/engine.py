@@ -33,12 +33,12 @@ from mazevec.backends.scipy import (
 )
 from mazevec.backends.scipy.generating import blur as blur
 from mazevec.backends.scipy.generating import carve as carve
-from mazevec.backends.scipy.generating import find_far_ends as find_far_ends
+from mazevec.backends.scipy.generating import find_far_endpoints as find_far_endpoints
 from mazevec.backends.scipy.generating import roll as roll
 from mazevec.backends.textbook import backtrack, exhaustive, loops, queue
 from mazevec.errors import BudgetExceeded
 from mazevec.model.answers import Paths
-from mazevec.model.ends import Indices, is_on_wall
+from mazevec.model.endpoints import Indices, is_on_wall
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
@@ -152,7 +152,7 @@ def flow(
 
 
 def follow(items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], turned: bool) -> Paths:
-    places = items.locate().ends[0]
+    places = items.locate().endpoints[0]
     return walks.follow_flows(items.grid, cost[None], move[None], 0 * places, places, turned)
 
 

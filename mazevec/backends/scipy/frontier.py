@@ -13,14 +13,14 @@ from mazevec.backends.layout import index_of, lay_out
 from mazevec.backends.paths import descend
 from mazevec.backends.scipy.walks import walk_back
 from mazevec.backends.terrain import lay_terrain, tabulate_moves
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY, UNLIMITED
+from mazevec.model.items import NO_PATH, UNLIMITED
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
 from mazevec.threads import ranges
 
-_UNREACHED, _WALL = NO_WAY, NO_WAY - 1
+_UNREACHED, _WALL = NO_PATH, NO_PATH - 1
 
 # A level costs NumPy about as much as this many cells cost a Python loop.
 _NARROW = 40
@@ -36,7 +36,7 @@ class Wave:
         self.layout = lay_out(grid.shape)
         self.distances = self.layout.pad(np.subtract(_UNREACHED, walls, dtype=np.int32), _WALL)
         self.offsets: list[int] = tabulate_moves(grid.movement, self.layout, 1)[0].tolist()
-        self.exits = lay_terrain(grid, walls, None).exits if grid.rules.minds_corners else None
+        self.exits = lay_terrain(grid, walls, None).exits if grid.rules.checks_corners else None
         self.frontier: Any = []
         self.level = 0
         self.written = self.distances[:0]  # a view that holds all that the last search wrote
@@ -159,4 +159,4 @@ def fill(fields: Fields) -> None:
     field, place = np.divmod(fields.sources, grid.cells)
     wave.begin(field * wave.layout.size + index_of(wave.layout, place))
     wave.spread(until=int(min(fields.limit, UNLIMITED)))
-    np.maximum(wave.layout.view(wave.distances), NO_WAY, out=fields.out)
+    np.maximum(wave.layout.view(wave.distances), NO_PATH, out=fields.out)

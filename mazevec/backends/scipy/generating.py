@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from mazevec.backends.scipy import regions
 from mazevec.backends.textbook.carve import carve as carve_one
 from mazevec.loading import loading
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
 from mazevec.threads import ranges
@@ -36,7 +36,7 @@ def blur(heights: NDArray[np.float32], weights: NDArray[np.float64]) -> None:
         ndimage.correlate1d(heights, weights, axis, output=heights)
 
 
-def find_far_ends(items: Items, out: Indices) -> None:
+def find_far_endpoints(items: Items, out: Indices) -> None:
     labels = regions.label(items.grid, items.list_layers())
     tops = labels.max(axis=1)  # each layer's labels follow those of the one before
     sizes = np.zeros(tops[-1] + 1, np.int64)

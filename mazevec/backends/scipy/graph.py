@@ -13,9 +13,9 @@ from mazevec.backends.scipy.walks import walk_back
 from mazevec.backends.terrain import Terrain, find_exits, lay_terrain
 from mazevec.errors import MazeError
 from mazevec.loading import loading
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY
+from mazevec.model.items import NO_PATH
 from mazevec.threads import ranges
 
 _MOST_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
@@ -99,7 +99,7 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
     reached = np.isfinite(costs)
     table["cost"] = costs[goals] / grid.scale
     table["expanded"] += reached.reshape(-1, layout.size).sum(axis=1)[positions]
-    table["steps"] = np.where(table["expanded"] > queries.budget, OVER_BUDGET, NO_WAY)
+    table["steps"] = np.where(table["expanded"] > queries.budget, OVER_BUDGET, NO_PATH)
     queries.table[rows] = table
 
     def walk_alone(goal: int) -> Indices:
@@ -107,7 +107,7 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
         follow(parent.data, goal, indices.data)
         return indices
 
-    found = reached[goals] & (table["steps"] == NO_WAY)
+    found = reached[goals] & (table["steps"] == NO_PATH)
     walk_back(queries, rows[found], goals[found], parent.take, walk_alone)
     if queries.watch:
         queries.reached = layout.view(reached)[-1]
@@ -135,7 +135,7 @@ def flow(fields: Fields, goal: NDArray[np.int32], move: NDArray[np.int8]) -> Non
     grid, layout = fields.grid, lay_out(fields.grid.shape)
     field, place = np.divmod(fields.sources, grid.cells)
     sources, names = field * layout.size + index_of(layout, place), goal.take(fields.sources)
-    fields.out[...], goal[...], move[...] = np.inf, NO_WAY, NO_WAY
+    fields.out[...], goal[...], move[...] = np.inf, NO_PATH, NO_PATH
     if not len(sources):
         return
     options = {"limit": fields.limit * grid.scale * (1 + 1e-15), "return_predecessors": True}

@@ -64,7 +64,7 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> None:
         costs = grid.select(layers)[1]
         paid = None if costs is None else widen(costs.reshape(-1).astype(np.float64))
     # Cells beside a diagonal are open if they were reached: a way round it passes them.
-    passable = widen(reached) if grid.rules.minds_corners else reached
+    passable = widen(reached) if grid.rules.checks_corners else reached
 
     for number, move in enumerate(grid.moves):
         near = shifted(levels, move.delta)
@@ -117,7 +117,7 @@ def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
     leads_on[parents[parents >= 0]] = leads_on[goals] = True
     begins = cells.searchsorted(bases)
     least, whole = costs[goals], np.logical_and.reduceat(leads_on, begins)
-    if grid.rules.rounds and (doubtful := ~whole & (least < np.inf)).any():
+    if grid.rules.inexact_sums and (doubtful := ~whole & (least < np.inf)).any():
         sizes = np.diff(begins, append=len(cells))
         reached = np.where(doubtful, least, 0)
         ceilings = find_ceilings(grid, layers, reached[:, None], sizes[:, None])[:, 0]

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from mazevec.backends.jobs import Found, Query
 from mazevec.backends.layout import index_of, lay_out
 from mazevec.loading import loading
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY
+from mazevec.model.items import NO_PATH
 from mazevec.model.masks import Mask
 
 
@@ -59,7 +59,7 @@ def search(query: Query) -> Found:
 
     expanded = len(order) - int(links[0] >= 0)
     if links[node] < 0:
-        return Found(NO_WAY, expanded, None, find_reached)
+        return Found(NO_PATH, expanded, None, find_reached)
     way, onward = [node], links.data
     while (node := onward[node]) >= 0:
         way.append(node)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.loading import loading
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.movement import STRAIGHT, list_moves
 
@@ -41,7 +41,7 @@ def label(grid: Grid, layers: Indices) -> NDArray[np.int32]:
 
     structure = np.zeros((3,) * (grid.rules.ndim + 1), np.bool_)
     # A diagonal that minds corners has a straight way round, and so joins nothing more.
-    for move in list_moves(STRAIGHT, grid.rules.ndim) if grid.rules.minds_corners else grid.moves:
+    for move in list_moves(STRAIGHT, grid.rules.ndim) if grid.rules.checks_corners else grid.moves:
         structure[(1, *(side + 1 for side in move.delta))] = True
     labels: NDArray[np.int32] = ndimage.label(~grid.select(layers)[0], structure)[0]
     return labels.reshape(len(layers), -1)

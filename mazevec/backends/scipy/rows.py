@@ -25,7 +25,7 @@ import numpy as np
 from mazevec.backends.jobs import UNFINISHED, Found, Query
 from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY
+from mazevec.model.items import NO_PATH
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
 
@@ -142,7 +142,7 @@ def search(query: Query) -> Found:
     start, goal = divmod(query.start, grid.cols), divmod(query.goal, grid.cols)
     most_visits = min(grid.cells // _CELLS_A_VISIT, grid.rows * _VISITS_A_ROW)
     most_levels = math.sqrt(grid.cells) * _LEVELS_A_SIDE
-    flood, steps, path, trial = _Flood(grid, goal, start), NO_WAY, None, most_visits * _TRIAL
+    flood, steps, path, trial = _Flood(grid, goal, start), NO_PATH, None, most_visits * _TRIAL
     while level := flood.advance():
         if level.get(start[0], 0) & flood.column:
             steps = abs(start[0] - goal[0]) + abs(start[1] - goal[1]) + 2 * (len(flood.levels) - 1)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mazevec.backends.jobs import Queries
 from mazevec.backends.layout import lay_out
 from mazevec.model.answers import Paths
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 from mazevec.model.flow import follow_moves
 from mazevec.model.grid import Grid
 

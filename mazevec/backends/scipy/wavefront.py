@@ -12,7 +12,7 @@ from mazevec.backends.scipy.dilation import dilate, make_structure
 from mazevec.backends.scipy.frontier import find_path
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
-from mazevec.model.items import NO_WAY
+from mazevec.model.items import NO_PATH
 from mazevec.model.masks import Mask
 
 _SCAN_RATIO = 12  # a stride should reach one cell for every so many that its call has to scan
@@ -41,7 +41,7 @@ def search(query: Query) -> Found:
         ahead[window] = dilate(reached[window], structure, free[window], stride)
         covered = int(np.count_nonzero(ahead))
         if covered == count or covered > query.budget:
-            return Found(NO_WAY, covered, None, ahead.copy)
+            return Found(NO_PATH, covered, None, ahead.copy)
         if query.may_give_up:
             # Is the next scan dearer than starting again with a frontier? A bisection is many.
             again = min(

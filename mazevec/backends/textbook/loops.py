@@ -20,7 +20,7 @@ from mazevec.backends.textbook.bidirectional import bidirectional
 from mazevec.backends.textbook.dijkstra import dijkstra
 from mazevec.backends.textbook.jump_points import jump_eight_ways, jump_four_ways
 from mazevec.model.grid import Grid
-from mazevec.model.items import NO_WAY
+from mazevec.model.items import NO_PATH
 from mazevec.model.movement import MOVEMENTS, WHOLE_LENGTHS, list_moves
 
 
@@ -62,7 +62,7 @@ def _search(
     tables = parent.data, costs.data
     cost, expanded = loop(as_plain(terrain), start, goal, query.budget, *tables, *settings)
 
-    steps, path = NO_WAY, None
+    steps, path = NO_PATH, None
     if cost < math.inf:
         unit = query.grid.rules.unit
         steps = round(cost / terrain.lengths.item(0)) if unit else follow(parent.data, goal, ())

@@ -18,7 +18,7 @@ from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.series import Series, Source
 from mazevec.formats.signatures import PICTURES
 from mazevec.formats.stream import Fault, read_bounded
-from mazevec.model.ends import Indices
+from mazevec.model.endpoints import Indices
 
 
 def read_pictures(stream: IO[bytes], source: Source) -> Iterator[Series]:

@@ -13,7 +13,7 @@ from mazevec.formats.legend import Ground
 from mazevec.formats.series import Bulk
 from mazevec.formats.stream import Fault, locate
 from mazevec.formats.text.lines import Lines
-from mazevec.model.ends import Indices, find_place
+from mazevec.model.endpoints import Indices, locate_endpoint
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
 from mazevec.model.thin import ThinMaze, refuse_map
@@ -38,7 +38,7 @@ class Fenced(Drawing):
         self, ground: Ground, at: int, starts: Indices, goals: Indices, by_corner: bool
     ) -> Maze:
         for role, cell in (("start", starts[0]), ("goal", goals[0])):
-            find_place(self._pack(ground, at), tuple(cell.tolist()), role)  # complain in cells
+            locate_endpoint(self._pack(ground, at), tuple(cell.tolist()), role)  # complain in cells
         walls = self.between[None].copy()
         walls[:, ::2, ::2] = ground.walls
         lattice = ground._replace(walls=walls)

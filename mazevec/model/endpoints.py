@@ -22,7 +22,7 @@ OUTSIDE = -1  # in place of a place
 _LEAST_FLATTENED = 25  # cells; a shorter row is unlikely to be a grid
 
 
-def find_place(grid: Grid, cell: Cell, role: str) -> int:
+def locate_endpoint(grid: Grid, cell: Cell, role: str) -> int:
     """Return the place of one end on a lone grid. Raise unless it is on open ground."""
     place = 0
     for index, side in zip(cell, grid.shape, strict=True):
@@ -34,10 +34,12 @@ def find_place(grid: Grid, cell: Cell, role: str) -> int:
     return place
 
 
-def as_places(value: ArrayLike, role: str, shape: tuple[int, ...], layers: int | None) -> Indices:
+def as_flat_indices(
+    value: ArrayLike, role: str, shape: tuple[int, ...], layers: int | None
+) -> Indices:
     """Return the place of one cell, with no axis, or those of K cells. All must be inside."""
     cells = check_cells(value, role, shape, layers)
-    return to_places(cells.reshape(-1, len(shape)), shape).reshape(cells.shape[:-1])
+    return to_flat_indices(cells.reshape(-1, len(shape)), shape).reshape(cells.shape[:-1])
 
 
 def check_cells(
@@ -53,7 +55,7 @@ def check_cells(
     listed = cells.reshape(-1, ndim)
     if all(0 <= own.min() <= own.max() < side for own, side in zip(listed.T, shape, strict=True)):
         return cells
-    item = int(to_places(listed, shape).argmin())
+    item = int(to_flat_indices(listed, shape).argmin())
     role = _of_item(role, item if cells.ndim == 2 else None)
     error = _outside(role, tuple(listed[item].tolist()), shape)
     raise MazeError(f"{error}{advise_reshape(shape, [listed]) if layers is None else ''}")
@@ -86,10 +88,10 @@ def check_cell_shape(cells: NDArray[Any], role: str, ndim: int, layers: int | No
     return cells
 
 
-def to_places(cells: NDArray[Any], shape: tuple[int, ...]) -> Indices:
+def to_flat_indices(cells: NDArray[Any], shape: tuple[int, ...]) -> Indices:
     """Return the places of cells (K, ndim), with `OUTSIDE` for those that have none.
 
-    >>> to_places(np.array([(1, 2), (0, 5)]), (2, 5))
+    >>> to_flat_indices(np.array([(1, 2), (0, 5)]), (2, 5))
     array([ 7, -1])
     """
     places, outside = np.zeros(len(cells), np.int64), np.zeros(len(cells), np.bool_)
