@@ -42,7 +42,6 @@ _WORD_GAIN = 8  # `auto` searches a plane without costs so many times as fast
 _QUERY_CELLS = 1 << 10  # the least item takes as long as so many cells
 _SAMPLED = 8  # pairs of ends, for a guess at the work of all
 
-_RAISE = ON_WALL[0]
 _NO_BITS = pack_bits(np.empty(0, np.bool_))
 
 
@@ -210,12 +209,8 @@ def make_call(
     ends: tuple[Any, ...],
     only_searches: bool = False,
 ) -> Call:
-    """Return a `Call`. The core makes it, if the arguments need no converting and have no fault."""
-    as_given = movement is None and on_wall is _RAISE
-    call = (
-        as_given and native.core and native.core.pair_up(walls, workers, roles, ends, only_searches)
-    )
-    return call or Call(walls, movement, workers, on_wall, roles, ends, None, only_searches)
+    """Return a `Call`."""
+    return Call(walls, movement, workers, on_wall, roles, ends, None, only_searches)
 
 
 def _pack_rest(grid: Grid) -> Grid:
