@@ -190,6 +190,18 @@ def test_a_bmp_in_black_and_white_at_any_depth(depth):
     assert np.array_equal(mv.parse(head + bytes(4) + b"\xff\xff\xff\0" + pixels).walls, ~white)
 
 
+def test_a_one_bit_bmp_where_putpalette_loads_the_image(monkeypatch):
+    """Pillow does that before version 13, and loading empties `image.tile`."""
+    putpalette = Image.Image.putpalette
+
+    def load_and_putpalette(image, *arguments):
+        image.load()
+        putpalette(image, *arguments)
+
+    monkeypatch.setattr(Image.Image, "putpalette", load_and_putpalette)
+    assert steps(picture(OPENINGS).convert("1"), "BMP") == 12
+
+
 @pytest.mark.parametrize("kind", ["PNG", "JPEG"])
 def test_exif_orientation(kind):
     upright, exif = picture(OPENINGS, 8), Image.Exif()

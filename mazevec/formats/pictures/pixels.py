@@ -96,12 +96,13 @@ def _find_top(image: Any, data: bytes) -> int:
 
 
 def _load(image: Any, data: bytes) -> Any:
+    tags = Tags(_find_top(image, data))  # this reads `image.tile`, which loading empties
     if image.format == "BMP" and image.mode == "1":
         # Black and white are taken for one bit a pixel, whatever the depth, unless black is tinted.
         palette = 14 + data[14]
         image = type(image)(io.BytesIO(data[:palette] + b"\1" + data[palette + 1 :]))
         image.putpalette([0, 0, 0, 255, 255, 255])
-    image.info["tags"] = Tags(_find_top(image, data))
+    image.info["tags"] = tags
     image.load()
     if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
         # Greys of 2 and 4 bits are scaled up, but the transparent one is not.
