@@ -10,9 +10,9 @@ import numpy as np
 from mazevec.api.nearest import find_nearest
 from mazevec.errors import MazeError
 from mazevec.formats.choice import read_series
+from mazevec.formats.errors import locate
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
-from mazevec.formats.stream import locate
 from mazevec.model.map import Map, map_on
 from mazevec.model.maze import Maze
 
@@ -53,7 +53,7 @@ def read_map(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> M
 
     Several grids of one shape give a stack, and a scenario gives the map that it names.
     """
-    source = Source(os.fsdecode(file), Options(**options), find_nearest, needs_ends=False)
+    source = Source(os.fsdecode(file), Options(**options), find_nearest, needs_endpoints=False)
     found = _with_notes(read_series(source.name, source), source)
     first, *others = grids = [grid for series in found for grid in series.maps()]
     if not others:

@@ -7,7 +7,7 @@ import pytest
 
 import mazevec as mv
 from mazevec import native
-from mazevec.generators import KINDS, order
+from mazevec.generators import KINDS, spec
 from tests import oracle
 from tests.engines import needs_core
 
@@ -62,7 +62,7 @@ def test_the_ends_keep_to_what_was_asked(kind, size, options):
 def test_neither_length_workers_nor_engine_matter(kind, size, options, monkeypatch):
     whole = mv.generate_stack(kind, size, 50, workers=1, **options)
     assert_same(mv.generate_stack(kind, size, 1, **options), (array[:1] for array in whole))
-    monkeypatch.setattr(order, "_MOST_SEEDS", 3)
+    monkeypatch.setattr(spec, "_MOST_SEEDS", 3)
     assert_same(mv.generate_stack(kind, size, 50, workers=3, **options), whole)
     monkeypatch.setattr(native, "core", None)
     assert_same(mv.generate_stack(kind, size, 20, **options), (array[:20] for array in whole))

@@ -16,7 +16,7 @@ from mazevec.api.steps import count_steps
 from mazevec.errors import MazeError
 from mazevec.formats.choice import read_series
 from mazevec.formats.series import Series, Source
-from mazevec.formats.text.posts import Fenced
+from mazevec.formats.text.posts import ThinWallDrawing
 from mazevec.model.devices import Device
 from mazevec.model.endpoints import OUTSIDE, Indices, OnWall, locate_endpoint, to_flat_indices
 from mazevec.model.grid import Grid
@@ -48,7 +48,7 @@ def read_pieces(source: Source, on_wall: OnWall) -> Iterator[Piece]:
     for series in read_series(source.name, source):
         if series.shares_maps:
             raise MazeError(f"{source.name}: label takes grids; for a scenario, use batch --path")
-        if isinstance(series, Fenced):
+        if isinstance(series, ThinWallDrawing):
             raise MazeError(f"{source.name}: {refuse_map()}")
         for span in ranges(len(series), _RANGE_CELLS // max(series.grid_cells, 1)):
             stack, ends = _read_range(series.cut(span.start, span.stop), source)
@@ -65,7 +65,7 @@ def read_pieces(source: Source, on_wall: OnWall) -> Iterator[Piece]:
 
 
 def _read_range(series: Series, source: Source) -> tuple[Grid, tuple[Indices, Indices] | None]:
-    if not source.needs_ends:
+    if not source.needs_endpoints:
         return _stack(list(series.maps())), None
     for _, stack, ends in series.bulks():
         starts, goals = np.hsplit(ends, 2)

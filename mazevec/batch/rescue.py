@@ -5,8 +5,8 @@ from typing import Any
 
 from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split
 from mazevec.errors import MazeError
+from mazevec.formats.errors import locate
 from mazevec.formats.series import Series, Single
-from mazevec.formats.stream import locate
 
 _CAUSE = "each worker that tried it died, most likely for lack of memory"
 

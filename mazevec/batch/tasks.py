@@ -17,9 +17,9 @@ from mazevec.batch.solving import (
 )
 from mazevec.errors import MazeError
 from mazevec.formats.choice import read_series
+from mazevec.formats.errors import locate
 from mazevec.formats.options import Options
 from mazevec.formats.series import Series, Single, Source
-from mazevec.formats.stream import locate
 from mazevec.model.devices import Device
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution

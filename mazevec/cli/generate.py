@@ -12,7 +12,7 @@ from mazevec.cli.options import parse_size
 from mazevec.cli.terminal import note, plural, progress
 from mazevec.files import replacing
 from mazevec.formats.choice import suffix_of
-from mazevec.generators.order import ENDS, Ends, Order
+from mazevec.generators.spec import ENDS, Ends, MazeSpec
 from mazevec.model.answers import Mazes
 
 _REDRAW_SECONDS = 0.1
@@ -88,8 +88,8 @@ def generate(
     """Make seeded mazes, and print them or write them to a file."""
     from mazevec.formats import writing
 
-    order = Order(kind, parse_size(size), density, not unsolvable, ends, steps)
-    stacks = order.stream(seed, count, workers)
+    spec = MazeSpec(kind, parse_size(size), density, not unsolvable, ends, steps)
+    stacks = spec.stream(seed, count, workers)
     if output is None or output == "-":
         with progress(count, wanted=count > 1 and not sys.stdout.isatty()) as show:
             writing.write_text(_counting(stacks, show), sys.stdout.buffer)

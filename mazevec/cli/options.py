@@ -10,9 +10,10 @@ import click
 
 from mazevec import reading
 from mazevec.api.nearest import find_nearest
+from mazevec.formats.errors import located
 from mazevec.formats.options import FILE, FORMATS, MARGINS, Options, ReadKeywords
 from mazevec.formats.series import Source
-from mazevec.formats.stream import located, read_bounded
+from mazevec.formats.stream import read_bounded
 from mazevec.model.arguments import Cell
 from mazevec.model.maze import Maze
 from mazevec.model.movement import CORNERS, MOVEMENTS, PAYMENTS

@@ -7,11 +7,11 @@ from typing import IO, Any
 import numpy as np
 
 from mazevec.formats.drawing import Drawing, draw
-from mazevec.formats.ends import ask_for_ends, names_an_end
+from mazevec.formats.endpoints import ask_for_ends, names_an_end
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import DIGITS, DRAWN, Legend
 from mazevec.formats.npy import Archive, Array
 from mazevec.formats.series import Source
-from mazevec.formats.stream import Fault
 from mazevec.model.arguments import AXES
 from mazevec.model.masks import check_shape
 from mazevec.threads import ranges
@@ -24,7 +24,7 @@ def read_array(stream: IO[bytes], source: Source, format: str) -> Drawing:
         grids, stated = (Array(stream, stream), {}) if format == "npy" else _choose(stream, source)
         return _draw(grids, stated, source)
     except zipfile.BadZipFile as error:
-        raise Fault(f"the archive is truncated or damaged ({error})") from None
+        raise ParseError(f"the archive is truncated or damaged ({error})") from None
 
 
 def holds_stack(stream: IO[bytes], format: str, ndim: int) -> bool:
@@ -46,14 +46,16 @@ def _choose(stream: IO[bytes], source: Source) -> tuple[Array, dict[str, Any]]:
         grids = [name for name in others if len(others) == 1 or len(archive.open(name).shape) > 1]
         key = grids[0] if len(grids) == 1 else None
     if key is None or key not in archive.names:
-        raise Fault(f"name the array that holds the grid with --key: {', '.join(archive.names)}")
+        raise ParseError(
+            f"name the array that holds the grid with --key: {', '.join(archive.names)}"
+        )
     stated = {}
-    for name in archive.names if source.needs_ends and not source.options.has_ends else ():
+    for name in archive.names if source.needs_endpoints and not source.options.has_ends else ():
         is_wanted = source.seeks_ends or name.removesuffix("s") == "start"
         if is_wanted and name != key and _may_be_end(archive, name, ndim):
             role = name.removesuffix("s")
             if role not in ("start", "goal") or role in stated:
-                raise Fault(
+                raise ParseError(
                     f"the array {name!r} may hold an end of the maze; call the ends `start` and "
                     f"`goal`, or {ask_for_ends(ndim)}"
                 )
@@ -69,7 +71,7 @@ def _may_be_end(archive: Archive, name: str, ndim: int) -> bool:
         return False
     try:
         array = archive.open(name)
-    except Fault:  # such as a pickle, which matters only if it is wanted
+    except ParseError:  # such as a pickle, which matters only if it is wanted
         return False
     return array.shape[-1:] == (ndim,) and len(array.shape) < 3 and array.dtype.kind in "iu"
 
@@ -79,12 +81,14 @@ def _draw(array: Array, stated: dict[str, Any], source: Source) -> Drawing:
     if len(shape) not in (ndim, ndim + 1):
         axes = "two axes for a maze or three" if ndim == 2 else "three axes for a volume or four"
         advice = "; volumes need --ndim 3" * (len(shape) == 4)
-        raise Fault(f"expected {axes} for a stack, not the shape {shape}{advice}")
+        raise ParseError(f"expected {axes} for a stack, not the shape {shape}{advice}")
     if array.dtype.kind not in "biufUS":
-        raise Fault(f"expected an array of booleans, numbers or characters, not of {array.dtype}")
+        raise ParseError(
+            f"expected an array of booleans, numbers or characters, not of {array.dtype}"
+        )
     check_shape(*shape[-ndim:])
     if not shape[0]:
-        raise Fault("the stack is empty")
+        raise ParseError("the stack is empty")
     stacked, wanted = len(shape) > ndim, (*shape[:-ndim], ndim)
     cells: Any = array.load(stacked=stacked)
     for role, ends in stated.items():
@@ -93,7 +97,7 @@ def _draw(array: Array, stated: dict[str, Any], source: Source) -> Drawing:
         if ends.dtype.kind not in "iu" or one not in ((ndim,), wanted):
             advice = "; a volume needs --ndim 3" * (ndim == 2 and ends.shape[-1:] == (3,))
             found = f"not {ends.dtype} of shape {ends.shape}{advice}"
-            raise Fault(f"`{role}` must be integers {AXES[ndim]} of shape {wanted}, {found}")
+            raise ParseError(f"`{role}` must be integers {AXES[ndim]} of shape {wanted}, {found}")
         each = ends.shape[-2] if several else 1
         ends = ends.astype(np.int64).reshape(-1, each, ndim) - bool(options.one_based)
         stated[role] = np.broadcast_to(ends, (shape[0] if stacked else 1, each, ndim))

@@ -6,19 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from mazevec.formats.errors import READ_ERRORS, ParseError, unsupported_file_error
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
 from mazevec.formats.signatures import ESRI_KEYS, PICTURES
-from mazevec.formats.stream import (
-    FAULTS,
-    GLANCE,
-    PLENTY,
-    Fault,
-    Text,
-    open_bytes,
-    peek,
-    refuse_kind,
-)
+from mazevec.formats.stream import GLANCE, PLENTY, Text, open_bytes, peek
 from mazevec.formats.text import read_text
 from mazevec.loading import loading
 
@@ -55,7 +47,7 @@ def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> 
             source.folder = os.path.dirname(data) if isinstance(data, str) else ""
             with open_bytes(data) as stream:
                 yield from _read(stream, source)
-    except FAULTS as error:
+    except READ_ERRORS as error:
         source.applied.update(ReadKeywords.__annotations__)  # there is no telling
         yield source.refuse(error)
     source.applied |= {"format", "movement", "spacing"}
@@ -95,9 +87,9 @@ def _read(stream: IO[bytes], source: Source) -> Iterable[Series]:
         return read_pictures(stream, source)
     if _NIFTI.match(peek(stream, 348)):
         loader = f"nibabel.load({source.name or 'FILE'!r}).get_fdata()"
-        raise refuse_kind("this is a NIfTI scan, which mazevec does not read", loader)
+        raise unsupported_file_error("this is a NIfTI scan, which mazevec does not read", loader)
     if _CONTROL.search((text := Text(stream)).glance(), 0, 4096):
-        raise Fault(
+        raise ParseError(
             "this is a binary file of no known kind, or UTF-16 with no byte-order mark; mazevec "
             "reads text (save it as UTF-8, and a spreadsheet as CSV), .npy, .npz, PNG, BMP, GIF, "
             "JPEG, PGM and TIFF"
@@ -108,7 +100,7 @@ def _read(stream: IO[bytes], source: Source) -> Iterable[Series]:
 def _read_text(text: Text, source: Source) -> Iterable[Series]:
     format = source.options.format or _find_text_format(text)
     if format in _BINARY.groupindex:
-        raise Fault(f"the {format} format is binary, but this is text")
+        raise ParseError(f"the {format} format is binary, but this is text")
     if format in ("map", "scen"):
         with loading:
             from mazevec.formats.movingai import read_map, read_scenario
@@ -131,7 +123,7 @@ def may_hold_many(path: str, options: Options) -> bool:
     """Say whether a file is worth sharing out: a scenario, a stack, or a long text of mazes."""
     if options.format == "scen" or suffix_of(path) in SCENARIO_SUFFIXES:
         return True
-    with contextlib.suppress(*FAULTS, ValueError):
+    with contextlib.suppress(*READ_ERRORS, ValueError):
         size, format = os.path.getsize(path), options.format or suffix_of(path)[1:]
         if os.path.isfile(path) and (
             format in ("npy", "npz") or size > (GLANCE if path[-3:].lower() != ".gz" else 1000)
@@ -150,7 +142,7 @@ def may_hold_many(path: str, options: Options) -> bool:
 def find_named_files(path: str, switches: bool = True) -> set[str]:
     """Return the maps that a scenario names, or the picture of a ROS map; see `read_settings`."""
     if suffix_of(path) in SCENARIO_SUFFIXES + YAML_SUFFIXES and os.path.isfile(path):
-        with contextlib.suppress(*FAULTS), open_bytes(path) as stream:
+        with contextlib.suppress(*READ_ERRORS), open_bytes(path) as stream:
             text, folder = Text(stream), os.path.dirname(path)
             if suffix_of(path) in SCENARIO_SUFFIXES:
                 with loading:

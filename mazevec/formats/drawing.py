@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
-from mazevec.formats.ends import Mark, ask_for_ends, check_pair, choose_end
+from mazevec.formats.endpoints import Mark, ask_for_ends, check_pair, choose_end
+from mazevec.formats.errors import READ_ERRORS, ParseError, locate
 from mazevec.formats.legend import FLAGS, BadCell, Ground, Legend, classify, name_bad_costs
 from mazevec.formats.options import Options
 from mazevec.formats.series import Bulk, FindNearest, Series, Source
-from mazevec.formats.stream import FAULTS, Fault, locate
 from mazevec.model.endpoints import Indices, locate_endpoint
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, check_shape
@@ -71,7 +71,7 @@ class Drawing(Series):
             try:
                 ground = self._classify()
                 starts, goals, by_corner = self._find_ends(ground)
-            except FAULTS as error:
+            except READ_ERRORS as error:
                 if count == 1:
                     yield self._locate(error, 0)
                     return
@@ -80,7 +80,7 @@ class Drawing(Series):
                 for at in range(count):
                     try:
                         yield self._make_maze(ground, at, starts[at], goals[at], by_corner)
-                    except FAULTS as error:
+                    except READ_ERRORS as error:
                         yield self._locate(error, at)
                 return
         for begin in range(0, count, step):
@@ -91,7 +91,7 @@ class Drawing(Series):
             ground = self._classify()
             starts, goals, _ = self._find_ends(ground)
             grid = self._pack(ground, slice(None))
-        except FAULTS:  # one by one, each grid gets an error of its own
+        except READ_ERRORS:  # one by one, each grid gets an error of its own
             return
         if goals.shape[1] == 1:
             yield Bulk(np.arange(len(self)), grid, np.hstack([starts[:, 0], goals[:, 0]]))
@@ -100,7 +100,7 @@ class Drawing(Series):
         try:
             lone = len(self) == 1 and self.first is None
             yield self._pack(self._classify(), 0 if lone else slice(None))
-        except FAULTS as error:
+        except READ_ERRORS as error:
             raise self._locate(error, None) from None
 
     def _classify(self) -> Ground:
@@ -117,7 +117,9 @@ class Drawing(Series):
             return pack(ground.walls[at], costs, ndim=ndim, movement=movement, spacing=spacing)
         except MazeError as error:
             assert costs is not None  # nothing else can be wrong here
-            raise Fault(f"{error}{name_bad_costs(costs, ground.walls[at], self.legend)}") from None
+            raise ParseError(
+                f"{error}{name_bad_costs(costs, ground.walls[at], self.legend)}"
+            ) from None
 
     def _find_ends(self, ground: Ground) -> tuple[Indices, Indices, bool]:
         """Return the starts and goals as `Mark.cells`, and whether the corners stood in."""
@@ -126,7 +128,7 @@ class Drawing(Series):
         for symbol, places in ground.marks.items():
             grids, *axes = np.unravel_index(places, self.cells.shape)
             if count > 1 and np.ptp(np.bincount(grids, minlength=count)):
-                raise Fault("the grids are not marked alike")
+                raise ParseError("the grids are not marked alike")
             cells = np.array(axes).T.reshape(count, -1, len(shape))
             marks.append(Mark(self.legend.roles[symbol], cells, symbol))
         unmarked = not marks and options.start_mark is None and options.goal_mark is None
@@ -141,7 +143,9 @@ class Drawing(Series):
                 given = {mark.role for mark in marks}
                 needed = ("start", "goal")[not self.needs_start :]
                 missing = [r for r in needed if r not in given and getattr(options, r) is None]
-                raise Fault(f"the maze has no {role}: {ways}{ask_for_ends(len(shape), missing)}")
+                raise ParseError(
+                    f"the maze has no {role}: {ways}{ask_for_ends(len(shape), missing)}"
+                )
             if end is None:
                 end = np.array([[[0 if role == "start" else side - 1 for side in shape]]])
             ends.append(end if len(end) == count else end.repeat(count, axis=0))
@@ -156,7 +160,7 @@ class Drawing(Series):
             if getattr(self.options, role) is None and ground.walls[at][cell]:
                 has_data = self.nodata is None or not self.nodata[at][cell]
                 may_be_turned = has_data and self.legend.roles.get("1") == "wall"
-                raise Fault(
+                raise ParseError(
                     f"the {role} would be the corner {cell}, which is a wall; "
                     f"{ask_for_ends(len(cell))}"
                     + ", or --wall 0 if 0 is the wall and 1 is open"
@@ -176,7 +180,7 @@ class Drawing(Series):
             at, *cell, _ = error.cell
             row = int(np.ravel_multi_index(cell, self.cells.shape[1:-1], "clip"))
         if self.first is not None and at is not None:
-            error = Fault(f"grid {self.first + at}: {locate(error, '')}")
+            error = ParseError(f"grid {self.first + at}: {locate(error, '')}")
         return locate(error, self.name, None if self.lines is None else self.lines[at or 0, row])
 
 

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.formats.drawing import Drawing, draw
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import as_number
 from mazevec.formats.rasters import as_spacing, find_nodata
 from mazevec.formats.series import Source
 from mazevec.formats.signatures import ESRI_KEYS
-from mazevec.formats.stream import GLANCE, Fault, Text
+from mazevec.formats.stream import GLANCE, Text
 from mazevec.model.masks import check_shape
 
 _ENTRY = re.compile(rf'[\s"]*({ESRI_KEYS})\b[\s",;:=]*(.*?)[\s",;]*', re.IGNORECASE)
@@ -39,9 +40,9 @@ def _read_header(text: Text) -> tuple[dict[str, str], int]:
         if entry := len(line) < 200 and _ENTRY.fullmatch(line):
             key, value = entry[1].lower(), entry[2]
             if header.setdefault(key, value) != value:
-                raise Fault(f"the ESRI header gives {key} twice", at + 1)
+                raise ParseError(f"the ESRI header gives {key} twice", at + 1)
             if not (as_number(value) or (key == "nodata_value" and value.isalpha())):
-                raise Fault(f"the ESRI header's {key} is {value[:20]!r}, not a number", at + 1)
+                raise ParseError(f"the ESRI header's {key} is {value[:20]!r}, not a number", at + 1)
         elif header and line.strip(" \t,;"):  # above the header, it is a title
             text.put_back("\n".join(lines[at:]))
             return header, at + 1
@@ -50,7 +51,7 @@ def _read_header(text: Text) -> tuple[dict[str, str], int]:
 
 def _find_side(header: dict[str, str], key: str) -> int:
     if not (side := as_number(header.get(key, "")) or "").isdigit():
-        raise Fault(f"an ESRI header needs {key}, as a whole number")
+        raise ParseError(f"an ESRI header needs {key}, as a whole number")
     return int(side)
 
 
@@ -67,10 +68,12 @@ def _read_values(
                 parts.append(_convert(words, nodata, at))
                 widths.add(len(words))
                 if (count := count + len(words)) > rows * cols:
-                    raise Fault(f"there are more values than nrows {rows} and ncols {cols} say", at)
+                    raise ParseError(
+                        f"there are more values than nrows {rows} and ncols {cols} say", at
+                    )
         first += piece.count("\n")
     if count < rows * cols:
-        raise Fault(
+        raise ParseError(
             f"nrows {rows} and ncols {cols} make {rows * cols:,} cells, "
             f"but only {count:,} values follow the header"
         )
@@ -84,4 +87,4 @@ def _convert(words: list[str], nodata: str | None, line: int) -> NDArray[np.floa
         return np.array(words, np.float64)
     except ValueError:
         word = next((word for word in words if not as_number(word)), words[0])
-        raise Fault(f"an ESRI raster holds only numbers, not {word[:20]!r}", line) from None
+        raise ParseError(f"an ESRI raster holds only numbers, not {word[:20]!r}", line) from None

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
 from mazevec.formats.drawing import Drawing, draw
+from mazevec.formats.errors import ParseError, locate, located
 from mazevec.formats.legend import Legend, as_number
 from mazevec.formats.series import Bulk, Series, Source
-from mazevec.formats.stream import Fault, Text, locate, located, open_bytes
+from mazevec.formats.stream import Text, open_bytes
 from mazevec.formats.text.cells import encode_rows
 from mazevec.model.endpoints import OUTSIDE, Indices, to_flat_indices
 from mazevec.model.grid import Grid
@@ -34,11 +35,13 @@ def read_map(text: str, source: Source) -> Drawing:
     header = _HEADER.match(text)
     sizes = dict(re.findall(r"(\w+)\s+(\d+)", header[1])) if header else {}
     if not header or len(sizes) != 2:
-        raise Fault("a map begins with the lines `type octile`, `height H`, `width W`, `map`", 1)
+        raise ParseError(
+            "a map begins with the lines `type octile`, `height H`, `width W`, `map`", 1
+        )
     lines = enumerate(text[header.end() :].split("\n"), header[0].count("\n") + 1)
     rows = {line: row.strip() for line, row in lines if row.strip()}
     if len(rows) != int(sizes["height"]):
-        raise Fault(f"the header says {sizes['height']} rows, but {len(rows)} rows follow", 2)
+        raise ParseError(f"the header says {sizes['height']} rows, but {len(rows)} rows follow", 2)
     cells = encode_rows(list(rows.values()), list(rows), int(sizes["width"]))
     named = {
         s: "wall" if source.legend.roles[s] == "wall" else "open" for s in source.legend.declared
@@ -56,11 +59,11 @@ def _read_voxels(text: str, header: re.Match[str], source: Source) -> Drawing:
     assert listed is not None
     if listed.end() < len(text):
         cause = f"expected a {'free' if are_free else 'blocked'} voxel `x y z`"
-        raise Fault(cause, text.count("\n", 0, listed.end()) + 1)
+        raise ParseError(cause, text.count("\n", 0, listed.end()) + 1)
     voxels = np.fromstring(listed[0].strip(), np.int64, sep=" ").reshape(-1, 3)
     if (outside := (places := to_flat_indices(voxels, shape)) == OUTSIDE).any():
         voxel = " ".join(map(str, voxels[outside][0]))
-        raise Fault(f"the voxel {voxel} is outside the {name_shape(shape)} map")
+        raise ParseError(f"the voxel {voxel} is outside the {name_shape(shape)} map")
     walls = (np.ones if are_free else np.zeros)((1, *shape), np.bool_)
     walls.reshape(-1)[places] = not are_free
     source.applied.add("ndim")
@@ -127,7 +130,7 @@ def _list_rows(text: str) -> Iterator[tuple[Any, ...]]:
     """Yield each row's map (its name and shape, or None), ends, line, bucket and length."""
     lines = [item for item in enumerate(text.split("\n"), 1) if item[1].strip()]
     if not lines or not lines[0][1].strip().startswith("version"):
-        raise Fault("a scenario begins with the line `version 1`", 1)
+        raise ParseError("a scenario begins with the line `version 1`", 1)
     volume = lines.pop(1)[1].strip() if len(lines) > 1 and ".3dmap" in lines[1][1].lower() else None
     for line, row in lines[1:]:
         if not (fields := len(row) < 1000 and (_VOXEL_ROW if volume else _ROW).fullmatch(row)):
@@ -155,7 +158,7 @@ def name_maps(text: str, folder: str) -> set[str]:
 
 def read_scenario(text: str, source: Source) -> Queries:
     if not (rows := list(_list_rows(text))):
-        raise Fault("the scenario is empty: it has no rows")
+        raise ParseError("the scenario is empty: it has no rows")
     maps, ends, lines, buckets, lengths = zip(*rows, strict=True)
     keys = {named: key for key, named in enumerate(dict.fromkeys(maps))}
     return Queries(

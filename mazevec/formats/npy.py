@@ -14,7 +14,8 @@ from typing import IO, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.formats.stream import Fault, changed, read_bounded, stamp
+from mazevec.formats.errors import ParseError, file_changed_error
+from mazevec.formats.stream import read_bounded, stamp
 from mazevec.model.masks import MAX_CELLS
 
 _SMALL_MEMBER = 1 << 24  # bytes; such a one is read through the archive, which checks its CRC
@@ -55,14 +56,14 @@ class Stored:
                 array = array.reshape(self.shape[::-1]).T
             agree = None if platform.node() == self.host else 2  # a copy has its size and second
             if stamp(file)[:agree] != self.stamp[:agree]:
-                raise changed()
+                raise file_changed_error()
         return array
 
     def _read(self, file: io.BufferedReader, begin: int, count: int) -> NDArray[Any]:
         file.seek(self.offset + begin * self.dtype.itemsize)
         data = np.empty(count * self.dtype.itemsize, np.uint8)
         if file.readinto(data.data) < len(data):
-            raise changed()
+            raise file_changed_error()
         return data.view(self.dtype)
 
 
@@ -76,11 +77,15 @@ class Array:
             read = formats.read_array_header_1_0 if old else formats.read_array_header_2_0
             self.shape, self._fortran, self.dtype = read(stream)
         except (ValueError, TypeError, SyntaxError, RecursionError, tokenize.TokenError) as error:
-            raise Fault(f"the .npy header is truncated or damaged ({str(error)[:80]})") from None
+            raise ParseError(
+                f"the .npy header is truncated or damaged ({str(error)[:80]})"
+            ) from None
         if self.dtype.hasobject:
-            raise Fault("the array holds pickled Python objects, which are never loaded")
+            raise ParseError("the array holds pickled Python objects, which are never loaded")
         if min(self.shape, default=0) < 0 or not self.dtype.itemsize:
-            raise Fault(f"the .npy header is damaged: it has {self.dtype} of shape {self.shape}")
+            raise ParseError(
+                f"the .npy header is damaged: it has {self.dtype} of shape {self.shape}"
+            )
         self._stream, self._file, self._offset = stream, file, base + stream.tell()
 
     def load(self, *, stacked: bool = False) -> NDArray[Any] | Stored:
@@ -97,9 +102,9 @@ class Array:
             self._file.seek(self._offset)
             data = self._file.read(size)
             if stamp(self._file) != state:
-                raise changed()
+                raise file_changed_error()
         elif math.prod(shape) > MAX_CELLS:
-            raise Fault(
+            raise ParseError(
                 f"an array of shape {shape} unpacks past the limit of {MAX_CELLS:,} cells; "
                 "save a large stack uncompressed, so that it can be read a range at a time"
             )
@@ -110,12 +115,12 @@ class Array:
 
     def _check(self, found: int, size: int, after: bytes) -> None:
         if found < size:
-            raise Fault(
+            raise ParseError(
                 f"the file is truncated: an array of shape {self.shape} takes {size:,} bytes, "
                 f"but {max(found, 0):,} follow its header"
             )
         if after == np.lib.format.MAGIC_PREFIX:
-            raise Fault("several arrays were saved into this one file; save them as one stack")
+            raise ParseError("several arrays were saved into this one file; save them as one stack")
 
 
 class Archive:
@@ -125,17 +130,17 @@ class Archive:
         try:
             self._stream, self._zip = stream, zipfile.ZipFile(stream)
         except (NotImplementedError, ValueError, struct.error) as error:
-            raise Fault(f"the archive is damaged ({error})") from None
+            raise ParseError(f"the archive is damaged ({error})") from None
         self.names = [name[:-4] for name in self._zip.namelist() if name.endswith(".npy")]
         if not self.names:
-            raise Fault("this zip file holds no NumPy arrays (save a spreadsheet as CSV)")
+            raise ParseError("this zip file holds no NumPy arrays (save a spreadsheet as CSV)")
 
     def open(self, name: str) -> Array:
         entry = self._zip.getinfo(name + ".npy")
         try:
             member = self._zip.open(entry)
         except (RuntimeError, NotImplementedError, ValueError) as error:
-            raise Fault(f"cannot unpack {name!r}: {error}") from None
+            raise ParseError(f"cannot unpack {name!r}: {error}") from None
         if entry.compress_type != zipfile.ZIP_STORED or entry.file_size < _SMALL_MEMBER:
             return Array(member, None)
         self._stream.seek(entry.header_offset + 26)  # the lengths of the member's name and extras

@@ -8,13 +8,14 @@ import yaml
 from numpy.typing import NDArray
 
 from mazevec.formats.drawing import Drawing, draw
+from mazevec.formats.errors import ParseError, located
 from mazevec.formats.legend import Legend, as_number
 from mazevec.formats.pictures.colours import name_colours
 from mazevec.formats.pictures.pixels import open_images, sort_pixels
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.rasters import as_spacing
 from mazevec.formats.series import Source
-from mazevec.formats.stream import Fault, located, open_bytes, read_bounded
+from mazevec.formats.stream import open_bytes, read_bounded
 from mazevec.model.masks import Mask
 
 _FREE, _BLOCKED, _DOUBTFUL = range(3)  # the kinds of pixel, with those that an option names:
@@ -31,21 +32,21 @@ def read_settings(text: str, folder: str, switches: bool = True) -> dict[str, An
     try:
         given = yaml.load(text, yaml.BaseLoader)  # which builds only strings, lists and mappings
     except (yaml.YAMLError, RecursionError) as error:
-        raise Fault(f"the YAML is damaged: {' '.join(str(error).split())[:200]}") from None
+        raise ParseError(f"the YAML is damaged: {' '.join(str(error).split())[:200]}") from None
     if not isinstance(given, dict) or not isinstance(given.get("image"), str):
-        raise Fault("this YAML names no `image`; the only YAML that is read is a ROS map")
+        raise ParseError("this YAML names no `image`; the only YAML that is read is a ROS map")
     given = {key: value for key, value in given.items() if isinstance(value, str)}
     settings: dict[str, Any] = {"image": os.path.join(folder, given["image"])}
     settings["mode"] = given.get("mode", "trinary").lower()
     if settings["mode"] not in ("trinary", "scale", "raw"):
-        raise Fault(f"a ROS map's `mode` is trinary, scale or raw, not {given['mode'][:20]!r}")
+        raise ParseError(f"a ROS map's `mode` is trinary, scale or raw, not {given['mode'][:20]!r}")
     settings["resolution"] = float(as_number(given.get("resolution", "")) or "nan")
     if switches and (word := given.get("negate", "").lower()) in _SWITCHES:
         given["negate"] = _SWITCHES[word]
     for key in ("negate", "occupied_thresh", "free_thresh"):
         settings[key] = value = float(as_number(given.get(key, "")) or "nan")
         if not (value in (0, 1) if key == "negate" else 0 <= value <= 1):
-            raise Fault(f"a ROS map needs `{key}`: 0 {'or' if key == 'negate' else 'to'} 1")
+            raise ParseError(f"a ROS map needs `{key}`: 0 {'or' if key == 'negate' else 'to'} 1")
     return settings
 
 
@@ -63,7 +64,7 @@ def read_ros(text: str, source: Source) -> Drawing:
 
     with located(os.path.basename(path := settings["image"])), open_bytes(path) as stream:
         if not tags_of(image := next(open_images(read_bounded(stream), path))).has_white:
-            raise Fault("it holds signed or 32-bit numbers, and no grey levels")
+            raise ParseError("it holds signed or 32-bit numbers, and no grey levels")
         kinds = sort_pixels(image, sort)
     source.applied |= {role for role in named.values() if _NAMED[role] in kinds}
     if not settings["negate"] and _DOUBTFUL in kinds:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from mazevec.errors import MazeError
+from mazevec.formats.errors import locate
 from mazevec.formats.legend import Legend, make_legend
 from mazevec.formats.options import Options
-from mazevec.formats.stream import locate
 from mazevec.model.arguments import Cell
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
@@ -24,7 +24,7 @@ class Source:
     name: str
     options: Options
     find_nearest: FindNearest  # a search, so it comes from the layers above
-    needs_ends: bool = True
+    needs_endpoints: bool = True
     needs_start: bool = True  # if not, a bulk has -1 for a start that is not given
     folder: str = ""  # where the files that it names are looked for
     notes: list[str] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Source:
     def seeks_ends(self) -> bool:
         """Whether it needs an end that no option gives."""
         lacks_start = self.needs_start and self.options.start is None
-        return self.needs_ends and (lacks_start or self.options.goal is None)
+        return self.needs_endpoints and (lacks_start or self.options.goal is None)
 
     def note(self, text: str) -> None:
         """Say something once, however many of the file's mazes it is true of."""

@@ -6,59 +6,23 @@ import io
 import json
 import os
 import re
-import zlib
 from collections.abc import Iterator
 from typing import IO, cast
 
-from mazevec.errors import MazeError
+from mazevec.formats.errors import ParseError, file_changed_error
 from mazevec.loading import loading
 from mazevec.model.masks import MAX_CELLS
 
 MAX_BYTES = 2 * MAX_CELLS + (1 << 20)  # the largest grid, with a separator after every cell
 GLANCE = 1 << 16  # characters that tell a file's format
 PLENTY = 1 << 25  # characters that are read without measuring what follows
-FAULTS = (MazeError, OSError, EOFError, zlib.error, UnicodeError, MemoryError)  # of a bad file
-
-
-class Fault(MazeError):
-    """A reader's complaint. It may know its line, but `locate` adds the file."""
-
-    def __init__(self, cause: str, line: int | None = None) -> None:
-        super().__init__(cause)
-        self.line = line
-
-
-def refuse_kind(cause: str, loader: str) -> Fault:
-    """Return the refusal of a file that another library reads, with the line of Python to do so."""
-    return Fault(f"{cause}; in Python, load it with `{loader}` and give that to mazevec.Map")
-
-
-def locate(error: BaseException, name: str, line: int | None = None) -> MazeError:
-    """Return the error as users see it: file, line and cause."""
-    line = getattr(error, "line", None) or line
-    cause = getattr(error, "strerror", None) or str(error)
-    if isinstance(error, EOFError | zlib.error | gzip.BadGzipFile | UnicodeError):
-        cause = f"the data is truncated or damaged ({cause})"
-    elif isinstance(error, MemoryError):
-        cause = f"out of memory. {cause}".strip()
-    place = ", ".join(part for part in (name, f"line {line}" if line else "") if part)
-    return MazeError(f"{place}: {cause}" if place else cause)
-
-
-@contextlib.contextmanager
-def located(name: str) -> Iterator[None]:
-    """Turn whatever a bad file raises into a `MazeError` that names it."""
-    try:
-        yield
-    except FAULTS as error:
-        raise locate(error, name) from None
 
 
 @contextlib.contextmanager
 def open_bytes(source: str | bytes) -> Iterator[IO[bytes]]:
     """Open a path, or wrap data, as a stream that can seek. Gzip is unpacked as it is read."""
     if isinstance(source, str) and "\0" in source:
-        raise Fault("a file's name cannot hold a null character")
+        raise ParseError("a file's name cannot hold a null character")
     with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file:
         stream = file if file.seekable() else io.BytesIO(read_bounded(file))
         packed = peek(stream, 2) == b"\x1f\x8b"
@@ -91,7 +55,7 @@ def read_bounded(stream: IO[bytes]) -> bytes:
 
 def _check_size(size: int, cells: int = 0) -> None:
     if size > MAX_BYTES or cells > MAX_CELLS:
-        raise Fault(f"this is over the limit of {MAX_CELLS:,} cells, or {MAX_BYTES:,} bytes")
+        raise ParseError(f"this is over the limit of {MAX_CELLS:,} cells, or {MAX_BYTES:,} bytes")
 
 
 def stamp(stream: IO[bytes]) -> tuple[int, ...]:
@@ -101,10 +65,6 @@ def stamp(stream: IO[bytes]) -> tuple[int, ...]:
     except io.UnsupportedOperation:
         return ()
     return status.st_size, status.st_mtime_ns // 10**9, status.st_mtime_ns, status.st_ino
-
-
-def changed() -> Fault:
-    return Fault("the file was replaced, cut or changed while it was being read")
 
 
 class Text:
@@ -161,7 +121,7 @@ class Text:
         _check_size(len(self._ahead) + len(piece))
         self._ahead += _tidy(piece)
         if stamp(self._file.buffer) != self._stamp:
-            raise changed()
+            raise file_changed_error()
         size = self._stamp[0] if self._stream and self._stamp else 0
         self.done = os.lseek(self._file.fileno(), 0, os.SEEK_CUR) / size if size else 1.0
 

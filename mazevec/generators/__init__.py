@@ -3,7 +3,7 @@
 import numpy as np
 
 from mazevec.generators.kinds import KINDS as KINDS
-from mazevec.generators.order import Ends, Order
+from mazevec.generators.spec import Ends, MazeSpec
 from mazevec.model.answers import Mazes
 from mazevec.model.arguments import as_count
 from mazevec.model.maze import Maze
@@ -34,7 +34,7 @@ def generate(
     .#.#.
     ...#G
     """
-    order = Order(kind, size, density, solvable)
+    order = MazeSpec(kind, size, density, solvable)
     (walls,), (start,), (goal,) = order.make(as_count(seed, "seed"), 1).mazes
     return Maze(walls, start, goal, name=f"{kind}:{order.shape[0]}x{order.shape[1]}:{seed}")
 
@@ -69,7 +69,7 @@ def generate_stack(
     >>> walls.shape, start.shape
     ((100, 15, 15), (100, 2))
     """
-    order, count = Order(kind, size, density, solvable, ends, steps), as_count(count, "count")
+    order, count = MazeSpec(kind, size, density, solvable, ends, steps), as_count(count, "count")
     parts, done = order.stream(as_count(seed, "seed"), count, workers), 0
     try:
         cells = np.empty((2, count, 2), np.int64)

@@ -5,22 +5,22 @@ import functools
 import numpy as np
 
 from mazevec.errors import MazeError
-from mazevec.generators.dice import Dice
+from mazevec.generators.random_streams import RandomStreams
 from mazevec.model.masks import Mask
 from mazevec.planning.engines import find_engine
 
 
-def dfs(shape: tuple[int, int], dice: Dice) -> Mask:
+def dfs(shape: tuple[int, int], dice: RandomStreams) -> Mask:
     """A perfect maze of long, winding passages."""
     return _grow_trees(shape, dice, newest=True)
 
 
-def prim(shape: tuple[int, int], dice: Dice) -> Mask:
+def prim(shape: tuple[int, int], dice: RandomStreams) -> Mask:
     """A perfect maze of many short dead ends."""
     return _grow_trees(shape, dice, newest=False)
 
 
-def braid(shape: tuple[int, int], dice: Dice) -> Mask:
+def braid(shape: tuple[int, int], dice: RandomStreams) -> Mask:
     """A `dfs` maze in which each dead end is knocked through, so that there are many ways."""
     walls, (rows, cols) = dfs(shape, dice), count_rooms(shape)
     corners = (0, 1), (2, 1), (1, 0), (1, 2)
@@ -37,7 +37,7 @@ def braid(shape: tuple[int, int], dice: Dice) -> Mask:
     return walls
 
 
-def snake(shape: tuple[int, int], dice: Dice) -> Mask:
+def snake(shape: tuple[int, int], dice: RandomStreams) -> Mask:
     """One passage that runs down and up through every second column: the longest way there is."""
     walls = np.zeros((len(dice), *shape), np.bool_)
     walls[:, :-1, 1::4] = walls[:, 1:, 3::4] = True
@@ -52,7 +52,7 @@ def count_rooms(shape: tuple[int, int]) -> tuple[int, int]:
     return rows, cols
 
 
-def _grow_trees(shape: tuple[int, int], dice: Dice, newest: bool) -> Mask:
+def _grow_trees(shape: tuple[int, int], dice: RandomStreams, newest: bool) -> Mask:
     rows, cols = count_rooms(shape)
     # Two closed cells all round, so that a look at the next room never leaves the grid.
     uncut = np.zeros((len(dice), 2 * rows + 3, 2 * cols + 3), np.uint8)

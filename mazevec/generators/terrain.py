@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mazevec.generators.dice import Dice
+from mazevec.generators.random_streams import RandomStreams
 from mazevec.model.masks import Mask
 from mazevec.planning.engines import find_engine
 
@@ -12,17 +12,17 @@ _CAVE_BLUR = 4  # cells; the bell curve is cut off at four times that
 _BELL = np.exp(-0.5 / _CAVE_BLUR**2 * np.arange(-4 * _CAVE_BLUR, 4 * _CAVE_BLUR + 1) ** 2)
 
 
-def empty(shape: tuple[int, int], dice: Dice) -> Mask:
+def empty(shape: tuple[int, int], dice: RandomStreams) -> Mask:
     """No walls."""
     return np.zeros((len(dice), *shape), np.bool_)
 
 
-def scatter(shape: tuple[int, int], dice: Dice, density: float) -> Mask:
+def scatter(shape: tuple[int, int], dice: RandomStreams, density: float) -> Mask:
     """Each cell is a wall by chance."""
     return dice.chance(shape, density)
 
 
-def rooms(shape: tuple[int, int], dice: Dice) -> Mask:
+def rooms(shape: tuple[int, int], dice: RandomStreams) -> Mask:
     """Square rooms, with one door in most walls."""
     counts = -(-shape[0] // _ROOM), -(-shape[1] // _ROOM)
     walls = np.zeros((len(dice), counts[0] * _ROOM, counts[1] * _ROOM), np.bool_)
@@ -35,7 +35,7 @@ def rooms(shape: tuple[int, int], dice: Dice) -> Mask:
     return walls[:, : shape[0], : shape[1]].copy()
 
 
-def caves(shape: tuple[int, int], dice: Dice, density: float) -> Mask:
+def caves(shape: tuple[int, int], dice: RandomStreams, density: float) -> Mask:
     """Blurred noise, whose lowest values are rock."""
     heights = dice.roll(shape).astype(np.float32, order="C")
     find_engine().blur(heights, _BELL / _BELL.sum())

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import mazevec as mv
-from mazevec.generators import order
+from mazevec.generators import spec
 
 
 @pytest.mark.parametrize("name", ["m.txt", "m.npz", "m.txt.gz"])
@@ -27,7 +27,7 @@ def test_a_failure_leaves_the_old_file(cli, arguments):
 
 @pytest.mark.parametrize("name", ["m.txt", "m.npz", "m.npz.gz", "m.npy", "m.npy.gz"])
 def test_ends_and_steps_stream_to_each_format(cli, name, monkeypatch):
-    monkeypatch.setattr(order, "_MOST_SEEDS", 4)
+    monkeypatch.setattr(spec, "_MOST_SEEDS", 4)
     flags = ["--count", 30, "--seed", 3, "--ends", "random", "--steps", "12:14", "--workers", 2]
     assert cli("generate", "prim", "9x11", *flags, "-o", name).exit_code == 0
     stack = mv.generate_stack("prim", (9, 11), 30, seed=3, ends="random", steps=(12, 14))
@@ -47,13 +47,13 @@ def test_bad_steps(cli, steps, cause):
 
 @pytest.mark.parametrize("name", ["m.txt", "m.npz", "m.npy.gz"])
 def test_an_interrupted_run_leaves_nothing(cli, name, monkeypatch):
-    def make(self, seed, count, make=order.Order.make):
+    def make(self, seed, count, make=spec.MazeSpec.make):
         if seed > 40:
             raise KeyboardInterrupt
         return make(self, seed, count)
 
-    monkeypatch.setattr(order, "_MOST_SEEDS", 4)
-    monkeypatch.setattr(order.Order, "make", make)
+    monkeypatch.setattr(spec, "_MOST_SEEDS", 4)
+    monkeypatch.setattr(spec.MazeSpec, "make", make)
     monkeypatch.setattr(os, "_exit", sys.exit)
     assert cli("generate", "dfs", 9, "--count", 99, "--workers", 1, "-o", name).exit_code == 130
     assert os.listdir() == []

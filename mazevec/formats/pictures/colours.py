@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
 
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
 from mazevec.formats.pictures.pixels import sort_pixels
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.rasters import find_nodata
 from mazevec.formats.series import Source
-from mazevec.formats.stream import Fault
 from mazevec.model.masks import Mask
 
 GROUND, WALL, GREY, GREEN, RED, NAMED_WALL, NAMED_OPEN = range(7)
@@ -47,7 +47,7 @@ def find_kinds(images: list[Any], source: Source) -> tuple[list[NDArray[np.uint8
             kinds[missing] = NAMED_WALL if roles else WALL
         if len(roles) == 2 and kinds.min() <= GREY:
             row, col = np.argwhere(kinds <= GREY)[0]
-            raise Fault(
+            raise ParseError(
                 f"neither --wall nor --open names the colour of the pixel at ({row}, {col})"
             )
         if roles:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.formats.drawing import Drawing, draw
-from mazevec.formats.ends import ask_for_ends
+from mazevec.formats.endpoints import ask_for_ends
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
 from mazevec.formats.pictures import outline
 from mazevec.formats.pictures.colours import GREEN, RED, WALL, note_doubtful_greys
@@ -14,7 +15,6 @@ from mazevec.formats.pictures.spots import find_spots
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.series import Source
 from mazevec.formats.signatures import WHOLE_GRID
-from mazevec.formats.stream import Fault
 from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.masks import Mask
 
@@ -47,11 +47,11 @@ def read_drawn(image: Any, kinds: NDArray[np.uint8], named: bool, source: Source
         source.note(f"each pixel counts as a cell, but it looks scaled {advice}")
 
     box = outline.find_outer_wall(walls) if whole is None else None
-    seeks = not has_ends and source.needs_ends
+    seeks = not has_ends and source.needs_endpoints
     openings = outline.find_openings(walls, box) if seeks and box else []
     if seeks and (len(openings) == 2 or source.needs_start or not (given[1] or goals)):
         if len(openings) != 2:
-            raise Fault(
+            raise ParseError(
                 "the picture has neither one green and one red marker nor two openings in an outer "
                 f"wall (it has {len(openings)}); {ask_for_ends()}, or --nearest if several are red"
             )
@@ -90,7 +90,7 @@ def _describe_scale(walls: Mask) -> str | None:
 def _shrink(walls: Mask, size: int, whole: bool) -> tuple[Mask, Cell]:
     """Return one cell for each square of pixels, and the padding that lined the squares up."""
     if size > min(walls.shape):
-        raise Fault(f"--cell-size {size} is larger than the picture")
+        raise ParseError(f"--cell-size {size} is larger than the picture")
     box = None if whole else outline.bounds(walls)
     top, left = (-box.top % size, -box.left % size) if box else (0, 0)
     bottom, right = -(walls.shape[0] + top) % size, -(walls.shape[1] + left) % size
@@ -103,7 +103,7 @@ def _shrink(walls: Mask, size: int, whole: bool) -> tuple[Mask, Cell]:
     mixed = across | (squares[:, :, :, middle] != cells[:, None]).any(axis=1)
     if mixed.any():
         row, col = np.unravel_index(mixed.argmax(), mixed.shape)
-        raise Fault(
+        raise ParseError(
             f"with --cell-size {size}, the cell at ({row}, {col}) is part wall and part open; "
             "walls and passages must both be whole cells"
         )

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend, as_number
 from mazevec.formats.pictures.colours import GREEN, GREY, GROUND, RED, name_colours, sort_colours
 from mazevec.formats.pictures.pixels import sort_pixels
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.rasters import find_nodata
 from mazevec.formats.series import Source
-from mazevec.formats.stream import Fault
 from mazevec.model.masks import Mask
 
 _CLEAR, _COLOURED = 10, 11  # beside the kinds of `colours`; here `GROUND` is black or white
@@ -65,9 +65,11 @@ def read_levels(image: Any, legend: Legend) -> Levels:
         values, shown = sort_pixels(image, lambda rgba: rgba[..., 0]), 255
         clear = (kinds := sort_pixels(image, _sort)) == _CLEAR
     if kinds is not None and _COLOURED in kinds:
-        raise Fault("this page is in colour, but others hold numbers")
+        raise ParseError("this page is in colour, but others hold numbers")
     if top > shown:
-        raise Fault("Pillow reads only 8 of this picture's 16 bits; save it as grey, with no alpha")
+        raise ParseError(
+            "Pillow reads only 8 of this picture's 16 bits; save it as grey, with no alpha"
+        )
     if top != shown:  # Pillow has stretched the levels
         values = np.rint(values * (top / shown)).astype(np.uint16)
     if (missing := find_nodata(values, tags.nodata, legend)) is not None:

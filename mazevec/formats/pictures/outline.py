@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.formats.ends import ask_for_ends
-from mazevec.formats.stream import Fault
+from mazevec.formats.endpoints import ask_for_ends
+from mazevec.formats.errors import ParseError
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
 
@@ -72,7 +72,7 @@ def clear_margin(walls: Mask, ask: bool) -> None:
     if box is None or (ask and len(find_openings(walls, box)) < 2):  # no way leads out and back
         return
     if ask:
-        raise Fault(
+        raise ParseError(
             "the ground outside the outer wall holds a caption or obstacles; say whether a path "
             "may use it with --margin open or --margin closed"
         )
@@ -119,7 +119,7 @@ def close_margin(walls: Mask, box: Box, *ends: Cell) -> Mask:
         if door == (row, col) or not (0 <= row < walls.shape[0] and 0 <= col < walls.shape[1]):
             continue
         if walls[door] or (door[0] != row and door[1] != col):
-            raise Fault(
+            raise ParseError(
                 f"the end at {(row, col)} is outside the outer wall and faces no opening; "
                 f"{ask_for_ends()}, or --margin open to walk in the margin"
             )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.formats.drawing import Drawing, draw
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
 from mazevec.formats.pictures.colours import GREEN, RED, WALL, find_kinds, note_doubtful_greys
 from mazevec.formats.pictures.drawn import read_drawn
@@ -17,7 +18,7 @@ from mazevec.formats.pictures.spots import find_spots
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.series import Series, Source
 from mazevec.formats.signatures import PICTURES
-from mazevec.formats.stream import Fault, read_bounded
+from mazevec.formats.stream import read_bounded
 from mazevec.model.endpoints import Indices
 
 
@@ -29,13 +30,15 @@ def read_pictures(stream: IO[bytes], source: Source) -> Iterator[Series]:
     for pages in [[*images]] if is_tiff or options.as_costs else ([image] for image in images):
         try:
             yield from _read_pages(pages, source, is_tiff and options.ndim == 3)
-        except Fault as fault:
+        except ParseError as fault:
             yield source.refuse(fault)
 
 
 def _read_pages(pages: list[Any], source: Source, is_volume: bool) -> Iterator[Series]:
     if is_volume and (len(pages) == 1 or len({page.size for page in pages}) > 1):
-        raise Fault("a volume needs several pages of one size; without --ndim 3, each is a grid")
+        raise ParseError(
+            "a volume needs several pages of one size; without --ndim 3, each is a grid"
+        )
     if are_numbers(pages, source):
         for floors in [pages] if is_volume else ([page] for page in pages):
             yield source.attempt(_read_numbers, floors, source)
@@ -73,7 +76,9 @@ def _read_numbers(floors: list[Any], source: Source) -> Drawing:
     stated = _find_markers([floor.kinds for floor in levels], source)
     for kinds in (floor.kinds for floor in levels if floor.kinds is not None):
         if any(k in kinds and not find_spots(kinds == k, several=True) for k in (GREEN, RED)):
-            raise Fault("some green or red is no spot that marks an end, and hides the costs there")
+            raise ParseError(
+                "some green or red is no spot that marks an end, and hides the costs there"
+            )
     missing = [np.zeros(f.values.shape, np.bool_) if f.nodata is None else f.nodata for f in levels]
     cells, nodata = (
         _shrink(np.array(layers), source) for layers in ([f.values for f in levels], missing)
@@ -107,7 +112,7 @@ def _shrink(floors: NDArray[Any], source: Source) -> NDArray[Any]:
     if not (
         whole and np.array_equal(cells.repeat(size, 1).repeat(size, 2), floors, equal_nan=True)
     ):
-        raise Fault(
+        raise ParseError(
             f"with --cell-size {size}, the picture must be made of even squares of that side"
         )
     return cells

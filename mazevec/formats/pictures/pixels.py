@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from mazevec.formats.errors import ParseError
 from mazevec.formats.pictures.tags import Tags
 from mazevec.formats.signatures import PICTURES, WHOLE_GRID
-from mazevec.formats.stream import Fault
 from mazevec.loading import loading
 from mazevec.model.masks import check_shape
 
@@ -26,7 +26,7 @@ def open_images(data: bytes, name: str) -> Iterator[Any]:
     """Yield the picture, upright and with its `Tags`, or each of those in a PGM or a TIFF."""
     kind = next((kind for kind, magic in PICTURES.items() if re.match(magic, data)), None)
     if kind is None:
-        raise Fault("this is not a PNG, BMP, GIF, JPEG, PGM or TIFF picture")
+        raise ParseError("this is not a PNG, BMP, GIF, JPEG, PGM or TIFF picture")
     if kind == "Tiff":
         with loading:
             from mazevec.formats.pictures.tiff import open_pages
@@ -47,16 +47,18 @@ def open_images(data: bytes, name: str) -> Iterator[Any]:
             if image.height * image.width > _PIXELS_A_BYTE * len(data):
                 raise EOFError(f"{len(data)} bytes cannot hold {image.height}x{image.width} pixels")
             if getattr(image, "is_animated", False):
-                raise Fault("the picture has several frames; save the one that is the maze")
+                raise ParseError("the picture has several frames; save the one that is the maze")
             following = _find_next(image, data) if kind == "Ppm" else None
             yield _load(image, data)
             if following is None:
                 return
             file.seek(following)
-    except Fault:
+    except ParseError:
         raise
     except (*damage, Image.DecompressionBombError) as error:
-        raise Fault(f"the {kind.upper()} is truncated, damaged or too large: {error}") from None
+        raise ParseError(
+            f"the {kind.upper()} is truncated, damaged or too large: {error}"
+        ) from None
 
 
 def _drop_remarks(png: bytes) -> bytes:

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL import TiffImagePlugin as Tiff
 
+from mazevec.formats.errors import ParseError, unsupported_file_error
 from mazevec.formats.legend import as_number
 from mazevec.formats.pictures.tags import Tags
 from mazevec.formats.rasters import as_spacing
-from mazevec.formats.stream import Fault, refuse_kind
 from mazevec.model.masks import MAX_CELLS, check_shape
 
 _SUBFILE_TYPE, _OVERVIEW, _MASK = 254, 1, 4  # a tag, and two of its bits
@@ -65,14 +65,14 @@ def open_pages(data: bytes, name: str, most_pixels: int) -> Iterator[Any]:
             image.seek(place)
             check_shape(image.height, image.width)
             if (pixels := pixels + image.height * image.width) > MAX_CELLS:
-                raise Fault(f"its pages are over the limit of {MAX_CELLS:,} cells in all")
+                raise ParseError(f"its pages are over the limit of {MAX_CELLS:,} cells in all")
             if pixels > most_pixels:
                 raise ValueError(f"{len(data)} bytes for {pixels:,} pixels")
             file.strict = False
             yield _load(image)
     except _Cut:
-        raise Fault("the TIFF is truncated or damaged: its tags are cut off") from None
-    except Fault:
+        raise ParseError("the TIFF is truncated or damaged: its tags are cut off") from None
+    except ParseError:
         raise
     except _DAMAGE as error:
         cause = f"is damaged, or of a kind that Pillow cannot read ({error}; {_describe(tags)})"
@@ -88,7 +88,7 @@ def _find_pages(file: _Whole, tags: Any, name: str) -> list[int]:
         seen.add(file.seek(tags.next))
         tags.load(file)
         if tags.get(_SUBFILE_TYPE, 0) & _MASK:
-            raise refuse_kind(
+            raise unsupported_file_error(
                 "this TIFF has a mask, which Pillow cannot read", _with_rasterio(name)
             )
         if not tags.get(_SUBFILE_TYPE, 0) & _OVERVIEW:
@@ -97,7 +97,7 @@ def _find_pages(file: _Whole, tags: Any, name: str) -> list[int]:
             places.append(place)
             _drop_planes(file, tags)
     if not places:
-        raise Fault("the TIFF has no page, or only a reduced one")
+        raise ParseError("the TIFF has no page, or only a reduced one")
     if len(seen) == 1 and _SEVERAL.search(str(tags.get(Tiff.IMAGEDESCRIPTION, ""))):
         raise _refuse("holds a stack behind one page, which Pillow cannot read", tags, name)
     return places
@@ -143,9 +143,9 @@ def _describe(tags: Any) -> str:
         return "samples of no stated size"
 
 
-def _refuse(cause: str, tags: Any, name: str) -> Fault:
+def _refuse(cause: str, tags: Any, name: str) -> ParseError:
     plain = f"tifffile.imread({name!r})"
-    return refuse_kind(
+    return unsupported_file_error(
         f"this TIFF {cause}", _with_rasterio(name) if _GDAL_TAGS & {*tags} else plain
     )
 
@@ -165,7 +165,7 @@ def _load(image: Any) -> Any:
     top = 2 ** tags.get(Tiff.BITSPERSAMPLE, (1,))[0] - 1
     nodata, spacing = str(tags.get(_NODATA, "")).strip("\0 "), _find_spacing(tags)
     if nodata and not as_number(nodata):
-        raise Fault(f"the TIFF's value for no data is {nodata[:20]!r}, not a number")
+        raise ParseError(f"the TIFF's value for no data is {nodata[:20]!r}, not a number")
     samples = _read_samples(page, tags, top)
     if page.mode == "I;16" and not tags.get(Tiff.PHOTOMETRIC_INTERPRETATION):  # 0 is white
         page.frombytes((~np.asarray(page)).tobytes())

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
-from mazevec.formats.ends import gives_an_end
+from mazevec.formats.endpoints import gives_an_end
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import COST, EMPTY, advise_on_blanks
 from mazevec.formats.series import Series, Source
-from mazevec.formats.stream import GLANCE, PLENTY, Fault, Text
+from mazevec.formats.stream import GLANCE, PLENTY, Text
 from mazevec.formats.text.cells import Alphabet
 from mazevec.formats.text.layout import Layout, apply_layout, find_blocks
 from mazevec.formats.text.lines import Lines
@@ -62,11 +63,11 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
             _note_empty_strip(lines)
         above, end, source.done = 0, 0, text.done
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-            if isinstance(block, Fault):
-                yield source.refuse(Fault(str(block), block.line and block.line + base))
+            if isinstance(block, ParseError):
+                yield source.refuse(ParseError(str(block), block.line and block.line + base))
                 continue
             above, end = end, block.lines[-1]
-            below = (following.line or 0) if isinstance(following, Fault) else 0
+            below = (following.line or 0) if isinstance(following, ParseError) else 0
             yield (last := source.attempt(_draw, lines, block, base, above, below))
         mazes, count = mazes + len(blocks), count or (None if whole else layout.tally)
         if whole:
@@ -81,16 +82,16 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
                     mazes, base = mazes + len(stack), base + len(stack) * (end - above)
                     yield stack
     if count and count[0] != mazes:
-        raise Fault(f"this says {count[0]} mazes, but {mazes} follow", count[1])
+        raise ParseError(f"this says {count[0]} mazes, but {mazes} follow", count[1])
 
 
 def _find_sure_blocks(
     lines: Lines, known: Layout | None, whole: bool
-) -> tuple[list[Block | Fault], Layout] | None:
+) -> tuple[list[Block | ParseError], Layout] | None:
     """Return the mazes of a part, and their layout; None if it takes more text to tell."""
     try:
         blocks, layout = apply_layout(lines, known, whole) if known else find_blocks(lines, whole)
-    except Fault:
+    except ParseError:
         if whole:
             raise
         return None
@@ -116,10 +117,10 @@ def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Draw
     )
 
 
-def _add_notes(lines: Lines, blocks: list[Block | Fault]) -> None:
+def _add_notes(lines: Lines, blocks: list[Block | ParseError]) -> None:
     """Say where a text with no header was read in one way, but may be meant in another."""
     note, first = lines.alphabet.source.note, blocks[0]
-    if isinstance(first, Fault) or lines.options.format == "grid":
+    if isinstance(first, ParseError) or lines.options.format == "grid":
         return
     if first.floors:
         if len({*np.diff(first.lines)} - {1}) > 1:

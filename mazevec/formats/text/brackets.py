@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import EMPTY, LEFT_OUT
 from mazevec.formats.series import Series
-from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import Alphabet, unclear_blank, unquote
 from mazevec.formats.text.wrapping import CALL, COMMENT, Wrapped, unwrap
 
@@ -42,7 +42,7 @@ class _Item(NamedTuple):
 def read_brackets(text: str, alphabet: Alphabet) -> Iterator[Series]:
     """Yield the maze that is a list of rows, or each maze of a list of those."""
     for wrapped in unwrap(text, alphabet.source):
-        if isinstance(wrapped, Fault):
+        if isinstance(wrapped, ParseError):
             yield alphabet.source.refuse(wrapped)
             continue
         grid = wrapped.grid
@@ -55,7 +55,7 @@ def _list_mazes(paragraphs: list[list[_Item]], alphabet: Alphabet) -> Iterator[l
     """Yield each maze as a list of floors, which is one long unless it is a volume."""
     top = [item for paragraph in paragraphs for item in paragraph]
     if len(top) == 1 and _is_row(top[0], alphabet):
-        raise Fault("a flat list of cells has no shape; put each row in brackets", top[0].line)
+        raise ParseError("a flat list of cells has no shape; put each row in brackets", top[0].line)
     volume, bare = alphabet.options.ndim == 3, all(_is_row(item, alphabet) for item in top)
     several = bare and (volume or _are_several(paragraphs, alphabet.options.format))
     for grids in [paragraphs] if several else _group_grids(top, alphabet):
@@ -67,10 +67,12 @@ def _draw(floors: list[list[_Item]], wrapped: Wrapped, alphabet: Alphabet) -> Dr
     alphabet.take_costs()  # any that a bad maze left
     rows = _rows(items, alphabet)
     if len(set(map(len, floors))) > 1:
-        raise Fault("the floors differ in their number of rows", items[0].line)
+        raise ParseError("the floors differ in their number of rows", items[0].line)
     if sides and sorted(sides) != sorted((len(floors[0]), len(rows[0]))):
         found = f"there are {len(floors[0])} rows of {len(rows[0])} cells"
-        raise Fault(f"the size is given as {sides[0]} by {sides[1]}, but {found}", items[0].line)
+        raise ParseError(
+            f"the size is given as {sides[0]} by {sides[1]}, but {found}", items[0].line
+        )
     count = len(floors) if alphabet.options.ndim == 3 else None
     lines, costs = [row.line for row in items], np.array(alphabet.take_costs())
     return alphabet.draw(rows, lines, count, corners=wrapped.corners, costs=costs)
@@ -80,7 +82,7 @@ def _from_json(value: Any, depth: int) -> _Item:
     if not isinstance(value, list):
         return _Item(1, f'"{value}"' if isinstance(value, str) else str(value))
     if depth > MAX_DEPTH:
-        raise Fault(f"brackets nest more than {MAX_DEPTH} deep")
+        raise ParseError(f"brackets nest more than {MAX_DEPTH} deep")
     if not value or not isinstance(value[0], list | str):
         return _Item(1, cells=value)
     return _Item(1, items=[_from_json(item, depth + 1) for item in value])
@@ -109,23 +111,23 @@ def _parse(text: str, begin: int) -> list[list[_Item]]:
             items.append(_Item(line, cells=written[1:-1].strip().removesuffix(",")))
         elif kind == "open":
             if len(stack) == MAX_DEPTH:
-                raise Fault(f"brackets nest more than {MAX_DEPTH} deep", line)
+                raise ParseError(f"brackets nest more than {MAX_DEPTH} deep", line)
             stack.append((written, line, items))
             items = []
         elif kind == "close" and stack and _CLOSERS[stack[-1][0]] == written:
             inner, (_, opened, items) = items, stack.pop()
             items.append(_Item(opened, items=inner))
         elif kind == "cell" and written in (":", "..."):
-            raise Fault(_OUT_OF_PLACE[written], line)
+            raise ParseError(_OUT_OF_PLACE[written], line)
         elif kind == "cell" and stack:
             items.append(_Item(line, text=_unescape(written)))
         elif kind != "skip":
-            raise Fault(f"unexpected {written[:20]!r}: expected only rows in brackets", line)
+            raise ParseError(f"unexpected {written[:20]!r}: expected only rows in brackets", line)
         elif not stack and written.count("\n") > 1:
             paragraphs.append(items := [])
         line += written.count("\n")
     if stack:
-        raise Fault(f"this {stack[-1][0]!r} is never closed: truncated?", stack[-1][1])
+        raise ParseError(f"this {stack[-1][0]!r} is never closed: truncated?", stack[-1][1])
     return list(filter(None, paragraphs))
 
 
@@ -145,7 +147,7 @@ def _group_grids(items: list[_Item], alphabet: Alphabet) -> Iterator[list[list[_
         return
     for item in items:
         if not item.items or _is_row(item, alphabet):
-            raise Fault("rows and lists of rows are mixed here", item.line)
+            raise ParseError("rows and lists of rows are mixed here", item.line)
     inner = [item.items or [] for item in items]
     if all(_is_row(row, alphabet) for grid in inner for row in grid):
         yield inner
@@ -163,11 +165,11 @@ def _rows(grid: list[_Item], alphabet: Alphabet) -> list[str]:
             try:
                 rows.append(alphabet.join(row.cells))
             except TypeError:  # a list is no key
-                raise Fault("cells and lists are mixed in a row") from None
+                raise ParseError("cells and lists are mixed in a row") from None
         elif row.items is not None:
             rows.append(alphabet.join(cell.text for cell in row.items))
         elif _is_cell(row, alphabet) and unquote(row.text) == row.text:
-            raise Fault(f"expected a row, not the single value {row.text[:20]}", row.line)
+            raise ParseError(f"expected a row, not the single value {row.text[:20]}", row.line)
         else:
             written = unquote(row.text)
             spaced = alphabet.legend.costs and re.search(r"\d", written)  # costs come in order

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.formats.drawing import Drawing, draw
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import COST, EMPTY, as_number
 from mazevec.formats.series import Source
-from mazevec.formats.stream import Fault
 from mazevec.model.masks import check_shape
 
 _FIRST_STAND_IN, _STAND_INS = 0xF0000, 4096
@@ -150,9 +150,9 @@ def encode_rows(rows: Sequence[str], lines: Sequence[int], width: int) -> NDArra
 def check_widths(rows: Sequence[str], lines: Sequence[int], width: int) -> None:
     for row, line in zip(rows, lines, strict=True) if {*map(len, rows)} != {width} else ():
         if len(row) != width:
-            raise Fault(f"this row has {len(row)} cells, but the grid is {width} wide", line)
+            raise ParseError(f"this row has {len(row)} cells, but the grid is {width} wide", line)
 
 
-def unclear_blank(line: int) -> Fault:
+def unclear_blank(line: int) -> ParseError:
     advice = "say which with --format several or --format grid"
-    return Fault(f"this blank line may part two mazes or lie inside one; {advice}", line)
+    return ParseError(f"this blank line may part two mazes or lie inside one; {advice}", line)

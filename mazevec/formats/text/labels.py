@@ -2,8 +2,8 @@
 
 import re
 
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import advise_on_blanks, as_number
-from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import Alphabet, unquote
 
 NO_LABELS = "save the table with no labels at all"
@@ -48,7 +48,7 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
             lines[top] = ""
         elif any(beside) and not may_be_cells:
             cause = "these are the columns' labels, but the rows below are not numbered in order"
-            raise Fault(f"{cause}; {NO_LABELS}", top + 1)
+            raise ParseError(f"{cause}; {NO_LABELS}", top + 1)
         return False
     cells = (cell for row in rows[:_GLANCE] for cell in row.split(separator))
     unclear = not letter and (narrow or (legend.costs and may_be_cells))

@@ -8,9 +8,9 @@ import math
 import re
 from typing import NamedTuple
 
-from mazevec.formats.ends import ask_for_ends
+from mazevec.formats.endpoints import ask_for_ends
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import EMPTY, name_unknown
-from mazevec.formats.stream import Fault
 from mazevec.formats.text.lines import Lines
 from mazevec.formats.text.paragraphs import Parting, find_unknown, part_by_blanks, skip_titles
 from mazevec.formats.text.rectangles import Block, Header, shape
@@ -28,18 +28,18 @@ class Layout(NamedTuple):
     parting: Parting | None = None  # with no headers, once it is known
 
 
-def find_blocks(lines: Lines, whole: bool) -> tuple[list[Block | Fault], Layout]:
+def find_blocks(lines: Lines, whole: bool) -> tuple[list[Block | ParseError], Layout]:
     """Return the mazes in order, with a fault for each that is bad, and the layout that fits.
 
     If the text is not `whole`, the last maze may be cut short, and so is left out.
     """
     if (first := skip_titles(lines, 0)) == len(lines) == lines.next_filled(0):
-        raise Fault("the input is empty")
+        raise ParseError("the input is empty")
     readings = [apply_layout(lines, layout, whole) for layout in _list_layouts(lines, first)]
     fits = [found for found in readings if {*map(type, found[0])} == {Block}]
     if any(blocks != fits[0][0] for blocks, _ in fits):
         advice = "say which with --format judge or --format grid"
-        raise Fault(f"this line may be a header or a row of the grid; {advice}", first + 1)
+        raise ParseError(f"this line may be a header or a row of the grid; {advice}", first + 1)
     if fits:
         return fits[0]
     if not readings[0][1].header_lines and lines.options.format not in ("grid", "several"):
@@ -50,14 +50,14 @@ def find_blocks(lines: Lines, whole: bool) -> tuple[list[Block | Fault], Layout]
     return readings[-1 if kept[-1] > kept[0] and readings[-1][1].header_lines else 0]
 
 
-def _explain(lines: Lines) -> Fault | None:
+def _explain(lines: Lines) -> ParseError | None:
     """A table of numbers that no layout fits has a strange or missing number, and no bad header."""
     filled = [at for at in range(len(lines)) if lines.cells[at]]
     legend, widths = lines.alphabet.legend, {len(lines.split.get(at, "")) for at in filled}
     is_even = len(widths) == 1 and all(map(lines.all_symbols, filled))
     if legend.costs and is_even and not lines.spaces_are_cells:
         for at in (at for at in filled if EMPTY in lines.split.get(at, "")):
-            return Fault(name_unknown(EMPTY, lines.split[at].index(EMPTY), legend), at + 1)
+            return ParseError(name_unknown(EMPTY, lines.split[at].index(EMPTY), legend), at + 1)
     is_table = len({len(lines.cells[at]) for at in filled}) == 1 and len(filled) > 1
     last = filled[1:][-2:] if is_table and lines.numbers(filled[-1]) else []
     return next(filter(None, (find_unknown(lines, at) for at in last)), None)
@@ -69,14 +69,16 @@ def _list_layouts(lines: Lines, first: int) -> list[Layout]:
     size = len(lines.numbers(first))
     has_floors = size == 3 > ndim and 0 not in lines.numbers(first) and second < len(lines)
     if has_floors and lines.all_symbols(second) and (fault := find_unknown(lines, first)):
-        raise Fault(f"{fault}; or, if this is the header of a volume, give --ndim 3", first + 1)
+        raise ParseError(
+            f"{fault}; or, if this is the header of a volume, give --ndim 3", first + 1
+        )
     layouts, format = _list_headed(lines, first, None), lines.options.format
     if size == 1 and second < len(lines):
         tally = lines.numbers(first)[0], first + 1
         layouts += _list_headed(lines, skip_titles(lines, second), tally)
         layouts.append(Layout(0, first + 1, tally))
     if format == "judge" and not layouts:
-        raise Fault(f"expected a header {_name_header(lines)}", min(first, len(lines) - 1) + 1)
+        raise ParseError(f"expected a header {_name_header(lines)}", min(first, len(lines) - 1) + 1)
     if format == "grid" or not layouts:
         return [Layout(0)]
     if format != "judge" and lines.all_symbols(first):
@@ -97,28 +99,30 @@ def _name_header(lines: Lines) -> str:
     return "`FLOORS ROWS COLS`" if lines.options.ndim == 3 else "`ROWS COLS`"
 
 
-def apply_layout(lines: Lines, layout: Layout, whole: bool) -> tuple[list[Block | Fault], Layout]:
+def apply_layout(
+    lines: Lines, layout: Layout, whole: bool
+) -> tuple[list[Block | ParseError], Layout]:
     """Return the mazes under one layout, and that layout with what was learned of it."""
     if layout.header_lines:
         blocks = _part_by_headers(lines, layout, whole)
     else:
         blocks, parting = part_by_blanks(lines, layout.begin, layout.parting, whole)
         layout = layout._replace(parting=parting)
-    while not whole and blocks and isinstance(blocks[-1], Fault):
+    while not whole and blocks and isinstance(blocks[-1], ParseError):
         blocks.pop()
     good = [block for block in blocks if isinstance(block, Block)]
     if layout.tally and whole and layout.tally[0] != len(good) == len(blocks):
         (count, line), rows = layout.tally, sum(len(block.rows) for block in good)
         if len(good) == 1 and good[0].lines[0] - 1 == lines.next_filled(line):  # it counts rows
-            fault = Fault(f"this says {count}, but {rows} rows follow", line)
+            fault = ParseError(f"this says {count}, but {rows} rows follow", line)
             return blocks if count == rows else [fault], layout
-        miscount = Fault(f"this says {count} mazes, but {len(good)} follow", line)
+        miscount = ParseError(f"this says {count} mazes, but {len(good)} follow", line)
         return [*(blocks if layout.header_lines else []), miscount], layout
     return blocks, layout
 
 
-def _part_by_headers(lines: Lines, layout: Layout, whole: bool) -> list[Block | Fault]:
-    blocks: list[Block | Fault] = []
+def _part_by_headers(lines: Lines, layout: Layout, whole: bool) -> list[Block | ParseError]:
+    blocks: list[Block | ParseError] = []
     at, ndim = skip_titles(lines, layout.begin), lines.options.ndim or 2
     while at < len(lines):
         is_short = layout.header_lines == 1 or lines.numbers(at) == [0, 0]
@@ -130,7 +134,7 @@ def _part_by_headers(lines: Lines, layout: Layout, whole: bool) -> list[Block | 
             cause = f"expected the next maze's header {_name_header(lines)}, or the end"
             if len(sides) == ndim:
                 cause = f"this reads as a header {_name_header(lines)}, but a grid has no side of 0"
-            blocks.append(Fault(cause, at + 1))
+            blocks.append(ParseError(cause, at + 1))
             at = _find_next_header(lines, last + 1 if len(sides) == ndim else at + 1, layout)
             continue
         header = Header(math.prod(sides[:-1]), sides[-1], at, sides[0] if ndim == 3 else None)
@@ -142,10 +146,10 @@ def _part_by_headers(lines: Lines, layout: Layout, whole: bool) -> list[Block | 
         try:
             block = shape(lines, list(range(begin, end)), header)
             blocks.append(_add_ends(block, lines, places, header))
-        except Fault as fault:
+        except ParseError as fault:
             blocks.append(fault)
         if at == len(lines) and lines.next_filled(end) < at:
-            blocks.append(Fault("this line is past the last row", lines.next_filled(end) + 1))
+            blocks.append(ParseError("this line is past the last row", lines.next_filled(end) + 1))
     if not whole:  # a later part begins with the last good maze, and so never with a closing `0 0`
         del blocks[max((k for k, b in enumerate(blocks) if isinstance(b, Block)), default=0) :]
     return blocks
@@ -182,10 +186,10 @@ def _add_ends(block: Block, lines: Lines, places: list[int], header: Header) -> 
         return block
     if len(block.rows) != header.rows:
         cause = "under a header that gives the width first, these may be x and y or row and column"
-        raise Fault(f"{cause}; {ask_for_ends()}", places[0] + 1)
+        raise ParseError(f"{cause}; {ask_for_ends()}", places[0] + 1)
     if (base := lines.options.one_based) is None:
         cause = "these coordinates may count from 1 or from 0; give --one-based or --zero-based"
-        raise Fault(cause, places[0] + 1)
+        raise ParseError(cause, places[0] + 1)
     return block._replace(ends=[n - bool(base) for at in places for n in lines.numbers(at)])
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import name_unknown
-from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import unclear_blank
 from mazevec.formats.text.labels import NO_LABELS
 from mazevec.formats.text.lines import Lines
@@ -42,18 +42,18 @@ def skip_titles(lines: Lines, at: int) -> int:
     return at
 
 
-def find_unknown(lines: Lines, at: int) -> Fault | None:
+def find_unknown(lines: Lines, at: int) -> ParseError | None:
     """A strange symbol explains a failure better than the shape that it spoils."""
     for col, cell in enumerate(lines.cells[at].lstrip()):
         if cell not in lines.alphabet.roles and not cell.isspace():
             symbol = lines.alphabet.stand_ins.get(cell, cell)
-            return Fault(name_unknown(symbol, col, lines.alphabet.legend), at + 1)
+            return ParseError(name_unknown(symbol, col, lines.alphabet.legend), at + 1)
     return None
 
 
 def part_by_blanks(
     lines: Lines, begin: int, known: Parting | None, whole: bool
-) -> tuple[list[Block | Fault], Parting]:
+) -> tuple[list[Block | ParseError], Parting]:
     """Return the mazes from a line on. `known` comes from an earlier part of the same text."""
     paragraphs = list(_list_paragraphs(lines, begin))[: None if whole else -1]
     stray = paragraphs.pop().titles[0] if paragraphs and not paragraphs[-1].span else None
@@ -74,7 +74,7 @@ def part_by_blanks(
                     return [unclear_blank(merged[0].span[-1] + 2)], parting
                 mazes[k] = unclear_blank(span[0])
     if stray is not None:
-        mazes.append(find_unknown(lines, stray) or Fault("there is no grid here", stray + 1))
+        mazes.append(find_unknown(lines, stray) or ParseError("there is no grid here", stray + 1))
     return mazes[: None if whole else -1], parting
 
 
@@ -121,7 +121,7 @@ def _choose_parting(lines: Lines, paragraphs: list[Paragraph]) -> Parting:
     return Parting(0, (len(spans[0]), min(widths)) if unclear else None, sure)
 
 
-def _shape(lines: Lines, paragraph: Paragraph) -> Block | Fault:
+def _shape(lines: Lines, paragraph: Paragraph) -> Block | ParseError:
     """A title is refused if it could be the grid's first row: as wide, and spaced as its rows."""
     try:
         rows, numbered, *_ = block = shape(lines, paragraph.span, None)
@@ -131,19 +131,19 @@ def _shape(lines: Lines, paragraph: Paragraph) -> Block | Fault:
                 advice = "or, if this line is a title, leave a blank line below it"
                 if at in lines.split:  # under a blank line, the rows' labels would be cells
                     advice = f"or, if this line labels the columns, {NO_LABELS}"
-                raise Fault(f"{find_unknown(lines, at)}; {advice}", at + 1)
-    except Fault as fault:
+                raise ParseError(f"{find_unknown(lines, at)}; {advice}", at + 1)
+    except ParseError as fault:
         return find_unknown(lines, paragraph.span[0]) or fault
     return block
 
 
-def _stack_floors(floors: list[Block | Fault]) -> Block | Fault:
+def _stack_floors(floors: list[Block | ParseError]) -> Block | ParseError:
     volume = Block([], [], len(floors))
     for count, floor in enumerate(floors):
-        if isinstance(floor, Fault):
+        if isinstance(floor, ParseError):
             return floor
         if count and len(floor.rows) * count != len(volume.rows):
-            return Fault("this floor has not as many rows as the first", floor.lines[0])
+            return ParseError("this floor has not as many rows as the first", floor.lines[0])
         volume.rows.extend(floor.rows)
         volume.lines.extend(floor.lines)
     return volume

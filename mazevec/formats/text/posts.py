@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
+from mazevec.formats.errors import ParseError, locate
 from mazevec.formats.legend import Ground
 from mazevec.formats.series import Bulk
-from mazevec.formats.stream import Fault, locate
 from mazevec.formats.text.lines import Lines
 from mazevec.model.endpoints import Indices, locate_endpoint
 from mazevec.model.grid import Grid
@@ -23,7 +23,7 @@ _LOOSE_ROW = re.compile(r" *\|(?!.*\w\w)")
 
 
 @dataclass
-class Fenced(Drawing):
+class ThinWallDrawing(Drawing):
     """A drawing of the cells, and the walls between them."""
 
     between: Any = None  # the walls of the lattice, but for those on cells
@@ -70,15 +70,15 @@ def find_posts(lines: Lines) -> list[range]:
     return spans if any(spans) else []
 
 
-def read_posts(lines: Lines, span: range) -> Fenced:
+def read_posts(lines: Lines, span: range) -> ThinWallDrawing:
     source, top = lines.alphabet.source, lines.written[span.start].rstrip()
     if source.options.find_movement(2).diagonal or source.options.as_costs:
-        raise Fault("walls between cells allow neither diagonals nor costs")
+        raise ParseError("walls between cells allow neither diagonals nor costs")
     if source.options.is_spaced:
-        raise Fault("walls between cells allow no spacing")
+        raise ParseError("walls between cells allow no spacing")
     for at in (span.start - 1, span.stop):
         if 0 <= at < len(lines) and "|" in lines.written[at]:
-            raise Fault("this row needs a whole line of posts above and below it", at + 1)
+            raise ParseError("this row needs a whole line of posts above and below it", at + 1)
     posts = [col for col, mark in enumerate(top) if mark not in " -"]
     rows, between = [], []
     for at in span:
@@ -88,13 +88,15 @@ def read_posts(lines: Lines, span: range) -> Fenced:
         whole = ("|" not in gap if is_row else {*gap} in ({" "}, {"-"}) for gap in gaps)
         outside = line[: posts[0]].strip() + line[len(top) :]
         if outside or not all(whole) or {*marks} - {" ", "|" if is_row else top[-1]}:
-            raise Fault("this line does not fit the posts of the maze's first line", at + 1)
+            raise ParseError("this line does not fit the posts of the maze's first line", at + 1)
         if is_row and len(longest := max(cells, key=len)) > 1:
-            raise Fault(f"a cell is blank or holds one symbol, not {longest[:20]!r}", at + 1)
+            raise ParseError(f"a cell is blank or holds one symbol, not {longest[:20]!r}", at + 1)
         rows += ["".join(cells)] * is_row
         walls = np.ones(2 * len(posts) - 1, np.bool_)
         walls[1 - is_row :: 2] = [mark != " " for mark in (marks if is_row else cells)]
         between.append(walls)
     drawing = lines.alphabet.draw(rows, [at + 1 for at in span[1::2]], None, corners=False)
     legend = source.legend._replace(roles=source.legend.roles | {" ": "open"})
-    return Fenced(**vars(replace(drawing, legend=legend)), between=np.array(between)[1:-1, 1:-1])
+    return ThinWallDrawing(
+        **vars(replace(drawing, legend=legend)), between=np.array(between)[1:-1, 1:-1]
+    )

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import EMPTY, advise_on_blanks
-from mazevec.formats.stream import Fault
 from mazevec.formats.text.cells import check_widths
 from mazevec.formats.text.lines import Lines
 
@@ -44,14 +44,16 @@ def shape(lines: Lines, span: list[int], header: Header | None) -> Block:
         height = header.rows // header.floors
         between_floors = [*range(height, header.rows, height)]
         if len(block.rows) != header.rows or gaps not in ([], between_floors):
-            raise Fault(f"the header says {header.floors} floors of {height} rows", header.at + 1)
+            raise ParseError(
+                f"the header says {header.floors} floors of {height} rows", header.at + 1
+            )
         return block._replace(floors=header.floors)
     return block
 
 
-def _wrong_height(header: Header, found: int) -> Fault:
+def _wrong_height(header: Header, found: int) -> ParseError:
     cause = f"the header says {header.rows} rows of {header.cols} cells, but {found} rows follow"
-    return Fault(cause, header.at + 1)
+    return ParseError(cause, header.at + 1)
 
 
 def _solid(lines: Lines, span: list[int], header: Header | None) -> Block:
@@ -68,11 +70,11 @@ def _solid(lines: Lines, span: list[int], header: Header | None) -> Block:
         width = header.cols
     try:
         check_widths(rows, numbered := [at + 1 for at in span], width)
-    except Fault as fault:
+    except ParseError as fault:
         if len({len(lines.split.get(at, "")) for at in span}) > 1 or span[0] not in lines.split:
             raise
         advice = advise_on_blanks(lines.alphabet.legend)  # the short rows end in empty cells
-        raise Fault(f"{fault}; {advice}", fault.line) from None
+        raise ParseError(f"{fault}; {advice}", fault.line) from None
     return Block(rows, numbered)
 
 
@@ -88,7 +90,7 @@ def _odd_columns_blank(lines: Lines, span: list[int], rows: list[str]) -> bool:
 def _pad(rows: list[str], width: int, span: list[int]) -> Block:
     """Put back the trailing spaces that an editor strips, but no more than the text bears out."""
     if len(rows) * width > max(1 << 20, 64 * sum(map(len, rows))):
-        raise Fault(f"the rows are far shorter than the grid's width of {width}", span[0] + 1)
+        raise ParseError(f"the rows are far shorter than the grid's width of {width}", span[0] + 1)
     return Block([row[:width].ljust(width) for row in rows], [at + 1 for at in span])
 
 
@@ -129,7 +131,7 @@ def _spaced_either_way(lines: Lines, span: list[int], header: Header) -> Block |
         return turned if longest >= header.rows else None
     height = sum(at < len(lines) - 1 or bool(lines.written[at]) for at in span)  # blank ones too
     if turned or (height >= header.cols > header.rows >= longest):
-        raise Fault(
+        raise ParseError(
             "this header may give the rows or the width first; "
             "put the rows first, and fill each row out with spaces",
             header.at + 1,
@@ -145,14 +147,14 @@ def _spaced_alone(lines: Lines, span: list[int]) -> Block:
     advice = "put a header line `ROWS COLS` above the grid"
     double_spaced = kept == list(range(kept[0], kept[-1] + 1, 2))
     if not double_spaced and (gaps := set(range(kept[0], kept[-1])) - set(kept)):
-        raise Fault(f"this blank line may be a row of open cells; {advice}", min(gaps) + 1)
+        raise ParseError(f"this blank line may be a row of open cells; {advice}", min(gaps) + 1)
 
     indent, lengths = _indent(rows), set(map(len, rows))
     trimmed = [row[indent:] for row in _pad(rows, width, kept).rows]
     told = " " in lines.alphabet.legend.declared
     if not told and len(trimmed[0]) > 1 and _odd_columns_blank(lines, kept, trimmed):
         cause = "the spaces may be open cells or separators; give --open ' ' or --open ."
-        raise Fault(f"{cause}, or {advice}", kept[0] + 1)
+        raise ParseError(f"{cause}, or {advice}", kept[0] + 1)
     if told and len(lengths) == 1:
         return _pad(rows, max(lengths), kept)
 
@@ -162,7 +164,7 @@ def _spaced_alone(lines: Lines, span: list[int]) -> Block:
         moves_ends = side == "left" and (lines.options.start or lines.options.goal)
         if blank and (len(re.findall(r"\.+", column)) > 1 or moves_ends):
             cause = f"the blanks to the {side} of the grid may be padding or open cells; {advice}"
-            raise Fault(cause, kept[0] + 1)
+            raise ParseError(cause, kept[0] + 1)
     if trimmed[0][0] in walls and trimmed[-1][-1] in walls:  # an outer wall: the rest is padding
         return Block(trimmed, [at + 1 for at in kept])
     return _pad(rows, max(width, min(lengths)), kept)

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mazevec.formats.ends import ask_for_ends, gives_an_end, names_an_end
+from mazevec.formats.endpoints import ask_for_ends, gives_an_end, names_an_end
+from mazevec.formats.errors import ParseError
 from mazevec.formats.series import Source
-from mazevec.formats.stream import Fault, Text
+from mazevec.formats.stream import Text
 
 COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|\#[ \t]*(?:[A-Za-z]{2}|\d+[ \t]*(?=\n))[^\n]*"
 CALL = r"(?:new\s+\w+(?:\s*\[\s*\])*\s*|[A-Za-z_][\w.]*(?=\())"
@@ -42,10 +43,10 @@ def is_bracketed(text: Text) -> bool:
     return bool(nested or re.search(r"[\]})]", last))
 
 
-def unwrap(text: str, source: Source) -> Iterator[Wrapped | Fault]:
+def unwrap(text: str, source: Source) -> Iterator[Wrapped | ParseError]:
     """Find the grids, and what their surroundings say of them."""
     if not (lead := _LEAD.match(text)):
-        raise Fault("expected rows in brackets, such as [[0, 1], [0, 0]]", 1)
+        raise ParseError("expected rows in brackets, such as [[0, 1], [0, 0]]", 1)
     listed = r"(\[\s*)?" * (source.options.key is not None)
     if not re.match(listed + r'\{\s*"[^"\n]*"\s*:', text[lead.end() : lead.end() + 400]):
         stated = _SHAPE.search(lead[0])
@@ -55,15 +56,15 @@ def unwrap(text: str, source: Source) -> Iterator[Wrapped | Fault]:
     try:
         records = json.loads(text[lead.end() :])
     except json.JSONDecodeError as error:
-        raise Fault(f"the JSON is truncated or damaged: {error.msg}", error.lineno) from None
+        raise ParseError(f"the JSON is truncated or damaged: {error.msg}", error.lineno) from None
     except (RecursionError, ValueError):
-        raise Fault("the JSON nests too deeply, or holds too long a number") from None
+        raise ParseError("the JSON nests too deeply, or holds too long a number") from None
     source.applied.add("key")
     for number, record in enumerate(records if isinstance(records, list) else [records]):
         try:
             yield _from_object(record if isinstance(record, dict) else {}, source)
-        except Fault as fault:
-            yield Fault(f"record {number}: {fault}") if isinstance(records, list) else fault
+        except ParseError as fault:
+            yield ParseError(f"record {number}: {fault}") if isinstance(records, list) else fault
 
 
 def _from_object(members: dict[str, Any], source: Source) -> Wrapped:
@@ -71,13 +72,15 @@ def _from_object(members: dict[str, Any], source: Source) -> Wrapped:
     grids = [key for key in lists if not names_an_end(key)]
     key = options.key if options.key is not None else grids[0] if len(grids) == 1 else None
     if not lists:
-        raise Fault("no member of this JSON object is a list of rows")
+        raise ParseError("no member of this JSON object is a list of rows")
     if key not in lists:
-        raise Fault(f"name the key that holds the grid with --key: {', '.join(map(repr, lists))}")
+        raise ParseError(
+            f"name the key that holds the grid with --key: {', '.join(map(repr, lists))}"
+        )
     others = {name: value for name, value in members.items() if name != key}
     for name, value in others.items() if source.seeks_ends else ():
         if names_an_end(name) and isinstance(value, list | dict):
-            raise Fault(f"{name!r} may give x and y or row and column; {ask_for_ends()}")
+            raise ParseError(f"{name!r} may give x and y or row and column; {ask_for_ends()}")
     pairs = ([members.get(name) for name in names] for names in _SIZE_KEYS)
     sides: Any = next((pair for pair in pairs if all(type(side) is int for side in pair)), [])
     return Wrapped(members[key], sides, not _holds_end(others))

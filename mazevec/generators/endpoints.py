@@ -3,7 +3,7 @@
 import numpy as np
 
 from mazevec.errors import MazeError
-from mazevec.generators.dice import Dice
+from mazevec.generators.random_streams import RandomStreams
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import UNLIMITED, Items
@@ -29,7 +29,7 @@ def measure_ends(grid: Grid, ends: Indices) -> Indices:
 
 
 def draw_ends(
-    grid: Grid, ends: Indices, dice: Dice, least: int, most: int
+    grid: Grid, ends: Indices, dice: RandomStreams, least: int, most: int
 ) -> tuple[Indices, Indices]:
     """Replace far ends with random ones that are `least` to `most` steps apart.
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from mazevec.errors import MazeError
 from mazevec.generators.corridors import count_rooms
-from mazevec.generators.dice import Dice
-from mazevec.generators.ends import draw_ends, find_far_endpoints, measure_ends, seal_goals
+from mazevec.generators.endpoints import draw_ends, find_far_endpoints, measure_ends, seal_goals
 from mazevec.generators.kinds import CARVED, as_shape, find_kind
+from mazevec.generators.random_streams import RandomStreams
 from mazevec.model.answers import Mazes
 from mazevec.model.arguments import as_count, check_choice
 from mazevec.model.endpoints import Indices
@@ -40,7 +40,7 @@ class Made(NamedTuple):
     seen: Indices  # for each seed, the steps between its corners, or the most from a random start
 
 
-class Order:
+class MazeSpec:
     """The checked arguments of `generate_stack` that say what each seed gives."""
 
     def __init__(
@@ -67,7 +67,7 @@ class Order:
 
     def make(self, seed: int, count: int) -> Made:
         """Return what some rising seeds give."""
-        dice, shape = Dice(seed, count), self.shape
+        dice, shape = RandomStreams(seed, count), self.shape
         walls = self._build(shape, dice, *[self._density] * (self._density is not None))
         if self._rooms:
             ends = np.tile([(1, 1), 2 * np.array(self._rooms) - 1], (count, 1, 1))

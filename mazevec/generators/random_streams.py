@@ -9,7 +9,7 @@ from mazevec.model.endpoints import Indices
 from mazevec.planning.engines import find_engine, load_scipy_engine
 
 
-class Dice:
+class RandomStreams:
     """A stream for each of some rising seeds. Every result has a first axis that counts them.
 
     They are PCG64's raw streams, which NumPy keeps stable, unlike `Generator`'s methods.
