@@ -11,8 +11,8 @@ import pytest
 import mazevec as mv
 from benchmarks.gpu_loops import LOOPS
 from benchmarks.workloads import FAMILIES, as_arrays
-from mazevec.backends.cuda.runtime import load_cupy
-from mazevec.model.devices import Unable
+from mazevec.cuda.runtime import load_cupy
+from mazevec.errors import GpuError
 
 COUNTS = {30: 1 << 20, 128: 1 << 16, 1024: 1056}
 SAMPLE = 16  # the loops would take minutes, so they get one grid in so many
@@ -22,7 +22,7 @@ SAMPLE = 16  # the loops would take minutes, so they get one grid in so many
 def cupy(benchmark):
     try:
         cupy = load_cupy()
-    except Unable as cause:
+    except GpuError as cause:
         pytest.skip(str(cause))
     name = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
     benchmark.extra_info["gpu"] = f"{name} with CuPy {cupy.__version__}"

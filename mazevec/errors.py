@@ -9,5 +9,13 @@ class BudgetExceeded(RuntimeError):
     """A search used up its budget before it had an answer."""
 
 
+class GpuError(MazeError):
+    """The GPU is missing, has failed, or does not support a request that the CPU supports."""
+
+
 class BadEndpoint(Exception):
-    """An engine met an end outside its grid, or on a wall. The caller has the words for it."""
+    """An engine found an endpoint outside its grid or on a wall.
+
+    It has no message and never reaches a user. The engine's caller catches it, finds out which
+    endpoint is invalid, and raises a `MazeError` that names it.
+    """

@@ -15,7 +15,8 @@ import mazevec
 PACKAGE = Path(mazevec.__file__).parent
 LAYERS = [  # each may import itself and those on the lines above it
     {"errors", "loading", "version", "_baseline"},
-    {"native"},
+    {"native", "tensors"},
+    {"cuda"},
     {"files", "model"},
     {"threads"},
     {"backends", "formats"},
@@ -72,10 +73,7 @@ def test_only_planning_names_a_back_end():
     outsiders = {
         "/".join(importer)
         for importer, imported in list_imports()
-        if importer[0] != "backends"
-        and imported[0] == "backends"
-        and imported[1] in folders
-        and not (imported[1] == "cuda" and importer[1] == "gpu")  # its jobs stay on the device
+        if importer[0] != "backends" and imported[0] == "backends" and imported[1] in folders
     }
     assert outsiders == {"planning/engines", "planning/fields", "planning/marks"}
 

@@ -22,7 +22,7 @@ from mazevec.model.endpoints import (
     refuse_wall,
 )
 from mazevec.model.grid import Grid, Rules, pack
-from mazevec.model.items import End, Items, has_rows
+from mazevec.model.items import Endpoint, Items, has_rows
 from mazevec.model.lazy import Lazy, open_lazy, outline
 from mazevec.model.map import Map, grid_of_map
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, pack_bits
@@ -237,7 +237,7 @@ def check_ends(
     return ends, ()
 
 
-def _as_end(end: Any, role: str, shape: tuple[int, ...], layers: int | None) -> End | Lazy:
+def _as_end(end: Any, role: str, shape: tuple[int, ...], layers: int | None) -> Endpoint | Lazy:
     is_cell = type(end) in (tuple, list) and len(end) > 0 and type(end[0]) in (int, np.int64)
     if layers is None and (is_cell or (type(end) is np.ndarray and end.ndim == 1)):
         try:

@@ -7,7 +7,7 @@ from mazevec.api.steps import count_steps
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
 from mazevec.model.grid import Grid
-from mazevec.model.items import End
+from mazevec.model.items import Endpoint
 from mazevec.model.map import map_on
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.thin import searched
@@ -27,7 +27,7 @@ def check_run(options: Options, flags: Collection[str], here: bool = True) -> No
         count_steps([[0]], (0, 0), (0, 0), device="cuda")
 
 
-def count_rows(grid: Grid, starts: End, goals: End) -> Any:
+def count_rows(grid: Grid, starts: Endpoint, goals: Endpoint) -> Any:
     """Return the steps for rows of a start and a goal."""
     return count_steps(map_on(grid.afresh()), starts, goals, on_wall="unreachable", device="cuda")
 

@@ -9,8 +9,8 @@ import numpy as np
 from mazevec.api.solving import search
 from mazevec.api.steps import count_steps
 from mazevec.batch import gpu
-from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.model.devices import Device, Unable
+from mazevec.errors import BudgetExceeded, GpuError, MazeError
+from mazevec.model.devices import Device
 from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
@@ -41,7 +41,7 @@ def solve_item(
             if device == "cuda":
                 return Solution(gpu.count_maze(item), source=source, index=index)
             return search(item, strategy, path=path, budget=budget).to_solution(source, index)
-        except Unable:
+        except GpuError:
             raise  # a worker with no GPU would otherwise write that into every row
         except (MazeError, BudgetExceeded) as error:
             return Solution(None, source=source, index=index, error=str(error))

@@ -16,7 +16,7 @@ from mazevec.model.map import Map, grid_of_map
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
 from mazevec.planning.engines import runs_compiled
-from mazevec.planning.strategies import STRATEGIES, list_able
+from mazevec.planning.strategies import STRATEGIES, list_supporting
 
 Wanted: TypeAlias = str | Callable[[Maze], Any] | Search
 Lineup: TypeAlias = Wanted | Iterable[Wanted] | Mapping[str, Wanted]
@@ -61,11 +61,11 @@ class Entrant(NamedTuple):
     def takes_part(self, rules: Rules) -> bool:
         """Say whether it gets a row. `dijkstra` stands in for `queue` where that cannot be."""
         spare = self.strategy == "dijkstra" and rules.unit
-        return not self.by_default or (self.strategy in list_able(rules) and not spare)
+        return not self.by_default or (self.strategy in list_supporting(rules) and not spare)
 
     def find_obstacle(self, grid: Grid) -> str | None:
         """Say why it cannot search a grid, if it cannot."""
-        if self.strategy and self.strategy not in list_able(grid.rules):
+        if self.strategy and self.strategy not in list_supporting(grid.rules):
             return f"it cannot search {grid.rules}"
         if self.strategy and not STRATEGIES[self.strategy].available:
             return "it needs the compiled core"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
+from mazevec.tensors import check_tensor
 
 Device: TypeAlias = Literal["cpu", "cuda"]
 
@@ -17,10 +18,6 @@ CPU_ONLY = (
 COPY_ADVICE = "to use the CPU, copy it to the host with .cpu(), .get() or np.asarray"
 
 _CUDA_MEMORY = (2, 13)  # DLPack's numbers for plain and managed memory
-
-
-class Unable(MazeError):
-    """The GPU cannot serve a request that the CPU could."""
 
 
 def is_on_gpu(value: Any) -> bool:
@@ -44,26 +41,7 @@ def copy_or_refuse(array: Any, role: str, cause: object) -> NDArray[Any]:
     try:
         host = np.asarray(array)
     except (TypeError, RuntimeError):
-        refuse_tensor(array, role)
+        check_tensor(array, role)
         raise MazeError(f"{cause}. `{role}` is on a GPU; {COPY_ADVICE}") from None
     warnings.warn(f"{cause}. `{role}` was copied to the host, and the CPU is used", stacklevel=3)
     return host
-
-
-def refuse_tensor(values: Any, role: str) -> None:
-    """Raise with the cure if a tensor, or one in a list, needs gradients or has a narrow float."""
-    if isinstance(values, list | tuple):
-        for item in values:
-            refuse_tensor(item, f"an item of {role}")
-        return
-    dtype, causes = str(getattr(values, "dtype", "")).removeprefix("torch."), {}
-    if getattr(values, "requires_grad", False):
-        causes[".detach()"] = "needs gradients"
-    if dtype.startswith(("bfloat", "float8")):
-        cure = ".astype('float32')" if hasattr(values, "astype") else ".float()"
-        causes[cure] = f"holds {dtype}"
-    if causes:
-        raise MazeError(
-            f"{role} {' and '.join(causes.values())}, so it cannot be read; "
-            f"convert it with {''.join(causes)}"
-        ) from None

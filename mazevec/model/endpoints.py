@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
 from mazevec.model.arguments import AXES, Cell
-from mazevec.model.devices import copy_or_refuse, is_on_gpu, refuse_tensor
+from mazevec.model.devices import copy_or_refuse, is_on_gpu
 from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask, name_shape
+from mazevec.tensors import check_tensor
 
 Indices: TypeAlias = NDArray[np.int64]
 OnWall: TypeAlias = Literal["raise", "unreachable"]
@@ -68,7 +69,7 @@ def as_cells(value: ArrayLike, role: str) -> NDArray[Any]:
     except ValueError:
         return np.asarray(None)
     except (TypeError, RuntimeError):
-        refuse_tensor(value, role)
+        check_tensor(value, role)
         raise
 
 

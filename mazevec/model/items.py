@@ -17,7 +17,7 @@ UNLIMITED = 1 << 62  # in place of a budget
 
 # One cell that serves every item, as Python integers or an array (ndim,). Or an array with a row
 # for each item.
-End: TypeAlias = Cell | NDArray[Any]
+Endpoint: TypeAlias = Cell | NDArray[Any]
 
 
 class Places(NamedTuple):
@@ -32,7 +32,7 @@ class Items:
     """On a stack, item k is layer `first + k`. Otherwise they all have the one grid.
 
     Attributes:
-        endpoints: An `End` for each *role*, such as start and goal. An engine checks their values.
+        endpoints: An `Endpoint` for each *role*, such as start and goal. An engine checks them.
         allows_walls: Whether an end on a wall means no way. Otherwise it is a `BadEndpoint`.
         span: What cuts these items' results out of those of their whole call.
     """
@@ -43,7 +43,7 @@ class Items:
         self,
         grid: Grid,
         count: int,
-        ends: tuple[End, ...] = (),
+        ends: tuple[Endpoint, ...] = (),
         allows_walls: bool = True,
         first: int = 0,
     ) -> None:
@@ -51,7 +51,7 @@ class Items:
         self.allows_walls, self.first = allows_walls, first
         self.span: slice | EllipsisType = ...
 
-    def with_endpoints(self, *ends: End) -> "Items":
+    def with_endpoints(self, *ends: Endpoint) -> "Items":
         """Return the same grids with other ends."""
         return Items(self.grid, self.count, ends, self.allows_walls, self.first)
 

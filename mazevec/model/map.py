@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mazevec.errors import MazeError
+from mazevec.errors import GpuError, MazeError
 from mazevec.loading import loading
 from mazevec.model.arguments import check_choice
-from mazevec.model.devices import CPU_ONLY, Unable, copy_or_refuse, is_on_gpu
+from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, as_grids, name_shape
 from mazevec.model.movement import MOVEMENTS, STRAIGHT, Movement, as_movement
@@ -76,7 +76,7 @@ class Map:
                 resident.Resident.check(moves, ndim, costs is not None, bool(sides))
                 self._grid = resident.Resident(walls, moves)
                 return
-            except Unable as cause:
+            except GpuError as cause:
                 walls = copy_or_refuse(walls, "walls", cause) if is_on_gpu(walls) else walls
                 costs = copy_or_refuse(costs, "costs", cause) if is_on_gpu(costs) else costs
         self._grid = pack(
@@ -155,7 +155,7 @@ def _move(ground: Map, movement: Movement | str | None, spacing: Any) -> "Grid |
         try:
             resident.check(moves, ndim, False, bool(as_spacing(spacing, ndim)))
             return resident.afresh(moves)
-        except Unable as error:
+        except GpuError as error:
             cause = error
     grid = grid_of_map(ground, None, cause)
     return (

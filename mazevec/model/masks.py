@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from mazevec import native
 from mazevec.errors import MazeError
-from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu, refuse_tensor
+from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu
+from mazevec.tensors import check_tensor
 
 Mask: TypeAlias = NDArray[np.bool_]
 Bits: TypeAlias = NDArray[np.uint64]
@@ -42,7 +43,7 @@ def as_grids(
     if array.dtype.kind == "b" and array.ndim == ndim and 0 < array.size <= MAX_CELLS:
         return array  # the commonest case, at a third of the cost of finding no fault
     if array.dtype.kind not in "biufcO":
-        refuse_tensor(array, role)
+        check_tensor(array, role)
         wanted = "numbers" if role == "costs" else "boolean or 0 and 1"
         raise MazeError(
             f"{role} must be {wanted}, not {array.dtype}; "
@@ -77,7 +78,7 @@ def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
             "array call, which reads it a part at a time"
         ) from None
     except (TypeError, RuntimeError):
-        refuse_tensor(values, role)
+        check_tensor(values, role)
         raise
 
 

@@ -7,7 +7,7 @@ from mazevec.backends.protocol import Engine
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.loading import loading
 from mazevec.model.grid import Rules
-from mazevec.planning.strategies import STRATEGIES, find_strategy, list_able
+from mazevec.planning.strategies import STRATEGIES, find_strategy, list_supporting
 
 
 def find_engine() -> Engine:
@@ -30,8 +30,8 @@ def choose_engine(strategy: str, rules: Rules, plain: bool = False) -> Engine:
     """
     if type(strategy) is str and strategy == "auto" and not plain:
         return native.core or load_scipy_engine()
-    if not find_strategy(strategy)._serves(rules):
-        able = ", ".join(list_able(rules))
+    if not find_strategy(strategy)._supports(rules):
+        able = ", ".join(list_supporting(rules))
         raise MazeError(f"{strategy} cannot search {rules}; these can: {able}")
     return find_engine() if runs_compiled(strategy, plain) else load_scipy_engine()
 

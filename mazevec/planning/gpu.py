@@ -10,9 +10,9 @@ host never sees a wave, so it starts a chain of launches, and the device shares 
 3. If there are not, large blocks finish them.
 """
 
-from mazevec.backends.cuda import waves
-from mazevec.backends.cuda.runtime import Limits, current_device, find_limits
-from mazevec.backends.cuda.waves import Job, Launch, Turn
+from mazevec.cuda import waves
+from mazevec.cuda.runtime import Limits, current_device, find_limits
+from mazevec.cuda.waves import Job, Launch, Turn
 
 _WARP_WORDS = 16  # of a grid, in each lane's registers
 _THREADS = 1024  # of `tiles.cu`, that a processor has registers for

@@ -23,7 +23,7 @@ class Strategy:
     """
 
     summary: str
-    _serves: Callable[[Rules], bool] = field(repr=False)
+    _supports: Callable[[Rules], bool] = field(repr=False)
     optimal: bool = True
     expanded_unit: str = "cells"
     _engines: tuple[str, ...] = field(default=_SCIPY, repr=False)  # those that have it
@@ -99,6 +99,6 @@ def find_strategy(name: str) -> Strategy:
     return STRATEGIES[name]
 
 
-def list_able(rules: Rules) -> list[str]:
+def list_supporting(rules: Rules) -> list[str]:
     """Return the strategies that can search a grid with these rules."""
-    return [name for name, strategy in STRATEGIES.items() if strategy._serves(rules)]
+    return [name for name, strategy in STRATEGIES.items() if strategy._supports(rules)]

@@ -11,7 +11,7 @@ import mazevec as mv
 from mazevec.api.solving import search
 from mazevec.comparison.rivals import RIVALS
 from mazevec.model.maze import grid_of
-from mazevec.planning.strategies import list_able
+from mazevec.planning.strategies import list_supporting
 from tests import oracle
 
 LENIENT = {"on_wall": "unreachable"}
@@ -32,7 +32,7 @@ def test_every_strategy_that_says_it_can(rules):
         start, *goals = rng.choice(np.argwhere(~ground.walls), 5)
         field = oracle.costs(ground, [start])
         for maze in (mv.Maze(ground, start, goal) for goal in goals):
-            able = list_able(grid_of(maze).rules)
+            able = list_supporting(grid_of(maze).rules)
             assert {*able} == {"auto", "astar", "greedy", "bidirectional", "dijkstra"}
             for name in able:
                 found, twin = (search(maze, name, path=True, plain=p) for p in (False, True))

@@ -8,7 +8,7 @@ import pytest
 import mazevec as mv
 from mazevec.api.solving import search
 from mazevec.model.maze import grid_of
-from mazevec.planning.strategies import list_able
+from mazevec.planning.strategies import list_supporting
 from tests import oracle
 
 MAPS = int(os.environ.get("MAZEVEC_EXAMPLES", "100")) // 8
@@ -42,7 +42,7 @@ def test_every_strategy_that_says_it_can(rules):
         field = oracle.costs(ground, [start])
         for goal in goals:
             maze, best = mv.Maze(ground, start, goal), field[tuple(goal)]
-            for name in sorted({*list_able(grid_of(maze).rules)} - {"exhaustive"}):
+            for name in sorted({*list_supporting(grid_of(maze).rules)} - {"exhaustive"}):
                 verdict = mv.check_path(maze, (found := check(maze, name, best)).moves)
                 assert verdict.valid == (best < np.inf)
                 assert verdict.optimal or not (verdict.valid and mv.STRATEGIES[name].optimal)
@@ -97,7 +97,7 @@ def test_the_array_calls(rules):
 def test_a_strategy_that_cannot_names_those_that_can(rules):
     ground = oracle.random_map(np.random.default_rng(0), rules, (4,) * rules[0])
     maze = mv.Maze(ground, *[(0,) * rules[0]] * 2)
-    able = list_able(grid_of(maze).rules)
+    able = list_supporting(grid_of(maze).rules)
     assert {"auto", "dijkstra", "astar", "greedy", "bidirectional"} <= {*able}
     for name in mv.STRATEGIES.keys() - able:
         with pytest.raises(mv.MazeError, match=f"{name} cannot .* these can: {', '.join(able)}$"):
@@ -111,7 +111,7 @@ def test_budgets_are_exact(rules):
     walls.flat[[0, -1]] = False
     paid = rng.integers(1, 10, shape) if rules[2] else None
     maze = mv.Maze(mv.Map(walls, paid, movement=rules[1], ndim=rules[0]))
-    for name in sorted({*list_able(grid_of(maze).rules)} - {"exhaustive"}):
+    for name in sorted({*list_supporting(grid_of(maze).rules)} - {"exhaustive"}):
         found = mv.solve(maze, strategy=name)
         assert mv.solve(maze, strategy=name, budget=found.expanded) == found
         with pytest.raises(mv.BudgetExceeded):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from mazevec.backends.cuda import runtime
-from mazevec.model.devices import Unable
+from mazevec.cuda import runtime
+from mazevec.errors import GpuError
 from tests.gpu import emulator
 
 
@@ -38,7 +38,7 @@ def real():
     """CuPy, with a GPU."""
     try:
         return runtime.load_cupy()
-    except Unable as cause:
+    except GpuError as cause:
         skip_unless_needed("gpu", str(cause))
 
 

@@ -6,7 +6,7 @@ from importlib import metadata
 
 import pytest
 
-from mazevec.backends.cuda.runtime import read_source
+from mazevec.cuda.runtime import read_source
 from tests.gpu.conftest import skip_unless_needed
 
 KINDS = [{"KING": king, "FIELDS": fields} for king, fields in itertools.product((0, 1), (0, 1))]

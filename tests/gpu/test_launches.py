@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mazevec as mv
-from mazevec.backends.cuda import waves
-from mazevec.backends.cuda.runtime import Limits
+from mazevec.cuda import waves
+from mazevec.cuda.runtime import Limits
 from mazevec.planning.gpu import choose_launches
 from tests.gpu import emulator
 from tests.gpu.test_contract import assert_same

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.backends.cuda.libraries import share_memory
+from mazevec.cuda.libraries import share_memory
 from tests.gpu.conftest import forget_cupy
 from tests.gpu.test_contract import assert_same
 from tests.gpu.test_errors import Readable

@@ -8,12 +8,12 @@ import numpy as np
 from mazevec.api.field_checks import check_apart, check_out, check_sources, check_writeable
 from mazevec.api.gpu.chunks import Call, Chunk
 from mazevec.api.storage import Storage, check_limit
-from mazevec.backends.cuda import labels
-from mazevec.backends.cuda.libraries import Home, borrow, is_writeable, share_memory
-from mazevec.backends.cuda.runtime import Array, load_cupy
-from mazevec.backends.cuda.waves import Job
-from mazevec.errors import MazeError
-from mazevec.model.devices import Unable, is_on_gpu
+from mazevec.cuda import labels
+from mazevec.cuda.libraries import Home, borrow, is_writeable, share_memory
+from mazevec.cuda.runtime import Array, load_cupy
+from mazevec.cuda.waves import Job
+from mazevec.errors import GpuError, MazeError
+from mazevec.model.devices import is_on_gpu
 from mazevec.model.masks import MAX_CELLS
 from mazevec.planning.gpu import search
 from mazevec.planning.strategies import find_strategy
@@ -22,7 +22,9 @@ from mazevec.planning.strategies import find_strategy
 def count_steps(home: Home | None, strategy: str, **arguments: Any) -> Any:
     find_strategy(strategy)
     if strategy != "auto":
-        raise Unable(f"the GPU has no strategy {strategy}, but only auto; use device='cpu' for it")
+        raise GpuError(
+            f"the GPU has no strategy {strategy}, but only auto; use device='cpu' for it"
+        )
     call = Call(home, **arguments)
 
     def work(chunk: Chunk) -> None:
@@ -145,7 +147,7 @@ def _take_out(home: Home | None, out: Any, inputs: list[Any]) -> Any:
     if out is None:
         return None
     if home and not (is_on_gpu(out) and is_writeable(out)):
-        raise Unable(
+        raise GpuError(
             "with walls on a GPU, out must be a PyTorch or CuPy array there; "
             "device='cpu' fills one on the host"
         )

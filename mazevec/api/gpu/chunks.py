@@ -11,10 +11,10 @@ from mazevec.api.call import check_ends
 from mazevec.api.field_checks import check_nearest
 from mazevec.api.gpu.operands import Stack, check_rules, take_ends, to_host
 from mazevec.api.marks import check_stack_of_marks
-from mazevec.backends.cuda import intake
-from mazevec.backends.cuda.libraries import Home
-from mazevec.backends.cuda.runtime import Array, current_device, load_cupy, own_stream
-from mazevec.backends.cuda.waves import Job
+from mazevec.cuda import intake
+from mazevec.cuda.libraries import Home
+from mazevec.cuda.runtime import Array, current_device, load_cupy, own_stream
+from mazevec.cuda.waves import Job
 from mazevec.model.devices import is_on_gpu
 from mazevec.model.endpoints import OnWall, advise_reshape, check_cells, refuse_wall
 from mazevec.model.grid import Rules

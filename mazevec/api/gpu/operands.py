@@ -5,12 +5,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.backends.cuda import intake
-from mazevec.backends.cuda.intake import Findings
-from mazevec.backends.cuda.libraries import borrow, download
-from mazevec.backends.cuda.runtime import Array
-from mazevec.backends.cuda.waves import Layers
-from mazevec.model.devices import Unable, is_on_gpu
+from mazevec.cuda import intake
+from mazevec.cuda.intake import Findings
+from mazevec.cuda.libraries import borrow, download
+from mazevec.cuda.runtime import Array
+from mazevec.cuda.waves import Layers
+from mazevec.errors import GpuError
+from mazevec.model.devices import is_on_gpu
 from mazevec.model.endpoints import check_cell_shape, check_cells
 from mazevec.model.grid import Rules
 from mazevec.model.masks import as_grids, as_mask, pack_bits
@@ -32,7 +33,7 @@ class Stack(NamedTuple):
             array = borrow(values, role)
             as_grids(stand_in(array), role, stack=True)
             if array.dtype.kind == "c":
-                raise Unable(f"the GPU cannot read {role} of {array.dtype}")
+                raise GpuError(f"the GPU cannot read {role} of {array.dtype}")
         return cls(role, array.shape, array)
 
     @property
@@ -76,7 +77,7 @@ def take_ends(value: Any, role: str, shape: tuple[int, ...], layers: int | None)
 def check_rules(rules: Rules) -> None:
     """Raise unless the kernels know these moves."""
     if not rules.dilates:
-        raise Unable(
+        raise GpuError(
             f"the GPU cannot search {rules}, but only straight and king moves in two dimensions "
             "with no costs; the CPU can, with device='cpu' or least_cost and cost_field"
         )

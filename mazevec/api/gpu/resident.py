@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from mazevec.api.gpu.operands import Stack, check_rules
-from mazevec.backends.cuda.intake import Findings
-from mazevec.backends.cuda.libraries import Home
-from mazevec.backends.cuda.runtime import load_cupy
+from mazevec.cuda.intake import Findings
+from mazevec.cuda.libraries import Home
+from mazevec.cuda.runtime import load_cupy
 from mazevec.model.devices import copy_or_refuse
 from mazevec.model.grid import Grid, Rules
 from mazevec.model.movement import Movement
@@ -31,7 +31,7 @@ class Resident:
 
     @staticmethod
     def check(movement: Movement, ndim: int, weighted: bool, spaced: bool) -> None:
-        """Raise `Unable` unless a GPU can hold such a map."""
+        """Raise `GpuError` unless a GPU can hold such a map."""
         check_rules(Rules(ndim, movement.diagonal, movement.corners, weighted, spaced))
 
     @property

@@ -10,9 +10,10 @@ from mazevec.api.gpu.operands import to_host
 from mazevec.api.parts import any_lazy, run_in_parts
 from mazevec.api.paths import best_moves, path_mask
 from mazevec.api.steps import count_steps
-from mazevec.backends.cuda.libraries import Home
-from mazevec.backends.cuda.runtime import explaining_failures
-from mazevec.model.devices import Device, Unable, copy_or_refuse, is_on_gpu
+from mazevec.cuda.libraries import Home
+from mazevec.cuda.runtime import explaining_failures
+from mazevec.errors import GpuError
+from mazevec.model.devices import Device, copy_or_refuse, is_on_gpu
 from mazevec.model.map import Map, find_resident, grid_of_map, map_on
 
 _ON_GPU: dict[Callable[..., Any], Callable[..., Any]] = {
@@ -38,7 +39,7 @@ def route(on_cpu: Callable[..., Any], device: Device | None, arguments: dict[str
     try:
         with (home := resident.home if resident else Home.of(walls)).entered():
             return on_gpu(home, **arguments)
-    except Unable as cause:
+    except GpuError as cause:
         if device:
             raise
         if resident:

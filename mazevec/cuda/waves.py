@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mazevec.backends.cuda.runtime import Array, launch, load_cupy
-from mazevec.model.masks import MAX_CELLS
+from mazevec.cuda.runtime import Array, launch, load_cupy
 
 _WARP = 32
 _SIDE = 16  # of a tile
 _COUNTS = 3  # at the head of a `Backlog`
+NO_LIMIT = 1 << 30  # more steps than any path has, since no grid has more cells
 ROUND = 8  # steps
 TILE_WORDS = 2 * _SIDE + 4  # of work space
 
@@ -35,7 +35,7 @@ class Job(NamedTuple):
     targets: Array = None
     steps: Array = None
     fields: Array = None
-    limit: int = MAX_CELLS
+    limit: int = NO_LIMIT
     farthest: Array = None
 
     @property

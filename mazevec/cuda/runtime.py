@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from mazevec.errors import GpuError
 from mazevec.loading import loading
-from mazevec.model.devices import Unable
 
 Array: TypeAlias = Any  # one of CuPy's
 
@@ -36,11 +36,11 @@ def load_cupy() -> Any:
             import cupy
     except ImportError as error:
         if error.name == "cupy":
-            raise Unable(
+            raise GpuError(
                 "the GPU needs CuPy, which is not installed; install mazevec with its `cuda13` "
                 "extra, or with `cuda12` for an older driver or a V100, P100, GTX 10 or older card"
             ) from None
-        raise Unable(f"CuPy failed to load: {_in_a_line(error)}") from None
+        raise GpuError(f"CuPy failed to load: {_in_a_line(error)}") from None
     try:
         cupy.cuda.runtime.getDeviceCount()
         cupy.cuda.nvrtc.getVersion()
@@ -48,7 +48,7 @@ def load_cupy() -> Any:
         cause = _in_a_line(error)
         if "InsufficientDriver" in cause:
             cause = f"NVIDIA's driver is missing or too old ({cause})"
-        raise Unable(f"CuPy cannot use a GPU: {cause}") from None
+        raise GpuError(f"CuPy cannot use a GPU: {cause}") from None
     return cupy
 
 
@@ -62,7 +62,7 @@ def explaining_failures(device: int | None = None) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, cuda.compiler.CompileException) as error:
-        raise Unable(_blame_card(device) or f"the GPU failed: {_in_a_line(error)}") from error
+        raise GpuError(_blame_card(device) or f"the GPU failed: {_in_a_line(error)}") from error
 
 
 def _blame_card(device: int | None) -> str | None:

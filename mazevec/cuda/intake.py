@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mazevec.backends.cuda.runtime import Array, launch, load_cupy
-from mazevec.backends.cuda.waves import Job, Layers
-from mazevec.model.masks import Bits
+from mazevec.cuda.runtime import Array, launch, load_cupy
+from mazevec.cuda.waves import Job, Layers
 
 _TALLIES = ("walls values", "nearest values", "outside", "first role", "second role")
 
@@ -61,7 +61,7 @@ def upload(host: Any) -> Array:
     return load_cupy().asarray(np.ascontiguousarray(host))
 
 
-def cut_layers(words: Bits | Array, cells: int, span: slice | None) -> Layers:
+def cut_layers(words: NDArray[np.uint64] | Array, cells: int, span: slice | None) -> Layers:
     """Return some layers of a packed stack, on the device. With no span it is a lone grid."""
     begin, end = (span.start * cells, span.stop * cells) if span else (0, cells)
     own = words[begin // 64 : end // 64 + 2]

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.backends.cuda.runtime import Array, current_device, explaining_failures, load_cupy
-from mazevec.errors import MazeError
-from mazevec.model.devices import Unable, refuse_tensor
+from mazevec.cuda.runtime import Array, current_device, explaining_failures, load_cupy
+from mazevec.errors import GpuError, MazeError
+from mazevec.tensors import check_tensor
 
 
 class Home(NamedTuple):
@@ -29,7 +29,9 @@ class Home(NamedTuple):
         try:
             device, torch = int(array.__dlpack_device__()[1]), sys.modules.get("torch")
         except BufferError:
-            raise Unable("a search cannot take an array that is spread over several GPUs") from None
+            raise GpuError(
+                "a search cannot take an array that is spread over several GPUs"
+            ) from None
         if torch and isinstance(array, torch.Tensor):
             return cls(device, torch.from_dlpack, torch.cuda.current_stream)
         if hasattr(array, "__array_namespace__") and not isinstance(array, load_cupy().ndarray):
@@ -89,7 +91,7 @@ def borrow(array: Any, role: str) -> Array:
     try:
         view = array if isinstance(array, cupy.ndarray) else cupy.from_dlpack(array)
     except (BufferError, TypeError, NotImplementedError) as error:
-        raise Unable(f"CuPy cannot read {role}: {error}") from None
+        raise GpuError(f"CuPy cannot read {role}: {error}") from None
     if view.device.id != current_device():
         raise MazeError(
             f"{role} is on GPU {view.device.id}, but the search is on {current_device()}"
@@ -103,7 +105,7 @@ def download(array: Any) -> NDArray[Any]:
         try:
             return np.asarray(array.detach().cpu())
         except TypeError as error:  # such as bfloat16
-            refuse_tensor(array.detach(), "an array")
+            check_tensor(array.detach(), "an array")
             raise MazeError(f"NumPy cannot read a tensor: {error}") from None
     try:
         return np.asarray(array)  # JAX allows this

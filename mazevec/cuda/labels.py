@@ -1,7 +1,7 @@
 """The launches of `labels.cu`. Each takes a job whose fields are filled, from the goals."""
 
-from mazevec.backends.cuda.runtime import Array, launch
-from mazevec.backends.cuda.waves import Job
+from mazevec.cuda.runtime import Array, launch
+from mazevec.cuda.waves import Job
 
 
 def mark_one_path(job: Job, king: bool, starts: Array, masks: Array) -> None:
