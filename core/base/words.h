@@ -1,6 +1,8 @@
 // Operations on 64 cells at a time. Bit k of a word is the k-th cell from the left.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>

@@ -41,7 +41,7 @@ class CostTiles final : public Kernel {
     forth_.visit_awake([&](Point corner) { return back.has_made(corner); },
                        [&](Point corner) { meet(corner); }, query.work);
     if (least_ == kInfinity) return {kNoPath};
-    return join_halves() ? Found{way_.size() - 1, add_up(layer)} : Found{kGaveUp};
+    return join_paths() ? Found{way_.size() - 1, add_up(layer)} : Found{kGaveUp};
   }
 
   void trace(const Query&, const Path& path) override {
@@ -78,14 +78,14 @@ class CostTiles final : public Kernel {
     auto add = [&](const auto* costs) {
       Index place = 0;
       for (Doubles even, odd; place + 8 <= layer.shape.cells(); place += 8) {
-        deal(costs + place, even, odd);
+        deinterleave(costs + place, even, odd);
         one += cheap - lesser(even, cheap), other += cheap - lesser(odd, cheap);
         if (place % 4096) continue;
         work.pass(512);
         if (sum() > hopeless) return;  // no search will then pass over them
       }
       for (; place < layer.shape.cells(); ++place)
-        one[0] += cheap_ - std::min<double>(costs[place], cheap_);
+        one += Doubles{cheap_ - std::min<double>(costs[place], cheap_), 0, 0, 0};
     };
     layer.singles ? add(layer.singles + layer.first) : add(layer.doubles + layer.first);
     one += other;
@@ -106,7 +106,7 @@ class CostTiles final : public Kernel {
     }
   }
 
-  bool join_halves() {
+  bool join_paths() {
     way_.clear();
     way_.push(meeting_);
     if (!forth_.walk_back(meeting_, way_)) return false;

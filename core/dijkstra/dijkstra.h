@@ -28,7 +28,7 @@ class Dijkstra final : public Kernel {
       while (row < row_count_ && lines[row] != line) ++row;
       if (row == row_count_)
         lines[row] = line, rows_[row_count_++] = {Doubles{} + kInfinity, first};
-      rows_[row].lengths[move.delta.col + 1] = move.length;
+      set_lane(rows_[row].lengths, move.delta.col + 1, move.length);
       moves_[4 * row + move.delta.col + 1] = uint8_t(k);
     }
   }
@@ -209,8 +209,8 @@ class Dijkstra final : public Kernel {
                        : row_count_ == 5 ? choose_relax<5>()
                                          : choose_relax<9>();
     for (const uint32_t* first = bucket_.begin(); first < kept;
-         first += std::min(kBatch, kept - first)) {
-      const Index count = std::min(kBatch, kept - first), before = improved_.size();
+         first += std::min<Index>(kBatch, kept - first)) {
+      const Index count = std::min<Index>(kBatch, kept - first), before = improved_.size();
       (this->*relax)(wave, first, count, kept);
       const std::span fresh(improved_.begin() + before, improved_.end());
       const Word* costs = wave.costs.data();
@@ -246,7 +246,7 @@ class Dijkstra final : public Kernel {
     const uint8_t* const open = terrain_.open.data();
     uint32_t* noted = improved_.make_room(Index{3} * Rows * count);
     for (const uint32_t* cell = cells; cell != cells + count; ++cell) {
-      const Index at = *cell, later = cell[std::min(kAhead, end - cell - 1)];
+      const Index at = *cell, later = cell[std::min<Index>(kAhead, end - cell - 1)];
       const double so_far = std::bit_cast<double>(best[at] ^ kUnreached),
                    leaving = Weighted ? left * costs[at] : 0;
       alignas(32) std::array<double, size_t{4} * Rows> totals;

@@ -35,7 +35,7 @@ class Patch {
         first = costs + layer.first + row * cols + corner.col - 1;
       else
         for (int k = 0; k < kWidth + 2; ++k) some[k] = Cost(layer.cost_at(row, corner.col - 1 + k));
-      deal(first, line[0], line[1]), deal(first + 2, line[2], line[3]), ++row;
+      deinterleave(first, line[0], line[1]), deinterleave(first + 2, line[2], line[3]), ++row;
     }
   }
 
@@ -45,7 +45,7 @@ class Patch {
     auto read = [&](int down, int first, int count, int to) __attribute__((always_inline)) {
       const Rows &left = tile(down, -1), &own = tile(down, 0), &right = tile(down, 1);
       for (int row = first; row < first + count; ++row, ++to) {
-        sides_[to] = join_ends(right[row][0], left[row][1]);
+        sides_[to] = join_halves(right[row][0], left[row][1]);
         set_line(to, own[row]);
       }
     };
@@ -76,7 +76,8 @@ class Patch {
     unsigned changed = 0;
     for (int row = 0; row < kHeight; ++row) {
       const Doubles even = best_[row + 1][1], odd = best_[row + 1][2];
-      const unsigned lanes = less_bits(join_ends(even, odd), join_ends(rows[row][0], rows[row][1]));
+      const unsigned lanes =
+          less_bits(join_halves(even, odd), join_halves(rows[row][0], rows[row][1]));
       changed |= unsigned{(lanes & 0b1001) != 0} << row;
       rows[row][0] = even, rows[row][1] = odd;
     }
@@ -103,7 +104,7 @@ class Patch {
           least = lesser(least, at(best_, from.row, from.col) + prices.of(from, cost));
       });
       const Doubles key = least + lean(Doubles{} + (row - 1), cols);
-      return lesser(Doubles(Words(key) | Words(equal<double>(least, old))), kInfinities);
+      return lesser(Doubles(Words(key) | Words(equal(least, old))), kInfinities);
     };
     unroll<2>([&](auto below) __attribute__((always_inline)) {
       constexpr int kRow = below ? kHeight + 1 : 0, kDown = below ? 1 : -1;
@@ -120,7 +121,7 @@ class Patch {
     // The first lane is for the left side, and the last for the right, as in a mirror.
     auto find_side_keys = [&](int row, int first, int last) __attribute__((always_inline)) {
       auto at = [&](const Lines& lines, int down, int right) {
-        return join_ends(lines[row + down][right], lines[row + down][3 - right]);
+        return join_halves(lines[row + down][right], lines[row + down][3 - right]);
       };
       return find_keys(at, {0, 1}, first, last, row, Doubles{-1, 0, 0, kWidth});
     };

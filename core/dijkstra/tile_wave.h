@@ -45,7 +45,8 @@ class TileWave {
 
   void add_source(Point cell) {
     Tile& tile = wake(cell, -kInfinity);
-    tile.best[cell.row & 15][cell.col & 1][cell.col >> 1 & 3] = 0, tile.has_sources = true;
+    set_lane(tile.best[cell.row & 15][cell.col & 1], cell.col >> 1 & 3, 0);
+    tile.has_sources = true;
   }
 
   Index count_made() const { return made_; }

@@ -234,7 +234,7 @@ class Sweeps final : public Kernel {
           return (load<Ints>(aside + col) + apart + more) | more >> 31;
         };
         Index col = 0;
-        for (const Index safe = std::min(cols, end - to - 15); col < safe; col += 16) {
+        for (const Index safe = std::min<Index>(cols, end - to - 15); col < safe; col += 16) {
           fetch(reinterpret_cast<uintptr_t>(to + col) + 4096);
           store(to + col, steps_from(col)), store(to + col + 8, steps_from(col + 8));
         }

@@ -26,12 +26,8 @@ class Blur {
   }
 
  private:
-#if defined(__AVX2__)
-  static constexpr int kLanes = 4;
-#else
-  static constexpr int kLanes = 2;  // a vector that is wider than a register would stay in memory
-#endif
-  using Lanes = Vector<double, kLanes>;
+  static constexpr int kLanes = kRegisterBytes / sizeof(double);
+  using Lanes = NativeVector<double, kLanes>;
   static constexpr int kSums = 4;  // side by side, since each addition waits for the one before
 
   // Smooths `count` lines that begin `apart` from each other, one in each lane.
@@ -58,7 +54,7 @@ class Blur {
         }
         unroll<kSums>([&](int next) {
           if (at + next >= length) return;
-          const auto singles = __builtin_convertvector(sums[next], Vector<float, kLanes>);
+          const auto singles = __builtin_convertvector(sums[next], NativeVector<float, kLanes>);
           unroll<kLanes>([&](int k) { own[k][(at + next) * stride] = singles[k]; });
         });
       }

@@ -45,7 +45,7 @@ class Fringe final : public Kernel {
     const Index target = rows_.position(goal.row, goal.col);
     Index band = lengths_.between(start, goal) >> kBandShift;
     auto is_left = [&] {
-      return std::ranges::any_of(piles_, [](auto& pile) { return !pile.empty(); });
+      return std::any_of(piles_.begin(), piles_.end(), [](auto& pile) { return !pile.empty(); });
     };
     for (; !seen_.has(target) && is_left();
          ++band, std::rotate(piles_.begin(), piles_.begin() + 1, piles_.end())) {
@@ -99,7 +99,7 @@ class Fringe final : public Kernel {
       const Point at = unpack(entry.cell);
       __builtin_prefetch(best + at.row * pitch + at.col);
       store(ends[((entry.cost + lengths.between(at, goal)) >> kBandShift) - band]++,
-            load<Vector<Word, 2>>(&entry));
+            load<NativeVector<Word, 2>>(&entry));
     }
     unroll<kPiles>([&](auto k) { piles_[k].end_at(ends[k]); });
   }

@@ -34,8 +34,7 @@ class Downhill final : public Kernel {
       const uint8_t* near = low + move.row * cols + move.col;
       for (Index at = 0; at < cells; at += 32) {
         const auto own = load<Bytes>(low + at);
-        store_before(masks + at,
-                     equal<uint8_t>(load<Bytes>(near + at), ((own - 1) & 127) | (own & 128)) & 1,
+        store_before(masks + at, equal(load<Bytes>(near + at), ((own - 1) & 127) | (own & 128)) & 1,
                      end);
       }
       // The cells of one edge were paired with those of the opposite one.

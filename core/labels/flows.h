@@ -44,11 +44,10 @@ bool descend(const Field& field, const Rules& rules, int8_t* moves) {
       Doubles move = Doubles{} + 255;
       unroll<Count>([&](auto k) __attribute__((always_inline)) {
         constexpr Point kFrom = kKingMoves[k];
-        const Doubles gives =
-            equal<double>(best(kFrom.row, kFrom.col) + prices.of(kFrom, cost), own);
+        const Doubles gives = equal(best(kFrom.row, kFrom.col) + prices.of(kFrom, cost), own);
         move = lesser(Doubles(~Words(gives) | Words(Doubles{} + int{k})), move);
       });
-      const auto four = __builtin_convertvector(move, Vector<int32_t, 4>);
+      const auto four = truncate(move);
       store_before(moves + col, four[0] | four[1] << 8 | four[2] << 16 | four[3] << 24,
                    moves + cols);
       vanishes |= less_bits(vast, own);

@@ -69,7 +69,7 @@ class Reaches final : public Kernel {
       const int col = row % 2 ? std::max(cols_ - 1 - row, 0) : row;
       const uint32_t from_there = hopeful_[row] >> col << col,
                      cells = from_there ? from_there : hopeful_[row];
-      board(0)[row][wave++] = uint16_t(cells & -cells);
+      set_lane(board(0)[row], wave++, uint16_t(cells & -cells));
       hopeful_[row] ^= cells & -cells;
     }
   }
@@ -88,7 +88,7 @@ class Reaches final : public Kernel {
         to[row] = wider, moved |= wider ^ here, above = here, here = below;
       }
       if (!any(moved)) return step;
-      reaches += 1 + equal<uint16_t>(moved, Shorts{});
+      reaches += 1 + equal(moved, Shorts{});
     }
   }
 

@@ -37,7 +37,7 @@ inline int tile_has(const Tile& tile, int row, int col) {
 
 inline Quarter only_cell(Point cell) {
   constexpr Quarter kLanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const Quarter lane = equal<uint16_t>(kLanes, Quarter{} + uint16_t(cell.col >> 1 & 15));
+  const Quarter lane = equal(kLanes, Quarter{} + uint16_t(cell.col >> 1 & 15));
   const auto bit = uint16_t(1 << (cell.row >> 1 & 15));
   return lane & bit;
 }

@@ -22,7 +22,7 @@ template <class Waves>
 class Tiling {
  public:
   struct alignas(64) Node : Waves {
-    Tile open;
+    alignas(32) Tile open;  // aligned past the padding of `Waves`, which `restart` zeroes too
     Quarter frontier;  // the newest cells of the wave that moved last, with the quarters joined
     Word layer;        // the identity of the one that `open` shows
     uint32_t turn;     // the last for which it was woken; 0 if it is unused
