@@ -14,7 +14,7 @@ import mazevec
 
 PACKAGE = Path(mazevec.__file__).parent
 LAYERS = [  # each may import itself and those on the lines above it
-    {"errors", "loading", "version", "_baseline"},
+    {"errors", "loading", "version", "_portable"},
     {"native", "tensors"},
     {"cuda"},
     {"files", "model"},

@@ -1,4 +1,4 @@
-// The core as a Python module, whose types are in `mazevec/_baseline.pyi`. Only this folder knows
+// The core as a Python module, whose types are in `mazevec/_portable.pyi`. Only this folder knows
 // of Python.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string_view.h>
@@ -46,15 +46,6 @@ nb::tuple measure_kept(Kept& kept) {
   nb::tuple spent = nb::make_tuple(space->preparing_seconds, space->bytes);
   kept.shelf.put(std::move(space));
   return spent;
-}
-
-bool can_run_avx2() {
-#if defined(MAZEVEC_HAS_AVX2)
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-         __builtin_cpu_supports("bmi2");
-#else
-  return false;
-#endif
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -137,8 +128,6 @@ MAZEVEC_DEFINE(MAZEVEC_MODULE) {
   module.def("free_spares", [] { spares.clear(); });
   module.def("set_interrupt_check",
              [](nb::object heed) { WithoutGil::heed = heed.release().ptr(); });
-  module.def("leave_out", leave_out)
-      .def("name_kernel", name_kernel)
-      .def("can_run_avx2", can_run_avx2);
+  module.def("leave_out", leave_out).def("name_kernel", name_kernel);
   module.attr("SOURCES") = MAZEVEC_SOURCES;
 }

@@ -20,7 +20,7 @@ from mazevec.cli.strategies import strategies
 from mazevec.cli.terminal import note, say
 from mazevec.cli.warmup import warmup
 from mazevec.errors import BudgetExceeded, MazeError
-from mazevec.native import name_engine
+from mazevec.native import name_module
 from mazevec.version import __version__
 
 
@@ -67,7 +67,7 @@ def _leave_now(status: int) -> None:
 @click.version_option(
     __version__,
     prog_name="mazevec",
-    message=f"%(prog)s, version %(version)s ({name_engine()} engine)",
+    message=f"%(prog)s, version %(version)s ({name_module()} engine)",
 )
 def program() -> None:
     """Find the fewest steps from S to G in grid mazes."""

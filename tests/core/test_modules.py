@@ -9,11 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numpy._core._multiarray_umath import __cpu_features__
 
 import mazevec as mv
 from mazevec import native
 from tests import oracle
 from tests.engines import ROOT, needs_core
+
+# NumPy has its own look at the processor, so a build that misses AVX2 fails these tests.
+FASTEST = "core" if __cpu_features__.get("AVX2") else "portable"
 
 
 def answer_all(ground, cells):
@@ -28,15 +32,15 @@ def answer_all(ground, cells):
 
 @needs_core
 @pytest.mark.parametrize("rules", oracle.list_rules(), ids=oracle.name_rules)
-def test_the_baseline_gives_the_very_same_answers(rules, monkeypatch):
-    baseline, best = importlib.import_module("mazevec._baseline"), native.core
-    if best is baseline:
-        pytest.skip("this processor has only the baseline")
+def test_the_portable_module_gives_the_very_same_answers(rules, monkeypatch):
+    portable, best = importlib.import_module("mazevec._portable"), native.core
+    if best is portable:
+        pytest.skip("this processor runs only the portable module")
     rng = np.random.default_rng(0)
     for shape in [(13, 30), (50, 61), (140, 170)] if rules[0] == 2 else [(9, 12, 70)]:
         ground = oracle.random_map(rng, rules, shape)
         cells, answers = rng.choice(np.argwhere(~ground.walls), 12), []
-        for module in (baseline, best):
+        for module in (portable, best):
             monkeypatch.setattr(native, "core", module)
             answers.append(answer_all(ground, cells))
         assert answers[0] == answers[1]
@@ -49,7 +53,7 @@ def test_the_stub_names_all_that_the_module_has():
         (found,) = (node for node in classes if getattr(node, "name", None) == name)
         return {node.name for node in found.body if isinstance(node, ast.FunctionDef)}
 
-    declared = list_members("_baseline.pyi", "Core") | list_members(
+    declared = list_members("_portable.pyi", "Core") | list_members(
         "backends/protocol.py", "Engine"
     )
     assert {name for name in dir(native.core) if name[0].islower()} == declared
@@ -59,8 +63,10 @@ def test_the_stub_names_all_that_the_module_has():
     ("wanted", "engine", "warns"),
     [
         ("scipy", "scipy", False),
-        pytest.param("", "core", False, marks=needs_core),
-        pytest.param("numba", "core", True, marks=needs_core),
+        pytest.param("portable", "portable", False, marks=needs_core),
+        pytest.param("", FASTEST, False, marks=needs_core),
+        pytest.param("core", FASTEST, False, marks=needs_core),
+        pytest.param("numba", FASTEST, True, marks=needs_core),
     ],
 )
 def test_the_version_names_the_engine(monkeypatch, wanted, engine, warns):
@@ -68,7 +74,7 @@ def test_the_version_names_the_engine(monkeypatch, wanted, engine, warns):
     command = [sys.executable, "-m", "mazevec", "--version"]
     result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
     assert result.stdout == f"mazevec, version {mv.__version__} ({engine} engine)\n"
-    assert ("MAZEVEC_ENGINE must be core or scipy" in result.stderr) == warns
+    assert ("MAZEVEC_ENGINE must be core, portable or scipy" in result.stderr) == warns
 
 
 @pytest.mark.usefixtures("either_engine")
@@ -81,7 +87,7 @@ def test_long_jobs_say_how_to_get_a_missing_core(cli, command, monkeypatch):
     monkeypatch.delenv("MAZEVEC_ENGINE", raising=False)
     Path("a.txt").write_text("S.G")
     result = cli(*command, "a.txt")
-    assert (result.exit_code, "install GCC" in result.stderr) == (0, not native.core)
+    assert (result.exit_code, "install mazevec again" in result.stderr) == (0, not native.core)
 
 
 @pytest.mark.usefixtures("either_engine")

@@ -78,6 +78,3 @@ class Core(Engine, Protocol):
 
     def name_kernel(self, grid: Grid, start: int, goal: int, /) -> str:
         """Return the name of the kernel that answers a query."""
-
-    def can_run_avx2(self) -> bool:
-        """Say whether `_avx2` was built beside this module, and this processor can run it."""
