@@ -1,80 +1,187 @@
 """The types of the core, which is built from `core/python/module.cpp`.
 
-`_avx2` is the same module for newer processors. Both are a `Core`.
+`_avx2` is the same module for newer processors. Both are a `Core`. Where a function has no
+docstring, that of the same name in `backends/protocol.py` applies.
 """
 
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.api.call import Call
-from mazevec.backends.protocol import Engine
-from mazevec.model.grid import Grid
-from mazevec.model.maze import Maze
-from mazevec.model.solution import Solution
+_Bools = NDArray[np.bool_]
+_Cells = NDArray[np.int32]
+_Floats = NDArray[np.float64]
+_Ints = NDArray[np.int64]
 
-_T = TypeVar("_T")
-
-class Kept(Protocol):
-    """What the core keeps for a `Map`, in `Grid._kept` under the module's name."""
+class CoreGrid(Protocol):
+    """A grid or a stack, which owns what searches prepare from it."""
 
     def measure(self) -> tuple[float, int]:
-        """Return the seconds and the bytes that searches have spent on preparing the map."""
+        """Return the seconds and the bytes that searches have spent on preparing it."""
 
-class Core(Engine, Protocol):
-    """An engine, and what only the core offers."""
+class CoreItems(Protocol):
+    """Some layers of a grid with their endpoints: one item for each answer."""
+
+class Core(Protocol):
+    """It raises `ValueError` for a grid that it cannot search, and says why."""
 
     __name__: str
     SOURCES: str  # the digest of what it was built from
+    KERNEL_STRATEGIES: tuple[str, ...]  # for each kernel, the strategy that a solution names
+    EndpointError: type[Exception]  # an endpoint is outside, or on a wall where that is not allowed
+    BudgetError: type[Exception]  # a search did more work than its budget
+
+    @overload
+    def Grid(self, walls: NDArray[Any], shape: tuple[int, ...], /) -> CoreGrid:
+        """Make a single grid with straight moves and no costs, which caches nothing."""
+
+    @overload
+    def Grid(
+        self,
+        walls: NDArray[Any],
+        shape: tuple[int, ...],
+        layers: int | None,
+        diagonal: str | None,
+        corners: str,
+        pay: str,
+        spacing: tuple[float, ...] | None,
+        costs: NDArray[np.floating] | None,
+        cheapest: float,
+        caches: bool,
+        /,
+    ) -> CoreGrid:
+        """Make any grid. It shares the arrays, so they must never change."""
+
+    def Items(
+        self,
+        grid: CoreGrid,
+        first: int,
+        count: int,
+        endpoints: tuple[Any, ...],
+        allows_walls: bool,
+        /,
+    ) -> CoreItems:
+        """Make items. Each endpoint is one cell for them all, or an array with a row for each."""
 
     def pack(self, walls: NDArray[Any], /) -> NDArray[np.uint64] | None:
-        """Do `pack_bits` for a contiguous boolean array, or return None."""
+        """Pack a contiguous boolean array as `pack_bits` does. Return None for any other array."""
 
     def copy_costs(
-        self, given: NDArray[Any], walls: NDArray[np.bool_] | None, out: NDArray[Any], /
+        self, given: NDArray[Any], walls: _Bools | None, out: NDArray[Any], /
     ) -> tuple[NDArray[np.uint64], float, float]:
         """Do `_copy_costs` of `model/costs.py` in one pass. The arrays are contiguous."""
 
-    def place(self, maze: Maze, walls: object, start: object, goal: object, name: str, /) -> bool:
-        """Fill a maze, if its arguments need no converting and have no fault.
-
-        The walls are then a contiguous boolean array of two axes, or a lone `Grid`. The ends are
-        tuples of Python integers.
-        """
-
     def may_stay_unpacked(self, walls: object, /) -> bool:
-        """Say whether an array of grids that are searched once each should stand in for its bits.
+        """Say whether grids that are searched once each are too large to be worth packing.
 
-        `count`, `trace` and `mark_paths` take such a `Grid`, and pack only what a search needs.
+        A `Grid` may then be made of the boolean array itself. Only `search` without `goals`
+        supports such a grid, and it packs just the rows that it reaches.
         """
 
-    def pair_up(
+    def locate(
+        self, walls: NDArray[Any], shape: tuple[int, ...], start: object, goal: object, /
+    ) -> tuple[int, int] | None:
+        """Return the flat indices of two open cells that are tuples of Python integers, or None."""
+
+    def search_one(
         self,
-        walls: object,
-        workers: object,
-        roles: tuple[str, ...],
-        ends: tuple[Any, ...],
-        only_searches: bool,
+        grid: CoreGrid,
+        start: int,
+        goal: int,
+        strategy: str,
+        wants_path: bool,
+        budget: int,
+        wants_reached: bool,
         /,
-    ) -> Call | None:
-        """Make a call of one item likewise. The walls may be a `Map`, and an end an int64 array."""
+    ) -> tuple[int, float, _Cells | None, str, int, str, _Bools | None]:
+        """Search between two open cells, given as flat indices, as an engine's `solve` does."""
 
-    def solve_maze(self, maze: Maze, trace: bool, /) -> Solution:
-        """Do `solve` by `auto`, with no budget."""
+    def search(
+        self,
+        items: CoreItems,
+        strategy: str = "auto",
+        budget: int = ...,
+        *,
+        goals: _Bools | None = None,
+        steps: _Ints | None = None,
+        costs: _Floats | None = None,
+        offsets: _Ints | None = None,
+        masks: _Bools | None = None,
+        expanded: _Ints | None = None,
+        kernels: NDArray[np.uint8] | None = None,
+    ) -> _Cells | None:
+        """Search from each item's start to its goal, and write the outputs that are given.
 
-    def build(self, kind: type[_T], values: tuple[Any, ...], /) -> _T:
-        """Make an object from a value for each of its slots."""
+        Args:
+            items: What to search.
+            strategy: One of those that the core has.
+            budget: The most work for one search.
+            goals: A mask for each layer. Each search then ends at the cheapest marked cell.
+            steps: Output: the moves in each path, or -1.
+            costs: Output: the cost of each path, or inf.
+            offsets: Output: where each path begins among the cells, and where the last one ends.
+            masks: Output: a grid for each item, true on its path.
+            expanded: Output: the work of each search.
+            kernels: Output: the kernel that answered, as an index into `KERNEL_STRATEGIES`.
 
+        Returns:
+            With `offsets`, the cells of all the paths, one after another.
+        """
+
+    def follow(
+        self,
+        items: CoreItems,
+        *,
+        cost: _Floats,
+        move: NDArray[np.int8],
+        reverse: bool,
+        steps: _Ints,
+        costs: _Floats,
+        offsets: _Ints,
+    ) -> _Cells:
+        """Follow a flow's moves from each item's endpoint. The outputs are those of `search`."""
+
+    def fill(
+        self,
+        items: CoreItems,
+        out: NDArray[Any],
+        marks: _Bools | None,
+        limit: float,
+        backward: bool,
+        /,
+    ) -> str:
+        """Fill fields, and return the name of the kernel that filled the last."""
+
+    def flow(
+        self,
+        items: CoreItems,
+        goal: NDArray[np.int32],
+        cost: _Floats,
+        move: NDArray[np.int8],
+        limit: float,
+        backward: bool,
+        /,
+    ) -> None: ...
+    def measure(
+        self, items: CoreItems, out: NDArray[Any], sources: _Ints, targets: _Ints, backward: bool, /
+    ) -> None: ...
+    def mark_downhill(self, items: CoreItems, out: _Bools, marks: _Bools | None, /) -> None: ...
+    def number_regions(self, items: CoreItems, out: NDArray[np.int32], /) -> None: ...
+    def find_diameters(self, items: CoreItems, out: _Ints, /) -> None: ...
+    def roll(self, seed: int, used: _Ints, out: NDArray[np.uint64], /) -> None: ...
+    def carve(self, uncut: NDArray[np.uint8], states: _Ints, newest: bool, /) -> None: ...
+    def blur(self, heights: NDArray[np.float32], weights: _Floats, /) -> None: ...
+    def find_far_endpoints(self, items: CoreItems, out: _Ints, /) -> None: ...
     def free_spares(self) -> None:
-        """Free the work spaces that wait for the next search of a like grid."""
+        """Free the idle workspaces that wait for the next search of a similar grid."""
 
-    def set_interrupt_check(self, heed: Callable[[], None], /) -> None:
-        """Name a function for long work to call now and then. What it raises ends that work."""
+    def set_interrupt_check(self, check: Callable[[], None], /) -> None:
+        """Set a function for long work to call now and then. What it raises ends that work."""
 
     def leave_out(self, *kernels: str) -> None:
-        """Do without these kernels wherever another can stand in: for tests and benchmarks."""
+        """Skip these kernels wherever another can do their job: for tests and benchmarks."""
 
-    def name_kernel(self, grid: Grid, start: int, goal: int, /) -> str:
+    def name_kernel(self, grid: CoreGrid, start: int, goal: int, /) -> str:
         """Return the name of the kernel that answers a query."""

@@ -5,9 +5,7 @@ import importlib.util
 import os
 import sys
 import warnings
-from typing import TYPE_CHECKING, Any, TypeVar
-
-T = TypeVar("T")
+from typing import TYPE_CHECKING, Any
 
 
 def _load() -> Any:
@@ -58,15 +56,3 @@ def advise_core() -> str:
     if sys.platform == "win32":
         return "install mazevec again with `pip install -v`, which shows why it was not built"
     return "install GCC 11 or Clang 14 or later, and Python's headers, then install mazevec again"
-
-
-def _build(kind: type[T], values: tuple[Any, ...]) -> T:
-    made = object.__new__(kind)
-    for name, value in zip(kind.__slots__, values, strict=True):  # type: ignore[attr-defined]
-        object.__setattr__(made, name, value)
-    return made
-
-
-# Makes an object from a value for each of its slots. A frozen class's own `__init__` takes longer
-# than the search of a small grid.
-build = core.build if core else _build

@@ -9,6 +9,7 @@ import pytest
 import mazevec as mv
 from mazevec import native
 from mazevec.model.maze import endpoints_of, grid_of
+from mazevec.planning.engines import find_engine
 
 ROOT = Path(__file__).parents[1]
 needs_core = pytest.mark.skipif(not native.core, reason="needs the core")
@@ -39,4 +40,5 @@ def leaving_out(*kernels):
 
 def name_kernel(maze):
     """Return the kernel of the core that answers a maze."""
-    return native.core.name_kernel(grid_of(maze), *endpoints_of(maze))
+    grid = find_engine().convert_grid(grid_of(maze))
+    return native.core.name_kernel(grid, *endpoints_of(maze))

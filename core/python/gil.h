@@ -1,4 +1,5 @@
-// Letting go of the interpreter during long work, and hearing a Ctrl-C all the same.
+// Releasing Python's global interpreter lock (GIL) during long work, while still checking for
+// interrupts such as Ctrl-C.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -10,17 +11,17 @@
 
 namespace mazevec {
 
-// While one of these lives, its thread may touch no Python object.
+// Releases the GIL for its lifetime, during which its thread may touch no Python object.
 class WithoutGil {
  public:
-  // A Python function that raises if this thread's work is no longer wanted.
-  static inline PyObject* heed = nullptr;
+  // A Python function that raises if this thread's work has been cancelled.
+  static inline PyObject* interrupt_check = nullptr;
 
-  // Less work than this is over before another thread could make use of the interpreter.
-  static constexpr Index kWorthwhileCells = 1 << 13;
+  // Work on fewer cells keeps the GIL: it is over before another thread could make use of it.
+  static constexpr Index kLeastCells = 1 << 13;
 
   explicit WithoutGil(Index cells) {
-    if (cells < kWorthwhileCells) return;
+    if (cells < kLeastCells) return;
     state_ = PyEval_SaveThread();
     current = this;
   }
@@ -28,22 +29,24 @@ class WithoutGil {
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil() {
     if (current == this) current = nullptr;
-    if (state_) take_back();
+    if (state_) acquire();
   }
 
-  // Now and then, runs signal handlers and `heed`. What they raise ends the work.
-  static void listen() {
+  // At most once in each `kInterval`, takes the GIL to run signal handlers and `interrupt_check`.
+  // An exception from either ends the work.
+  static void check_interrupts() {
     if (!current) return;
-    WithoutGil& own = *current;
+    WithoutGil& self = *current;
     const auto now = Clock::now();
-    if (own.due_ == Clock::time_point()) own.due_ = now + kInterval;
-    if (now < own.due_) return;
+    if (self.next_check_ == Clock::time_point()) self.next_check_ = now + kInterval;
+    if (now < self.next_check_) return;
     current = nullptr;
-    own.take_back();
+    self.acquire();
     if (PyErr_CheckSignals() < 0) throw nanobind::python_error();
-    if (heed) nanobind::handle{heed}();
-    own.state_ = PyEval_SaveThread(), own.due_ = Clock::now() + kInterval;
-    current = &own;
+    if (interrupt_check) nanobind::handle{interrupt_check}();
+    self.state_ = PyEval_SaveThread();
+    self.next_check_ = Clock::now() + kInterval;
+    current = &self;
   }
 
  private:
@@ -51,9 +54,10 @@ class WithoutGil {
   static constexpr std::chrono::milliseconds kInterval{50};
   static inline thread_local WithoutGil* current = nullptr;
 
-  // Once the interpreter is shutting down, it ends a daemon thread by unwinding it from in there.
-  // That would abort the process, so the thread sleeps until the process ends instead.
-  [[gnu::noinline]] void take_back() {
+  // If the interpreter is shutting down, `PyEval_RestoreThread` ends a daemon thread by unwinding
+  // its stack. Unwinding through a destructor would abort the process, so the guard stops it, and
+  // the thread sleeps until the process exits.
+  [[gnu::noinline]] void acquire() {
     struct Guard {
       bool returned = false;
       ~Guard() {
@@ -65,7 +69,7 @@ class WithoutGil {
   }
 
   PyThreadState* state_ = nullptr;
-  Clock::time_point due_;
+  Clock::time_point next_check_;
 };
 
 }  // namespace mazevec

@@ -1,133 +1,463 @@
-// The core as a Python module, whose types are in `mazevec/_portable.pyi`. Only this folder knows
-// of Python.
+// The core as a Python module. Each function checks its arrays, releases the GIL and calls
+// `Engine`. Only arrays, numbers and strings cross this boundary. `mazevec/_portable.pyi` documents
+// the functions, and `mazevec/backends/core.py` calls them.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
-#include "python/generating.h"
-#include "python/intake.h"
-#include "python/operations.h"
+#include <span>
+
+#include "generators/blur.h"
+#include "generators/carve.h"
+#include "generators/dice.h"
+#include "generators/far_ends.h"
+#include "python/items.h"
 
 namespace mazevec {
 
+// The core's memory comes from Python's allocator, so that `tracemalloc` sees it.
 void* allocate(size_t bytes, bool zeroed) {
   return zeroed ? PyMem_RawCalloc(bytes, 1) : PyMem_RawMalloc(bytes);
 }
 void* reallocate(void* memory, size_t bytes) { return PyMem_RawRealloc(memory, bytes); }
 void deallocate(void* memory) { PyMem_RawFree(memory); }
-void check_interrupts() { WithoutGil::listen(); }
+void check_interrupts() { WithoutGil::check_interrupts(); }
 
 namespace {
 
+// Packing.
+
+nb::object pack_walls(nb::handle walls) {
+  if (!is_array_of<bool>(walls)) return nb::none();
+  const Index count = size_of(walls);
+  nb::object bits = make_array<Word>({count_packed_words(count)});
+  make_read_only(bits);
+  const auto* cells = data_of<const uint8_t>(walls);
+  auto* words = data_of<Word>(bits);
+  const WithoutGil released(count / 32);
+  constexpr Index kBetweenChecks = 1 << 26;
+  for (Index done = 0; done <= count; done += kBetweenChecks) {
+    pack(cells + done, std::min(count - done, kBetweenChecks), words + done / 64);
+    check_interrupts();
+  }
+  return bits;
+}
+
+template <class Cost>
+nb::tuple copy_costs_as(nb::handle given, nb::handle walls, nb::handle out) {
+  const Index count = size_of(out);
+  const auto* source = checked_data<const Cost>(given, count);
+  const uint8_t* mask = optional_mask(walls, count);
+  auto* copy = checked_data<Cost>(out, count);
+  const nb::object bits = make_array<Word>({count_packed_words(count)});
+  make_read_only(bits);
+  auto* words = data_of<Word>(bits);
+  std::array<Cost, 2> range{};
+  {
+    const WithoutGil released(count / 8);
+    Work work;
+    range = pack_costs(source, mask, count, copy, words, work);
+  }
+  return nb::make_tuple(bits, double(range[0]), double(range[1]));
+}
+
+nb::tuple copy_costs(nb::handle given, nb::handle walls, nb::handle out) {
+  if (is_array_of<float>(out)) return copy_costs_as<float>(given, walls, out);
+  return copy_costs_as<double>(given, walls, out);
+}
+
+bool may_stay_unpacked(nb::handle walls) {
+  if (!is_array_of<bool>(walls)) return false;
+  const int ndim = PyArray_NDIM(as_array(walls));
+  const npy_intp* sides = PyArray_DIMS(as_array(walls));
+  return ndim >= 2 && sides[ndim - 2] * sides[ndim - 1] >= tuning::kUnpackedCells;
+}
+
+// Returns the flat indices of a start and a goal, or None unless both are open cells.
+nb::object locate(nb::handle walls, const nb::tuple& shape, nb::handle start, nb::handle goal) {
+  const BoundGrid bound(walls, shape);
+  const Grid& grid = bound.maybe_unpacked();
+  auto locate_one = [&](nb::handle cell) {
+    std::array<Index, 3> coordinates{};
+    if (!read_cell(cell, grid.layer.shape.ndim, coordinates.data())) return kOutside;
+    return locate_endpoint(grid, grid.layer, coordinates.data());
+  };
+  const Index first = locate_one(start);
+  const Index last = locate_one(goal);
+  if (first < 0 || last < 0) return nb::none();
+  return nb::make_tuple(first, last);
+}
+
+// Searching.
+
+// The strings that answers carry, made once: each kernel's strategy, and the units of work.
+std::array<nb::handle, kKernels.size()> strategy_names;
+std::array<nb::handle, kUnits.size()> unit_names;
+
+// Answers one query in Python numbers. For a small grid, arrays would cost more than the search.
+nb::tuple search_one(const BoundGrid& bound, Index start, Index goal, const nb::str& strategy,
+                     bool wants_path, Index budget, bool wants_reached) {
+  const Grid& grid = bound.packed();
+  const Shape& shape = grid.layer.shape;
+  const Chain chain = choose_searches(strategy.c_str(), shape, grid.rules);
+  Engine engine(grid);
+  engine.select_layer(0);
+  Outcome found{};
+  {
+    const WithoutGil released(shape.cells());
+    found = engine.search(chain, start, goal, budget);
+  }
+  nb::object path = nb::none();
+  if (wants_path && found.steps >= 0) {
+    path = make_array<int32_t>({found.steps + 1, shape.ndim});
+    auto* cells = data_of<int32_t>(path);
+    const WithoutGil released(found.steps);
+    engine.trace(cells, found.steps);
+  }
+  nb::object reached = nb::none();
+  if (wants_reached && engine.marks_cells()) {
+    reached = shape.ndim == 2 ? make_array<bool>({shape.rows, shape.cols})
+                              : make_array<bool>({shape.floors, shape.rows, shape.cols});
+    auto* mask = data_of<bool>(reached);
+    const WithoutGil released(shape.cells());
+    engine.mark_reached(mask);
+  }
+  engine.finish();
+  const nb::handle ran =
+      found.searched ? strategy_names[size_t(found.kernel)] : nb::handle(strategy);
+  return nb::make_tuple(found.steps, found.cost, path, ran, found.expanded,
+                        unit_names[size_t(found.unit)], reached);
+}
+
+// Answers each item, and writes whichever output arrays are given. With `offsets` it also returns
+// the cells of all the paths.
+nb::object search(const Items& items, std::string_view strategy, Index budget, nb::handle goals,
+                  nb::handle steps_out, nb::handle costs_out, nb::handle offsets_out,
+                  nb::handle masks_out, nb::handle expanded_out, nb::handle kernels_out) {
+  const Index count = items.count;
+  const Index cells = items.cells();
+  const uint8_t* marks = optional_mask(goals, items.is_stack() ? items.total_cells() : cells);
+  auto* steps = optional_data<Index>(steps_out, count);
+  auto* costs = optional_data<double>(costs_out, count);
+  auto* offsets = optional_data<Index>(offsets_out, count + 1);
+  auto* masks = optional_data<bool>(masks_out, items.total_cells());
+  auto* expanded = optional_data<Index>(expanded_out, count);
+  auto* kernels = optional_data<uint8_t>(kernels_out, count);
+
+  PathBuffer paths(items.shape().ndim);
+  if (offsets) offsets[0] = 0;
+  auto store_answer = [&](Engine& engine, Index number, const Outcome& found) {
+    if (steps) steps[number] = found.steps;
+    if (costs) costs[number] = found.cost;
+    if (expanded) expanded[number] = found.expanded;
+    if (kernels) kernels[number] = uint8_t(found.kernel);
+    if (masks) engine.mark_path(masks + number * cells, found.steps);
+    if (!offsets) return;
+    if (found.steps >= 0) engine.trace(paths.append(found.steps + 1, number, count), found.steps);
+    offsets[number + 1] = paths.size();
+  };
+
+  if (marks) {
+    const Index stride = items.is_stack() ? cells : 0;
+    items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
+      store_answer(engine, number, engine.search_nearest(endpoints[0], marks + number * stride));
+    });
+  } else {
+    const Chain chain = choose_searches(strategy, items.shape(), items.rules());
+    items.for_each_search([&](Engine& engine, Index number, Endpoints endpoints) {
+      store_answer(engine, number, engine.search(chain, endpoints[0], endpoints[1], budget));
+    });
+  }
+  return offsets ? paths.to_array() : nb::none();
+}
+
+// Follows a flow's moves from each item's endpoint. The outputs are those of `search`.
+nb::object follow(const Items& items, nb::handle cost, nb::handle move, bool reverse,
+                  nb::handle steps_out, nb::handle costs_out, nb::handle offsets_out) {
+  const Shape& shape = items.shape();
+  const auto* field = checked_data<const double>(cost, items.cells());
+  const Flow flow(shape, checked_data<const int8_t>(move, items.cells()));
+  auto* steps = checked_data<Index>(steps_out, items.count);
+  auto* costs = checked_data<double>(costs_out, items.count);
+  auto* offsets = checked_data<Index>(offsets_out, items.count + 1);
+  PathBuffer paths(shape.ndim);
+  offsets[0] = 0;
+  items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
+    const Index start = endpoints[0];
+    costs[number] = start == kOnWall ? kInfinity : field[start];
+    steps[number] = kNoPath;
+    if (costs[number] != kInfinity) {
+      const Index length = flow.count_steps(start);
+      int32_t* cells = paths.append(length + 1, number, items.count);
+      flow.write(start, Path(cells, length, shape.ndim), reverse);
+      engine.pass(length);
+      steps[number] = length;
+    }
+    offsets[number + 1] = paths.size();
+  });
+  return paths.to_array();
+}
+
+// Filling fields.
+
+// Returns an item's sources: the open cells among its marks if there are marks, which it lists in
+// `buffer`. Otherwise the source is its first endpoint, unless that is on a wall.
+std::span<const Index> list_sources(Engine& engine, const uint8_t* marks,
+                                    const Endpoints& endpoints, List<Index>& buffer) {
+  if (!marks) return {endpoints.data(), size_t{endpoints[0] != kOnWall}};
+  engine.list_open(marks, buffer);
+  return {buffer.begin(), size_t(buffer.size())};
+}
+
+const char* fill(const Items& items, nb::handle out, nb::handle source_marks, double limit,
+                 bool backward) {
+  const bool unit = items.rules().is_unit();
+  auto* steps = unit ? checked_data<int32_t>(out, items.total_cells()) : nullptr;
+  auto* costs = unit ? nullptr : checked_data<double>(out, items.total_cells());
+  const uint8_t* marks = optional_mask(source_marks, items.total_cells());
+  List<Index> buffer;
+  Name kernel{};
+  items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
+    const Index first = number * items.cells();
+    const auto sources = list_sources(engine, marks ? marks + first : nullptr, endpoints, buffer);
+    void* field = unit ? static_cast<void*>(steps + first) : costs + first;
+    kernel = engine.fill(sources.data(), Index(sources.size()), limit, backward, field);
+  });
+  return entry_of(kernel).name;
+}
+
+void fill_flow(const Items& items, nb::handle goal, nb::handle cost, nb::handle move, double limit,
+               bool backward) {
+  auto* goals = checked_data<int32_t>(goal, items.total_cells());
+  auto* costs = checked_data<double>(cost, items.total_cells());
+  auto* moves = checked_data<int8_t>(move, items.total_cells());
+  List<Index> sources;
+  items.for_each([&](Engine& engine, Index number, Endpoints) {
+    const Index first = number * items.cells();
+    engine.flow(limit, backward, goals + first, costs + first, moves + first, sources);
+  });
+}
+
+template <class Distance>
+void measure_as(const Items& items, nb::handle out, nb::handle sources, nb::handle targets,
+                bool backward) {
+  const Index rows = size_of(sources) / items.count;
+  const Index cols = size_of(targets) / items.count;
+  const auto* from = checked_data<const Index>(sources, items.count * rows);
+  const auto* to = checked_data<const Index>(targets, items.count * cols);
+  auto* distances = checked_data<Distance>(out, items.count * rows * cols);
+  auto fill_matrix = [&](Engine& engine, Index number, Endpoints) {
+    engine.measure(from + number * rows, rows, to + number * cols, cols, backward,
+                   distances + number * rows * cols);
+  };
+  items.for_each(fill_matrix, rows);
+}
+
+void measure(const Items& items, nb::handle out, nb::handle sources, nb::handle targets,
+             bool backward) {
+  if (!items.count) return;
+  if (items.rules().is_unit())
+    measure_as<int32_t>(items, out, sources, targets, backward);
+  else
+    measure_as<double>(items, out, sources, targets, backward);
+}
+
+// Labelling.
+
+void mark_downhill(const Items& items, nb::handle out, nb::handle goal_marks) {
+  if (!dilates(items.shape(), items.rules()))
+    throw nb::type_error("the moves must be plain dilations");
+  const Index stride = items.cells() * (items.rules().has_diagonals() ? 8 : 4);
+  auto* masks = reinterpret_cast<uint8_t*>(checked_data<bool>(out, items.count * stride));
+  const uint8_t* marks = optional_mask(goal_marks, items.total_cells());
+  List<Index> buffer;
+  items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
+    const Index first = number * items.cells();
+    const auto goals = list_sources(engine, marks ? marks + first : nullptr, endpoints, buffer);
+    engine.mark_downhill(goals.data(), Index(goals.size()), masks + number * stride);
+  });
+}
+
+void number_regions(const Items& items, nb::handle out) {
+  auto* numbers = checked_data<int32_t>(out, items.total_cells());
+  items.for_each([&](Engine& engine, Index number, Endpoints) {
+    engine.number_regions(numbers + number * items.cells());
+  });
+}
+
+void find_diameters(const Items& items, nb::handle out) {
+  if (!items.rules().is_unit()) throw nb::type_error("every move must cost 1");
+  auto* diameters = checked_data<Index>(out, items.count);
+  auto find = [&](Engine& engine, Index number, Endpoints) {
+    diameters[number] = engine.find_diameter();
+  };
+  items.for_each(find, items.cells());
+}
+
+// The inner loops of the generators.
+
+void roll_dice(Word seed, nb::handle used, nb::handle out) {
+  const Index count = size_of(used);
+  const Index each = count ? size_of(out) / count : 0;
+  const auto* skipped = checked_data<const Index>(used, count);
+  auto* numbers = checked_data<Word>(out, count * each);
+  const WithoutGil released(count * each);
+  Work work;
+  for (Index number = 0; number < count; ++number) {
+    Dice dice(seed + number);
+    for (Index k = 0; k < skipped[number]; ++k) dice.roll();
+    for (Index k = 0; k < each; ++k) {
+      numbers[number * each + k] = dice.roll();
+      work.pass(1);
+    }
+  }
+}
+
+void carve_passages(nb::handle uncut, nb::handle seeds, bool newest) {
+  const auto [count, rows, cols] = stack_shape(uncut);
+  auto* cells = checked_data<uint8_t>(uncut, count * rows * cols);
+  const auto* states = checked_data<const Index>(seeds, count);
+  const WithoutGil released(count * rows * cols);
+  Work work;
+  List<Index> active;
+  for (Index number = 0; number < count; ++number)
+    carve(cells + number * rows * cols, cols, states[number], newest, active, work);
+}
+
+void blur_heights(nb::handle heights, nb::handle weights) {
+  const auto [count, rows, cols] = stack_shape(heights);
+  auto* cells = checked_data<float>(heights, count * rows * cols);
+  const Index radius = size_of(weights) / 2;
+  const Blur blur(rows, cols, checked_data<const double>(weights, 2 * radius + 1), radius);
+  const WithoutGil released(count * rows * cols);
+  Work work;
+  for (Index number = 0; number < count; ++number) blur.apply(cells + number * rows * cols, work);
+}
+
+void choose_far_endpoints(const Items& items, nb::handle out) {
+  auto* endpoints = checked_data<Index>(out, 4 * items.count);
+  Layer layer = items.grid.packed().layer;
+  const WithoutGil released(items.total_cells());
+  Regions regions(layer.shape, items.rules());
+  Work work;
+  for (Index number = 0; number < items.count; ++number) {
+    layer.first = (items.first + number) * items.cells();
+    find_far_endpoints(layer, regions, endpoints + 4 * number, work);
+  }
+}
+
+// For comparisons, tests and benchmarks.
+
+nb::tuple measure_prepared(const BoundGrid& bound) {
+  Kept* kept = bound.packed().kept;
+  std::unique_ptr<Workspace> space = kept ? kept->shelf.take() : nullptr;
+  if (!space) return nb::make_tuple(0.0, 0);
+  nb::tuple spent = nb::make_tuple(space->preparing_seconds, space->bytes);
+  kept->shelf.put(std::move(space));
+  return spent;
+}
+
 void leave_out(const nb::args& kernels) {
   uint32_t bits = 0;
-  for (const nb::handle wanted : kernels) {
-    const auto* found =
-        std::find_if(kKernels.begin(), kKernels.end(),
-                     [&](const KernelEntry& entry) { return is(wanted, entry.name); });
+  for (const nb::handle kernel : kernels) {
+    const auto name = nb::cast<std::string_view>(kernel);
+    auto has_name = [&](const KernelEntry& entry) { return name == entry.name; };
+    const auto found = std::find_if(kKernels.begin(), kKernels.end(), has_name);
     if (found == kKernels.end()) throw nb::value_error("there is no such kernel");
     bits |= 1U << (found - kKernels.begin());
   }
   left_out = bits;
 }
 
-// Returns the name of the kernel that answers a query.
-const char* name_kernel(nb::handle given, Index start, Index goal) {
-  const Grid grid = read_grid(given);
+const char* name_kernel(const BoundGrid& bound, Index start, Index goal) {
+  const Grid& grid = bound.packed();
   Engine engine(grid);
   engine.select_layer(0);
-  return entry_of(engine.search(choose_for_auto(grid.layer.shape, grid.rules), start, goal).kernel)
-      .name;
+  const Outcome found = engine.search(choose_for_auto(grid.layer.shape, grid.rules), start, goal);
+  return entry_of(found.kernel).name;
 }
 
-// Returns the seconds and the bytes that a map's searches have spent on preparing it.
-nb::tuple measure_kept(Kept& kept) {
-  std::unique_ptr<Workspace> space = kept.shelf.take();
-  if (!space) return nb::make_tuple(0.0, 0);
-  nb::tuple spent = nb::make_tuple(space->preparing_seconds, space->bytes);
-  kept.shelf.put(std::move(space));
-  return spent;
-}
-
-void translate(const std::exception_ptr& thrown, void* /*payload*/) {
-  auto set = [](const char* kind, const char* message) {
-    PyErr_SetString(nb::module_::import_("mazevec.errors").attr(kind).ptr(), message);
-  };
+void translate_bad_alloc(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
-  } catch (const BadEndpoint&) {
-    set("BadEndpoint", "an end is outside its grid, or on a wall");
-  } catch (const OverBudget&) {
-    set("BudgetExceeded", "a search used up its budget");
-  } catch (const std::length_error& error) {
-    set("MazeError", error.what());
   } catch (const std::bad_alloc&) {
-    PyErr_SetString(PyExc_MemoryError, "Unable to allocate the work space for a search");
+    PyErr_SetString(PyExc_MemoryError, "Unable to allocate the workspace for a search");
   }
 }
 
-// nanobind's search for an overload would show in the time of these few functions.
-template <auto Function, int Count, int Least>
-PyObject* call_directly(PyObject* /*module*/, PyObject* const* arguments, Py_ssize_t count) {
-  try {
-    if (count < Least || count > Count)
-      return PyErr_Format(PyExc_TypeError, "it takes %d arguments", Count);
-    std::array<nb::handle, Count> handles;
-    std::copy_n(arguments, count, handles.begin());
-    return nb::cast(std::apply(Function, handles)).release().ptr();
-  } catch (nb::python_error& error) {
-    error.restore();
-  } catch (const nb::builtin_exception& error) {
-    PyErr_SetString(PyExc_TypeError, error.what());
-  } catch (...) {
-    translate(std::current_exception(), nullptr);
-  }
-  return nullptr;
+nb::handle intern(const char* text) {
+  return steal_or_throw(PyUnicode_InternFromString(text)).release();
 }
 
-template <auto Function, int Count, int Least = Count>
-PyMethodDef define(const char* name) noexcept {
-  return {name,
-          reinterpret_cast<PyCFunction>(
-              reinterpret_cast<void (*)()>(call_directly<Function, Count, Least>)),
-          METH_FASTCALL, nullptr};
-}
+// A keyword argument that is None unless it is given.
+auto optional_arg(const char* name) { return nb::arg(name) = nb::none(); }
 
-std::array direct_functions{define<place, 5>("place"),           define<pair_up, 5>("pair_up"),
-                            define<solve_maze, 2>("solve_maze"), define<trace, 2, 1>("trace"),
-                            define<mark_paths, 2>("mark_paths"), PyMethodDef{}};
+void define_module(nb::module_& module) {
+  if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
+  nb::set_leak_warnings(false);  // maps may well be alive as the process ends
+  nb::register_exception_translator(translate_bad_alloc);
+  const nb::exception<EndpointError> endpoint_error(module, "EndpointError");
+  const nb::exception<OverBudget> budget_error(module, "BudgetError");
+
+  for (size_t k = 0; k < kKernels.size(); ++k) strategy_names[k] = intern(kKernels[k].strategy);
+  for (size_t k = 0; k < kUnits.size(); ++k) unit_names[k] = intern(kUnits[k]);
+  nb::list strategies;
+  for (const nb::handle name : strategy_names) strategies.append(name);
+  module.attr("KERNEL_STRATEGIES") = nb::tuple(strategies);
+  module.attr("SOURCES") = MAZEVEC_SOURCES;
+
+  auto make_grid = [](BoundGrid* self, nb::handle walls, const nb::tuple& shape,
+                      std::optional<Index> layers, std::optional<std::string_view> diagonal,
+                      std::string_view corners, std::string_view pay, nb::handle spacing,
+                      nb::handle costs, double cheapest, bool caches) {
+    const Rules rules = read_rules(diagonal, corners, pay, spacing);
+    new (self) BoundGrid(walls, shape, layers, rules, costs, cheapest, caches);
+  };
+  nb::class_<BoundGrid>(module, "Grid")
+      .def(nb::init<nb::handle, const nb::tuple&>())
+      .def("__init__", make_grid, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
+      .def("measure", measure_prepared);
+  nb::class_<Items>(module, "Items")
+      .def(nb::init<const BoundGrid&, Index, Index, const nb::tuple&, bool>(),
+           nb::keep_alive<1, 2>());
+
+  module.def("pack", pack_walls);
+  module.def("copy_costs", copy_costs, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("may_stay_unpacked", may_stay_unpacked);
+  module.def("locate", locate, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+
+  module.def("search_one", search_one);
+  module.def("search", search, nb::arg("items"), nb::arg("strategy") = "auto",
+             nb::arg("budget") = kUnlimited, nb::kw_only(), optional_arg("goals"),
+             optional_arg("steps"), optional_arg("costs"), optional_arg("offsets"),
+             optional_arg("masks"), optional_arg("expanded"), optional_arg("kernels"));
+  module.def("follow", follow, nb::arg("items"), nb::kw_only(), nb::arg("cost"), nb::arg("move"),
+             nb::arg("reverse"), nb::arg("steps"), nb::arg("costs"), nb::arg("offsets"));
+
+  module.def("fill", fill, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("flow", fill_flow);
+  module.def("measure", measure);
+
+  module.def("mark_downhill", mark_downhill, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("number_regions", number_regions);
+  module.def("find_diameters", find_diameters);
+
+  module.def("roll", roll_dice);
+  module.def("carve", carve_passages);
+  module.def("blur", blur_heights);
+  module.def("find_far_endpoints", choose_far_endpoints);
+
+  module.def("free_spares", [] { spares.clear(); });
+  module.def("set_interrupt_check",
+             [](nb::object check) { WithoutGil::interrupt_check = check.release().ptr(); });
+  module.def("leave_out", leave_out);
+  module.def("name_kernel", name_kernel);
+}
 
 }  // namespace
 }  // namespace mazevec
 
+// The indirection expands `MAZEVEC_MODULE` before `NB_MODULE` pastes it into other names.
 #define MAZEVEC_DEFINE(name) NB_MODULE(name, module)
-MAZEVEC_DEFINE(MAZEVEC_MODULE) {
-  using namespace mazevec;
-  if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
-  nb::set_leak_warnings(false);  // maps may well be alive as the process ends
-  nb::register_exception_translator(translate);
-  module_name = nb::object(module.attr("__name__")).release().ptr(),
-  slots_name = intern("__slots__");
-  for (size_t k = 0; k < kKernels.size(); ++k) strategy_names[k] = intern(kKernels[k].strategy);
-  for (size_t k = 0; k < kUnits.size(); ++k) unit_names[k] = intern(kUnits[k]);
-
-  module.def("solve", solve).def("count", count).def("trace_as_solve", trace_as_solve);
-  module.def("flow", flow).def("follow", follow);
-  module.def("trace_nearest", trace_nearest, nb::arg(), nb::arg().none(), nb::arg());
-  module.def("mark_downhill", mark_downhill, nb::arg(), nb::arg(), nb::arg("marks") = nb::none());
-  module.def("fill", fill, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
-  module.def("measure", measure)
-      .def("number_regions", number_regions)
-      .def("find_diameters", find_diameters);
-  module.def("roll", roll_dice).def("carve", carve_passages).def("blur", blur_heights);
-  module.def("find_far_endpoints", choose_far_ends);
-
-  module.def("pack", pack_walls).def("may_stay_unpacked", may_stay_unpacked).def("build", build);
-  module.def("copy_costs", copy_costs, nb::arg(), nb::arg().none(), nb::arg());
-  if (PyModule_AddFunctions(module.ptr(), direct_functions.data()) < 0) throw nb::python_error();
-  nb::class_<Kept>(module, "Kept").def(nb::init<Index>()).def("measure", measure_kept);
-  module.def("free_spares", [] { spares.clear(); });
-  module.def("set_interrupt_check",
-             [](nb::object heed) { WithoutGil::heed = heed.release().ptr(); });
-  module.def("leave_out", leave_out).def("name_kernel", name_kernel);
-  module.attr("SOURCES") = MAZEVEC_SOURCES;
-}
+MAZEVEC_DEFINE(MAZEVEC_MODULE) { mazevec::define_module(module); }

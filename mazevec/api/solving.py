@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
-from mazevec import native
 from mazevec.errors import BudgetExceeded
 from mazevec.model.arguments import as_count
 from mazevec.model.items import UNLIMITED
 from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, endpoints_of, grid_of
-from mazevec.model.solution import Path, Solution
+from mazevec.model.solution import Path, Solution, make_solution
 from mazevec.model.thin import ThinMaze
-from mazevec.native import build
-from mazevec.planning.engines import choose_engine, exceed
+from mazevec.planning.engines import choose_engine, exceed, find_engine
 from mazevec.planning.strategies import STRATEGIES
 
 
@@ -29,7 +27,7 @@ class Outcome(NamedTuple):
     def to_solution(self, source: str | None = None, index: int | None = None) -> Solution:
         """Return the part that users see."""
         steps, cost, path, strategy, expanded, _, _ = self
-        return build(Solution, (steps, path, strategy, expanded, source, index, None, cost))
+        return make_solution(steps, path, strategy, expanded, source, index, None, cost)
 
 
 def solve(
@@ -52,10 +50,14 @@ def solve(
     >>> found.steps, found.moves
     (4, 'DRRU')
     """
-    core = native.core
-    if core is not None and type(maze) is Maze and strategy == "auto" and budget is None:
-        return core.solve_maze(maze, path)
-    return search(maze, strategy, path=path, budget=budget).to_solution()
+    if type(maze) is not Maze or strategy != "auto" or budget is not None:
+        return search(maze, strategy, path=path, budget=budget).to_solution()
+    # The defaults need none of the checks in `search`, which would show on a small maze.
+    start, goal = maze._endpoints
+    steps, cost, cells, ran, expanded, _, _ = find_engine().solve(
+        maze._grid, start, goal, "auto", bool(path), UNLIMITED, False
+    )
+    return make_solution(steps, cells, ran, expanded, None, None, None, cost)
 
 
 def search(

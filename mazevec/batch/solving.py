@@ -17,8 +17,7 @@ from mazevec.model.items import Items
 from mazevec.model.map import map_on
 from mazevec.model.masks import Mask, pack_bits
 from mazevec.model.maze import Maze, grid_of
-from mazevec.model.solution import Solution
-from mazevec.native import build
+from mazevec.model.solution import Solution, make_solution
 from mazevec.planning.engines import find_engine
 
 Names: TypeAlias = tuple[Sequence[str], Sequence[int]]  # the `source` and `index` of some rows
@@ -91,7 +90,7 @@ def solve_bulk(
         steps, costs = found.steps, found.cost
     columns = steps.tolist(), paths, strategies, expanded, *names, absent, costs.tolist()
     rows = zip((outside | walled).tolist(), zip(*columns, strict=True), strict=True)
-    return [None if bad else build(Solution, row) for bad, row in rows]
+    return [None if bad else make_solution(*row) for bad, row in rows]
 
 
 def find_walled_rows(grid: Grid, ends: Indices) -> Mask:

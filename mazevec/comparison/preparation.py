@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from mazevec import native
+from mazevec.backends.core import CoreEngine
 from mazevec.comparison.stopwatch import Stopwatch
 from mazevec.model.grid import Grid
 from mazevec.model.map import Map, map_on
+from mazevec.planning.engines import find_engine
 
 # What was prepared is kept for the latest maps, up to this many of them and of their cells.
 _KEPT_MAPS, _KEPT_CELLS = 32, 1 << 23
@@ -54,10 +56,11 @@ class KeepingGrid(Grid):
 
     def measure(self) -> Preparation:
         """Return what all the queries so far have needed. The core has timed its own part."""
-        kept = dict(self._kept or {})
+        kept = dict(self.cache or {})
         seconds, size = (0.0, 0)
-        if native.core and (own := kept.pop(native.core.__name__, None)):
-            seconds, size = own.measure()
+        engine = find_engine()
+        if isinstance(engine, CoreEngine) and kept.pop(engine.make_grid, None):
+            seconds, size = engine.convert_grid(self).measure()
         if len(kept) > self._measured[0]:  # so prepare those anew, on the clock
             twin, began = self.afresh().keep(), time.perf_counter()
             made = list(map(twin.prepare, kept))

@@ -73,9 +73,9 @@ class Grid:
     """
 
     __slots__ = (
-        "_kept",
         "_walls",
         "bits",
+        "cache",
         "cells",
         "costs",
         "layers",
@@ -94,11 +94,17 @@ class Grid:
         costs: Costs | None = None,
         spacing: Spacing | None = None,
     ) -> None:
-        self.bits, self.shape, self.layers, self.spacing = bits, shape, layers, spacing
-        self.movement, self.costs, self.cells = movement, costs, math.prod(shape)
+        self.bits = bits
+        self.shape = shape
+        self.layers = layers
+        self.movement = movement
+        self.costs = costs
+        self.spacing = spacing
         if movement is STRAIGHT and costs is None and len(shape) == 2 and not spacing:
-            self.rules = CLASSIC  # making them would show on tiny grids
+            self.cells = shape[0] * shape[1]  # the general case would show on tiny grids
+            self.rules = CLASSIC
         else:
+            self.cells = math.prod(shape)
             weighted = costs is not None and not costs.cheapest == costs.highest == 1
             self.rules = Rules(
                 len(shape), movement.diagonal, movement.corners, weighted, bool(spacing)
@@ -106,7 +112,7 @@ class Grid:
             if spacing:
                 check_movement(movement)
         self._walls: Mask | None = None
-        self._kept: dict[Any, Any] | None = None  # by what made it; the core has an entry too
+        self.cache: dict[Any, Any] | None = None  # by the function that made each entry
 
     @property
     def rows(self) -> int:
@@ -203,35 +209,34 @@ class Grid:
 
         A grid with one query keeps nothing, or a list of solved mazes would hold all their memory.
         """
-        if self._kept is None:
-            self._kept = {}
+        if self.cache is None:
+            self.cache = {}
         return self
 
     @property
     def keeps(self) -> bool:
-        return self._kept is not None
+        return self.cache is not None
 
     def prepare(self, make: "Callable[[Grid], T]") -> T:
         """Return `make(self)`, made once. Threads share the result, so it must never change."""
-        if self._kept is None:
+        if self.cache is None:
             return make(self)
-        if make not in self._kept:
-            self._kept[make] = [make(self)]
-        made: T = self._kept[make][0]
+        entry = self.cache.get(make) or self.cache.setdefault(make, [make(self)])
+        made: T = entry[0]
         return made
 
     def borrow(self, make: "Callable[[Grid], T]") -> T:
         """Return work space for this thread alone: one that was given back, or `make(self)`."""
         try:
-            spare: T = self._kept[make].pop() if self._kept else make(self)
+            spare: T = self.cache[make].pop() if self.cache else make(self)
         except (KeyError, IndexError):  # `pop` is atomic, so no lock is needed
             return make(self)
         return spare
 
     def give_back(self, make: "Callable[[Grid], T]", space: T) -> None:
         """Let the next search use work space that `borrow` gave."""
-        if self._kept is not None:
-            self._kept.setdefault(make, []).append(space)
+        if self.cache is not None:
+            self.cache.setdefault(make, []).append(space)
 
     def equals(self, other: "Grid") -> bool:
         """Say whether two grids have the same walls, costs, movement and spacing."""

@@ -11,7 +11,7 @@ from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.endpoints import locate_endpoint
 from mazevec.model.grid import Grid
 from mazevec.model.map import Map, describe, grid_of_map, map_on
-from mazevec.model.masks import Mask, as_grids, pack_bits
+from mazevec.model.masks import MAX_CELLS, Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
 
@@ -28,7 +28,7 @@ class Maze:
     ...
     """
 
-    __slots__ = ("_goal", "_grid", "_map", "_name", "_places", "_start")
+    __slots__ = ("_endpoints", "_goal", "_grid", "_map", "_name", "_start")
 
     _map: Map | None
     _start: Cell
@@ -43,37 +43,29 @@ class Maze:
         name: str = "",
         movement: Movement | str | None = None,
     ) -> None:
+        # This runs once for each of many small mazes, so the commonest arguments take few calls.
         core = native.core
-        if movement is None and core is not None and core.place(self, walls, start, goal, name):
-            return
-        if not isinstance(walls, Map):
-            rules = STRAIGHT if movement is None else as_movement(movement)
-            array = as_grids(walls)
-            self._place(Grid(pack_bits(array), array.shape, None, rules), start, goal, name)
-            return
-        grid = walls._grid
-        if movement is not None or not isinstance(grid, Grid):
-            grid = grid_of_map(walls, movement)
-        if grid.layers is not None:
-            raise MazeError(
-                f"a Maze is one grid, but this Map is a stack of {grid.layers}; "
-                "for a volume, make it with ndim=3"
-            )
-        self._place(grid, start, goal, name)
-        if grid is walls._grid:
-            self._map = walls
+        bits = None
+        if core and movement is None and type(walls) is np.ndarray:
+            shape = walls.shape
+            if len(shape) == 2 and 0 < shape[0] * shape[1] <= MAX_CELLS:
+                bits = core.pack(walls)
+        if bits is not None:
+            grid = Grid(bits, shape)
+            self._map = None
+        else:
+            grid, self._map = _as_single_grid(walls, movement)
+        self._grid = grid
+        self._name = name
 
-    def _place(self, grid: Grid, start: Any, goal: Any, name: str) -> None:
-        if native.core and native.core.place(self, grid, start, goal, name):
-            return
-        self._grid, self._name, self._map = grid, name, None
-        ndim = len(grid.shape)
-        self._start = (0,) * ndim if start is None else as_cell(start, "start", ndim)
-        self._goal = as_cell([n - 1 for n in grid.shape] if goal is None else goal, "goal", ndim)
-        self._places = (
-            locate_endpoint(grid, self._start, "start"),
-            locate_endpoint(grid, self._goal, "goal"),
-        )
+        # The core's check is the quicker, but it converts nothing and explains nothing.
+        endpoints = core.locate(grid.bits, grid.shape, start, goal) if core else None
+        if endpoints is None:
+            start, goal = _as_cells(grid.shape, start, goal)
+            endpoints = locate_endpoint(grid, start, "start"), locate_endpoint(grid, goal, "goal")
+        self._start = start  # type: ignore[assignment]
+        self._goal = goal  # type: ignore[assignment]
+        self._endpoints = endpoints
 
     @property
     def map(self) -> Map:
@@ -110,7 +102,7 @@ class Maze:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Maze):
             return NotImplemented
-        return self._places == other._places and self._grid.equals(other._grid)
+        return self._endpoints == other._endpoints and self._grid.equals(other._grid)
 
     def __hash__(self) -> int:
         return hash((self.shape, self.start, self.goal))
@@ -126,11 +118,37 @@ class Maze:
         return draw_text(self)
 
 
+def _as_single_grid(walls: Any, movement: Movement | str | None) -> tuple[Grid, Map | None]:
+    """Return the grid for a maze, and the `Map` that it belongs to, if there is one."""
+    if isinstance(walls, Grid):
+        return walls, None
+    if not isinstance(walls, Map):
+        moves = STRAIGHT if movement is None else as_movement(movement)
+        array = as_grids(walls)
+        return Grid(pack_bits(array), array.shape, None, moves), None
+    grid = walls._grid
+    if movement is not None or not isinstance(grid, Grid):
+        grid = grid_of_map(walls, movement)
+    if grid.layers is not None:
+        raise MazeError(
+            f"a Maze is one grid, but this Map is a stack of {grid.layers}; "
+            "for a volume, make it with ndim=3"
+        )
+    return grid, walls if grid is walls._grid else None
+
+
+def _as_cells(shape: tuple[int, ...], start: Any, goal: Any) -> tuple[Cell, Cell]:
+    """Return the endpoints as tuples. They default to the first and the last corner."""
+    if start is None:
+        start = (0,) * len(shape)
+    if goal is None:
+        goal = [side - 1 for side in shape]
+    return as_cell(start, "start", len(shape)), as_cell(goal, "goal", len(shape))
+
+
 def maze_on(grid: Grid, start: ArrayLike, goal: ArrayLike, name: str = "") -> Maze:
-    """Make a maze that shares a lone grid which is packed already. Pickles name this function."""
-    maze = Maze.__new__(Maze)
-    maze._place(grid, start, goal, name)
-    return maze
+    """Make a maze that shares a single grid, already packed. Pickles name this function."""
+    return Maze(grid, start, goal, name=name)  # type: ignore[arg-type]
 
 
 def grid_of(maze: Maze) -> Grid:
@@ -145,7 +163,7 @@ def grid_of(maze: Maze) -> Grid:
 
 def endpoints_of(maze: Maze) -> tuple[int, int]:
     """Return the places of a maze's start and goal."""
-    return maze._places
+    return maze._endpoints
 
 
 def draw_text(maze: Maze, *layers: tuple[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +66,40 @@ class Solution:
             return NotImplemented
         names = (field.name for field in fields(self))
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
+
+
+class _MutableSolution:
+    """Has the same slots as `Solution`, so that an instance can be turned into one."""
+
+    __slots__ = Solution.__slots__
+
+
+def make_solution(
+    steps: int | None,
+    path: Path | None,
+    strategy: str | None,
+    expanded: int | None,
+    source: str | None,
+    index: int | None,
+    error: str | None,
+    cost: float | None,
+) -> Solution:
+    """Return a `Solution`, in a fraction of the time that its constructor takes.
+
+    A frozen dataclass calls `object.__setattr__` for each field, which in all takes longer than the
+    search of a small grid. So this fills a mutable twin, and then changes its class.
+    """
+    made: Any = _MutableSolution()
+    made.steps = steps
+    made.path = path
+    made.strategy = strategy
+    made.expanded = expanded
+    made.source = source
+    made.index = index
+    made.error = error
+    made.cost = cost
+    made.__class__ = Solution
+    return made  # type: ignore[no-any-return]
 
 
 @functools.cache

@@ -26,7 +26,7 @@ class ThinMaze(Maze):
 
     def __init__(self, lattice: Maze) -> None:
         self.lattice, self._name = lattice, lattice.name
-        self._grid, self._places = lattice._grid, lattice._places
+        self._grid, self._endpoints = lattice._grid, lattice._endpoints
         self._start, self._goal = (
             tuple(n // 2 for n in end) for end in (lattice.start, lattice.goal)
         )

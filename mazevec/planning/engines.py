@@ -1,8 +1,11 @@
 """Which engine does a job."""
 
 import functools
+from collections.abc import Callable
+from typing import Any
 
 from mazevec import native
+from mazevec.backends.core import CoreEngine
 from mazevec.backends.protocol import Engine
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.loading import loading
@@ -12,7 +15,11 @@ from mazevec.planning.strategies import STRATEGIES, find_strategy, list_supporti
 
 def find_engine() -> Engine:
     """Return the core if it is there, and otherwise the SciPy engine."""
-    return native.core or load_scipy_engine()
+    core = native.core
+    return load_scipy_engine() if core is None else _wrap_core(core)
+
+
+_wrap_core: Callable[[Any], Engine] = functools.cache(CoreEngine)
 
 
 @functools.cache
@@ -29,7 +36,7 @@ def choose_engine(strategy: str, rules: Rules, plain: bool = False) -> Engine:
     With `plain`, a strategy that has the choice does without the core.
     """
     if type(strategy) is str and strategy == "auto" and not plain:
-        return native.core or load_scipy_engine()
+        return find_engine()
     if not find_strategy(strategy)._supports(rules):
         able = ", ".join(list_supporting(rules))
         raise MazeError(f"{strategy} cannot search {rules}; these can: {able}")

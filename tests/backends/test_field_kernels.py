@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec import native
 from mazevec.model.grid import pack
 from mazevec.model.items import Items
 from mazevec.model.movement import MOVEMENTS
+from mazevec.planning.engines import find_engine
 from tests import oracle
 from tests.engines import leaving_out, needs_core
 
@@ -31,7 +31,7 @@ def run(name, walls, marks, movement="straight", limit=np.inf):
         for layer, own in enumerate(marks):
             room = np.full(own.size + 2 * GUARD, 7777, np.int32)
             fields.append(out := room[GUARD:-GUARD].reshape(own.shape))
-            kernel = native.core.fill(Items(grid, 1, first=layer), out, own, limit, False)
+            kernel = find_engine().fill(Items(grid, 1, first=layer), out, own, limit, False)
             ran += [kernel] * bool(own.any())
             assert (room[:GUARD] == 7777).all()
             assert (room[-GUARD:] == 7777).all()

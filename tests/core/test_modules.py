@@ -3,6 +3,7 @@
 import ast
 import importlib
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -48,15 +49,17 @@ def test_the_portable_module_gives_the_very_same_answers(rules, monkeypatch):
 
 @needs_core
 def test_the_stub_names_all_that_the_module_has():
-    def list_members(path, name):
-        classes = ast.parse((ROOT / "mazevec" / path).read_text("utf-8")).body
-        (found,) = (node for node in classes if getattr(node, "name", None) == name)
-        return {node.name for node in found.body if isinstance(node, ast.FunctionDef)}
+    classes = ast.parse((ROOT / "mazevec" / "_portable.pyi").read_text("utf-8")).body
+    (core,) = (node for node in classes if getattr(node, "name", None) == "Core")
+    declared = {node.name for node in core.body if isinstance(node, ast.FunctionDef)}
+    declared |= {node.target.id for node in core.body if isinstance(node, ast.AnnAssign)}
+    assert {name for name in dir(native.core) if name[0] != "_"} == declared - {"__name__"}
 
-    declared = list_members("_portable.pyi", "Core") | list_members(
-        "backends/protocol.py", "Engine"
-    )
-    assert {name for name in dir(native.core) if name[0].islower()} == declared
+
+def test_the_core_names_nothing_of_the_package():
+    for path in (ROOT / "core" / "python").iterdir():
+        source = path.read_text("utf-8")
+        assert not re.search(r'"mazevec\.|import_\(|Py_REFCNT|structmember', source), path.name
 
 
 @pytest.mark.parametrize(

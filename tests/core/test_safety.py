@@ -132,7 +132,7 @@ print(mv.solve(maze, strategy="astar").steps)
 
 @pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan reserves too much")
 def test_a_failed_allocation_is_a_memory_error():
-    assert run(SHORT_OF_MEMORY) == (0, "Unable to allocate the work space for a search\n10\n", "")
+    assert run(SHORT_OF_MEMORY) == (0, "Unable to allocate the workspace for a search\n10\n", "")
 
 
 def test_a_stack_of_more_cells_than_32_bits_count():

@@ -177,7 +177,7 @@ def test_a_scenarios_mazes_share_a_map_that_keeps_what_is_prepared(file):
     scenario = file("version 1\n" + "0 a.map 3 1 0 0 2 0 2\n" * 2)
     one, other = mv.read_all(scenario)
     assert one.walls is other.walls
-    assert (one._grid._kept is not None, mv.parse("SG")._grid._kept) == (True, None)
+    assert (one._grid.cache is not None, mv.parse("SG")._grid.cache) == (True, None)
     assert mv.read_map(scenario) == one.map
 
 

@@ -1,0 +1,226 @@
+// The two classes that Python builds from arrays and numbers, and passes to the operations: a grid,
+// and the items to answer on it. Kernels check no bounds, so sizes and endpoints are checked here.
+#pragma once
+
+#include <optional>
+
+#include "engine/engine.h"
+#include "python/arrays.h"
+#include "python/gil.h"
+
+namespace mazevec {
+
+// The number of words that hold the packed walls of some cells, with a spare word at the end.
+inline Index count_packed_words(Index cells) { return cells / 64 + 2; }
+
+// Reads (rows, cols) or (floors, rows, cols).
+inline Shape read_shape(const nb::tuple& sides) {
+  const int ndim = int(sides.size());
+  if (ndim != 2 && ndim != 3) throw nb::type_error("a grid has two or three axes");
+  const int floors = ndim == 3 ? nb::cast<int>(sides[0]) : 1;
+  return {ndim, floors, nb::cast<int>(sides[ndim - 2]), nb::cast<int>(sides[ndim - 1])};
+}
+
+// Reads the fields of a movement, and the size of a cell along each axis or None.
+inline Rules read_rules(std::optional<std::string_view> diagonal, std::string_view corners,
+                        std::string_view pay, nb::handle spacing) {
+  Rules rules;
+  if (diagonal) {
+    rules.diagonal = diagonal == "unit" ? Diagonal::kUnit : Diagonal::kEuclidean;
+    if (corners == "cut") rules.corners = Corners::kCut;
+    if (corners == "touch") rules.corners = Corners::kTouch;
+  }
+  rules.pays_mean = pay == "mean";
+  if (!spacing.is_none()) {
+    const size_t ndim = nb::len(spacing);
+    for (size_t axis = 0; axis < ndim; ++axis)
+      rules.spacing.at(3 - ndim + axis) = nb::cast<double>(spacing[axis]);
+  }
+  return rules;
+}
+
+// A `Grid`, with the arrays that it points into and what searches have prepared from it.
+class BoundGrid {
+ public:
+  // A single grid with straight moves and no costs, which caches nothing.
+  BoundGrid(nb::handle walls, const nb::tuple& shape)
+      : BoundGrid(walls, shape, std::nullopt, Rules{}, nb::none(), 1, false) {}
+
+  BoundGrid(nb::handle walls, const nb::tuple& shape, std::optional<Index> layers,
+            const Rules& rules, nb::handle costs, double cheapest, bool caches)
+      : walls_(nb::borrow(walls)), costs_(nb::borrow(costs)) {
+    grid_.layer.shape = read_shape(shape);
+    grid_.is_stack = layers.has_value();
+    grid_.layers = layers.value_or(1);
+    const Index cells = grid_.layers * grid_.layer.shape.cells();
+
+    if (is_array_of<Word>(walls) && size_of(walls) >= count_packed_words(cells))
+      grid_.layer.walls = data_of<const uint8_t>(walls);
+    else if (is_array_of<bool>(walls) && size_of(walls) == cells)
+      grid_.unpacked = data_of<const uint8_t>(walls);
+    else
+      throw nb::value_error("the walls of this map are damaged: they are too few for its shape");
+
+    grid_.rules = rules;
+    grid_.rules.weighted = !costs.is_none();
+    grid_.rules.pays_mean = rules.pays_mean && grid_.rules.weighted;
+    grid_.layer.cheapest = cheapest;
+    if (is_array_of<float>(costs))
+      grid_.layer.singles = checked_data<const float>(costs, cells);
+    else
+      grid_.layer.doubles = optional_data<const double>(costs, cells);
+
+    if (caches) kept_ = std::make_unique<Kept>(grid_.layers);
+    grid_.kept = kept_.get();
+  }
+
+  // Returns the grid, whose walls may be a byte to a cell. Only a search for a goal supports that.
+  const Grid& maybe_unpacked() const { return grid_; }
+
+  const Grid& packed() const {
+    if (grid_.unpacked) throw nb::type_error("this operation needs packed walls");
+    return grid_;
+  }
+
+ private:
+  nb::object walls_;
+  nb::object costs_;
+  std::unique_ptr<Kept> kept_;
+  Grid grid_;
+};
+
+// Reads a tuple of `ndim` Python integers, or returns false if it is anything else. An integer
+// that needs over 64 bits is read as -1, which is outside every grid too.
+inline bool read_cell(nb::handle cell, int ndim, Index* coordinates) {
+  if (!PyTuple_CheckExact(cell.ptr()) || PyTuple_GET_SIZE(cell.ptr()) != ndim) return false;
+  for (int axis = 0; axis < ndim; ++axis) {
+    PyObject* number = PyTuple_GET_ITEM(cell.ptr(), axis);
+    if (!PyLong_CheckExact(number)) return false;
+    int overflow = 0;
+    coordinates[axis] = PyLong_AsLongLongAndOverflow(number, &overflow);
+  }
+  return true;
+}
+
+inline constexpr Index kOutside = -2;
+
+// The core's only check of an endpoint. Returns its flat index, `kOnWall` or `kOutside`.
+inline Index locate_endpoint(const Grid& grid, const Layer& layer, const Index* coordinates) {
+  const Shape& shape = layer.shape;
+  const Index floor = shape.ndim == 3 ? coordinates[0] : 0;
+  const Index row = coordinates[shape.ndim - 2];
+  const Index col = coordinates[shape.ndim - 1];
+  // As an unsigned word, a negative coordinate is too large.
+  if (Word(floor) >= Word(shape.floors) || Word(row) >= Word(shape.rows) ||
+      Word(col) >= Word(shape.cols))
+    return kOutside;
+  const Index flat = shape.flat_index({int(floor), int(row), int(col)});
+  const bool is_open = layer.walls ? layer.is_open(flat) : !grid.unpacked[layer.first + flat];
+  return is_open ? flat : kOnWall;
+}
+
+struct EndpointError : std::exception {
+  const char* what() const noexcept override {
+    return "an endpoint is outside its grid, or on a wall";
+  }
+};
+
+// The flat indices of one item's endpoints: a start or source, and perhaps a goal.
+using Endpoints = std::array<Index, 2>;
+
+// An item is what gets one answer. On a stack, item k is layer `first + k`. Otherwise all the items
+// are on the same grid.
+class Items {
+ public:
+  const BoundGrid& grid;
+  const Index first;
+  const Index count;
+
+  // Each of up to two `endpoints` is one cell for all the items, or an array with a row for each.
+  Items(const BoundGrid& grid, Index first, Index count, const nb::tuple& endpoints,
+        bool allows_walls)
+      : grid(grid), first(first), count(count), allows_walls_(allows_walls) {
+    if (is_stack() && first + count > grid.maybe_unpacked().layers)
+      throw nb::index_error("the stack has too few grids");
+    const int ndim = shape().ndim;
+    role_count_ = std::min(int(endpoints.size()), 2);
+    for (int k = 0; k < role_count_; ++k) {
+      const nb::object given = endpoints[k];
+      Role& role = roles_[k];
+      role.coordinates = role.single.data();
+      if (read_cell(given, ndim, role.single.data())) continue;
+      role.array = steal_or_throw(
+          PyArray_FROMANY(given.ptr(), NPY_INT64, 1, 2, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
+      role.stride = PyArray_NDIM(as_array(role.array)) == 2 ? ndim : 0;
+      role.coordinates = checked_data<const Index>(role.array, role.stride ? count * ndim : ndim);
+    }
+  }
+  Items(const Items&) = delete;
+  Items& operator=(const Items&) = delete;
+
+  const Shape& shape() const { return grid.maybe_unpacked().layer.shape; }
+  const Rules& rules() const { return grid.maybe_unpacked().rules; }
+  bool is_stack() const { return grid.maybe_unpacked().is_stack; }
+  Index cells() const { return shape().cells(); }
+  Index total_cells() const { return count * cells(); }
+
+  // Calls `job(engine, number, endpoints)` for each item, without the GIL. The job may go over its
+  // grid up to `passes` times.
+  template <class Job>
+  void for_each(const Job& job, Index passes = 1) const {
+    run(grid.packed(), job, passes);
+  }
+
+  // The same for a job that only searches for a goal, and so supports unpacked walls.
+  template <class Job>
+  void for_each_search(const Job& job) const {
+    run(grid.maybe_unpacked(), job, 1);
+  }
+
+ private:
+  // The cells that play one role, such as all the starts.
+  struct Role {
+    const Index* coordinates = nullptr;  // points into `single` or `array`
+    Index stride = 0;                    // 0 where all the items have the same cell
+    std::array<Index, 3> single{};
+    nb::object array;
+  };
+
+  template <class Job>
+  void run(const Grid& searched, const Job& job, Index passes) const {
+    const WithoutGil released(total_cells() * std::min(passes, WithoutGil::kLeastCells));
+    if (count > 1) check_endpoints();
+    Engine engine(searched);
+    for (Index number = 0; number < count; ++number) {
+      const Layer& layer = engine.select_layer(first + number);
+      job(engine, number, locate(layer, number));
+    }
+    engine.finish();
+  }
+
+  // Returns an item's endpoints. One may be `kOnWall`, if that is allowed.
+  Endpoints locate(const Layer& layer, Index number) const {
+    Endpoints found{};
+    for (int k = 0; k < role_count_; ++k) {
+      const Index* coordinates = roles_[k].coordinates + number * roles_[k].stride;
+      found[k] = locate_endpoint(grid.maybe_unpacked(), layer, coordinates);
+      if (found[k] == kOutside || (found[k] == kOnWall && !allows_walls_)) throw EndpointError{};
+    }
+    return found;
+  }
+
+  // Finds an invalid endpoint of any item before time is spent on the others.
+  void check_endpoints() const {
+    Layer layer = grid.maybe_unpacked().layer;
+    for (Index number = 0; number < count; ++number) {
+      layer.first = is_stack() ? (first + number) * cells() : 0;
+      locate(layer, number);
+    }
+  }
+
+  std::array<Role, 2> roles_;
+  int role_count_ = 0;
+  bool allows_walls_;
+};
+
+}  // namespace mazevec
