@@ -17,7 +17,7 @@ from mazevec.model.arguments import AXES
 from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze, grid_of
-from mazevec.model.movement import MOVEMENTS, list_moves
+from mazevec.model.movement import MOVEMENTS, list_moves, move_cost
 from mazevec.model.pickling import may_gain_fields
 from mazevec.model.thin import ThinMaze
 
@@ -156,7 +156,7 @@ def measure_cost(grid: Grid, cells: Indices) -> float:
     prices = lengths[_number_moves(grid, cells)]
     if grid.costs:
         costs = grid.costs.values[tuple(cells.T)].astype(np.float64)
-        prices *= (costs[:-1] + costs[1:]) / 2 if grid.movement.pay == "mean" else costs[1:]
+        prices = move_cost(prices, costs[:-1], costs[1:], grid.movement.pay)
     return float(prices.sum()) / grid.scale
 
 

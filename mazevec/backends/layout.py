@@ -80,10 +80,10 @@ class Layout(NamedTuple):
 
 
 @functools.lru_cache(256)
-def lay_out(shape: tuple[int, ...]) -> Layout:
+def make_layout(shape: tuple[int, ...]) -> Layout:
     """Return the layout of grids of a shape. Every index fits 32 bits.
 
-    >>> lay_out((2, 3))
+    >>> make_layout((2, 3))
     Layout(ndim=2, floors=1, rows=2, cols=3, width=4, area=12, origin=5, size=17)
     """
     floors, rows, cols = (1, *shape)[-3:]

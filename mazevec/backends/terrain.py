@@ -4,7 +4,7 @@ allowed = exits_of(terrain, cell)
 for move in range(len(terrain.offsets)):
     near = cell + terrain.offsets[move]
     if terrain.free[near] and allowed >> move & 1:
-        ... price(terrain, cell, near, move) ... estimate(terrain, near, goal) ...
+        ... step_cost(terrain, cell, near, move) ... estimate(terrain, near, goal) ...
 """
 
 import functools
@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.backends.layout import Layout, cell_at, lay_out
+from mazevec.backends.layout import Layout, cell_at, make_layout
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask
-from mazevec.model.movement import Move, Movement, list_moves
+from mazevec.model.movement import Move, Movement, list_moves, move_cost
 
 _NO_EXITS, _NO_COSTS = np.empty(0, np.uint32), np.empty(0, np.float64)
 
@@ -30,7 +31,7 @@ class Terrain(NamedTuple):
     costs: Any  # of each cell; empty if all cost 1
     offsets: Any  # of each move
     lengths: Any  # of each move
-    mean: bool  # whether a move pays for both its cells
+    pay: str  # as in `Movement`
     rates: tuple[float, float, float]  # see `estimate`; the first is the cheapest move
     spans: tuple[float, ...]  # likewise; empty unless the grid has a spacing
 
@@ -38,12 +39,12 @@ class Terrain(NamedTuple):
 def make_terrain(grid: Grid) -> Terrain:
     """Lay out a lone grid."""
     costs = grid.costs.values if grid.costs and grid.rules.weighted else None
-    return lay_terrain(grid, grid.unpack(), costs)
+    return pad_terrain(grid, grid.unpack(), costs)
 
 
-def lay_terrain(grid: Grid, walls: Mask, costs: NDArray[Any] | None) -> Terrain:
+def pad_terrain(grid: Grid, walls: Mask, costs: NDArray[Any] | None) -> Terrain:
     """Lay out the walls and costs of some of a grid's layers, one after another."""
-    layout = lay_out(grid.shape)
+    layout = make_layout(grid.shape)
     free = layout.pad(~walls, False)
     offsets, lengths, rates = tabulate_moves(grid.movement, layout, grid.scale, grid.spacing)
     exits = find_exits(free, layout, grid.moves) if grid.rules.checks_corners else _NO_EXITS
@@ -51,8 +52,8 @@ def lay_terrain(grid: Grid, walls: Mask, costs: NDArray[Any] | None) -> Terrain:
     cheapest = grid.costs.cheapest if grid.costs else 1
     rates = (grid.cheapest_move, 0, 0) if grid.spacing else tuple(rate * cheapest for rate in rates)
     spans = tuple(span * cheapest for span in _measure_spans(grid)) if grid.spacing else ()
-    mean = grid.movement.pay == "mean"
-    return Terrain(layout, free, exits, flat_costs, offsets, lengths, mean, rates, spans)
+    pay = grid.movement.pay
+    return Terrain(layout, free, exits, flat_costs, offsets, lengths, pay, rates, spans)
 
 
 def _measure_spans(grid: Grid) -> list[float]:
@@ -82,7 +83,7 @@ def tabulate_moves(
 def offsets_named(grid: Grid, names: str) -> list[int]:
     """Return the offsets of straight moves, for a search that tries them in an order of its own."""
     deltas = {move.name: move.delta for move in grid.moves}
-    return [lay_out(grid.shape).offset(deltas[name]) for name in names]
+    return [make_layout(grid.shape).offset(deltas[name]) for name in names]
 
 
 def find_exits(free: Mask, layout: Layout, moves: tuple[Move, ...]) -> NDArray[np.uint32]:
@@ -116,13 +117,17 @@ def exits_of(terrain: Terrain, cell: int) -> int:
     return int(terrain.exits[cell]) if len(terrain.exits) else -1
 
 
-def price(terrain: Terrain, cell: int, near: int, move: int) -> float:
-    """Return what the move from `cell` to `near` costs."""
-    length: float = terrain.lengths[move]
-    if not len(terrain.costs):
-        return length
-    entered: float = terrain.costs[near]
-    return length * ((terrain.costs[cell] + entered) / 2 if terrain.mean else entered)
+def step_cost(terrain: Terrain, cell: int, near: int, move: int) -> float:
+    """Return the cost of the move from `cell` to `near`."""
+    cost: float = terrain.lengths[move]
+    if len(terrain.costs):
+        cost = move_cost(cost, terrain.costs[cell], terrain.costs[near], terrain.pay)
+    return cost
+
+
+def step_costs(terrain: Terrain, cell: Indices, near: Indices, move: Indices) -> NDArray[Any]:
+    """Return `step_cost` for arrays of moves, on a terrain that holds arrays."""
+    return np.asarray(step_cost(terrain, cell, near, move))  # type: ignore[arg-type]
 
 
 def estimate(terrain: Terrain, cell: int, goal: tuple[int, int, int]) -> float:

@@ -19,7 +19,7 @@ import numpy as np
 from mazevec.api.verdict import measure_cost
 from mazevec.backends.layout import cell_at, index_of
 from mazevec.backends.paths import follow
-from mazevec.backends.terrain import Terrain, as_plain, exits_of, make_terrain, price
+from mazevec.backends.terrain import Terrain, as_plain, exits_of, make_terrain, step_cost
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
@@ -135,7 +135,7 @@ def _search(
         for move, offset in moves:
             near = cell + offset
             if free[near] and allowed >> move & 1:
-                total = so_far + price(terrain, cell, near, move)
+                total = so_far + step_cost(terrain, cell, near, move)
                 # A gain that is only rounding does not open a cell again.
                 if not parent[near] or total < cost[near] - grain * closed[near]:
                     parent[near], cost[near], closed[near] = cell, total, False

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
+from mazevec.model.movement import move_cost
 
 
 def list_edges(costs: NDArray[Any], grid: Grid) -> tuple[NDArray[Any], ...]:
@@ -33,8 +34,7 @@ def list_edges(costs: NDArray[Any], grid: Grid) -> tuple[NDArray[Any], ...]:
     tail, head = np.concatenate(tails + heads), np.concatenate(heads + tails)
     price = np.ones(len(tail)) if grid.rules.unit else np.concatenate(prices * 2)
     if grid.rules.weighted:
-        entered = costs.take(head)
-        price *= (costs.take(tail) + entered) / 2 if grid.movement.pay == "mean" else entered
+        price = move_cost(price, costs.take(tail), costs.take(head), grid.movement.pay)
     return tail, head, price
 
 

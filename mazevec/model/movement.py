@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, check_choice
@@ -80,6 +80,19 @@ class Move(NamedTuple):
     def scaled_length(self, scale: int) -> float:
         """Return the length in units of 1 / `scale`: a whole number, unless the scale is 1."""
         return self.length if scale == 1 else float(round(self.length * scale))
+
+
+def move_cost(length: Any, left: Any, entered: Any, pay: str) -> Any:
+    """Return what a move costs, given the costs of the cell that it leaves and the one it enters.
+
+    It takes numbers, or arrays for many moves at once. The core rounds in the same order.
+
+    >>> move_cost(2.0, 1.0, 4.0, "entered"), move_cost(2.0, 1.0, 4.0, "mean")
+    (8.0, 5.0)
+    """
+    if pay == "mean":
+        return length * ((left + entered) / 2)
+    return length * entered
 
 
 @functools.lru_cache(256)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.backends.layout import lay_out
+from mazevec.backends.layout import make_layout
 
 
 @pytest.mark.usefixtures("either_engine")
@@ -33,12 +33,12 @@ def test_a_wave_that_dies_in_a_large_volume():
 
 @pytest.mark.parametrize("shape", [(1, 2**30), (2**30, 1), (2**15, 2**15), (1024,) * 3])
 def test_every_index_of_the_largest_grids_fits_32_bits(shape):
-    assert lay_out(shape).size < 2**32
+    assert make_layout(shape).size < 2**32
 
 
 def test_a_volume_whose_padding_would_not_fit_is_refused():
     with pytest.raises(mv.MazeError, match="too thin"):
-        lay_out((1, 1, 2**30))
+        make_layout((1, 1, 2**30))
 
 
 @pytest.mark.parametrize("name", ["auto", "astar", "wavefront"])

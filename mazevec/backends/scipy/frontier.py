@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Fields, Found, Queries, Query
-from mazevec.backends.layout import index_of, lay_out
+from mazevec.backends.layout import index_of, make_layout
 from mazevec.backends.paths import descend
 from mazevec.backends.scipy.walks import walk_back
-from mazevec.backends.terrain import lay_terrain, tabulate_moves
+from mazevec.backends.terrain import pad_terrain, tabulate_moves
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import NO_PATH, UNLIMITED
@@ -33,10 +33,10 @@ class Wave:
 
     def __init__(self, grid: Grid, walls: Mask | None = None) -> None:
         walls = grid.unpack() if walls is None else walls
-        self.layout = lay_out(grid.shape)
+        self.layout = make_layout(grid.shape)
         self.distances = self.layout.pad(np.subtract(_UNREACHED, walls, dtype=np.int32), _WALL)
         self.offsets: list[int] = tabulate_moves(grid.movement, self.layout, 1)[0].tolist()
-        self.exits = lay_terrain(grid, walls, None).exits if grid.rules.checks_corners else None
+        self.exits = pad_terrain(grid, walls, None).exits if grid.rules.checks_corners else None
         self.frontier: Any = []
         self.level = 0
         self.written = self.distances[:0]  # a view that holds all that the last search wrote

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from mazevec import native
 from mazevec.backends.jobs import OVER_BUDGET, Fields, Queries
-from mazevec.backends.layout import index_of, lay_out
+from mazevec.backends.layout import index_of, make_layout
 from mazevec.backends.paths import follow
 from mazevec.backends.scipy.walks import walk_back
-from mazevec.backends.terrain import Terrain, find_exits, lay_terrain
+from mazevec.backends.terrain import find_exits, pad_terrain, step_costs
 from mazevec.errors import MazeError
 from mazevec.loading import loading
 from mazevec.model.endpoints import Indices
@@ -27,7 +27,7 @@ def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = Fal
     with loading:
         from scipy.sparse import csr_array
 
-    terrain = lay_terrain(grid, *grid.select(np.zeros(1, np.int64) if layers is None else layers))
+    terrain = pad_terrain(grid, *grid.select(np.zeros(1, np.int64) if layers is None else layers))
     free, offsets = terrain.free, terrain.offsets
     if len(free) * len(offsets) > _MOST_EDGES:
         raise MazeError(
@@ -41,22 +41,13 @@ def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = Fal
     near = cell + offsets[move]
     firsts = np.append(0, np.cumsum(np.bitwise_count(exits * free), dtype=np.int64))
     left, entered = (near, cell) if backward else (cell, near)
-    prices = price_all(terrain, left, entered, move)
+    prices = step_costs(terrain, left, entered, move)
     arrays = prices, near.astype(np.int32), firsts.astype(np.int32)
     return csr_array(arrays, shape=(len(free), len(free)))
 
 
 def _build_backward_graph(grid: Grid) -> Any:
     return _build_graph(grid, backward=True)
-
-
-def price_all(terrain: Terrain, cell: Indices, near: Indices, move: Indices) -> NDArray[np.float64]:
-    """Return `terrain.price` for arrays of moves."""
-    prices: NDArray[np.float64] = terrain.lengths[move]
-    if len(terrain.costs):
-        entered = terrain.costs[near]
-        prices *= (terrain.costs[cell] + entered) / 2 if terrain.mean else entered
-    return prices
 
 
 def _search(
@@ -90,7 +81,7 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
     """`positions` says of each row which of the layers that are searched is its own."""
     if not len(rows):
         return
-    grid, table, layout = queries.grid, queries.table[rows], lay_out(queries.grid.shape)
+    grid, table, layout = queries.grid, queries.table[rows], make_layout(queries.grid.shape)
     bases = positions * layout.size
     starts, goals = (bases + index_of(layout, table[end]) for end in ("start", "goal"))
     sources = starts[: positions[-1] + 1]
@@ -115,7 +106,7 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
 
 def fill(fields: Fields) -> None:
     """Fill many fields of a stack with one search, or those of a lone grid with one each."""
-    grid, layout, out = fields.grid, lay_out(fields.grid.shape), fields.out
+    grid, layout, out = fields.grid, make_layout(fields.grid.shape), fields.out
     field, place = np.divmod(fields.sources, grid.cells)
     limit = fields.limit * grid.scale * (1 + 1e-15)  # the product may have been rounded down
     for span in ranges(len(out), 1 if grid.layers is None else TOGETHER // grid.cells):
@@ -132,7 +123,7 @@ def fill(fields: Fields) -> None:
 
 def flow(fields: Fields, goal: NDArray[np.int32], move: NDArray[np.int8]) -> None:
     """Fill some fields with one search, and read each cell's source and move from its tree."""
-    grid, layout = fields.grid, lay_out(fields.grid.shape)
+    grid, layout = fields.grid, make_layout(fields.grid.shape)
     field, place = np.divmod(fields.sources, grid.cells)
     sources, names = field * layout.size + index_of(layout, place), goal.take(fields.sources)
     fields.out[...], goal[...], move[...] = np.inf, NO_PATH, NO_PATH

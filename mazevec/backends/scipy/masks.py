@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Queries
 from mazevec.backends.layout import index_of
-from mazevec.backends.scipy.graph import price_all
 from mazevec.backends.scipy.tours import find_tour
-from mazevec.backends.terrain import lay_terrain
+from mazevec.backends.terrain import pad_terrain, step_costs
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
+from mazevec.model.movement import move_cost
 from mazevec.model.ties import find_ceilings
 
 
@@ -74,7 +74,7 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> None:
             price: Any = move.scaled_length(grid.scale) / grid.scale
             if paid is not None:
                 here, there = paid[margin:-margin], shifted(paid, move.delta)
-                price *= (here + there) / 2 if grid.movement.pay == "mean" else there
+                price = move_cost(price, here, there, grid.movement.pay)
             best = (near + price <= most) & (near <= fields)
         if move.needed:
             combine = np.bitwise_and if move.needed == len(move.beside) else np.bitwise_or
@@ -93,7 +93,7 @@ def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
         from scipy.sparse.csgraph import dijkstra
 
     grid, (layers, ends, _) = items.grid, items.locate()
-    terrain = lay_terrain(grid, *grid.select(layers))
+    terrain = pad_terrain(grid, *grid.select(layers))
     layout, bases = terrain.layout, np.arange(len(layers)) * terrain.layout.size
     marked = layout.pad(masks, False)
     cells = np.flatnonzero(marked)
@@ -107,7 +107,7 @@ def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
     node, move = np.nonzero(allowed)
     near = cells[node] + terrain.offsets[move]
     firsts = np.append(0, np.cumsum(np.bincount(node, minlength=len(cells)))).astype(np.int32)
-    arrays = price_all(terrain, cells[node], near, move), nodes[near], firsts
+    arrays = step_costs(terrain, cells[node], near, move), nodes[near], firsts
     graph = csr_array(arrays, shape=(len(cells), len(cells)))
     starts, goals = (nodes[bases + index_of(layout, places)] for places in ends)
     costs, parents, _ = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)

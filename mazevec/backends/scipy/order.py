@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Found, Query
-from mazevec.backends.layout import index_of, lay_out
+from mazevec.backends.layout import index_of, make_layout
 from mazevec.loading import loading
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
@@ -29,7 +29,7 @@ def _build_graph(grid: Grid) -> _Graph:
     with loading:
         from scipy.sparse import csr_array
 
-    layout = lay_out(grid.shape)
+    layout = make_layout(grid.shape)
     free = layout.pad(~grid.unpack(), False)
     free[0] = True  # node 0
     indices = np.flatnonzero(free)
@@ -48,7 +48,7 @@ def search(query: Query) -> Found:
     with loading:
         from scipy.sparse.csgraph import breadth_first_order
 
-    layout, graph = lay_out(query.grid.shape), query.grid.prepare(_build_graph)
+    layout, graph = make_layout(query.grid.shape), query.grid.prepare(_build_graph)
     node, goal = (graph.nodes.item(index_of(layout, end)) for end in (query.start, query.goal))
     order, links = breadth_first_order(graph.edges, goal)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Queries
-from mazevec.backends.layout import lay_out
+from mazevec.backends.layout import make_layout
 from mazevec.model.answers import Paths
 from mazevec.model.endpoints import Indices
 from mazevec.model.flow import follow_moves
@@ -48,7 +48,7 @@ def walk_back(
         indices[lasts[those] - behind] = visited
     for first, rest in zip(firsts[walkers], rests, strict=True):
         indices[first : first + len(rest)] = rest
-    layout = lay_out(queries.grid.shape)
+    layout = make_layout(queries.grid.shape)
     queries.table["path_at"][rows] = queries.stored + firsts
     queries.store(layout.to_path(indices % layout.size))
 

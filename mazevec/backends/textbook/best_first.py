@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from mazevec.backends.layout import cell_at
-from mazevec.backends.terrain import Terrain, estimate, exits_of, price
+from mazevec.backends.terrain import Terrain, estimate, exits_of, step_cost
 from mazevec.backends.textbook.heap import NOTHING, pop, push
 
 _CLOSED = -1.0  # in place of a cost: no way to an expanded cell can seem cheaper than this
@@ -37,7 +37,7 @@ def best_first(
         for move in range(len(offsets)):
             near = cell + offsets[move]
             if free[near] and allowed >> move & 1:
-                total = so_far + price(terrain, cell, near, move)
+                total = so_far + step_cost(terrain, cell, near, move)
                 if not parent[near] or total < cost[near]:
                     parent[near], cost[near] = cell, total
                     to_go = estimate(terrain, near, target)

@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from typing import Any
 
 from mazevec.backends.layout import cell_at
-from mazevec.backends.terrain import Terrain, estimate, exits_of, price
+from mazevec.backends.terrain import Terrain, estimate, exits_of, step_cost
 
 
 def bidirectional(
@@ -48,7 +48,7 @@ def bidirectional(
                 if known and even:
                     continue
                 before, after = (near, cell) if half else (cell, near)
-                total = so_far + price(terrain, before, after, move)
+                total = so_far + step_cost(terrain, before, after, move)
                 if known and total >= cost[half + near]:
                     continue
                 parent[half + near] = cell

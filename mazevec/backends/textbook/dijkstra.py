@@ -4,7 +4,7 @@ import math
 from heapq import heappop, heappush
 from typing import Any
 
-from mazevec.backends.terrain import Terrain, exits_of, price
+from mazevec.backends.terrain import Terrain, exits_of, step_cost
 
 
 def dijkstra(
@@ -26,7 +26,7 @@ def dijkstra(
         for move, offset in moves:
             near = cell + offset
             if free[near] and allowed >> move & 1:
-                total = so_far + price(terrain, cell, near, move)
+                total = so_far + step_cost(terrain, cell, near, move)
                 if not parent[near] or total < cost[near]:
                     parent[near], cost[near] = cell, total
                     heappush(frontier, (total, near))
