@@ -150,8 +150,8 @@ def test_a_failed_preparation_marks_its_rows_and_is_not_tried_again():
 def test_built_in_strategies_are_prepared_only_on_request(monkeypatch):
     from mazevec.backends import terrain
 
-    laid, lay = [], terrain.lay_terrain
-    monkeypatch.setattr(terrain, "lay_terrain", lambda *given: laid.append(1) or lay(*given))
+    laid, lay = [], terrain.pad_terrain
+    monkeypatch.setattr(terrain, "pad_terrain", lambda *given: laid.append(1) or lay(*given))
     ground = mv.Map(np.zeros((100, 100)), movement="octile")
     mazes = [mv.Maze(ground, (0, 0), (3, col)) for col in range(3)]
 
