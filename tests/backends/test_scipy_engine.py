@@ -75,3 +75,26 @@ def test_a_flood_tells_corridors_before_its_allowance_is_spent(monkeypatch):
     late = rows.search(query)
     assert early.steps == late.steps == UNFINISHED
     assert early.expanded < late.expanded
+
+
+@pytest.mark.usefixtures("scipy_engine")
+@pytest.mark.parametrize("movement", ["straight", "octile"])
+def test_ties_do_not_depend_on_the_rest_of_a_stack(movement):
+    costs = np.random.default_rng(0).integers(1, 3, (6, 12, 13))
+    goals = [(0, 0), (11, 12), (0, 12)]
+    stack = mv.Map(costs=costs, movement=movement)
+    flows = mv.flow_field(stack, [goals] * len(costs))
+    paths = mv.find_paths(stack, goals[0], goals[1])
+    for layer, own in enumerate(costs):
+        single = mv.Map(costs=own, movement=movement)
+        flow = mv.flow_field(single, goals)
+        assert np.array_equal(flows.goal[layer], flow.goal)
+        assert np.array_equal(flows.move[layer], flow.move)
+        assert np.array_equal(paths[layer], mv.find_paths(single, goals[0], goals[1])[0])
+
+
+@pytest.mark.usefixtures("scipy_engine")
+@pytest.mark.filterwarnings("error")
+def test_choosing_endpoints_raises_no_warning():
+    walls, starts, goals = mv.generate_stack("random35", 20, 4)
+    assert (mv.count_steps(walls, starts, goals) > 0).all()

@@ -145,7 +145,7 @@ def flow(
     grid, layers = items.grid, items.list_layers()
     shape = items.count, *grid.shape
     goal, cost, move = goal.reshape(shape), cost.reshape(shape), move.reshape(shape)
-    for span in ranges(items.count, graph.TOGETHER // grid.cells):
+    for span in ranges(items.count, graph.count_layers_per_tree(grid)):
         sources = np.flatnonzero((goal[span] >= 0) & ~grid.select(layers[span])[0])
         fields = Fields(grid, layers[span], sources, cost[span], limit, backward)
         graph.flow(fields, goal[span], move[span])

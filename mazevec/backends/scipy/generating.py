@@ -43,7 +43,7 @@ def find_far_endpoints(items: Items, out: Indices) -> None:
     for span in ranges(labels.size, _COUNTED_CELLS):
         sizes += np.bincount(labels.reshape(-1)[span], minlength=len(sizes))
     keys = sizes * len(sizes) - np.arange(len(sizes))  # the first of equals is the greatest
-    largest = -np.maximum.reduceat(keys, np.append(0, tops[:-1]) + 1) % len(sizes)
+    largest = -np.maximum.reduceat(keys, np.concatenate([[0], tops[:-1]]) + 1) % len(sizes)
     region = (labels == largest[:, None]).reshape(items.count, *items.grid.shape)
     out[:, 0] = _find_nearest_corner(region)
     out[:, 1] = np.subtract(items.grid.shape, 1) - _find_nearest_corner(region[:, ::-1, ::-1])

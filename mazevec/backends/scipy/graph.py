@@ -19,7 +19,22 @@ from mazevec.model.items import NO_PATH
 from mazevec.threads import ranges
 
 _MOST_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
-TOGETHER = 1 << 17  # cells of a stack; their graph takes some hundred bytes for each
+# The most cells of a stack to search at once. Their graph takes a few hundred bytes for each.
+_BATCH_CELLS = 1 << 17
+
+
+def count_layers_per_tree(grid: Grid) -> int:
+    """Return how many layers of a stack may share a search whose paths or moves are wanted.
+
+    Before version 1.16, the order in which SciPy's heap releases equal costs depends on all else
+    that it holds. So each layer needs its own search, or the others would decide its ties.
+    """
+    with loading:
+        import scipy
+
+    if np.lib.NumpyVersion(scipy.__version__) < "1.16.0":
+        return 1
+    return _BATCH_CELLS // grid.cells
 
 
 def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = False) -> Any:
@@ -72,7 +87,8 @@ def answer(queries: Queries) -> bool:
         for group in np.split(rows, np.flatnonzero(np.diff(table["start"][rows])) + 1):
             _answer_together(queries, group, np.zeros_like(group))
     else:
-        for span in ranges(len(rows), TOGETHER // grid.cells):
+        size = count_layers_per_tree(grid) if queries.trace else _BATCH_CELLS // grid.cells
+        for span in ranges(len(rows), size):
             _answer_together(queries, rows[span], np.arange(span.stop - span.start))
     return True
 
@@ -109,7 +125,7 @@ def fill(fields: Fields) -> None:
     grid, layout, out = fields.grid, make_layout(fields.grid.shape), fields.out
     field, place = np.divmod(fields.sources, grid.cells)
     limit = fields.limit * grid.scale * (1 + 1e-15)  # the product may have been rounded down
-    for span in ranges(len(out), 1 if grid.layers is None else TOGETHER // grid.cells):
+    for span in ranges(len(out), 1 if grid.layers is None else _BATCH_CELLS // grid.cells):
         own = slice(*field.searchsorted([span.start, span.stop]))
         sources = (field[own] - span.start) * layout.size + index_of(layout, place[own])
         if not len(sources):
