@@ -1,30 +1,51 @@
-"""What runs first in a cluster's processes, which may lack mazevec or have another release.
+"""Functions that check which mazevec a process in a cluster has, if it has any.
 
-It travels as source text. A pickle would name this module, or hold the bytecode of one Python, and
-a worker that cannot unpickle a task dies. So nothing here may need mazevec until it is called.
+A Dask worker dies if it cannot unpickle a task, and an ordinary function is pickled by the name of
+its module. So the functions to be sent are nested ones, which Dask pickles by value, and they
+import mazevec only when they run.
 """
 
 import pickle
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeAlias
+
+Install: TypeAlias = dict[str, str]  # "version" and "engine", or the "error" from the import
 
 
-def describe() -> dict[str, str]:
-    """Return the version and the engine of the mazevec here, or the error in loading it."""
-    try:
-        return {"version": import_module("mazevec").__version__, "engine": _name_engine()}
-    except Exception as error:
-        return {"error": " ".join(str(error).split())}
+def make_probe(version: str) -> Callable[[], Install]:
+    """Return a function that describes the install where it runs.
+
+    It looks for the engine only in the given version, whose modules are known.
+    """
+
+    def probe() -> Install:
+        try:
+            found = {"version": import_module("mazevec").__version__}
+            if found["version"] == version:
+                found["engine"] = import_module("mazevec.native").name_engine()
+        except Exception as error:
+            return {"error": " ".join(str(error).split())}
+        return found
+
+    return probe
 
 
-def _name_engine() -> str:
-    try:
-        return str(import_module("mazevec.native").name_engine())
-    except ModuleNotFoundError:  # in an early release
-        return "unnamed"
+def guard_task(
+    task: Callable[[], Any], required: Install
+) -> Callable[[], tuple[str, Install, Any]]:
+    """Return a function that unpickles and runs a task only on a worker with the required install.
 
+    The function returns the worker's address, its install, and the task's result or None.
+    """
+    probe = make_probe(required["version"])
+    pickled = pickle.dumps(task)
 
-def run_if(wanted: dict[str, str], task: bytes) -> tuple[str, dict[str, str], Any]:
-    """Return this worker's address, its description and, if that is as wanted, a task's result."""
-    found, address = describe(), import_module("distributed").get_worker().address
-    return address, found, pickle.loads(task)() if wanted.items() <= found.items() else None
+    def run() -> tuple[str, Install, Any]:
+        address = import_module("distributed").get_worker().address
+        found = probe()
+        if required.items() <= found.items():
+            return address, found, pickle.loads(pickled)()
+        return address, found, None
+
+    return run

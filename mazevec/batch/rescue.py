@@ -15,7 +15,7 @@ class WorkerDied(Exception):
     """A call was given up, because the workers that had it died."""
 
 
-def run_apart(call: Callable[..., Any], jobs: list[Job], settings: Settings) -> Results:
+def run_one_by_one(call: Callable[..., Any], jobs: list[Job], settings: Settings) -> Results:
     """Do `run_jobs` an item at a time. `call` runs a function on a worker that has no other work.
 
     Halving the jobs would take fewer calls, but each that fails costs the cluster workers.

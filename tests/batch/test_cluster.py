@@ -54,7 +54,9 @@ def test_a_worker_killed_mid_run_changes_nothing(cluster):
         results = mv.solve_many(mazes, executor=client.get_executor(pure=False), **options)
         found = [next(results)]
         assert any(client.processing().values())
-        os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+        os.kill(
+            next(iter(client.run(os.getpid).values())), getattr(signal, "SIGKILL", signal.SIGTERM)
+        )
         found += results
     assert found == list(mv.solve_many(mazes, **options))
 

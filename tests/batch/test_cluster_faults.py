@@ -105,6 +105,29 @@ def test_a_wrong_install_is_one_line(client, batch, monkeypatch, role, code, wor
     assert [*client.nthreads()] == [worker]
 
 
+OTHER_PYTHON = """
+import platform
+platform.real_version = platform.python_version_tuple
+platform.python_version_tuple = lambda: ("3", "1", "0")
+"""
+
+
+@pytest.mark.parametrize("role", ["scheduler", "worker"])
+def test_another_python_is_one_line(client, batch, role):
+    run = client.run if role == "worker" else client.run_on_scheduler
+    run(exec, OTHER_PYTHON, {})
+    try:
+        result = batch()
+    finally:
+        run(exec, "import platform; platform.python_version_tuple = platform.real_version", {})
+    (line,) = result.stderr.splitlines()
+    assert (result.exit_code, f"the {role} at" in line, "has Python 3.1;" in line) == (
+        2,
+        True,
+        True,
+    )
+
+
 def test_another_engine_matters_only_for_paths_and_budgets(client, batch):
     with installed(client.run, OTHER_ENGINE):
         assert batch().stdout.endswith("a.txt,0,2,\n")
