@@ -1,4 +1,4 @@
-"""Turning a command's files, patterns and folders into a list of files."""
+"""Expanding a command's files, patterns and folders into a list of files."""
 
 import glob
 import os
@@ -11,50 +11,54 @@ from mazevec.errors import MazeError
 from mazevec.formats.choice import SUFFIXES, YAML_SUFFIXES, find_named_files, suffix_of
 from mazevec.results import meta
 
-# Which files count as inputs. A run keeps its edition, and so resumes with the files that it saw.
-# The first knew neither these suffixes, nor a ROS map whose `negate` is yes, no, on or off.
-EDITION = 2
-_SINCE_SECOND = (".asc", ".tif", ".tiff")
+_NOT_MAZES = ("", "readme", "license", "licence", "copying")  # a file's name, up to the first dot
 
 
 class Inputs(NamedTuple):
     files: list[str]
-    maps: list[str]  # those that the scenarios name, and the pictures of ROS maps
-    passed_over: int
+    maps: list[str]  # the maps that the scenarios refer to, and the pictures of ROS maps
+    skipped: int  # the number of other files that were found
 
 
-def find_inputs(arguments: Sequence[str], output: str | None, edition: int = EDITION) -> Inputs:
-    """List the files in order. Results files are left out, the `output` above all.
+def find_inputs(arguments: Sequence[str], output: str | None) -> Inputs:
+    """List the input files in order. Results files, such as `output`, are left out.
 
-    A file that a scenario or a ROS map names is no item itself.
+    A file that a scenario or a ROS map refers to is not an input by itself.
     """
     files: list[str] = []
-    passed_over = 0
+    skipped = 0
     for argument in arguments:
-        named = os.path.lexists(argument)
-        matches = [argument] if named else sorted(glob.glob(argument, recursive=True))
-        if not matches and any(mark in argument for mark in "*?["):
-            raise MazeError(f"no file matches {argument}")
-        for match in matches or [argument]:
-            walked = os.path.isdir(match)
-            if walked and not named and "**" in argument:
-                continue  # such a pattern lists the folder's files itself
-            for path in _walk(match) if walked else [match]:
-                if (not walked or _is_known(path, edition)) and not _is_results(path, output):
-                    files.append(path)
-                elif not _is_own(path, output):
-                    passed_over += 1
+        for path, in_folder in _expand(argument):
+            is_wanted = not in_folder or _is_maze_file(path)
+            if is_wanted and not _is_results(path, output):
+                files.append(path)
+            elif not _is_output(path, output):
+                skipped += 1
 
-    maps = {os.path.realpath(m) for path in files for m in find_named_files(path, edition > 1)}
+    maps = {os.path.realpath(named) for path in files for named in find_named_files(path)}
     if maps:
         files = [path for path in files if os.path.realpath(path) not in maps]
     if not files:
-        raise MazeError(f"found no maze files ({passed_over} other files were passed over)")
-    return Inputs(files, sorted(maps), passed_over)
+        raise MazeError(f"found no maze files ({skipped} other files were skipped)")
+    return Inputs(files, sorted(maps), skipped)
+
+
+def _expand(argument: str) -> Iterator[tuple[str, bool]]:
+    """Yield each file that an argument stands for, and whether it was found by walking a folder."""
+    is_pattern = not os.path.lexists(argument) and any(sign in argument for sign in "*?[")
+    matches = sorted(glob.glob(argument, recursive=True)) if is_pattern else [argument]
+    if not matches:
+        raise MazeError(f"no file matches {argument}")
+    for match in matches:
+        if not os.path.isdir(match):
+            yield match, False
+        elif not (is_pattern and "**" in argument):  # such a pattern matches the files themselves
+            for path in _walk(match):
+                yield path, True
 
 
 def _walk(folder: str) -> Iterator[str]:
-    """Yield the files under a folder in sorted order. Hidden and linked folders stay shut."""
+    """Yield the files under a folder in sorted order, without entering hidden or linked folders."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.is_dir(follow_symlinks=False) and not entry.name.startswith("."):
             yield from _walk(entry.path)
@@ -62,32 +66,33 @@ def _walk(folder: str) -> Iterator[str]:
             yield entry.path
 
 
-def _is_known(path: str, edition: int) -> bool:
-    """Hidden files and a data set's own notes are no mazes, whatever their extension."""
+def _is_maze_file(path: str) -> bool:
+    """Judge a file by its suffix. Hidden files, READMEs and licences are never mazes."""
     name = os.path.basename(path).lower()
-    is_note = name.partition(".")[0] in ("", "readme", "license", "licence", "copying")
-    if is_note or not os.path.isfile(path):
+    if name.partition(".")[0] in _NOT_MAZES or not os.path.isfile(path):
         return False
-    if (suffix := suffix_of(path)) in YAML_SUFFIXES:
-        return bool(find_named_files(path, edition > 1))
-    return suffix in SUFFIXES and (edition > 1 or suffix not in _SINCE_SECOND)
+    suffix = suffix_of(path)
+    if suffix in YAML_SUFFIXES:
+        return bool(find_named_files(path))  # only a ROS map refers to a picture
+    return suffix in SUFFIXES
 
 
-def _is_own(path: str, output: str | None) -> bool:
-    """Say whether a path is this run's output, under any name, or its description."""
+def _is_output(path: str, output: str | None) -> bool:
+    """Return whether a path is this run's output, under any name, or the output's meta file."""
     try:
-        own = os.stat(sys.stdout.fileno() if output is None else output)
-        same = os.path.samestat(os.stat(path.removesuffix(meta.SUFFIX)), own)
-        return same and stat.S_ISREG(own.st_mode)
+        output_status = os.stat(sys.stdout.fileno() if output is None else output)
+        status = os.stat(path.removesuffix(meta.SUFFIX))
     except (OSError, ValueError):
         return False
+    return os.path.samestat(status, output_status) and stat.S_ISREG(output_status.st_mode)
 
 
 def _is_results(path: str, output: str | None) -> bool:
-    if path.endswith(meta.SUFFIX) or meta.is_described(path):
+    """Return whether a file was written by some run. Raise if the output would replace an input."""
+    if path.endswith(meta.SUFFIX) or meta.is_results_file(path):
         return True
-    if _is_own(path, output):
-        if output and os.path.getsize(path) and not os.path.exists(output + meta.SUFFIX):
-            raise MazeError(f"{path} is both an input and the output; choose another output")
-        return True
-    return False
+    if not _is_output(path, output):
+        return False
+    if output and os.path.getsize(path) and not os.path.exists(output + meta.SUFFIX):
+        raise MazeError(f"{path} is both an input and the output; choose another output")
+    return True

@@ -1,4 +1,4 @@
-"""Telling whether a results file belongs to this run, and how far it got."""
+"""Checking that a results file belongs to this run, and finding how far the run got."""
 
 import csv
 import dataclasses
@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mazevec.batch.inputs import EDITION, Inputs
+from mazevec.batch.inputs import Inputs
 from mazevec.batch.tasks import Settings
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
@@ -19,23 +19,49 @@ from mazevec.results.meta import read_meta
 from mazevec.results.table import Table, printable
 from mazevec.version import __version__
 
+# These strategies run a different search on each engine.
+_ENGINE_DEPENDENT = ("auto", "detour", "flat-queue")
+
 
 class Position(NamedTuple):
-    """Where a run goes on: in which file, after how many of its items."""
+    """How far a run has got."""
 
-    file: int = 0
-    items: int = 0
-    rows: int = 0
-    failed: int = 0
+    file: int = 0  # the index of the last input file that has a row
+    items: int = 0  # the rows from that file
+    rows: int = 0  # the rows from all files
+    failed: int = 0  # the rows that hold an error
 
 
-def is_priced(options: Options) -> bool:
-    """Say whether a move may cost other than 1, so that the results have a column for the cost."""
+def has_cost_column(options: Options) -> bool:
+    """Return whether a move may cost other than 1, so that the results need a `cost` column."""
     return not options.find_rules().unit
 
 
 def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -> dict[str, Any]:
-    """Return all that decides the rows. A file counts as the same by its name, size and time."""
+    """Return everything that determines the rows, for the meta file."""
+    options = {
+        "strategy": settings.strategy,
+        "path": settings.path,
+        "budget": settings.budget,
+        **dataclasses.asdict(settings.options),
+        "on_wall": "unreachable" if settings.allows_walls else None,
+    }
+    # Unset options are left out, so that adding an option does not stop a run from resuming.
+    options = {name: value for name, value in options.items() if value is not None}
+    return {
+        "format": 2 if has_cost_column(settings.options) else 1,
+        "command": "batch",
+        "inputs": {
+            "arguments": list(arguments),
+            "files": len(inputs.files),
+            "sha256": _hash_inputs(inputs),
+        },
+        "options": json.loads(json.dumps(options)),  # as they will be read back: tuples as lists
+    }
+
+
+def _hash_inputs(inputs: Inputs) -> str:
+    """Return a digest of each file's name, size and modification time."""
     digest = hashlib.sha256()
     names = inputs.files + [os.path.basename(path) for path in inputs.maps]
     for name, path in zip(names, inputs.files + inputs.maps, strict=True):
@@ -45,99 +71,85 @@ def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -
         except OSError:
             state = "missing"
         digest.update(os.fsencode(f"{name}\0{state}\0"))
-    options = {"strategy": settings.strategy, "path": settings.path, "budget": settings.budget}
-    options |= dataclasses.asdict(settings.options)
-    options |= {"on_wall": "unreachable" if settings.allows_walls else None}
-    return {
-        "format": 2 if is_priced(settings.options) else 1,
-        "command": "batch",
-        "inputs": {
-            "arguments": list(arguments),
-            "edition": EDITION,
-            "files": len(inputs.files),
-            "sha256": digest.hexdigest(),
-        },
-        # Unset options are left out, so that a later release may add some.
-        "options": json.loads(json.dumps({k: v for k, v in options.items() if v is not None})),
-    }
+    return digest.hexdigest()
 
 
-def find_edition(name: str) -> int:
-    """Return the edition under which the run that wrote a results file listed its inputs."""
-    try:
-        begun = os.path.getsize(name) > 0
-        return 1 if begun and "edition" not in read_meta(name).get("inputs", {}) else EDITION
-    except (OSError, MazeError):  # there is nothing to resume, or `resume` will say why not
-        return EDITION
-
-
-def resume(
+def resume_run(
     file: io.FileIO, name: str, table: Table, run: dict[str, Any], files: list[str]
 ) -> Position:
-    """Check a results file against the run, cut off a torn last row, and stand at its end."""
+    """Check a results file against the run, remove an unfinished last row, and seek to the end."""
     _check_same_run(name, run)
-    position, end = Position(), len(table.header())
+    position = Position()
+    end = len(table.header())
     with open(name, "rb") as reader:
-        head = reader.read(end)
         try:
-            if not table.header().startswith(head):
+            if not table.header().startswith(reader.read(end)):
                 raise ValueError("the header differs")
-            for row, row_end in table.whole_rows(reader):
-                position, end = _advance(position, row, files), row_end
+            for row, row_end in table.complete_rows(reader):
+                position = _advance(position, row, files)
+                end = row_end
         except (ValueError, TypeError, IndexError, csv.Error, RecursionError):
-            raise MazeError(
-                f"cannot resume: {name} was changed or damaged after row {position.rows}; "
-                "--force starts again"
+            raise _resume_error(
+                f"{name} was changed or damaged after row {position.rows}"
             ) from None
     file.seek(0)
-    file.write(table.header())
+    file.write(table.header())  # which may have been unfinished too
     file.truncate(end)
     file.seek(end)
     return position
 
 
+def _resume_error(cause: str) -> MazeError:
+    return MazeError(f"cannot resume: {cause}; --force starts again")
+
+
 def _check_same_run(name: str, run: dict[str, Any]) -> None:
+    """Raise unless the meta file of a results file describes this run."""
     try:
-        before = read_meta(name)
+        stored = read_meta(name)
     except MazeError as error:
-        raise MazeError(f"cannot resume: {error}; --force starts again") from None
-    old, new = before.get("options", {}), run["options"]
-    engine = before.get("machine", {}).get("engine")  # older releases name none
-    if before.get("command") != "batch":
-        cause = "another command"
-    elif changed := sorted(key for key in {*old, *new} if old.get(key) != new.get(key)):
-        cause = f"other options ({', '.join('--' + key.replace('_', '-') for key in changed)})"
-    elif before.get("inputs", {}).get("sha256") != run["inputs"]["sha256"]:
-        cause = "other inputs, or from files that have changed since"
-    elif _engine_matters(new) and engine not in (None, name_engine()):
-        cause = f"the {engine} engine, and this is the {name_engine()} engine"
-    else:
-        release = before.get("machine", {}).get("versions", {}).get("mazevec")
-        if release != __version__ and (new["path"] or "budget" in new):
-            warnings.warn(
-                f"{name} was begun by mazevec {release}, and this is {__version__}: it may choose "
-                "other paths among equally short ones, and spend a budget differently",
-                stacklevel=2,
-            )
-        return
-    raise MazeError(f"cannot resume: {name} came from {cause}; --force starts again")
+        raise _resume_error(str(error)) from None
+    if stored.get("command") != "batch":
+        raise _resume_error(f"{name} came from another command")
+
+    old_options = stored.get("options", {})
+    options = run["options"]
+    changed = [key for key in old_options | options if old_options.get(key) != options.get(key)]
+    if changed:
+        flags = ", ".join("--" + key.replace("_", "-") for key in sorted(changed))
+        raise _resume_error(f"{name} came from other options ({flags})")
+    if stored.get("inputs", {}).get("sha256") != run["inputs"]["sha256"]:
+        raise _resume_error(f"{name} came from other inputs, or from files that have changed since")
+
+    # Steps and costs are the same everywhere. Paths and amounts of work depend on the search.
+    if options["path"] or "budget" in options:
+        _check_same_search(name, stored.get("machine", {}), options["strategy"])
 
 
-def _engine_matters(options: dict[str, Any]) -> bool:
-    """These run other searches on each, which find other paths and do other amounts of work."""
-    return options["strategy"] in ("auto", "detour", "flat-queue") and (
-        options["path"] or "budget" in options
-    )
+def _check_same_search(name: str, machine: dict[str, Any], strategy: str) -> None:
+    """Raise if the run began on another engine, and warn if it began in another version."""
+    engine = machine.get("engine")
+    if strategy in _ENGINE_DEPENDENT and engine not in (None, name_engine()):
+        raise _resume_error(
+            f"{name} came from the {engine} engine, and this is the {name_engine()} engine"
+        )
+    version = machine.get("versions", {}).get("mazevec")
+    if version != __version__:
+        warnings.warn(
+            f"{name} was begun by mazevec {version}, and this is {__version__}: it may choose "
+            "other paths among equally short ones, and spend a budget differently",
+            stacklevel=2,
+        )
 
 
 def _advance(position: Position, row: dict[str, Any], files: list[str]) -> Position:
-    """Every file gives at least one row, and its rows count from 0."""
+    """Return the position after one more row. Each file has at least one row, with index 0."""
     index = int(row["index"])
-    file = position.file + (index == 0 and position.rows > 0)
-    expected = printable(files[file])
-    if index not in (0, position.items) or row["source"] not in (
-        expected,
-        expected.replace("\r", "\\r"),
-    ):
-        raise ValueError("a row is out of place")
+    file = position.file
+    if index == 0 and position.rows > 0:
+        file += 1
+    source = printable(files[file])
+    spellings = (source, source.replace("\r", "\\r"))  # in JSON Lines and in CSV
+    if index not in (0, position.items) or row["source"] not in spellings:
+        raise ValueError("a row is out of order")
     return Position(file, index + 1, position.rows + 1, position.failed + bool(row["error"]))

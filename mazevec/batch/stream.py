@@ -8,7 +8,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias, Unpack
 
 from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split
@@ -27,6 +27,7 @@ Item: TypeAlias = Maze | str | os.PathLike[str]
 _TASK_CELLS = 1 << 22  # small jobs are bundled up to this size,
 _TASK_JOBS = 128  # or this number
 _TASK_SECONDS = 0.02  # or for this long, so that a slow iterable holds no results back
+_POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt a wait, so waits are kept short
 _TASKS_A_WORKER = 4
 _CELLS_A_WORKER = 1 << 24
 _ASSUMED_WORKERS = 16  # of an executor whose size we are not told
@@ -129,6 +130,8 @@ def solve_in_order(
         return len(flying) >= (workers if heavy else _TASKS_A_WORKER * workers)
 
     def collect() -> Results:
+        while not flying[0][0].done():
+            wait([flying[0][0]], _POLL_SECONDS)
         results = flying[0][0].result()  # it counts as flying until then, so nothing waits for it
         flying.popleft()
         return results

@@ -17,8 +17,7 @@ from mazevec.cli.render import render
 from mazevec.cli.report import report
 from mazevec.cli.solve import solve
 from mazevec.cli.strategies import strategies
-from mazevec.cli.terminal import note, say
-from mazevec.cli.warmup import warmup
+from mazevec.cli.terminal import is_broken_pipe, note, say
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.native import name_module
 from mazevec.version import __version__
@@ -29,19 +28,19 @@ class _Program(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         if sys.stdout is None:  # closed by the caller
-            sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+            sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: note(str(message))
                 result = super().invoke(ctx)
             sys.stdout.flush()
             return result
-        except BrokenPipeError:
-            _leave_now(0)
         except KeyboardInterrupt:
             say("interrupted")
             _leave_now(130)
         except (MazeError, BudgetExceeded, OSError, MemoryError) as error:
+            if is_broken_pipe(error, sys.stdout):
+                _leave_now(0)
             say(f"error: {_describe(error)}")
             ctx.exit(1 if isinstance(error, BudgetExceeded) else 2)
 
@@ -61,7 +60,7 @@ def _leave_now(status: int) -> None:
 
 @click.group(
     cls=_Program,
-    commands=[solve, batch, label, compare, report, generate, render, strategies, warmup],
+    commands=[solve, batch, label, compare, report, generate, render, strategies],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(

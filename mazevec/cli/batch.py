@@ -64,13 +64,13 @@ def batch(
     """Solve every maze in files, patterns, folders and scenarios, one row each."""
     from mazevec.batch import gpu, stream
     from mazevec.batch import resume as resuming
-    from mazevec.batch.inputs import EDITION, find_inputs
-    from mazevec.results.output import begin, open_results, write_all
+    from mazevec.batch.inputs import find_inputs
+    from mazevec.results.output import open_results, start_run, write_all
     from mazevec.results.table import Table, is_jsonl
 
     if resume and (force or output is None):
         raise click.UsageError("--resume needs -o FILE, and cannot be combined with --force")
-    costs = ["cost"] * resuming.is_priced(options)
+    costs = ["cost"] * resuming.has_cost_column(options)
     columns = ["source", "index", "steps", *costs, "error", *["moves"] * path]
     table = Table(columns, output is not None and is_jsonl(output))
     settings = stream.make_settings(strategy, path, budget, options)
@@ -85,13 +85,11 @@ def batch(
     note_if_not_optimal(strategy)
     if device != "cuda" and not scheduler:
         note_if_no_core()
-    inputs = find_inputs(
-        paths, output, resuming.find_edition(output) if resume and output else EDITION
-    )
+    inputs = find_inputs(paths, output)
     if force and output and os.path.isfile(output) and not any(map(os.path.exists, inputs.files)):
         raise MazeError(f"no input exists, such as {inputs.files[0]}, so {output} is left as it is")
-    if inputs.passed_over:
-        note(f"passed over {plural(inputs.passed_over, 'file')} of other kinds")
+    if inputs.skipped:
+        note(f"skipped {plural(inputs.skipped, 'file')} of other kinds")
 
     with contextlib.ExitStack() as stack:
         executor, position = None, resuming.Position()
@@ -109,9 +107,9 @@ def batch(
                 out = file = stack.enter_context(open_results(output, may_exist=resume or force))
                 run = resuming.describe_run(paths, inputs, settings)
                 if resume and os.path.getsize(output):
-                    position = resuming.resume(file, output, table, run, inputs.files)
+                    position = resuming.resume_run(file, output, table, run, inputs.files)
                 else:
-                    begin(file, output, table, run)
+                    start_run(file, output, table, run)
             jobs = stream.plan(inputs.files[position.file :], settings, position.items)
             batches = stream.solve_in_order(jobs, settings, workers, executor)
             failed = _write_rows(batches, out, table, position, len(inputs.files), options)

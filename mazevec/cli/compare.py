@@ -98,7 +98,7 @@ def compare(
     from mazevec.comparison.samples import gather
     from mazevec.comparison.stored import FORMAT
     from mazevec.comparison.trial import Method, run_trial
-    from mazevec.results.output import begin, open_results, write_all
+    from mazevec.results.output import open_results, start_run, write_all
     from mazevec.results.table import Table, is_jsonl
 
     if not (paths or families):
@@ -113,9 +113,9 @@ def compare(
     method, shelf = Method(path, repeats, time_limit, prepared, not no_memory), Shelf()
     files: list[str] = []
     if paths:
-        files, _, passed_over = find_inputs(paths, output)
-        if passed_over:
-            note(f"passed over {plural(passed_over, 'file')} of other kinds")
+        files, _, skipped = find_inputs(paths, output)
+        if skipped:
+            note(f"skipped {plural(skipped, 'file')} of other kinds")
     if plot:
         check_not_input(plot, files)
     items = itertools.chain(_generate(split_commas(families), seeds), files)
@@ -142,7 +142,7 @@ def compare(
             inputs = {"arguments": paths, "generate": families}
             run = {"format": FORMAT, "command": "compare", "inputs": inputs, "options": settings}
             with _naming(output):
-                begin(file, output, table, run)
+                start_run(file, output, table, run)
         total = len(samples)
         show = stack.enter_context(progress(total))
         for done in range(total):

@@ -1,9 +1,12 @@
 """What the commands say on standard error."""
 
 import contextlib
+import errno
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator
+from typing import TextIO
 
 import click
 
@@ -11,11 +14,21 @@ from mazevec import native
 from mazevec.planning.strategies import find_strategy
 
 
+def is_broken_pipe(error: Exception, stream: TextIO) -> bool:
+    """Return whether an error means that the reader of a standard stream has gone."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        # Windows reports a broken pipe as "invalid argument".
+        return error.filename is None and stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
+
+
 def say(text: str) -> None:
-    """Write a line. If nobody is listening any more, the work goes on."""
+    """Write a line to standard error. If its reader has gone, the command carries on."""
     try:
         click.echo(f"mazevec: {text}", file=sys.stderr)
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_broken_pipe(error, sys.stderr):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 

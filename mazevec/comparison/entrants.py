@@ -23,7 +23,6 @@ Lineup: TypeAlias = Wanted | Iterable[Wanted] | Mapping[str, Wanted]
 
 _DEFAULT = ("queue", "dijkstra", "wavefront", "frontier", "bidirectional", "astar", "jps", "greedy")
 _DEFAULT_COMPILED = ("detour", "flat-queue", "auto")
-_RESERVED = STRATEGIES.keys() - {"dijkstra"}  # a function of that name has always kept it
 _FLOAT32_BOUND = 1.0001  # what rounding may cost a rival that adds up in single precision
 
 
@@ -104,7 +103,7 @@ def enter(lineup: Lineup | None, *, compile: bool, budget: int | None) -> list[E
     entrants: dict[str, Entrant] = {}
     for wanted, name, found_as in requests:
         if not isinstance(wanted, str):
-            entrant = _own(wanted, found_as, entrants, {*_RESERVED, *given, *named})
+            entrant = _own(wanted, found_as, entrants, {*STRATEGIES, *given, *named})
         elif wanted in RIVALS:
             entrant = _rival(wanted)
         else:

@@ -19,7 +19,7 @@ SUFFIX = ".meta.json"
 def describe_machine() -> dict[str, Any]:
     """Return the processor, the system, the engine and the versions that a timing depends on."""
     try:
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        lines = Path("/proc/cpuinfo").read_text("utf-8").splitlines()
         cpu = next(line.partition(":")[2].strip() for line in lines if "model name" in line)
     except (OSError, StopIteration):
         cpu = platform.processor() or platform.machine()
@@ -60,7 +60,7 @@ def read_meta(results: str) -> dict[str, Any]:
     return meta
 
 
-def is_described(name: str) -> bool:
+def is_results_file(name: str) -> bool:
     """Say whether a file is some run's results. Data sets have `.meta.json` files too."""
     try:
         return {"command", "machine"} <= read_meta(name).keys()

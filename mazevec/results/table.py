@@ -47,7 +47,7 @@ class Table:
             csv.writer(out, lineterminator="\n").writerows(map(_guard, row) for row in rows)
         return out.getvalue().encode("utf-8")
 
-    def whole_rows(self, file: IO[bytes]) -> Iterator[tuple[dict[str, Any], int]]:
+    def complete_rows(self, file: IO[bytes]) -> Iterator[tuple[dict[str, Any], int]]:
         """Yield each row from the file's position on, with the offset of its end.
 
         A torn last row is passed over. CSV values come as text.

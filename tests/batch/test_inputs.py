@@ -1,4 +1,4 @@
-"""Which files a folder yields, now and to a run that an earlier release began."""
+"""Which files a folder yields."""
 
 import json
 from pathlib import Path
@@ -37,13 +37,19 @@ def test_a_folder_yields_rasters(cli, add_rasters):
     assert list_sources() == ["b.asc", "c.yaml", "d.tif", "e.TIFF", "z.txt"]
 
 
-def test_a_run_that_passed_over_rasters_resumes_without_them(cli, add_rasters):
+@pytest.mark.parametrize("edition", [{}, {"edition": 2}])
+def test_a_run_resumes_only_if_the_folder_yields_the_same_files(cli, add_rasters, edition):
     cli(*RUN)
-    add_rasters()
-    assert "other inputs" in cli(*RUN, "--resume").stderr  # this release would have seen them
-    meta = json.loads(Path("out.csv.meta.json").read_text())
-    del meta["inputs"]["edition"]
-    Path("out.csv.meta.json").write_text(json.dumps(meta))
-    Path("out.csv").write_bytes(Path("out.csv").read_bytes()[:-5])
+    meta = json.loads(Path("out.csv.meta.json").read_bytes())
+    meta["inputs"] |= edition
+    Path("out.csv.meta.json").write_text(json.dumps(meta), encoding="utf-8")
+    unfinished = Path("out.csv").read_bytes()[:-5]
+    Path("out.csv").write_bytes(unfinished)
     assert "1 kept from before" in cli(*RUN, "--resume").stderr
     assert list_sources() == ["a.png", "z.txt"]
+
+    Path("out.csv").write_bytes(unfinished)
+    add_rasters()
+    result = cli(*RUN, "--resume")
+    assert (result.exit_code, "other inputs" in result.stderr) == (2, True)
+    assert Path("out.csv").read_bytes() == unfinished

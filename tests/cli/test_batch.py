@@ -10,13 +10,16 @@ import pytest
 from mazevec.results.output import open_results
 from mazevec.version import __version__
 
+# A name that CSV has to quote. Windows forbids quotes and line ends in names.
+ODD_NAME = "b,odd name.txt" if os.name == "nt" else 'b,"odd"\nname.txt'
+
 
 @pytest.fixture
 def folder(cli):
     Path("in/sub").mkdir(parents=True)
     cli("generate", "dfs", 7, "--count", 3, "-o", "in/a.txt")
     cli("generate", "dfs", 7, "--count", 3, "-o", "in/sub/stack.npz")
-    Path('in/b,"odd"\nname.txt').write_text("S?G")
+    Path("in", ODD_NAME).write_text("S?G")
     Path("in/notes.md").write_text("no maze")
     Path("in/z.map").write_text("type octile\nheight 1\nwidth 3\nmap\n...\n")
     Path("in/z.scen").write_text("version 1\n" + "0 z.map 3 1 0 0 2 0 2\n" * 2)
@@ -31,7 +34,7 @@ def rows(name):
 def test_a_folder_in_order(cli):
     result = cli("batch", "in", "-o", "out.jsonl", "--path")
     assert (result.exit_code, result.stdout) == (1, "")
-    assert "passed over 1 file " in result.stderr
+    assert "skipped 1 file " in result.stderr
     assert "9 rows from 4 files, 1 failed" in result.stderr
     found = rows("out.jsonl")
     assert next(filter(None, (row["error"] for row in found))) in result.stderr
@@ -43,7 +46,7 @@ def test_a_folder_in_order(cli):
         ("z", 1),
     ]
     assert found[-1] == {
-        "source": "in/z.scen",
+        "source": os.path.join("in", "z.scen"),
         "index": 1,
         "steps": 2,
         "error": None,
@@ -130,12 +133,11 @@ def test_an_output_is_never_an_input(cli):
     Path("maze.csv").write_text("0,0")
     for _ in range(2):
         assert cli("batch", ".", "*.csv", "-o", "out.csv", "--force").exit_code == 0
-        assert [row["source"] for row in rows("out.csv")] == ["./maze.csv", "maze.csv"]
+        assert [row["source"] for row in rows("out.csv")] == [f".{os.sep}maze.csv", "maze.csv"]
     assert cli("batch", "maze.csv", "-o", "maze.csv", "--force").exit_code == 2
     assert Path("maze.csv").read_text() == "0,0"
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs flock")
 def test_two_runs_cannot_share_an_output(cli):
     Path("a.txt").write_text("SG")
     with open_results("out.csv", may_exist=False):
@@ -159,8 +161,8 @@ def test_a_data_sets_own_metadata_hides_no_maze_and_hidden_folders_stay_shut(cli
         Path(name).write_text("S,G")
     Path("in/a.csv.meta.json").write_text('{"author": "me"}')
     result = cli("batch", "in")
-    assert result.stdout.splitlines()[1:] == ["in/a.csv,0,1,"]
-    assert "passed over 2 files" in result.stderr
+    assert result.stdout.splitlines()[1:] == [f"in{os.sep}a.csv,0,1,"]
+    assert "skipped 2 files" in result.stderr
 
 
 def test_paths_found_on_one_engine_are_not_resumed_on_another(cli):
@@ -181,6 +183,22 @@ def test_resuming_another_releases_paths_gets_a_note(cli, flags):
     meta.write_text(meta.read_text().replace(f'"mazevec": "{__version__}"', '"mazevec": "0.0.1"'))
     result = cli("batch", "a.txt", *flags, "-o", "out.csv", "--resume")
     assert (result.exit_code, "begun by mazevec 0.0.1" in result.stderr) == (0, bool(flags))
+
+
+@pytest.mark.usefixtures("either_engine")
+@pytest.mark.parametrize("flags", [["--path"], ["--budget", 99], []])
+def test_a_run_whose_meta_file_names_no_engine_resumes(cli, flags):
+    Path("a.txt").write_bytes(b"S.G\n\nS#G\n")
+    cli("batch", "a.txt", *flags, "-o", "out.csv")
+    whole = Path("out.csv").read_bytes()
+    meta = json.loads(Path("out.csv.meta.json").read_bytes())
+    del meta["machine"]["engine"]
+    meta["machine"]["versions"] |= {"mazevec": "0.4.0", "numba": "0.61.0"}
+    Path("out.csv.meta.json").write_text(json.dumps(meta), encoding="utf-8")
+    Path("out.csv").write_bytes(whole[:-3])
+    result = cli("batch", "a.txt", *flags, "-o", "out.csv", "--resume")
+    assert (result.exit_code, "begun by mazevec 0.4.0" in result.stderr) == (0, bool(flags))
+    assert Path("out.csv").read_bytes() == whole
 
 
 def test_the_cost_has_a_column_only_where_a_move_may_cost_other_than_one(cli):

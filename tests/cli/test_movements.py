@@ -44,8 +44,3 @@ def test_a_volume_is_not_drawn(cli, command):
     result = cli(*command, "v.npy", "--ndim", 3)
     assert (result.exit_code, result.stdout, os.listdir()) == (2, "", ["v.npy"])
     assert "volume" in result.stderr
-
-
-def test_warmup_does_nothing(cli):
-    result = cli("warmup")
-    assert (result.exit_code, result.output) == (0, "")

@@ -11,7 +11,7 @@ import pytest
 
 import mazevec
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits or fork")
 COMMAND = [sys.executable, "-m", "mazevec"]
 BATCH = ["batch", "in.npz", "--strategy", "queue", "-o", "out.csv"]
 
@@ -40,13 +40,20 @@ def unbroken(cli):
     return cli("batch", "in.npz").stdout
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_resuming_after_a_signal(cli, unbroken, sent, status):
+@pytest.mark.parametrize(
+    ("stop", "status"),
+    [
+        pytest.param(lambda process: process.send_signal(signal.SIGINT), 130, marks=needs_posix),
+        (subprocess.Popen.kill, 1 if os.name == "nt" else -9),
+    ],
+    ids=["interrupt", "kill"],
+)
+def test_resuming_after_a_signal(cli, unbroken, stop, status):
     with subprocess.Popen([*COMMAND, *BATCH], stderr=subprocess.PIPE, text=True) as process:
         while not (Path("out.csv").exists() and Path("out.csv").stat().st_size > 100):
             assert process.poll() is None
             time.sleep(0.01)
-        process.send_signal(sent)
+        stop(process)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == status
     assert Path("out.csv").read_text() != unbroken
@@ -54,6 +61,36 @@ def test_resuming_after_a_signal(cli, unbroken, sent, status):
     assert Path("out.csv").read_text() == unbroken
 
 
+HOLD_LOCK = """
+import sys
+from mazevec.results.output import open_results
+
+with open_results("out.csv", may_exist=True):
+    print("locked", flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_a_lock_lets_readers_in_and_dies_with_its_process(cli):
+    Path("a.txt").write_bytes(b"SG\n\nS.G\n")
+    arguments = "batch", "a.txt", "-o", "out.csv"
+    cli(*arguments)
+    whole = Path("out.csv").read_bytes()
+    Path("out.csv").write_bytes(whole[:-3])
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", HOLD_LOCK], **pipes) as holder:
+        assert holder.stdout.readline() == "locked\n"
+        for flag in ("--resume", "--force"):
+            result = cli(*arguments, flag)
+            assert (result.exit_code, "another run" in result.stderr) == (2, True)
+        assert Path("out.csv").read_bytes() == whole[:-3]
+        holder.kill()
+        holder.wait()
+    assert cli(*arguments, "--resume").exit_code == 0
+    assert Path("out.csv").read_bytes() == whole
+
+
+@needs_posix
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
@@ -102,6 +139,7 @@ main()
     ],
     ids=lambda arguments: arguments[0],
 )
+@needs_posix
 def test_every_writer_cleans_up_after_sigterm(cli, arguments):
     Path("a.txt").write_text("SG")
     Path("out.png").write_text("old")
@@ -110,6 +148,7 @@ def test_every_writer_cleans_up_after_sigterm(cli, arguments):
     assert Path("out.png").read_text() == "old"
 
 
+@needs_posix
 def test_resuming_after_a_full_disk(cli, unbroken):
     import resource
 
@@ -173,6 +212,7 @@ print(child.exitcode)
 """
 
 
+@needs_posix
 def test_a_fork_during_another_threads_first_search():
     assert run([sys.executable, "-c", FORK_WHILE_LOADING]).stdout == "0\n"
 

@@ -1,5 +1,6 @@
 """Names, promises, preparation and peers."""
 
+import importlib.machinery
 import importlib.util
 import pickle
 import sys
@@ -42,7 +43,8 @@ def test_a_function_keeps_its_name_where_that_is_free():
     def dijkstra(maze):
         return "DRRU"
 
-    assert names([dijkstra, dijkstra]) == ["dijkstra", "dijkstra (2)"]
+    assert names([walk, walk]) == ["walk", "walk (2)"]
+    assert names([dijkstra]) == ["dijkstra (1)"]
     assert names([dijkstra, "dijkstra"]) == ["dijkstra (1)", "dijkstra"]
 
 
@@ -101,6 +103,7 @@ def test_preparation_runs_once_a_map_and_is_measured_apart():
 
 @pytest.mark.parametrize("load", ["import slow_table", "importlib.import_module('slow_table')"])
 def test_imports_are_off_the_clock_of_a_preparation(load, tmp_path, monkeypatch):
+    finders = list(sys.meta_path)
     now, clock = [0], time.perf_counter
     monkeypatch.setattr(time, "perf_counter", lambda: clock() + now[0])
     monkeypatch.setattr(time, "now", now, raising=False)
@@ -114,7 +117,12 @@ def test_imports_are_off_the_clock_of_a_preparation(load, tmp_path, monkeypatch)
         now[0] += 2000
 
     (row,) = mv.compare([MAZE], mv.Search(lambda *_: "DRRU", prepare=prepare), repeats=1)
-    del sys.modules["slow_table"], sys.modules["slow_part"]
+    loaded = sys.modules.pop("slow_table"), sys.modules.pop("slow_part")
+    loaders = [
+        loader for module in loaded for loader in (module.__loader__, module.__spec__.loader)
+    ]
+    assert {type(loader) for loader in loaders} == {importlib.machinery.SourceFileLoader}
+    assert sys.meta_path == finders
     assert (row.prepare_seconds // 1000, now) == (3, [63_000])
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import importlib
-import json
 import re
 import subprocess
 import sys
@@ -91,19 +90,3 @@ def test_long_jobs_say_how_to_get_a_missing_core(cli, command, monkeypatch):
     Path("a.txt").write_text("S.G")
     result = cli(*command, "a.txt")
     assert (result.exit_code, "install mazevec again" in result.stderr) == (0, not native.core)
-
-
-@pytest.mark.usefixtures("either_engine")
-@pytest.mark.parametrize("versions", [{"numba": "0.61.0"}, {}])
-@pytest.mark.parametrize("flags", [["--path"], ["--budget", 99], []])
-def test_a_batch_from_before_the_core_resumes(cli, versions, flags):
-    Path("a.txt").write_text("S.G\n\nS#G\n")
-    cli("batch", "a.txt", *flags, "-o", "out.csv")
-    whole, meta = Path("out.csv").read_bytes(), json.loads(Path("out.csv.meta.json").read_text())
-    del meta["machine"]["engine"]
-    meta["machine"]["versions"] |= {"mazevec": "0.4.0", **versions}
-    Path("out.csv.meta.json").write_text(json.dumps(meta))
-    Path("out.csv").write_bytes(whole[:-3])
-    result = cli("batch", "a.txt", *flags, "-o", "out.csv", "--resume")
-    assert (result.exit_code, "begun by mazevec 0.4.0" in result.stderr) == (0, bool(flags))
-    assert Path("out.csv").read_bytes() == whole
