@@ -1,33 +1,38 @@
-// What every kernel offers. A kernel is an object that holds the work space for one shape and one
-// set of rules, and serves one thread at a time. It may search for a goal, fill a field, or both.
+// The interface of a kernel, which is one search method. A kernel may search for a goal, fill a
+// distance field, or both.
 //
-// If a kernel throws, it is destroyed. So it need leave nothing in order then.
+// A kernel object is made for one grid shape and one set of rules, and is used by one thread at a
+// time. It owns only scratch space: whatever a search writes to. Read-only tables that are built
+// from the grid belong in `prepared/`, where threads can share them.
+//
+// A kernel that throws is destroyed, so it need not restore its invariants first.
 #pragma once
 
 #include "base/memory.h"
 #include "base/work.h"
 #include "grid/grid.h"
+#include "prepared/tables.h"
 
 namespace mazevec {
 
-// In place of a count of steps.
+// Special values for a number of steps.
 inline constexpr int32_t kNoPath = -1;
 inline constexpr int32_t kGaveUp = -2;
 
-// The ends differ, and are on open ground.
+// One search. The start and the goal are different open cells.
 struct Query {
   const Layer& layer;
   Cell start, goal;
   Work& work;
-  bool may_give_up;  // another kernel comes next, and takes what suits this one badly
+  bool may_give_up;  // whether there is another kernel to fall back to
 };
 
 struct Found {
   Index steps;
-  double cost = 0;  // read only where moves differ in cost
+  double cost = 0;  // read only if moves differ in cost
 };
 
-// Room for the cells of a path, from the start to the goal.
+// The output array for the cells of a path, from the start to the goal.
 class Path {
  public:
   Path(int32_t* numbers, Index steps, int ndim) : steps(steps), numbers_(numbers), ndim_(ndim) {}
@@ -42,14 +47,17 @@ class Path {
       store(numbers_ + 3 * step, cell);
   }
 
-  // Writes `count` cells in a line, from one step on. Returns the cell after them.
+  // Writes `count` cells in a straight line, beginning at `step`. Returns the cell after them.
   Point set_run(Index step, Point first, Point move, int count) const {
     const Word stride = Word(move.row) + (Word(move.col) << 32);
     const auto cell = std::bit_cast<Word>(first);
     Words four{cell, cell + stride, cell + 2 * stride, cell + 3 * stride};
     int32_t* to = numbers_ + 2 * step;
     int done = 0;
-    for (; done + 4 <= count; done += 4, four += 4 * stride) store(to + Index{2} * done, four);
+    for (; done + 4 <= count; done += 4) {
+      store(to + Index{2} * done, four);
+      four += 4 * stride;
+    }
     for (; done < count; ++done) store(to + Index{2} * done, cell + done * stride);
     return {first.row + count * move.row, first.col + count * move.col};
   }
@@ -61,20 +69,20 @@ class Path {
   int ndim_;
 };
 
-// The distances from some sources to every cell. Where every move costs 1 they are `steps`, with -1
-// on walls and unreached cells. Otherwise they are `costs`, with inf there.
+// A request for the distance from the nearest source to every cell. If every move costs 1, the
+// output is `steps`, with -1 on walls and unreached cells. Otherwise it is `costs`, with inf there.
 struct Field {
   const Layer& layer;
-  const Index* sources;  // different places on open ground; at least one
+  const Index* sources;  // the flat indices of different open cells; at least one
   Index source_count;
   double limit;   // cells farther than this are left unreached
-  bool backward;  // the costs are those of the ways to the sources
+  bool backward;  // whether to give the costs of the paths to the sources, and not from them
   int32_t* steps;
   double* costs;
   Work& work;
 
   Cell source(Index number) const { return layer.shape.cell_at(sources[number]); }
-  int32_t most_steps() const { return int32_t(std::min(limit, double(layer.shape.cells()))); }
+  int32_t max_steps() const { return int32_t(std::min(limit, double(layer.shape.cells()))); }
 };
 
 class Kernel {
@@ -84,17 +92,19 @@ class Kernel {
   Kernel& operator=(const Kernel&) = delete;
   virtual ~Kernel() = default;
 
-  // Prepares what serves every search of a layer. It is called whenever the layer is another.
-  virtual void prepare(const Layer&, Work&) {}
+  // Called before the first search after the layer changes. The kernel gets the tables that it
+  // needs from the cache, and may point to them until the next call. Those of the last layer may be
+  // gone.
+  virtual void prepare(const Layer&, TableCache&, Work&) {}
 
   virtual Found search(const Query&) { return {kGaveUp}; }
 
-  // These follow a search, and are about that one.
+  // These three describe the last search. `has_reached` works only if `marks_cells` is true.
   virtual void trace(const Query&, const Path&) {}
-  virtual bool marks_cells() const { return true; }  // or it cannot say what it reached
+  virtual bool marks_cells() const { return true; }
   virtual bool has_reached(const Query&, Cell) const { return false; }
 
-  // Returns false if it gave up.
+  // Returns false if the kernel gave up.
   virtual bool fill(const Field&) { return false; }
 };
 

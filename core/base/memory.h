@@ -1,4 +1,4 @@
-// Arrays for work space. A failed allocation throws `std::bad_alloc`.
+// The containers that kernels use. A failed allocation throws `std::bad_alloc`.
 #pragma once
 
 #include <algorithm>
@@ -12,15 +12,16 @@
 
 namespace mazevec {
 
-// The program that includes the core defines these three. Python's let `tracemalloc` see them.
+// The program that includes the core defines these three. The Python module uses Python's
+// allocator, so that `tracemalloc` sees the memory.
 void* allocate(size_t bytes, bool zeroed);
 void* reallocate(void* memory, size_t bytes);
 void deallocate(void* memory);
 
-// What this thread has allocated, less what it has freed. Only differences mean anything.
+// The bytes that this thread has allocated, minus those it has freed. Only differences matter.
 inline thread_local Index bytes_held = 0;
 
-// Checks an allocation. A large one asks for huge pages, which fault far less often.
+// Throws if an allocation failed. For a large one it asks for huge pages, to reduce page faults.
 inline char* check_allocation(void* memory, [[maybe_unused]] size_t bytes) {
   if (!memory) throw std::bad_alloc();
 #if defined(MADV_HUGEPAGE)
@@ -33,7 +34,7 @@ inline char* check_allocation(void* memory, [[maybe_unused]] size_t bytes) {
 
 enum class Start : uint8_t { kUnset, kZeroed };
 
-// Items that need no constructor, from the start of a cache line.
+// A fixed-size array of items that need no constructor, aligned to a cache line.
 template <class T>
 class Array {
  public:
@@ -46,7 +47,8 @@ class Array {
   }
   Array(Array&& other) noexcept { *this = std::move(other); }
   Array& operator=(Array&& other) noexcept {
-    std::swap(memory_, other.memory_), std::swap(items_, other.items_);
+    std::swap(memory_, other.memory_);
+    std::swap(items_, other.items_);
     std::swap(size_, other.size_);
     return *this;
   }
@@ -70,8 +72,9 @@ class Array {
   Index size_ = 0;
 };
 
-// A list that grows. Unlike `std::vector`, it lets a loop write past its end, within the room that
-// was asked for, and then keep only what it wants. That needs no branch.
+// A growable array. Unlike `std::vector`, it lets a loop write past its end, within the reserved
+// capacity, and then set the end. So a loop can write every candidate, and keep only some of them
+// by advancing a pointer, with no branch.
 template <class T>
 class List {
  public:
@@ -81,14 +84,17 @@ class List {
   Index size() const { return size_; }
   bool empty() const { return size_ == 0; }
 
-  // Returns the end, after which so many more now fit. The items may have moved.
-  T* make_room(Index more) {
+  // Reserves capacity for `more` items after the end, and returns the end. The items may move.
+  T* reserve_more(Index more) {
     if (size_ + more > items_.size()) [[unlikely]]
       grow(size_ + more);
     return end();
   }
-  void end_at(const T* end) { size_ = end - begin(); }
-  void push(T item) { *make_room(1) = item, ++size_; }
+  void set_end(const T* end) { size_ = end - begin(); }
+  void push(T item) {
+    *reserve_more(1) = item;
+    ++size_;
+  }
   T pop() { return items_[--size_]; }
   void clear() { size_ = 0; }
 
@@ -105,7 +111,7 @@ class List {
   Index size_ = 0;
 };
 
-// A binary heap whose top is the least by `<`.
+// A binary min-heap, ordered by `<`.
 template <class T>
 class Heap {
  public:
@@ -119,15 +125,17 @@ class Heap {
     rise(size() - 1, item);
   }
 
-  // The gap sinks to a leaf by the lesser children, which takes no branch, and the last item rises
-  // from there.
+  // The gap at the root sinks to a leaf along the smaller children, which needs no branch. Then the
+  // last item rises from there.
   T pop() {
-    const T least = items_[0], last = items_.pop();
+    const T least = items_[0];
+    const T last = items_.pop();
     Index gap = 0;
-    for (Index child = 1; child < size(); gap = child, child = 2 * child + 1) {
-      child += items_[child + 1] < items_[child];  // at worst this is where `last` still lies
+    for (Index child = 1; child < size(); child = 2 * child + 1) {
+      child += items_[child + 1] < items_[child];  // at worst this reads the old slot of `last`
       if (child == size()) break;
       items_[gap] = items_[child];
+      gap = child;
     }
     rise(gap, last);
     return least;

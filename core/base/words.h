@@ -16,7 +16,7 @@ namespace mazevec {
 static_assert(std::endian::native == std::endian::little, "words are read from any byte");
 
 using Word = uint64_t;
-using Index = int64_t;  // a count or a position, which in a stack may pass 2³¹
+using Index = int64_t;  // a count or a position, which in a stack may exceed 2³¹
 
 inline constexpr Word kAll = ~Word{0};
 inline constexpr Word kTop = Word{1} << 63;
@@ -35,8 +35,8 @@ inline void store(void* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-// Asks for a line of memory that is wanted soon. Any address will do.
-[[gnu::always_inline]] inline void fetch(uintptr_t address) {
+// Prefetches a cache line. The address need not be valid.
+[[gnu::always_inline]] inline void prefetch(uintptr_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -46,9 +46,10 @@ inline int count_bits(Word word) { return std::popcount(word); }
 inline int lowest_bit(Word word) { return __builtin_ctzll(word); }
 inline int highest_bit(Word word) { return 63 - __builtin_clzll(word); }
 
-// The lowest `count` bits: at least one, and all from 64 on.
+// Returns a mask of the lowest `count` bits. The count must be at least 1, and is capped at 64.
 inline Word low_bits(Index count) { return kAll >> (count < 64 ? 64 - count : 0); }
 
+// Reverses the order of the bits.
 inline Word mirror(Word word) {
   word = __builtin_bswap64(word);
   word = (word >> 4 & 0x0F0F0F0F0F0F0F0F) | (word & 0x0F0F0F0F0F0F0F0F) << 4;
@@ -56,8 +57,9 @@ inline Word mirror(Word word) {
   return (word >> 1 & 0x5555555555555555) | (word & 0x5555555555555555) << 1;
 }
 
-// Floods from seeds toward higher bits, and returns what is left of `free`, which holds the seeds.
-// One addition does it, since a carry runs through set bits until a wall stops it:
+// Floods from `seeds` toward higher bits, and returns the bits of `free` that were not flooded. The
+// seeds must be in `free`. One addition does it, since a carry runs through set bits until a wall
+// stops it. With the lowest bit first:
 //
 //     free                              1 1 1 1 0 1 1
 //     seeds                             0 1 0 0 0 0 0
@@ -65,7 +67,7 @@ inline Word mirror(Word word) {
 //     (free + seeds) & (free ^ seeds)   1 0 0 0 0 1 1
 inline Word left_by_flood(Word seeds, Word free) { return (free + seeds) & (free ^ seeds); }
 
-// `yes` or `no`, with no branch to mispredict.
+// Returns `condition ? yes : no`, with no branch to mispredict.
 template <class T>
 inline T select(bool condition, T yes, T no) {
   return no ^ ((yes ^ no) & -T(condition));

@@ -1,4 +1,5 @@
-// Counting a search's work. The count is also what stops a search: at its budget, or for a Ctrl-C.
+// Counts the work of a search. Counting is also how a search is stopped: when it exceeds its
+// budget, or when a periodic check finds an interrupt such as Ctrl-C.
 #pragma once
 
 #include <algorithm>
@@ -12,43 +13,48 @@ inline constexpr Index kUnlimited = Index{1} << 62;
 
 struct OverBudget : std::exception {};
 
-// The program that includes the core defines this. It is called every millisecond or so of work,
-// and throws to stop that work.
+// The program that includes the core defines this. It is called after about each millisecond of
+// work, and throws to stop that work.
 void check_interrupts();
 
 class Work {
  public:
-  // Begins the count of the next search.
-  void restart(Index budget = kUnlimited) { expanded_ = 0, budget_ = budget; }
+  // Starts counting for a new search.
+  void restart(Index budget = kUnlimited) {
+    expanded_ = 0;
+    budget_ = budget;
+  }
   Index expanded() const { return expanded_; }
 
-  // Counts work that users see, as `Solution.expanded`.
+  // Counts work that is reported as `Solution.expanded`, and is limited by the budget.
   void expand(Index count) {
-    if ((expanded_ += count) > budget_) [[unlikely]]
+    expanded_ += count;
+    if (expanded_ > budget_) [[unlikely]]
       throw OverBudget{};
-    pass(count);
+    tick(count);
   }
 
-  // Counts only the time, as about so many cells.
-  void pass(Index cells) {
-    if ((until_heed_ -= cells) < 0) [[unlikely]] {
-      until_heed_ = kBetweenHeeds;
+  // Counts work only toward the next check for interrupts. The unit is about the time of one cell.
+  void tick(Index cells) {
+    until_check_ -= cells;
+    if (until_check_ < 0) [[unlikely]] {
+      until_check_ = kCellsBetweenChecks;
       check_interrupts();
     }
   }
 
  private:
-  static constexpr Index kBetweenHeeds = 1 << 15;
-  Index expanded_ = 0, budget_ = kUnlimited, until_heed_ = kBetweenHeeds;
+  static constexpr Index kCellsBetweenChecks = 1 << 15;
+  Index expanded_ = 0, budget_ = kUnlimited, until_check_ = kCellsBetweenChecks;
 };
 
-// `std::fill_n`, for arrays so large that it must not go unheeding.
+// Like `std::fill_n`, but it checks for interrupts, since the array may be huge.
 template <class T>
 void fill_with(T* items, Index count, T value, Work& work) {
-  constexpr Index kAtOnce = 1 << 16;
-  for (Index done = 0; done < count; done += kAtOnce) {
-    std::fill_n(items + done, std::min(count - done, kAtOnce), value);
-    work.pass(std::min(count - done, kAtOnce) / 16);
+  constexpr Index kChunk = 1 << 16;
+  for (Index done = 0; done < count; done += kChunk) {
+    std::fill_n(items + done, std::min(count - done, kChunk), value);
+    work.tick(std::min(count - done, kChunk) / 16);
   }
 }
 

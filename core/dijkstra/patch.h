@@ -1,77 +1,107 @@
-// Settling one tile of 16×8 cells with costs, given the *rim* of cells round it.
+// Finds the best costs in one tile of 16×8 cells, given those of the *rim* of cells round it.
 //
-// No order is kept. A *sweep* goes down or up its rows, and gives each whole row
+// There is no priority queue. As in the fast iterative method (Jeong and Whitaker, 2008), every
+// cell is relaxed again and again until nothing changes:
 //
-//     best = min(best, best of a neighbour + price of coming from it)
+//     best = min(best, best of a neighbour + cost of the move from that neighbour)
 //
-// for the neighbours in that row and the one before, until nothing changes. That is a dozen sweeps
-// on rough ground, but each takes a few vector instructions a row, where a queue would take as many
-// a cell (Jeong and Whitaker, 2008).
+// A *sweep* applies that to each row in turn, a whole row at once, and sweeps go down and up
+// alternately. Here every cell costs 1, and the wave enters from one cell of the rim above:
+//
+//     rim   0 . . .        0 . . .        0 . . .
+//           . # . .        1 # . .        1 # 7 8        A cost travels any distance along a sweep,
+//           . # . .        2 # . .        2 # 6 7        but only a cell or two sideways.
+//           . . . .        3 4 . .        3 4 5 6
+//           at first       down           then up
+//
+// Uneven costs take about a dozen sweeps. But a sweep spends a few vector instructions on a row,
+// where a queue would spend as many on each cell.
+//
+// `TileWave` uses a `Patch` in this order: `read_costs`, `read_best`, `settle`, `write_best`, and
+// `wake_neighbours`.
 #pragma once
 
-#include "dijkstra/prices.h"
+#include "grid/move_cost.h"
 
 namespace mazevec {
 
-// A tile and its rim, while it is worked on. Row 0 is the rim's, and so are columns -1 and 8.
+// A working copy of one tile and its rim. The tile is in lines 1 to 16 and columns 0 to 7. The rim
+// is in lines 0 and 17, and columns -1 and 8.
 class Patch {
  public:
   static constexpr int kHeight = 16, kWidth = 8;
 
-  // A row is two vectors: its even columns and its odd ones.
+  // A stored row is two vectors, or *halves*: its even columns, and its odd ones.
   using Row = std::array<Doubles, 2>;
   using Rows = std::array<Row, kHeight>;
 
-  explicit Patch(const Prices& prices) : prices_(prices) {}
+  explicit Patch(const PlaneMoveCosts& moves) : moves_(moves) {}
 
+  // Reads the cost of each cell. Those outside the grid are walls.
   template <class Cost>
   void read_costs(const Layer& layer, const Cost* costs, Point corner) {
     const Index rows = layer.shape.rows, cols = layer.shape.cols;
-    const bool has_sides = corner.col && corner.col + kWidth < cols;
-    for (int row = corner.row - 1; Line& line : costs_) {
-      std::array<Cost, kWidth + 2> some;
-      const Cost* first = some.data();
-      if (has_sides && Word(row) < Word(rows)) [[likely]]
+    const bool has_both_sides = corner.col && corner.col + kWidth < cols;
+    int row = corner.row - 1;
+    for (Line& line : costs_) {
+      std::array<Cost, kWidth + 2> clipped;
+      const Cost* first = clipped.data();
+      if (has_both_sides && Word(row) < Word(rows)) [[likely]] {
         first = costs + layer.first + row * cols + corner.col - 1;
-      else
-        for (int k = 0; k < kWidth + 2; ++k) some[k] = Cost(layer.cost_at(row, corner.col - 1 + k));
-      deinterleave(first, line[0], line[1]), deinterleave(first + 2, line[2], line[3]), ++row;
+      } else {
+        for (int k = 0; k < kWidth + 2; ++k)
+          clipped[k] = Cost(layer.cost_at(row, corner.col - 1 + k));
+      }
+      deinterleave(first, line[0], line[1]);
+      deinterleave(first + 2, line[2], line[3]);
+      ++row;
     }
   }
 
-  // `tile(down, right)` gives the costs so far of this tile, and of those round it.
+  // Reads the best costs so far. `tile(down, right)` gives the rows of the tile at that offset.
   template <class Tiles>
   void read_best(const Tiles& tile) {
-    auto read = [&](int down, int first, int count, int to) __attribute__((always_inline)) {
-      const Rows &left = tile(down, -1), &own = tile(down, 0), &right = tile(down, 1);
-      for (int row = first; row < first + count; ++row, ++to) {
-        sides_[to] = join_halves(right[row][0], left[row][1]);
-        set_line(to, own[row]);
+    auto read = [&](int down, int first_row, int count, int line) __attribute__((always_inline)) {
+      const Rows &left = tile(down, -1), &middle = tile(down, 0), &right = tile(down, 1);
+      for (int row = first_row; row < first_row + count; ++row, ++line) {
+        sides_[line] = join_halves(right[row][0], left[row][1]);
+        set_line(line, middle[row]);
       }
     };
-    read(-1, kHeight - 1, 1, 0), read(0, 0, kHeight, 1), read(1, 0, 1, kHeight + 1);
+    read(-1, kHeight - 1, 1, 0);  // the last row of the tiles above
+    read(0, 0, kHeight, 1);
+    read(1, 0, 1, kHeight + 1);  // the first row of the tiles below
   }
 
-  // `Count` is how many neighbours a cell has.
-  template <int Count>
+  // Sweeps until nothing changes. `Neighbours` is 4 or 8.
+  template <int Neighbours>
   void settle() {
-    const Prices prices = prices_;
-    std::array<Rows, Count> tables;  // of prices, by the neighbour. If they are plain, one serves
-    std::array<const Rows*, Count> from{};
-    unroll<Count>([&](auto k) __attribute__((always_inline)) {
-      from[k] = &tables[prices.is_plain() ? 0 : k];
-      for (int row = 0; row < kHeight && from[k] == &tables[k]; ++row)
-        for (const int half : {0, 1})
-          tables[k][row][half] = prices.of(kKingMoves[k], [&](int down, int right) {
-            return costs_[row + 1 + down][half + 1 + right];
-          });
+    // Compute once what it costs to enter each cell from each neighbour. If that does not depend on
+    // the neighbour, one table is enough.
+    const PlaneMoveCosts moves = moves_;
+    std::array<Rows, Neighbours> tables;
+    std::array<const Rows*, Neighbours> entry_costs{};
+    unroll<Neighbours>([&](auto k) __attribute__((always_inline)) {
+      const bool shares_table = moves.is_plain() && k > 0;
+      entry_costs[k] = &tables[shares_table ? 0 : int{k}];
+      if (shares_table) return;
+      for (int row = 0; row < kHeight; ++row) {
+        for (const int half : {0, 1}) {
+          auto cost = [&](int down, int right) { return costs_[row + 1 + down][half + 1 + right]; };
+          tables[k][row][half] = moves.entering(kKingMoves[k], cost);
+        }
+      }
     });
+    // Start from whichever of the top and the bottom is cheaper, and sweep at least once each way.
     bool upward = best_.back()[1][2] < best_[0][1][2];
-    for (int done = 0; (upward ? sweep<-1>(from) : sweep<1>(from)) || !done; ++done)
+    for (int sweeps = 1;; ++sweeps) {
+      const bool changed = upward ? sweep<-1>(entry_costs) : sweep<1>(entry_costs);
+      if (!changed && sweeps > 1) break;
       upward = !upward;
+    }
   }
 
-  // Returns a bit for each row whose first or last cell this changes.
+  // Stores the result. Returns a bit for each row whose first or last cell improved.
   unsigned write_best(Rows& rows) const {
     unsigned changed = 0;
     for (int row = 0; row < kHeight; ++row) {
@@ -79,111 +109,132 @@ class Patch {
       const unsigned lanes =
           less_bits(join_halves(even, odd), join_halves(rows[row][0], rows[row][1]));
       changed |= unsigned{(lanes & 0b1001) != 0} << row;
-      rows[row][0] = even, rows[row][1] = odd;
+      rows[row][0] = even;
+      rows[row][1] = odd;
     }
     return changed;
   }
 
-  // Calls `wake(down, right, key)` for tiles round this one. The key is the least that a cell of
-  // the rim there could improve to, plus `lean(rows, cols)` of that cell, or else inf.
-  template <int Count, class Lean, class Wake>
-  void wake_around(unsigned changed, const Lean& lean, const Wake& wake) const {
-    constexpr int kAside = Count > 4;
-    const Prices prices = prices_;
-    // `at(lines, down, right)` reads round four cells of the rim. The tile's cells that touch them
-    // lie `inward`, and from `first` to `last` along the rim.
-    auto find_keys = [&](const auto& at, Point inward, int first, int last, int row,
+  // Calls `wake(down, right, key)` for neighbouring tiles. Of the rim cells in that tile that this
+  // one can improve, the key is the lowest new cost plus `potential(rows, cols)`. It is inf if
+  // there are none. `changed` is the result of `write_best`.
+  template <int Neighbours, class Potential, class Wake>
+  void wake_neighbours(unsigned changed, const Potential& potential, const Wake& wake) const {
+    constexpr int kReach = Neighbours > 4 ? 1 : 0;  // how far a move goes along the rim
+    const PlaneMoveCosts moves = moves_;
+
+    // Returns the keys of four rim cells, in line `line` and columns `cols`. `at(lines, down,
+    // right)` reads at an offset from them. Their neighbours in the tile are one step `inward`, and
+    // from `first` to `last` steps along the rim.
+    auto find_keys = [&](const auto& at, Point inward, int first, int last, int line,
                          Doubles cols) __attribute__((always_inline)) {
       auto cost = [&](int down, int right) { return at(costs_, down, right); };
       const Doubles old = at(best_, 0, 0);
-      Doubles least = old;
+      Doubles best = old;
       unroll<3>([&](auto k) __attribute__((always_inline)) {
-        const int aside = k - 1;
-        const Point from{inward.row + aside * !inward.row, inward.col + aside * !inward.col};
-        if (first <= aside && aside <= last)
-          least = lesser(least, at(best_, from.row, from.col) + prices.of(from, cost));
+        const int along = k - 1;
+        const Point from = inward.row ? Point{inward.row, along} : Point{along, inward.col};
+        if (first <= along && along <= last)
+          best = lesser(best, at(best_, from.row, from.col) + moves.entering(from, cost));
       });
-      const Doubles key = least + lean(Doubles{} + (row - 1), cols);
-      return lesser(Doubles(Words(key) | Words(equal(least, old))), kInfinities);
+      const Doubles keys = best + potential(Doubles{} + (line - 1), cols);
+      // Where nothing improved, set all the bits. That is a NaN, which `lesser` turns into inf.
+      return lesser(Doubles(Words(keys) | Words(equal(best, old))), kInfinities);
     };
+
+    // The tiles above and below.
     unroll<2>([&](auto below) __attribute__((always_inline)) {
-      constexpr int kRow = below ? kHeight + 1 : 0, kDown = below ? 1 : -1;
+      constexpr int kLine = below ? kHeight + 1 : 0, kDown = below ? 1 : -1;
       Doubles keys = kInfinities;
       unroll<2>([&](auto half) __attribute__((always_inline)) {
         auto at = [&](const Lines& lines, int down, int right) {
-          return lines[kRow + down][half + 1 + right];
+          return lines[kLine + down][half + 1 + right];
         };
-        keys = lesser(keys, find_keys(at, {-kDown, 0}, -kAside, kAside, kRow,
-                                      Doubles{0, 2, 4, 6} + int{half}));
+        const Doubles cols = Doubles{0, 2, 4, 6} + int{half};
+        keys = lesser(keys, find_keys(at, {-kDown, 0}, -kReach, kReach, kLine, cols));
       });
       wake(kDown, 0, std::min({keys[0], keys[1], keys[2], keys[3]}));
     });
-    // The first lane is for the left side, and the last for the right, as in a mirror.
-    auto find_side_keys = [&](int row, int first, int last) __attribute__((always_inline)) {
+
+    // The tiles on both sides at once. The first lane is the left rim. The last is the right rim,
+    // read as its mirror image so that inward is the same direction for both.
+    auto find_side_keys = [&](int line, int first, int last) __attribute__((always_inline)) {
       auto at = [&](const Lines& lines, int down, int right) {
-        return join_halves(lines[row + down][right], lines[row + down][3 - right]);
+        return join_halves(lines[line + down][right], lines[line + down][3 - right]);
       };
-      return find_keys(at, {0, 1}, first, last, row, Doubles{-1, 0, 0, kWidth});
+      return find_keys(at, {0, 1}, first, last, line, Doubles{-1, 0, 0, kWidth});
     };
     auto wake_sides = [&](int down, Doubles keys) {
-      wake(down, -1, keys[0]), wake(down, 1, keys[3]);
+      wake(down, -1, keys[0]);
+      wake(down, 1, keys[3]);
     };
     Doubles keys = kInfinities;
-    for (auto near = uint16_t(changed | changed << kAside | changed >> kAside); near;
-         near &= near - 1)
-      keys = lesser(keys, find_side_keys(lowest_bit(near) + 1, -kAside, kAside));
+    auto rows = uint16_t(changed | changed << kReach | changed >> kReach);
+    for (; rows; rows &= rows - 1)
+      keys = lesser(keys, find_side_keys(lowest_bit(rows) + 1, -kReach, kReach));
     wake_sides(0, keys);
-    if (kAside && changed & 1) wake_sides(-1, find_side_keys(0, 1, 1));
-    if (kAside && changed >> (kHeight - 1)) wake_sides(1, find_side_keys(kHeight + 1, -1, -1));
+
+    // The tiles across the corners.
+    if (kReach && changed & 1) wake_sides(-1, find_side_keys(0, 1, 1));
+    if (kReach && changed >> (kHeight - 1)) wake_sides(1, find_side_keys(kHeight + 1, -1, -1));
   }
 
  private:
-  // Each half of a row has the other as its neighbours on one side, and the other moved by a lane
-  // on the other side. A line has all four, so that neighbours lie in the vectors before and after:
+  // A working line has the two halves of a row in the middle, and a shifted copy of each outside
+  // them. The left and right neighbours of a half are then simply the vectors before and after it:
   //
-  //     -1 1 3 5      0 2 4 6      1 3 5 7      2 4 6 8
+  //     vector       0             1            2            3
+  //     columns   -1 1 3 5      0 2 4 6      1 3 5 7      2 4 6 8
   using Line = std::array<Doubles, 4>;
   using Lines = std::array<Line, kHeight + 2>;
 
-  [[gnu::always_inline]] Line set_line(int row, const Row& own) {
-    const Line line{from_previous(sides_[row], own[1]), own[0], own[1],
-                    from_next(own[0], sides_[row])};
-    unroll<4>([&](auto k) { best_[row][k] = line[k]; });
+  [[gnu::always_inline]] Line set_line(int number, const Row& row) {
+    const Line line{from_previous(sides_[number], row[1]), row[0], row[1],
+                    from_next(row[0], sides_[number])};
+    unroll<4>([&](auto k) { best_[number][k] = line[k]; });
     return line;
   }
 
-  // Improves the rows in turn, and says if any cell changed.
-  template <int Direction, size_t Count>
-  bool sweep(const std::array<const Rows*, Count>& from) {
-    constexpr int kFirst = Direction > 0 ? 1 : kHeight, kBehind = Direction < 0;
+  // Relaxes the rows in order, downward if `Direction` is 1 and upward if it is -1. Each cell looks
+  // at its neighbours in its own row and in the previous one. Returns whether any cell changed.
+  template <int Direction, size_t Neighbours>
+  bool sweep(const std::array<const Rows*, Neighbours>& entry_costs) {
+    constexpr int kFirst = Direction > 0 ? 1 : kHeight;
+    // Neighbours, by their numbers in `kKingMoves`. The one behind is in the previous row.
+    constexpr int kBehind = Direction > 0 ? 0 : 1, kLeft = 2, kRight = 3;
     Words changed{};
-    Line last = best_[kFirst - Direction];
+    Line previous = best_[kFirst - Direction];
     for (int done = 0, row = kFirst; done < kHeight; ++done, row += Direction) {
-      Line own = {best_[row][0], best_[row][1], best_[row][2], best_[row][3]};
+      Line current = {best_[row][0], best_[row][1], best_[row][2], best_[row][3]};
       unroll<2>([&](auto half) __attribute__((always_inline)) {
-        auto by = [&](const Line& line, int move) __attribute__((always_inline)) {
-          return line[half + 1 + kKingMoves[move].col] + (*from[move])[row - 1][half];
+        auto via = [&](const Line& line, int neighbour) __attribute__((always_inline)) {
+          const Doubles entry_cost = (*entry_costs[neighbour])[row - 1][half];
+          return line[half + 1 + kKingMoves[neighbour].col] + entry_cost;
         };
-        // What must wait for the row before comes last.
-        const Doubles old = own[half + 1];
-        const Line& level = Count == 4 ? own : best_[row];  // with diagonals, waiting would not pay
-        Doubles least = lesser(lesser(lesser(by(level, 2), by(level, 3)), old), by(last, kBehind));
-        if constexpr (Count > 4) {
-          constexpr int kSooner = 5 + 2 * kBehind - half;  // the diagonal that needs no shift
-          least = lesser(lesser(least, by(last, kSooner)), by(last, kSooner ^ 1));
+        // With four neighbours, the odd half uses the new values of the even half. With eight,
+        // waiting for those costs more than it gains.
+        const Line& beside = Neighbours == 4 ? current : best_[row];
+        const Doubles old = current[half + 1];
+        Doubles best = lesser(lesser(via(beside, kLeft), via(beside, kRight)), old);
+        // The previous row has only just been computed, so it is used last.
+        best = lesser(best, via(previous, kBehind));
+        if constexpr (Neighbours > 4) {
+          constexpr int kUnshifted = 5 + 2 * kBehind - half;  // the diagonal that is ready sooner
+          best = lesser(lesser(best, via(previous, kUnshifted)), via(previous, kUnshifted ^ 1));
         }
-        changed |= Words(least) ^ Words(old);
-        own[half + 1] = least;
-        if (Count == 4 && !half) own[3] = from_next(least, sides_[row]);
+        changed |= Words(best) ^ Words(old);
+        current[half + 1] = best;
+        if (Neighbours == 4 && half == 0) current[3] = from_next(best, sides_[row]);
       });
-      last = set_line(row, {own[1], own[2]});
+      previous = set_line(row, {current[1], current[2]});
     }
     return any(changed);
   }
 
-  const Prices& prices_;
-  Lines best_, costs_;
-  std::array<Doubles, kHeight + 2> sides_;  // column 8 in the first lane, and -1 in the last
+  const PlaneMoveCosts& moves_;
+  Lines best_;                              // the best cost so far of reaching each cell
+  Lines costs_;                             // the cost of each cell itself
+  std::array<Doubles, kHeight + 2> sides_;  // of `best_`: column 8 in lane 0, and -1 in lane 3
 };
 
 }  // namespace mazevec

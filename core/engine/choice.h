@@ -1,5 +1,11 @@
-// Which kernels do a job. The choice depends on the grid's shape and rules alone, never on what ran
-// before, so a maze has one path in any company.
+// Chooses the chain of kernels that is tried for a search or a field.
+//
+// The chain depends only on the strategy and on the grid's shape and rules. Whether a kernel gives
+// up on a search depends only on the grid and the endpoints. So `Engine::search` finds the same
+// path for a query whatever ran before it, on any thread, alone or in a stack.
+//
+// That promise does not extend to the public calls. They may answer queries that share an endpoint
+// from one field, or run on the SciPy engine, and can then return another equally short path.
 #pragma once
 
 #include <atomic>
@@ -10,22 +16,25 @@
 
 namespace mazevec {
 
-// A bit for each kernel that is left out wherever another can stand in. Only tests and benchmarks
-// set it, to try a kernel alone or to see what it is worth.
+// A bit for each kernel that is skipped wherever another can do its job. Only tests and benchmarks
+// set it, to exercise one kernel or to measure what it gains.
 inline std::atomic<uint32_t> left_out{0};
 
 inline bool is_left_out(Name name) {
   return left_out.load(std::memory_order_relaxed) >> int(name) & 1;
 }
 
-// Kernels that try a job in turn. Each but the last may give up, and the last serves everything.
+// Kernels that try a job in order. Any but the last may give up, and the last always answers.
 class Chain {
  public:
-  Chain& first(Name name, bool suits = true) {
+  Chain& add(Name name, bool suits = true) {
     if (suits && !is_left_out(name)) names_[size_++] = name;
     return *this;
   }
-  Chain last(Name name) { return names_[size_++] = name, *this; }
+  Chain end_with(Name name) {
+    names_[size_++] = name;
+    return *this;
+  }
 
   const Name* begin() const { return names_.data(); }
   const Name* end() const { return begin() + size_; }
@@ -35,7 +44,7 @@ class Chain {
   uint8_t size_ = 0;
 };
 
-// Whether a step of a wave is a plain dilation of a flat grid.
+// Whether one step of a wave is a plain dilation of a two-dimensional grid.
 inline bool dilates(const Shape& shape, const Rules& rules) {
   return shape.ndim == 2 && rules.is_unit() && !rules.checks_corners();
 }
@@ -43,66 +52,83 @@ inline bool dilates(const Shape& shape, const Rules& rules) {
 inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
   const Index padded = TileWave::count_tiles(shape) * Patch::kHeight * Patch::kWidth;
   return shape.ndim == 2 && rules.weighted &&
-         padded <= tuning::kCostTilePadding * shape.cells() + tuning::kCostTileSlack;
+         padded <= tuning::kMaxCostTilePadding * shape.cells() + tuning::kCostTileSlack;
 }
 
 inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
   const int shorter = std::min(shape.rows, shape.cols), longer = std::max(shape.rows, shape.cols);
-  const bool wide = shorter >= tuning::kNarrow, unit = rules.is_unit();
+  const bool is_wide = shorter >= tuning::kMinWideSide;
   Chain chain;
+
+  // Costs or a spacing.
   if (rules.inexact_sums())
-    return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
-  if (shape.ndim == 3)
-    return unit ? chain.last(Name::kQueue) : chain.first(Name::kAstar).last(Name::kDijkstra);
-  if (dilates(shape, rules) && longer <= 64 && !is_left_out(Name::kBoard)) {
-    if (longer <= 32 || !wide || rules.has_diagonals()) return chain.last(Name::kBoard);
-    return chain.first(Name::kBoard).first(Name::kCorridors).last(Name::kStraightQueue);
+    return chain.add(Name::kCostTiles, suits_cost_tiles(shape, rules)).end_with(Name::kDijkstra);
+
+  // Volumes.
+  if (shape.ndim == 3) {
+    if (rules.is_unit()) return chain.end_with(Name::kQueue);
+    return chain.add(Name::kAstar).end_with(Name::kDijkstra);
   }
-  if (!rules.has_diagonals()) {  // each suits thinner waves than the one before
-    chain.first(Name::kDetour, shape.cols >= tuning::kFloodCols).first(Name::kJumps, wide);
-    return chain.first(Name::kTiles, wide).first(Name::kCorridors, wide).last(Name::kStraightQueue);
+
+  // Grids that fit in a few vectors.
+  if (dilates(shape, rules) && longer <= tuning::kMaxBoardSide && !is_left_out(Name::kBoard)) {
+    if (longer <= tuning::kMaxSmallBoardSide || !is_wide || rules.has_diagonals())
+      return chain.end_with(Name::kBoard);
+    return chain.add(Name::kBoard).add(Name::kCorridors).end_with(Name::kStraightQueue);
   }
-  if (shorter < tuning::kThin) return chain.last(unit ? Name::kQueue : Name::kAstar);
-  chain.first(Name::kBands, dilates(shape, rules)).first(Name::kJumps);
-  if (unit) return chain.last(Name::kQueue);
-  if (is_left_out(Name::kFringe)) return chain.last(Name::kAstar);
-  if (rules.corners != Corners::kAvoid) return chain.last(Name::kFringe);
-  // The fringe gives up only on corridors, where no diagonal can avoid the corners.
-  return chain.first(Name::kFringe).first(Name::kCorridors, wide).last(Name::kStraightQueue);
+
+  // Four neighbours. Each kernel suits narrower waves than the one before it.
+  if (!rules.has_diagonals()) {
+    return chain.add(Name::kDetour, shape.cols >= tuning::kMinFloodCols)
+        .add(Name::kJumps, is_wide)
+        .add(Name::kTiles, is_wide)
+        .add(Name::kCorridors, is_wide)
+        .end_with(Name::kStraightQueue);
+  }
+
+  // Eight neighbours.
+  if (shorter < tuning::kMinJumpSide)
+    return chain.end_with(rules.is_unit() ? Name::kQueue : Name::kAstar);
+  chain.add(Name::kBands, dilates(shape, rules)).add(Name::kJumps);
+  if (rules.is_unit()) return chain.end_with(Name::kQueue);
+  if (is_left_out(Name::kFringe)) return chain.end_with(Name::kAstar);
+  if (rules.corners != Corners::kAvoid) return chain.end_with(Name::kFringe);
+  // The fringe search gives up only in corridors, where no diagonal can avoid the corners.
+  return chain.add(Name::kFringe).add(Name::kCorridors, is_wide).end_with(Name::kStraightQueue);
 }
 
-// The caller knows that the strategy serves these rules.
+// The caller has checked that the strategy supports these rules.
 inline Chain choose_searches(std::string_view strategy, const Shape& shape, const Rules& rules) {
   if (strategy == "auto") return choose_for_auto(shape, rules);
-  if (strategy == "flat-queue")
-    return Chain()
-        .first(Name::kCorridors, std::min(shape.rows, shape.cols) >= tuning::kNarrow)
-        .last(Name::kStraightQueue);
+  if (strategy == "flat-queue") {
+    const bool is_wide = std::min(shape.rows, shape.cols) >= tuning::kMinWideSide;
+    return Chain().add(Name::kCorridors, is_wide).end_with(Name::kStraightQueue);
+  }
   for (const Name name :
        {Name::kDetour, Name::kAstar, Name::kGreedy, Name::kBidirectional, Name::kJps})
-    if (strategy == entry_of(name).strategy) return Chain().last(name);
+    if (strategy == entry_of(name).strategy) return Chain().end_with(name);
   throw std::invalid_argument("the core has no such strategy");
 }
 
 inline bool suits_sweeps(const Shape& shape, const Rules& rules) {
-  return rules.is_unit() && !rules.has_diagonals() && shape.cols >= tuning::kNarrow &&
-         shape.cells() > tuning::kSweptCells;
+  return rules.is_unit() && !rules.has_diagonals() && shape.cols >= tuning::kMinWideSide &&
+         shape.cells() > tuning::kMaxCellsWithoutSweeps;
 }
 
 inline Chain choose_fields(const Shape& shape, const Rules& rules) {
+  const int shorter = std::min(shape.rows, shape.cols), longer = std::max(shape.rows, shape.cols);
   Chain chain;
   if (!rules.is_unit())
-    return chain.first(Name::kCostTiles, suits_cost_tiles(shape, rules)).last(Name::kDijkstra);
-  const bool flat = dilates(shape, rules);
-  chain.first(Name::kOneTileField, flat && std::max(shape.rows, shape.cols) <= kTileSide);
-  chain.first(Name::kSweeps, suits_sweeps(shape, rules));
-  chain.first(Name::kTileField, flat && std::min(shape.rows, shape.cols) >= tuning::kNarrow / 2);
-  return chain.last(Name::kQueue);
+    return chain.add(Name::kCostTiles, suits_cost_tiles(shape, rules)).end_with(Name::kDijkstra);
+  return chain.add(Name::kOneTileField, dilates(shape, rules) && longer <= kTileSide)
+      .add(Name::kSweeps, suits_sweeps(shape, rules))
+      .add(Name::kTileField, dilates(shape, rules) && shorter >= tuning::kMinTileFieldSide)
+      .end_with(Name::kQueue);
 }
 
 inline bool suits_reaches(const Shape& shape, const Rules& rules) {
-  return shape.ndim == 2 && !rules.has_diagonals() && shape.rows <= Reaches::kMostRows &&
-         shape.cols <= Reaches::kMostCols && !is_left_out(Name::kReaches);
+  return shape.ndim == 2 && !rules.has_diagonals() && shape.rows <= Reaches::kMaxRows &&
+         shape.cols <= Reaches::kMaxCols && !is_left_out(Name::kReaches);
 }
 
 }  // namespace mazevec

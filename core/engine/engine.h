@@ -1,4 +1,5 @@
-// The operations of the core, on one grid or stack, for the length of one call.
+// The operations of the core. An `Engine` runs them on one grid or stack, on one thread, for the
+// duration of one call. It borrows a workspace, and runs a chain of kernels for each item.
 #pragma once
 
 #include "engine/choice.h"
@@ -8,25 +9,25 @@
 namespace mazevec {
 
 struct Grid {
-  Layer layer;  // the first
+  Layer layer;  // the first one
   Rules rules;
   Index layers = 1;
   bool is_stack = false;
-  Kept* kept = nullptr;               // unless it keeps nothing
-  const uint8_t* unpacked = nullptr;  // in place of bits, for `search` alone: a byte for each wall
+  GridCache* cache = nullptr;  // null for a single-use grid
+  // For lazy packing: the walls as one byte a cell, in place of bits. Only `search` supports it.
+  const uint8_t* unpacked = nullptr;
 };
 
 struct Outcome {
   Index steps;
   double cost;
   Index expanded = 0;
-  bool searched = false;  // equal ends need no search, and nor does an end on a wall
+  bool searched = false;  // false if the endpoints are equal, or one is on a wall
   Name kernel = Name::kQueue;
   Unit unit = Unit::kCells;
 };
 
-// An *item* is what gets one answer. On a stack it is the layer of that number, and otherwise every
-// item has the one grid. An end is a place, or `kOnWall`.
+// An endpoint is given as a flat index, or as this.
 inline constexpr Index kOnWall = -1;
 
 class Engine {
@@ -34,170 +35,190 @@ class Engine {
   explicit Engine(const Grid& grid)
       : grid_(grid),
         layer_(grid.layer),
-        identity_(grid.kept ? grid.kept->identity : draw_identities(grid.layers)),
-        space_(grid.kept ? grid.kept->shelf.take() : nullptr) {
-    if (!space_) space_ = spares.take(layer_.shape, grid.rules);
-    space_->is_timed = grid.kept && !grid.is_stack;
+        identity_(grid.cache ? grid.cache->identity : reserve_identities(grid.layers)),
+        workspace_(grid.cache ? grid.cache->workspaces.take() : nullptr) {
+    if (!workspace_) workspace_ = spare_workspaces.take(layer_.shape, grid.rules);
+    const bool shares_tables = grid.cache && !grid.is_stack;
+    workspace_->tables.share_with(shares_tables ? &grid.cache->tables : nullptr);
+    workspace_->is_timed = shares_tables;
     held_before_ = bytes_held;
   }
 
-  // After an exception its kernels may be in any state, so they are not used again.
+  // Returns the workspace to its pool. After an exception this is not called, and the workspace is
+  // freed, since its kernels may be in any state.
   void finish() {
-    space_->bytes += bytes_held - held_before_;
-    grid_.kept ? grid_.kept->shelf.put(std::move(space_)) : spares.put(std::move(space_));
+    workspace_->bytes += bytes_held - held_before_;
+    if (grid_.cache)
+      grid_.cache->workspaces.put(std::move(workspace_));
+    else
+      spare_workspaces.put(std::move(workspace_));
   }
 
-  // The operations that follow are on this item's layer.
+  // Selects the layer for the operations that follow. An *item* is what gets one answer. In a stack
+  // it has the layer with its number, and otherwise all items have the same grid.
   const Layer& select_layer(Index item) {
     const Index number = grid_.is_stack ? item : 0;
-    layer_.first = number * layer_.shape.cells(), layer_.identity = identity_ + number;
+    layer_.first = number * layer_.shape.cells();
+    layer_.identity = identity_ + number;
     if (grid_.unpacked) {
-      Packer& packer = space_->packer;
-      packer.begin(grid_.unpacked + std::exchange(layer_.first, 0), layer_.shape.cells());
-      layer_.packer = &packer, layer_.walls = packer.bits();
+      LazyPacker& packer = workspace_->packer;
+      packer.begin(grid_.unpacked + layer_.first, layer_.shape.cells());
+      layer_.first = 0;
+      layer_.packer = &packer;
+      layer_.walls = packer.bits();
     }
-    work_.pass(kCellsPerItem);
+    work_.tick(kCellsPerItem);
     return layer_;
   }
 
-  void pass(Index cells) { work_.pass(cells); }
+  // Counts the caller's own work toward the next check for interrupts.
+  void tick(Index cells) { work_.tick(cells); }
 
+  // Tries the kernels of a chain in order, until one does not give up.
   Outcome search(const Chain& chain, Index start, Index goal, Index budget = kUnlimited) {
     kernel_ = nullptr;
     if (start == kOnWall || goal == kOnWall) return {kNoPath, kInfinity};
-    start_ = layer_.shape.cell_at(start), goal_ = layer_.shape.cell_at(goal);
+    start_ = layer_.shape.cell_at(start);
+    goal_ = layer_.shape.cell_at(goal);
     if (start == goal) return {0, 0};
     work_.restart(budget);
     Unit unit{};
     for (const Name* name = chain.begin();; ++name) {
-      // Straight jumps gain only on some ground, and elsewhere are not even made.
+      // Without diagonals, jump points gain only on spacious grids. Elsewhere, do not even prepare.
       if (*name == Name::kJumps && !grid_.rules.has_diagonals() && !is_spacious(layer_)) continue;
       const KernelEntry& entry = entry_of(*name);
-      if (layer_.packer && !entry.says_needs)
-        std::exchange(layer_.packer, nullptr)->pack_rest(work_);
-      const Index before = work_.expanded();
-      kernel_ = &space_->ready(*name, layer_, work_);
-      const Found found = kernel_->search(query(name + 1 != chain.end()));
-      if (work_.expanded() > before || !before)
-        unit = before && unit != entry.unit ? Unit::kMixed : entry.unit;
-      if (found.steps != kGaveUp) {
-        const double cost = found.steps < 0         ? kInfinity
-                            : grid_.rules.is_unit() ? double(found.steps)
-                                                    : found.cost;
-        return {found.steps, cost, work_.expanded(), true, *name, unit};
+      if (layer_.packer && !entry.packs_lazily) {
+        layer_.packer->pack_rest(work_);
+        layer_.packer = nullptr;
       }
-      if (work_.expanded() > before) space_->drop_if_large(*name);
+      const Index before = work_.expanded();
+      kernel_ = &get_kernel(*name);
+      const Found found = kernel_->search(query(name + 1 != chain.end()));
+      const bool did_work = work_.expanded() > before;
+      if (before == 0)
+        unit = entry.unit;
+      else if (did_work && unit != entry.unit)
+        unit = Unit::kMixed;
+      if (found.steps != kGaveUp)
+        return {found.steps, cost_of(found), work_.expanded(), true, *name, unit};
+      if (did_work) workspace_->free_if_huge(*name);
     }
   }
 
-  // Searches for the cheapest cell whose byte is not 0.
+  // Searches for the cheapest cell to reach among those whose byte in `marks` is not 0.
   Outcome search_nearest(Index start, const uint8_t* marks) {
     kernel_ = nullptr;
     if (start == kOnWall) return {kNoPath, kInfinity};
     start_ = layer_.shape.cell_at(start);
     if (marks[start]) return {0, 0};
     work_.restart();
-    auto& dijkstra = space_->ready<Dijkstra>(Name::kDijkstra, layer_, work_);
+    auto& dijkstra = get_kernel<Dijkstra>(Name::kDijkstra);
     kernel_ = &dijkstra;
     const Found found = dijkstra.search_nearest(query(false), marks);
     return {found.steps, found.steps < 0 ? kInfinity : found.cost};
   }
 
-  // These four are about the last search.
+  // Writes the cells of the path that the last search found.
   void trace(int32_t* cells, Index steps) {
     const Path path(cells, steps, layer_.shape.ndim);
-    kernel_ ? kernel_->trace(query(false), path) : path.set(0, start_);
-    work_.pass(steps);
+    if (kernel_)
+      kernel_->trace(query(false), path);
+    else
+      path.set(0, start_);
+    work_.tick(steps);
   }
 
+  // Writes that path as a mask of the grid.
   void mark_path(bool* mask, Index steps) {
     const Shape shape = layer_.shape;
     fill_with(mask, shape.cells(), false, work_);
     if (steps < 0) return;
-    int32_t* cells = space_->path.make_room((steps + 1) * shape.ndim);
+    const Index count = (steps + 1) * shape.ndim;
+    int32_t* cells = workspace_->path.reserve_more(count);
     trace(cells, steps);
-    for (const int32_t* end = cells + (steps + 1) * shape.ndim; cells != end; cells += shape.ndim)
-      mask[shape.flat_index(shape.ndim == 2 ? Cell{0, cells[0], cells[1]} : load<Cell>(cells))] =
-          true;
+    for (const int32_t* at = cells; at != cells + count; at += shape.ndim) {
+      const Cell cell = shape.ndim == 2 ? Cell{0, at[0], at[1]} : load<Cell>(at);
+      mask[shape.flat_index(cell)] = true;
+    }
   }
 
+  // Whether the last search can tell which cells it reached.
   bool marks_cells() const { return !kernel_ || kernel_->marks_cells(); }
 
   void mark_reached(bool* reached) {
-    for (Index place = 0; place < layer_.shape.cells(); ++place, work_.pass(1)) {
-      const Cell cell = layer_.shape.cell_at(place);
-      reached[place] = kernel_ ? kernel_->has_reached(query(false), cell) : cell == start_;
+    for (Index flat = 0; flat < layer_.shape.cells(); ++flat) {
+      const Cell cell = layer_.shape.cell_at(flat);
+      reached[flat] = kernel_ ? kernel_->has_reached(query(false), cell) : cell == start_;
+      work_.tick(1);
     }
   }
 
-  // Lists the places of the open cells whose bytes are not 0.
-  void list_open(const uint8_t* marks, List<Index>& places) {
-    places.clear();
+  // Lists the flat indices of the open cells whose byte in `marks` is not 0.
+  void list_open(const uint8_t* marks, List<Index>& found) {
+    found.clear();
     const Index cells = layer_.shape.cells();
-    for (Index first = 0; first < cells; first += 32, work_.pass(1)) {
+    for (Index first = 0; first < cells; first += 32) {
       Bytes some{};
-      cells - first >= 32 ? void(some = load<Bytes>(marks + first))
-                          : void(std::memcpy(&some, marks + first, cells - first));
+      if (cells - first >= 32)
+        some = load<Bytes>(marks + first);
+      else
+        std::memcpy(&some, marks + first, cells - first);
       for (uint32_t rest = to_bits(some) & layer_.open32(first); rest; rest &= rest - 1)
-        places.push(first + lowest_bit(rest));
+        found.push(first + lowest_bit(rest));
+      work_.tick(1);
     }
   }
 
-  // Fills the field of some open places. `out` holds what `Field` says. Returns the kernel that
-  // did.
+  // Fills the field of some open cells, and returns the kernel that did so. `out` is an array of
+  // steps or of costs, as `Field` describes.
   Name fill(const Index* sources, Index count, double limit, bool backward, void* out) {
     work_.restart();
-    const Field field{layer_,
-                      sources,
-                      count,
-                      limit,
-                      backward,
-                      static_cast<int32_t*>(out),
-                      static_cast<double*>(out),
-                      work_};
+    auto* steps = static_cast<int32_t*>(out);
+    auto* costs = static_cast<double*>(out);
     if (!count) {
-      const Index cells = layer_.shape.cells();
-      grid_.rules.is_unit() ? fill_with(field.steps, cells, kNoPath, work_)
-                            : fill_with(field.costs, cells, kInfinity, work_);
+      if (grid_.rules.is_unit())
+        fill_with(steps, layer_.shape.cells(), kNoPath, work_);
+      else
+        fill_with(costs, layer_.shape.cells(), kInfinity, work_);
       return Name::kQueue;
     }
-    if (fields_.begin() == fields_.end()) fields_ = choose_fields(layer_.shape, grid_.rules);
-    for (const Name name : fields_)
+    const Field field{layer_, sources, count, limit, backward, steps, costs, work_};
+    if (field_chain_.begin() == field_chain_.end())
+      field_chain_ = choose_fields(layer_.shape, grid_.rules);
+    for (const Name name : field_chain_)
       if (attempt(name, [&](Kernel& kernel) { return kernel.fill(field); })) return name;
     throw std::logic_error("the last kernel of a chain gave up");
   }
 
-  // `names` has a number from 0 on each source, and -1 elsewhere. Each cell gets its source's.
-  void flow(double limit, bool backward, int32_t* names, double* costs, int8_t* moves,
+  // Fills a flow field: each cell's cost, its move toward the nearest source, and that source's
+  // label. On entry, `labels` has a number from 0 on each source, and -1 elsewhere.
+  void flow(double limit, bool backward, int32_t* labels, double* costs, int8_t* moves,
             List<Index>& sources) {
-    sources.clear();
-    for (Index first = 0, cells = layer_.shape.cells(); first < cells; first += 8) {
-      if (first + 8 <= cells && !any(~load<Ints>(names + first))) continue;
-      for (Index place = first; place < std::min(first + 8, cells); ++place)
-        if (names[place] >= 0)
-          layer_.is_open(place) ? sources.push(place) : void(names[place] = kNoPath);
-    }
+    list_labelled(labels, sources);
     work_.restart();
-    const Field field{layer_,   sources.begin(), sources.size(), limit,
-                      backward, nullptr,         costs,          work_};
-    if (!fill_and_descend(field, moves)) {
-      auto& dijkstra = space_->ready<Dijkstra>(Name::kDijkstra, layer_, work_);
+    const Index count = sources.size();
+    const Field field{layer_, sources.begin(), count, limit, backward, nullptr, costs, work_};
+    if (!fill_and_derive_moves(field, moves)) {
+      auto& dijkstra = get_kernel<Dijkstra>(Name::kDijkstra);
       dijkstra.fill(field);
       dijkstra.write_moves(field, moves);
     }
-    if (sources.size() != 1) return Flow(layer_.shape, moves).spread_names(costs, names, work_);
-    const int32_t name = names[sources[0]];
-    for (Index place = 0, cells = layer_.shape.cells(); place < cells; ++place)
-      names[place] = name | moves[place] >> 7;
-    names[sources[0]] = name;
+    if (count != 1) {
+      Flow(layer_.shape, moves).spread_labels(costs, labels, work_);
+      return;
+    }
+    const int32_t label = labels[sources[0]];
+    for (Index flat = 0, cells = layer_.shape.cells(); flat < cells; ++flat)
+      labels[flat] = label | moves[flat] >> 7;  // -1 where there is no move
+    labels[sources[0]] = label;
   }
 
-  // Writes the distances from each source to each target: a row for each source.
+  // Writes the distance from each source to each target, with a row for each source.
   template <class Distance>
   void measure(const Index* sources, Index source_count, const Index* targets, Index count,
                bool backward, Distance* out) {
     const Shape& shape = layer_.shape;
-    List<Cell>& cells = space_->targets;
+    List<Cell>& cells = workspace_->targets;
     cells.clear();
     for (Index k = 0; k < count; ++k) cells.push(shape.cell_at(targets[k]));
     for (const Index* source = sources; source != sources + source_count; ++source, out += count) {
@@ -206,26 +227,26 @@ class Engine {
         auto sweep = [&](Kernel& kernel) {
           return static_cast<Sweeps&>(kernel).measure(shape.cell_at(*source), cells, out, work_);
         };
-        if (is_open && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps) &&
-            attempt(Name::kSweeps, sweep))
-          continue;
+        const bool may_sweep =
+            is_open && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps);
+        if (may_sweep && attempt(Name::kSweeps, sweep)) continue;
       }
-      auto* field = reinterpret_cast<Distance*>(
-          space_->field.make_room(shape.cells() * Index(sizeof(Distance))));
-      fill(source, is_open, kInfinity, backward, field);
+      auto* field = get_field_buffer<Distance>();
+      fill(source, is_open ? 1 : 0, kInfinity, backward, field);
       for (Index k = 0; k < count; ++k) out[k] = field[targets[k]];
     }
   }
 
-  // Writes a mask for each move, on a grid that `dilates`.
+  // Writes, for each move, a mask of the cells where it begins a shortest path to a goal. The grid
+  // must be one that `dilates`.
   void mark_downhill(const Index* goals, Index count, uint8_t* masks) {
-    const auto& downhill = space_->ready<Downhill>(Name::kDownhill, layer_, work_);
+    const auto& downhill = get_kernel<Downhill>(Name::kDownhill);
     fill(goals, count, kInfinity, false, downhill.steps());
     downhill.mark(masks, work_);
   }
 
   void number_regions(int32_t* numbers) {
-    auto& regions = space_->ready<Regions>(Name::kRegions, layer_, work_);
+    auto& regions = get_kernel<Regions>(Name::kRegions);
     regions.find(layer_, work_);
     regions.write(layer_, numbers, work_);
   }
@@ -233,62 +254,102 @@ class Engine {
   // Every move must cost 1.
   Index find_diameter() {
     if (suits_reaches(layer_.shape, grid_.rules))
-      return space_->ready<Reaches>(Name::kReaches, layer_, work_).measure(layer_);
+      return get_kernel<Reaches>(Name::kReaches).measure(layer_);
     auto fill_one = [&](const Index* sources, Index count, int32_t* steps) {
       fill(sources, count, kInfinity, false, steps);
     };
-    auto& regions = space_->ready<Regions>(Name::kRegions, layer_, work_);
-    return space_->ready<Diameter>(Name::kDiameter, layer_, work_)
-        .measure(layer_, regions, fill_one, work_);
+    auto& regions = get_kernel<Regions>(Name::kRegions);
+    auto& diameter = get_kernel<Diameter>(Name::kDiameter);
+    return diameter.measure(layer_, workspace_->tables, regions, fill_one, work_);
   }
 
  private:
-  static constexpr Index kCellsPerItem = 64;  // as long as so many take, at the least
+  static constexpr Index kCellsPerItem = 64;  // even the smallest item takes as long as this
+
+  template <class Wanted = Kernel>
+  Wanted& get_kernel(Name name) {
+    return workspace_->get_kernel<Wanted>(name, layer_, work_);
+  }
+
+  template <class Distance>
+  Distance* get_field_buffer() {
+    const Index bytes = layer_.shape.cells() * Index(sizeof(Distance));
+    return reinterpret_cast<Distance*>(workspace_->field.reserve_more(bytes));
+  }
 
   Query query(bool may_give_up) { return {layer_, start_, goal_, work_, may_give_up}; }
 
-  // Fills a flow's costs with a kernel that is quicker than `Dijkstra`, but keeps no moves.
-  bool fill_and_descend(const Field& field, int8_t* moves) {
-    const Shape& shape = layer_.shape;
-    const bool is_plain = dilates(shape, grid_.rules);
-    if (!is_plain && !suits_cost_tiles(shape, grid_.rules)) return false;
-    auto* steps =
-        is_plain ? reinterpret_cast<int32_t*>(space_->field.make_room(4 * shape.cells())) : nullptr;
-    fill(field.sources, field.source_count, field.limit, field.backward,
-         is_plain ? static_cast<void*>(steps) : field.costs);
-    for (Index place = 0, cells = is_plain ? shape.cells() : 0; place < cells; ++place)
-      field.costs[place] = steps[place] < 0 ? kInfinity : steps[place];
-    return grid_.rules.has_diagonals() ? descend<8>(field, grid_.rules, moves)
-                                       : descend<4>(field, grid_.rules, moves);
+  double cost_of(const Found& found) const {
+    if (found.steps < 0) return kInfinity;
+    return grid_.rules.is_unit() ? double(found.steps) : found.cost;
   }
 
-  // Lets a kernel try a field, unless it is resting. A field is the same whoever fills it, so one
-  // that keeps giving up may be passed over.
+  // Lists the open cells that have a label, and removes the labels of walls.
+  void list_labelled(int32_t* labels, List<Index>& found) const {
+    found.clear();
+    for (Index first = 0, cells = layer_.shape.cells(); first < cells; first += 8) {
+      if (first + 8 <= cells && !any(~load<Ints>(labels + first))) continue;
+      for (Index flat = first; flat < std::min(first + 8, cells); ++flat) {
+        if (labels[flat] < 0) continue;
+        if (layer_.is_open(flat))
+          found.push(flat);
+        else
+          labels[flat] = kNoPath;
+      }
+    }
+  }
+
+  // Fills a flow's costs with a kernel that is faster than `Dijkstra` but records no moves, and
+  // derives the moves from the costs. Returns false if that is not possible.
+  bool fill_and_derive_moves(const Field& field, int8_t* moves) {
+    const Shape& shape = layer_.shape;
+    if (dilates(shape, grid_.rules)) {
+      auto* steps = get_field_buffer<int32_t>();
+      fill(field.sources, field.source_count, field.limit, field.backward, steps);
+      for (Index flat = 0, cells = shape.cells(); flat < cells; ++flat)
+        field.costs[flat] = steps[flat] < 0 ? kInfinity : steps[flat];
+    } else if (suits_cost_tiles(shape, grid_.rules)) {
+      fill(field.sources, field.source_count, field.limit, field.backward, field.costs);
+    } else {
+      return false;
+    }
+    return grid_.rules.has_diagonals() ? derive_moves<8>(field, grid_.rules, moves)
+                                       : derive_moves<4>(field, grid_.rules, moves);
+  }
+
+  // Lets a kernel try a field, and returns whether it succeeded. A kernel that keeps giving up is
+  // skipped for longer and longer. That changes no answer, since all kernels fill the same field.
   template <class Job>
   bool attempt(Name name, const Job& job) {
-    Rest& rest = rests_[size_t(name)];
-    if (rest.left) return --rest.left, false;
-    if (job(space_->ready(name, layer_, work_))) return rest.length = 0, true;
-    rest.left =
-        std::exchange(rest.length, uint8_t(std::min(2 * rest.length + 1, tuning::kLongestRest)));
-    space_->drop_if_large(name);
+    Backoff& backoff = backoffs_[size_t(name)];
+    if (backoff.skips_left) {
+      --backoff.skips_left;
+      return false;
+    }
+    if (job(get_kernel(name))) {
+      backoff.next_skips = 0;
+      return true;
+    }
+    backoff.skips_left = backoff.next_skips;
+    backoff.next_skips = uint8_t(std::min(2 * backoff.next_skips + 1, tuning::kMaxSkippedFields));
+    workspace_->free_if_huge(name);
     return false;
   }
 
-  struct Rest {
-    uint8_t left, length;
+  struct Backoff {
+    uint8_t skips_left, next_skips;
   };
 
   const Grid& grid_;
   Layer layer_;
-  Word identity_;
-  std::unique_ptr<Workspace> space_;
+  Word identity_;  // of the grid's first layer
+  std::unique_ptr<Workspace> workspace_;
   Index held_before_;
   Work work_;
-  Chain fields_;
-  Kernel* kernel_ = nullptr;
+  Chain field_chain_;
+  Kernel* kernel_ = nullptr;  // the one that answered the last search, if any was needed
   Cell start_{}, goal_{};
-  std::array<Rest, kKernels.size()> rests_{};
+  std::array<Backoff, kKernels.size()> backoffs_{};
 };
 
 }  // namespace mazevec

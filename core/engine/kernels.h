@@ -1,4 +1,4 @@
-// The table of kernels.
+// The list of all kernels, and how to make each one.
 #pragma once
 
 #include <memory>
@@ -26,7 +26,7 @@
 
 namespace mazevec {
 
-// They are in the order of `kKernels`.
+// The kernels' names, in the order of `kKernels`.
 enum class Name : uint8_t {
   kQueue,
   kStraightQueue,
@@ -52,7 +52,7 @@ enum class Name : uint8_t {
   kDownhill,
 };
 
-// What a kernel counts as its work.
+// The unit in which a kernel counts what it expands.
 enum class Unit : uint8_t { kCells, kWords, kJumpPoints, kMixed };
 inline constexpr std::array kUnits{"cells", "words", "jump points", "mixed"};
 
@@ -64,26 +64,29 @@ std::unique_ptr<Kernel> make(const Shape& shape, const Rules& rules) {
 }
 
 inline std::unique_ptr<Kernel> make_queue(const Shape& shape, const Rules& rules) {
-  const Maker straight = shape.ndim == 2 ? make<CellQueue<4>> : make<CellQueue<6>>;
-  const Maker diagonal = shape.ndim == 2 ? make<CellQueue<8>> : make<CellQueue<26>>;
-  return (rules.has_diagonals() ? diagonal : straight)(shape, rules);
+  if (rules.has_diagonals())
+    return shape.ndim == 2 ? make<CellQueue<8>>(shape, rules) : make<CellQueue<26>>(shape, rules);
+  return shape.ndim == 2 ? make<CellQueue<4>>(shape, rules) : make<CellQueue<6>>(shape, rules);
 }
 
 inline std::unique_ptr<Kernel> make_board(const Shape& shape, const Rules& rules) {
-  return (std::max(shape.rows, shape.cols) <= 32 ? make<Board<uint32_t>>
-                                                 : make<Board<uint64_t>>)(shape, rules);
+  static_assert(tuning::kMaxSmallBoardSide <= 32 && tuning::kMaxBoardSide <= 64);
+  if (std::max(shape.rows, shape.cols) <= tuning::kMaxSmallBoardSide)
+    return make<Board<uint32_t>>(shape, rules);
+  return make<Board<uint64_t>>(shape, rules);
 }
 
 inline std::unique_ptr<Kernel> make_jps(const Shape& shape, const Rules& rules) {
-  return (rules.has_diagonals() ? make<JumpEightWays> : make<JumpFourWays>)(shape, rules);
+  if (rules.has_diagonals()) return make<DiagonalJumpPoints>(shape, rules);
+  return make<StraightJumpPoints>(shape, rules);
 }
 
 struct KernelEntry {
   const char* name;
   Maker make;
-  const char* strategy = "auto";  // that a solution names if this found it
+  const char* strategy = "auto";  // what a solution reports if this kernel found it
   Unit unit = Unit::kCells;
-  bool says_needs = false;  // or all the walls must be packed before it begins
+  bool packs_lazily = false;  // whether it calls `Layer::pack_rows`, or needs all walls packed
 };
 
 inline constexpr std::array kKernels{

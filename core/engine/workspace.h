@@ -1,11 +1,13 @@
-// The kernels that one thread uses on grids of one kind, and the shelves where those wait between
-// calls, so that the next search finds its memory made and its map prepared.
+// A workspace holds the kernels and buffers of one thread, for grids of one shape and one set of
+// rules. Between calls it waits in a pool, so that the next search finds its memory allocated.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 
 #include "engine/kernels.h"
+#include "prepared/tables.h"
+#include "tuning.h"
 
 namespace mazevec {
 
@@ -13,129 +15,169 @@ class Workspace {
  public:
   const Shape shape;
   const Rules rules;
-  Index bytes = 0;               // that its kernels hold
-  double preparing_seconds = 0;  // counted only where `is_timed`
+  TableCache tables;
+  Index bytes = 0;               // the memory that it holds
+  double preparing_seconds = 0;  // counted only while `is_timed`
   bool is_timed = false;
 
-  // Room for what an operation needs on the way to its answer.
+  // Buffers for the intermediate results of operations.
   List<int32_t> path;
   List<Cell> targets;
   List<uint8_t> field;
-  Packer packer;
+  LazyPacker packer;
 
-  Workspace(const Shape& of, const Rules& with) : shape(of), rules(with) {}
+  Workspace(const Shape& of, const Rules& with) : shape(of), rules(with), tables(of, with) {}
 
   // Returns a kernel that is prepared for a layer.
   template <class Wanted = Kernel>
-  Wanted& ready(Name name, const Layer& layer, Work& work) {
+  Wanted& get_kernel(Name name, const Layer& layer, Work& work) {
+    // Kernels share tables, and any of them may rebuild one for another layer. So each change of
+    // layer starts a new epoch, in which all kernels must prepare again.
+    if (layer_ != layer.identity) {
+      layer_ = layer.identity;
+      ++epoch_;
+    }
     Slot& slot = slots_[size_t(name)];
-    if (slot.layer != layer.identity) {
+    if (slot.epoch != epoch_) {
       using Clock = std::chrono::steady_clock;
       const auto began = is_timed ? Clock::now() : Clock::time_point();
       if (!slot.kernel) slot.kernel = entry_of(name).make(shape, rules);
-      slot.kernel->prepare(layer, work);
-      slot.layer = layer.identity;
+      slot.kernel->prepare(layer, tables, work);
+      slot.tables |= tables.take_requested();
+      slot.epoch = epoch_;
       if (is_timed)
         preparing_seconds += std::chrono::duration<double>(Clock::now() - began).count();
     }
     return static_cast<Wanted&>(*slot.kernel);
   }
 
-  // A kernel that gave up on a huge grid would only add its memory to that of the next.
-  void drop_if_large(Name name) {
-    if (shape.cells() > kLargeGrid) slots_[size_t(name)] = {};
+  // On a huge grid, frees a kernel that gave up and the private tables that only it uses. They
+  // would just add to the peak memory of the next kernel.
+  void free_if_huge(Name name) {
+    if (shape.cells() <= tuning::kHugeGridCells) return;
+    TableCache::Set unused = slots_[size_t(name)].tables;
+    slots_[size_t(name)] = {};
+    for (const Slot& slot : slots_) unused &= ~slot.tables;
+    tables.discard(unused);
   }
 
  private:
-  static constexpr Index kLargeGrid = 1 << 24;
-
   struct Slot {
     std::unique_ptr<Kernel> kernel;
-    Word layer = 0;
+    Word epoch = 0;              // in which it last prepared
+    TableCache::Set tables = 0;  // those that it may point to
   };
   std::array<Slot, kKernels.size()> slots_;
+  Word layer_ = 0;  // the identity of the current layer
+  Word epoch_ = 0;
 };
 
-// Idle work spaces. It takes no lock, so a fork finds it usable at any moment.
-template <size_t Size>
-class Shelf {
+// Idle workspaces. It takes no lock, so it is usable after a fork at any moment.
+template <size_t Capacity>
+class WorkspacePool {
  public:
-  Shelf() = default;
-  Shelf(const Shelf&) = delete;
-  Shelf& operator=(const Shelf&) = delete;
-  ~Shelf() { clear(); }
+  WorkspacePool() = default;
+  WorkspacePool(const WorkspacePool&) = delete;
+  WorkspacePool& operator=(const WorkspacePool&) = delete;
+  ~WorkspacePool() { clear(); }
 
   void clear() {
     while (take()) continue;
   }
 
+  // Returns null if the pool is empty.
   std::unique_ptr<Workspace> take() {
-    for (auto& place : places_)
-      if (place.load(std::memory_order_relaxed))
-        if (Workspace* found = place.exchange(nullptr)) return std::unique_ptr<Workspace>(found);
+    for (auto& slot : slots_) {
+      if (!slot.load(std::memory_order_relaxed)) continue;
+      if (Workspace* found = slot.exchange(nullptr)) return std::unique_ptr<Workspace>(found);
+    }
     return nullptr;
   }
 
-  // If it is full, the work space is freed.
-  void put(std::unique_ptr<Workspace> space) {
-    for (auto& place : places_)
-      if (Workspace* none = nullptr; place.compare_exchange_strong(none, space.get())) {
-        [[maybe_unused]] const Workspace* shelved = space.release();
-        return;
-      }
+  // If the pool is full, the workspace is freed.
+  void put(std::unique_ptr<Workspace> workspace) {
+    for (auto& slot : slots_) {
+      Workspace* empty = nullptr;
+      if (!slot.compare_exchange_strong(empty, workspace.get())) continue;
+      [[maybe_unused]] const Workspace* pooled = workspace.release();
+      return;
+    }
   }
 
  private:
-  std::array<std::atomic<Workspace*>, Size> places_{};
+  std::array<std::atomic<Workspace*>, Capacity> slots_{};
 };
 
-// What grids that keep nothing have left behind. A loop over grids of one shape then allocates, and
-// faults in, no memory at all. It is never destroyed, since a thread may use it as the process
-// ends.
-class Spares {
+// The workspaces that belong to no grid. With them, a loop over single-use grids of one shape
+// allocates no memory and causes no page faults. The pool is never destroyed, since a thread may
+// still use it while the process exits.
+class SpareWorkspaces {
  public:
-  Spares() noexcept = default;
+  SpareWorkspaces() noexcept = default;
 
   std::unique_ptr<Workspace> take(const Shape& shape, const Rules& rules) {
-    std::unique_ptr<Workspace> space = shelf_->take();
-    if (!space || !(space->shape == shape && space->rules == rules)) {
-      space.reset();
-      space = std::make_unique<Workspace>(shape, rules);
+    std::unique_ptr<Workspace> workspace = pool_->take();
+    if (!workspace || !(workspace->shape == shape && workspace->rules == rules)) {
+      workspace.reset();
+      workspace = std::make_unique<Workspace>(shape, rules);
     }
-    space->preparing_seconds = 0;
-    return space;
+    workspace->preparing_seconds = 0;
+    return workspace;
   }
 
-  void put(std::unique_ptr<Workspace> space) {
-    if (space->bytes <= kMostBytes) shelf_->put(std::move(space));
+  void put(std::unique_ptr<Workspace> workspace) {
+    if (workspace->bytes <= tuning::kMaxSpareBytes) pool_->put(std::move(workspace));
   }
 
-  void clear() { shelf_->clear(); }
+  void clear() { pool_->clear(); }
 
  private:
-  static constexpr Index kMostBytes = 32 << 20;
-  alignas(Shelf<4>) std::array<std::byte, sizeof(Shelf<4>)> room_{};
-  Shelf<4>* shelf_ = ::new (room_.data()) Shelf<4>;
+  using Pool = WorkspacePool<4>;
+  alignas(Pool) std::array<std::byte, sizeof(Pool)> storage_{};
+  Pool* pool_ = ::new (storage_.data()) Pool;
 };
 
-inline Spares spares;
+inline SpareWorkspaces spare_workspaces;
 
-// Returns the first of so many identities that no layer has had.
-inline Word draw_identities(Index count) {
+// Reserves `count` identities that no layer has had, and returns the first.
+inline Word reserve_identities(Index count) {
   static constinit std::atomic<Word> next{1};
   return next.fetch_add(count, std::memory_order_relaxed);
 }
 
-// What a `Map` keeps: a work space for each thread that has searched it at once.
-struct Kept {
-  const Word identity;
-  Shelf<64> shelf;
+// What the grid of a `Map` owns between calls: one copy of each prepared table, and a workspace for
+// each of the threads that have searched it at the same time.
+struct GridCache {
+  const Word identity;  // of its first layer
+  SharedTables tables;  // empty for a stack, whose tables are rebuilt for each layer
+  WorkspacePool<64> workspaces;
 
-  explicit Kept(Index layers) : identity(draw_identities(layers)) {}
-  Kept(const Kept&) = delete;
-  Kept& operator=(const Kept&) = delete;
-  ~Kept() {
-    while (auto space = shelf.take()) spares.put(std::move(space));
+  explicit GridCache(Index layers) : identity(reserve_identities(layers)) {}
+  GridCache(const GridCache&) = delete;
+  GridCache& operator=(const GridCache&) = delete;
+
+  // The next grid of this shape can reuse the memory.
+  ~GridCache() {
+    while (auto workspace = workspaces.take()) {
+      workspace->bytes += workspace->tables.recycle(tables);
+      spare_workspaces.put(std::move(workspace));
+    }
+  }
+
+  struct Spent {
+    double seconds;
+    Index bytes;
+  };
+
+  // Returns what the searches so far have spent on preparing: the tables, and one workspace.
+  Spent measure() {
+    Spent spent{0, tables.bytes()};
+    if (auto workspace = workspaces.take()) {
+      spent.seconds = workspace->preparing_seconds;
+      spent.bytes += workspace->bytes;
+      workspaces.put(std::move(workspace));
+    }
+    return spent;
   }
 };
 

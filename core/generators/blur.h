@@ -1,5 +1,5 @@
-// Smoothing noise down its columns and then along its rows, as `scipy.ndimage.correlate1d` does.
-// The sums are in SciPy's order, so the results agree to the bit.
+// Smooths noise down its columns and then along its rows, as `scipy.ndimage.correlate1d` does.
+// The terms are added in SciPy's order, so the results are identical to the bit.
 #pragma once
 
 #include <array>
@@ -28,23 +28,28 @@ class Blur {
  private:
   static constexpr int kLanes = kRegisterBytes / sizeof(double);
   using Lanes = NativeVector<double, kLanes>;
-  static constexpr int kSums = 4;  // side by side, since each addition waits for the one before
+  static constexpr int kSums =
+      4;  // computed together, since each addition depends on the one before
 
   // Smooths `count` lines that begin `apart` from each other, one in each lane.
   void smooth(float* heights, Index length, Index stride, Index count, Index apart,
               Work& work) const {
     Lanes* line = &lines_[reach_];
     for (Index first = 0; first < count; first += kLanes) {
-      std::array<float*, kLanes> own{};  // lanes that are left over repeat the last line
+      std::array<float*, kLanes> own{};  // any spare lanes repeat the last line
       for (Index k = 0; k < kLanes; ++k) own[k] = heights + std::min(first + k, count - 1) * apart;
       for (Index at = 0; at < length; ++at) {
         Lanes cells{};
         unroll<kLanes>([&](int k) { cells[k] = own[k][at * stride]; });
         line[at] = cells;
       }
-      for (Index k = 0; k < reach_; ++k)  // mirrored, and again where the line is short
-        line[-1 - k] = line[k], line[length + k] = line[length - 1 - k];
-      for (Index at = 0; at < length; at += kSums, work.pass(kSums * kLanes)) {
+      // Reflect the line at both ends. A short line is reflected repeatedly.
+      for (Index k = 0; k < reach_; ++k) {
+        line[-1 - k] = line[k];
+        line[length + k] = line[length - 1 - k];
+      }
+      for (Index at = 0; at < length; at += kSums) {
+        work.tick(kSums * kLanes);
         std::array<Lanes, kSums> sums{};
         unroll<kSums>([&](int next) { sums[next] = line[at + next] * weights_[reach_]; });
         for (Index k = reach_; k > 0; --k) {

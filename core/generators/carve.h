@@ -1,4 +1,4 @@
-// Carving a perfect maze with the growing-tree algorithm, as `backends/textbook/carve.py` does.
+// Carves a perfect maze with the growing-tree algorithm, as `backends/textbook/carve.py` does.
 #pragma once
 
 #include <array>
@@ -8,27 +8,33 @@
 
 namespace mazevec {
 
-// Cuts a tree of passages through the rooms of a flat grid, which lie two cells apart. `active`
-// is work space, and is left empty.
+// Cuts a tree of passages between the rooms of a two-dimensional grid, which are two cells apart.
+// `state` seeds a Lehmer generator. `active` is scratch space, and is left empty.
 inline void carve(uint8_t* uncut, Index width, Word state, bool newest, List<Index>& active,
                   Work& work) {
-  auto roll = [&](Index sides) {
-    return Index(uint32_t(state = state * 48271 % 2147483647) % uint32_t(sides));
+  auto random_below = [&](Index count) {
+    state = state * 48271 % 2147483647;
+    return Index(uint32_t(state) % uint32_t(count));
   };
   const Index first = 2 * width + 2;
   uncut[first] = 0;
-  for (active.push(first); !active.empty(); work.pass(2)) {
-    const Index any = roll(active.size()), pick = newest ? active.size() - 1 : any,
-                room = active[pick];
-    std::array<Index, 4> ways{};
+  active.push(first);
+  while (!active.empty()) {
+    work.tick(2);
+    const Index random_pick = random_below(active.size());  // drawn even if it is not used
+    const Index pick = newest ? active.size() - 1 : random_pick;
+    const Index room = active[pick];
+    std::array<Index, 4> choices{};
     Index count = 0;
-    for (const Index offset : {-width, Index{1}, width, Index{-1}})
-      ways[count] = offset, count += uncut[room + 2 * offset];
+    for (const Index offset : {-width, Index{1}, width, Index{-1}}) {
+      choices[count] = offset;
+      count += uncut[room + 2 * offset];
+    }
     if (!count) {
       active[pick] = active.pop();
       continue;
     }
-    const Index offset = ways[roll(count)];
+    const Index offset = choices[random_below(count)];
     uncut[room + offset] = uncut[room + 2 * offset] = 0;
     active.push(room + 2 * offset);
   }

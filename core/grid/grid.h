@@ -1,4 +1,4 @@
-// What is searched: the shape of a grid, the rules of moving on it, and one layer of its cells.
+// The input of a search: a grid's shape, the rules of movement, and the cells of one layer.
 #pragma once
 
 #include <cstdlib>
@@ -7,7 +7,7 @@
 
 namespace mazevec {
 
-// A cell of a grid of two dimensions, as it lies in a path.
+// A cell of a two-dimensional grid. A path is an array of these.
 struct Point {
   int32_t row, col;
   bool operator==(const Point&) const = default;
@@ -26,7 +26,7 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
-// A cell's *place* is its number in reading order. A grid has at most 2³⁰.
+// A cell's *flat index* is its number in reading order. A grid has at most 2³⁰ cells.
 struct Shape {
   int ndim, floors, rows, cols;
 
@@ -34,8 +34,8 @@ struct Shape {
   Index flat_index(Cell cell) const {
     return (Index(cell.floor) * rows + cell.row) * cols + cell.col;
   }
-  Cell cell_at(Index place) const {
-    const int line = int(place) / cols, col = int(place) % cols;
+  Cell cell_at(Index flat) const {
+    const int line = int(flat) / cols, col = int(flat) % cols;
     return ndim == 2 ? Cell{0, line, col} : Cell{line / rows, line % rows, col};
   }
   bool operator==(const Shape&) const = default;
@@ -44,7 +44,7 @@ struct Shape {
 enum class Diagonal : uint8_t { kNone, kUnit, kEuclidean };
 enum class Corners : uint8_t { kAvoid, kTouch, kCut };
 
-// These mean what they do in `mazevec.Movement`.
+// These have the same meaning as in `mazevec.Movement`.
 struct Rules {
   Diagonal diagonal = Diagonal::kNone;
   Corners corners = Corners::kAvoid;
@@ -54,46 +54,51 @@ struct Rules {
 
   bool has_diagonals() const { return diagonal != Diagonal::kNone; }
   bool is_spaced() const { return spacing[0] != 1 || spacing[1] != 1 || spacing[2] != 1; }
+  // Whether the cost of a path is a sum of floating-point numbers, which may round.
   bool inexact_sums() const { return weighted || is_spaced(); }
+  // Whether every move costs 1.
   bool is_unit() const { return !inexact_sums() && diagonal != Diagonal::kEuclidean; }
   bool checks_corners() const { return has_diagonals() && corners != Corners::kCut; }
   bool operator==(const Rules&) const = default;
 };
 
-// One grid of a stack. Its walls are bits in reading order, and a spare word follows the last.
+// A view of one grid, which may be part of a stack. The walls are bits in reading order, followed
+// by a spare word.
 struct Layer {
   Shape shape{};
   const uint8_t* walls = nullptr;
-  Index first = 0;                 // the bit, and the cost, of its first cell
-  const float* singles = nullptr;  // a weighted grid's costs are in one of these, with inf on walls
+  Index first = 0;  // the offset of its first cell in the walls and the costs
+  // A weighted grid has its costs in one of these two, with inf on walls.
+  const float* singles = nullptr;
   const double* doubles = nullptr;
-  double cheapest = 1;
-  Word identity = 0;         // layers with the same one have the same cells
-  Packer* packer = nullptr;  // if there is one, a kernel must `need` the rows that it reads
+  double cheapest = 1;           // the lowest cost
+  Word identity = 0;             // layers with the same identity have the same cells
+  LazyPacker* packer = nullptr;  // if it is set, call `pack_rows` before reading any rows
 
-  // The rows may reach beyond the grid.
-  void need(int top, int height) const {
+  // Makes sure that some rows are packed. They may extend beyond the grid.
+  void pack_rows(int top, int height) const {
     if (!packer) return;
     const int first = std::max(top, 0), end = std::min(top + height, shape.rows);
     if (first < end) packer->pack_between(flat_index(first, 0), flat_index(end, 0) - 1);
   }
 
-  // Returns the open cells among the 64 from a place, which need not be packed.
-  Word peek(Index place) const {
-    return packer ? ~pack_word(packer->cells() + place) : open(place, 64);
+  // Returns a bit for each open cell among the 64 from a flat index. They need not be packed yet.
+  Word peek(Index flat) const {
+    return packer ? ~pack_word(packer->cells() + flat) : open(flat, 64);
   }
 
-  // Returns the open cells among the `count` from a place: at least one, and at most 64.
-  Word open(Index place, Index count) const {
-    const Index at = first + place;
+  // Returns a bit for each open cell among the `count` from a flat index. The count must be at
+  // least 1, and is capped at 64.
+  Word open(Index flat, Index count) const {
+    const Index at = first + flat;
     const uint8_t* from = walls + (at >> 3);
     return ~(load<Word>(from) >> (at & 7) | load<Word>(from + 1) << (8 - (at & 7))) &
            low_bits(count);
   }
 
-  // Returns the same for four places, `apart` from each other.
-  Words open_four(Index place, Index apart, Index count) const {
-    const Index at = first + place;
+  // Returns the same for four flat indices, each `apart` from the last.
+  Words open_four(Index flat, Index apart, Index count) const {
+    const Index at = first + flat;
     auto read = [&](int later) {
       auto line = [&](int k) { return load<Word>(walls + ((at + k * apart) >> 3) + later); };
       return Words{line(0), line(1), line(2), line(3)};
@@ -102,21 +107,20 @@ struct Layer {
     return ~(read(0) >> skipped | read(1) << (8 - skipped)) & low_bits(count);
   }
 
-  // Returns the open cells among the 32 from a place, which may run on into the next row.
-  uint32_t open32(Index place) const {
-    const Index at = first + place;
+  // Returns the same for 32 cells, which may continue into the next row.
+  uint32_t open32(Index flat) const {
+    const Index at = first + flat;
     return ~uint32_t(load<Word>(walls + (at >> 3)) >> (at & 7));
   }
 
-  bool is_open(Index place) const {
-    if (packer) packer->pack_between(place, place);
-    return open32(place) & 1;
+  bool is_open(Index flat) const {
+    if (packer) packer->pack_between(flat, flat);
+    return open32(flat) & 1;
   }
   Index flat_index(int row, int col) const { return Index(row) * shape.cols + col; }
-  double cost(Index place) const {
-    return singles ? singles[first + place] : doubles[first + place];
-  }
-  double cost_at(int row, int col) const {  // on a plane, or outside it
+  double cost(Index flat) const { return singles ? singles[first + flat] : doubles[first + flat]; }
+  // Returns a cost in two dimensions, or inf outside the grid.
+  double cost_at(int row, int col) const {
     const bool is_inside =
         unsigned(row) < unsigned(shape.rows) && unsigned(col) < unsigned(shape.cols);
     return is_inside ? cost(flat_index(row, col)) : kInfinity;

@@ -1,20 +1,20 @@
 // The open cells as lines of bits, so that a straight run is scanned a word at a time.
 //
-// A *plane* holds the rows of a grid, or its columns. It has an empty line before and after, and at
-// least one empty bit at the end of each. A cell's *position* is the number of its bit.
+// A *plane* has a line of bits for each row of a grid, or for each column. There is an empty line
+// before the first and after the last, and at least one empty bit at the end of each line. A cell's
+// *position* is the number of its bit.
 #pragma once
 
 #include "base/memory.h"
 #include "base/work.h"
 #include "grid/grid.h"
-#include "tuning.h"
 
 namespace mazevec {
 
-using Block = std::array<Word, 64>;
+using Block = std::array<Word, 64>;  // 64×64 bits
 
 inline void transpose(Block& block) {
-  // A vector holds four lines. The two smallest trades are between its lanes.
+  // A vector holds four lines, so the two smallest exchanges are between its own lanes.
   auto fours = std::bit_cast<std::array<Words, 16>>(block);
   unroll<4>([&](auto size) {
     constexpr int kApart = 1 << size;
@@ -30,7 +30,7 @@ inline void transpose(Block& block) {
   block = std::bit_cast<Block>(fours);
 }
 
-// Returns the 64×64 cells from a corner, by rows or else by columns. What is outside is wall.
+// Reads the 64×64 cells from a corner, by rows or by columns. Cells outside the grid are walls.
 inline void read_block(const Layer& layer, Point corner, bool by_columns, Block& block) {
   const bool inside = corner.row >= 0 && corner.col >= 0 && corner.col < layer.shape.cols;
   const int height = inside ? std::clamp(layer.shape.rows - corner.row, 0, 64) : 0;
@@ -44,79 +44,37 @@ inline void read_block(const Layer& layer, Point corner, bool by_columns, Block&
   if (by_columns) transpose(block);
 }
 
-// What the ground round a cell is like, as a guess at which kernel suits it.
-enum class Ground : uint8_t {
-  kRoomy,    // some square of four cells is open, which it never is in corridors
-  kBushy,    // corridors with many forks, in which a thin wave will soon widen
-  kWinding,  // corridors with few
-};
-
-inline Ground glance(const Layer& layer, Point near, Index per_fork = tuning::kCellsPerFork) {
-  constexpr int kRows = 16;
-  const Shape& shape = layer.shape;
-  const int top = std::max(std::min(near.row - kRows / 2, shape.rows - kRows), 0);
-  const int left = std::max(std::min(near.col - 32, shape.cols - 64), 0);
-  layer.need(top, kRows);
-  Word above = 0, here = 0;
-  Index open = 0, forks = 0;
-  for (int row = top; row < std::min(top + kRows, shape.rows); ++row) {
-    const Word below = layer.open(layer.flat_index(row, left), shape.cols - left);
-    if (here & below & (here & below) >> 1) return Ground::kRoomy;
-    const Word before = here << 1, after = here >> 1;
-    forks += count_bits(here &
-                        ((before & after & (above | below)) | (above & below & (before | after))));
-    open += count_bits(here), above = std::exchange(here, below);
-  }
-  return forks * per_fork > open ? Ground::kBushy : Ground::kWinding;
-}
-
-// Says from a sample whether a grid has wide spaces and few corners, as a town has.
-inline bool is_spacious(const Layer& layer) {
-  const Shape& shape = layer.shape;
-  if (shape.cells() < tuning::kSpaciousCells || std::min(shape.rows, shape.cols) < 128)
-    return false;
-  Index open = 0, openings = 0;
-  Word squares = 0;
-  for (Word k = 0; k < tuning::kSpaceSamples; ++k) {
-    const auto row = int(k * (shape.rows - 1) / tuning::kSpaceSamples);
-    const auto col = int(Word{uint32_t(k * 0x9E3779B1)} * (shape.cols - 127) >> 32);
-    for (const int left : {col, col + 64}) {
-      const Word here = layer.peek(layer.flat_index(row + 1, left));
-      const Word pairs = here & layer.peek(layer.flat_index(row, left));
-      open += count_bits(here), openings += count_bits(pairs & (here & ~pairs) << 1);
-      squares |= pairs & pairs << 1;
-    }
-    const Index most_open = open + 128 * Index(tuning::kSpaceSamples - 1 - k);
-    if (openings * tuning::kCellsPerSpaciousOpening > most_open) return false;
-  }
-  return squares;
-}
-
-// A word of a line, and the same of the lines on either side.
+// A word of one line, and the words beside it in the previous and the next line.
 struct Lines {
   Word before, here, after;
 
-  // Returns 3×3 cells as nine bits, in reading order.
+  // Returns the first three cells of each as nine bits, in reading order.
   unsigned first_three() const {
     return unsigned((before & 7) | (here & 7) << 3 | (after & 7) << 6);
   }
 };
 
-// What a plane of rows is like.
+// Statistics that are gathered while rows are copied into a plane.
 struct Survey {
-  Index open = 0;
-  Index openings = 0;  // cells at which the line before opens after a wall
-  bool roomy = false;  // some square of four cells is open, which it never is in corridors
+  Index open = 0;      // the number of open cells
+  Index openings = 0;  // the number of those at which the previous row opens after a wall
+  bool has_open_square =
+      false;  // whether some 2×2 square is open, which never happens in corridors
 };
 
 class Plane {
  public:
   Plane(int lines, int length)
-      : stride_(length / 64 + 1), words_((lines + 2) * stride_ + 4, Start::kZeroed) {}
+      : stride_(length / 64 + 1), words_(count_words(lines, length), Start::kZeroed) {}
 
-  Index pitch() const { return 64 * stride_; }
+  static Index count_words(int lines, int length) {
+    return (lines + Index{2}) * (length / 64 + 1) + 4;
+  }
+
+  Index pitch() const { return 64 * stride_; }  // from a position to the same one in the next line
   Index position(int line, int along) const { return 128 + (line + 1) * pitch() + along; }
   Array<Word>& words() { return words_; }
+  const Array<Word>& words() const { return words_; }
   const uint8_t* bytes() const { return reinterpret_cast<const uint8_t*>(words_.data()); }
   Index size() const { return 64 * words_.size(); }
 
@@ -125,7 +83,7 @@ class Plane {
   void flip(Index at) { words_[at >> 6] ^= Word{1} << (at & 63); }
   void clear_word(Index at) { words_[at >> 6] = 0; }
 
-  // Reads from a position on. At least 57 bits of each word are good.
+  // Reads three lines from a position on. At least 57 bits of each word are valid.
   static Lines read(const uint8_t* bytes, Index pitch, Index at) {
     const uint8_t* here = bytes + (at >> 3);
     return {load<Word>(here - (pitch >> 3)) >> (at & 7), load<Word>(here) >> (at & 7),
@@ -133,30 +91,34 @@ class Plane {
   }
   Lines read(Index at) const { return read(bytes(), pitch(), at); }
 
+  // Returns the 3×3 cells round a position.
   unsigned look_around(Index at) const { return read(at - 1).first_three(); }
 
-  // With `only_corridors` it stops as soon as it finds that the grid is roomy.
-  Survey lay_rows(const Layer& layer, Work& work, bool only_corridors = false) {
+  // Copies the rows of a layer. With `only_corridors`, it stops at the first open 2×2 square.
+  Survey copy_rows(const Layer& layer, Work& work, bool only_corridors = false) {
     Survey survey;
     Word squares = 0;
     const Index cols = layer.shape.cols, stride = stride_;
     for (int row = 0; row < layer.shape.rows && !(squares && only_corridors); ++row) {
-      Word *line = &words_[position(row, 0) >> 6], carried = 0;
+      Word* line = &words_[position(row, 0) >> 6];
+      Word carried = 0;
       for (Index col = 0; col < cols; col += 64, ++line) {
-        const Word open = *line = layer.open(row * cols + col, cols - col);
-        const Word pairs = open & line[-stride];
+        const Word open = layer.open(row * cols + col, cols - col);
+        *line = open;
+        const Word pairs = open & line[-stride];  // the cells that are open in both rows
         survey.open += count_bits(open);
         survey.openings += count_bits(pairs & (open & ~pairs) << 1);
         squares |= pairs & (pairs << 1 | carried);
         carried = pairs >> 63;
       }
-      work.pass(stride);
+      work.tick(stride);
     }
-    survey.roomy = squares != 0;
+    survey.has_open_square = squares != 0;
     return survey;
   }
 
-  void lay_columns(const Plane& rows, const Shape& shape, Work& work) {
+  // Makes this a plane of columns, from a plane of rows.
+  void copy_transposed(const Plane& rows, const Shape& shape, Work& work) {
     Block block;
     for (int top = 0; top < shape.rows; top += 64) {
       for (int left = 0; left < shape.cols; left += 64) {
@@ -168,13 +130,13 @@ class Plane {
         Word* first = &words_[position(left, top) >> 6];
         const Index count = std::min(shape.cols - left, 64), stride = stride_;
         for (Index line = 0; line < count; ++line) first[line * stride] = block[line];
-        work.pass(64);
+        work.tick(64);
       }
     }
   }
 
  private:
-  Index stride_;
+  Index stride_;  // the words in one line
   Array<Word> words_;
 };
 

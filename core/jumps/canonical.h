@@ -1,8 +1,8 @@
-// Canonical moves: the pruning rule of jump point search (Harabor and Grastien, 2011). This is the
-// twin of `backends/canonical.py`, which explains it.
+// Canonical moves: the pruning rule of jump point search (Harabor and Grastien, 2011). This mirrors
+// `backends/canonical.py`, which explains the rule.
 //
-//     .  .  .         #  f  f         p is the cell before, x the cell now, n a natural move,
-//     p  x  n         p  x  n         and f one that is forced where diagonals avoid corners
+//     .  .  .         #  f  f         p is the previous cell, x the current one, n a natural move,
+//     p  x  n         p  x  n         and f a move that is forced if diagonals avoid corners
 //     .  .  .         .  .  .
 #pragma once
 
@@ -10,74 +10,81 @@
 
 namespace mazevec {
 
-inline constexpr int kAtStart = 8;  // in place of the move by which a cell was entered
-inline constexpr unsigned kAllOpen = 511;
+inline constexpr int kAtStart = 8;         // in place of the move by which a cell was entered
+inline constexpr unsigned kAllOpen = 511;  // a neighbourhood is 3×3 bits, in reading order
 
-// The moves worth making, as bits, by the move before and the 3×3 cells round in reading order.
+// A table of the moves that are worth making, by the previous move and the neighbourhood.
 class Successors {
  public:
+  // The table for eight neighbours. A move is pruned if its cell can be reached from the previous
+  // cell at no greater cost without passing through the centre.
   explicit Successors(Corners corners) noexcept {
-    // Each length is worked out for all the neighbourhoods at once. A straight move is 2 long.
-    std::array<std::array<Lengths, 8>, 8>
-        around;  // from one neighbour to another, not by the middle
-    std::array<Lengths, 8> onward;
+    std::array<Lengths, 8> from_centre;
+    std::array<std::array<Lengths, 8>, 8> bypass;  // between two neighbours, avoiding the centre
     for (int to = 0; to < 8; ++to) {
-      onward[to] = measure(corners, {0, 0}, kKingMoves[to]);
+      from_centre[to] = measure(corners, {0, 0}, kKingMoves[to]);
       for (int from = 0; from < 8; ++from)
-        around[from][to] = measure(corners, kKingMoves[from], kKingMoves[to]);
+        bypass[from][to] = measure(corners, kKingMoves[from], kKingMoves[to]);
     }
-    for (int via = 0; via < 8; ++via)  // Floyd and Warshall
-      for (auto& from : around)
+    for (int via = 0; via < 8; ++via)  // the Floyd-Warshall algorithm
+      for (auto& from : bypass)
         for (int to = 0; to < 8; ++to)
           for (unsigned k = 0; k <= kAllOpen; ++k)
-            from[to][k] = std::min(from[to][k], uint8_t(from[via][k] + around[via][to][k]));
+            from[to][k] = std::min(from[to][k], uint8_t(from[via][k] + bypass[via][to][k]));
     for (int before = 0; before <= kAtStart; ++before) {
+      const int previous_cell = before < 4 ? before ^ 1 : (before ^ 3) & 7;  // the opposite move
       for (int to = 0; to < 8; ++to) {
-        const Lengths& other_way = around[before < 4 ? before ^ 1 : (before ^ 3) & 7][to];
+        const Lengths& other_path = bypass[previous_cell][to];
         for (unsigned k = 0; k <= kAllOpen; ++k) {
-          // After a straight move a tie prunes, and after a diagonal, 3 long, it does not.
-          const bool wanted = before == kAtStart || other_way[k] > onward[to][k] + 2;
-          table_[before][k] |= (wanted && onward[to][k] < kNever) << to;
+          // After a straight move, of length 2, a tie prunes. After a diagonal, of 3, it does not.
+          const bool is_needed = before == kAtStart || other_path[k] > from_centre[to][k] + 2;
+          table_[before][k] |= (is_needed && from_centre[to][k] < kBlocked) << to;
         }
       }
     }
   }
 
-  // Between four neighbours, a path goes up or down as soon as it can. So a vertical move takes the
-  // part of a diagonal.
+  // The table for four neighbours. A canonical path goes up or down as early as it can, so a
+  // vertical move plays the part of a diagonal.
   Successors() noexcept {
     for (int before = 0; before <= kAtStart; ++before) {
+      const bool came_sideways = before / 2 == 1;
       for (unsigned k = 0; k <= kAllOpen; ++k) {
         auto is_open = [&](int row, int col) { return k >> (3 * row + col + 4) & 1; };
         for (int to = 0; to < 4; ++to) {
           const auto [down, right] = kKingMoves[to];
-          const bool could_sooner =
-              before / 2 == 1 && down && is_open(down, -kKingMoves[before].col);
-          table_[before][k] |= (is_open(down, right) && to != (before ^ 1) && !could_sooner) << to;
+          const bool goes_back = to == (before ^ 1);
+          const bool could_turn_sooner =
+              came_sideways && down && is_open(down, -kKingMoves[before].col);
+          table_[before][k] |= (is_open(down, right) && !goes_back && !could_turn_sooner) << to;
         }
       }
     }
   }
 
+  // Returns a bit for each move.
   unsigned operator()(Index before, unsigned around) const { return table_[before][around]; }
 
  private:
+  // A length for each neighbourhood. Only their order matters: straight is 2, and diagonal is 3.
   using Lengths = std::array<uint8_t, kAllOpen + 1>;
-  static constexpr uint8_t kNever = 100;
+  static constexpr uint8_t kBlocked = 100;
 
+  // Returns the length of the single move between two cells of the neighbourhood.
   static Lengths measure(Corners corners, Point from, Point to) {
-    auto bit = [](int row, int col) { return 1U << (3 * row + col + 4); };
     const int down = std::abs(to.row - from.row), right = std::abs(to.col - from.col);
-    const unsigned target = bit(to.row, to.col), one = bit(from.row, to.col),
-                   other = bit(to.row, from.col);
-    const int needed = !down || !right || corners == Corners::kCut ? 0
-                       : corners == Corners::kTouch                ? 1
-                                                                   : 2;
     Lengths lengths;
-    lengths.fill(from == to ? 0 : kNever);
-    for (unsigned k = 0; k <= kAllOpen && std::max(down, right) == 1; ++k) {
+    lengths.fill(from == to ? 0 : kBlocked);
+    if (std::max(down, right) != 1) return lengths;
+    int corners_needed = 0;
+    if (down && right && corners != Corners::kCut)
+      corners_needed = corners == Corners::kTouch ? 1 : 2;
+    auto bit = [](int row, int col) { return 1U << (3 * row + col + 4); };
+    const unsigned target = bit(to.row, to.col);
+    const unsigned one = bit(from.row, to.col), other = bit(to.row, from.col);
+    for (unsigned k = 0; k <= kAllOpen; ++k) {
       const unsigned open = k | bit(0, 0);
-      if (open & target && int((open & one) != 0) + int((open & other) != 0) >= needed)
+      if (open & target && int((open & one) != 0) + int((open & other) != 0) >= corners_needed)
         lengths[k] = 1 + down + right;
     }
     return lengths;
@@ -86,26 +93,14 @@ class Successors {
   std::array<std::array<uint8_t, kAllOpen + 1>, kAtStart + 1> table_{};
 };
 
-// They are made as the core loads. Later, a fork might find another thread making them.
+// These are built when the core loads. If that were done lazily, a fork could happen halfway
+// through.
 inline const std::array<Successors, 4> kSuccessors{Successors(Corners::kAvoid),
                                                    Successors(Corners::kTouch),
                                                    Successors(Corners::kCut), Successors()};
 
-// Lengths between eight neighbours, as whole numbers.
-struct Lengths {
-  Index straight, diagonal;
-
-  Lengths(const Shape& shape, const Rules& rules) {
-    const Moves moves(Layout(shape), rules);
-    straight = Index(moves[0].length),
-    diagonal = rules.has_diagonals() ? Index(moves[7].length) : 2;
-  }
-
-  // Returns the length of a way with no walls.
-  Index between(Point one, Point other) const {
-    const Index down = std::abs(one.row - other.row), right = std::abs(one.col - other.col);
-    return std::max(down, right) * straight + std::min(down, right) * (diagonal - straight);
-  }
-};
+inline const Successors& successors_for(const Rules& rules) {
+  return kSuccessors[rules.has_diagonals() ? int(rules.corners) : 3];
+}
 
 }  // namespace mazevec

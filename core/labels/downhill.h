@@ -1,7 +1,9 @@
-// The moves that begin a best way, on a flat grid whose moves cost 1 and mind no corners.
+// Marks the moves that begin a shortest path, on a two-dimensional grid where every move costs 1
+// and corners are not checked. Those are the moves to a cell whose distance is one less.
 //
-// Neighbours differ by one step at most, so the lowest seven bits of their steps tell them apart,
-// and 32 cells are compared at once. An unreached cell is 255, and looks for 254, which none is.
+// Neighbours differ by at most one step, so the lowest seven bits of the distance are enough, and
+// 32 cells are compared at once. An unreached cell is stored as 255. It looks for 254, which no
+// cell is.
 #pragma once
 
 #include "grid/layout.h"
@@ -28,8 +30,8 @@ class Downhill final : public Kernel {
     uint8_t* __restrict low = &low_[cols + 1];
     for (Index at = 0; at < cells; ++at) low[at] = uint8_t((steps[at] & 127) | steps[at] >> 31);
     const uint8_t* end = masks + moves_ * cells;
-    for (int k = 0; k < moves_;
-         ++k, masks += cells) {  // a mask may run on into the next, which mends that
+    // A mask may overrun into the next one, which is written later.
+    for (int k = 0; k < moves_; ++k, masks += cells) {
       const Point move = kKingMoves[k];
       const uint8_t* near = low + move.row * cols + move.col;
       for (Index at = 0; at < cells; at += 32) {
@@ -37,10 +39,10 @@ class Downhill final : public Kernel {
         store_before(masks + at, equal(load<Bytes>(near + at), ((own - 1) & 127) | (own & 128)) & 1,
                      end);
       }
-      // The cells of one edge were paired with those of the opposite one.
-      for (Index at = move.col > 0 ? cols - 1 : 0; at < cells && move.col; at += cols)
-        masks[at] = 0;
-      work.pass(cells / 32);
+      // A sideways move off the edge has wrapped round to the opposite edge, so clear it.
+      if (move.col)
+        for (Index at = move.col > 0 ? cols - 1 : 0; at < cells; at += cols) masks[at] = 0;
+      work.tick(cells / 32);
     }
   }
 
@@ -48,7 +50,7 @@ class Downhill final : public Kernel {
   Shape shape_;
   int moves_;
   Array<int32_t> steps_;
-  Array<uint8_t> low_;  // with a margin at each end
+  Array<uint8_t> low_;  // the low bits of the steps, with a margin at each end
 };
 
 }  // namespace mazevec

@@ -1,28 +1,34 @@
-// Following the moves of a flow, which form a tree round each of its sources.
+// Flow fields, in which each cell has a move toward its nearest source. The moves form one tree for
+// each source.
 #pragma once
 
 #include <span>
 
-#include "dijkstra/prices.h"
+#include "grid/move_cost.h"
 #include "kernel.h"
 
 namespace mazevec {
 
-// Reads the moves from a field on a plane, where a cell has `Count` neighbours: each one's is to
-// the first that gives it its cost. Returns false if one might lead no nearer, since a cost has
-// vanished in the sum.
-template <int Count>
-bool descend(const Field& field, const Rules& rules, int8_t* moves) {
+// Derives the moves from a two-dimensional field of costs. Each cell moves to the first neighbour
+// that accounts for its cost. Returns false if some move may be too cheap to change a sum, since
+// the moves could then go in circles.
+template <int Neighbours>
+bool derive_moves(const Field& field, const Rules& rules, int8_t* moves) {
   const Layer& layer = field.layer;
-  const Prices prices(layer.shape, rules, field.backward);
-  const Index rows = layer.shape.rows, cols = layer.shape.cols, pitch = 2 * cols + 10;
-  const Array<double> room(3 * pitch, Start::kUnset);  // for three rows: the field, then the costs
-  std::fill(room.begin(), room.end(), rules.weighted ? kInfinity : 1);
+  const PlaneMoveCosts move_costs(layer.shape, rules, field.backward);
+  const Index rows = layer.shape.rows, cols = layer.shape.cols;
+  // A ring of three padded rows. Each has the field's values and then, `later`, the cells' costs.
+  const Index pitch = 2 * cols + 10;
+  const Array<double> ring(3 * pitch, Start::kUnset);
+  std::fill(ring.begin(), ring.end(), rules.weighted ? kInfinity : 1);
   const Index later = pitch / 2;
-  auto line = [&](Index row) { return &room[(row + 1) % 3 * pitch + 1]; };
+  auto line = [&](Index row) { return &ring[(row + 1) % 3 * pitch + 1]; };
   for (const int row : {-1, 0, 1}) std::fill_n(line(row) - 1, later, kInfinity);
   auto read = [&](Index row) {
-    if (row == rows) return std::fill_n(line(row), cols, kInfinity), void();
+    if (row == rows) {
+      std::fill_n(line(row), cols, kInfinity);
+      return;
+    }
     std::copy_n(field.costs + row * cols, cols, line(row));
     if (layer.singles)
       std::copy_n(layer.singles + layer.first + row * cols, cols, line(row) + later);
@@ -30,9 +36,11 @@ bool descend(const Field& field, const Rules& rules, int8_t* moves) {
       std::copy_n(layer.doubles + layer.first + row * cols, cols, line(row) + later);
   };
   read(0);
-  const Doubles vast = Doubles{} + layer.cheapest * prices.shortest() * 0x1p52;
-  unsigned vanishes = 0;
-  for (Index row = 0; row < rows; ++row, moves += cols, field.work.pass(cols)) {
+  // Above this, adding the cheapest move may leave a sum unchanged.
+  const Doubles too_large = Doubles{} + layer.cheapest * move_costs.shortest() * 0x1p52;
+  unsigned is_unsafe = 0;
+  for (Index row = 0; row < rows; ++row, moves += cols) {
+    field.work.tick(cols);
     read(row + 1);
     const std::array lines{line(row - 1), line(row), line(row + 1)};
     for (Index col = 0; col < cols; col += 4) {
@@ -40,23 +48,25 @@ bool descend(const Field& field, const Rules& rules, int8_t* moves) {
       auto cost = [&](int down, int right) {
         return load<Doubles>(lines[down + 1] + later + col + right);
       };
-      const Doubles own = best(0, 0) + 0 * best(0, 0);  // NaN for inf, which equals nothing
-      Doubles move = Doubles{} + 255;
-      unroll<Count>([&](auto k) __attribute__((always_inline)) {
+      const Doubles own = best(0, 0) + 0 * best(0, 0);  // turns inf into NaN, which equals nothing
+      Doubles move = Doubles{} + 255;                   // which is -1 as a byte
+      unroll<Neighbours>([&](auto k) __attribute__((always_inline)) {
         constexpr Point kFrom = kKingMoves[k];
-        const Doubles gives = equal(best(kFrom.row, kFrom.col) + prices.of(kFrom, cost), own);
-        move = lesser(Doubles(~Words(gives) | Words(Doubles{} + int{k})), move);
+        const Doubles matches =
+            equal(best(kFrom.row, kFrom.col) + move_costs.entering(kFrom, cost), own);
+        // Where the neighbour does not match this is NaN, which `lesser` ignores.
+        move = lesser(Doubles(~Words(matches) | Words(Doubles{} + int{k})), move);
       });
       const auto four = truncate(move);
       store_before(moves + col, four[0] | four[1] << 8 | four[2] << 16 | four[3] << 24,
                    moves + cols);
-      vanishes |= less_bits(vast, own);
+      is_unsafe |= less_bits(too_large, own);
     }
   }
-  return !vanishes;
+  return !is_unsafe;
 }
 
-// `moves` has for each place the number of its move, or -1 where the way ends.
+// `moves` has the number of each cell's move, or -1 on sources and unreached cells.
 class Flow {
  public:
   Flow(const Shape& shape, const int8_t* moves)
@@ -64,13 +74,17 @@ class Flow {
     for (size_t k = 0; k < deltas_.size(); ++k) offsets_[k] = shape.flat_index(deltas_[k]);
   }
 
-  // Gives each cell that has a move the name at the end of its way. The others have theirs, or -1.
+  // Gives each cell that has a move the label of its source. The others already have theirs, or -1.
   //
-  // A plane is taken in boxes, the cheaper first, so that a way which leaves one soon finds a name.
-  // Most boxes have one name for all such ways, and then their cells need not walk at all.
-  void spread_names(const double* costs, int32_t* names, Work& work) const {
+  // A two-dimensional grid is processed in boxes, cheapest first, so that a path which leaves a box
+  // soon meets a label. In most boxes all such paths get one label, and the rest need not be
+  // followed.
+  void spread_labels(const double* costs, int32_t* labels, Work& work) const {
     if (shape_.ndim == 3) {
-      for (Index place = 0; place < shape_.cells(); ++place, work.pass(1)) name(place, names);
+      for (Index flat = 0; flat < shape_.cells(); ++flat) {
+        label_path(flat, labels);
+        work.tick(1);
+      }
       return;
     }
     Heap<Box> boxes;
@@ -82,29 +96,35 @@ class Flow {
                     shape_.flat_index({0, top, left})});
       }
     }
-    for (; !boxes.empty(); work.pass(Index{kBox} * kBox)) {
+    while (!boxes.empty()) {
       const Index first = boxes.pop().first;
-      for (Index row = 0; row < kBox && !boxes.empty(); ++row) {  // the next box lies far away
-        const Index place = boxes.top().first + row * shape_.cols;
+      for (Index row = 0; row < kBox && !boxes.empty(); ++row) {  // prefetch the next box
+        const Index flat = boxes.top().first + row * shape_.cols;
         for (const Index col : {0, kBox / 2, kBox - 1})
-          fetch(uintptr_t(names) + sizeof(int32_t) * (place + col));
-        fetch(uintptr_t(moves_) + place), fetch(uintptr_t(moves_) + place + kBox - 1);
+          prefetch(uintptr_t(labels) + sizeof(int32_t) * (flat + col));
+        prefetch(uintptr_t(moves_) + flat);
+        prefetch(uintptr_t(moves_) + flat + kBox - 1);
       }
-      name_box(first, names);
+      label_box(first, labels);
+      work.tick(Index{kBox} * kBox);
     }
   }
 
-  Index count_steps(Index place) const {
+  Index count_steps(Index flat) const {
     Index steps = 0;
-    for (; moves_[place] >= 0; ++steps) place = next(place);
+    for (; moves_[flat] >= 0; ++steps) flat = next(flat);
     return steps;
   }
 
-  void write(Index place, const Path& path, bool turned) const {
-    Cell cell = shape_.cell_at(place);
-    for (Index step = 0; path.set(turned ? path.steps - step : step, cell), step < path.steps;
-         ++step)
-      cell = cell + deltas_[moves_[place]], place = next(place);
+  // Writes the path from a cell to its source or, if `reversed`, from the source to the cell.
+  void write(Index flat, const Path& path, bool reversed) const {
+    Cell cell = shape_.cell_at(flat);
+    for (Index step = 0;; ++step) {
+      path.set(reversed ? path.steps - step : step, cell);
+      if (step == path.steps) return;
+      cell = cell + deltas_[moves_[flat]];
+      flat = next(flat);
+    }
   }
 
  private:
@@ -116,40 +136,50 @@ class Flow {
     bool operator<(const Box& other) const { return cost < other.cost; }
   };
 
-  Index next(Index place) const { return place + offsets_[moves_[place]]; }
+  Index next(Index flat) const { return flat + offsets_[moves_[flat]]; }
 
-  // A walk stops at the first cell that has a name, and a second hands that out.
-  void name(Index place, int32_t* __restrict names) const {
-    if (moves_[place] < 0) return;
-    Index end = place;
-    while (names[end] < 0) end = next(end);
-    for (const int32_t found = names[end]; place != end; place = next(place)) names[place] = found;
+  // Follows the moves to the first cell that has a label, and then again to copy that label.
+  void label_path(Index flat, int32_t* __restrict labels) const {
+    if (moves_[flat] < 0) return;
+    Index end = flat;
+    while (labels[end] < 0) end = next(end);
+    const int32_t found = labels[end];
+    for (; flat != end; flat = next(flat)) labels[flat] = found;
   }
 
-  void name_box(Index first, int32_t* __restrict names) const {
+  void label_box(Index first, int32_t* __restrict labels) const {
     const Cell corner = shape_.cell_at(first);
     const Index cols = shape_.cols, width = std::min(kBox, shape_.cols - corner.col);
     const Index last =
         first + (std::min(kBox, shape_.rows - corner.row) - 1) * cols;  // its last row
-    auto name_if = [&](unsigned leaving, Index place) {
-      if (leaving >> (moves_[place] & 31) & 1) name(place, names);
+    // First label the edge cells whose move leaves the box. `leaving` has a bit for each such move.
+    auto label_if = [&](unsigned leaving, Index flat) {
+      if (leaving >> (moves_[flat] & 31) & 1) label_path(flat, labels);
     };
-    for (Index col = 0; col < width; ++col)
-      name_if(0b00110001, first + col), name_if(0b11000010, last + col);
-    for (Index row = first; row <= last; row += cols)
-      name_if(0b01010100, row), name_if(0b10101000, row + width - 1);
-    uint32_t least = ~0U;  // as which -1 is the greatest
+    for (Index col = 0; col < width; ++col) {
+      label_if(0b00110001, first + col);
+      label_if(0b11000010, last + col);
+    }
+    for (Index row = first; row <= last; row += cols) {
+      label_if(0b01010100, row);
+      label_if(0b10101000, row + width - 1);
+    }
+    // If the box now has only one label, every cell with a move gets that.
+    uint32_t least = ~0U;  // unsigned, so that -1 counts as the greatest
     int32_t most = kNoPath;
-    for (Index row = first; row <= last; row += cols)
-      for (const int32_t own : std::span(names + row, width))
-        least = std::min<uint32_t>(least, own), most = std::max(most, own);
+    for (Index row = first; row <= last; row += cols) {
+      for (const int32_t own : std::span(labels + row, width)) {
+        least = std::min<uint32_t>(least, own);
+        most = std::max(most, own);
+      }
+    }
     const int8_t* moves = moves_;
     for (Index row = first; row <= last; row += cols) {
       if (int32_t(least) == most)
-        for (Index place = row; place < row + width; ++place)
-          names[place] = std::max(names[place], most | moves[place] >> 7);
+        for (Index flat = row; flat < row + width; ++flat)
+          labels[flat] = std::max(labels[flat], most | moves[flat] >> 7);
       else
-        for (Index place = row; place < row + width; ++place) name(place, names);
+        for (Index flat = row; flat < row + width; ++flat) label_path(flat, labels);
     }
   }
 

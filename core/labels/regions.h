@@ -1,9 +1,10 @@
-// The connected parts of the open ground, found a run of cells at a time.
+// Finds the connected regions of open cells, by union-find over the *runs* of open cells in each
+// row.
 //
-// Each run of a row is joined to those that it touches in the rows before. Joined runs form a tree,
+// Each run is joined to the runs that it touches in earlier rows. Joined runs form a tree,
 // whose root is the earliest of them. So the roots come in the reading order of their regions.
 //
-//     0 0 # 1 1      Run 2 touches runs 0 and 1, so run 1 is hung under run 0.
+//     0 0 # 1 1      Run 2 touches runs 0 and 1, so run 0 becomes the parent of run 1.
 //     # 2 2 2 #
 #pragma once
 
@@ -14,31 +15,35 @@ namespace mazevec {
 class Regions final : public Kernel {
  public:
   struct Run {
-    int32_t begin, end;  // places
-    int32_t region;      // from 0; while they are being joined, the run that it hangs under
+    int32_t begin, end;  // flat indices, as a half-open range
+    int32_t region;      // numbered from 0; while runs are being joined, this is the parent run
   };
 
-  // A diagonal that minds corners has a straight way round, and so joins nothing more.
+  // A diagonal that checks corners can be replaced by straight moves, so it connects nothing more.
   Regions(const Shape&, const Rules& rules)
       : reach_(rules.has_diagonals() && !rules.checks_corners()) {}
 
   const List<Run>& runs() const { return runs_; }
 
-  // Returns how many there are.
+  // Finds the regions, and returns how many there are.
   int32_t find(const Layer& layer, Work& work) {
     const Shape& shape = layer.shape;
-    runs_.clear(), firsts_.clear();
+    runs_.clear();
+    firsts_.clear();
     firsts_.push(0);
     for (int floor = 0, line = 0; floor < shape.floors; ++floor) {
       for (int row = 0; row < shape.rows; ++row, ++line) {
         add_runs(layer, line * shape.cols);
         if (row) join(line, line - 1, shape.cols);
-        for (int near = std::max(row - reach_, 0);
-             floor && near <= std::min(row + reach_, shape.rows - 1); ++near)
-          join(line, line - shape.rows + near - row, shape.cols);
-        work.pass(shape.cols / 4 + 1);
+        if (floor) {
+          const int last = std::min(row + reach_, shape.rows - 1);
+          for (int near = std::max(row - reach_, 0); near <= last; ++near)
+            join(line, line - shape.rows + near - row, shape.cols);
+        }
+        work.tick(shape.cols / 4 + 1);
       }
     }
+    // A root gets the next number. Any other run has an earlier parent, which is already numbered.
     int32_t count = 0;
     for (Run& run : runs_)
       run.region = &runs_[run.region] == &run ? count++ : runs_[run.region].region;
@@ -48,15 +53,19 @@ class Regions final : public Kernel {
   // Writes 0 on walls, and elsewhere the region's number from 1.
   void write(const Layer& layer, int32_t* numbers, Work& work) const {
     const int32_t* end = numbers + layer.shape.cells();
-    auto write_run = [&](Index from, Index to,
-                         int32_t number) {  // the next run mends what is too far
-      do store_before(numbers + from, Ints{} + number, end);
-      while ((from += 8) < to);
+    // This writes eight at a time. The next run overwrites any excess.
+    auto write_run = [&](Index from, Index to, int32_t number) {
+      do {
+        store_before(numbers + from, Ints{} + number, end);
+        from += 8;
+      } while (from < to);
     };
     Index done = 0;
     for (const Run& run : runs_) {
-      write_run(done, run.begin, 0), write_run(run.begin, run.end, run.region + 1);
-      work.pass((run.end - std::exchange(done, run.end)) / 8 + 1);
+      write_run(done, run.begin, 0);
+      write_run(run.begin, run.end, run.region + 1);
+      work.tick((run.end - done) / 8 + 1);
+      done = run.end;
     }
     write_run(done, layer.shape.cells(), 0);
   }
@@ -64,26 +73,33 @@ class Regions final : public Kernel {
  private:
   void add_runs(const Layer& layer, int32_t first) {
     const int cols = layer.shape.cols;
-    Run *beginning = runs_.make_room(cols / 2 + 1), *ending = beginning;
+    Run* beginning = runs_.reserve_more(cols / 2 + 1);
+    Run* ending = beginning;
     Word before = 0;
     for (int col = 0; col < cols; col += 64) {
-      const Word open = layer.open(first + col, cols - col),
-                 after_open = open << 1 | std::exchange(before, open >> 63);
+      const Word open = layer.open(first + col, cols - col);
+      const Word after_open = open << 1 | before;
+      before = open >> 63;
       for (Word rest = open & ~after_open; rest; rest &= rest - 1, ++beginning)
         *beginning = {first + col + lowest_bit(rest), first + cols,
                       int32_t(beginning - runs_.begin())};
       for (Word rest = ~open & after_open; rest; rest &= rest - 1)
         ending++->end = first + col + lowest_bit(rest);
     }
-    runs_.end_at(beginning);
+    runs_.set_end(beginning);
     firsts_.push(int32_t(runs_.size()));
   }
 
   int32_t find_root(int32_t run) {
-    while (runs_[run].region != run) run = runs_[run].region = runs_[runs_[run].region].region;
+    while (runs_[run].region != run) {
+      const int32_t grandparent = runs_[runs_[run].region].region;
+      runs_[run].region = grandparent;  // path halving
+      run = grandparent;
+    }
     return run;
   }
 
+  // Joins the touching runs of two lines, by going through both in order.
   void join(int line, int earlier, int cols) {
     const int32_t apart = (line - earlier) * cols;
     for (int32_t own = firsts_[line], other = firsts_[earlier];
@@ -94,7 +110,8 @@ class Regions final : public Kernel {
         runs_[std::max(a, b)].region = std::min(a, b);
       }
       const bool ends_sooner = runs_[own].end < end;
-      own += ends_sooner, other += !ends_sooner;
+      own += ends_sooner;
+      other += !ends_sooner;
     }
   }
 

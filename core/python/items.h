@@ -70,8 +70,8 @@ class BoundGrid {
     else
       grid_.layer.doubles = optional_data<const double>(costs, cells);
 
-    if (caches) kept_ = std::make_unique<Kept>(grid_.layers);
-    grid_.kept = kept_.get();
+    if (caches) cache_ = std::make_unique<GridCache>(grid_.layers);
+    grid_.cache = cache_.get();
   }
 
   // Returns the grid, whose walls may be a byte to a cell. Only a search for a goal supports that.
@@ -85,7 +85,7 @@ class BoundGrid {
  private:
   nb::object walls_;
   nb::object costs_;
-  std::unique_ptr<Kept> kept_;
+  std::unique_ptr<GridCache> cache_;
   Grid grid_;
 };
 

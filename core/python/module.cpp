@@ -9,8 +9,8 @@
 
 #include "generators/blur.h"
 #include "generators/carve.h"
-#include "generators/dice.h"
-#include "generators/far_ends.h"
+#include "generators/far_endpoints.h"
+#include "generators/pcg64.h"
 #include "python/items.h"
 
 namespace mazevec {
@@ -190,7 +190,7 @@ nb::object follow(const Items& items, nb::handle cost, nb::handle move, bool rev
       const Index length = flow.count_steps(start);
       int32_t* cells = paths.append(length + 1, number, items.count);
       flow.write(start, Path(cells, length, shape.ndim), reverse);
-      engine.pass(length);
+      engine.tick(length);
       steps[number] = length;
     }
     offsets[number + 1] = paths.size();
@@ -304,11 +304,11 @@ void roll_dice(Word seed, nb::handle used, nb::handle out) {
   const WithoutGil released(count * each);
   Work work;
   for (Index number = 0; number < count; ++number) {
-    Dice dice(seed + number);
-    for (Index k = 0; k < skipped[number]; ++k) dice.roll();
+    Pcg64 generator(seed + number);
+    for (Index k = 0; k < skipped[number]; ++k) generator.next();
     for (Index k = 0; k < each; ++k) {
-      numbers[number * each + k] = dice.roll();
-      work.pass(1);
+      numbers[number * each + k] = generator.next();
+      work.tick(1);
     }
   }
 }
@@ -349,12 +349,9 @@ void choose_far_endpoints(const Items& items, nb::handle out) {
 // For comparisons, tests and benchmarks.
 
 nb::tuple measure_prepared(const BoundGrid& bound) {
-  Kept* kept = bound.packed().kept;
-  std::unique_ptr<Workspace> space = kept ? kept->shelf.take() : nullptr;
-  if (!space) return nb::make_tuple(0.0, 0);
-  nb::tuple spent = nb::make_tuple(space->preparing_seconds, space->bytes);
-  kept->shelf.put(std::move(space));
-  return spent;
+  GridCache* cache = bound.packed().cache;
+  const GridCache::Spent spent = cache ? cache->measure() : GridCache::Spent{};
+  return nb::make_tuple(spent.seconds, spent.bytes);
 }
 
 void leave_out(const nb::args& kernels) {
@@ -448,7 +445,7 @@ void define_module(nb::module_& module) {
   module.def("blur", blur_heights);
   module.def("find_far_endpoints", choose_far_endpoints);
 
-  module.def("free_spares", [] { spares.clear(); });
+  module.def("free_spares", [] { spare_workspaces.clear(); });
   module.def("set_interrupt_check",
              [](nb::object check) { WithoutGil::interrupt_check = check.release().ptr(); });
   module.def("leave_out", leave_out);

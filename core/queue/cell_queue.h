@@ -1,12 +1,27 @@
-// Breadth-first search, one cell at a time, for any moves that all cost 1. It is the last resort of
-// every other search by steps, and the quickest in corridors, where a word holds one useful cell.
+// Breadth-first search, one cell at a time, for any moves that all cost 1. It is the
+// last kernel of most chains, and the fastest in corridors, where a word holds one useful cell.
 //
-// A cell is a byte of the padded layout. It is *fresh* until it enters a queue. As it leaves, it is
-// stamped with its wave's mark and its distance modulo 4, which is enough to walk back: neighbours
-// differ by one at most.
+// To find a goal, one wave starts from each endpoint. They take turns, and a turn is some whole
+// levels. No parents are stored. Each cell is *stamped* with its wave and its level modulo 4:
 //
-// To find a goal, a wave comes from each end. They take turns of whole levels, and one that rests
-// stamps its frontier. So the first cell of the other's that either touches is on a shortest path.
+//     S . . . . . .      0 1 2 3 0 1 2      The start's stamps are shown as 0 to 3, and the goal's
+//     . # # # # # .      1 # # # # # 3      as a to d. Neighbours differ by one level at most, so
+//     . # G . . . .      2 # a b c d a      the stamps are enough to walk back.
+//
+// A wave stamps its frontier at the end of its turn. So when the other wave first touches a stamp
+// that is not its own, it has found a shortest path.
+//
+// A cell is one byte of the padded layout:
+//
+//     bit      5           4            3 2        1       0
+//              kFromGoal   kFromStart   level % 4  kOpen   kFresh: not yet in a queue
+//
+// The search writes to these bytes, so they are scratch space and not a shared table. The next
+// search restores just the box that this one may have touched.
+//
+// Which neighbours are fresh cannot be predicted, so the inner loop does not branch on that.
+// `claim` gathers them as bits, and `push` writes four queue entries from a table and keeps those
+// it needs.
 #pragma once
 
 #include <span>
@@ -17,58 +32,65 @@
 
 namespace mazevec {
 
-// `Count` is how many of the grid's moves it makes, from the first.
+// `Count` is the number of neighbours. They are the first `Count` of the grid's moves.
 template <int Count>
 class CellQueue final : public Kernel {
  public:
   CellQueue(const Shape& shape, const Rules& rules)
       : layout_(shape),
         moves_(layout_, rules),
-        cells_(layout_.size + kBytesPast, Start::kZeroed),
-        minds_corners_(Count > 6 && rules.checks_corners()) {
+        cells_(layout_.size + kBytesPastEnd, Start::kZeroed),
+        checks_corners_(Count > 6 && rules.checks_corners()) {
     for (int k = 0; k < Count; ++k) {
-      const Word stride = Word(moves_[k].offset) + (Word(shape.flat_index(moves_[k].delta)) << 32);
-      for (unsigned some = 0; some < 16; ++some)
-        if (some >> k % 4 & 1) pushes_[k / 4][some][count_bits(some & ((1 << k % 4) - 1))] = stride;
+      const Entry stride = make_entry(moves_[k].offset, shape.flat_index(moves_[k].delta));
+      const unsigned bit = 1U << k % 4;
+      for (unsigned subset = 0; subset < 16; ++subset)
+        if (subset & bit) strides_[k / 4][subset][count_bits(subset & (bit - 1))] = stride;
     }
   }
 
-  void prepare(const Layer&, Work&) override { low_ = {}, high_ = last_cell(layout_.shape); }
+  void prepare(const Layer&, TableCache&, Work&) override { mark_all_dirty(); }
 
   Found search(const Query& query) override {
-    reopen(query.layer, query.work);
-    begin(waves_[0], kFromStart), begin(waves_[1], kFromGoal);
-    add_source(waves_[0], query.start), add_source(waves_[1], query.goal);
-    Index steps = kNoPath;
-    for (Index done = 0; steps == kNoPath && waves_[0].waiting() && waves_[1].waiting();) {
-      const int side = waves_[1].waiting() < waves_[0].waiting();
-      Wave& wave = waves_[side];
-      take_turn(
-          wave,
-          std::min(done + 1, tuning::kQueueTurn) + tuning::kLevelsPerQueueTurn * wave.waiting(),
-          done, query.work);
-      if (wave.has_met) steps = waves_[0].level + 1 + waves_[1].level;
+    restore_cells(query.layer, query.work);
+    Wave &forward = waves_[0], &backward = waves_[1];
+    begin(forward, kFromStart);
+    begin(backward, kFromGoal);
+    add_source(forward, query.start);
+    add_source(backward, query.goal);
+
+    // The wave with the smaller frontier goes next. Turns start short, in case the goal is near.
+    Index steps = kNoPath, expanded = 0;
+    while (steps == kNoPath && forward.waiting() && backward.waiting()) {
+      Wave& wave = waves_[backward.waiting() < forward.waiting()];
+      const Index count = std::min(expanded + 1, tuning::kQueueBatch) +
+                          tuning::kLevelsPerQueueTurn * wave.waiting();
+      expanded += take_turn(wave, count, query.work);
+      if (wave.has_met) steps = forward.level + 1 + backward.level;
     }
-    const int radius = int(std::max(waves_[0].level, waves_[1].level)) + 1;
-    low_ = high_ = query.start;
-    take_in(query.start, radius), take_in(query.goal, radius);
+
+    const int radius = int(std::max(forward.level, backward.level)) + 1;
+    dirty_low_ = dirty_high_ = query.start;
+    mark_dirty(query.start, radius);
+    mark_dirty(query.goal, radius);
     return {steps, double(steps)};
   }
 
   void trace(const Query&, const Path& path) override {
+    // One walker starts on the cell that touched the other wave, and one on the cell it touched.
     const int side = waves_[1].has_met;
+    const Wave &own = waves_[side], &other = waves_[1 - side];
+    const Index index = padded_index(own.queue[own.head]);
     std::array<Walker, 2> walkers;
-    const auto index = uint32_t(waves_[side].queue[waves_[side].head]);
     walkers[side] = {index, layout_.cell_at(index)};
-    walkers[1 - side] =
-        step_to(walkers[side], stamp(waves_[1 - side].mark, waves_[1 - side].level));
-    // A step must wait for the one before, so the two halves are walked side by side.
-    for (Index back = waves_[0].level, forth = waves_[1].level; back >= 0 || forth >= 0;
-         --back, --forth) {
-      if (back >= 0) path.set(back, walkers[0].cell);
-      if (forth >= 0) path.set(path.steps - forth, walkers[1].cell);
-      if (back > 0) walkers[0] = step_to(walkers[0], stamp(kFromStart, back - 1));
-      if (forth > 0) walkers[1] = step_to(walkers[1], stamp(kFromGoal, forth - 1));
+    walkers[1 - side] = step_to(walkers[side], stamp(other.mark, other.level));
+    // Each step depends on the one before. Walking both halves together overlaps their latencies.
+    Index to_start = waves_[0].level, to_goal = waves_[1].level;
+    for (; to_start >= 0 || to_goal >= 0; --to_start, --to_goal) {
+      if (to_start >= 0) path.set(to_start, walkers[0].cell);
+      if (to_goal >= 0) path.set(path.steps - to_goal, walkers[1].cell);
+      if (to_start > 0) walkers[0] = step_to(walkers[0], stamp(kFromStart, to_start - 1));
+      if (to_goal > 0) walkers[1] = step_to(walkers[1], stamp(kFromGoal, to_goal - 1));
     }
   }
 
@@ -76,36 +98,46 @@ class CellQueue final : public Kernel {
     return cells_[layout_.index_of(cell)] & (kFromStart | kFromGoal);
   }
 
+  // A field has one wave, which writes each cell's level to the output in place of a stamp.
   bool fill(const Field& field) override {
-    reopen(field.layer, field.work);
-    low_ = {}, high_ = last_cell(layout_.shape);
+    restore_cells(field.layer, field.work);
+    mark_all_dirty();
     fill_with(field.steps, layout_.shape.cells(), kNoPath, field.work);
     Wave& wave = waves_[0];
     begin(wave, kFromStart);
     for (Index k = 0; k < field.source_count; ++k) add_source(wave, field.source(k));
-    const int32_t limit = field.most_steps();
+    const int32_t limit = field.max_steps();
     while (wave.waiting() && wave.level <= limit)
-      field.work.pass(spread<true>(wave, tuning::kQueueTurn, field.steps, limit));
+      field.work.tick(run_batch<true>(wave, tuning::kQueueBatch, field.steps, limit));
     return true;
   }
 
  private:
-  // The bits of a cell's byte. A wall has none, and the distance lies between these.
+  // The bits of a cell's byte. A wall has none.
   static constexpr uint8_t kFresh = 1, kOpen = 2, kFromStart = 16, kFromGoal = 32;
   static constexpr uint8_t stamp(uint8_t mark, Index level) {
     return kOpen | (level & 3) << 2 | mark;
   }
 
   static constexpr auto kDeltas = list_deltas(Count == 6 || Count == 26 ? 3 : 2);
-  static constexpr int kFours = (Count + 3) / 4;
-  static constexpr uint32_t kEachByte = 0x01010101, kMet = 1U << 31;
+  static constexpr int kGroups = (Count + 3) / 4;  // moves are handled in groups of four
+  static constexpr uint32_t kEachByte = 0x01010101;
+  static constexpr uint32_t kMet = 1U << 31;  // in place of a set of moves: the waves have met
 
-  // An entry of the queue has a cell's index in its low half, and its place in the high one.
+  // An entry of the queue has a cell's padded index in its low half, and its flat index in its high
+  // half. One addition moves both to a neighbour.
+  using Entry = Word;
+  static Entry make_entry(Index padded, Index flat) { return Word(padded) + (Word(flat) << 32); }
+  static uint32_t padded_index(Entry entry) { return uint32_t(entry); }
+  static Word flat_index(Entry entry) { return entry >> 32; }
+
   struct Wave {
-    List<Word> queue;
-    Index head, level, in_level;  // so many from the head on are of this level
-    uint8_t mark;
-    bool has_met;  // the cell at the head touches the other wave
+    List<Entry> queue;
+    Index head;      // the next entry to expand
+    Index level;     // that entry's distance from the source
+    Index in_level;  // how many entries from the head on have that distance
+    uint8_t mark;    // `kFromStart` or `kFromGoal`
+    bool has_met;    // whether the cell at the head touches the other wave
     Index waiting() const { return queue.size() - head; }
   };
 
@@ -114,173 +146,238 @@ class CellQueue final : public Kernel {
     Cell cell;
   };
 
-  // Undoes the last search, which kept within a box.
-  void reopen(const Layer& layer, Work& work) {
-    lay_bytes(layer, layout_, low_, high_, kOpen | kFresh, cells_.data(), work);
+  // Makes the open cells of the dirty box fresh again.
+  void restore_cells(const Layer& layer, Work& work) {
+    copy_to_padded(layer, layout_, dirty_low_, dirty_high_, kOpen | kFresh, cells_.data(), work);
   }
 
-  void take_in(Cell centre, int radius) {
+  void mark_all_dirty() {
+    dirty_low_ = {};
+    dirty_high_ = last_cell(layout_.shape);
+  }
+
+  // Extends the dirty box to all cells within `radius` of a cell.
+  void mark_dirty(Cell centre, int radius) {
     const Cell last = last_cell(layout_.shape);
     for (int32_t Cell::* axis : {&Cell::floor, &Cell::row, &Cell::col}) {
-      low_.*axis = std::min(low_.*axis, std::max(centre.*axis - radius, 0));
-      high_.*axis =
-          std::max(high_.*axis, centre.*axis + std::min(radius, last.*axis - centre.*axis));
+      const int low = std::max(centre.*axis - radius, 0);
+      const int high = centre.*axis + std::min(radius, last.*axis - centre.*axis);
+      dirty_low_.*axis = std::min(dirty_low_.*axis, low);
+      dirty_high_.*axis = std::max(dirty_high_.*axis, high);
     }
   }
 
   static void begin(Wave& wave, uint8_t mark) {
     wave.queue.clear();
-    wave.head = wave.level = wave.in_level = 0, wave.mark = mark, wave.has_met = false;
+    wave.head = wave.level = wave.in_level = 0;
+    wave.mark = mark;
+    wave.has_met = false;
   }
 
   void add_source(Wave& wave, Cell cell) {
     cells_[layout_.index_of(cell)] = stamp(wave.mark, 0);
-    wave.queue.push(Word(layout_.index_of(cell)) + (Word(layout_.shape.flat_index(cell)) << 32));
+    wave.queue.push(make_entry(layout_.index_of(cell), layout_.shape.flat_index(cell)));
     ++wave.in_level;
   }
 
-  // Expands about `count` cells, and the rest of the level in hand. Then shows the frontier.
-  void take_turn(Wave& wave, Index count, Index& done, Work& work) {
+  // Expands about `count` cells, finishes the current level, and stamps the frontier. Returns how
+  // many cells it expanded.
+  Index take_turn(Wave& wave, Index count, Work& work) {
+    Index done = 0;
     do {
-      const Index spent =
-          spread<false>(wave, std::min(count > 0 ? count : wave.in_level, tuning::kQueueTurn),
-                        nullptr, kUnlimited);
-      done += spent, count -= spent;
-      work.expand(spent);
-    } while (!wave.has_met && wave.waiting() && (count > 0 || wave.in_level != wave.waiting()));
-    const uint8_t own = stamp(wave.mark, wave.level);
+      const Index wanted = done < count ? count - done : wave.in_level;
+      const Index expanded =
+          run_batch<false>(wave, std::min(wanted, tuning::kQueueBatch), nullptr, kUnlimited);
+      done += expanded;
+      work.expand(expanded);
+      if (wave.has_met) return done;
+    } while (wave.waiting() && (done < count || wave.in_level != wave.waiting()));
+
+    const uint8_t frontier_stamp = stamp(wave.mark, wave.level);
     uint8_t* const cells = cells_.data();
-    for (const Word entry :
-         std::span(wave.queue.begin() + wave.head, wave.has_met ? 0 : wave.waiting()))
-      cells[uint32_t(entry)] = own;
+    for (const Entry entry : std::span(wave.queue.begin() + wave.head, wave.waiting()))
+      cells[padded_index(entry)] = frontier_stamp;
+    return done;
   }
 
-  // Takes the fresh neighbours of a cell. Returns a bit for each, or `kMet` if it touches `other`.
-  // The next cell often reads these bytes, so what is written must be quick to work out.
-  template <bool Fills, bool MindsCorners>
+  // Clears `kFresh` in the neighbours of a cell. Returns a bit for each move to one that was fresh,
+  // or `kMet` if one has the other wave's mark. `other_mark` has that mark in each of its bytes.
+  template <bool IsField, bool ChecksCorners>
   [[gnu::always_inline]] unsigned claim(uint8_t* cell, Index width, Index area,
-                                        uint32_t other) const {
-    std::array<uint32_t, kFours> bytes{};  // four neighbours each
-    unsigned around = 0, fresh = 0, seen = 0;
+                                        uint32_t other_mark) const {
+    std::array<uint32_t, kGroups> groups{};  // the neighbours' bytes
+    unsigned open = 0;
     unroll<Count>([&](auto k) __attribute__((always_inline)) {
-      uint8_t& near = cell[kDeltas[k].floor * area + kDeltas[k].row * width + kDeltas[k].col];
-      uint32_t byte = near;
-      around |= unsigned{byte != 0} << k;
-      if (MindsCorners) byte = select(moves_[k].passes(around), byte, 0U);
-      near = MindsCorners ? near ^ (byte & kFresh) : Fills ? 0 : byte & ~kFresh;
-      bytes[k / 4] |= byte << k % 4 * 8;
+      uint8_t& neighbour = cell[kDeltas[k].floor * area + kDeltas[k].row * width + kDeltas[k].col];
+      uint32_t byte = neighbour;
+      open |= unsigned{byte != 0} << k;
+      // The next cell often reads this byte, so the new value must be quick to compute.
+      if constexpr (ChecksCorners) {
+        byte = select(moves_[k].clears_corners(open), byte, 0U);
+        neighbour ^= byte & kFresh;
+      } else if constexpr (IsField) {
+        neighbour = 0;
+      } else {
+        neighbour = byte & ~kFresh;
+      }
+      groups[k / 4] |= byte << k % 4 * 8;
     });
-    unroll<kFours>([&](auto k) {
-      seen |= bytes[k], fresh |= (bytes[k] & kEachByte) * 0x10204080 >> 28 << 4 * k;
+    unsigned fresh = 0, marks = 0;
+    unroll<kGroups>([&](auto k) {
+      marks |= groups[k];
+      // The multiplication gathers the lowest bit of each of four bytes into the top four bits.
+      fresh |= (groups[k] & kEachByte) * 0x10204080 >> 28 << 4 * k;
     });
-    return !Fills && seen & other ? kMet : fresh;
+    return !IsField && marks & other_mark ? kMet : fresh;
   }
 
-  // Expands about `count` cells, and returns how many.
-  template <bool Fills>
-  Index spread(Wave& wave, Index count, int32_t* steps, Index limit) {
-    if (wave.head > std::max(wave.waiting(), tuning::kQueueTurn)) {  // this keeps it in the cache
-      wave.queue.end_at(
-          std::copy(wave.queue.begin() + wave.head, wave.queue.end(), wave.queue.begin()));
+  // Expands about `count` cells, and returns the exact number. It stops early if the queue runs
+  // empty, the waves meet, or the level exceeds `limit`.
+  template <bool IsField>
+  Index run_batch(Wave& wave, Index count, int32_t* steps, Index limit) {
+    // Moving the waiting entries to the front keeps the queue in the cache.
+    if (wave.head > std::max(wave.waiting(), tuning::kQueueBatch)) {
+      Entry* const front = wave.queue.begin();
+      wave.queue.set_end(std::copy(front + wave.head, wave.queue.end(), front));
       wave.head = 0;
     }
-    wave.queue.make_room(Count * count + 4);
+    wave.queue.reserve_more(Count * count + 4);
     if constexpr (Count > 6)
-      if (minds_corners_) return spread<Fills, true>(wave, count, steps, limit);
-    return spread<Fills, false>(wave, count, steps, limit);
+      if (checks_corners_) return expand_cells<IsField, true>(wave, count, steps, limit);
+    return expand_cells<IsField, false>(wave, count, steps, limit);
   }
 
-  template <bool Fills, bool MindsCorners>
-  [[gnu::noinline]] Index spread(Wave& wave, Index count, int32_t* steps, Index limit) {
-    Word *const first = wave.queue.begin() + wave.head, *head = first, *tail = wave.queue.end();
-    const Word *level_end = head + wave.in_level, *const stop = first + count;
+  // The inner loop. It has three forms, for a wide wave, a narrow one, and a single cell. They are
+  // in one function so that their state stays in registers.
+  template <bool IsField, bool ChecksCorners>
+  [[gnu::noinline]] Index expand_cells(Wave& wave, Index count, int32_t* steps, Index limit) {
+    Entry* const first = wave.queue.begin() + wave.head;
+    const Entry* const stop = first + count;
+    Entry* head = first;
+    Entry* tail = wave.queue.end();
+    const Entry* level_end = head + wave.in_level;
+    Index level = wave.level;
     uint8_t* const cells = cells_.data();
     const uint8_t mark = wave.mark;
-    const uint32_t other = (mark ^ (kFromStart | kFromGoal)) * kEachByte;
+    const uint32_t other_mark = (mark ^ (kFromStart | kFromGoal)) * kEachByte;
     const Index width = layout_.width, area = layout_.area;
-    Index level = wave.level, run = 0;
-    auto expand = [&](Word entry) __attribute__((always_inline)) {
-      uint8_t* cell = cells + uint32_t(entry);
-      const unsigned fresh = claim<Fills, MindsCorners>(cell, width, area, other);
-      Fills ? void(steps[entry >> 32] = int32_t(level)) : void(*cell = stamp(mark, level));
+
+    // Records a cell's level, and returns the moves to its fresh neighbours, or `kMet`.
+    auto expand = [&](Entry entry) __attribute__((always_inline)) {
+      uint8_t* cell = cells + padded_index(entry);
+      const unsigned fresh = claim<IsField, ChecksCorners>(cell, width, area, other_mark);
+      if constexpr (IsField)
+        steps[flat_index(entry)] = int32_t(level);
+      else
+        *cell = stamp(mark, level);
       return fresh;
     };
-    // Four entries are written at once, and the queue grows by those that are wanted.
-    auto push = [&](Word entry, unsigned fresh) __attribute__((always_inline)) {
-      unroll<kFours>([&](auto k) __attribute__((always_inline)) {
-        const unsigned some = fresh >> 4 * k & 15;
-        store(tail, load<Words>(&pushes_[k][some]) + entry), tail += count_bits(some);
+    // Appends those neighbours to the queue. Four entries are written, and the tail moves past the
+    // ones that are valid.
+    auto push = [&](Entry entry, unsigned fresh) __attribute__((always_inline)) {
+      unroll<kGroups>([&](auto k) __attribute__((always_inline)) {
+        const unsigned subset = fresh >> 4 * k & 15;
+        store(tail, load<Words>(&strides_[k][subset]) + entry);
+        tail += count_bits(subset);
       });
     };
-    auto move_on = [&](Index cells) __attribute__((always_inline)) {
-      const bool ends_level = (head += cells) == level_end;
-      level += ends_level, level_end += (tail - level_end) & -Index(ends_level);
+    // Removes entries from the queue. If that ends the level, the next one ends at the tail.
+    auto pop = [&](Index entries) __attribute__((always_inline)) {
+      head += entries;
+      const bool ends_level = head == level_end;
+      level += ends_level;
+      level_end += (tail - level_end) & -Index(ends_level);
     };
+
     unsigned fresh = 0;
-    while (head < stop && head < tail && fresh != kMet && level <= limit && run < count) {
-      // On some processors a read waits until the address of every earlier write is known, and that
-      // of the tail is known late. So a wide wave does all its reading first.
+    Index unqueued = 0;  // the cells that were expanded without passing through the queue
+    while (head < stop && head < tail && fresh != kMet && level <= limit && unqueued < count) {
+      // A wide wave expands a whole level before it pushes anything. On some processors a read
+      // waits until the address of every earlier write is known, and the tail's is known late.
       if (tail - head >= tuning::kWideWave) {
         const Index size = std::min(level_end, stop) - head;
-        std::array<unsigned, tuning::kQueueTurn> found;
+        const Index last = tail - head - 1;
+        std::array<unsigned, tuning::kQueueBatch> found;
         Index done = 0;
-        for (const Index last = tail - head - 1; done < size; ++done) {
-          const uint8_t* later = cells + uint32_t(head[std::min(done + 16, last)]);
-          __builtin_prefetch(later - width), __builtin_prefetch(later + width);
-          if ((fresh = found[done] = expand(head[done])) == kMet) break;
+        for (; done < size; ++done) {
+          const uint8_t* later = cells + padded_index(head[std::min(done + 16, last)]);
+          __builtin_prefetch(later - width);
+          __builtin_prefetch(later + width);
+          fresh = found[done] = expand(head[done]);
+          if (fresh == kMet) break;
         }
         for (Index k = 0; k < done; ++k) push(head[k], found[k]);
-        move_on(done);
+        pop(done);
         continue;
       }
-      Word entry = *head;
-      for (const Word* end = std::min<const Word*>(stop, head + tuning::kNarrowTurn);
-           head + 1 < tail && head < end && !(Fills && level > limit);) {
-        const Word next = head[1];
-        if ((fresh = expand(entry)) == kMet) break;
-        push(std::exchange(entry, next), fresh), move_on(1);
+
+      // A narrow wave is the textbook loop, except that it reads the next entry before it pushes.
+      Entry entry = *head;
+      const Entry* const end = std::min<const Entry*>(stop, head + tuning::kNarrowBatch);
+      while (head + 1 < tail && head < end && !(IsField && level > limit)) {
+        const Entry next = head[1];
+        fresh = expand(entry);
+        if (fresh == kMet) break;
+        push(entry, fresh);
+        pop(1);
+        entry = next;
       }
       if (head + 1 < tail) continue;
       if (fresh == kMet || head == stop || level > limit) break;
-      // A wave of one cell needs no queue. While it runs straight, no step waits for the one
-      // before.
-      const Index began = level, last = std::min(limit, level + count);
-      for (fresh = expand(entry); std::has_single_bit(fresh) && fresh != kMet && level < last;) {
-        const Word stride = pushes_[lowest_bit(fresh) / 4][1 << lowest_bit(fresh) % 4][0];
-        for (const unsigned same = fresh; fresh == same && level < last;) {
-          ++level, fresh = expand(entry += stride);
+
+      // A wave of one cell follows its corridor without the queue. While the corridor is straight,
+      // the next address is known in advance, so no step has to wait for the one before.
+      const Index first_level = level;
+      const Index last_level = std::min(limit, level + count);
+      fresh = expand(entry);
+      while (std::has_single_bit(fresh) && fresh != kMet && level < last_level) {
+        const unsigned heading = fresh;
+        const int move = lowest_bit(heading);
+        const Entry stride = strides_[move / 4][1 << move % 4][0];
+        while (fresh == heading && level < last_level) {
+          ++level;
+          entry += stride;
+          fresh = expand(entry);
         }
       }
-      *head = entry, run += level - began;
-      if (fresh != kMet) push(entry, fresh), move_on(1);
+      *head = entry;
+      unqueued += level - first_level;
+      if (fresh != kMet) {
+        push(entry, fresh);
+        pop(1);
+      }
     }
-    wave.queue.end_at(tail);
-    wave.head = head - wave.queue.begin(), wave.level = level, wave.in_level = level_end - head;
+
+    wave.queue.set_end(tail);
+    wave.head = head - wave.queue.begin();
+    wave.level = level;
+    wave.in_level = level_end - head;
     wave.has_met = fresh == kMet;
-    return head - first + run + wave.has_met;
+    return head - first + unqueued + wave.has_met;
   }
 
-  // Moves to the first neighbour that has a stamp.
+  // Moves to the first neighbour that has the wanted stamp, by a move that is allowed.
   Walker step_to(const Walker& from, uint8_t wanted) const {
-    unsigned fits = 0, around = 0;
+    unsigned matches = 0, open = 0;
     unroll<Count>([&](auto k) {
       const uint8_t byte = cells_[from.index + moves_[k].offset];
-      fits |= unsigned{byte == wanted} << k;
-      if (Count > 6) around |= unsigned{byte != 0} << k;
+      matches |= unsigned{byte == wanted} << k;
+      if (Count > 6) open |= unsigned{byte != 0} << k;
     });
-    while (minds_corners_ && !moves_[lowest_bit(fits)].passes(around)) fits &= fits - 1;
-    const Move& move = moves_[lowest_bit(fits)];
+    while (checks_corners_ && !moves_[lowest_bit(matches)].clears_corners(open))
+      matches &= matches - 1;
+    const Move& move = moves_[lowest_bit(matches)];
     return {from.index + move.offset, from.cell + move.delta};
   }
 
   Layout layout_;
   Moves moves_;
   Array<uint8_t> cells_;
-  bool minds_corners_;
-  // For each four moves, and each set of those: what its moves add to an entry.
-  std::array<std::array<std::array<Word, 4>, 16>, kFours> pushes_{};
-  std::array<Wave, 2> waves_{};
-  Cell low_{}, high_{};
+  bool checks_corners_;
+  // For each group of four moves, and each subset of the group: what those moves add to an entry.
+  std::array<std::array<std::array<Entry, 4>, 16>, kGroups> strides_{};
+  std::array<Wave, 2> waves_{};      // from the start, and from the goal
+  Cell dirty_low_{}, dirty_high_{};  // the corners of the box whose bytes must be restored
 };
 
 }  // namespace mazevec

@@ -1,12 +1,13 @@
-// What the textbook searches share. Each is the twin of one in `backends/textbook`, which explains
-// it, and gives the same path after the same count of cells.
+// What the textbook searches share. Each one mirrors a search in `backends/textbook`, which
+// explains it, and finds the same path after expanding the same number of cells.
 #pragma once
 
-#include "grid/terrain.h"
+#include "prepared/terrain.h"
 
 namespace mazevec {
 
-// What one wave knows of each index. Index 0 is padding, and stands for no parent.
+// The parent and the cost of each cell that a search has reached, by padded index. Index 0 is
+// padding, so a parent of 0 means unreached.
 class Tree {
  public:
   explicit Tree(Index size) : parents_(size, Start::kZeroed), costs_(size, Start::kUnset) {}
@@ -26,16 +27,23 @@ class Tree {
     if (!parents_[cell]) reached_.push(uint32_t(cell));
     parents_[cell] = uint32_t(parent);
   }
-  void link(Index cell, Index parent, double cost) { link(cell, parent), costs_[cell] = cost; }
+  void link(Index cell, Index parent, double cost) {
+    link(cell, parent);
+    costs_[cell] = cost;
+  }
 
-  // Adds the cells from one to the root. A link may span a straight or diagonal run, and is then
-  // filled in.
-  void walk(const Layout& layout, Index cell, bool jumps, Way& way) {
-    for (way.push(uint32_t(cell)); parents_[cell] != cell;) {
+  // Appends the cells from `cell` to the root. With `jumps`, a link may span a straight or diagonal
+  // run, whose cells are filled in.
+  void walk(const Layout& layout, Index cell, bool jumps, PaddedPath& path) {
+    path.push(uint32_t(cell));
+    while (parents_[cell] != cell) {
       const Index parent = parents_[cell];
       const Cell gap = jumps ? layout.cell_at(parent) - layout.cell_at(cell) : Cell{};
       const Index step = jumps ? layout.offset({0, sign(gap.row), sign(gap.col)}) : parent - cell;
-      for (; cell != parent; cell += step) link(cell, cell + step), way.push(uint32_t(cell + step));
+      for (; cell != parent; cell += step) {
+        link(cell, cell + step);
+        path.push(uint32_t(cell + step));
+      }
     }
   }
 
@@ -45,12 +53,12 @@ class Tree {
   List<uint32_t> reached_;
 };
 
-// The order of a frontier: by priority, then the nearer to the goal, then the earlier cell.
+// An entry of a frontier. Ties in priority go to the cell nearer the goal, and then to the earlier.
 struct Entry {
   double priority, to_go;
   uint32_t cell;
 
-  // No number is negative, so the bits of each are in its order, and compare with no branch.
+  // Non-negative doubles have the same order as their bits, which can be compared with no branch.
   bool operator<(const Entry& other) const {
     auto bits = [](double number) { return std::bit_cast<Word>(number); };
     return bits(priority) <
@@ -58,20 +66,27 @@ struct Entry {
   }
 };
 
-// A heap with its newest best entry *held* outside it. In A* that is often the next to be taken.
+// A priority queue that holds its best recent entry outside the heap. In A*, that entry is often
+// the next to be taken.
 template <class T>
 class Frontier {
  public:
-  void begin(const T& entry) { heap_.clear(), held_ = entry, holds_ = true; }
-  bool empty() const { return !holds_ && heap_.empty(); }
+  void begin(const T& entry) {
+    heap_.clear();
+    held_ = entry;
+    is_holding_ = true;
+  }
+  bool empty() const { return !is_holding_ && heap_.empty(); }
 
   void push(T entry) {
-    if (!holds_ || entry < held_) std::swap(entry, held_);
-    if (std::exchange(holds_, true)) heap_.push(entry);
+    if (!is_holding_ || entry < held_) std::swap(entry, held_);
+    if (is_holding_) heap_.push(entry);
+    is_holding_ = true;
   }
 
   T pop() {
-    if (!std::exchange(holds_, false)) return heap_.pop();
+    if (!is_holding_) return heap_.pop();
+    is_holding_ = false;
     if (heap_.empty() || !(heap_.top() < held_)) return held_;
     const T least = heap_.pop();
     heap_.push(held_);
@@ -81,7 +96,7 @@ class Frontier {
  private:
   Heap<T> heap_;
   T held_{};
-  bool holds_ = false;
+  bool is_holding_ = false;
 };
 
 class Textbook : public Kernel {
@@ -89,24 +104,26 @@ class Textbook : public Kernel {
   Textbook(const Shape& shape, const Rules& rules)
       : terrain_(shape, rules), tree_(terrain_.layout.size) {}
 
-  void prepare(const Layer& layer, Work& work) override { terrain_.lay(layer, work); }
-  void trace(const Query&, const Path& path) override { way_.write(terrain_.layout, path); }
+  void prepare(const Layer& layer, TableCache& tables, Work& work) override {
+    terrain_.prepare(layer, tables, work);
+  }
+  void trace(const Query&, const Path& path) override { path_.write(terrain_.layout, path); }
   bool has_reached(const Query&, Cell cell) const override {
     return tree_.parent(terrain_.layout.index_of(cell));
   }
 
  protected:
-  // Walks the tree back from a cell.
-  Found arrive(Index cell, double cost, bool jumps) {
-    way_.clear();
-    tree_.walk(terrain_.layout, cell, jumps, way_);
-    way_.turn_round();
-    return {way_.steps(), cost / terrain_.moves.scale};
+  // Records the path from the root to a cell.
+  Found build_path(Index cell, double cost, bool jumps) {
+    path_.clear();
+    tree_.walk(terrain_.layout, cell, jumps, path_);
+    path_.reverse();
+    return {path_.steps(), cost / terrain_.moves.scale};
   }
 
   Terrain terrain_;
   Tree tree_;
-  Way way_;
+  PaddedPath path_;
 };
 
 }  // namespace mazevec

@@ -1,25 +1,28 @@
-// The wave of bits on a grid so small that a row is one number, and the grid a few vectors.
+// Breadth-first search by dilating bits, on a grid so small that a row is one integer. A set of
+// cells is then a *board* of a few vectors.
 //
-// Board k holds the cells that are reached at a time of k modulo 4. The neighbours of board k - 1
-// are new, or on board k already, or on one of the two before. So a step is
+// Board k holds the cells that are reached at a time of k modulo 4. A neighbour of board k - 1
+// is new, or already on board k, or on one of the two boards before. So a step is
 //
 //     board k = neighbours of board k - 1, if they are open and on neither of the two before
 //
-// and that one write both spreads the wave and records the way back.
+// and that one write both spreads the wave and records how to walk back.
 //
-// Between four neighbours, every move changes colour on a chessboard. So if the start's wave is on
-// black when the goal's is on white, one dilation moves both, and neither disturbs the other. Where
-// the ends have one colour, the goal's wave sets out a step late. Here are their times:
+// With four neighbours, every move changes colour on a chessboard. So if the start's wave is on
+// black when the goal's is on white, one dilation moves both, and neither disturbs the other. If
+// the endpoints have the same colour, the goal's wave starts one step late. Here are their times:
 //
 //     S . . . .      0 1 2 3 4      . . . 4 3      They meet where the times differ by one.
 //     . # # # .      1 # # # .      . # # # 2      The path has 3 + 4 steps, less the one
-//     . # . . G      2 # . . .      . # 3 2 1      that the goal's wave was late.
+//     . # . . G      2 # . . .      . # 3 2 1      by which the goal's wave was late.
 //
-// A king keeps to no colour, and so has one wave, from the goal.
+// Diagonal moves do not change colour, so with eight neighbours there is one wave, from the goal.
+//
+// The board of open cells is at most 512 bytes, so each thread has its own, beside its waves.
 #pragma once
 
 #include "grid/layout.h"
-#include "grid/planes.h"
+#include "grid/sampling.h"
 #include "tuning.h"
 #include "wave/walk_back.h"
 
@@ -32,42 +35,44 @@ class Board final : public Kernel {
 
   Board(const Shape&, const Rules& rules) : is_king_(rules.has_diagonals()) {}
 
-  void prepare(const Layer& layer, Work&) override {
+  void prepare(const Layer& layer, TableCache&, Work&) override {
     open_ = {};
     const Index cols = layer.shape.cols, rows = layer.shape.rows;
     const auto inside = Row(low_bits(cols));
-    const Layer own = layer;  // which no store to `open_` can seem to change
+    const Layer own = layer;  // a copy, so the compiler knows that `open_` cannot alias it
     for (int row = 0; row < rows; ++row)
       open_[slot(row)] = kSide <= 32 ? own.open32(row * cols) & inside : own.open(row * cols, cols);
   }
 
   Found search(const Query& query) override {
     if (is_king_) return {spread<true>(query)};
-    if ((is_beeline_ = try_beeline(query)))
-      return {manhattan(query.start.point(), query.goal.point())};
+    is_monotone_ = try_monotone(query);
+    if (is_monotone_) return {manhattan(query.start.point(), query.goal.point())};
     return {spread<false>(query)};
   }
 
   void trace(const Query& query, const Path& path) override {
-    if (is_beeline_) return walk_beeline(query, path);
+    if (is_monotone_) return walk_monotone(query, path);
     if (!is_king_) {
-      auto came = [&](Side, Index time, int row, int col) { return holds(time, row, col); };
-      return walk_back(came, meeting_, meeting_.time[kFromStart], path);
+      auto reached_at = [&](Side, Index time, int row, int col) { return holds(time, row, col); };
+      return walk_back(reached_at, meeting_, meeting_.time[kFromStart], path);
     }
     Point at = meeting_.cell;
-    for (Index step = 0; path.set(step, at), step < path.steps; ++step) {
+    path.set(0, at);
+    for (Index step = 1; step <= path.steps; ++step) {
       unsigned nearer = 0;
       for (int k = 0; k < 8; ++k) {
         const Point move = kKingMoves[k];
-        nearer |= holds(path.steps - step - 1, at.row + move.row, at.col + move.col) << k;
+        nearer |= holds(path.steps - step, at.row + move.row, at.col + move.col) << k;
       }
       const Point move = kKingMoves[lowest_bit(nearer)];
       at = {at.row + move.row, at.col + move.col};
+      path.set(step, at);
     }
   }
 
   bool has_reached(const Query& query, Cell cell) const override {
-    if (is_beeline_) {
+    if (is_monotone_) {
       const auto [top, bottom] = std::minmax(query.start.row, query.goal.row);
       return top <= cell.row && cell.row <= bottom && flooded_[cell.row] >> cell.col & 1;
     }
@@ -78,7 +83,7 @@ class Board final : public Kernel {
   using Rows = Vector<Row>;
   static constexpr int kLanes = 32 / sizeof(Row), kParts = kSide / kLanes;
 
-  // Neighbouring rows lie in the same lane of neighbouring vectors, which spares most shuffles.
+  // A board. Adjacent rows are in the same lane of adjacent vectors, which avoids most shuffles.
   struct alignas(32) Cells : std::array<Row, kSide> {
     Rows part(int number) const { return load<Rows>(this->data() + number * kLanes); }
   };
@@ -100,17 +105,19 @@ class Board final : public Kernel {
     return count;
   }
 
-  // A *beeline* never moves away from its goal, and so is shortest. It is level 0 of `detour.h`:
-  // from the end on the left, each row takes what the last one reached, and floods that to the
-  // right.
-  bool try_beeline(const Query& query) {
-    const auto [left, right] = order_ends(query);
+  // Looks for a *monotone* path: one that never moves away from its goal, and so is shortest. This
+  // is level 0 of `detour.h`. Starting at the left endpoint, each row takes the cells that the
+  // previous row reached, and floods them to the right.
+  bool try_monotone(const Query& query) {
+    const auto [left, right] = order_by_column(query);
     const Word box = low_bits(right.col + 1);
     Word wave = Word{1} << left.col;
     Index cells = 0;
-    for (int row = left.row, down = left.row < right.row ? 1 : -1; wave; row += down) {
+    const int down = left.row < right.row ? 1 : -1;
+    for (int row = left.row; wave; row += down) {
       const Word free = open_[slot(row)] & box;
-      flooded_[row] = Row(wave = free ^ left_by_flood(wave & free, free));
+      wave = free ^ left_by_flood(wave & free, free);
+      flooded_[row] = Row(wave);
       cells += count_bits(wave);
       if (row == right.row) break;
     }
@@ -118,44 +125,50 @@ class Board final : public Kernel {
     return wave >> right.col;
   }
 
-  // Goes left as far as a row was reached, and then a row back.
-  void walk_beeline(const Query& query, const Path& path) const {
-    auto [left, at] = order_ends(query);
-    const int down = left.row < at.row ? 1 : -1, onward = at == query.start.point() ? 1 : -1;
+  // From the right endpoint, goes left while the row was flooded, and otherwise goes back one row.
+  void walk_monotone(const Query& query, const Path& path) const {
+    auto [left, at] = order_by_column(query);
+    const int down = left.row < at.row ? 1 : -1;
+    const int onward = at == query.start.point() ? 1 : -1;
     Point* to = path.points() + (onward > 0 ? 0 : path.steps);
-    for (*to = at; at != left; *(to += onward) = at) {
+    *to = at;
+    while (at != left) {
       const int aside = int(Word{flooded_[at.row]} << 1 >> at.col & 1);
       at = {at.row - (down & (aside - 1)), at.col - aside};
+      to += onward;
+      *to = at;
     }
   }
 
-  static std::array<Point, 2> order_ends(const Query& query) {
-    const bool is_turned = query.goal.col < query.start.col;
-    return {(is_turned ? query.goal : query.start).point(),
-            (is_turned ? query.start : query.goal).point()};
+  static std::array<Point, 2> order_by_column(const Query& query) {
+    const bool is_reversed = query.goal.col < query.start.col;
+    return {(is_reversed ? query.goal : query.start).point(),
+            (is_reversed ? query.start : query.goal).point()};
   }
 
-  // Makes board `Time`, and says whether it shares a cell with `sought`.
+  // Computes board `Time`. Returns whether the waves met or, for a king, whether it reached
+  // `sought`.
   template <bool King, int Time>
   [[gnu::always_inline]] bool step(std::array<Rows, kParts>& wave, const Cells& sought,
                                    bool& grew) {
-    auto last = [&](int k) {
-      return kParts > 4 ? boards_[(Time + 3) % 4].part(k) : wave[k];
-    };  // if it fits registers
+    // The previous board comes from `wave` if that fits in registers, and otherwise from memory.
+    auto last = [&](int k) { return kParts > 4 ? boards_[(Time + 3) % 4].part(k) : wave[k]; };
     auto spread_from = [&](int k) {
       return King ? last(k) | last(k) << 1 | last(k) >> 1 : last(k);
     };
     const Rows after_last = from_next(spread_from(0), Rows{});
-    Rows above = from_previous(Rows{}, spread_from(kParts - 1)), common{}, added{};
+    Rows above = from_previous(Rows{}, spread_from(kParts - 1));
+    Rows common{}, added{};
     unroll<kParts>([&](auto k) __attribute__((always_inline)) {
-      const Rows here = last(k), had = boards_[Time].part(k);
+      const Rows here = last(k), before = boards_[Time].part(k);
       const Rows below = k + 1 < kParts ? spread_from((k + 1) % kParts) : after_last;
       const Rows allowed = open_.part(k) & ~boards_[Time ^ 2].part(k) & ~(King ? here : Rows{});
-      const Rows near = ((here << 1 | here >> 1 | above | below) & allowed) | had;
+      const Rows near = ((here << 1 | here >> 1 | above | below) & allowed) | before;
       above = spread_from(k);
-      store(boards_[Time].data() + k * kLanes, wave[k] = near);
+      wave[k] = near;
+      store(boards_[Time].data() + k * kLanes, near);
       common |= near & (King ? sought.part(k) : here);
-      added |= near ^ had;
+      added |= near ^ before;
     });
     if (Time == 0) grew = any(added);
     return any(common);
@@ -168,7 +181,8 @@ class Board final : public Kernel {
     Cells sought;
     for (Cells& board : boards_) unroll<kParts>([&](auto k) { store(&board[k * kLanes], Rows{}); });
     if (King) sought = {};
-    (King ? sought : boards_[0])[slot(start.row)] = Row(Row{1} << start.col);
+    Cells& start_board = King ? sought : boards_[0];
+    start_board[slot(start.row)] = Row(Row{1} << start.col);
     boards_[late][slot(goal.row)] |= Row(Row{1} << goal.col);
 
     std::array<Rows, kParts> wave;
@@ -177,16 +191,25 @@ class Board final : public Kernel {
     bool grew = true, met = false;
     while (grew && !met) {
       if (query.may_give_up && time == tuning::kBoardSteps &&
-          glance(query.layer, start, tuning::kCellsPerBoardFork) == Ground::kWinding)
-        return query.work.expand(count_reached()), kGaveUp;
+          sample_surroundings(query.layer, start, tuning::kCellsPerBoardFork) ==
+              Surroundings::kWinding) {
+        query.work.expand(count_reached());
+        return kGaveUp;
+      }
       unroll<4>([&](auto k) __attribute__((always_inline)) {
-        if (!met) ++time, met = step<King, (k + 1) % 4>(wave, sought, grew);
+        if (met) return;
+        ++time;
+        met = step<King, (k + 1) % 4>(wave, sought, grew);
       });
     }
     query.work.expand(count_reached());
     if (!met) return kNoPath;
-    if (King) return meeting_.cell = start, time;
+    if (King) {
+      meeting_.cell = start;
+      return time;
+    }
 
+    // Find a cell that is on both of the last two boards.
     const Cells &newest = boards_[time & 3], &last = boards_[(time - 1) & 3];
     int at = 0;
     for (int k = 0; k < kParts; ++k) {
@@ -194,7 +217,8 @@ class Board final : public Kernel {
       at = select(shared != 0, k * kLanes + lowest_bit(shared | kTop) / int(sizeof(Row)), at);
     }
     const Point cell{at % kLanes * kParts + at / kLanes, lowest_bit(newest[at] & last[at])};
-    const Index sooner = (manhattan(start, cell) + time) % 2;  // 1 if the start's wave came first
+    const Index sooner =
+        (manhattan(start, cell) + time) % 2;  // 1 if the start's wave reached_at first
     meeting_ = {cell, {time - sooner, time - 1 + sooner}};
     return 2 * time - 1 - late;
   }
@@ -202,8 +226,8 @@ class Board final : public Kernel {
   Cells open_{};
   std::array<Cells, 4> boards_{};
   Meeting meeting_{};
-  std::array<Row, kSide> flooded_{};
-  bool is_king_, is_beeline_ = false;
+  std::array<Row, kSide> flooded_{};  // by `try_monotone`
+  bool is_king_, is_monotone_ = false;
 };
 
 }  // namespace mazevec

@@ -1,15 +1,25 @@
-// Counting a wave's steps in bits, and writing them out as numbers.
+// Records, in bits, the step at which a wave reaches each cell, and converts those bits to numbers.
 //
-// A wave moves fastest as bits, so its count is kept as bits too: a tile for each binary digit.
-// Within a turn the count is in Gray code, where one digit changes at a time:
+// A wave is fastest as bits, since one instruction then moves hundreds of cells. Writing a number
+// to each newly reached cell would lose that. So the numbers are *bit-sliced*: there is one tile of
+// bits for each binary digit, and a cell's number is made of its bit in each of those tiles.
 //
-//     count      0   1   2   3   4   5   6   7
-//     digit 0    0   1   1   0   0   1   1   0        A binary digit is the exclusive or
-//     digit 1    0   0   1   1   1   1   0   0        of its Gray digit and the higher ones.
-//     digit 2    0   0   0   0   1   1   1   1
+// The wave moves in turns of 16 steps. The high digits are the number of the turn, from 1, and are
+// written once a turn. The low digits count within the turn, in Gray code, where only one digit
+// changes at each step. After a step, *every* cell reached so far flips that one digit:
 //
-// After each step, all the cells reached flip the digit that changes. A whole turn's flips cancel
-// out, so a cell keeps the count at which it came in. The higher digits number the turn, from 1.
+//     count                          0   1   2   3   4   5   6   7
+//     Gray digit 0                   0   1   1   0   0   1   1   0
+//     Gray digit 1                   0   0   1   1   1   1   0   0
+//     Gray digit 2                   0   0   0   0   1   1   1   1
+//     the digit that flips next      0   1   0   2   0   1   0   2
+//
+// That is one exclusive or, with no need to know which cells are new. The flips of a whole turn
+// cancel, so cells from earlier turns end up unchanged. A cell that joins at count 5 gets only the
+// last three flips, of digits 1, 0 and 2. That leaves it with 1 1 1, which is the Gray code of 5.
+//
+// At the end, `read_steps` converts the Gray digits to binary ones, each the exclusive or of its
+// Gray digit and the higher ones. It then transposes eight tiles of bits into a byte for each cell.
 #pragma once
 
 #include <span>
@@ -19,73 +29,92 @@
 
 namespace mazevec {
 
-// How a wave spreads. One from a single cell by straight moves is `kChequered`: it goes to black
-// and to white in turn, and counts only pairs of steps, since a cell's colour tells the rest.
-enum class Spread : uint8_t { kChequered, kStraight, kKing };
+// How a wave spreads.
+enum class Spread : uint8_t {
+  // By straight moves from one cell. It reaches the black and the white cells of a chessboard
+  // alternately. So only pairs of steps are counted, and a cell's colour gives the lowest digit.
+  kChequered,
+  kStraight,  // by straight moves from several cells
+  kKing,      // to all eight neighbours
+};
 
 template <Spread How>
 struct Counting {
-  static constexpr int kLow = How == Spread::kChequered ? 3 : 4;  // the digits within a turn
-  static constexpr int kCounts = 1 << kLow;                       // in a turn
-  static constexpr int digit_after(int count) {
-    return std::min(std::countr_zero(unsigned(count)), kLow - 1);
+  static constexpr int kLowDigits = How == Spread::kChequered ? 3 : 4;
+  static constexpr int kCountsPerTurn = 1 << kLowDigits;
+
+  // Returns the Gray digit that flips on going from `count - 1` to `count`.
+  static constexpr int digit_to_flip(int count) {
+    return std::min(std::countr_zero(unsigned(count)), kLowDigits - 1);
   }
 };
 
-inline constexpr int kMostTurns = 2040;  // so that steps fit 15 bits
-inline constexpr int kHighDigits = 11;
+inline constexpr int kMaxTurns = 2040;  // so that the steps fit in 15 bits
+inline constexpr int kHighDigits = 11;  // enough for that many turns
 
-// Returns a byte for each cell of eight rows of a tile: every second one from `top`. Its bits are
-// the cell's in eight tiles, which `tile(k)` gives.
+// Transposes eight tiles of bits into bytes, for the rows `top`, `top + 2`, ..., `top + 14`.
+// Returns a vector for each of those rows. Bit k of a cell's byte comes from `tile(k, quarter)`.
 template <class Tiles>
 [[gnu::always_inline]] inline std::array<Quarter, 8> read_bytes(int top, const Tiles& tile) {
   std::array<Quarter, 8> lines;
   unroll<8>([&](auto k) __attribute__((always_inline)) {
+    // Interleave the even and the odd columns, so that each column has a byte of eight rows.
     const Quarter even = tile(k, quarter_of(top, 0)), odd = tile(k, quarter_of(top, 1));
     lines[k] = top < 16 ? (even & 0xFF) | odd << 8 : even >> 8 | (odd & 0xFF00);
   });
-  trade_all<4, 8>(lines.data()), trade_all<2, 8>(lines.data()), trade_all<1, 8>(lines.data());
+  trade_all<4, 8>(lines.data());
+  trade_all<2, 8>(lines.data());
+  trade_all<1, 8>(lines.data());
   return lines;
 }
 
-// Writes the steps of a tile's first rows, `pitch` apart. `digit(k)` gives its k-th digit, of which
-// there are `digits`.
+// Writes the steps of at least the first `height` rows of a tile to `to`, with rows `pitch` apart.
+// `digit(k)` gives the tile of digit k, for k below `digits`.
 template <Spread How, class Digit>
-void read_steps(const Digit& digit, int digits, int height, int white_source, int16_t* to,
+void read_steps(const Digit& digit, int digits, int height, Colour source_colour, int16_t* to,
                 Index pitch) {
   using Count = Counting<How>;
-  constexpr int kPairs = How == Spread::kChequered;  // then a cell's colour is its lowest bit
-  auto bit = [&](int number, int quarter) __attribute__((always_inline)) {
-    const int k = number - kPairs;
+  constexpr int kColourBits = How == Spread::kChequered ? 1 : 0;
+
+  // Returns one binary digit of the cells in a quarter. From the lowest, these are the colour if
+  // the wave is chequered, the low digits, and the turn.
+  auto binary_digit = [&](int number, int quarter) __attribute__((always_inline)) {
+    const int k = number - kColourBits;
     if (k < 0) return quarter == 1 || quarter == 2 ? ~Quarter{} : Quarter{};
-    if (k >= Count::kLow) return k < digits ? digit(k)[quarter] : Quarter{};
+    if (k >= Count::kLowDigits) return k < digits ? digit(k)[quarter] : Quarter{};
     Quarter binary{};
-    for (int higher = k; higher < Count::kLow; ++higher) binary ^= digit(higher)[quarter];
+    for (int higher = k; higher < Count::kLowDigits; ++higher) binary ^= digit(higher)[quarter];
     return binary;
   };
-  // An unreached cell has the count 0, and so comes out below 0.
-  const Quarter bias =
-      Quarter{} + uint16_t((1 - Count::kCounts) * (1 + kPairs) + kPairs * (white_source - 2));
+
+  // The first move has count 0 of turn 1, and this offset turns that into 1 step. An unreached cell
+  // has turn 0, so it comes out negative and is raised to -1.
+  constexpr int kOffset = 1 - Count::kCountsPerTurn;
+  const int offset = How == Spread::kChequered ? 2 * kOffset + source_colour - 2 : kOffset;
+  const Quarter offsets = Quarter{} + uint16_t(offset);
+  auto to_steps = [&](Quarter count) { return at_least(count + offsets, kNoPath); };
+
   for (const int top : {0, 1, 16, 17}) {
     if (top >= height) return;
-    const auto low = read_bytes(top, bit);
-    auto write = [&](const std::array<Quarter, 8>& high) __attribute__((always_inline)) {
+    const auto low_bytes = read_bytes(top, binary_digit);
+    auto write = [&](const std::array<Quarter, 8>& high_bytes) __attribute__((always_inline)) {
       unroll<8>([&](auto k) __attribute__((always_inline)) {
-        zip(Bytes(low[k]), Bytes(high[k]), to + (top + 2 * k) * pitch,
-            [&](Quarter count) { return at_least(count + bias, kNoPath); });
+        zip(Bytes(low_bytes[k]), Bytes(high_bytes[k]), to + (top + 2 * k) * pitch, to_steps);
       });
     };
-    if (digits + kPairs <= 8)
+    if (digits + kColourBits <= 8)
       write({});
     else
-      write(read_bytes(top, [&](int k, int quarter) { return bit(8 + k, quarter); }));
+      write(read_bytes(top, [&](int k, int quarter) { return binary_digit(8 + k, quarter); }));
   }
 }
 
-// Copies rows of steps into a field.
+// Copies `height` rows of 16-bit steps into a field, from its row `top` on.
 inline void write_rows(const int16_t* from, Index pitch, int top, int height, const Field& field) {
-  const Index cols = field.layer.shape.cols, last = cols - 8;
-  for (int32_t* to = field.steps + top * cols; height--; to += cols, from += pitch) {
+  const Index cols = field.layer.shape.cols;
+  const Index last = cols - 8;  // the last vector of a row overlaps the one before
+  int32_t* to = field.steps + top * cols;
+  for (; height > 0; --height, to += cols, from += pitch) {
     if (last < 0) [[unlikely]] {
       std::copy_n(from, cols, to);
       continue;
@@ -95,18 +124,20 @@ inline void write_rows(const int16_t* from, Index pitch, int top, int height, co
   }
 }
 
-// Calls `fill` with the way in which a field's wave spreads, as a constant.
+// Calls `fill` with the field's kind of `Spread` as a compile-time constant, and then applies the
+// field's limit. Returns false if `fill` gave up.
 template <class Fill>
-bool fill_by_spread(const Field& field, bool king, const Fill& fill) {
-  const bool is_chequered = !king && field.source_count == 1;
-  const bool is_done = king           ? fill(std::integral_constant<Spread, Spread::kKing>{})
-                       : is_chequered ? fill(std::integral_constant<Spread, Spread::kChequered>{})
-                                      : fill(std::integral_constant<Spread, Spread::kStraight>{});
-  if (!is_done) return false;
-  if (is_chequered)
-    field.steps[field.sources[0]] = 0;  // a black source is a pair of steps ahead of its count
+bool fill_by_spread(const Field& field, bool is_king, const Fill& fill) {
+  if (is_king) {
+    if (!fill(std::integral_constant<Spread, Spread::kKing>{})) return false;
+  } else if (field.source_count > 1) {
+    if (!fill(std::integral_constant<Spread, Spread::kStraight>{})) return false;
+  } else {
+    if (!fill(std::integral_constant<Spread, Spread::kChequered>{})) return false;
+    field.steps[field.sources[0]] = 0;  // the count of a black source is off by a pair of steps
+  }
   if (field.limit < kInfinity) {
-    const int32_t most = field.most_steps();
+    const int32_t most = field.max_steps();
     for (int32_t& steps : std::span(field.steps, field.layer.shape.cells()))
       steps = steps > most ? kNoPath : steps;
   }

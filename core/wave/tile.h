@@ -1,14 +1,14 @@
-// A tile: 32×32 cells as bits, and the dilation of one.
+// A tile is 32×32 cells as bits. This file reads one from a grid, and dilates it by one move.
 //
-// The cells are dealt into four *quarters* of 16×16, each one vector:
+// The cells are interleaved into four *quarters* of 16×16, each one vector:
 //
 //     0 1 0 1       On a chessboard, quarters 0 and 3 are black, and 1 and 2 are white.
 //     2 3 2 3       Every straight move changes colour, so a step of a wave from one cell
-//     0 1 0 1       need compute only two of them.
+//     0 1 0 1       has to compute only two of them.
 //     2 3 2 3
 //
-// The cell at (row, col) is bit row / 2 of lane col / 2. It shares that bit with two of its
-// neighbours. The third is a lane to the side, and the fourth a bit up or down.
+// The cell at (row, col) is bit row / 2 of lane col / 2. Two of its neighbours are at the same
+// bit of other quarters. The third is one lane to the side, and the fourth one bit up or down.
 #pragma once
 
 #include "grid/grid.h"
@@ -28,13 +28,14 @@ inline int quarter_of(int row, int col) { return (row & 1) * 2 + (col & 1); }
 // Returns the first or the second quarter of a colour.
 constexpr int quarter_in(int colour, int second) { return second ? 3 - colour : colour; }
 
-// In these two, a cell is counted from the grid's corner, and lies in this tile.
+// These two take the cell's coordinates in the grid. It must be in the tile.
 inline int tile_has(const Tile& tile, int row, int col) {
   const auto* lanes = reinterpret_cast<const char*>(&tile);
   const Index lane = quarter_of(row, col) * 16 + (col >> 1 & 15);
   return load<uint16_t>(lanes + 2 * lane) >> (row >> 1 & 15) & 1;
 }
 
+// Returns the cell's quarter, with only that cell set.
 inline Quarter only_cell(Point cell) {
   constexpr Quarter kLanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const Quarter lane = equal(kLanes, Quarter{} + uint16_t(cell.col >> 1 & 15));
@@ -46,7 +47,8 @@ inline Quarter only_cell(Point cell) {
 inline Tile read_tile(const Layer& layer, Point corner) {
   const Index cols = layer.shape.cols, first = layer.flat_index(corner.row, corner.col);
   const int height = std::min(layer.shape.rows - corner.row, kTileSide);
-  // Returns a byte for each column, whose bit k is row `top + 2k`. A row outside reads the last.
+  // Returns a byte for each column, whose bit k is row `top + 2k`. Rows beyond the grid repeat
+  // its last row, and are masked out below.
   auto gather = [&](int top) {
     Bytes columns{};
     if (top < height)
@@ -59,13 +61,14 @@ inline Tile read_tile(const Layer& layer, Point corner) {
     Quarter upper = gather(odd), lower = gather(odd + 16);
     trade<8>(upper, lower);
     const auto inside = uint16_t((1 << (height + 1 - odd) / 2) - 1);
-    tile[quarter_of(odd, 0)] = upper & inside, tile[quarter_of(odd, 1)] = lower & inside;
+    tile[quarter_of(odd, 0)] = upper & inside;
+    tile[quarter_of(odd, 1)] = lower & inside;
   }
   return tile;
 }
 
-// Returns the cells of quarter `Q` that are one move from a set. `set(down, right)` gives that
-// set's tile so far from this one.
+// Returns the cells of quarter `Q` that are one move from a set. `set(down, right)` gives the
+// set's tile at that offset from this one.
 template <int Q, bool King, class Set>
 [[gnu::always_inline]] inline Quarter dilate(const Set& set) {
   auto beside = [&](int down, int quarter) __attribute__((always_inline)) {

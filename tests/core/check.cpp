@@ -1,14 +1,20 @@
-// Holds every search and field of the core to a plain Dijkstra search, with no Python. It prints a
-// digest of all the answers and paths, which must be the same for every compiler and processor.
+// Checks every search and field of the core against a plain Dijkstra search, with no Python. It
+// prints a digest of all the answers and paths, which must be the same for every compiler and
+// processor. It also checks that threads share prepared tables, and that stacks reuse theirs.
 #include <cstdio>
 #include <queue>
 #include <random>
+#include <thread>
 #include <vector>
 
 #include "engine/engine.h"
 
 namespace mazevec {
-void* allocate(size_t bytes, bool zeroed) { return zeroed ? calloc(bytes, 1) : malloc(bytes); }
+thread_local Index bytes_allocated = 0;
+void* allocate(size_t bytes, bool zeroed) {
+  bytes_allocated += Index(bytes);
+  return zeroed ? calloc(bytes, 1) : malloc(bytes);
+}
 void* reallocate(void* memory, size_t bytes) { return realloc(memory, bytes); }
 void deallocate(void* memory) { free(memory); }
 void check_interrupts() {}
@@ -49,7 +55,7 @@ struct Case {
   }
 
   // Returns what a move costs, or inf if it is not allowed.
-  double price(Cell from, Cell to) const {
+  double move_cost(Cell from, Cell to) const {
     const Cell gap = to - from;
     const int axes = (gap.floor != 0) + (gap.row != 0) + (gap.col != 0);
     const int longest = std::max({std::abs(gap.floor), std::abs(gap.row), std::abs(gap.col)});
@@ -68,18 +74,23 @@ struct Case {
   std::vector<double> find_costs(const std::vector<Index>& sources, bool backward) const {
     std::vector<double> best(shape.cells(), kInfinity);
     std::priority_queue<std::pair<double, Index>> frontier;
-    for (const Index source : sources) best[source] = 0, frontier.emplace(0, source);
-    for (; !frontier.empty();) {
-      const auto [key, place] = frontier.top();
+    for (const Index source : sources) {
+      best[source] = 0;
+      frontier.emplace(0, source);
+    }
+    while (!frontier.empty()) {
+      const auto [key, flat] = frontier.top();
       frontier.pop();
-      for (int k = shape.ndim == 2 ? 9 : 0; k < (shape.ndim == 2 ? 18 : 27) && -key == best[place];
-           ++k) {
-        const Cell from = shape.cell_at(place),
-                   to = from + Cell{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1};
+      if (-key != best[flat]) continue;
+      for (int k = shape.ndim == 2 ? 9 : 0; k < (shape.ndim == 2 ? 18 : 27); ++k) {
+        const Cell from = shape.cell_at(flat);
+        const Cell to = from + Cell{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1};
         if (!is_open(to)) continue;
-        const double total = best[place] + (backward ? price(to, from) : price(from, to));
-        if (total < best[shape.flat_index(to)])
-          best[shape.flat_index(to)] = total, frontier.emplace(-total, shape.flat_index(to));
+        const double total = best[flat] + (backward ? move_cost(to, from) : move_cost(from, to));
+        if (total < best[shape.flat_index(to)]) {
+          best[shape.flat_index(to)] = total;
+          frontier.emplace(-total, shape.flat_index(to));
+        }
       }
     }
     return best;
@@ -96,15 +107,16 @@ Case draw_case() {
   if (roll(2))
     made.rules = {Diagonal(1 + roll(2)),
                   Corners(made.shape.ndim == 3 ? 2 * roll(2) : std::min(roll(4), 2))};
-  made.rules.weighted = roll(5) == 0, made.rules.pays_mean = made.rules.weighted && roll(3) == 0;
-  const int kind = roll(6), density = roll(3) ? roll(45) : roll(3),
-            powers = roll(2) ? 0 : roll(120);
-  for (Index place = 0; place < made.shape.cells(); ++place) {
-    const Cell cell = made.shape.cell_at(place);
+  made.rules.weighted = roll(5) == 0;
+  made.rules.pays_mean = made.rules.weighted && roll(3) == 0;
+  const int kind = roll(6);
+  const int density = roll(3) ? roll(45) : roll(3);
+  const int powers = roll(2) ? 0 : roll(120);
+  for (Index flat = 0; flat < made.shape.cells(); ++flat) {
+    const Cell cell = made.shape.cell_at(flat);
     bool wall = roll(100) < density;
-    if (kind == 0)
-      wall =
-          (cell.row % 2 && cell.col % 2) || ((cell.row % 2 || cell.col % 2) && wall);  // corridors
+    if (kind == 0)  // corridors
+      wall = (cell.row % 2 && cell.col % 2) || ((cell.row % 2 || cell.col % 2) && wall);
     if (kind == 1)
       wall = cell.col % 2 && cell.row != (cell.col % 4 == 1 ? 0 : made.shape.rows - 1) && roll(200);
     if (kind == 2) wall = (cell.row % 23 == 0 || cell.col % 19 == 0) && roll(16);  // rooms
@@ -112,7 +124,7 @@ Case draw_case() {
       wall = (cell.row % 61 > 17 || (cell.row / 61 + cell.col / 47 * kind) % 5 == 3) &&
              (cell.col + cell.row / 8) % 47 > 20;
     const double cost = roll(300) || powers ? 1 + roll(90) / 10.0 : 1e-9;
-    made.walls.push_back(wall && place);
+    made.walls.push_back(wall && flat);
     made.costs.push_back(made.walls.back()     ? kInfinity
                          : made.rules.weighted ? std::ldexp(cost, roll(powers + 1))
                                                : 1);
@@ -127,7 +139,9 @@ void check_search(const Case& own, Engine& engine, const Chain& chain, Index sta
   require(is_close(found.cost, least) ||
               (found.kernel == Name::kGreedy && found.cost >= least && found.steps >= 0),
           "cost", kernel);
-  note(found.steps), note(found.expanded), note(std::bit_cast<Word>(found.cost));
+  note(found.steps);
+  note(found.expanded);
+  note(std::bit_cast<Word>(found.cost));
   if (found.steps < 0) return;
   const int ndim = own.shape.ndim;
   std::vector<int32_t> numbers((found.steps + 1) * ndim);
@@ -137,7 +151,8 @@ void check_search(const Case& own, Engine& engine, const Chain& chain, Index sta
                      : load<Cell>(&numbers[3 * step]);
   };
   double cost = 0;
-  for (Index step = 0; step < found.steps; ++step) cost += own.price(cell(step), cell(step + 1));
+  for (Index step = 0; step < found.steps; ++step)
+    cost += own.move_cost(cell(step), cell(step + 1));
   require(cell(0) == own.shape.cell_at(start) && cell(found.steps) == own.shape.cell_at(goal) &&
               is_close(cost, found.cost),
           "path", kernel);
@@ -153,9 +168,9 @@ void check_field(const Case& own, Engine& engine, const std::vector<Index>& sour
   const bool unit = own.rules.is_unit();
   const Name name = engine.fill(sources.data(), Index(sources.size()), limit, backward,
                                 unit ? static_cast<void*>(steps.data()) : costs.data());
-  for (size_t place = 0; place < least.size(); ++place) {
-    const double cost = !unit ? costs[place] : steps[place] == kNoPath ? kInfinity : steps[place];
-    require(is_close(cost, least[place] <= limit ? least[place] : kInfinity), "field",
+  for (size_t flat = 0; flat < least.size(); ++flat) {
+    const double cost = !unit ? costs[flat] : steps[flat] == kNoPath ? kInfinity : steps[flat];
+    require(is_close(cost, least[flat] <= limit ? least[flat] : kInfinity), "field",
             entry_of(name).name);
     note(std::bit_cast<Word>(cost));
   }
@@ -165,6 +180,8 @@ void check(const Case& own) {
   std::vector<Word> words(own.walls.size() / 64 + 2);
   pack(own.walls.data(), own.shape.cells(), words.data());
   Grid grid{{own.shape, reinterpret_cast<const uint8_t*>(words.data())}, own.rules};
+  GridCache cache(1);
+  if (case_number % 2) grid.cache = &cache;
   if (own.rules.weighted) grid.layer.doubles = own.costs.data();
   grid.layer.cheapest = *std::min_element(own.costs.begin(), own.costs.end());
   Engine engine(grid);
@@ -172,43 +189,135 @@ void check(const Case& own) {
   Grid unpacked{{own.shape}, own.rules};
   unpacked.unpacked = own.walls.data();
   auto draw_open = [&] {
-    Index place = roll(own.shape.cells());
-    while (own.walls[place]) --place;
-    return place;
+    Index flat = roll(own.shape.cells());
+    while (own.walls[flat]) --flat;
+    return flat;
   };
   const Index start = draw_open();
   const std::vector<double> least = own.find_costs({start}, false);
-  const bool is_flat = own.shape.ndim == 2 && !own.rules.weighted,
-             is_plain = is_flat && !own.rules.has_diagonals();
-  for (int turn = 0; turn < 8; ++turn) {
-    left_out = turn ? dice() : 0;  // so that every kernel gets every kind of ground
+  const bool is_unweighted_2d = own.shape.ndim == 2 && !own.rules.weighted;
+  const bool is_plain = is_unweighted_2d && !own.rules.has_diagonals();
+  for (int round = 0; round < 8; ++round) {
+    left_out = round ? dice() : 0;  // so that every kernel gets every kind of terrain
     const Index goal = draw_open();
     for (const std::string_view strategy :
          {"auto", "astar", "greedy", "bidirectional", "jps", "detour", "flat-queue"}) {
-      const bool serves = strategy == "jps"                                  ? is_flat
-                          : strategy == "detour" || strategy == "flat-queue" ? is_plain
-                                                                             : true;
-      if (serves && (turn < 2 || strategy == "auto"))
+      if (strategy == "jps" && !is_unweighted_2d) continue;
+      if ((strategy == "detour" || strategy == "flat-queue") && !is_plain) continue;
+      if (round < 2 || strategy == "auto")
         check_search(own, engine, choose_searches(strategy, own.shape, own.rules), start, goal,
                      least[goal]);
     }
-    if (is_flat) {
+    if (is_unweighted_2d) {
       Engine packing(unpacked);
       packing.select_layer(0);
       check_search(own, packing, choose_for_auto(own.shape, own.rules), start, goal, least[goal]);
       packing.finish();
     }
-    if (turn < 3)
+    if (round < 3)
       check_field(own, engine,
                   goal == start || roll(3) ? std::vector{goal} : std::vector{start, goal});
   }
   engine.finish();
 }
 
+// Identical layers of open terrain with a few pillars, which no kernel gives up on.
+struct Pillars {
+  static constexpr Shape kShape{2, 1, 200, 200};
+  std::vector<Word> words;
+  std::vector<double> costs;
+  Grid grid;
+
+  Pillars(const Rules& rules, Index layers) : grid{{kShape}, rules, layers, layers > 1} {
+    std::vector<uint8_t> walls;
+    for (Index flat = 0; flat < layers * kShape.cells(); ++flat) {
+      const Cell cell = kShape.cell_at(flat % kShape.cells());
+      walls.push_back(cell.row % 40 == 20 && cell.col % 40 == 20);
+      costs.push_back(walls.back() ? kInfinity : 1 + cell.col % 3);
+    }
+    words.resize(walls.size() / 64 + 2);
+    pack(walls.data(), Index(walls.size()), words.data());
+    grid.layer.walls = reinterpret_cast<const uint8_t*>(words.data());
+    if (rules.weighted) grid.layer.doubles = costs.data();
+  }
+
+  // Runs a kernel on a layer, and returns the bytes that this thread allocated for that.
+  Index run(Engine& engine, Name name, Index item) const {
+    std::vector<int32_t> steps(kShape.cells());
+    const Index before = bytes_allocated, start = 0, goal = kShape.cells() - 1;
+    engine.select_layer(item);
+    const Name ran = name == Name::kSweeps
+                         ? engine.fill(&start, 1, kInfinity, false, steps.data())
+                         : engine.search(Chain().end_with(name), start, goal).kernel;
+    require(ran == name, "choice of kernel", entry_of(name).name);
+    return bytes_allocated - before;
+  }
+};
+
+// The first engine holds on to its workspace, so the second thread needs one of its own. It must
+// allocate the same scratch space, but none of the tables.
+void check_threads_share_tables(Name name, const Rules& rules) {
+  spare_workspaces.clear();
+  Pillars map(rules, 1);
+  GridCache cache(1);
+  map.grid.cache = &cache;
+  Engine first(map.grid);
+  const Index by_first = map.run(first, name, 0);
+  const Index in_tables = cache.tables.bytes();
+  Index by_second = 0;
+  std::thread([&] {
+    Engine second(map.grid);
+    by_second = map.run(second, name, 0);
+    second.finish();
+  }).join();
+  first.finish();
+  const char* kernel = entry_of(name).name;
+  require(in_tables >= Pillars::kShape.cells() / 8, "size of shared tables", kernel);
+  require(by_second > 0 && by_second <= by_first - in_tables, "size for a second thread", kernel);
+  require(cache.tables.bytes() == in_tables, "size after a second thread", kernel);
+}
+
+void check_stacks_reuse_tables(Name name, const Rules& rules) {
+  const Pillars stack(rules, 2);
+  Engine engine(stack.grid);
+  stack.run(engine, name, 0);
+  require(stack.run(engine, name, 1) == 0, "size for a second layer", entry_of(name).name);
+  engine.finish();
+}
+
+// A kernel must notice that another has rebuilt their common table for a different layer.
+void check_kernels_follow_the_layer() {
+  Pillars stack({.weighted = true}, 2);
+  const Index cells = Pillars::kShape.cells();
+  for (Index flat = cells; flat < 2 * cells; ++flat) stack.costs[flat] *= 2;
+  Engine engine(stack.grid);
+  auto cost_on = [&](Index item, Name name) {
+    engine.select_layer(item);
+    return engine.search(Chain().end_with(name), 0, cells - 1).cost;
+  };
+  const double cost = cost_on(0, Name::kAstar);
+  require(cost_on(1, Name::kDijkstra) == 2 * cost, "cost on a second layer", "buckets");
+  require(cost_on(0, Name::kAstar) == cost, "cost back on the first layer", "astar");
+  engine.finish();
+}
+
+void check_tables() {
+  const Rules straight, octile{Diagonal::kEuclidean}, weighted{.weighted = true};
+  for (const auto& [name, rules] :
+       {std::pair{Name::kJumps, octile}, {Name::kSweeps, straight}, {Name::kAstar, weighted}}) {
+    check_threads_share_tables(name, rules);
+    check_stacks_reuse_tables(name, rules);
+  }
+  check_threads_share_tables(Name::kFringe, octile);
+  check_threads_share_tables(Name::kDijkstra, weighted);
+  check_kernels_follow_the_layer();
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
   const int cases = count > 1 ? std::atoi(arguments[1]) : 300;
+  check_tables();
   for (case_number = 0; case_number < cases; ++case_number) {
     dice.seed(case_number);
     check(draw_case());

@@ -1,4 +1,5 @@
-// The raw numbers of `numpy.random.PCG64(seed)`. NumPy takes longer to seed one than a maze takes.
+// The raw output of `numpy.random.PCG64(seed)`. Seeding one in NumPy takes longer than making a
+// maze.
 #pragma once
 
 #include <array>
@@ -7,13 +8,15 @@
 
 namespace mazevec {
 
-class Dice {
+class Pcg64 {
  public:
-  // `SeedSequence` stirs the seed's halves into a pool of four, and draws the state from that.
-  explicit Dice(Word seed) {
+  // As `SeedSequence` does, this mixes the seed into a pool of four words, and derives the state.
+  explicit Pcg64(Word seed) {
     uint32_t key = 0x43B0D7E5;
     auto hash = [&](uint32_t value, uint32_t factor) {
-      value ^= key, value *= key *= factor;
+      value ^= key;
+      key *= factor;
+      value *= key;
       return value ^ value >> 16;
     };
     std::array<uint32_t, 4> pool{uint32_t(seed), uint32_t(seed >> 32)};
@@ -28,12 +31,12 @@ class Dice {
     std::array<Word, 4> words{};
     key = 0x8B51F9DD;
     for (int k = 0; k < 8; ++k) words[k / 2] |= Word{hash(pool[k % 4], 0x58F38DED)} << k % 2 * 32;
-    step_ = join(words[2], words[3]) << 1 | 1;
-    state_ = (step_ + join(words[0], words[1])) * kFactor + step_;
+    increment_ = join(words[2], words[3]) << 1 | 1;
+    state_ = (increment_ + join(words[0], words[1])) * kFactor + increment_;
   }
 
-  Word roll() {
-    state_ = state_ * kFactor + step_;
+  Word next() {
+    state_ = state_ * kFactor + increment_;
     return std::rotr(Word(state_ >> 64) ^ Word(state_), int(state_ >> 122));
   }
 
@@ -42,7 +45,7 @@ class Dice {
   static constexpr Wide kFactor = Wide{0x2360ED051FC65DA4} << 64 | 0x4385DF649FCCF645;
   static Wide join(Word high, Word low) { return Wide{high} << 64 | low; }
 
-  Wide state_, step_;
+  Wide state_, increment_;
 };
 
 }  // namespace mazevec

@@ -1,13 +1,14 @@
-// The cells of a grid's largest region that are nearest its first and its last corner.
+// Finds the cells of a grid's largest region that are nearest its top left and bottom right
+// corners.
 #pragma once
 
 #include "labels/regions.h"
 
 namespace mazevec {
 
-// Writes the row and column of both. Among equals, the first region wins, the first start and the
+// Writes the row and column of both to `out`. Ties go to the first region, the first start and the
 // last goal. The layer must have an open cell.
-inline void find_far_endpoints(const Layer& layer, Regions& regions, Index* ends, Work& work) {
+inline void find_far_endpoints(const Layer& layer, Regions& regions, Index* out, Work& work) {
   const Array<int32_t> sizes(regions.find(layer, work), Start::kZeroed);
   for (const Regions::Run& run : regions.runs()) sizes[run.region] += run.end - run.begin;
   const Index largest = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
@@ -19,7 +20,10 @@ inline void find_far_endpoints(const Layer& layer, Regions& regions, Index* ends
     if (first.row + first.col < start.row + start.col) start = first;
     if (last.row + last.col >= goal.row + goal.col) goal = last;
   }
-  ends[0] = start.row, ends[1] = start.col, ends[2] = goal.row, ends[3] = goal.col;
+  out[0] = start.row;
+  out[1] = start.col;
+  out[2] = goal.row;
+  out[3] = goal.col;
 }
 
 }  // namespace mazevec
