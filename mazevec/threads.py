@@ -17,14 +17,15 @@ from mazevec.model.arguments import as_count
 T = TypeVar("T")
 R = TypeVar("R")
 
-_helper = threading.local()
+_this_thread = threading.local()  # holds the event that cancels its searches
 
 
 def usable_cores() -> int:
     """Count the cores that this process may run on, within its container's CPU quota."""
     affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    return min(cores, _read_quota() or cores)
+    cores = len(affinity(0)) if affinity else (os.cpu_count() or 1)
+    quota = _read_quota()
+    return min(cores, quota) if quota else cores
 
 
 @functools.cache
@@ -44,15 +45,18 @@ def count_workers(workers: int | None, compiled: bool) -> int:
 
 
 def run_all(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> list[R]:
-    """Return what `work` makes of each task, or raise the error of the first that fails.
+    """Return `work(task)` for each task, or raise the error of the earliest task that fails.
 
     The caller is one of the workers, and each takes the next task when it is free. The threads live
-    for this call only, so a fork inherits no dead pool.
+    for this call only, so a forked child never inherits a pool whose threads are gone.
     """
-    if (workers := min(workers, len(tasks))) <= 1:
+    if workers <= 1 or len(tasks) <= 1:
         return list(map(work, tasks))
-    waiting, results, errors = deque(enumerate(tasks)), dict[int, R](), dict[int, Exception]()
-    unwanted = threading.Event()
+    workers = min(workers, len(tasks))
+    waiting = deque(enumerate(tasks))
+    results: dict[int, R] = {}
+    errors: dict[int, Exception] = {}
+    cancelled = threading.Event()
 
     def take_tasks() -> None:
         with contextlib.suppress(IndexError):  # no task is left
@@ -64,7 +68,7 @@ def run_all(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> list[R]
                     errors[number] = error
                     waiting.clear()
 
-    with ThreadPoolExecutor(workers - 1, initializer=stop_when, initargs=(unwanted,)) as pool:
+    with ThreadPoolExecutor(workers - 1, initializer=stop_when, initargs=(cancelled,)) as pool:
         try:
             helpers = [pool.submit(take_tasks) for _ in range(workers - 1)]
             take_tasks()
@@ -72,19 +76,22 @@ def run_all(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> list[R]
                 helper.result()
         finally:  # after a Ctrl-C too
             waiting.clear()
-            unwanted.set()
+            cancelled.set()
     if errors:
         raise errors[min(errors)]
     return [results[number] for number in range(len(tasks))]
 
 
-def stop_when(unwanted: threading.Event) -> None:
-    """Let an event end this thread's searches on the core. Only the main thread hears a Ctrl-C."""
-    _helper.unwanted = unwanted
+def stop_when(cancelled: threading.Event) -> None:
+    """Make this thread's searches on the core stop once an event is set.
+
+    Python delivers a Ctrl-C only to the main thread, so that is how the other threads learn of it.
+    """
+    _this_thread.cancelled = cancelled
 
 
 def _check_cancelled() -> None:
-    if hasattr(_helper, "unwanted") and _helper.unwanted.is_set():
+    if hasattr(_this_thread, "cancelled") and _this_thread.cancelled.is_set():
         raise CancelledError
 
 
@@ -98,16 +105,20 @@ def ranges(count: int, size: int) -> list[slice]:
     return [slice(begin, min(begin + size, count)) for begin in range(0, count, size)]
 
 
-def taper(count: int, least: int, most: int, workers: int) -> list[slice]:
-    """Cut `count` items into ranges that shrink from `most` to `least`, which wins over `most`.
+def taper(count: int, shortest: int, longest: int, workers: int) -> list[slice]:
+    """Cut `count` items into ranges that shrink from `longest` to `shortest`.
 
-    Long ranges cost the fewest turns in Python, and short ones at the end leave no worker idle.
+    Long ranges spend the least time in Python, and short ones at the end leave no worker idle. If
+    the two limits conflict, `shortest` wins.
 
     >>> [span.stop - span.start for span in taper(100, 5, 20, workers=2)]
     [20, 20, 15, 11, 8, 6, 5, 5, 5, 5]
     """
-    spans, begin = [], 0
+    spans = []
+    begin = 0
     while begin < count:
-        share = most if workers == 1 else min((count - begin) // (2 * workers), most)
-        spans.append(slice(begin, begin := min(begin + max(share, least, 1), count)))
+        size = longest if workers == 1 else min((count - begin) // (2 * workers), longest)
+        end = min(begin + max(size, shortest, 1), count)
+        spans.append(slice(begin, end))
+        begin = end
     return spans

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from mazevec import native, threads
-from mazevec.api import call
 from mazevec.cli import program
+from mazevec.pipeline import ranges
 from tests.engines import digest_sources
 
 settings.register_profile(
@@ -66,9 +66,9 @@ def name(request, monkeypatch):
 def pools(monkeypatch):
     """Make threads and several ranges of even the smallest call, and list the pools that start."""
     started, make = [], threads.ThreadPoolExecutor
-    monkeypatch.setattr(call, "_THREAD_CELLS", 1)
-    monkeypatch.setattr(call, "_TASK_CELLS", 1)
-    monkeypatch.setattr(call, "runs_compiled", lambda strategy: True)
+    monkeypatch.setattr(ranges, "_THREAD_CELLS", 1)
+    monkeypatch.setattr(ranges, "_MIN_RANGE_CELLS", 1)
+    monkeypatch.setattr(ranges, "runs_compiled", lambda strategy: True)
     monkeypatch.setattr(
         threads,
         "ThreadPoolExecutor",

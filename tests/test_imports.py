@@ -21,6 +21,7 @@ LAYERS = [  # each may import itself and those on the lines above it
     {"threads"},
     {"backends", "formats"},
     {"planning"},
+    {"pipeline"},
     {"api"},
     {"reading", "generators", "results", "maze", "solution", "verdict"},
     {"batch", "pictures"},
@@ -33,7 +34,7 @@ RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 
 def list_imports():
     """Yield the dotted parts of each importing module, and of what it imports from the package."""
-    for path in PACKAGE.rglob("*.py"):
+    for path in [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pyi")]:
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 assert not getattr(node, "level", 0), f"{path} has a relative import"
@@ -44,27 +45,33 @@ def list_imports():
                         yield path.relative_to(PACKAGE).with_suffix("").parts, parts
 
 
-def test_imports_run_one_way():
+def find_module(parts):
+    """Return the module that some dotted parts name, or that defines what they name."""
+    path = PACKAGE.joinpath(*parts)
+    if path.is_dir():
+        return "/".join([*parts, "__init__"])
+    if path.with_suffix(".py").exists() or path.with_suffix(".pyi").exists():
+        return "/".join(parts)
+    return find_module(parts[:-1])
+
+
+def test_no_folder_imports_a_higher_layer():
     upward = {
-        ("/".join(importer), "/".join(imported[:3]))
+        ("/".join(importer), "/".join(imported))
         for importer, imported in list_imports()
         if importer[0] != imported[0] and RANKS[importer[0]] <= RANKS[imported[0]]
     }
-    assert upward == {("model/map", "api/gpu/resident")}  # packing on a GPU takes a kernel
+    assert upward == set()
 
 
-def test_the_readers_import_one_another_in_no_circle():
-    def name(parts):
-        """Return the module that some dotted parts lie in."""
-        path = PACKAGE.joinpath(*parts)
-        is_module = parts[-1] != "__init__" and (path.is_dir() or path.with_suffix(".py").exists())
-        return "/".join(parts) if is_module else name(parts[:-1])
-
+def test_no_modules_import_one_another_in_a_circle():
+    """Imports inside functions count too, and so do those that only a type checker follows."""
     modules = graphlib.TopologicalSorter()
     for importer, imported in list_imports():
-        if importer[0] == imported[0] == "formats":
-            modules.add(name(importer), name(imported))
-    order = list(modules.static_order())  # which raises if there is a circle
+        modules.add("/".join(importer), find_module(imported))
+    order = list(modules.static_order())  # raises an error that lists the circle, if there is one
+    chain = ["backends/protocol", "pipeline/operations/base", "pipeline/run", "api/steps"]
+    assert sorted(chain, key=order.index) == chain
     assert order.index("formats/ros") < order.index("formats/choice")
 
 
@@ -89,10 +96,10 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 maze = mv.generate("caves", 150)
 walls, cells = maze.walls, np.argwhere(~maze.walls)[::100]
-for ground in (walls, mv.Map(walls, walls + 2.0, movement="octile")):
-    mv.least_cost(ground, maze.start, cells, workers=2)
-    mv.cost_field(ground, cells[:2], workers=2)
-    mv.check_path(mv.Maze(ground, maze.start, maze.goal), "R")
+for terrain in (walls, mv.Map(walls, walls + 2.0, movement="octile")):
+    mv.least_cost(terrain, maze.start, cells, workers=2)
+    mv.cost_field(terrain, cells[:2], workers=2)
+    mv.check_path(mv.Maze(terrain, maze.start, maze.goal), "R")
 mv.solve(maze, strategy="wavefront", path=True).moves
 list(mv.solve_many([maze, *sys.argv[1:]]))
 """

@@ -1,1 +1,1 @@
-"""The public functions: arguments in, a plan, arrays out."""
+"""The public functions. Each array call describes its request, and `pipeline/run.py` answers it."""

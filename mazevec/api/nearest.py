@@ -10,7 +10,12 @@ from mazevec.planning.fields import make_fields
 
 
 def find_nearest(grid: Grid, start: Cell, goals: Indices) -> Cell:
-    """Return the cheapest to reach of the open cells `goals` (K, ndim); the first among equals."""
-    locate_endpoint(grid, start, "start")  # only to check it
-    costs = make_fields(Items(grid, 1, (np.array(start),))).take(to_flat_indices(goals, grid.shape))
-    return tuple(goals[np.where(costs < 0, np.inf, costs).argmin()].tolist())
+    """Return the goal that is cheapest to reach, or the first of those that tie.
+
+    `goals` is an array (K, ndim) of open cells.
+    """
+    locate_endpoint(grid, start, "start")  # raises if the start is invalid
+    field = make_fields(Items(grid, 1, (np.array(start),)))
+    distances = field.take(to_flat_indices(goals, grid.shape))
+    nearest = np.where(distances < 0, np.inf, distances).argmin()
+    return tuple(goals[nearest].tolist())

@@ -1,4 +1,4 @@
-"""Checking a path that anyone found."""
+"""Checking a path, whichever program found it."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from mazevec.api.solving import solve
 from mazevec.errors import MazeError
 from mazevec.model.arguments import AXES
-from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, to_flat_indices
+from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, locate_endpoints, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.movement import MOVEMENTS, list_moves, move_cost
@@ -28,10 +28,10 @@ class Verdict:
     """What `check_path` found. It is true in a condition if the path is valid.
 
     Attributes:
-        valid: The path leads from start to goal by allowed moves over open ground.
+        valid: The path leads from start to goal by allowed moves over open cells.
         optimal: It is valid, and no path is cheaper.
         steps: The number of moves in it.
-        problem: Its first fault, in words; None if it is valid.
+        problem: A description of its first error; None if it is valid.
         cost: What it costs; inf unless it is valid.
     """
 
@@ -42,7 +42,7 @@ class Verdict:
     cost: float = math.nan
 
     def __post_init__(self) -> None:
-        if math.isnan(self.cost):  # left out: each move costs 1
+        if math.isnan(self.cost):  # not given, so each move costs 1
             object.__setattr__(self, "cost", float(self.steps) if self.valid else math.inf)
 
     def __bool__(self) -> bool:
@@ -58,11 +58,14 @@ def check_path(maze: Maze, path_or_moves: ArrayLike | str | None) -> Verdict:
     >>> check_path(maze, "RR").problem
     'step 1 runs into the wall at (0, 1)'
     """
-    grid, cells = grid_of(maze), as_cells(maze, path_or_moves)
+    grid = grid_of(maze)
+    cells = as_cells(maze, path_or_moves)
     steps = max(len(cells) - 1, 0)
-    if problem := find_problem(maze, cells):
+    problem = find_problem(maze, cells)
+    if problem:
         return Verdict(valid=False, optimal=False, steps=steps, problem=problem)
-    cost, best = measure_cost(grid, cells), solve(maze)
+    cost = measure_cost(grid, cells)
+    best = solve(maze)
     assert best.cost is not None
     assert best.steps is not None
     optimal = is_same_cost(grid, cost, best.cost, steps + best.steps)
@@ -70,14 +73,14 @@ def check_path(maze: Maze, path_or_moves: ArrayLike | str | None) -> Verdict:
 
 
 def as_cells(maze: Maze, path_or_moves: Any) -> Indices:
-    """Return a path in either form as an (n, ndim) array. None is a path of no cells."""
+    """Convert a path, as cells or as moves, to an array (n, ndim). None is the empty path."""
     ndim = len(maze.shape)
     if path_or_moves is None or isinstance(path_or_moves, Iterator):
         path_or_moves = list(path_or_moves or ())
     if isinstance(path_or_moves, list) and {*map(type, path_or_moves)} == {str}:
         path_or_moves = "".join(path_or_moves)
     if isinstance(path_or_moves, str):
-        return np.cumsum([maze.start, *_read_moves(path_or_moves, ndim)], axis=0, dtype=np.int64)
+        return np.cumsum([maze.start, *_parse_moves(path_or_moves, ndim)], axis=0, dtype=np.int64)
     try:
         cells = np.asarray(path_or_moves)
     except ValueError:
@@ -90,8 +93,8 @@ def as_cells(maze: Maze, path_or_moves: Any) -> Indices:
     return cells.astype(np.int64).reshape(-1, ndim)
 
 
-def _read_moves(text: str, ndim: int) -> list[tuple[int, ...]]:
-    """The letters of a diagonal may come in any order."""
+def _parse_moves(text: str, ndim: int) -> list[tuple[int, ...]]:
+    """Return what each move adds to a cell. The letters of a diagonal may come in any order."""
     deltas = {frozenset(move.name): move.delta for move in list_moves(MOVEMENTS["king"], ndim)}
     names = re.findall(r"(?s)\(\w{2,3}\)|.", text.strip().upper())
     known = {name: deltas.get(frozenset(name)) for name in dict.fromkeys(names)}
@@ -103,8 +106,9 @@ def _read_moves(text: str, ndim: int) -> list[tuple[int, ...]]:
 
 
 def _number_moves(grid: Grid, cells: Indices) -> Indices:
-    """Return each step's number among the grid's moves, or -1."""
+    """Return each step's number among the grid's moves, or -1 if it is none of them."""
     deltas = np.diff(cells, axis=0)
+    # A table with an entry for each delta from -2 to 2, where ±2 stands for any longer jump.
     numbers = np.full((5,) * cells.shape[1], -1)
     for number, move in enumerate(grid.moves):
         numbers[move.delta] = number
@@ -113,13 +117,16 @@ def _number_moves(grid: Grid, cells: Indices) -> Indices:
 
 
 def find_problem(maze: Maze, cells: Indices) -> str | None:
-    """Describe the first thing that keeps `cells` from being a way through the maze."""
+    """Describe the first thing that keeps `cells` from being a path through the maze."""
     if not len(cells):
         return "the path is empty"
     if isinstance(maze, ThinMaze):
         problem = find_problem(maze.without_thin_walls(), cells)
-        if problem or (crossing := maze.find_crossing(cells)) is None:
+        if problem:
             return problem
+        crossing = maze.find_crossing(cells)
+        if crossing is None:
+            return None
         return f"step {crossing} goes through the wall before {tuple(cells[crossing].tolist())}"
 
     def cell(step: int) -> tuple[int, ...]:
@@ -128,22 +135,25 @@ def find_problem(maze: Maze, cells: Indices) -> str | None:
     if cell(0) != maze.start:
         return f"the path begins at {cell(0)}, not at the start {maze.start}"
     grid = grid_of(maze)
-    moves, places = _number_moves(grid, cells), to_flat_indices(cells, grid.shape)
-    jumps, outside = np.append(False, moves < 0), places == OUTSIDE
-    walled, squeezed = is_on_wall(grid, 0, places), np.zeros_like(outside)
+    moves = _number_moves(grid, cells)
+    indices, on_wall = locate_endpoints(grid, 0, cells)
+    jumps = np.append(False, moves < 0)
+    outside = indices == OUTSIDE
+    cuts_corner = np.zeros_like(outside)
     for number, move in enumerate(grid.moves):
         if move.needed:
             steps = np.flatnonzero(moves == number)
             beside = (to_flat_indices(cells[steps] + delta, grid.shape) for delta in move.beside)
-            squeezed[steps + 1] = sum(~is_on_wall(grid, 0, at) for at in beside) < move.needed
-    step = int((jumps | outside | walled | squeezed).argmax())
+            open_beside = sum(~is_on_wall(grid, 0, at) for at in beside)
+            cuts_corner[steps + 1] = open_beside < move.needed
+    step = int((jumps | outside | on_wall | cuts_corner).argmax())
     if jumps[step]:
         return f"step {step} goes from {cell(step - 1)} to {cell(step)}, which is not one move"
     if outside[step]:
         return f"step {step} leaves the grid at {cell(step)}"
-    if walled[step]:
+    if on_wall[step]:
         return f"step {step} runs into the wall at {cell(step)}"
-    if squeezed[step]:
+    if cuts_corner[step]:
         return f"step {step} cuts a corner between {cell(step - 1)} and {cell(step)}"
     if cell(-1) != maze.goal:
         return f"the path ends at {cell(-1)}, not at the goal {maze.goal}"
@@ -153,14 +163,14 @@ def find_problem(maze: Maze, cells: Indices) -> str | None:
 def measure_cost(grid: Grid, cells: Indices) -> float:
     """Return what a valid path costs."""
     lengths = np.array([move.scaled_length(grid.scale) for move in grid.moves])
-    prices = lengths[_number_moves(grid, cells)]
+    move_costs = lengths[_number_moves(grid, cells)]
     if grid.costs:
         costs = grid.costs.values[tuple(cells.T)].astype(np.float64)
-        prices = move_cost(prices, costs[:-1], costs[1:], grid.movement.pay)
-    return float(prices.sum()) / grid.scale
+        move_costs = move_cost(move_costs, costs[:-1], costs[1:], grid.movement.pay)
+    return float(move_costs.sum()) / grid.scale
 
 
 def is_same_cost(grid: Grid, one: float, other: float, steps: int) -> bool:
-    """Say whether two sums of `steps` moves in all differ by no more than their rounding can."""
+    """Return whether two costs are equal but for rounding. `steps` counts the moves of both."""
     exact = not grid.rules.inexact_sums and max(one, other) * grid.scale < 2**53
     return math.isclose(one, other, rel_tol=0 if exact else (steps + 4) * sys.float_info.epsilon)

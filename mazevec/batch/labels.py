@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.api.call import Call
-from mazevec.api.fields import distance_field
-from mazevec.api.paths import best_moves, fields_toward, find_paths, path_mask
+from mazevec.api.fields import distance_field, fields_toward
+from mazevec.api.paths import best_moves, find_paths, path_mask
 from mazevec.api.regions import diameter, regions
 from mazevec.api.steps import count_steps
 from mazevec.errors import MazeError
@@ -18,7 +17,15 @@ from mazevec.formats.choice import read_series
 from mazevec.formats.series import Series, Source
 from mazevec.formats.text.posts import ThinWallDrawing
 from mazevec.model.devices import Device
-from mazevec.model.endpoints import OUTSIDE, Indices, OnWall, locate_endpoint, to_flat_indices
+from mazevec.model.endpoints import (
+    OUTSIDE,
+    Indices,
+    OnWall,
+    WallCount,
+    locate_endpoint,
+    locate_endpoints,
+    looks_inverted,
+)
 from mazevec.model.grid import Grid
 from mazevec.model.map import map_on
 from mazevec.model.masks import name_shape
@@ -98,17 +105,17 @@ def _check_ends(
     stack: Grid, ends: tuple[Indices, Indices], on_wall: OnWall, source: Source, first: int
 ) -> None:
     """Raise in the command's words, and with the grid's number in the whole file."""
-    call, cells = Call(map_on(stack), None, None), {"start": ends[0], "goal": ends[1]}
-    places = {
-        role: to_flat_indices(cells[role], stack.shape)
+    cells = {"start": ends[0], "goal": ends[1]}
+    located = {
+        role: locate_endpoints(stack, np.arange(len(cells[role])), cells[role])
         for role in list(cells)[not source.needs_start :]
     }
-    for role, own in places.items():
-        outside = own == OUTSIDE
-        bad = outside | (call.find_walled(own) & (on_wall == "raise"))
+    for role, (indices, walled) in located.items():
+        outside = indices == OUTSIDE
+        bad = outside | (walled & (on_wall == "raise"))
         if bad.any():
             at, advice = int(bad.argmax()), "; --on-wall unreachable gives no way for it"
-            if call.lie_on_walls(places):
+            if looks_inverted([WallCount.of(mask) for _, mask in located.values()]):
                 advice = ", as most ends are, so the walls may be inverted; see --wall and --open"
             try:
                 locate_endpoint(stack.cut(at), tuple(cells[role][at].tolist()), role)

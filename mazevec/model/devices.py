@@ -1,4 +1,4 @@
-"""Telling which arrays are on a GPU, and what becomes of those that it cannot serve."""
+"""Telling which arrays are on a GPU, and handling those that the GPU cannot search."""
 
 import warnings
 from typing import Any, Literal, TypeAlias
@@ -17,26 +17,29 @@ CPU_ONLY = (
 )
 COPY_ADVICE = "to use the CPU, copy it to the host with .cpu(), .get() or np.asarray"
 
-_CUDA_MEMORY = (2, 13)  # DLPack's numbers for plain and managed memory
+_CUDA_DEVICE_TYPES = (2, 13)  # DLPack's numbers for plain and managed CUDA memory
 
 
 def is_on_gpu(value: Any) -> bool:
-    """Say whether this is an array in a GPU's memory."""
-    if type(value) is np.ndarray or (locate := getattr(value, "__dlpack_device__", None)) is None:
+    """Return whether this is an array in a GPU's memory."""
+    if type(value) is np.ndarray:
+        return False
+    find_device = getattr(value, "__dlpack_device__", None)
+    if find_device is None:
         return False
     try:
-        return locate()[0] in _CUDA_MEMORY
-    except BufferError:  # JAX has spread it over several devices
+        return find_device()[0] in _CUDA_DEVICE_TYPES
+    except BufferError:  # a JAX array that is sharded over several devices
         return any(device.platform == "gpu" for device in value.devices())
     except ValueError:  # DLPack has no number for its device
         return False
 
 
 def copy_or_refuse(array: Any, role: str, cause: object) -> NDArray[Any]:
-    """Follow the library of an array that the GPU cannot serve.
+    """Copy a GPU array to the host with a warning, or raise, as the array's own library would.
 
-    JAX lets NumPy copy its arrays, and programs count on that, so those go to the CPU with a
-    warning. PyTorch and CuPy do not, so theirs are refused.
+    JAX lets NumPy copy its arrays implicitly, and programs count on that, so those are copied.
+    PyTorch and CuPy do not, so theirs are refused. `cause` says why the GPU cannot be used.
     """
     try:
         host = np.asarray(array)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
-from mazevec.model.endpoints import as_flat_indices
+from mazevec.model.endpoints import check_cells, to_flat_indices
 from mazevec.model.solution import Path
 
 
@@ -16,9 +16,9 @@ class Flow:
     """What `flow_field` returns: three arrays shaped like the walls. `flow[b]` is that of grid b.
 
     Attributes:
-        cost: float64: from each cell to its nearest goal, or inf for no way.
-        goal: int32: which one, as its row in `goals` or its label; -1 for no way.
-        move: int8: the first move, as a row of `moves`; -1 on a goal, or for no way.
+        cost: float64: the cost from each cell to its nearest goal, or inf for no path.
+        goal: int32: which goal that is, as its row in `goals` or its label; -1 for no path.
+        move: int8: the first move, as a row of `moves`; -1 on a goal, or for no path.
         moves: int32 (M, ndim): what each move adds to a cell, in the order of `best_moves`.
     """
 
@@ -34,24 +34,30 @@ class Flow:
         return Flow(cost=self.cost[at], goal=self.goal[at], move=self.move[at], moves=self.moves)
 
     def path(self, cell: ArrayLike) -> Path | None:
-        """Return the cells from one to its goal, with no new search, or None if there is no way."""
+        """Return the path from a cell to its goal, or None if there is none. It does not search."""
         shape = self.move.shape
         if len(shape) != self.moves.shape[1]:
             raise MazeError("this is the flow of a stack; choose a grid, as in flow[0].path(cell)")
-        if (place := as_flat_indices(cell, "cell", shape, None)).ndim:
-            raise MazeError(f"path takes one cell, not {len(place)}")
-        if self.goal.flat[place] < 0:
+        start = to_flat_indices(check_cells(cell, "cell", shape, None), shape)
+        if start.ndim:
+            raise MazeError(f"path takes one cell, not {len(start)}")
+        if self.goal.flat[start] < 0:
             return None
-        places = follow_moves(self.move, self.moves, int(place))
-        return np.stack(np.unravel_index(places, shape), 1, dtype=np.int32)
+        indices = follow_moves(self.move, self.moves, int(start))
+        return np.stack(np.unravel_index(indices, shape), 1, dtype=np.int32)
 
 
-def follow_moves(move: NDArray[np.int8], moves: NDArray[np.int32], place: int) -> list[int]:
-    """Return the places from one to where the moves of a grid end."""
-    offsets = (moves @ np.cumprod((1, *move.shape[:0:-1]))[::-1]).tolist()
-    numbers, places = np.ravel(move).data, [place]
+def follow_moves(move: NDArray[np.int8], moves: NDArray[np.int32], start: int) -> list[int]:
+    """Follow one grid's moves from a flat index until they end, and return the indices visited."""
+    strides = np.cumprod((1, *move.shape[:0:-1]))[::-1]
+    offsets = (moves @ strides).tolist()  # what each move adds to a flat index
+    move_at = np.ravel(move).data
+    index = start
+    visited = [start]
     for _ in range(move.size):
-        if (number := numbers[place]) < 0:
-            return places
-        places.append(place := place + offsets[number])
+        number = move_at[index]
+        if number < 0:
+            return visited
+        index += offsets[number]
+        visited.append(index)
     raise MazeError("the moves of this flow go in a circle, so they have been changed")

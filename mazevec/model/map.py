@@ -15,29 +15,30 @@ from mazevec.model.movement import MOVEMENTS, STRAIGHT, Movement, as_movement
 from mazevec.model.spacing import as_spacing, name_spacing
 
 if TYPE_CHECKING:
-    from mazevec.api.gpu.resident import Resident
+    from mazevec.model.resident import Resident
 
 
 class Map:
-    """An immutable snapshot of a grid or a stack, which goes wherever `walls` goes.
+    """An immutable snapshot of a grid or a stack. It can be passed wherever `walls` can.
 
-    It keeps what searches prepare from it, so a query costs only what it touches. It is safe to
-    share between threads and to pickle. One that is made from an array on a GPU stays there, and
-    its pickle opens on the host.
+    It caches what searches prepare from it, so a query takes time only for the cells that it
+    visits. It is safe to share between threads and to pickle. A map that is made from an array on
+    a GPU stays there, and its pickle opens on the host.
 
     Args:
         walls: Boolean, or 0 and 1; true is a wall. Or another `Map`, whose costs, movement,
             `ndim` and spacing carry over unless they are given.
-        costs: What each cell costs: above 0 on open ground, and inf or masked for a wall.
+        costs: What each cell costs: above 0 for an open cell, and inf or masked for a wall.
         movement: A `Movement`, or "straight" (the default), "octile" or "king".
         ndim: The axes of one grid: 2 (the default), or 3 for a volume. One axis more is a stack.
         spacing: A cell's size along each axis, or one number for all. A straight move is as long as
-            its axis's, and a euclidean diagonal is the hypotenuse. Unit diagonals take none.
+            the spacing of its axis, and a euclidean diagonal is the hypotenuse. It cannot be
+            combined with unit diagonals.
 
-    >>> ground = Map(costs=[[1, 9, 1], [1, 1, np.inf]], movement="king")
-    >>> ground
+    >>> terrain = Map(costs=[[1, 9, 1], [1, 1, np.inf]], movement="king")
+    >>> terrain
     <Map 2x3 king with costs>
-    >>> ground.walls[1]
+    >>> terrain.walls[1]
     array([False, False,  True])
     """
 
@@ -54,13 +55,15 @@ class Map:
     ) -> None:
         self._grid: Grid | Resident
         if isinstance(walls, Map):
-            if costs is None and ndim in (None, len(walls._grid.shape)):
-                self._grid = _move(walls, movement, spacing)
+            other = walls
+            if costs is None and ndim in (None, len(other._grid.shape)):
+                self._grid = _change_rules(other, movement, spacing)
                 return
-            spacing = walls._grid.spacing if spacing is None else spacing
-            movement, ndim = movement or walls.movement, ndim or len(walls._grid.shape)
-            costs = walls.costs if costs is None else costs
-            walls = walls.walls
+            walls = other.walls
+            costs = other.costs if costs is None else costs
+            movement = movement or other.movement
+            ndim = ndim or len(other._grid.shape)
+            spacing = other._grid.spacing if spacing is None else spacing
         if walls is None and costs is None:
             raise MazeError("a Map needs walls, costs or both")
         if isinstance(costs, str | Movement):
@@ -68,23 +71,25 @@ class Map:
         ndim = 2 if ndim is None else ndim
         check_choice(ndim, "ndim", (2, 3))
         moves = STRAIGHT if movement is None else as_movement(movement, ndim)
-        sides = as_spacing(spacing, ndim)
+        cell_size = as_spacing(spacing, ndim)
         if is_on_gpu(walls) or is_on_gpu(costs):
-            with loading:  # the one import that runs upward: packing on a GPU takes a kernel
-                from mazevec.api.gpu import resident
+            with loading:
+                from mazevec.model import resident
             try:
-                resident.Resident.check(moves, ndim, costs is not None, bool(sides))
+                resident.Resident.check(moves, ndim, costs is not None, bool(cell_size))
                 self._grid = resident.Resident(walls, moves)
                 return
             except GpuError as cause:
-                walls = copy_or_refuse(walls, "walls", cause) if is_on_gpu(walls) else walls
-                costs = copy_or_refuse(costs, "costs", cause) if is_on_gpu(costs) else costs
+                if is_on_gpu(walls):
+                    walls = copy_or_refuse(walls, "walls", cause)
+                if is_on_gpu(costs):
+                    costs = copy_or_refuse(costs, "costs", cause)
         self._grid = pack(
             None if walls is None else as_grids(walls, ndim=ndim, stack=True),
             None if costs is None else as_grids(costs, "costs", ndim=ndim, stack=True),
             ndim=ndim,
             movement=moves,
-            spacing=sides,
+            spacing=cell_size,
         ).keep()
 
     @property
@@ -95,11 +100,11 @@ class Map:
     @property
     def costs(self) -> NDArray[np.float64] | None:
         """A read-only float64 array, with inf on walls; None if no costs were given."""
-        return None if self._grid.costs is None else grid_of_map(self).prepare(_show_costs)
+        return None if self._grid.costs is None else grid_of_map(self).prepare(_copy_costs)
 
     @property
     def movement(self) -> Movement:
-        """The rules of moving."""
+        """Which moves are allowed, and what they cost."""
         return self._grid.movement
 
     @property
@@ -113,19 +118,23 @@ class Map:
         return self._grid.full_shape
 
     def __eq__(self, other: object) -> bool:
-        return _on_host(self).equals(_on_host(other)) if isinstance(other, Map) else NotImplemented
+        if not isinstance(other, Map):
+            return NotImplemented
+        return _grid_on_host(self).equals(_grid_on_host(other))
 
     def __hash__(self) -> int:
         return hash((self.shape, self.movement))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return map_on, (_on_host(self),)
+        return map_on, (_grid_on_host(self),)
 
     def __repr__(self) -> str:
-        return f"<Map {describe(self._grid)}{' on a GPU' * bool(find_resident(self))}>"
+        where = " on a GPU" if find_resident(self) else ""
+        return f"<Map {describe(self._grid)}{where}>"
 
 
-def _show_costs(grid: Grid) -> NDArray[np.float64]:
+def _copy_costs(grid: Grid) -> NDArray[np.float64]:
+    """Return the costs as float64. The array is backed by bytes, so it cannot be made writeable."""
     assert grid.costs is not None
     values = grid.costs.values.astype(np.float64, copy=False)
     return np.frombuffer(values.tobytes(), np.float64).reshape(values.shape)
@@ -133,54 +142,67 @@ def _show_costs(grid: Grid) -> NDArray[np.float64]:
 
 def map_on(grid: Grid) -> Map:
     """Return the `Map` of a grid that is packed already. Pickles name this function."""
-    ground = Map.__new__(Map)
-    ground._grid = grid.keep()
-    return ground
+    grid_map = Map.__new__(Map)
+    grid_map._grid = grid.keep()
+    return grid_map
 
 
-def find_resident(ground: Map) -> "Resident | None":
-    """Return the inside of a map if it is on a GPU."""
-    return None if isinstance(ground._grid, Grid) else ground._grid
+def find_resident(grid_map: Map) -> "Resident | None":
+    """Return the contents of a map if it is on a GPU, and None if it is on the host."""
+    return None if isinstance(grid_map._grid, Grid) else grid_map._grid
 
 
-def _on_host(ground: Map) -> Grid:
-    return ground._grid if isinstance(ground._grid, Grid) else ground._grid.download()
+def _grid_on_host(grid_map: Map) -> Grid:
+    return grid_map._grid if isinstance(grid_map._grid, Grid) else grid_map._grid.download()
 
 
-def _move(ground: Map, movement: Movement | str | None, spacing: Any) -> "Grid | Resident":
-    """Return the inside of a map under other rules, on the same side if that can be."""
-    ndim, cause = len(ground._grid.shape), None
-    moves = ground.movement if movement is None else as_movement(movement, ndim)
-    if resident := find_resident(ground):
+def _change_rules(
+    grid_map: Map, movement: Movement | str | None, spacing: Any
+) -> "Grid | Resident":
+    """Return a map's contents under another movement or spacing, on the same device if possible."""
+    ndim = len(grid_map._grid.shape)
+    moves = grid_map.movement if movement is None else as_movement(movement, ndim)
+    cause = None
+    resident = find_resident(grid_map)
+    if resident:
         try:
-            resident.check(moves, ndim, False, bool(as_spacing(spacing, ndim)))
-            return resident.afresh(moves)
+            resident.check(moves, ndim, weighted=False, spaced=bool(as_spacing(spacing, ndim)))
+            return resident.with_movement(moves)
         except GpuError as error:
             cause = error
-    grid = grid_of_map(ground, None, cause)
-    return (
-        grid if moves == grid.movement and spacing is None else grid.afresh(moves, spacing)
-    ).keep()
+    grid = grid_of_map(grid_map, None, cause)
+    if moves != grid.movement or spacing is not None:
+        grid = grid.afresh(moves, spacing)
+    return grid.keep()
 
 
 def grid_of_map(
-    ground: Map, movement: Movement | str | None = None, cause: object = CPU_ONLY
+    grid_map: Map, movement: Movement | str | None = None, cause: object = CPU_ONLY
 ) -> Grid:
-    """Return the inside of a map for the CPU, under another movement if one is given.
+    """Return a map's `Grid` for use on the CPU, under another movement if one is given.
 
-    `cause` is why it is wanted there, should it be on a GPU.
+    A map on a GPU is copied with a warning, or refused. `cause` tells the user why the GPU cannot
+    be used.
     """
-    grid = ground._grid if isinstance(ground._grid, Grid) else ground._grid.leave(cause)
-    if movement is None or (wanted := as_movement(movement, len(grid.shape))) == grid.movement:
+    grid = grid_map._grid
+    if not isinstance(grid, Grid):
+        grid = grid.download_or_refuse(cause)
+    if movement is None:
         return grid
-    return grid.afresh(wanted)
+    wanted = as_movement(movement, len(grid.shape))
+    return grid if wanted == grid.movement else grid.afresh(wanted)
 
 
 def describe(grid: "Grid | Resident") -> str:
-    """Return a grid's shape, and whatever else is not as by default."""
-    words = [name_shape(grid.shape) + ("" if grid.layers is None else f" × {grid.layers}")]
+    """Return a grid's shape as text, followed by any settings that differ from the defaults."""
+    text = name_shape(grid.shape)
+    if grid.layers is not None:
+        text += f" × {grid.layers}"
     if grid.movement != STRAIGHT:
         names = (name for name, named in MOVEMENTS.items() if named == grid.movement)
-        words.append(next(names, repr(grid.movement)))
-    words += ["with costs"] * (grid.costs is not None)
-    return " ".join(words) + (f", spacing {name_spacing(grid.spacing)}" if grid.spacing else "")
+        text += f" {next(names, repr(grid.movement))}"
+    if grid.costs is not None:
+        text += " with costs"
+    if grid.spacing:
+        text += f", spacing {name_spacing(grid.spacing)}"
+    return text

@@ -1,1 +1,1 @@
-"""What is decided above the engines: which one runs, and which work can be shared or spared."""
+"""Decisions made above the engines: which engine runs, and which work can be shared or skipped."""

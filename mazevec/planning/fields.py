@@ -1,4 +1,4 @@
-"""Fields as a step toward other answers."""
+"""Filling fields and flows as an intermediate step of other answers."""
 
 import math
 from typing import Any
@@ -14,14 +14,14 @@ from mazevec.planning.engines import find_engine
 
 
 def is_directed(grid: Grid) -> bool:
-    """Say whether the way back may cost another amount."""
+    """Return whether a path may have a different cost when it is walked backward."""
     return grid.rules.weighted and grid.movement.pay == "entered"
 
 
 def make_fields(
     items: Items, marks: Mask | None = None, limit: float = math.inf, toward: bool = False
 ) -> NDArray[Any]:
-    """Return a stack of the fields of `Engine.fill`, or of the ways `toward` its sources."""
+    """Return a new stack of fields from `Engine.fill`. With `toward`, paths end at the sources."""
     grid = items.grid
     out = np.empty((items.count, *grid.shape), np.int32 if grid.rules.unit else np.float64)
     backward = toward and is_directed(grid)
@@ -32,14 +32,20 @@ def make_fields(
 def make_flow(
     grid: Grid, marks: Mask, toward: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.int8]]:
-    """Return the costs and moves of the ways `toward` a lone grid's marks, or else from them."""
-    cost, move, goal = np.empty(grid.shape), np.empty(grid.shape, np.int8), marks - np.int32(1)
-    find_engine().flow(Items(grid, 1), goal, cost, move, math.inf, toward and is_directed(grid))
+    """Return the cost and the first move between each cell of a single grid and its nearest mark.
+
+    With `toward`, the costs are those of the paths to the marks, and otherwise from them.
+    """
+    cost = np.empty(grid.shape)
+    move = np.empty(grid.shape, np.int8)
+    goal = marks - np.int32(1)  # 0 on the marks, and -1 elsewhere
+    backward = toward and is_directed(grid)
+    find_engine().flow(Items(grid, 1), goal, cost, move, math.inf, backward)
     return cost, move
 
 
 def mark_downhill(items: Items, out: Mask, marks: Mask | None = None) -> None:
-    """Do `Engine.mark_downhill` where moves have prices or corners, with NumPy."""
+    """Do `Engine.mark_downhill` with NumPy, for the maps that the engines do not support there."""
     with loading:
         from mazevec.backends.scipy.masks import find_downhill
     find_downhill(items, make_fields(items, marks, toward=True), out)

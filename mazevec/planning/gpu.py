@@ -1,24 +1,33 @@
 """The choice of kernels on a GPU, by the size of the grids and by how their waves behave.
 
-A wave on open ground is about as wide as its grid, and wants a large block. One in corridors wakes
-a few tiles for very many rounds, so it wants many grids in flight, each with a small block. The
-host never sees a wave, so it starts a chain of launches, and the device shares out the items:
+One block of threads searches one grid. In open terrain a wave is about as wide as its grid, so it
+needs a large block. In corridors it activates only a few tiles at a time, but for very
+many rounds, so it is better to search many grids at once, each with a small block. The host cannot
+see which kind a wave is without waiting, so it queues three launches and the device divides the
+items among them:
 
-1. Large blocks begin every item, and put off those whose waves stay narrow.
-2. Small blocks take those, if there are enough. A block of a quarter the size takes about twice as
-   long over one grid, so the break-even is the geometric mean of the two launches' capacities.
-3. If there are not, large blocks finish them.
+1. Large blocks begin every item, and postpone those whose waves stay narrow.
+2. Small blocks take the postponed items, if there are enough of them. A block of a quarter the size
+   takes about twice as long for one grid, so the break-even is the geometric mean of the number of
+   items that each of the two launches runs at once.
+3. If there are too few, large blocks finish them.
 """
 
 from mazevec.cuda import waves
 from mazevec.cuda.runtime import Limits, current_device, find_limits
 from mazevec.cuda.waves import Job, Launch, Turn
 
-_WARP_WORDS = 16  # of a grid, in each lane's registers
-_THREADS = 1024  # of `tiles.cu`, that a processor has registers for
-_LARGE, _SMALL = 2, 8  # cells of a grid's shorter side, for each thread of such a block
-_NARROW = 1.5  # tiles a round for each warp, which parts `dfs` from `prim` at 1024×1024
-_SPARE_WORDS = 1 << 28  # of global memory, for the tiles of a launch
+_WARP_WORDS = 16  # the most words of a grid that each lane of a warp keeps in registers
+_PROCESSOR_THREADS = 1024  # the threads of `tiles.cu` that one processor has registers for
+_WORKSPACE_WORDS = 1 << 28  # the most global memory for the tiles of one launch
+
+# A block has one thread for this many cells of the grid's shorter side.
+_LARGE_BLOCK_CELLS = 2
+_SMALL_BLOCK_CELLS = 8
+
+# A wave is narrow if it has fewer active tiles than this for each warp, in an average round. The
+# value separates `dfs` mazes from `prim` mazes at 1024×1024.
+_NARROW_TILES = 1.5
 
 
 def search(job: Job, king: bool) -> None:
@@ -30,13 +39,15 @@ def search(job: Job, king: bool) -> None:
 
 
 def choose_launches(job: Job, limits: Limits) -> list[Launch]:
-    """Return the chain for a job whose grids do not fit in a warp."""
-    side, crossing = min(job.rows, job.cols), job.rows + job.cols
-    large, small = (_share_out(job, limits, side // cells) for cells in (_LARGE, _SMALL))
+    """Return the launches for a job whose grids do not fit in a warp."""
+    side = min(job.rows, job.cols)
+    crossing = job.rows + job.cols  # about the steps between opposite corners of an empty grid
+    large = _size_launch(job, limits, side // _LARGE_BLOCK_CELLS)
+    small = _size_launch(job, limits, side // _SMALL_BLOCK_CELLS)
     enough = int(large.blocks * (large.threads / small.threads) ** 0.5) + 1
-    if small.blocks < enough or job.limit < 4 * crossing:  # starting again could not pay
+    if small.blocks < enough or job.limit < 4 * crossing:  # restarting an item cannot be faster
         return [large]
-    trial = Turn(trial=crossing // 2 // waves.ROUND, width=int(_NARROW * large.threads / 32))
+    trial = Turn(trial=crossing // 2 // waves.ROUND, width=int(_NARROW_TILES * large.threads / 32))
     return [
         large._replace(turn=trial),
         small._replace(turn=Turn(fewest=enough)),
@@ -44,12 +55,13 @@ def choose_launches(job: Job, limits: Limits) -> list[Launch]:
     ]
 
 
-def _share_out(job: Job, limits: Limits, wanted: int) -> Launch:
-    """Fill the GPU with blocks of so many threads, or more if the items would not go round."""
-    room = min(_THREADS, limits.threads)
-    at_once = max(min(job.items, _SPARE_WORDS // (waves.count_tiles(job) * waves.TILE_WORDS)), 1)
-    wanted = max(wanted, room * limits.processors // at_once)
+def _size_launch(job: Job, limits: Limits, wanted: int) -> Launch:
+    """Fill the GPU with blocks of `wanted` threads, or larger ones if there are few items."""
+    capacity = min(_PROCESSOR_THREADS, limits.threads)
+    grid_words = waves.count_tiles(job) * waves.TILE_WORDS
+    at_once = max(min(job.items, _WORKSPACE_WORDS // grid_words), 1)
+    wanted = max(wanted, capacity * limits.processors // at_once)
     threads = min(max(wanted // 32, 1) * 32, limits.block_threads)
-    resident = room // threads
-    shared = resident * waves.count_shared_words(job, threads, True) <= limits.shared_words
-    return Launch(min(at_once, resident * limits.processors), threads, shared)
+    per_processor = capacity // threads
+    shared = per_processor * waves.count_shared_words(job, threads, True) <= limits.shared_words
+    return Launch(min(at_once, per_processor * limits.processors), threads, shared)

@@ -1,4 +1,4 @@
-"""Searching within masks: as grids of their own where that is the same, and else as a graph."""
+"""Searching within masks, for `check_masks`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,19 +11,22 @@ from mazevec.planning.engines import find_engine
 
 
 def search_marks(items: Items, marked: Mask) -> tuple[NDArray[np.float64], Mask]:
-    """Return the least costs within masks that hold both ends, and whether those ways fill them.
+    """Return the least cost within each mask, and whether the mask holds only such a path.
 
-    The corners that a diagonal minds need not be marked, and marks on walls are passed over.
+    Both endpoints must be marked. The cells that a diagonal move needs open beside it do not have
+    to be, and marks on walls are ignored.
     """
     grid = items.grid
-    if not grid.rules.unit or grid.rules.checks_corners:  # a move needs more than the mask
+    if not grid.rules.unit or grid.rules.checks_corners:
+        # A move depends on costs, or on cells outside the mask, so search an explicit graph.
         with loading:
             from mazevec.backends.scipy import masks
         return masks.search_marks(items, marked)
+
+    # Otherwise each mask is a grid of its own, whose unmarked cells are walls.
     closed = ~marked | grid.select(items.list_layers())[0]
-    within, costs = (
-        pack(closed, ndim=grid.rules.ndim, movement=grid.movement),
-        np.empty(items.count),
-    )
+    within = pack(closed, ndim=grid.rules.ndim, movement=grid.movement)
+    costs = np.empty(items.count)
     find_engine().count(Items(within, items.count, items.endpoints), costs, "auto", UNLIMITED)
-    return costs, costs + 1 == marked.reshape(items.count, -1).sum(axis=1, dtype=np.int32)
+    marked_cells = marked.reshape(items.count, -1).sum(axis=1, dtype=np.int32)
+    return costs, costs + 1 == marked_cells

@@ -9,7 +9,10 @@ from mazevec.errors import MazeError
 from mazevec.model.grid import Rules
 from mazevec.model.items import UNLIMITED
 
-_CORE, _SCIPY, _BOTH = ("core",), ("scipy",), ("core", "scipy")
+# The engines that implement a strategy.
+_CORE = ("core",)
+_SCIPY = ("scipy",)
+_BOTH = ("core", "scipy")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,7 @@ class Strategy:
     _supports: Callable[[Rules], bool] = field(repr=False)
     optimal: bool = True
     expanded_unit: str = "cells"
-    _engines: tuple[str, ...] = field(default=_SCIPY, repr=False)  # those that have it
+    _engines: tuple[str, ...] = field(default=_SCIPY, repr=False)
     _budget: int = field(default=UNLIMITED, repr=False)
 
     @property
@@ -35,7 +38,7 @@ class Strategy:
         return native.core is not None or "scipy" in self._engines
 
 
-def _anything(rules: Rules) -> bool:
+def _any_map(rules: Rules) -> bool:
     return True
 
 
@@ -43,11 +46,11 @@ def _unit_moves(rules: Rules) -> bool:
     return rules.unit
 
 
-def _dilations(rules: Rules) -> bool:
+def _plain_dilations(rules: Rules) -> bool:
     return rules.unit and not rules.checks_corners
 
 
-def _planes(rules: Rules) -> bool:
+def _flat_without_costs(rules: Rules) -> bool:
     return rules.ndim == 2 and not rules.inexact_sums
 
 
@@ -57,43 +60,43 @@ def _classic(rules: Rules) -> bool:
 
 STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
     {
-        "auto": Strategy("picks by the grid and by what is installed", _anything, _engines=_BOTH),
+        "auto": Strategy("picks by the grid and by what is installed", _any_map, _engines=_BOTH),
         "queue": Strategy("plain Python breadth-first search; the baseline", _unit_moves),
         "dilation": Strategy(
-            "one SciPy mask dilation a step", _dilations, expanded_unit="dilations"
+            "one SciPy mask dilation a step", _plain_dilations, expanded_unit="dilations"
         ),
-        "wavefront": Strategy("SciPy mask dilations in strides", _dilations),
+        "wavefront": Strategy("SciPy mask dilations in strides", _plain_dilations),
         "frontier": Strategy("breadth-first search on NumPy index arrays", _unit_moves),
         "detour": Strategy(
             "compiled dilation toward the goal, 64 cells a word", _classic, _engines=_CORE
         ),
         "flat-queue": Strategy(
-            "compiled breadth-first search from both ends", _classic, _engines=_CORE
+            "compiled breadth-first search from both endpoints", _classic, _engines=_CORE
         ),
         "bidirectional": Strategy(
-            "breadth-first or Dijkstra search from both ends", _anything, _engines=_BOTH
+            "breadth-first or Dijkstra search from both endpoints", _any_map, _engines=_BOTH
         ),
         "astar": Strategy(
-            "A* by the distance with no walls, ties toward the goal", _anything, _engines=_BOTH
+            "A* by the distance with no walls, ties toward the goal", _any_map, _engines=_BOTH
         ),
         "jps": Strategy(
             "jump point search for four or eight neighbours",
-            _planes,
+            _flat_without_costs,
             expanded_unit="jump points",
             _engines=_BOTH,
         ),
         "greedy": Strategy(
-            "always the cell nearest the goal", _anything, optimal=False, _engines=_BOTH
+            "always the cell nearest the goal", _any_map, optimal=False, _engines=_BOTH
         ),
         "backtrack": Strategy("depth-first: north, east, south, west", _classic, optimal=False),
         "exhaustive": Strategy("every simple path; exponential", _classic, _budget=1_000_000),
-        "dijkstra": Strategy("plain Python search on a heap; the baseline for costs", _anything),
+        "dijkstra": Strategy("plain Python search on a heap; the baseline for costs", _any_map),
     }
 )
 
 
 def find_strategy(name: str) -> Strategy:
-    """Return the strategy of that name, or say that there is none."""
+    """Return the strategy of that name, or raise an error that lists the names."""
     if not isinstance(name, str) or name not in STRATEGIES:
         raise MazeError(f"unknown strategy {name!r}; choose from {', '.join(STRATEGIES)}")
     return STRATEGIES[name]

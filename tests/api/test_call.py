@@ -7,7 +7,10 @@ import pytest
 
 import mazevec as mv
 from mazevec import threads
-from mazevec.api.call import PAIR, Call, Pace
+from mazevec.pipeline.check import check_request
+from mazevec.pipeline.cpu import CPU
+from mazevec.pipeline.ranges import Pace, count_threads
+from mazevec.pipeline.request import Request
 from tests import oracle
 from tests.engines import needs_core
 
@@ -37,9 +40,8 @@ def test_the_first_end_on_a_wall_is_named_whichever_thread_finds_it():
 @needs_core
 def test_only_work_that_repays_them_gets_threads():
     def count(walls, goal, strategy="auto"):
-        return Call(walls, None, 4, "raise", PAIR, ((0, 0), [goal] * 200)).count_threads(
-            Pace(1, strategy)
-        )
+        request = Request(walls, {"start": (0, 0), "goal": [goal] * 200}, "raise", 4, None)
+        return count_threads(check_request(request, CPU, False), Pace(1, strategy))
 
     large, small = np.zeros((1024, 1024), bool), np.zeros((200, 30, 30), bool)
     assert (count(large, (1, 1)), count(small, (1, 1))) == (1, 1)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mazevec as mv
-from mazevec.api import fields
+from mazevec.pipeline.operations import fields
 from tests import oracle
 
 pytestmark = pytest.mark.usefixtures("either_engine")

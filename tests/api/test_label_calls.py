@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import matrices, paths, regions
 from mazevec.generators import KINDS
+from mazevec.pipeline.operations import base, matrices, regions
+from mazevec.pipeline.ranges import Pace
 from tests import oracle
 
 pytestmark = pytest.mark.usefixtures("either_engine")
@@ -66,9 +67,10 @@ def test_ranges_and_threads_change_nothing(monkeypatch, kind, pools):
         )
 
     whole = label(walls, workers=1)
-    for module in (matrices, regions):
-        monkeypatch.setattr(module, "_RANGE_CELLS", 900)
-    monkeypatch.setattr(paths, "_CACHED", paths.Pace(300))
+    monkeypatch.setattr(matrices, "_TASK_CELLS", 900)
+    for operation in (regions.Regions, regions.Diameters):
+        monkeypatch.setattr(operation, "pace", Pace(900))
+    monkeypatch.setattr(base.Operation, "pace", Pace(300))
     assert all(map(np.array_equal, label(kind(walls), workers=2), whole))
     assert pools == [1] * 8
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import parts
 from mazevec.model import lazy
+from mazevec.pipeline import parts
 from tests.stores import Store
 
 WALLS, START, GOAL = mv.generate_stack("random30", (6, 7), 23, ends="random")
@@ -139,8 +139,31 @@ def test_one_thread_writes_whole_chunks(layout, ends):
     assert_same(out.array, mv.distance_field(WALLS, GOAL))
 
 
+@pytest.mark.parametrize("sharded", [False, True])
+def test_zarr_chunks_may_differ_in_size(sharded, monkeypatch):
+    zarr = pytest.importorskip("zarr")
+    if not hasattr(zarr.Array, "write_chunk_sizes"):
+        pytest.skip("this Zarr has no rectilinear chunks")
+    sizes = [[1, 11, 4, 7], [2, 4], [7]]
+    layout = {"chunks": (1, 2, 7), "shards": sizes} if sharded else {"chunks": sizes}
+    with zarr.config.set({"array.rectilinear_chunks": True}):
+        walls = zarr.create_array({}, shape=WALLS.shape, dtype=bool, **layout)
+        out = zarr.create_array({}, shape=WALLS.shape, dtype="i4", **layout)
+        walls[:] = WALLS
+        stops, write = [], zarr.Array.__setitem__
+
+        def record_write(array, span, rows):
+            stops.append(span.stop)
+            write(array, span, rows)
+
+        monkeypatch.setattr(zarr.Array, "__setitem__", record_write)
+        assert mv.distance_field(walls, GOAL, out=out) is out
+        assert stops == [12, 16, 23]
+        assert_same(out[:], mv.distance_field(WALLS, GOAL))
+
+
 def test_chunks_as_long_as_the_stack_are_not_held_at_once(monkeypatch):
-    monkeypatch.setattr(lazy, "_HELD_BYTES", 10 * 42)
+    monkeypatch.setattr(lazy, "_MAX_FETCH_BYTES", 10 * 42)
     assert_same(mv.regions(walls := Store(WALLS, chunks=(23, 1, 1))), mv.regions(WALLS))
     assert walls.reads == [(0, 10), (10, 20), (20, 23)]
 

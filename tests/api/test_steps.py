@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import call, steps
+from mazevec.pipeline.operations.steps import Distances
+from mazevec.pipeline.ranges import Pace
 from mazevec.planning import sharing
 from tests import oracle
 
@@ -21,7 +22,7 @@ def sample(shape, count, density=0.3):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_stack(shape, monkeypatch, pools):
-    monkeypatch.setattr(steps, "SEARCHING", call.Pace(70 * shape[0] * shape[1], "auto"))
+    monkeypatch.setattr(Distances, "pace", Pace(70 * shape[0] * shape[1], "auto"))
     stack, starts, goals = sample(shape, 143)
     expected = list(map(oracle.steps, stack, starts, goals))
     for workers in (1, 3):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import fields
+from mazevec.pipeline.operations import fields
 
 pytestmark = pytest.mark.usefixtures("either_engine")
 ROW = [[0, 0, 0, 1, 0]]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api.gpu import calls
+from mazevec.pipeline.gpu import kernels
 from tests.gpu.conftest import forget_cupy
 from tests.gpu.test_contract import make
 
@@ -30,9 +30,9 @@ def test_batch_writes_the_same_rows(cupy, cli, stack, monkeypatch, options):
     if not options:
         with open("thin.txt", "w") as file:
             file.write("+---+---+\n| S | G |\n+   +   +\n|       |\n+---+---+\n")
-    expected, searched, search = cli("batch", ".", *options), [], calls.search
+    expected, searched, search = cli("batch", ".", *options), [], kernels.search
     monkeypatch.setattr(
-        calls, "search", lambda job, king: searched.append(job.items) or search(job, king)
+        kernels, "search", lambda job, king: searched.append(job.items) or search(job, king)
     )
     found = cli("batch", ".", "--device", "cuda", *options)
     assert (found.exit_code, found.stdout) == (expected.exit_code, expected.stdout)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api import parts
-from mazevec.api.gpu import chunks
+from mazevec.pipeline import parts
+from mazevec.pipeline.gpu import chunks
 from tests import oracle
 from tests.stores import Store
 

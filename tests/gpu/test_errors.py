@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.api.gpu import chunks
+from mazevec.pipeline import parts
+from mazevec.pipeline.gpu import chunks
 from tests.gpu.conftest import forget_cupy
 from tests.gpu.test_contract import assert_same, make
+from tests.stores import Store
 
 WALLS = np.zeros((4, 3, 40), bool)
 WALLS[2:, 1, 35] = True
@@ -76,6 +78,26 @@ def test_the_same_error_as_on_the_cpu(cupy, monkeypatch, call, arguments, option
     with pytest.raises(mv.MazeError) as found:
         call(*map(place, arguments), device=device, **{k: place(v) for k, v in options.items()})
     assert str(found.value) == str(expected.value)
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda store, **device: mv.count_steps(store(WALLS), ENDS, (1, 35), **device),
+        lambda store, **device: mv.best_moves(
+            mv.Map(WALLS), store(np.tile((1, 35), (4, 1))), **device
+        ),
+        lambda store, **device: mv.best_moves(WALLS, store(bend(ENDS, (3, 0), -1)), **device),
+        lambda store, **device: mv.distance_field(WALLS, nearest=store(WALLS), **device),
+    ],
+)
+def test_an_error_in_a_lazy_part_names_the_item_in_the_whole_array(cupy, monkeypatch, attempt):
+    monkeypatch.setattr(parts, "_PART_BYTES", 1)
+    with pytest.raises(mv.MazeError, match=r"^item [23]: ") as expected:
+        attempt(np.asarray)
+    with pytest.raises(mv.MazeError) as found:
+        attempt(Store, device="cuda")
+    assert str(found.value).split(")")[0] == str(expected.value).split(")")[0]
 
 
 @pytest.mark.parametrize("ends", [np.zeros(0), np.zeros((0, 2)), ENDS[:0]])

@@ -1,0 +1,135 @@
+"""The CPU as a device: which arrays it takes, and how it runs a part on an engine."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from mazevec.errors import BadEndpoint, MazeError
+from mazevec.model.arguments import as_cell
+from mazevec.model.endpoints import check_cell_shape, check_cells, check_endpoints
+from mazevec.model.grid import Grid
+from mazevec.model.lazy import Lazy, is_lazy, open_lazy, placeholder
+from mazevec.model.map import Map, grid_of_map
+from mazevec.model.masks import as_grids, pack_bits
+from mazevec.model.movement import STRAIGHT, Movement, as_movement
+from mazevec.pipeline.call import Call, pack_walls
+from mazevec.pipeline.lists import check_listed_cells
+from mazevec.pipeline.operations.base import Operation
+from mazevec.planning.engines import choose_engine
+from mazevec.threads import run_all
+
+_NO_BITS = pack_bits(np.empty(0, np.bool_))
+
+
+class Cpu:
+    """The steps of the pipeline that depend on the device. `gpu/device.py` overrides them."""
+
+    def take_walls(
+        self, walls: Any, movement: Movement | str | None, only_searches: bool
+    ) -> tuple[Grid, Any]:
+        """Return `Call.grid` and `Call.unpacked`."""
+        if isinstance(walls, Map):
+            return grid_of_map(walls, movement).keep(), None
+        array = self.take_grids(walls, "walls", 2)
+        moves = STRAIGHT if movement is None else as_movement(movement)
+        if array.ndim == 2 and isinstance(array, np.ndarray):
+            return Grid(pack_walls(array, only_searches), array.shape, None, moves), None
+        layers = len(array) if array.ndim == 3 else None
+        return Grid(_NO_BITS, array.shape[-2:], layers, moves), array
+
+    def take_grids(self, values: Any, role: str, ndim: int) -> Any:
+        """Return a grid of `ndim` axes or a stack of them, as an array or a `Lazy`."""
+        if type(values) is not np.ndarray:
+            values = open_lazy(values, role, ndim + 1)
+            if isinstance(values, Lazy):
+                as_grids(placeholder(values), role, ndim=ndim, stack=True)
+                return values
+        return as_grids(values, role, ndim=ndim, stack=True)
+
+    def take_cells(self, value: Any, role: str, grid: Grid) -> Any:
+        """Return one cell or a cell for each item, as an `Endpoint` or a `Lazy`."""
+        if grid.layers is None and _looks_like_one_cell(value):
+            # Skip NumPy, which would take longer than the search of a small grid.
+            try:
+                return as_cell(value, role, len(grid.shape))
+            except MazeError:
+                pass  # `check_cells` raises an error that suits an array call better
+        value = open_lazy(value, role, 2)
+        if isinstance(value, Lazy):
+            check_cell_shape(placeholder(value), role, len(grid.shape), grid.layers)
+            return value
+        return check_cells(value, role, grid.shape, grid.layers)
+
+    def take_out(self, out: Any, inputs: Iterable[Any]) -> Any:
+        """Return the user's `out` as an array or a `Lazy`, if it is safe to write to."""
+        check_no_overlap(out, inputs, np.ndarray, np.shares_memory)
+        if isinstance(out, np.ndarray) and out.flags.writeable:
+            return np.asarray(out)
+        if is_lazy(out) and hasattr(out, "__setitem__") and not getattr(out, "read_only", False):
+            return Lazy(out, "out")
+        advice = "; for a tensor, pass out.numpy()" if hasattr(out, "numpy") else ""
+        raise MazeError(
+            "out must be a NumPy array that can be written to, "
+            f"or a store such as Zarr's or h5py's{advice}"
+        )
+
+    def choose_engine(self, operation: Operation[Any], call: Call) -> None:
+        """Give the operation the engine that supports its strategy on this map."""
+        operation.engine = choose_engine(operation.strategy, call.grid.rules)
+
+    def allocate(self, shape: tuple[int, ...], dtype: DTypeLike) -> Any:
+        """Return an empty array for an answer, or say what to do if it does not fit in memory."""
+        try:
+            return np.empty(shape, dtype)
+        except MemoryError:
+            size = math.prod(shape) * np.dtype(dtype).itemsize / 2**30
+            raise MemoryError(
+                f"Unable to allocate {size:,.1f} GiB for a result of shape {shape}. Fields, path "
+                "masks and best moves can go to a store, such as a Zarr array, with out=; for "
+                "other results, pass a slice of the stack at a time"
+            ) from None
+
+    def run(self, operation: Operation[Any], part: Call, outputs: list[Any]) -> None:
+        """Fill the outputs of a part: by shared searches if that is faster, or else by ranges."""
+        if part.lists:
+            check_listed_cells(part)
+        try:
+            plan = None
+            if part.count > 1 and not part.is_stack:
+                plan = operation.plan_shared_searches(part, outputs)
+            if plan is None:
+                plan = operation.plan_ranges(part, outputs)
+            run_all(operator.call, plan.tasks, plan.threads)
+            return
+        except BadEndpoint:
+            pass  # the engine does not say which one, so find it and raise an error that does
+        walls, layers = part.find_walls()
+        check_endpoints(walls, layers, part.endpoints, part.first if part.batch else None)
+        raise AssertionError("the engine refused endpoints that are valid")
+
+    def deliver(self, outputs: list[Any]) -> list[Any]:
+        """Return finished outputs in the form that users get: a number for one with no axes."""
+        return [output if output.ndim else output.item() for output in outputs]
+
+
+CPU = Cpu()
+
+
+def _looks_like_one_cell(value: Any) -> bool:
+    if type(value) is tuple or type(value) is list:
+        return len(value) > 0 and type(value[0]) in (int, np.int64)
+    return type(value) is np.ndarray and value.ndim == 1
+
+
+def check_no_overlap(
+    out: Any, inputs: Iterable[Any], array_type: type, overlap: Callable[[Any, Any], bool]
+) -> None:
+    """Raise if `out` is one of the inputs, or shares memory with one of the same `array_type`."""
+    for array in inputs:
+        comparable = isinstance(out, array_type) and isinstance(array, array_type)
+        if array is out or (comparable and overlap(out, array)):
+            raise MazeError("out shares memory with an input, which it would overwrite")

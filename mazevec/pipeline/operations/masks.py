@@ -1,0 +1,94 @@
+"""The operations of `path_mask` and `best_moves`: boolean grids that describe shortest paths."""
+
+from typing import Any
+
+import numpy as np
+
+from mazevec.model.answers import Paths
+from mazevec.model.endpoints import Indices
+from mazevec.model.masks import Mask
+from mazevec.model.ties import find_ceilings
+from mazevec.pipeline.call import Call
+from mazevec.pipeline.marks import read_marks
+from mazevec.pipeline.operations.base import Layout, Operation
+from mazevec.pipeline.operations.paths import plan_shared_paths
+from mazevec.pipeline.ranges import SEARCHING, Pace, Plan
+from mazevec.planning.fields import make_fields, mark_downhill
+
+_DILATING = Pace(1 << 26, speed_up=3)  # the engine's own best moves, which need no temporaries
+
+
+class MarkOnePath(Operation[Mask]):
+    """Marks the path that `FindPaths` finds."""
+
+    runs_on_gpu = True
+    only_searches = True
+    pace = SEARCHING
+
+    def describe_outputs(self, call: Call) -> list[Layout]:
+        return [(call.grid.shape, np.bool_)]
+
+    def run(self, call: Call, outputs: list[Any]) -> None:
+        self.engine.mark_paths(call.pack(), outputs[0])
+
+    def plan_shared_searches(self, part: Call, outputs: list[Any]) -> Plan | None:
+        (out,) = outputs
+
+        def mark(rows: Indices, paths: Paths) -> None:
+            out[rows] = False
+            out[rows.repeat(paths.steps + 1), *paths.cells.T] = True
+
+        return plan_shared_paths(self.engine, part, mark)
+
+
+class MarkEveryPath(Operation[Mask]):
+    """Marks each cell whose distances from the start and to the goal add up to the shortest."""
+
+    runs_on_gpu = True
+
+    def describe_outputs(self, call: Call) -> list[Layout]:
+        return [(call.grid.shape, np.bool_)]
+
+    def run(self, call: Call, outputs: list[Any]) -> None:
+        (out,) = outputs
+        items = call.pack()
+        grid = items.grid
+        start, goal = items.endpoints
+        layers, (_, goal_indices), _ = items.locate()
+
+        from_start = make_fields(items.with_endpoints(start)).reshape(items.count, -1)
+        shortest = from_start[np.arange(items.count), goal_indices][:, None]
+        through = make_fields(items.with_endpoints(goal), toward=True).reshape(items.count, -1)
+        through += from_start  # now the length of the shortest path through each cell
+
+        if grid.rules.unit:
+            marked = (through == shortest) & (shortest >= 0)
+        else:
+            # Allow for the rounding of a sum with as many terms as a path can have.
+            marked = through <= find_ceilings(grid, layers, shortest, grid.cells)
+            if grid.rules.inexact_sums:
+                # No shortest path has more cells than are marked now, which tightens that bound.
+                terms = np.count_nonzero(marked, axis=1, keepdims=True)
+                marked = through <= find_ceilings(grid, layers, shortest, terms)
+        out[...] = marked.reshape(out.shape)
+
+
+class BestMoves(Operation[Mask]):
+    """Marks each move that lowers the distance to the goal by exactly the cost of the move."""
+
+    runs_on_gpu = True
+
+    def check(self, call: Call) -> None:
+        if call.grid.rules.dilates and "nearest" not in call.grids:
+            self.pace = _DILATING
+
+    def describe_outputs(self, call: Call) -> list[Layout]:
+        return [((len(call.grid.moves), *call.grid.shape), np.bool_)]
+
+    def run(self, call: Call, outputs: list[Any]) -> None:
+        items = call.pack()
+        marks = read_marks(call, items)
+        if call.grid.rules.dilates:
+            self.engine.mark_downhill(items, outputs[0], marks)
+        else:
+            mark_downhill(items, outputs[0], marks)

@@ -1,0 +1,107 @@
+"""The operations of `find_paths`: the cells of a shortest path for each query."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mazevec.backends.protocol import Engine
+from mazevec.model.answers import Paths, join_paths
+from mazevec.model.endpoints import Indices
+from mazevec.model.masks import MAX_CELLS, Mask
+from mazevec.pipeline.call import Call
+from mazevec.pipeline.marks import read_marks
+from mazevec.pipeline.operations.base import Layout, Operation
+from mazevec.pipeline.ranges import SEARCHING, Pace, Plan, plan_ranges
+from mazevec.pipeline.sharing import plan_groups
+from mazevec.planning.fields import make_flow
+from mazevec.planning.sharing import is_flow_faster
+
+# Following a flow's moves is so fast that it needs neither ranges nor threads.
+_FOLLOWING = Pace(1 << 62, speed_up=1 << 40)
+
+
+class CollectPaths(Operation[Paths]):
+    """Paths differ in length, so they have no output array. Each task adds a piece to a list."""
+
+    def __init__(self) -> None:
+        self._pieces: list[tuple[range | Indices, Paths]] = []  # with the numbers of their items
+
+    def describe_outputs(self, call: Call) -> list[Layout]:
+        return []
+
+    def add_range(self, call: Call, paths: Paths) -> None:
+        self._pieces.append((range(call.first, call.first + call.count), paths))
+
+    def finish(self, call: Call, outputs: list[Any]) -> Paths:
+        """Join the pieces in the order of their items."""
+        if len(self._pieces) == 1:
+            return self._pieces[0][1]
+        pieces = sorted(self._pieces, key=lambda piece: piece[0][0])
+        joined = join_paths([paths for _, paths in pieces], len(call.grid.shape))
+        if all(numbers[-1] - numbers[0] + 1 == len(numbers) for numbers, _ in pieces):
+            return joined
+        # Shared searches have left the items of some pieces interleaved.
+        order = np.concatenate([numbers for numbers, _ in pieces]).argsort()
+        steps = joined.steps[order]
+        cells = np.concatenate([joined[k] for k in order.tolist()])
+        offsets = np.append(0, (steps + 1).cumsum())
+        return Paths(steps=steps, cost=joined.cost[order], cells=cells, offsets=offsets)
+
+
+class FindPaths(CollectPaths):
+    """Finds a path from each start to its goal."""
+
+    only_searches = True
+    pace = SEARCHING
+
+    def run(self, call: Call, outputs: list[Any]) -> None:
+        self.add_range(call, self.engine.trace(call.pack()))
+
+    def plan_shared_searches(self, part: Call, outputs: list[Any]) -> Plan | None:
+        def add_rows(rows: Indices, paths: Paths) -> None:
+            self._pieces.append((part.first + rows, paths))
+
+        return plan_shared_paths(self.engine, part, add_rows)
+
+
+class FindPathsToNearest(CollectPaths):
+    """Finds a path from each start to the nearest marked cell."""
+
+    _shared_marks: Mask | None = None  # those of a single grid, which are checked only once
+
+    def check(self, call: Call) -> None:
+        if not call.is_stack and call.count:
+            self._shared_marks = read_marks(call, call.pack())
+            self.pace = Pace(MAX_CELLS)
+
+    def run(self, call: Call, outputs: list[Any]) -> None:
+        items = call.pack()
+        marks = read_marks(call, items) if call.is_stack else self._shared_marks
+        assert marks is not None
+        self.add_range(call, self.engine.trace_nearest(items, None, marks))
+
+    def plan_shared_searches(self, part: Call, outputs: list[Any]) -> Plan | None:
+        """Search once from all the marks, and follow the moves of that flow from each start."""
+        assert self._shared_marks is not None
+        if not is_flow_faster(part.count, self._shared_marks):
+            return None
+        cost, move = make_flow(part.grid, self._shared_marks, toward=True)
+
+        def follow(call: Call, outputs: list[Any]) -> None:
+            self.add_range(call, self.engine.follow(call.pack(), cost, move, False))
+
+        return plan_ranges(follow, part, outputs, _FOLLOWING)
+
+
+def plan_shared_paths(
+    engine: Engine, part: Call, store: Callable[[Indices, Paths], None]
+) -> Plan | None:
+    """Plan shared searches for paths. Each task calls `store` with its rows and their paths."""
+    if not part.grid.rules.inexact_sums:  # without costs or spacing, separate searches are faster
+        return None
+    return plan_groups(
+        part,
+        lambda group: store(group.rows, group.trace()),
+        lambda rows, items: store(rows, engine.trace(items)),
+    )

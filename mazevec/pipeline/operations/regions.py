@@ -1,0 +1,43 @@
+"""The operations of `regions` and `diameter`, which need no endpoints."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazevec.model.grid import Grid
+from mazevec.model.items import Items
+from mazevec.pipeline.call import Call
+from mazevec.pipeline.operations.base import Layout, Operation
+from mazevec.pipeline.ranges import Pace
+
+
+class Regions(Operation[NDArray[np.int32]]):
+    """Numbers the connected components of each grid."""
+
+    pace = Pace(1 << 20)
+
+    def describe_outputs(self, call: Call) -> list[Layout]:
+        return [(call.grid.shape, np.int32)]
+
+    def run(self, call: Call, outputs: list[Any]) -> None:
+        self.engine.number_regions(call.pack(), outputs[0])
+
+
+class Diameters(Operation[Any]):
+    """Finds the longest shortest path of each grid, with every move counted as one step."""
+
+    pace = Pace(1 << 20)
+
+    def describe_outputs(self, call: Call) -> list[Layout]:
+        return [((), np.int64)]
+
+    def run(self, call: Call, outputs: list[Any]) -> None:
+        items = call.pack()
+        grid = items.grid
+        movement = grid.movement
+        if movement.diagonal:
+            movement = replace(movement, diagonal="unit")
+        without_costs = Grid(grid.bits, grid.shape, grid.layers, movement).keep()
+        self.engine.find_diameters(Items(without_costs, items.count, first=items.first), outputs[0])
