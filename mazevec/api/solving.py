@@ -14,18 +14,18 @@ from mazevec.planning.strategies import STRATEGIES
 
 
 class Outcome(NamedTuple):
-    """A solution, and what only the commands want to know of its search."""
+    """A solution, with the details of its search that only the commands show."""
 
     steps: int
     cost: float
     path: Path | None
     strategy: str
     expanded: int
-    unit: str  # what `expanded` counts; "mixed" after a hand-over between units
+    unit: str  # what `expanded` counts; "mixed" if kernels with different units took part
     reached: Mask | None
 
     def to_solution(self, source: str | None = None, index: int | None = None) -> Solution:
-        """Return the part that users see."""
+        """Return the public part."""
         steps, cost, path, strategy, expanded, _, _ = self
         return make_solution(steps, path, strategy, expanded, source, index, None, cost)
 
@@ -33,9 +33,9 @@ class Outcome(NamedTuple):
 def solve(
     maze: Maze, *, strategy: str = "auto", path: bool = False, budget: int | None = None
 ) -> Solution:
-    """Find the cheapest way from the maze's start to its goal. Its `steps` are -1 if there is none.
+    """Find the cheapest path from the maze's start to its goal. `steps` is -1 if there is none.
 
-    Unless the maze's map has diagonals or costs, that is the way of fewest steps.
+    Unless the maze's map has diagonals or costs, that is the path with the fewest steps.
 
     Args:
         maze: The maze to solve.
@@ -69,12 +69,16 @@ def search(
     plain: bool = False,
     watch: bool = False,
 ) -> Outcome:
-    """Do `solve`. See `choose_engine` for `plain`. With `watch`, the reached cells are kept."""
+    """Solve a maze as `solve` does, and return more details.
+
+    With `plain`, it avoids the core where it can. With `watch`, it returns the reached cells too.
+    """
     if isinstance(maze, ThinMaze):
         found = search(maze.lattice, strategy, path=path, budget=budget, plain=plain, watch=watch)
         halved = None if found.path is None else found.path[::2] // 2
         return found._replace(steps=found.steps // 2, cost=found.cost / 2, path=halved)
-    grid, (start, goal) = grid_of(maze), endpoints_of(maze)
+    grid = grid_of(maze)
+    start, goal = endpoints_of(maze)
     engine = choose_engine(strategy, grid.rules, plain)
     if budget is None:
         budget = STRATEGIES[strategy]._budget

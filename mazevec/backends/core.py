@@ -60,11 +60,7 @@ class CoreEngine:
 
     def convert_grid(self, grid: Grid) -> "CoreGrid":
         """Return the core's grid. A `Map` caches it, and with it what its searches prepare."""
-        if grid.cache is not None:
-            return grid.prepare(self.make_grid)
-        if grid.rules is CLASSIC and grid.layers is None:
-            return self._core.Grid(grid.bits, grid.shape)
-        return self.make_grid(grid)
+        return grid.prepare(self.make_grid)
 
     def make_grid(self, grid: Grid) -> "CoreGrid":
         """Return a new grid of the core, with nothing prepared."""
@@ -98,9 +94,15 @@ class CoreEngine:
         budget: int,
         watch: bool,
     ) -> Solved:
-        try:  # the decorator's extra call would show in the time for a small maze
-            core_grid = self.convert_grid(grid)
-            return self._core.search_one(core_grid, start, goal, strategy, trace, budget, watch)
+        # On a small maze each Python call shows in the time. So this has no decorator, and makes
+        # the commonest grid directly.
+        core = self._core
+        try:
+            if grid.cache is None and grid.rules is CLASSIC:
+                core_grid = core.Grid(grid.bits, grid.shape)
+            else:
+                core_grid = grid.prepare(self.make_grid)
+            return core.search_one(core_grid, start, goal, strategy, trace, budget, watch)
         except Exception as error:
             raise _translate(error) from None
 
@@ -150,7 +152,7 @@ class CoreEngine:
     def fill(
         self, items: Items, out: NDArray[Any], marks: Mask | None, limit: float, backward: bool
     ) -> str:
-        """It returns the name of the kernel that filled the last field, for tests."""
+        """Also return the name of the kernel that filled the last field, for tests."""
         return self._core.fill(self.convert_items(items), out, marks, limit, backward)
 
     @_translating_errors

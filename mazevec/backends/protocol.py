@@ -1,7 +1,7 @@
-"""What an *engine* offers. There are two: the compiled core, and `scipy/engine.py`.
+"""The operations that an *engine* offers. There are two engines: `core.py` and `scipy/engine.py`.
 
-Each is a module. It checks the ends, chooses its kernels, and hands over between them. Its callers
-see to the arguments' shapes, the errors' wording, and threads.
+An engine checks the endpoints, chooses its kernels, and falls back from one kernel to the next. Its
+callers check the arguments' shapes, build the error messages, and start any threads.
 """
 
 from typing import Any, Protocol, TypeAlias
@@ -21,13 +21,13 @@ Solved: TypeAlias = tuple[int, float, Path | None, str, int, str, Mask | None]
 
 
 class Engine(Protocol):
-    """An `out` is contiguous, and has the items' results one after another, in any shape.
+    """An `out` array is contiguous and of any shape. It gets the items' results in order.
 
     A *field* holds int32 steps where every move costs 1, with -1 on walls and unreached cells.
     Otherwise it holds float64 costs, with inf there.
 
     Raises:
-        BadEndpoint: An end is outside its grid, or on a wall where the items do not allow that.
+        BadEndpoint: An endpoint is outside its grid, or on a wall that the items do not allow.
         BudgetExceeded: A search did more work than its budget. It has no message yet.
     """
 
@@ -42,16 +42,19 @@ class Engine(Protocol):
         watch: bool,
         /,
     ) -> Solved:
-        """Search between two open places, and give the path or the reached cells if asked."""
+        """Search a single grid between two open cells, given as flat indices.
+
+        With `trace` it returns the path, and with `watch` the cells that the search reached.
+        """
 
     def count(self, items: Items, out: NDArray[Any], strategy: str, budget: int, /) -> None:
         """Write the steps from start to goal if `out` is int64, or the costs if it is float64."""
 
     def trace(self, items: Items, out: None = None, /) -> Paths:
-        """Find a best path for each item, whatever the others are. It makes its own room."""
+        """Find a best path for each item, independently of the others. `out` is not used."""
 
     def trace_as_solve(self, items: Items, /) -> tuple[Paths, list[str], list[int]] | None:
-        """Find the very paths that `solve` would, with their strategies and work, if it can."""
+        """Find the same paths as `solve`, with their strategies and work. None if it cannot."""
 
     def mark_paths(self, items: Items, out: Mask, /) -> None:
         """Write a grid for each item, true on the path that `trace` finds."""
@@ -59,10 +62,10 @@ class Engine(Protocol):
     def fill(
         self, items: Items, out: NDArray[Any], marks: Mask | None, limit: float, backward: bool, /
     ) -> object:
-        """Fill the fields of the first ends, or of the open cells that are marked in each grid.
+        """Fill a field for each item: from its first endpoint, or from its marked open cells.
 
         Cells farther than `limit` are left unreached. With `backward`, the costs are those of the
-        ways to the sources: a move pays for the cell that the wave leaves.
+        paths *to* the sources, so a move pays for the cell that the wave leaves.
         """
 
     def flow(
@@ -75,29 +78,29 @@ class Engine(Protocol):
         backward: bool,
         /,
     ) -> None:
-        """Fill the arrays of a `Flow`. At first `goal` numbers the sources, and is -1 elsewhere."""
+        """Fill the arrays of a `Flow`. On entry `goal` numbers the sources, and is -1 elsewhere."""
 
     def follow(
-        self, items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], turned: bool, /
+        self, items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], reverse: bool, /
     ) -> Paths:
-        """Return the ways of a lone grid's flow: from the first ends or, `turned`, to them."""
+        """Follow a single grid's flow from each first endpoint. `reverse` reverses the paths."""
 
     def trace_nearest(self, items: Items, out: None, marks: Mask, /) -> Paths:
-        """Do `trace` from the first ends to the cheapest marked cell. Each layer has one mask."""
+        """Find a path from each first endpoint to the cheapest cell in its layer's mask."""
 
     def mark_downhill(self, items: Items, out: Mask, marks: Mask | None = None, /) -> None:
-        """Do `best_moves` toward the first ends or the marks, where `Rules.dilates`."""
+        """Compute `best_moves` toward the first endpoints or the marks, if `Rules.dilates`."""
 
     def measure(
         self, items: Items, out: NDArray[Any], sources: Indices, targets: Indices, backward: bool, /
     ) -> None:
-        """Write what the sources' fields hold at the targets. Each item has a row of both."""
+        """Write the distance from each source to each target. An item has a row of each."""
 
     def number_regions(self, items: Items, out: NDArray[np.int32], /) -> None:
-        """Do `regions`."""
+        """Number each layer's connected regions from 1, as `regions` does."""
 
     def find_diameters(self, items: Items, out: Indices, /) -> None:
-        """Do `diameter`, where every move costs 1."""
+        """Write each layer's `diameter`. Every move must cost 1."""
 
     def roll(self, seed: int, used: Indices, out: NDArray[np.uint64], /) -> None:
         """Fill row k with the raw numbers of `PCG64(seed + k)` that follow its first `used[k]`.
@@ -112,4 +115,4 @@ class Engine(Protocol):
         """Smooth a stack by symmetric weights: down the columns, and then along the rows."""
 
     def find_far_endpoints(self, items: Items, out: Indices, /) -> None:
-        """Write the start and the goal of `generate`, for layers that have some open cell."""
+        """Write the start and goal that `generate` chooses. Each layer needs an open cell."""

@@ -14,12 +14,12 @@ from mazevec.model.solution import Path
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Paths:
-    """What `find_paths` returns: K paths, laid end to end.
+    """What `find_paths` returns: K paths, stored one after another.
 
-    `paths[k]` is a view of one path's cells, from start to goal. It is empty if there is no way.
+    `paths[k]` is a view of one path's cells, from start to goal. It is empty if there is no path.
 
     Attributes:
-        steps: int64 (K,): the moves in each path, or -1 if there is no way.
+        steps: int64 (K,): the moves in each path, or -1 if there is none.
         cost: float64 (K,): what each path costs, or inf.
         cells: int32 (N, ndim): the cells of all the paths.
         offsets: int64 (K + 1,): path k is `cells[offsets[k] : offsets[k + 1]]`.
@@ -51,7 +51,7 @@ class Paths:
 
 
 def join_paths(parts: list[Paths], ndim: int) -> Paths:
-    """Return the paths of some parts, one after another."""
+    """Concatenate the paths that the parts of a call found."""
     if len(parts) == 1:
         return parts[0]
     steps = np.concatenate([np.empty(0, np.int64), *(part.steps for part in parts)])
@@ -65,7 +65,7 @@ class Mazes(NamedTuple):
 
     Attributes:
         walls: bool (B, H, W): true is a wall.
-        start, goal: int64 (B, 2): each grid's ends.
+        start, goal: int64 (B, 2): each grid's endpoints.
     """
 
     walls: NDArray[np.bool_]
@@ -81,8 +81,8 @@ class Verdicts:
     Attributes:
         valid: The mask covers no wall, and allowed moves within it lead from start to goal.
         optimal: It holds the cells of one best path, and no others.
-        correct: It is optimal; or there is no way, and it marks at most the ends. This is the
-            score for a model. It is None in a pickle that does not hold it.
+        correct: It is optimal; or there is no path, and it marks at most the endpoints. This is
+            the score for a model. It is None in a pickle that does not hold it.
     """
 
     valid: Any

@@ -16,9 +16,11 @@ _CELL_FORMS = {2: "a (row, col) pair of integers", 3: "three integers (floor, ro
 
 def as_cell(value: Any, role: str, ndim: int = 2) -> Cell:
     """Return `value` as a tuple of `ndim` Python integers."""
-    whole = type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind in "iu"
     try:
-        cell = tuple(value.tolist() if whole else map(operator.index, value))  # a third of the time
+        if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind in "iu":
+            cell = tuple(value.tolist())  # three times as fast as the general case
+        else:
+            cell = tuple(map(operator.index, value))
     except TypeError:
         cell = ()
     if len(cell) != ndim:

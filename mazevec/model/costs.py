@@ -9,22 +9,22 @@ from mazevec import native
 from mazevec.errors import MazeError
 from mazevec.model.masks import Bits, Mask, pack_bits
 
-# Within these, no sum over a grid overflows, and no half or reciprocal does either.
+# Within these limits, no sum over a grid leaves a float's range, nor does a half or a reciprocal.
 LEAST_COST, GREATEST_COST = 1e-100, 1e100
 
 
 class Costs(NamedTuple):
-    """What each cell costs, with inf on walls, and the range of that on open ground."""
+    """What each cell costs, with inf on walls, and the range of the open cells' costs."""
 
-    values: NDArray[np.floating]  # read-only; float32 where that loses nothing of the input's type
+    values: NDArray[np.floating]  # read-only; float32 if the input's type fits that exactly
     cheapest: float
     highest: float
 
 
 def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Bits]:
-    """Return a snapshot of an array from `as_grids`, and the bits of all the walls."""
+    """Check and copy costs from `as_grids`. Also return the packed walls, with infinite costs."""
     if given.dtype.kind in "bc":
-        advice = "; a mask is given as walls" * (given.dtype.kind == "b")
+        advice = "; a mask is given as walls" if given.dtype.kind == "b" else ""
         raise MazeError(f"costs must be real numbers, not {given.dtype}{advice}")
     if walls is not None and walls.shape != given.shape:
         raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
@@ -33,16 +33,18 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         floats = np.require(given, dtype, ["C", "A"])
     except (TypeError, ValueError, OverflowError) as error:
         raise MazeError(f"costs must be real numbers: {error}") from None
-    is_fresh = floats is not given and floats.flags.owndata
-    values = floats if is_fresh else np.empty_like(floats)
+    is_copy = floats is not given and floats.flags.owndata
+    values = floats if is_copy else np.empty_like(floats)
     copy = native.core.copy_costs if native.core else _copy_costs
     bits, cheapest, highest = copy(
         floats, None if walls is None else np.ascontiguousarray(walls), values
     )
-    if not (cheapest >= LEAST_COST and highest <= GREATEST_COST):  # so too if there is a NaN
-        raise _name_bad_cost(values, ndim)
+    if not (cheapest >= LEAST_COST and highest <= GREATEST_COST):  # a NaN fails this too
+        raise _invalid_cost_error(values, ndim)
     values.flags.writeable = False
-    return (Costs(values, cheapest, highest) if highest else Costs(values, 1, 1)), bits
+    if not highest:  # every cell is a wall
+        cheapest = highest = 1
+    return Costs(values, cheapest, highest), bits
 
 
 def _copy_costs(
@@ -57,11 +59,12 @@ def _copy_costs(
     return pack_bits(blocked), float(out.min(initial=np.inf)), float(highest)
 
 
-def _name_bad_cost(values: NDArray[np.floating], ndim: int) -> MazeError:
-    fine = (values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST))
-    fine |= values == np.inf
-    index = tuple(map(int, np.unravel_index(fine.argmin(), values.shape)))
-    value, layer = values[index], f"grid {index[0]}: " * (len(index) > ndim)
+def _invalid_cost_error(values: NDArray[np.floating], ndim: int) -> MazeError:
+    valid = (values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST))
+    valid |= values == np.inf
+    index = tuple(map(int, np.unravel_index(valid.argmin(), values.shape)))
+    value = values[index]
+    layer = f"grid {index[0]}: " if len(index) > ndim else ""
     rule = f"from {LEAST_COST:g} to {GREATEST_COST:g}" if value > 0 else "above 0"
     return MazeError(
         f"{layer}the cell {index[-ndim:]} costs {value:g}; a cost must be {rule}, or inf for a wall"

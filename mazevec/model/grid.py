@@ -1,4 +1,4 @@
-"""The inside of a `Map`: packed walls, costs, the movement, and what searches prepare from them."""
+"""What a `Map` holds: packed walls, costs, the movement, and what searches prepare from them."""
 
 import math
 from collections.abc import Callable
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Rules(NamedTuple):
-    """All that decides which searches can serve a grid."""
+    """The properties of a grid that decide which searches support it."""
 
     ndim: int
     diagonal: str | None
@@ -26,12 +26,12 @@ class Rules(NamedTuple):
 
     @property
     def unit(self) -> bool:
-        """Whether every move costs 1, so that the cheapest way is the one of fewest steps."""
+        """Whether every move costs 1, so that the cheapest path has the fewest steps."""
         return not (self.weighted or self.spaced) and self.diagonal != "euclidean"
 
     @property
     def inexact_sums(self) -> bool:
-        """Whether a sum of prices may be rounded at every move. Otherwise it is exact."""
+        """Whether a path's cost may be rounded at every move. Otherwise it is exact."""
         return self.weighted or self.spaced
 
     @property
@@ -50,10 +50,16 @@ class Rules(NamedTuple):
         return self is CLASSIC or (self.unit and self.ndim == 2 and not self.checks_corners)
 
     def __str__(self) -> str:
-        """Return what sets it apart from the plain maze, in words."""
-        diagonals = f"{self.diagonal} diagonals that {self.corners} corners"
-        features = ["a volume"] * (self.ndim == 3) + [diagonals] * bool(self.diagonal)
-        features += ["costs"] * self.weighted + ["spacing"] * self.spaced
+        """Describe how it differs from the plain maze."""
+        features = []
+        if self.ndim == 3:
+            features.append("a volume")
+        if self.diagonal:
+            features.append(f"{self.diagonal} diagonals that {self.corners} corners")
+        if self.weighted:
+            features.append("costs")
+        if self.spaced:
+            features.append("spacing")
         return " with ".join(features) or "straight moves"
 
 
@@ -65,11 +71,13 @@ class Grid:
     """One grid or a stack of equal ones, checked and immutable. Searches receive this.
 
     Attributes:
-        bits: The walls of every layer, end to end. A set bit is a wall. For the length of a call
-            that only searches, the boolean array itself may stand in; see `api.call.Call`.
+        bits: The walls of all the layers, one after another. A set bit is a wall. During a call
+            that searches a large array just once, this may be the boolean array itself.
         shape: That of one layer: (rows, cols), or (floors, rows, cols).
-        cells: The cells of one layer. A cell's *place* is its number among them, in reading order.
-        layers: The length of a stack, or None for a lone grid.
+        cells: The number of cells in one layer. A cell's *flat index* counts them in reading order.
+        layers: The length of a stack, or None for a single grid.
+        cache: What searches have prepared, by the function that made it. It is None if the grid
+            caches nothing.
     """
 
     __slots__ = (
@@ -112,7 +120,7 @@ class Grid:
             if spacing:
                 check_movement(movement)
         self._walls: Mask | None = None
-        self.cache: dict[Any, Any] | None = None  # by the function that made each entry
+        self.cache: dict[Any, Any] | None = None
 
     @property
     def rows(self) -> int:
@@ -129,20 +137,18 @@ class Grid:
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        return (
-            _CLASSIC_MOVES
-            if self.rules is CLASSIC
-            else list_moves(self.movement, len(self.shape), self.spacing)
-        )
+        if self.rules is CLASSIC:
+            return _CLASSIC_MOVES
+        return list_moves(self.movement, len(self.shape), self.spacing)
 
     @property
     def cheapest_move(self) -> float:
-        """What the shortest move costs on the cheapest ground."""
+        """What the shortest move costs on the cheapest cell."""
         return (self.costs.cheapest if self.costs else 1) * min(self.spacing or [1])
 
     @property
     def scale(self) -> int:
-        """The units to a cost of 1 in which searches add up a path; see `WHOLE_LENGTHS`."""
+        """The factor by which searches multiply costs, to sum them exactly; see `WHOLE_LENGTHS`."""
         uneven = self.rules.diagonal == "euclidean" and not self.rules.inexact_sums
         return WHOLE_LENGTHS[len(self.shape)] if uneven else 1
 
@@ -159,16 +165,17 @@ class Grid:
         return self._unpack(0, self.full_shape)
 
     def unpack_layers(self, begin: int, end: int) -> Mask:
-        """Return the walls of some layers as a fresh stack. A lone grid is layer 0."""
+        """Return the walls of some layers as a fresh stack. A single grid is layer 0."""
         return self._unpack(begin * self.cells, (end - begin, *self.shape))
 
     def _unpack(self, first: int, shape: tuple[int, ...]) -> Mask:
-        octets, skip = self.bits.view(np.uint8)[first >> 3 :], first & 7
+        first_byte, skip = divmod(first, 8)
+        octets = self.bits.view(np.uint8)[first_byte:]
         flat = np.unpackbits(octets, None, skip + math.prod(shape), "little")
         return np.ndarray(shape, np.bool_, flat, skip)
 
     def cut(self, layer: int) -> "Grid":
-        """Return one layer of a stack as a lone grid."""
+        """Return one layer of a stack as a single grid."""
         if self.layers is None:
             return self
         costs = None if self.costs is None else self.costs.values[layer]
@@ -177,8 +184,9 @@ class Grid:
 
     def cut_layers(self, span: slice) -> "Grid":
         """Return a range of a stack."""
-        costs = self.costs and self.costs._replace(values=self.costs.values[span])
-        bits, layers = pack_bits(self.unpack_layers(span.start, span.stop)), span.stop - span.start
+        costs = self.costs._replace(values=self.costs.values[span]) if self.costs else None
+        bits = pack_bits(self.unpack_layers(span.start, span.stop))
+        layers = span.stop - span.start
         return Grid(bits, self.shape, layers, self.movement, costs, self.spacing)
 
     def repack(self, walls: Mask, costs: NDArray[Any] | None = None) -> "Grid":
@@ -188,7 +196,7 @@ class Grid:
         )
 
     def select(self, layers: NDArray[np.int64]) -> tuple[Mask, NDArray[np.floating] | None]:
-        """Return stacks of the walls and, if they matter, the costs of some layers, in order."""
+        """Return the walls of some layers as a stack, and their costs unless all are 1."""
         first = int(layers.min())
         walls = self.unpack_layers(first, int(layers.max()) + 1)[layers - first]
         if self.costs is None or not self.rules.weighted:
@@ -198,16 +206,16 @@ class Grid:
     def afresh(self, movement: Movement | None = None, spacing: Any = None) -> "Grid":
         """Return the same grid with nothing prepared, and perhaps another movement or spacing."""
         spacing = self.spacing if spacing is None else as_spacing(spacing, len(self.shape))
-        twin = Grid(
+        copy = Grid(
             self.bits, self.shape, self.layers, movement or self.movement, self.costs, spacing
         )
-        twin._walls = self._walls
-        return twin
+        copy._walls = self._walls
+        return copy
 
     def keep(self) -> "Grid":
-        """From now on, keep what searches prepare. That is for a grid that serves many queries.
+        """From now on, cache what searches prepare. That is for a grid with many queries.
 
-        A grid with one query keeps nothing, or a list of solved mazes would hold all their memory.
+        A grid with one query caches nothing, or a list of solved mazes would hold all their memory.
         """
         if self.cache is None:
             self.cache = {}
@@ -218,7 +226,7 @@ class Grid:
         return self.cache is not None
 
     def prepare(self, make: "Callable[[Grid], T]") -> T:
-        """Return `make(self)`, made once. Threads share the result, so it must never change."""
+        """Return `make(self)`, cached if possible. Threads share it, so it must never change."""
         if self.cache is None:
             return make(self)
         entry = self.cache.get(make) or self.cache.setdefault(make, [make(self)])
@@ -226,7 +234,7 @@ class Grid:
         return made
 
     def borrow(self, make: "Callable[[Grid], T]") -> T:
-        """Return work space for this thread alone: one that was given back, or `make(self)`."""
+        """Return a workspace for this thread alone: one that was given back, or `make(self)`."""
         try:
             spare: T = self.cache[make].pop() if self.cache else make(self)
         except (KeyError, IndexError):  # `pop` is atomic, so no lock is needed
@@ -234,18 +242,15 @@ class Grid:
         return spare
 
     def give_back(self, make: "Callable[[Grid], T]", space: T) -> None:
-        """Let the next search use work space that `borrow` gave."""
+        """Return a workspace from `borrow` to the pool, for the next search."""
         if self.cache is not None:
             self.cache.setdefault(make, []).append(space)
 
     def equals(self, other: "Grid") -> bool:
         """Say whether two grids have the same walls, costs, movement and spacing."""
-        if (self.full_shape, self.rules, self.movement, self.spacing) != (
-            other.full_shape,
-            other.rules,
-            other.movement,
-            other.spacing,
-        ):
+        mine = self.full_shape, self.rules, self.movement, self.spacing
+        theirs = other.full_shape, other.rules, other.movement, other.spacing
+        if mine != theirs:
             return False
         if self.costs and other.costs:
             return np.array_equal(self.costs.values, other.costs.values)
@@ -253,7 +258,7 @@ class Grid:
 
     def __reduce__(self) -> tuple[Any, ...]:
         movement = self.movement.diagonal, self.movement.corners, self.movement.pay
-        costs = self.costs and self.costs.values
+        costs = self.costs.values if self.costs else None
         bits = self.bits.tobytes()
         spacing = [self.spacing] if self.spacing else []
         return restore_grid, (bits, self.shape, self.layers, movement, costs, self.keeps, *spacing)
@@ -283,8 +288,9 @@ def pack(
     movement: Movement = STRAIGHT,
     spacing: Spacing | None = None,
 ) -> Grid:
-    """Check the values of arrays from `as_grids`, and take a snapshot. One of the two is needed."""
-    checked, given = None, walls if costs is None else costs
+    """Check and copy arrays from `as_grids` into a grid. It needs walls, costs or both."""
+    checked = None
+    given = walls if costs is None else costs
     assert given is not None
     if costs is None:
         bits = pack_bits(given)

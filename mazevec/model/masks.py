@@ -16,10 +16,10 @@ Mask: TypeAlias = NDArray[np.bool_]
 Bits: TypeAlias = NDArray[np.uint64]
 
 MAX_CELLS = 1 << 30
-_BAND_CELLS = 1 << 20
+_BAND_CELLS = 1 << 20  # NumPy packs a larger array in bands of about this size
 _MOST_AXES = 4  # those of a stack of volumes
 _WORD = np.dtype(np.uint64)
-_pack_octets = inspect.unwrap(np.packbits)  # without its search for other kinds of array
+_pack_octets = inspect.unwrap(np.packbits)  # skips the dispatch to other array libraries
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
@@ -41,7 +41,7 @@ def as_grids(
     """Return `values` as an array of one grid, or of a stack if allowed, without reading it."""
     array = values if type(values) is np.ndarray else as_array(values, role)
     if array.dtype.kind == "b" and array.ndim == ndim and 0 < array.size <= MAX_CELLS:
-        return array  # the commonest case, at a third of the cost of finding no fault
+        return array  # the commonest case, in a third of the time of the checks below
     if array.dtype.kind not in "biufcO":
         check_tensor(array, role)
         wanted = "numbers" if role == "costs" else "boolean or 0 and 1"
@@ -50,14 +50,22 @@ def as_grids(
             "read text with mazevec.parse, or make a mask such as grid == '#'"
         )
     if array.ndim != ndim and not (stack and array.ndim == ndim + 1):
-        wanted = f"{_COUNTS[ndim]} axes" + f", or {_COUNTS[ndim + 1]} for a stack" * stack
-        advice = "; a volume is Map(walls, ndim=3)" * (ndim == 2 and array.ndim in (3, 4))
-        if array.ndim == ndim + 2 and stack and 1 in (array.shape[1], array.shape[-1]):
-            index = ":" if array.shape[1] == 1 else "..."
-            advice = f"; drop the axis of channels with {role}[{index}, 0]"
-        raise MazeError(f"{role} must have {wanted}, but its shape is {array.shape}{advice}")
+        raise _axes_error(array.shape, role, ndim, stack)
     check_shape(*array.shape[-ndim:])
     return array
+
+
+def _axes_error(shape: tuple[int, ...], role: str, ndim: int, stack: bool) -> MazeError:
+    wanted = f"{_COUNTS[ndim]} axes"
+    if stack:
+        wanted += f", or {_COUNTS[ndim + 1]} for a stack"
+    advice = ""
+    if stack and len(shape) == ndim + 2 and 1 in (shape[1], shape[-1]):
+        index = ":" if shape[1] == 1 else "..."
+        advice = f"; drop the axis of channels with {role}[{index}, 0]"
+    elif ndim == 2 and len(shape) in (3, 4):
+        advice = "; a volume is Map(walls, ndim=3)"
+    return MazeError(f"{role} must have {wanted}, but its shape is {shape}{advice}")
 
 
 def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
@@ -83,7 +91,7 @@ def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
 
 
 def _unmask(values: Any, role: str, depth: int = 0) -> Any:
-    """Give masked costs as inf, and refuse other masked cells. `np.asarray` would drop the mask."""
+    """Turn masked costs into inf, and refuse other masked cells. `np.asarray` drops masks."""
     if hasattr(values, "__dask_graph__"):  # its chunks may be masked
         values = values.compute()
     if isinstance(values, list | tuple) and depth < _MOST_AXES:
@@ -111,15 +119,16 @@ def as_mask(values: NDArray[Any], role: str = "walls") -> Mask:
     mask: Mask = values == 1
     known = mask | (values == 0)
     if not known.all():
+        advice = ", or use Map(costs=grid)" if role == "walls" else ""
         raise MazeError(
             f"{role} must be boolean or 0 and 1, but holds {values[~known][0]}; make a mask first, "
-            f"such as grid > 0.5 or grid == 255{', or use Map(costs=grid)' * (role == 'walls')}"
+            f"such as grid > 0.5 or grid == 255{advice}"
         )
     return mask
 
 
 def pack_bits(walls: NDArray[Any]) -> Bits:
-    """Return a read-only snapshot of an array from `as_grids`, in reading order.
+    """Pack an array from `as_grids` into read-only words, a bit for each cell in reading order.
 
     Rows are not aligned to words, so packing is a single pass whatever the shape. A spare word at
     the end lets a kernel read 64 bits from any cell.
@@ -134,7 +143,7 @@ def pack_bits(walls: NDArray[Any]) -> Bits:
     if size < _BAND_CELLS:
         octets = _pack_octets(walls if walls.dtype.kind == "b" else as_mask(walls), None, "little")
         return np.frombuffer(octets.tobytes().ljust(length, b"\0"), _WORD)
-    # Going through bytes would copy it all, and hold the GIL meanwhile.
+    # For a large array, going through `bytes` would copy it all while holding the GIL.
     bands = [_pack_octets(as_mask(band), None, "little") for band in _bands(walls)]
     octets = np.concatenate([*bands, np.zeros(length - (size + 7) // 8, np.uint8)])
     octets.flags.writeable = False

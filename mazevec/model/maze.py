@@ -1,8 +1,9 @@
-"""The maze: a map and two ends."""
+"""The maze: a map with a start and a goal."""
 
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from mazevec import native
@@ -16,11 +17,11 @@ from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
 
 class Maze:
-    """An immutable snapshot of a grid, with a start and a goal on open ground.
+    """An immutable snapshot of a grid, with a start and a goal on open cells.
 
     `walls` is a `Map`, or an array: boolean, or 0 and 1 in any dtype, where true is a wall. The
-    ends are (row, col) from 0, or (floor, row, col) in a volume, and default to the first and last
-    corners. Mazes with the same map and ends are equal, whatever their names.
+    endpoints are (row, col) from 0, or (floor, row, col) in a volume, and default to the first and
+    last corners. Mazes with the same map and endpoints are equal, whatever their names.
 
     >>> maze = Maze([[0, 1, 0], [0, 0, 0]], start=(0, 0), goal=(0, 2))
     >>> print(maze)
@@ -46,7 +47,7 @@ class Maze:
         # This runs once for each of many small mazes, so the commonest arguments take few calls.
         core = native.core
         bits = None
-        if core and movement is None and type(walls) is np.ndarray:
+        if core and movement is None and type(walls) is ndarray:
             shape = walls.shape
             if len(shape) == 2 and 0 < shape[0] * shape[1] <= MAX_CELLS:
                 bits = core.pack(walls)
@@ -58,7 +59,7 @@ class Maze:
         self._grid = grid
         self._name = name
 
-        # The core's check is the quicker, but it converts nothing and explains nothing.
+        # The core's check is faster, but takes only tuples and does not say what is wrong.
         endpoints = core.locate(grid.bits, grid.shape, start, goal) if core else None
         if endpoints is None:
             start, goal = _as_cells(grid.shape, start, goal)
@@ -152,7 +153,7 @@ def maze_on(grid: Grid, start: ArrayLike, goal: ArrayLike, name: str = "") -> Ma
 
 
 def grid_of(maze: Maze) -> Grid:
-    """Return the inside of a maze's map. Raise if it is no maze."""
+    """Return a maze's `Grid`. Raise if the argument is not a maze."""
     if not isinstance(maze, Maze):
         raise MazeError(
             f"expected a Maze, not {type(maze).__name__}; "
@@ -162,19 +163,21 @@ def grid_of(maze: Maze) -> Grid:
 
 
 def endpoints_of(maze: Maze) -> tuple[int, int]:
-    """Return the places of a maze's start and goal."""
+    """Return the flat indices of a maze's start and goal."""
     return maze._endpoints
 
 
-def draw_text(maze: Maze, *layers: tuple[str, Any]) -> str:
+def draw_text(maze: Maze, *overlays: tuple[str, Any]) -> str:
     """Return the maze as lines of text, with a blank line between the floors of a volume.
 
-    Each layer is a symbol and an index of cells to mark.
+    Each overlay is a symbol, and a NumPy index of the cells to mark with it.
     """
     *floors, rows, cols = maze.shape
     text = np.full((*floors, rows, cols + 1), ord("\n"), np.uint8)
     cells = text[..., :cols]
     cells[:] = ord(".")
-    for symbol, where in (("#", maze._grid.unpack()), *layers, ("G", maze.goal), ("S", maze.start)):
+    marks = ("#", maze._grid.unpack()), *overlays, ("G", maze.goal), ("S", maze.start)
+    for symbol, where in marks:
         cells[where] = ord(symbol)
-    return b"\n".join(map(np.ndarray.tobytes, text if floors else [text]))[:-1].decode("ascii")
+    blocks = [floor.tobytes() for floor in text.reshape(-1, rows, cols + 1)]
+    return b"\n".join(blocks)[:-1].decode("ascii")

@@ -1,4 +1,4 @@
-"""Which moves there are, and what they cost. `list_moves` is the one place that spells them out."""
+"""Which moves there are, and what they cost. Only `list_moves` and `move_cost` define that."""
 
 import functools
 import itertools
@@ -12,9 +12,10 @@ from mazevec.model.arguments import Cell, check_choice
 CORNERS = ("avoid", "touch", "cut")
 PAYMENTS = ("entered", "mean")
 
-# Searches add up euclidean lengths as whole numbers of 1 / this, by dimension. Such sums are exact
-# (to 2⁵³), so equally long paths tie truly and every search gives the same cost. The first is from
-# a convergent of √2, and is off by 2e-19; the second suits √3 as well, and is off by 4e-15.
+# By the number of axes, the integer that stands for a length of 1. Searches multiply euclidean
+# lengths by it and round them, so that sums are exact up to 2⁵³. Then equally long paths tie
+# exactly, and every search gives the same cost. The first number comes from the continued fraction
+# of √2, and gives an error of 2e-19. The second suits √3 as well, with an error of 4e-15.
 WHOLE_LENGTHS = {2: 1311738121, 3: 1580818405}
 
 _LETTERS = ("FB", "UD", "LR")  # for each axis of a volume: toward 0, and away from it
@@ -32,7 +33,7 @@ class Movement:
         pay: A move costs its length times the cost of the cell "entered", or times the "mean" of
             its two cells' costs.
 
-    Three movements have names, which serve wherever a `Movement` does: "straight" is `Movement()`,
+    Three movements have names, accepted wherever a `Movement` is: "straight" is `Movement()`,
     "octile" is `Movement("euclidean")`, and "king" is `Movement("unit", corners="cut")`.
     """
 
@@ -56,7 +57,7 @@ MOVEMENTS = {
 
 
 def as_movement(value: Movement | str, ndim: int = 2) -> Movement:
-    """Return the movement that `value` is or names, if it has a meaning in `ndim` dimensions."""
+    """Return the movement that `value` is or names. Raise unless it is valid for `ndim` axes."""
     if not isinstance(value, Movement):
         if not (isinstance(value, str) and value in MOVEMENTS):
             raise MazeError(
@@ -69,12 +70,12 @@ def as_movement(value: Movement | str, ndim: int = 2) -> Movement:
 
 
 class Move(NamedTuple):
-    """One move. It is allowed if it ends on open ground and `needed` of `beside` are open."""
+    """One move. It is allowed if it ends on an open cell, and `needed` of `beside` are open."""
 
     name: str  # as it is written in `Solution.moves`
     delta: Cell
     length: float
-    beside: tuple[Cell, ...]  # the cells that a diagonal passes, from where it begins
+    beside: tuple[Cell, ...]  # the cells that a diagonal passes, relative to its first cell
     needed: int
 
     def scaled_length(self, scale: int) -> float:

@@ -20,15 +20,15 @@ class Solution:
     """The answer for one maze.
 
     Attributes:
-        steps: The number of moves, or -1 if there is no way. None only where `error` is set.
+        steps: The number of moves, or -1 if there is no path. None only where `error` is set.
         path: The `steps + 1` cells from start to goal, one a row. None if no path was asked for or
             none exists.
         strategy: The name of the strategy that ran.
         expanded: The work done, in that strategy's `expanded_unit`; None if it was not counted.
         source: From `solve_many`: the item's file, or the maze's name.
-        index: From `solve_many`: the item's place in its file, or else in the iterable.
+        index: From `solve_many`: the item's position in its file, or else in the iterable.
         error: From `solve_many`: why this item has no answer.
-        cost: What the way costs, or inf if there is none. If it is left out, each move costs 1.
+        cost: What the path costs, or inf if there is none. If it is left out, each move costs 1.
     """
 
     steps: int | None
@@ -56,8 +56,9 @@ class Solution:
             return None
         deltas = np.diff(self.path, axis=0).T
         codes = functools.reduce(lambda code, delta: 3 * code + delta, deltas)
-        letters = _spellings(len(deltas))[codes]
-        if (letters.view(np.uint8)[1 :: letters.itemsize] == 0).all():
+        letters = _move_names(len(deltas))[codes]
+        second_letters = letters.view(np.uint8)[1 :: letters.itemsize]
+        if not second_letters.any():  # with no diagonals, there need be no padding to remove
             letters = letters.astype("S1")
         return str(letters.tobytes().replace(b"\0", b""), "ascii")
 
@@ -68,10 +69,13 @@ class Solution:
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
 
 
-class _MutableSolution:
-    """Has the same slots as `Solution`, so that an instance can be turned into one."""
+class _MutableSolution(Solution):
+    """A `Solution` that starts empty, and whose fields can be assigned."""
 
-    __slots__ = Solution.__slots__
+    __slots__ = ()
+    __init__ = object.__init__
+    __setattr__ = object.__setattr__
+    __delattr__ = object.__delattr__
 
 
 def make_solution(
@@ -87,7 +91,7 @@ def make_solution(
     """Return a `Solution`, in a fraction of the time that its constructor takes.
 
     A frozen dataclass calls `object.__setattr__` for each field, which in all takes longer than the
-    search of a small grid. So this fills a mutable twin, and then changes its class.
+    search of a small grid. So this fills a mutable subclass, and then changes its class.
     """
     made: Any = _MutableSolution()
     made.steps = steps
@@ -103,7 +107,7 @@ def make_solution(
 
 
 @functools.cache
-def _spellings(ndim: int) -> NDArray[np.bytes_]:
+def _move_names(ndim: int) -> NDArray[np.bytes_]:
     """Return the name of every move, indexed by its delta read as a number in base 3."""
     names = np.full(3**ndim, b"?", f"S{ndim + 2}")
     for move in list_moves(MOVEMENTS["king"], ndim):

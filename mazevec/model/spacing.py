@@ -8,13 +8,13 @@ import numpy as np
 from mazevec.errors import MazeError
 from mazevec.model.movement import Movement
 
-Spacing: TypeAlias = tuple[float, ...]  # where a grid's may be None, that means 1 on every axis
+Spacing: TypeAlias = tuple[float, ...]  # None in its place means 1 on every axis
 
 LEAST, GREATEST = 1e-30, 1e30  # with the limits on costs, no square or sum leaves a float's range
 
 
 def as_sides(given: Any) -> Spacing:
-    """Return one number or several as floats, without asking how many there should be."""
+    """Return one number or several as floats, without checking their count against a grid."""
     sides = np.ravel(np.array(given, object)).tolist()
     is_flat = np.ndim(np.array(given, object)) <= 1 and 1 <= len(sides) <= 3
     if not (
@@ -30,7 +30,8 @@ def as_spacing(given: Any, ndim: int) -> Spacing | None:
     """Return a size for each axis, or None if all are 1."""
     if given is None:
         return None
-    if len(sides := as_sides(given)) not in (1, ndim):
+    sides = as_sides(given)
+    if len(sides) not in (1, ndim):
         raise MazeError(f"spacing has {len(sides)} numbers, but a grid has {ndim} axes")
     return None if set(sides) == {1} else sides * (ndim // len(sides))
 

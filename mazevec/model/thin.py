@@ -1,4 +1,4 @@
-"""A maze whose walls stand between its cells, and take up none.
+"""A maze with thin walls, which stand between its cells and do not fill any.
 
 It is searched on a *lattice*, an ordinary maze that has a cell for each cell and each gap between
 two. There every coordinate is doubled, and every move takes two steps:
@@ -20,16 +20,17 @@ from mazevec.model.maze import Maze
 
 
 class ThinMaze(Maze):
-    """Its shape and ends count cells, while `grid_of` and `endpoints_of` give the lattice's."""
+    """Its shape and endpoints count cells. `grid_of` and `endpoints_of` give the lattice's."""
 
     __slots__ = ("lattice",)
 
     def __init__(self, lattice: Maze) -> None:
-        self.lattice, self._name = lattice, lattice.name
-        self._grid, self._endpoints = lattice._grid, lattice._endpoints
-        self._start, self._goal = (
-            tuple(n // 2 for n in end) for end in (lattice.start, lattice.goal)
-        )
+        self.lattice = lattice
+        self._name = lattice.name
+        self._grid = lattice._grid
+        self._endpoints = lattice._endpoints
+        self._start = tuple(index // 2 for index in lattice.start)
+        self._goal = tuple(index // 2 for index in lattice.goal)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -52,7 +53,8 @@ class ThinMaze(Maze):
         return ThinMaze, (self.lattice,)
 
     def __repr__(self) -> str:
-        name, (rows, cols) = f" {self.name!r}" if self.name else "", self.shape
+        name = f" {self.name!r}" if self.name else ""
+        rows, cols = self.shape
         return (
             f"<Maze{name} {rows}x{cols} with walls between cells from {self.start} to {self.goal}>"
         )
@@ -66,7 +68,7 @@ class ThinMaze(Maze):
         return int(crossed.argmax()) + 1 if np.any(crossed) else None
 
     def without_thin_walls(self) -> Maze:
-        """Return the maze of its cells alone."""
+        """Return an ordinary maze of the same cells, with the thin walls removed."""
         return Maze(self.lattice.walls[::2, ::2], self.start, self.goal)
 
 

@@ -1,4 +1,4 @@
-"""Telling which sums of costs are equal but for rounding."""
+"""Deciding which path costs are equal except for rounding errors."""
 
 import sys
 from typing import Any
@@ -11,18 +11,19 @@ from mazevec.model.grid import Grid
 
 
 def find_ceilings(grid: Grid, layers: Indices, least: NDArray[Any], terms: Any) -> NDArray[Any]:
-    """Return the greatest sums that may truly equal the `least` costs, or -1 where those are inf.
+    """Return the largest computed costs that may tie with the `least` ones, or -1 for inf.
 
-    `least` has a row for each of `layers`, and `terms` bounds the moves in a way. With no costs and
-    no spacing, lengths are added exactly. Other sums are rounded at each move, unless whole.
+    `least` has a row for each of `layers`, and a path has at most `terms` moves. With no costs and
+    no spacing, lengths are added exactly. So are integer costs. Other sums round at each move.
     """
-    share = (4 + terms * grid.rules.inexact_sums) * sys.float_info.epsilon
-    ceilings: NDArray[np.float64] = least * (1 + share)
+    tolerance = (4 + terms * grid.rules.inexact_sums) * sys.float_info.epsilon
+    ceilings: NDArray[np.float64] = least * (1 + tolerance)
     ceilings[least == np.inf] = -1
-    blurs_halves = ceilings.max() * np.max(share) > 0.25  # if not, whole costs are safe already
-    if blurs_halves and grid.costs and all(move.length.is_integer() for move in grid.moves):
+    # Different sums of integer costs are at least 0.5 apart. A smaller margin cannot confuse them.
+    is_wide = ceilings.max() * np.max(tolerance) > 0.25
+    if is_wide and grid.costs and all(move.length.is_integer() for move in grid.moves):
         distinct, which = np.unique(layers, return_inverse=True)
         costs = grid.costs.values.reshape(-1, grid.cells)[distinct]
         whole = (costs == np.rint(costs)).all(axis=1)[which, None]
-        np.copyto(ceilings, least, where=whole & (least < 2**52))  # which leaves room for halves
+        np.copyto(ceilings, least, where=whole & (least < 2**52))  # halves are exact to 2⁵²
     return ceilings

@@ -1,8 +1,6 @@
-"""Which engine does a job."""
+"""Choosing the engine that runs a job: the compiled core, or the SciPy engine."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
 
 from mazevec import native
 from mazevec.backends.core import CoreEngine
@@ -12,28 +10,32 @@ from mazevec.loading import loading
 from mazevec.model.grid import Rules
 from mazevec.planning.strategies import STRATEGIES, find_strategy, list_supporting
 
+# The engine for each value that `native.core` has had. Tests and benchmarks change that value.
+_engines: dict[object, Engine] = {}
+
 
 def find_engine() -> Engine:
-    """Return the core if it is there, and otherwise the SciPy engine."""
+    """Return the core's engine if the core is loaded, and otherwise the SciPy engine."""
     core = native.core
-    return load_scipy_engine() if core is None else _wrap_core(core)
-
-
-_wrap_core: Callable[[Any], Engine] = functools.cache(CoreEngine)
+    try:
+        return _engines[core]
+    except KeyError:
+        pass
+    return _engines.setdefault(core, CoreEngine(core) if core else load_scipy_engine())
 
 
 @functools.cache
 def load_scipy_engine() -> Engine:
-    """Return the engine that is always there, and that has the strategies in plain Python."""
+    """Import the engine that every install has. It also runs the plain Python strategies."""
     with loading:
         from mazevec.backends.scipy import engine
     return engine
 
 
 def choose_engine(strategy: str, rules: Rules, plain: bool = False) -> Engine:
-    """Return the engine for a strategy, or say why that cannot search such a grid.
+    """Return the engine for a strategy, or raise if the strategy does not support the rules.
 
-    With `plain`, a strategy that has the choice does without the core.
+    With `plain`, a strategy that both engines have runs on the SciPy engine.
     """
     if type(strategy) is str and strategy == "auto" and not plain:
         return find_engine()
@@ -50,7 +52,7 @@ def runs_compiled(strategy: str, plain: bool = False) -> bool:
 
 
 def exceed(strategy: str, budget: int) -> BudgetExceeded:
-    """Return an engine's `BudgetExceeded` with its message."""
+    """Build the error for a search that used up its budget. An engine's own has no message."""
     return BudgetExceeded(
         f"{strategy} used up its budget of {budget:,} {STRATEGIES[strategy].expanded_unit} "
         "without an answer; raise the budget or choose another strategy"
