@@ -1,4 +1,4 @@
-"""Writing a file whole, or not at all."""
+"""Writing a file atomically: it is either complete or left as it was."""
 
 import contextlib
 import os
@@ -9,13 +9,17 @@ from typing import IO
 
 from mazevec.errors import MazeError
 
-_ENDING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+# What `timeout` and a closed terminal send. Windows has no SIGHUP.
+_TERMINATING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
 @contextlib.contextmanager
 def replacing(name: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Yield a hidden draft, which takes the file's place and permissions once it is complete."""
-    if os.path.exists(name) and not os.path.isfile(name):  # a device or a pipe
+    """Yield a hidden temporary file, and rename it to `name` when the block ends without an error.
+
+    It gets the permissions of the file that it replaces. A device or a pipe is written directly.
+    """
+    if os.path.exists(name) and not os.path.isfile(name):
         with open(name, "wb") as out:
             yield out
         return
@@ -24,7 +28,8 @@ def replacing(name: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     with _unwinding_on_signals():
         try:
             with open(draft, "xb") as out:
-                with contextlib.suppress(OSError):  # it is new, or its file system has no modes
+                # This fails if the target is new, or if its file system has no permissions.
+                with contextlib.suppress(OSError):
                     os.chmod(draft, os.stat(target).st_mode)
                 yield out
                 out.flush()
@@ -33,6 +38,7 @@ def replacing(name: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         except OSError as error:
             if error.filename not in (None, draft):
                 raise
+            # Name the file that the user asked for, not the temporary one.
             raise OSError(error.errno, error.strerror or str(error), os.fspath(name)) from None
         finally:
             with contextlib.suppress(OSError):
@@ -41,25 +47,28 @@ def replacing(name: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 
 @contextlib.contextmanager
 def _unwinding_on_signals() -> Iterator[None]:
-    """If `timeout` or a closed terminal ends the process, first leave the block as Ctrl-C would.
+    """On a terminating signal, run the block's clean-up as for Ctrl-C, then die of that signal.
 
-    A handler waits for compiled code to return, so there is one only while there is a draft.
+    A Python handler cannot run until compiled code returns, so it delays termination. That is why
+    it is installed only while there is a temporary file to remove.
     """
     received: list[int] = []
 
     def interrupt(number: int, _: object) -> None:
         received.append(number)
-        if len(received) == 1:  # another must not cut the cleaning short
+        if len(received) == 1:  # a second signal must not interrupt the clean-up
             raise KeyboardInterrupt
 
-    ours = _ENDING if threading.current_thread() is threading.main_thread() else []
-    fatal = [number for number in ours if signal.getsignal(number) == signal.SIG_DFL]  # `nohup`
+    handled = []
+    if threading.current_thread() is threading.main_thread():  # no other may set a handler
+        # Leave alone a signal that is already handled, or ignored as under `nohup`.
+        handled = [n for n in _TERMINATING_SIGNALS if signal.getsignal(n) == signal.SIG_DFL]
     try:
-        for number in fatal:
+        for number in handled:
             signal.signal(number, interrupt)
         yield
     finally:
-        for number in fatal:
+        for number in handled:
             signal.signal(number, signal.SIG_DFL)
         if received:
             signal.raise_signal(received[0])

@@ -1,4 +1,8 @@
-"""The public readers. `formats` parses the files, and is handed the search for a nearest goal."""
+"""The public readers.
+
+The parsing is in `formats`. That package may not import the searches, so the functions here pass
+it `find_nearest`, which chooses among several goals.
+"""
 
 import os
 import warnings
@@ -19,46 +23,48 @@ from mazevec.model.maze import Maze
 
 def read(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Maze:
     """Read a file that holds exactly one maze. `read_all` lists the options."""
-    return _only(read_all(file, **options), os.fspath(file))
+    return _only_maze(read_all(file, **options), os.fspath(file))
 
 
 def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Iterator[Maze]:
     """Yield every maze of a file, which may be text, an array, a picture, a map or a scenario.
 
     Keyword Args:
-        start, goal: The ends as (row, col), or (floor, row, col), in place of those in the file.
+        start, goal: The endpoints as (row, col) or (floor, row, col). They override the file's.
         one_based: Whether coordinates, in the file and in `start` and `goal`, count from 1.
-        nearest: Whether several goals mean the one that is cheapest to reach.
-        wall, open, start_mark, goal_mark: The symbols or values for each: a list, or a string in
-            which commas part several. In a picture, `wall` and `open` are grey levels or colours.
-        as_costs: Whether a number is what its cell costs.
+        nearest: If the file has several goals, use the one that is cheapest to reach.
+        wall, open, start_mark, goal_mark: The symbols or values for each role, as a list or a
+            comma-separated string. In a picture, `wall` and `open` are grey levels or colours.
+        as_costs: Read each number as the cost of its cell.
         ndim: 3 if an array's three axes, or the blocks of a text, are one volume.
-        movement, corners, pay: A `Movement` or its name, and changes to it.
+        movement: A `Movement`, or the name of one.
+        corners, pay: These override the same fields of that movement.
         spacing: A cell's size, as for `Map`; or "file" for the size that the file states.
         key: The name of the grid in an `.npz` file or in JSON objects.
-        cell_size: The pixels to a cell's side in a picture.
+        cell_size: The side of a cell in a picture, in pixels.
         margin: "open" or "closed": whether a path may go round a picture's outer wall.
-        format: One of text, judge, grid, several, brackets, npy, npz, picture, map and scen, in
-            place of what the content suggests.
+        format: One of text, judge, grid, several, brackets, npy, npz, picture, map and scen. By
+            default, the format is detected from the content.
 
     Raises:
-        MazeError: On reaching a maze that is bad, or that could be read in two ways.
+        MazeError: On reaching a maze that is invalid, or that could be read in two ways.
     """
     name = os.fsdecode(file)
     return read_mazes(name, Source(name, Options(**options), find_nearest))
 
 
 def read_map(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Map:
-    """Read a file's walls and costs, with no need for ends. `read_all` lists the options.
+    """Read a file's walls and costs. It needs no endpoints. `read_all` lists the options.
 
     Several grids of one shape give a stack, and a scenario gives the map that it names.
     """
     source = Source(os.fsdecode(file), Options(**options), find_nearest, needs_endpoints=False)
-    found = _with_notes(read_series(source.name, source), source)
-    first, *others = grids = [grid for series in found for grid in series.maps()]
-    if not others:
+    found = _warn_of_notes(read_series(source.name, source), source)
+    grids = [grid for series in found for grid in series.maps()]
+    first = grids[0]
+    if len(grids) == 1:
         return map_on(first)
-    if any((grid.shape, grid.spacing) != (first.shape, first.spacing) for grid in others):
+    if any((grid.shape, grid.spacing) != (first.shape, first.spacing) for grid in grids):
         raise locate(MazeError("its grids differ in shape; use read_all"), source.name)
     walls = np.concatenate([grid.unpack().reshape(-1, *first.shape) for grid in grids])
     costs = [grid.costs.values.reshape(-1, *first.shape) for grid in grids if grid.costs]
@@ -75,20 +81,21 @@ def parse(text: str | bytes, **options: Unpack[ReadKeywords]) -> Maze:
     if not isinstance(text, str | bytes | bytearray | memoryview):
         raise MazeError(f"parse takes a string or bytes, not {type(text).__name__}; see read")
     data = text if isinstance(text, str) else bytes(text)
-    return _only(read_mazes(data, Source("", Options(**options), find_nearest), is_text=True), "")
+    source = Source("", Options(**options), find_nearest)
+    return _only_maze(read_mazes(data, source, is_text=True), "")
 
 
 def read_mazes(data: str | bytes, source: Source, *, is_text: bool = False) -> Iterator[Maze]:
     """Yield the mazes that `read_series` finds, and raise the first error."""
-    for series in _with_notes(read_series(data, source, is_text=is_text), source):
+    for series in _warn_of_notes(read_series(data, source, is_text=is_text), source):
         for item in series:
             if isinstance(item, MazeError):
                 raise item
             yield item
 
 
-def _with_notes(found: Iterator[Series], source: Source) -> Iterator[Series]:
-    """Turn the notes on a run's only input into warnings."""
+def _warn_of_notes(found: Iterator[Series], source: Source) -> Iterator[Series]:
+    """Pass the series through, and issue a warning for each note and each unused option."""
     for series in found:
         while source.notes:
             warnings.warn(source.notes.pop(0), stacklevel=3)
@@ -97,7 +104,7 @@ def _with_notes(found: Iterator[Series], source: Source) -> Iterator[Series]:
         warnings.warn(note, stacklevel=3)
 
 
-def _only(mazes: Iterator[Maze], name: str) -> Maze:
+def _only_maze(mazes: Iterator[Maze], name: str) -> Maze:
     maze = next(mazes)
     if next(mazes, None) is not None:
         raise locate(MazeError("there is more than one maze here; use read_all"), name)

@@ -1,5 +1,10 @@
 """Reading mazes from files and text. `docs/formats.md` has the rules.
 
-`choice` picks a reader. A reader finds raw cells and ends, and yields them as a `Drawing`. There
-`legend` says what the cells mean, and `ends` chooses the start and goal.
+A file becomes mazes in three steps:
+
+1. `choice` detects the format and calls its reader.
+2. The reader finds the raw cells (characters, numbers or pixels) and any coordinates, and yields
+   them as a `Drawing`.
+3. When a `Drawing` is iterated, `legend` turns its cells into walls, costs and marks, and
+   `endpoints` chooses the start and the goal.
 """

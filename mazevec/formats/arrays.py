@@ -1,87 +1,135 @@
-"""Reading NumPy arrays: one grid, or with an axis more a stack."""
+"""Reading mazes from NumPy arrays. An array is one grid or, with one more axis, a stack."""
 
 import math
 import zipfile
 from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mazevec.formats.drawing import Drawing, draw
-from mazevec.formats.endpoints import ask_for_ends, names_an_end
+from mazevec.formats.drawing import Drawing, make_drawing
+from mazevec.formats.endpoints import endpoint_advice, is_endpoint_name
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import DIGITS, DRAWN, Legend
+from mazevec.formats.legend import DIGIT_SYMBOLS, DRAWN_SYMBOLS, Legend
 from mazevec.formats.npy import Archive, Array
 from mazevec.formats.series import Source
 from mazevec.model.arguments import AXES
+from mazevec.model.endpoints import Indices
 from mazevec.model.masks import check_shape
 from mazevec.threads import ranges
 
-_SCANNED_CELLS = 1 << 22  # of a stack of characters, at a time
+_SCANNED_CELLS = 1 << 22  # the cells of a stack of characters that are scanned at a time
 
 
 def read_array(stream: IO[bytes], source: Source, format: str) -> Drawing:
     try:
-        grids, stated = (Array(stream, stream), {}) if format == "npy" else _choose(stream, source)
-        return _draw(grids, stated, source)
+        if format == "npy":
+            return _to_drawing(Array(stream, stream), {}, source)
+        archive = Archive(stream)
+        key = _choose_grid(archive, source)
+        endpoints = _load_endpoints(archive, key, source)
+        return _to_drawing(archive.open(key), endpoints, source)
     except zipfile.BadZipFile as error:
         raise ParseError(f"the archive is truncated or damaged ({error})") from None
 
 
 def holds_stack(stream: IO[bytes], format: str, ndim: int) -> bool:
-    """Say whether the headers show a stack."""
+    """Return whether the file has a stack of grids. Only its headers are read."""
     try:
-        archive = Archive(stream) if format == "npz" else None
-        arrays = map(archive.open, archive.names) if archive else [Array(stream, None)]
-        return any(len(array.shape) > ndim for array in arrays)
+        if format == "npy":
+            return len(Array(stream, None).shape) > ndim
+        archive = Archive(stream)
+        return any(len(archive.open(name).shape) > ndim for name in archive.names)
     except zipfile.BadZipFile:
         return False
 
 
-def _choose(stream: IO[bytes], source: Source) -> tuple[Array, dict[str, Any]]:
-    """Take the only grid, or the one that `key` names, and the ends from `start` and `goal`."""
-    archive, key, ndim = Archive(stream), source.options.key, source.options.ndim or 2
+def _choose_grid(archive: Archive, source: Source) -> str:
+    """Return the name of the array that `--key` names, or else of the only possible grid."""
     source.applied.add("key")
+    key = source.options.key
     if key is None:
-        others = [name for name in archive.names if not names_an_end(name)] or archive.names
-        grids = [name for name in others if len(others) == 1 or len(archive.open(name).shape) > 1]
-        key = grids[0] if len(grids) == 1 else None
+        candidates = [name for name in archive.names if not is_endpoint_name(name)]
+        if not candidates:
+            candidates = archive.names
+        if len(candidates) > 1:
+            candidates = [name for name in candidates if len(archive.open(name).shape) > 1]
+        if len(candidates) == 1:
+            key = candidates[0]
     if key is None or key not in archive.names:
-        raise ParseError(
-            f"name the array that holds the grid with --key: {', '.join(archive.names)}"
-        )
-    stated = {}
-    for name in archive.names if source.needs_endpoints and not source.options.has_ends else ():
-        is_wanted = source.seeks_ends or name.removesuffix("s") == "start"
-        if is_wanted and name != key and _may_be_end(archive, name, ndim):
-            role = name.removesuffix("s")
-            if role not in ("start", "goal") or role in stated:
-                raise ParseError(
-                    f"the array {name!r} may hold an end of the maze; call the ends `start` and "
-                    f"`goal`, or {ask_for_ends(ndim)}"
-                )
-            stated[role] = archive.open(name).load()
-    return archive.open(key), stated
+        names = ", ".join(archive.names)
+        raise ParseError(f"name the array that holds the grid with --key: {names}")
+    return key
 
 
-def _may_be_end(archive: Archive, name: str, ndim: int) -> bool:
-    """Beside a `start` and a `goal`, only a name raises doubt; without them, any cell does."""
-    if names_an_end(name):
+def _load_endpoints(archive: Archive, grid_key: str, source: Source) -> dict[str, Any]:
+    """Return the arrays `start` and `goal`, or `starts` and `goals`, if they are needed.
+
+    Any other array that might hold endpoints is an error, since ignoring it could give the answer
+    to another question.
+    """
+    if not source.needs_endpoints or source.options.has_endpoints:
+        return {}
+    ndim = source.options.ndim or 2
+    endpoints = {}
+    for name in archive.names:
+        role = name.removesuffix("s")
+        is_wanted = source.lacks_endpoints or role == "start"
+        if not is_wanted or name == grid_key or not _may_be_endpoint(archive, name, ndim):
+            continue
+        if role not in ("start", "goal") or role in endpoints:
+            raise ParseError(
+                f"the array {name!r} may hold an endpoint of the maze; call the endpoints `start` "
+                f"and `goal`, or {endpoint_advice(ndim)}"
+            )
+        endpoints[role] = archive.open(name).load()
+    return endpoints
+
+
+def _may_be_endpoint(archive: Archive, name: str, ndim: int) -> bool:
+    """Judge an array by its name and, unless there is a `start` and a `goal`, by its shape."""
+    if is_endpoint_name(name):
         return True
-    if name in ("shape", "size") or {"start", "goal"} <= {n.rstrip("s") for n in archive.names}:
+    has_both = {"start", "goal"} <= {other.rstrip("s") for other in archive.names}
+    if has_both or name in ("shape", "size"):
         return False
     try:
         array = archive.open(name)
-    except ParseError:  # such as a pickle, which matters only if it is wanted
+    except ParseError:  # a pickle, for example, which is an error only if we need it
         return False
     return array.shape[-1:] == (ndim,) and len(array.shape) < 3 and array.dtype.kind in "iu"
 
 
-def _draw(array: Array, stated: dict[str, Any], source: Source) -> Drawing:
-    shape, options, ndim = array.shape, source.options, source.options.ndim or 2
+def _to_drawing(array: Array, endpoints: dict[str, Any], source: Source) -> Drawing:
+    ndim = source.options.ndim or 2
+    _check_grid_array(array, ndim)
+    is_stack = len(array.shape) > ndim
+    cells: Any = array.load(lazily=is_stack)
+    stated = {
+        role: _broadcast_endpoints(given, role, array.shape[:-ndim], source)
+        for role, given in endpoints.items()
+    }
+    is_numeric = array.dtype.kind not in "US"
+    drawing = make_drawing(
+        source,
+        cells if is_stack else cells[None],
+        first_layer=0 if is_stack else None,
+        stated=stated,
+        allows_corners=is_numeric,
+    )
+    if not is_numeric:
+        drawing.legend = _allow_mixed_symbols(drawing.cells, source)
+    return drawing
+
+
+def _check_grid_array(array: Array, ndim: int) -> None:
+    shape = array.shape
     if len(shape) not in (ndim, ndim + 1):
         axes = "two axes for a maze or three" if ndim == 2 else "three axes for a volume or four"
-        advice = "; volumes need --ndim 3" * (len(shape) == 4)
-        raise ParseError(f"expected {axes} for a stack, not the shape {shape}{advice}")
+        message = f"expected {axes} for a stack, not the shape {shape}"
+        if len(shape) == 4:
+            message += "; volumes need --ndim 3"
+        raise ParseError(message)
     if array.dtype.kind not in "biufUS":
         raise ParseError(
             f"expected an array of booleans, numbers or characters, not of {array.dtype}"
@@ -89,40 +137,54 @@ def _draw(array: Array, stated: dict[str, Any], source: Source) -> Drawing:
     check_shape(*shape[-ndim:])
     if not shape[0]:
         raise ParseError("the stack is empty")
-    stacked, wanted = len(shape) > ndim, (*shape[:-ndim], ndim)
-    cells: Any = array.load(stacked=stacked)
-    for role, ends in stated.items():
-        several = role == "goal" and ends.ndim > len(wanted) and ends.size
-        one = (*ends.shape[:-2], ends.shape[-1]) if several else ends.shape
-        if ends.dtype.kind not in "iu" or one not in ((ndim,), wanted):
-            advice = "; a volume needs --ndim 3" * (ndim == 2 and ends.shape[-1:] == (3,))
-            found = f"not {ends.dtype} of shape {ends.shape}{advice}"
-            raise ParseError(f"`{role}` must be integers {AXES[ndim]} of shape {wanted}, {found}")
-        each = ends.shape[-2] if several else 1
-        ends = ends.astype(np.int64).reshape(-1, each, ndim) - bool(options.one_based)
-        stated[role] = np.broadcast_to(ends, (shape[0] if stacked else 1, each, ndim))
-    cells, first = (cells, 0) if stacked else (cells[None], None)
-    numeric = array.dtype.kind not in "US"
-    drawing = draw(source, cells, first=first, stated=stated, corners=numeric)
-    if not numeric:
-        drawing.legend = _allow_digits(cells, source)
-    return drawing
 
 
-def _allow_digits(cells: Any, source: Source) -> Legend:
-    """Return the legend for characters. Digits among `.` and `#` get a note; text refuses them."""
-    legend, found = source.legend, set[str]()
-    usual = legend.roles.keys() - legend.declared
-    if not usual.intersection(DIGITS):
+def _broadcast_endpoints(
+    given: NDArray[Any], role: str, stack_shape: tuple[int, ...], source: Source
+) -> Indices:
+    """Check a stored start or goal, and return it with the shape (grids, K, ndim), from 0.
+
+    `stack_shape` is (grids,) for a stack and () for a single grid. K is 1, unless `goal` has an
+    extra axis for several goals.
+    """
+    ndim = source.options.ndim or 2
+    expected = (*stack_shape, ndim)
+    shape = given.shape
+    per_grid = 1
+    if role == "goal" and given.ndim > len(expected) and given.size:
+        per_grid = shape[-2]
+        shape = (*shape[:-2], shape[-1])
+    if given.dtype.kind not in "iu" or shape not in ((ndim,), expected):
+        message = (
+            f"`{role}` must be integers {AXES[ndim]} of shape {expected}, "
+            f"not {given.dtype} of shape {given.shape}"
+        )
+        if ndim == 2 and given.shape[-1:] == (3,):
+            message += "; a volume needs --ndim 3"
+        raise ParseError(message)
+    cells = given.astype(np.int64).reshape(-1, per_grid, ndim) - source.options.index_base
+    return np.broadcast_to(cells, (math.prod(stack_shape), per_grid, ndim))
+
+
+def _allow_mixed_symbols(cells: Any, source: Source) -> Legend:
+    """Return the legend for an array of characters.
+
+    0 or 1 among `.` and `#` is an error in text. In an array it is allowed, with a note.
+    """
+    legend = source.legend
+    defaults = legend.roles.keys() - legend.declared
+    if not defaults.intersection(DIGIT_SYMBOLS):
         return legend
+    found: set[str] = set()
     for span in ranges(cells.shape[0], _SCANNED_CELLS // math.prod(cells.shape[1:])):
         part = np.asarray(cells[span])
-        for symbol in usual.intersection([*DIGITS, *DRAWN]) - found:
-            raw = symbol.encode(errors="surrogateescape")
-            if (part == (raw if part.dtype.kind == "S" else symbol)).any():
+        for symbol in defaults.intersection(DIGIT_SYMBOLS + DRAWN_SYMBOLS) - found:
+            value = symbol.encode() if part.dtype.kind == "S" else symbol
+            if (part == value).any():
                 found.add(symbol)
-    digits, drawn = ([symbol for symbol in kind if symbol in found] for kind in (DIGITS, DRAWN))
-    if not (digits and drawn):
+    digits = [symbol for symbol in DIGIT_SYMBOLS if symbol in found]
+    drawn = [symbol for symbol in DRAWN_SYMBOLS if symbol in found]
+    if not digits or not drawn:
         return legend
     readings = " and ".join(f"{digit} is read as {legend.roles[digit]}" for digit in digits)
     source.note(

@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 from mazevec.errors import MazeError
 
@@ -17,6 +18,14 @@ class ParseError(MazeError):
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
+
+
+class CellError(MazeError):
+    """An error at one cell. `cell` is the index of its grid, followed by its coordinates."""
+
+    def __init__(self, cause: str, cell: tuple[Any, ...]) -> None:
+        super().__init__(cause)
+        self.cell = cell
 
 
 def unsupported_file_error(cause: str, loader: str) -> ParseError:

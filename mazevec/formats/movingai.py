@@ -1,18 +1,18 @@
-"""Reading the maps and scenarios of the Moving AI benchmarks, flat and in voxels."""
+"""Reading the maps and scenarios of the Moving AI benchmarks, in two and three dimensions."""
 
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
-from mazevec.formats.drawing import Drawing, draw
+from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError, locate, located
-from mazevec.formats.legend import Legend, as_number
+from mazevec.formats.legend import Legend, float_or_nan
 from mazevec.formats.series import Bulk, Series, Source
 from mazevec.formats.stream import Text, open_bytes
 from mazevec.formats.text.cells import encode_rows
@@ -22,161 +22,201 @@ from mazevec.model.masks import check_shape, name_shape
 from mazevec.model.maze import Maze, maze_on
 
 _HEADER = re.compile(r"\s*type\s+\w+\s+((?:(?:height|width)\s+\d{1,18}\s+){2})map[ \t]*\n")
-_THREE = r"[ \t]+".join([r"(-?\d{1,18})"] * 3)
-_ROW = re.compile(r"\s*(\d{1,18})\s+(\S.*?)" + r"\s+(-?\d{1,18})" * 6 + r"\s+(\S+)\s*", re.ASCII)
-_VOXEL_ROW = re.compile(rf"\s*{_THREE}\s+{_THREE}\s+(\S+)(?:\s+\S+)?\s*", re.ASCII)
+_XYZ = r"[ \t]+".join([r"(-?\d{1,18})"] * 3)
 _TERRAIN = dict.fromkeys(".GSE", "open") | dict.fromkeys("@OTW", "wall")
+
+# A scenario's row: bucket, map, the map's width and height, start x and y, goal x and y, length.
+_ROW = re.compile(r"\s*(\d{1,18})\s+(\S.*?)" + r"\s+(-?\d{1,18})" * 6 + r"\s+(\S+)\s*", re.ASCII)
+# The same for a volume: start, goal, length, and an optional field that is ignored.
+_VOXEL_ROW = re.compile(rf"\s*{_XYZ}\s+{_XYZ}\s+(\S+)(?:\s+\S+)?\s*", re.ASCII)
+_MAX_ROW = 1000  # characters
+
+# How a scenario refers to a map: by its name, and by its (height, width) unless it is a volume.
+_MapReference: TypeAlias = tuple[str, tuple[int, int] | None]
 
 
 def read_map(text: str, source: Source) -> Drawing:
-    """Return a map. Its `G` and `S` are ground and swamp, not ends."""
-    if voxels := re.match(rf"\s*(?:rev_)?voxel[ \t]+{_THREE}", text):
-        return _read_voxels(text, voxels, source)
+    """Return a map. In this format `G` and `S` mean ground and swamp, not endpoints."""
+    if voxel_header := re.match(rf"\s*(?:rev_)?voxel[ \t]+{_XYZ}", text):
+        return _read_voxels(text, voxel_header, source)
     header = _HEADER.match(text)
     sizes = dict(re.findall(r"(\w+)\s+(\d+)", header[1])) if header else {}
     if not header or len(sizes) != 2:
-        raise ParseError(
-            "a map begins with the lines `type octile`, `height H`, `width W`, `map`", 1
-        )
+        cause = "a map begins with the lines `type octile`, `height H`, `width W`, `map`"
+        raise ParseError(cause, 1)
     lines = enumerate(text[header.end() :].split("\n"), header[0].count("\n") + 1)
-    rows = {line: row.strip() for line, row in lines if row.strip()}
+    rows = {number: row.strip() for number, row in lines if row.strip()}
     if len(rows) != int(sizes["height"]):
         raise ParseError(f"the header says {sizes['height']} rows, but {len(rows)} rows follow", 2)
     cells = encode_rows(list(rows.values()), list(rows), int(sizes["width"]))
-    named = {
-        s: "wall" if source.legend.roles[s] == "wall" else "open" for s in source.legend.declared
-    }
+
+    roles = dict(_TERRAIN)
+    for symbol in source.legend.declared:
+        roles[symbol] = "wall" if source.legend.roles[symbol] == "wall" else "open"
     source.applied |= {"wall", "open"}
-    legend = Legend(_TERRAIN | named, frozenset(_TERRAIN | named))
-    return draw(source, cells[None], legend, corners=False, lines=np.array([[*rows]]), stand_ins={})
+    return make_drawing(
+        source,
+        cells[None],
+        Legend(roles, frozenset(roles)),
+        allows_corners=False,
+        lines=np.array([list(rows)]),
+        stand_ins={},
+    )
 
 
 def _read_voxels(text: str, header: re.Match[str], source: Source) -> Drawing:
-    """Return a volume whose axes are x, y and z, in that order. `rev_voxel` lists the free."""
-    are_free = "rev_" in header[0]
-    check_shape(*(shape := tuple(map(int, header.groups()))))
-    listed = re.compile(rf"(?:[ \t]*\n\s*+{_THREE}(?!\S))*+\s*", re.ASCII).match(text, header.end())
-    assert listed is not None
+    """Return a volume whose axes are x, y and z, in that order.
+
+    The file lists the blocked voxels, or under the header `rev_voxel` the free ones.
+    """
+    lists_free = "rev_" in header[0]
+    shape = tuple(map(int, header.groups()))
+    check_shape(*shape)
+    listed = re.compile(rf"(?:[ \t]*\n\s*+{_XYZ}(?!\S))*+\s*", re.ASCII).match(text, header.end())
+    assert listed is not None  # the pattern also matches an empty string
     if listed.end() < len(text):
-        cause = f"expected a {'free' if are_free else 'blocked'} voxel `x y z`"
+        cause = f"expected a {'free' if lists_free else 'blocked'} voxel `x y z`"
         raise ParseError(cause, text.count("\n", 0, listed.end()) + 1)
     voxels = np.fromstring(listed[0].strip(), np.int64, sep=" ").reshape(-1, 3)
-    if (outside := (places := to_flat_indices(voxels, shape)) == OUTSIDE).any():
+    flat_indices = to_flat_indices(voxels, shape)
+    outside = flat_indices == OUTSIDE
+    if outside.any():
         voxel = " ".join(map(str, voxels[outside][0]))
         raise ParseError(f"the voxel {voxel} is outside the {name_shape(shape)} map")
-    walls = (np.ones if are_free else np.zeros)((1, *shape), np.bool_)
-    walls.reshape(-1)[places] = not are_free
+    walls = np.ones((1, *shape), np.bool_) if lists_free else np.zeros((1, *shape), np.bool_)
+    walls.reshape(-1)[flat_indices] = not lists_free
     source.applied.add("ndim")
-    return draw(source, walls, Legend({}), corners=False)
+    return make_drawing(source, walls, Legend({}), allows_corners=False)
 
 
 @dataclass(frozen=True)
 class Queries(Series):
-    """The rows of a scenario. Each has its map, or the reason why it cannot be used."""
+    """The rows of a scenario. Each array has one entry for each row."""
 
-    grids: dict[int, Grid | MazeError]
-    which: Indices  # each row's key in `grids`
-    ends: Indices  # (rows, 2, ndim)
+    grids: dict[int, Grid | MazeError]  # each map, or the reason why it cannot be used
+    grid_keys: Indices  # the row's key in `grids`
+    endpoints: Indices  # (rows, 2, ndim)
     lines: Indices
     buckets: Indices  # -1 where there is none
-    lengths: NDArray[np.float64]  # as published; NaN where that is no number
+    lengths: NDArray[np.float64]  # as published; NaN where that is not a number
     name: str
-    is_bulk = shares_maps = True
+    is_bulk = True
+    shares_maps = True
 
     def __len__(self) -> int:
-        return len(self.which)
+        return len(self.grid_keys)
 
     @property
     def grid_cells(self) -> int:  # type: ignore[override]
-        return max(
-            (grid.cells for grid in self.grids.values() if isinstance(grid, Grid)), default=1
-        )
+        sizes = [grid.cells for grid in self.grids.values() if isinstance(grid, Grid)]
+        return max(sizes, default=1)
 
     def cut(self, begin: int, end: int) -> Self:
-        names = "which", "ends", "lines", "buckets", "lengths"
-        columns = {name: getattr(self, name)[begin:end] for name in names}
-        grids = {key: self.grids[key] for key in set(columns["which"].tolist())}
-        return replace(self, grids=grids, **columns)
+        grid_keys = self.grid_keys[begin:end]
+        return replace(
+            self,
+            grids={key: self.grids[key] for key in set(grid_keys.tolist())},
+            grid_keys=grid_keys,
+            endpoints=self.endpoints[begin:end],
+            lines=self.lines[begin:end],
+            buckets=self.buckets[begin:end],
+            lengths=self.lengths[begin:end],
+        )
 
     def __iter__(self) -> Iterator[Maze | MazeError]:
-        for key, ends, line in zip(
-            self.which.tolist(), self.ends.tolist(), self.lines, strict=True
-        ):
+        rows = zip(self.grid_keys.tolist(), self.endpoints.tolist(), self.lines, strict=True)
+        for key, (start, goal), line in rows:
+            grid = self.grids[key]
+            if isinstance(grid, MazeError):
+                yield locate(grid, self.name, line)
+                continue
             try:
-                if isinstance(grid := self.grids[key], MazeError):
-                    raise MazeError(str(grid))
-                yield maze_on(grid, ends[0], ends[1], self.name)
+                yield maze_on(grid, start, goal, self.name)
             except MazeError as error:
                 yield locate(error, self.name, line)
 
     def bulks(self) -> Iterator[Bulk]:
         for key, grid in self.grids.items():
             if isinstance(grid, Grid):
-                rows = np.flatnonzero(self.which == key)
-                yield Bulk(rows, grid, self.ends[rows].reshape(len(rows), -1))
+                rows = np.flatnonzero(self.grid_keys == key)
+                yield Bulk(rows, grid, self.endpoints[rows].reshape(len(rows), -1))
 
     def maps(self) -> Iterator[Grid]:
         for key, grid in self.grids.items():
             if isinstance(grid, MazeError):
-                raise locate(grid, self.name, self.lines[self.which == key][0])
+                raise locate(grid, self.name, self.lines[self.grid_keys == key][0])
             yield grid
 
     def published(self, at: int) -> tuple[int | None, float | None]:
-        bucket, length = int(self.buckets[at]), float(self.lengths[at])
-        return None if bucket < 0 else bucket, None if np.isnan(length) else length
+        bucket = int(self.buckets[at])
+        length = float(self.lengths[at])
+        return (None if bucket < 0 else bucket), (None if np.isnan(length) else length)
 
 
-def _list_rows(text: str) -> Iterator[tuple[Any, ...]]:
-    """Yield each row's map (its name and shape, or None), ends, line, bucket and length."""
-    lines = [item for item in enumerate(text.split("\n"), 1) if item[1].strip()]
+def _parse_rows(text: str) -> Iterator[tuple[_MapReference | None, list[int], int, int, str]]:
+    """Yield each row's map, endpoints, line number, bucket and length. A bad row has no map."""
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines or not lines[0][1].strip().startswith("version"):
         raise ParseError("a scenario begins with the line `version 1`", 1)
-    volume = lines.pop(1)[1].strip() if len(lines) > 1 and ".3dmap" in lines[1][1].lower() else None
-    for line, row in lines[1:]:
-        if not (fields := len(row) < 1000 and (_VOXEL_ROW if volume else _ROW).fullmatch(row)):
-            yield None, [0] * (6 if volume else 4), line, -1, "nan"
-        elif volume:
-            yield (volume, None), [*map(int, fields.groups()[:6])], line, -1, fields[7]
+    volume_name = None  # a scenario for a volume names its map once, on the second line
+    if len(lines) > 1 and ".3dmap" in lines[1][1].lower():
+        volume_name = lines.pop(1)[1].strip()
+    pattern = _VOXEL_ROW if volume_name else _ROW
+    for number, line in lines[1:]:
+        fields = pattern.fullmatch(line) if len(line) < _MAX_ROW else None
+        if fields is None:
+            yield None, [0] * (6 if volume_name else 4), number, -1, "nan"
+        elif volume_name:
+            yield (volume_name, None), list(map(int, fields.groups()[:6])), number, -1, fields[7]
         else:
             width, height, start_x, start_y, goal_x, goal_y = map(int, fields.groups()[2:8])
-            ends = [start_y, start_x, goal_y, goal_x]
-            yield (fields[2], (height, width)), ends, line, int(fields[1]), fields[9]
+            endpoints = [start_y, start_x, goal_y, goal_x]
+            yield (fields[2], (height, width)), endpoints, number, int(fields[1]), fields[9]
 
 
-def _find_map(named: str, folder: str) -> str | None:
+def _find_map_file(name: str, folder: str) -> str | None:
     """The folder in a scenario's map field is often wrong, so look beside the scenario first."""
-    named = named.replace("\\", "/")
-    places = (os.path.join(folder, place) for place in (os.path.basename(named), named))
-    return next((p + gz for p in places for gz in ("", ".gz") if os.path.isfile(p + gz)), None)
+    name = name.replace("\\", "/")
+    for relative in (os.path.basename(name), name):
+        for suffix in ("", ".gz"):
+            path = os.path.join(folder, relative) + suffix
+            if os.path.isfile(path):
+                return path
+    return None
 
 
-def name_maps(text: str, folder: str) -> set[str]:
-    """Return the map files that a scenario names, as far as they can be found."""
-    names = {row[0][0] for row in _list_rows(text) if row[0]}
-    return {found for name in names if (found := _find_map(name, folder))}
+def find_map_files(text: str, folder: str) -> set[str]:
+    """Return the paths of the maps that a scenario names, leaving out any that are missing."""
+    names = {reference[0] for reference, *_ in _parse_rows(text) if reference}
+    paths = (_find_map_file(name, folder) for name in names)
+    return {path for path in paths if path}
 
 
 def read_scenario(text: str, source: Source) -> Queries:
-    if not (rows := list(_list_rows(text))):
+    rows = list(_parse_rows(text))
+    if not rows:
         raise ParseError("the scenario is empty: it has no rows")
-    maps, ends, lines, buckets, lengths = zip(*rows, strict=True)
-    keys = {named: key for key, named in enumerate(dict.fromkeys(maps))}
+    references, endpoints, lines, buckets, lengths = zip(*rows, strict=True)
+    keys = {reference: key for key, reference in enumerate(dict.fromkeys(references))}
     return Queries(
-        {key: _load_map(named, source) for named, key in keys.items()},
-        np.array([keys[named] for named in maps]),
-        np.array(ends, np.int64).reshape(len(rows), 2, -1),
-        np.array(lines),
-        np.array(buckets),
-        np.array([as_number(length) or "nan" for length in lengths], np.float64),
-        source.name,
+        grids={key: _load_map(reference, source) for reference, key in keys.items()},
+        grid_keys=np.array([keys[reference] for reference in references]),
+        endpoints=np.array(endpoints, np.int64).reshape(len(rows), 2, -1),
+        lines=np.array(lines),
+        buckets=np.array(buckets),
+        lengths=np.array([float_or_nan(length) for length in lengths]),
+        name=source.name,
     )
 
 
-def _load_map(named: tuple[str, Any] | None, scenario: Source) -> Grid | MazeError:
-    if named is None:
+def _load_map(reference: _MapReference | None, scenario: Source) -> Grid | MazeError:
+    """Return the map that some rows refer to, or the error that each of those rows gets."""
+    if reference is None:
         return MazeError("expected a row of the scenario, with a start, a goal and a length")
-    if (path := _find_map(named[0], scenario.folder)) is None:
-        return MazeError(f"the map {named[0]} is missing; put it beside the scenario")
+    name, shape = reference
+    path = _find_map_file(name, scenario.folder)
+    if path is None:
+        return MazeError(f"the map {name} is missing; put it beside the scenario")
     source = Source(os.path.basename(path), scenario.options, scenario.find_nearest)
     try:
         with located(source.name), open_bytes(path) as stream:
@@ -186,9 +226,9 @@ def _load_map(named: tuple[str, Any] | None, scenario: Source) -> Grid | MazeErr
         return error
     finally:
         scenario.applied |= source.applied - {"start", "goal", "one_based"}
-    if named[1] not in (None, grid.shape):
+    if shape is not None and shape != grid.shape:
         return MazeError(
-            f"this row is for a map {named[1][1]} wide and {named[1][0]} high, "
+            f"this row is for a map {shape[1]} wide and {shape[0]} high, "
             f"but {source.name} is {grid.cols} wide and {grid.rows} high"
         )
     return grid.keep()

@@ -1,4 +1,4 @@
-"""What a user can tell the readers."""
+"""The options that all readers share."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from mazevec.model.spacing import Spacing, as_sides, as_spacing, check_movement
 
 FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
 MARGINS = ("open", "closed")
-FILE = "file"  # as a spacing
+FILE = "file"  # the value of `spacing` that means "the cell size that the file states"
 _SYMBOL_OPTIONS = ("wall", "open", "start_mark", "goal_mark")
 
 Symbols: TypeAlias = str | float | Iterable[str | float]
@@ -45,7 +45,10 @@ class ReadKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
-    """`ReadKeywords`, checked; None is unset. The ends count from 0, whatever `one_based` says."""
+    """`ReadKeywords`, checked and normalized. None means that an option was not given.
+
+    Here `start` and `goal` always count from 0: `one_based` has been applied to them.
+    """
 
     format: str | None = None
     start: Cell | None = None
@@ -74,30 +77,41 @@ class Options:
         if self.cell_size is not None:
             as_count(self.cell_size, "the cell size", 1)
         check_choice(2 if self.ndim is None else self.ndim, "ndim", (2, 3))
-        self.find_movement(self.ndim or 2)
-        if self.spacing is not None and not (
-            isinstance(self.spacing, str) and self.spacing == FILE
-        ):
+        self.find_movement(self.ndim or 2)  # raises if the movement is invalid
+        self._normalize()
+
+    def _normalize(self) -> None:
+        """Give each value its standard form. The class is frozen, hence `object.__setattr__`."""
+        is_from_file = isinstance(self.spacing, str) and self.spacing == FILE
+        if self.spacing is not None and not is_from_file:
             object.__setattr__(self, "spacing", as_sides(self.spacing))
             if self.is_spaced:
                 check_movement(self.find_movement(2))
         for flag in ("as_costs", "nearest"):
-            object.__setattr__(self, flag, bool(getattr(self, flag)) or None)
+            object.__setattr__(self, flag, True if getattr(self, flag) else None)
         for name in _SYMBOL_OPTIONS:
-            if not isinstance(given := getattr(self, name), str) and np.iterable(given):
+            given = getattr(self, name)
+            if not isinstance(given, str) and np.iterable(given):
                 object.__setattr__(self, name, tuple(map(_as_symbol, given)))
         for role in ("start", "goal"):
-            if (given := getattr(self, role)) is not None:
+            given = getattr(self, role)
+            if given is not None:
                 in_volume = hasattr(given, "__len__") and len(given) == 3
                 cell = as_cell(given, role, 3 if in_volume else 2)
-                object.__setattr__(self, role, tuple(at - bool(self.one_based) for at in cell))
+                object.__setattr__(self, role, tuple(at - self.index_base for at in cell))
+
+    @property
+    def index_base(self) -> int:
+        """The number that the user's and the file's coordinates count from."""
+        return 1 if self.one_based else 0
 
     @property
     def is_spaced(self) -> bool:
+        """Whether cells may have a size other than 1."""
         return self.spacing is not None and set(self.spacing) != {1}
 
     def find_spacing(self, ndim: int, stated: Spacing | None = None) -> Spacing | None:
-        """Return the spacing of a grid, given the size of a cell that its file states."""
+        """Return the spacing of a grid, given the cell size that its file states."""
         if self.spacing != FILE:
             return as_spacing(self.spacing, ndim)
         if stated is None or len(stated) != ndim:
@@ -107,17 +121,17 @@ class Options:
         return as_spacing(stated, ndim)
 
     @property
-    def has_ends(self) -> bool:
+    def has_endpoints(self) -> bool:
         return self.start is not None and self.goal is not None
 
     @property
     def symbols(self) -> list[tuple[str, ...] | None]:
-        """What `wall`, `open`, `start_mark` and `goal_mark` name, as text."""
+        """The values of `wall`, `open`, `start_mark` and `goal_mark`, as tuples of strings."""
         given = (getattr(self, name) for name in _SYMBOL_OPTIONS)
         return [s if s is None or isinstance(s, tuple) else (str(s),) for s in given]
 
     def find_movement(self, ndim: int) -> Movement:
-        """Return the named movement, as `corners` and `pay` change it."""
+        """Return the movement, with `corners` and `pay` applied to it."""
         movement = STRAIGHT if self.movement is None else as_movement(self.movement)
         if self.corners is not None or self.pay is not None:
             given: dict[str, Any] = {"corners": self.corners, "pay": self.pay}
@@ -126,19 +140,20 @@ class Options:
 
     def find_rules(self) -> Rules:
         """Return the rules that these options ask for, before any file is read."""
-        movement = self.find_movement(ndim := self.ndim or 2)
+        ndim = self.ndim or 2
+        movement = self.find_movement(ndim)
         return Rules(ndim, movement.diagonal, movement.corners, bool(self.as_costs), self.is_spaced)
 
     def note_unapplied(self, applied: Collection[str]) -> list[str]:
-        """Return a note on each option that is set, but had no meaning for any input of a run."""
-        idle = [
+        """Return a note on each option that was given, but had no meaning for any input."""
+        unused = [
             name
             for name in self.__slots__
             if name not in applied and getattr(self, name) is not None
         ]
         if self.one_based is False:
-            idle = [name.replace("one_based", "zero_based") for name in idle]
-        return [f"--{name.replace('_', '-')} applied to none of the inputs" for name in idle]
+            unused = [name.replace("one_based", "zero_based") for name in unused]
+        return [f"--{name.replace('_', '-')} applied to none of the inputs" for name in unused]
 
 
 def _as_symbol(item: object) -> str:

@@ -1,4 +1,7 @@
-"""What every reader yields: mazes in a row, which a batch can cut into ranges and solve in bulk."""
+"""The readers' interface: each takes a `Source`, and yields its mazes as one `Series` or more.
+
+A batch can cut a series into ranges for its workers, and solve each range with one array call.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -14,22 +17,23 @@ from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
 
-FindNearest: TypeAlias = Callable[[Grid, Cell, Indices], Cell]  # from a start, among some goals
+# Given a grid, a start and some goals, this returns the goal that is cheapest to reach.
+FindNearest: TypeAlias = Callable[[Grid, Cell, Indices], Cell]
 
 
 @dataclass
 class Source:
-    """One input: how to read it, and what its reader has to say besides the mazes."""
+    """One input: how to read it, and what its reader reports besides the mazes."""
 
     name: str
     options: Options
-    find_nearest: FindNearest  # a search, so it comes from the layers above
+    find_nearest: FindNearest  # passed in, because this package may not import the searches
     needs_endpoints: bool = True
-    needs_start: bool = True  # if not, a bulk has -1 for a start that is not given
-    folder: str = ""  # where the files that it names are looked for
-    notes: list[str] = field(default_factory=list)
-    applied: set[str] = field(default_factory=set)  # the options that had a meaning for it
-    done: float = 1.0  # the share of it that has been read
+    needs_start: bool = True  # if false, a `Bulk` has -1 for a start that is not given
+    folder: str = ""  # where to look for the files that this one names
+    notes: list[str] = field(default_factory=list)  # warnings for the user
+    applied: set[str] = field(default_factory=set)  # the options that had a meaning for this input
+    done: float = 1.0  # the fraction of it that has been read
     _noted: set[str] = field(default_factory=set, init=False)
 
     @property
@@ -37,42 +41,45 @@ class Source:
         return make_legend(bool(self.options.as_costs), *self.options.symbols)
 
     @property
-    def seeks_ends(self) -> bool:
-        """Whether it needs an end that no option gives."""
+    def lacks_endpoints(self) -> bool:
+        """Whether an endpoint is needed that no option gives, so that the file must."""
         lacks_start = self.needs_start and self.options.start is None
         return self.needs_endpoints and (lacks_start or self.options.goal is None)
 
     def note(self, text: str) -> None:
-        """Say something once, however many of the file's mazes it is true of."""
+        """Add a note, but only once, however many of the file's mazes it applies to."""
         if text not in self._noted:
             self._noted.add(text)
             self.notes.append(f"{self.name}: {text}" if self.name else text)
 
-    def refuse(self, error: BaseException, line: int | None = None) -> "Series":
+    def failure(self, error: BaseException, line: int | None = None) -> "Series":
+        """Return a series that holds only this error, with the file's name added."""
         return Single(locate(error, self.name, line))
 
-    def attempt(self, read: Callable[..., "Series"], *of: Any, line: int | None = None) -> "Series":
-        """Return one maze, or the error in its place, so that those after it are not lost."""
+    def attempt(
+        self, read: Callable[..., "Series"], *arguments: Any, line: int | None = None
+    ) -> "Series":
+        """Return `read(*arguments)`, or its error as a series, so that later mazes are not lost."""
         try:
-            return read(*of)
+            return read(*arguments)
         except MazeError as error:
-            return self.refuse(error, line)
+            return self.failure(error, line)
 
 
 class Bulk(NamedTuple):
-    """Some rows of a series as arrays: on a lone grid, or on a layer each. Ends are unchecked."""
+    """Some mazes of a series, as arrays. Their endpoints have not been checked."""
 
-    rows: Indices
-    grid: Grid
-    ends: Indices  # for each row, its start and then its goal
+    rows: Indices  # the index of each maze in the series
+    grid: Grid  # one grid for all, or a stack with a layer for each
+    endpoints: Indices  # for each maze, the coordinates of its start and then of its goal
 
 
 class Series(ABC):
-    """Mazes in order. One that is bad is a `MazeError` in its place, which names file and line."""
+    """A sequence of mazes. An invalid one is replaced by a `MazeError` that names file and line."""
 
-    grid_cells = 0  # the cells of its largest grid
-    is_bulk = False  # whether it is a stack or a scenario, whose rows are solved together
-    shares_maps = False  # whether its rows are queries on a few maps, and not a grid each
+    grid_cells = 0  # the number of cells in its largest grid
+    is_bulk = False  # whether it is a stack or a scenario, whose mazes are solved together
+    shares_maps = False  # whether its mazes are queries on a few maps, instead of a grid each
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -82,24 +89,24 @@ class Series(ABC):
 
     @abstractmethod
     def cut(self, begin: int, end: int) -> Self:
-        """Return a range of it, which is cheap to send to another process."""
+        """Return a range of the series. It is cheap to send to another process."""
 
     @abstractmethod
     def maps(self) -> Iterator[Grid]:
-        """Yield its grids, whatever their ends; those of one shape may come as a stack."""
+        """Yield the grids, ignoring endpoints. Grids of one shape may come as a stack."""
 
     def bulks(self) -> Iterator[Bulk]:
-        """Yield the rows that can be solved with no object for each maze."""
+        """Yield those mazes that can be solved without making a `Maze` for each."""
         return iter(())
 
     def published(self, at: int) -> tuple[int | None, float | None]:
-        """Return the bucket and the length that a scenario gives for a row."""
+        """Return the bucket and the path length that a scenario gives for a maze."""
         return None, None
 
 
 @dataclass(frozen=True)
 class Single(Series):
-    """A maze that is made already, or the error that stands in its place."""
+    """A series of one item: an existing `Maze`, or an error in place of one."""
 
     item: Maze | MazeError
 
@@ -113,5 +120,5 @@ class Single(Series):
         return self
 
     def maps(self) -> Iterator[Grid]:
-        assert isinstance(self.item, MazeError)  # no reader makes a maze itself
+        assert isinstance(self.item, MazeError)  # readers use this class only for errors
         raise self.item

@@ -1,9 +1,11 @@
-"""What pictures and rasters are known by, for `choice` and for their readers."""
+"""The patterns that identify pictures and rasters. `choice` and the readers share them."""
 
-# The PNG text chunk that `generate` writes, to say that no part of the picture is a margin. Its
-# value is "ends" where both markers are drawn, and "start" where the goal lies under the start.
+# The key of a PNG text chunk that `generate` writes, to say that the picture has no margin. Its
+# value is "ends" if both markers are drawn, and "start" if the start marker covers the goal.
 WHOLE_GRID = "mazevec-grid-1"
-PICTURES = {  # by Pillow's names
+
+# The first bytes of each picture format, under the name of Pillow's plug-in for it.
+PICTURES = {
     "Png": rb"\x89PNG",
     "Gif": rb"GIF8[79]a",
     "Jpeg": rb"\xff\xd8\xff",
@@ -11,4 +13,5 @@ PICTURES = {  # by Pillow's names
     "Ppm": rb"P[1-6]\s++(?:#[^\r\n]*+\s++)*+\d+\s",
     "Tiff": rb"II[*+]\0|MM\0[*+]",
 }
+
 ESRI_KEYS = "ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value"

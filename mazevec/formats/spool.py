@@ -1,4 +1,4 @@
-"""Writing an `.npz` file whose arrays come a few rows at a time."""
+"""Writing an `.npz` file whose arrays arrive a few rows at a time."""
 
 import contextlib
 import os
@@ -13,19 +13,20 @@ from numpy.typing import NDArray
 
 
 class Spool(contextlib.ExitStack):
-    """Arrays that grow together. A zip file takes one member at a time, so they wait in files.
+    """Several arrays that grow at the same time, to be saved in one archive.
 
-    Those have no names, and so nothing is left of them, however the process ends.
+    A zip file is written one member after another, so each array waits in a temporary file. Those
+    files have no names, so nothing is left behind, however the process ends.
     """
 
     def __init__(self, output: str) -> None:
         super().__init__()
         is_device = os.path.exists(output) and not os.path.isfile(output)
         self._folder = None if is_device else os.path.dirname(os.path.realpath(output))
-        self._arrays: dict[str, tuple[IO[bytes], dict[str, Any]]] = {}
+        self._arrays: dict[str, tuple[IO[bytes], dict[str, Any]]] = {}  # file and .npy header
 
     def extend(self, name: str, rows: NDArray[Any]) -> None:
-        """Add rows to an array."""
+        """Append rows to the array of this name."""
         if name not in self._arrays:
             header = np.lib.format.header_data_from_array_1_0(np.empty_like(rows[:0], order="C"))
             file = self.enter_context(tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
@@ -35,7 +36,10 @@ class Spool(contextlib.ExitStack):
         header["shape"] = (header["shape"][0] + len(rows), *rows.shape[1:])
 
     def save(self, out: IO[bytes], announce: Callable[[str], None], **small: NDArray[Any]) -> None:
-        """Write the archive, with some small arrays last. Announce the others in their turns."""
+        """Write the spooled arrays and then the `small` ones.
+
+        `announce` is called with the name of each spooled array before it is written.
+        """
         with zipfile.ZipFile(out, "w") as archive:
             for name, (file, header) in self._arrays.items():
                 announce(name)

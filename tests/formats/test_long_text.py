@@ -36,7 +36,7 @@ def rows(tmp_path, text, **options):
 @pytest.fixture
 def short_parts(monkeypatch):
     for module in ("stream", "text", "text.repeats"):
-        monkeypatch.setattr(f"mazevec.formats.{module}.GLANCE", 300)
+        monkeypatch.setattr(f"mazevec.formats.{module}.HEAD_SIZE", 300)
 
 
 @pytest.mark.usefixtures("short_parts")
@@ -116,7 +116,7 @@ def test_a_text_that_is_cut_while_it_is_read_ends_in_an_error(tmp_path):
 def test_too_many_cells_are_refused_before_they_are_kept(opening, end, monkeypatch):
     monkeypatch.setattr(stream, "MAX_CELLS", 4000 * 4000)
     for module in ("stream", "text"):
-        monkeypatch.setattr(f"mazevec.formats.{module}.PLENTY", 1 << 18)
+        monkeypatch.setattr(f"mazevec.formats.{module}.LARGE_SIZE", 1 << 18)
     data = gzip.compress((opening + ("." * 4000 + end) * 4002).encode(), 1)
 
     def refuse():

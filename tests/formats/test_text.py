@@ -63,7 +63,7 @@ def steps_of(text, tmp_path, **options):
         ("1 3\nS G", {}, [2]),
         ("1 2\nS G", {}, [1]),
         ("S G", {"open": " "}, [2]),
-        ("Größe zwei\nS.\n.G".encode("cp1252"), {}, [2]),
+        ("Größe zwei\nS.\n.G".encode("utf-8-sig"), {}, [2]),
         ("S█\n.G".encode("utf-32"), {}, [2]),
         ("S#\n.G".encode("utf-16-be"), {}, [2]),
         ("[[0 1]\n [0 0]]", {}, [2]),
@@ -82,8 +82,8 @@ def steps_of(text, tmp_path, **options):
         ("// 7\n00\n10", {}, [2]),
         ("Room 7\n00100\n00000", {}, [5]),
         ("SIZE\n\nS.\n.G", {}, [2]),
-        ("Лабиринт 1\nS.\n.G".encode("cp1251"), {}, [2]),
-        ("2×3\nS\xa0.\xa0.\n.\xa0.\xa0G".encode("cp1252"), {}, [3]),
+        ("Лабиринт 1\nS.\n.G", {}, [2]),
+        ("2×3\nS\xa0.\xa0.\n.\xa0.\xa0G", {}, [3]),
         (",0,1\n0,0,1\n1,0,0", {}, [2]),
         (",0\n0,0\n1,0\n2,0", {}, [2]),
         ("0,1\nFalse,True\nFalse,False", {}, [2]),
@@ -110,7 +110,7 @@ def steps_of(text, tmp_path, **options):
         (",S,1,G\n,0,0,0\n,,,", {}, [4]),
         ("2 4\n0 0 1 1\n....\n....", {"one_based": False}, [2]),
         ("4 3\n0 0 1 0" + "\n0 0 0" * 4, {"one_based": False}, [1]),
-        ("S██\n..G".encode("cp437"), {}, [3]),
+        ("S██\n..G", {}, [3]),
         ("[0, 1, 0]\n[0, 0, 0]\n\n[0, 1, 0]\n[0, 0, 0]\n", {}, [3, 3]),
         ("[0, 0]\n\n[0, 0]\n\n[0, 0]", {}, [3]),
         ("[0, 0]\n\n[0, 0]\n[0, 0]", {"format": "grid"}, [3]),
@@ -192,6 +192,7 @@ def test_read(text, options, expected, tmp_path):
         ('{"a": [[0, 0]], "b": [[0, 0]]}', "--key"),
         ("type octile\nheight 1\nwidth 2\nmap\n..", "--start"),
         ("type octile\nheight 900000\nwidth 900000\nmap\n..", "900000 rows"),
+        (b"\xcf\xfa\xed\xfe\x07\x00\x00\x01", "binary"),
         (b"\x7fELF\x02\x01\x01\x00\x00\x00", "binary"),
         ("█S\n.G".encode("utf-16-le"), "no byte-order mark.*save it as UTF-8"),
         (b"\xff\xd8\xff\xe0", "JPEG"),
@@ -225,13 +226,23 @@ def test_a_first_row_that_may_be_labels_gets_a_note(recwarn):
         assert mv.parse("0,1\n0,0").shape == (2, 2)
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize(
-    ("text", "page"), [("éééé\n\nS...\n...G", "latin-1"), ("▓▓▓▓▓\nS   G", "cp437")]
+    ("data", "line"),
+    [
+        ("éééé\n\nS...\n...G".encode("latin-1"), 1),
+        ("Лабиринт 1\nS.\n.G".encode("cp1251"), 1),
+        ("S..\r\n.██\r\n..G".encode("cp437"), 2),
+        ("S . .\r. . .\r.\xa0.\xa0G".encode("mac-roman"), 3),
+        (b"\xef\xbb\xbfS.\n\xdbG", 2),
+        (b"1 2\nSG\n" * 30_000 + b"1 3\nS\xdbG\n", 60_002),
+        (b"S" + b"...\n." * 30_000 + b"\xdb.G\n", 30_001),
+    ],
+    ids=lambda value: repr(value)[:20],
 )
-def test_named_symbols_in_an_old_code_page_are_no_title(text, page):
-    with pytest.raises(mv.MazeError, match=r"line 1: .*save the file as UTF-8"):
-        mv.parse(text.encode(page), wall=text[0])
-    assert mv.parse("Größe\nS.G".encode("latin-1"), wall=text[0]).shape == (1, 3)
+def test_text_in_an_old_code_page_is_refused_with_its_line(data, line, pack, tmp_path):
+    with pytest.raises(mv.MazeError, match=rf"m, line {line}: .*save the file as UTF-8"):
+        steps_of(pack(data), tmp_path)
 
 
 def test_costs_that_count_up_from_a_wall_are_a_row():
@@ -265,12 +276,12 @@ def written(draw):
     """A maze, its text in some form, the options to read it, and whether it may be refused."""
     maze = draw(oracle.mazes(st.integers(1, 6), st.integers(1, 6)))
     assume(maze.start != maze.goal)
-    wall, ground = draw(st.sampled_from(["#.", "█.", "# ", "10"]))
-    marks = draw(st.sampled_from(["SG", "se", "AB", "ab", ground * 2]))
-    options = {"start": maze.start, "goal": maze.goal} if marks == ground * 2 else {}
-    rows = str(maze).translate(str.maketrans("#.SG", wall + ground + marks)).split("\n")
+    wall, floor = draw(st.sampled_from(["#.", "█.", "# ", "10"]))
+    marks = draw(st.sampled_from(["SG", "se", "AB", "ab", floor * 2]))
+    options = {"start": maze.start, "goal": maze.goal} if marks == floor * 2 else {}
+    rows = str(maze).translate(str.maketrans("#.SG", wall + floor + marks)).split("\n")
     form = draw(st.sampled_from(["", "", " ", ",", ", ", ";", "\t", "json", "rows", "c"]))
-    assume(not form == ground == " ")  # a space is a cell or a separator, never both
+    assume(not form == floor == " ")  # a space is a cell or a separator, never both
     if form in ("json", "c"):
         text = json.dumps([[int(c) if c.isdigit() else c for c in row] for row in rows])
         lines = [text if form == "json" else "m = " + text.translate(str.maketrans('[]"', "{}'"))]
@@ -281,15 +292,15 @@ def written(draw):
         lines = [form.join(row) for row in rows]
         if header:
             lines = header.format(*maze.shape).split("\n") + lines
-        if ground != " ":
+        if floor != " ":
             pad = draw(st.sampled_from(["", "  "]))
             lines = [pad + line + pad for line in lines]
         lines = draw(st.sampled_from([[], ["A maze of some size", ""]])) + lines
     end = draw(st.sampled_from(["\n", "\r\n", "\r"]))
     text = end.join(lines) + draw(st.sampled_from(["", end]))
     data = text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
-    spaces_unclear = not re.search(r"[.01]", "".join(rows)) and (ground == " " or form == " ")
-    narrow = (ground == "0" and maze.shape[1] <= 2) or (form == "rows" and maze.shape[1] == 1)
+    spaces_unclear = not re.search(r"[.01]", "".join(rows)) and (floor == " " or form == " ")
+    narrow = (floor == "0" and maze.shape[1] <= 2) or (form == "rows" and maze.shape[1] == 1)
     unclear = spaces_unclear or narrow
     return maze, gzip.compress(data) if draw(st.booleans()) else data, options, unclear
 
@@ -351,5 +362,5 @@ def test_any_bytes_give_a_maze_or_a_refusal(data, options, format):
     except mv.MazeError:
         return
     # Each wall was written, with a symbol that may mean one.
-    text = data if isinstance(data, str) else data.decode("latin-1").replace("\xdb", "█")
+    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
     assert maze.walls.sum() <= len(re.findall("[#█1]", text))

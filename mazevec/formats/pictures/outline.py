@@ -1,20 +1,25 @@
-"""A picture's outer wall: where it is, its openings, and the margin outside it."""
+"""The outer wall of a drawn maze: where it is, its openings, and the margin outside it.
+
+A picture of a maze often has a white margin. If that stayed open, the shortest path from one
+opening to the other would go round the outside of the maze.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.formats.endpoints import ask_for_ends
+from mazevec.formats.endpoints import endpoint_advice
 from mazevec.formats.errors import ParseError
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
 
-_MOSTLY = 2 / 3  # the share of a box's edge that must be wall for it to be an outer wall
+_WALL_FRACTION = 2 / 3  # of a box's edge must be wall, for it to be an outer wall
+_DARK_FRACTION = 0.3  # of a picture must be dark, for its walls to seem to be the light part
 
 
 class Box(NamedTuple):
-    """The first and last rows and columns that hold a wall."""
+    """A rectangle, given by its first and last rows and columns."""
 
     top: int
     bottom: int
@@ -23,106 +28,128 @@ class Box(NamedTuple):
 
     @property
     def inside(self) -> tuple[slice, slice]:
+        """The index of all its cells, including the edge."""
         return np.s_[self.top : self.bottom + 1, self.left : self.right + 1]
 
 
-def bounds(mask: Mask) -> Box | None:
-    rows, cols = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    return Box(int(rows[0]), int(rows[-1]), int(cols[0]), int(cols[-1])) if len(rows) else None
+def bounding_box(mask: Mask) -> Box | None:
+    rows = np.flatnonzero(mask.any(axis=1))
+    cols = np.flatnonzero(mask.any(axis=0))
+    if not len(rows):
+        return None
+    return Box(int(rows[0]), int(rows[-1]), int(cols[0]), int(cols[-1]))
 
 
 def _edge(box: Box) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return the rows and columns of the cells round a box, clockwise."""
-    down, across = np.arange(box.top, box.bottom), np.arange(box.left, box.right)
+    """Return the rows and columns of the cells on a box's edge, clockwise."""
+    down = np.arange(box.top, box.bottom)
+    across = np.arange(box.left, box.right)
     rows = [np.full_like(across, box.top), down, np.full_like(across, box.bottom), down[::-1] + 1]
     cols = [across, np.full_like(down, box.right), across[::-1] + 1, np.full_like(down, box.left)]
     return np.concatenate(rows), np.concatenate(cols)
 
 
-def _encloses(walls: Mask, box: Box) -> bool:
+def _is_outer_wall(walls: Mask, box: Box) -> bool:
     if min(box.bottom - box.top, box.right - box.left) < 2:
         return False
-    return bool(walls[_edge(box)].mean() >= _MOSTLY and not walls[box.inside].all())
+    return bool(walls[_edge(box)].mean() >= _WALL_FRACTION and not walls[box.inside].all())
 
 
 def find_outer_wall(walls: Mask) -> Box | None:
-    """Return the box round all the walls, if they line most of its edge."""
-    box = bounds(walls)
-    return box if box and _encloses(walls, box) else None
+    """Return the bounding box of the walls, if they cover most of its edge."""
+    box = bounding_box(walls)
+    return box if box and _is_outer_wall(walls, box) else None
 
 
 def _find_wall_in_clutter(walls: Mask) -> Box | None:
     """Return an outer wall that has a caption or a speck beside it, with a blank strip between.
 
-    Its sides are the outermost of the longest lines. `walls` must hold some wall.
+    Its sides are the outermost of the rows and columns with the most wall. There must be some wall.
     """
     if find_outer_wall(walls):
         return None
-    lengths = walls.sum(axis=1), walls.sum(axis=0)
-    rows, cols = (np.flatnonzero(n >= _MOSTLY * n.max()).tolist() for n in lengths)
+    counts = (walls.sum(axis=1), walls.sum(axis=0))
+    rows, cols = (np.flatnonzero(n >= _WALL_FRACTION * n.max()).tolist() for n in counts)
     box = Box(rows[0], rows[-1], cols[0], cols[-1])
     wider = walls[max(box.top - 1, 0) : box.bottom + 2, max(box.left - 1, 0) : box.right + 2]
-    apart = np.count_nonzero(wider) == np.count_nonzero(walls[box.inside])
-    return box if apart and _encloses(walls, box) else None
+    has_blank_strip = np.count_nonzero(wider) == np.count_nonzero(walls[box.inside])
+    return box if has_blank_strip and _is_outer_wall(walls, box) else None
 
 
-def clear_margin(walls: Mask, ask: bool) -> None:
-    """Wipe out whatever lies beside an outer wall. It may also be a yard among obstacles."""
+def clear_margin(walls: Mask, must_ask: bool) -> None:
+    """Erase, in place, any caption or speck outside the outer wall.
+
+    Those may instead be obstacles on open terrain round a building. With `must_ask`, nothing is
+    erased, and it is an error if the difference could matter.
+    """
     box = _find_wall_in_clutter(walls)
-    if box is None or (ask and len(find_openings(walls, box)) < 2):  # no way leads out and back
+    if box is None:
         return
-    if ask:
+    if must_ask:
+        if len(find_openings(walls, box)) < 2:  # no path can leave and come back
+            return
         raise ParseError(
-            "the ground outside the outer wall holds a caption or obstacles; say whether a path "
+            "the area outside the outer wall holds a caption or obstacles; say whether a path "
             "may use it with --margin open or --margin closed"
         )
-    walls[: box.top] = walls[box.bottom + 1 :] = False
-    walls[:, : box.left] = walls[:, box.right + 1 :] = False
+    walls[: box.top] = False
+    walls[box.bottom + 1 :] = False
+    walls[:, : box.left] = False
+    walls[:, box.right + 1 :] = False
 
 
 def has_light_walls(dark: Mask, light: Mask) -> bool:
-    """Say whether the innermost ring with at most two openings is light, round much dark."""
+    """Return whether the picture seems to show light walls on a dark background.
+
+    It does if its innermost outer wall with at most two openings is light, and encloses much dark.
+    """
     box = find_outer_wall(light)
-    if box is None or len(find_openings(light, box)) > 2 or dark[box.inside].mean() < 0.3:
+    if box is None or len(find_openings(light, box)) > 2:
         return False
-    ring = find_outer_wall(dark) or _find_wall_in_clutter(dark)
-    return ring is None or ring.top <= box.top or len(find_openings(dark, ring)) > 2
+    if dark[box.inside].mean() < _DARK_FRACTION:
+        return False
+    dark_box = find_outer_wall(dark) or _find_wall_in_clutter(dark)
+    return dark_box is None or dark_box.top <= box.top or len(find_openings(dark, dark_box)) > 2
 
 
 def find_openings(walls: Mask, box: Box) -> list[Cell]:
     """Return the middle cell of each gap in the outer wall, in reading order.
 
-    A side that is mostly open, in many places, has had its wall cropped off: it has no openings.
+    If a side is mostly open, with many gaps, its wall was cropped off, and it has no openings.
     """
     rows, cols = _edge(box)
     closed = walls[rows, cols]
     for side in (rows == box.top, rows == box.bottom, cols == box.left, cols == box.right):
         if closed[side].mean() < 0.5 and np.count_nonzero(np.diff(closed[side])) > 6:
             closed[side] = True
+    # Start the ring on a wall, so that no gap wraps round its end.
     rows, cols, closed = (np.roll(ring, -closed.argmax()) for ring in (rows, cols, closed))
     changes = np.flatnonzero(np.diff(np.append(closed, True)))
     middles = (changes[::2] + 1 + changes[1::2]) // 2
     return sorted(zip(rows[middles].tolist(), cols[middles].tolist(), strict=True))
 
 
-def close_margin(walls: Mask, box: Box, *ends: Cell) -> Mask:
-    """Fill the margin with wall, so that cells keep their places but there is no way round.
+def close_margin(walls: Mask, box: Box, *endpoints: Cell) -> Mask:
+    """Fill the margin with wall. Unlike cropping, this keeps the coordinates of all cells.
 
-    An end in the margin keeps a straight lane to the opening that it faces.
+    An endpoint in the margin keeps a straight lane to the opening that it faces.
     """
     if walls[box.inside].size == walls.size:
         return walls
     closed = np.ones_like(walls)
     closed[box.inside] = walls[box.inside]
-    for row, col in ends:
-        door = min(max(row, box.top), box.bottom), min(max(col, box.left), box.right)
-        if door == (row, col) or not (0 <= row < walls.shape[0] and 0 <= col < walls.shape[1]):
+    for row, col in endpoints:
+        door_row = min(max(row, box.top), box.bottom)  # the nearest cell of the box
+        door_col = min(max(col, box.left), box.right)
+        is_in_picture = 0 <= row < walls.shape[0] and 0 <= col < walls.shape[1]
+        if (door_row, door_col) == (row, col) or not is_in_picture:
             continue
-        if walls[door] or (door[0] != row and door[1] != col):
+        if walls[door_row, door_col] or (door_row != row and door_col != col):
             raise ParseError(
-                f"the end at {(row, col)} is outside the outer wall and faces no opening; "
-                f"{ask_for_ends()}, or --margin open to walk in the margin"
+                f"the endpoint at {(row, col)} is outside the outer wall and faces no opening; "
+                f"{endpoint_advice()}, or --margin open to walk in the margin"
             )
-        (top, bottom), (left, right) = sorted((row, door[0])), sorted((col, door[1]))
+        top, bottom = sorted((row, door_row))
+        left, right = sorted((col, door_col))
         closed[top : bottom + 1, left : right + 1] = False
     return closed

@@ -1,4 +1,4 @@
-"""Decoding pictures with Pillow, round its few misreadings, and sorting their pixels by colour."""
+"""Decoding pictures with Pillow, working round its few mistakes, and mapping their pixels."""
 
 import contextlib
 import importlib
@@ -18,12 +18,23 @@ from mazevec.formats.signatures import PICTURES, WHOLE_GRID
 from mazevec.loading import loading
 from mazevec.model.masks import check_shape
 
-_PIXELS_A_BYTE = 10_000  # more than any of these formats can pack
-_BAND_PIXELS = 1 << 20
+_MAX_PIXELS_PER_BYTE = 10_000  # more than any of these formats can compress
+_BAND_PIXELS = 1 << 20  # converted at a time, to limit memory
+_PNG_BIT_DEPTH = 24  # the offset of that field in the file
+_BMP_INFO_HEADER = 14  # the offset of that header. It begins with its size; the palette follows it.
+_DECODING_ERRORS = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    IndexError,
+    EOFError,
+    struct.error,
+    Image.DecompressionBombError,
+)
 
 
 def open_images(data: bytes, name: str) -> Iterator[Any]:
-    """Yield the picture, upright and with its `Tags`, or each of those in a PGM or a TIFF."""
+    """Yield each page of a file, upright and with its `Tags`."""
     kind = next((kind for kind, magic in PICTURES.items() if re.match(magic, data)), None)
     if kind is None:
         raise ParseError("this is not a PNG, BMP, GIF, JPEG, PGM or TIFF picture")
@@ -31,112 +42,132 @@ def open_images(data: bytes, name: str) -> Iterator[Any]:
         with loading:
             from mazevec.formats.pictures.tiff import open_pages
 
-        yield from open_pages(data, name, _PIXELS_A_BYTE * len(data))
+        yield from open_pages(data, name, _MAX_PIXELS_PER_BYTE * len(data))
         return
-    # `Image.open` refuses pictures far below our cell limit, by a setting that is global.
+    # Use the format's class directly. `Image.open` rejects pictures far below our cell limit, and
+    # the setting that controls that is global.
     with loading:
         opener = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
-        if kind == "Jpeg" or b"eXIf" in data:  # which Pillow would import later, for the tags
+        if kind == "Jpeg" or b"eXIf" in data:  # Pillow would import this later, for EXIF tags
             importlib.import_module("PIL.TiffImagePlugin")
-    file = io.BytesIO(_drop_remarks(data) if kind == "Png" else data)
-    damage = OSError, SyntaxError, ValueError, IndexError, EOFError, struct.error
+    file = io.BytesIO(_drop_png_metadata(data) if kind == "Png" else data)
     try:
         while True:
             image = opener(file)
             check_shape(image.height, image.width)
-            if image.height * image.width > _PIXELS_A_BYTE * len(data):
+            if image.height * image.width > _MAX_PIXELS_PER_BYTE * len(data):
                 raise EOFError(f"{len(data)} bytes cannot hold {image.height}x{image.width} pixels")
             if getattr(image, "is_animated", False):
                 raise ParseError("the picture has several frames; save the one that is the maze")
-            following = _find_next(image, data) if kind == "Ppm" else None
+            next_page = _find_next_pgm_page(image, data) if kind == "Ppm" else None
             yield _load(image, data)
-            if following is None:
+            if next_page is None:
                 return
-            file.seek(following)
-    except ParseError:
+            file.seek(next_page)
+    except ParseError:  # it is a `ValueError` too
         raise
-    except (*damage, Image.DecompressionBombError) as error:
-        raise ParseError(
-            f"the {kind.upper()} is truncated, damaged or too large: {error}"
-        ) from None
+    except _DECODING_ERRORS as error:
+        cause = f"the {kind.upper()} is truncated, damaged or too large: {error}"
+        raise ParseError(cause) from None
 
 
-def _drop_remarks(png: bytes) -> bytes:
-    """Pillow refuses a long text or profile, and takes a text called `transparency` for that."""
-    kept, at = [png[:8]], 8
+def _drop_png_metadata(png: bytes) -> bytes:
+    """Remove a PNG's colour profile and text chunks, except the one that `generate` writes.
+
+    Pillow rejects long ones, and mistakes a text called `transparency` for the real thing.
+    """
+    kept = [png[:8]]
+    at = 8
     while at < len(png):
+        # A chunk is its length, its type, its data and a checksum.
+        chunk_type = png[at + 4 : at + 8]
         end = at + 12 + int.from_bytes(png[at : at + 4])
-        is_remark = png[at + 4 : at + 8] in (b"tEXt", b"zTXt", b"iTXt", b"iCCP")
-        if not is_remark or png.startswith(WHOLE_GRID.encode(), at + 8):
+        is_metadata = chunk_type in (b"tEXt", b"zTXt", b"iTXt", b"iCCP")
+        if not is_metadata or png.startswith(WHOLE_GRID.encode(), at + 8):
             kept.append(png[at:end])
-        at = len(png) if png[at + 4 : at + 8] == b"IEND" else end
+        if chunk_type == b"IEND":
+            break
+        at = end
     return b"".join(kept)
 
 
-def _find_next(image: Any, data: bytes) -> int | None:
-    """Return where the picture after this one begins, in a file of the PGM family."""
-    decoder, _, end, arguments = image.tile[0]
-    if decoder != "ppm_plain":
-        wide = image.mode == "I" or (decoder == "ppm" and arguments[-1] > 255)
-        row = image.width * len(image.getbands()) * (1 + wide)
-        end += image.height * ((image.width + 7) // 8 if image.mode == "1" else row)
-    between = rb"(?:[\d\s]++|#[^\r\n]*+)*+" if decoder == "ppm_plain" else rb"\s*"
-    found = re.compile(between + rb"(?=P[1-6]\s)").match(data, end)
+def _find_next_pgm_page(image: Any, data: bytes) -> int | None:
+    """Return the offset of the picture that follows this one in a PBM, PGM or PPM file."""
+    decoder, _, offset, arguments = image.tile[0]
+    if decoder == "ppm_plain":
+        skipped = rb"(?:[\d\s]++|#[^\r\n]*+)*+"  # the pixels, as text, and comments
+    else:
+        skipped = rb"\s*"
+        if image.mode == "1":
+            row_bytes = (image.width + 7) // 8
+        else:
+            is_16_bit = image.mode == "I" or (decoder == "ppm" and arguments[-1] > 255)
+            row_bytes = image.width * len(image.getbands()) * (2 if is_16_bit else 1)
+        offset += image.height * row_bytes
+    found = re.compile(skipped + rb"(?=P[1-6]\s)").match(data, offset)
     return found.end() if found else None
 
 
-def _find_top(image: Any, data: bytes) -> int:
-    """Return the level of white. In a PNG of fewer than 8 bits, greys count as they are shown."""
+def _find_white_level(image: Any, data: bytes) -> int:
+    """Return the value of white in the file. A PNG of fewer than 8 bits counts as having 8."""
     decoder, _, _, arguments = image.tile[0]
     if decoder in ("ppm", "ppm_plain") and image.mode != "1":
         return int(arguments[-1])
-    return (
-        65535
-        if image.mode.startswith("I") or (image.format, data[24:25]) == ("PNG", b"\x10")
-        else 255
-    )
+    if image.mode.startswith("I") or (image.format == "PNG" and data[_PNG_BIT_DEPTH] == 16):
+        return 65535
+    return 255
 
 
 def _load(image: Any, data: bytes) -> Any:
-    tags = Tags(_find_top(image, data))  # this reads `image.tile`, which loading empties
+    """Decode an opened picture, turn it upright, and attach its `Tags`."""
+    tags = Tags(_find_white_level(image, data))  # this reads `image.tile`, which loading empties
     if image.format == "BMP" and image.mode == "1":
-        # Black and white are taken for one bit a pixel, whatever the depth, unless black is tinted.
-        palette = 14 + data[14]
+        # Pillow assumes one bit a pixel if the palette is black and white, whatever the real depth.
+        # So open it again with black slightly tinted, and then restore the palette.
+        palette = _BMP_INFO_HEADER + data[_BMP_INFO_HEADER]
         image = type(image)(io.BytesIO(data[:palette] + b"\1" + data[palette + 1 :]))
         image.putpalette([0, 0, 0, 255, 255, 255])
     image.info["tags"] = tags
     image.load()
     if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
-        # Greys of 2 and 4 bits are scaled up, but the transparent one is not.
-        top = 2 ** data[24] - 1
-        image.info["transparency"] *= 255 // top if image.info["transparency"] <= top else 1
+        # Pillow scales greys of 2 and 4 bits up to 8, but not the one that is transparent.
+        white = 2 ** data[_PNG_BIT_DEPTH] - 1
+        if image.info["transparency"] <= white:
+            image.info["transparency"] *= 255 // white
     if "exif" in image.info:
         with contextlib.suppress(SyntaxError, ValueError, TypeError, struct.error):  # damaged tags
             ImageOps.exif_transpose(image, in_place=True)
     return image
 
 
-def sort_pixels(image: Any, sort: Callable[[NDArray[np.uint8]], NDArray[Any]]) -> NDArray[np.uint8]:
-    """Return what `sort` makes of each pixel's red, green, blue and alpha."""
+def map_pixels(
+    image: Any, function: Callable[[NDArray[np.uint8]], NDArray[Any]]
+) -> NDArray[np.uint8]:
+    """Apply a function from RGBA colours to bytes to every pixel.
+
+    For a grey or palette picture, it is applied once to each possible value, to make a table.
+    """
     table = None
-    if image.mode in ("1", "L", "P"):  # sort the 256 colours once, in place of every pixel
+    if image.mode in ("1", "L", "P"):
         swatch = image.crop((0, 0, 256, 1)).convert("L" if image.mode == "1" else image.mode)
         swatch.frombytes(bytes(range(256)))
-        table = sort(np.asarray(swatch.convert("RGBA")))[0].astype(np.uint8)
+        table = function(np.asarray(swatch.convert("RGBA")))[0].astype(np.uint8)
     elif image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-        greys = (np.arange(1 << 16) >> 8).astype(np.uint8)[:, None].repeat(4, axis=1)
-        greys[:, 3] = 255 * (np.arange(1 << 16) != image.info.get("transparency", -1))
-        table = sort(greys).astype(np.uint8)
-    kinds = np.empty((image.height, image.width), np.uint8)
+        levels = np.arange(1 << 16)
+        greys = (levels >> 8).astype(np.uint8)[:, None].repeat(4, axis=1)
+        greys[:, 3] = np.where(levels == image.info.get("transparency", -1), 0, 255)
+        table = function(greys).astype(np.uint8)
+
+    result = np.empty((image.height, image.width), np.uint8)
     height = max(1, _BAND_PIXELS // image.width)
     for top in range(0, image.height, height):
         band = image.crop((0, top, image.width, min(top + height, image.height)))
         if table is None:
-            kinds[top : top + height] = sort(np.asarray(band.convert("RGBA")))
+            result[top : top + height] = function(np.asarray(band.convert("RGBA")))
         elif len(table) > 256:
-            kinds[top : top + height] = table.take(np.asarray(band), mode="clip")
+            result[top : top + height] = table.take(np.asarray(band), mode="clip")
         else:
             indices = (band.convert("L") if band.mode == "1" else band).tobytes()
-            sorted_band = np.frombuffer(indices.translate(table.tobytes()), np.uint8)
-            kinds[top : top + height] = sorted_band.reshape(-1, image.width)
-    return kinds
+            mapped = np.frombuffer(indices.translate(table.tobytes()), np.uint8)
+            result[top : top + height] = mapped.reshape(-1, image.width)
+    return result

@@ -1,4 +1,4 @@
-"""Finding the spots of colour that mark a picture's ends."""
+"""Finding the spots of colour that mark the start and the goal in a picture."""
 
 import numpy as np
 
@@ -9,21 +9,30 @@ from mazevec.model.masks import Mask
 
 
 def find_spots(painted: Mask, several: bool) -> list[Cell]:
-    """Return the middle of each spot; nothing for a route, or for several where one is wanted."""
-    box = outline.bounds(painted)
-    if box is None or (box.top, box.left) == (box.bottom, box.right):  # with no need of SciPy
-        return [(box.top, box.left)] if box else []
+    """Return the middle pixel of each connected spot.
+
+    The list is empty if any painted shape is long or thin, like a drawn route, or if there is more
+    than one spot and `several` is false.
+    """
+    box = outline.bounding_box(painted)
+    if box is None:
+        return []
+    if (box.top, box.left) == (box.bottom, box.right):  # one pixel, so SciPy need not be loaded
+        return [(box.top, box.left)]
     with loading:
         from scipy import ndimage
 
     labels, count = ndimage.label(painted[box.inside])
+    if count > 1 and not several:
+        return []
     middles: list[Cell] = []
     for label, (rows, cols) in enumerate(ndimage.find_objects(labels), 1):
         spot = labels[rows, cols] == label
-        compact = 2 * np.count_nonzero(spot) >= spot.size and max(spot.shape) <= 3 * min(spot.shape)
-        if not compact or (count > 1 and not several):
+        fills_half_its_box = 2 * np.count_nonzero(spot) >= spot.size
+        if not fills_half_its_box or max(spot.shape) > 3 * min(spot.shape):
             return []
-        cells = np.argwhere(spot)
-        row, col = cells[np.abs(2 * cells - spot.shape + 1).sum(axis=1).argmin()].tolist()
+        pixels = np.argwhere(spot)
+        distances = np.abs(2 * pixels - spot.shape + 1).sum(axis=1)  # from the centre, doubled
+        row, col = pixels[distances.argmin()].tolist()
         middles.append((box.top + rows.start + row, box.left + cols.start + col))
     return middles

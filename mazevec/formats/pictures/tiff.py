@@ -1,6 +1,6 @@
 """Decoding a TIFF's pages with Pillow, with the tags that GDAL adds to them.
 
-Pillow reads some kinds of TIFF wrongly and in silence. Those are mended here, or refused.
+Pillow reads some kinds of TIFF wrongly, with no error. Those are corrected here, or refused.
 """
 
 import io
@@ -17,9 +17,9 @@ from PIL import Image
 from PIL import TiffImagePlugin as Tiff
 
 from mazevec.formats.errors import ParseError, unsupported_file_error
-from mazevec.formats.legend import as_number
+from mazevec.formats.legend import canonical_number
 from mazevec.formats.pictures.tags import Tags
-from mazevec.formats.rasters import as_spacing
+from mazevec.formats.rasters import valid_spacing
 from mazevec.model.masks import MAX_CELLS, check_shape
 
 _SUBFILE_TYPE, _OVERVIEW, _MASK = 254, 1, 4  # a tag, and two of its bits
@@ -34,55 +34,59 @@ _SEVERAL = re.compile(r'\bimages=(?:[2-9]|1\d)|"truncated": true')  # in ImageJ 
 _SCALED = re.compile(r'role="(?:scale">(?!1(?:\.0*)?<)|offset">(?!0(?:\.0*)?<))')
 
 
-class _Cut(Exception):
+class _TruncatedTags(Exception):
     """The file ends inside a page's tags."""
 
 
-class _Whole(io.BytesIO):
-    """Pillow would pass over tags that are cut off, that for no data among them."""
+class _StrictFile(io.BytesIO):
+    """Raises on a short read. Pillow would skip tags that are cut off, such as the no-data tag."""
 
     strict = True
 
     def read(self, size: int | None = -1) -> bytes:
         data = super().read(size)
         if self.strict and len(data) < (size or 0):
-            raise _Cut
+            raise _TruncatedTags
         return data
 
 
-def open_pages(data: bytes, name: str, most_pixels: int) -> Iterator[Any]:
+def open_pages(data: bytes, name: str, max_pixels: int) -> Iterator[Any]:
     """Yield each page that is no overview, with its `Tags`."""
-    file, pixels, tags = _Whole(data), 0, Tiff.ImageFileDirectory_v2()
+    file = _StrictFile(data)
+    pixels = 0
+    tags = Tiff.ImageFileDirectory_v2()
     if data.startswith(b"MM\0+"):
-        raise _refuse("is a big-endian BigTIFF, which Pillow cannot read", tags, name)
+        raise _unsupported_error("is a big-endian BigTIFF, which Pillow cannot read", tags, name)
     try:
         tags = Tiff.ImageFileDirectory_v2(data[: 16 if data[2] == 43 else 8])
-        places = _find_pages(file, tags, name)
+        page_numbers = _find_pages(file, tags, name)
         file.seek(0)
         image: Any = Tiff.TiffImageFile(file)
-        for place in places:
+        for number in page_numbers:
             file.strict = True
-            image.seek(place)
+            image.seek(number)
             check_shape(image.height, image.width)
-            if (pixels := pixels + image.height * image.width) > MAX_CELLS:
+            pixels += image.height * image.width
+            if pixels > MAX_CELLS:
                 raise ParseError(f"its pages are over the limit of {MAX_CELLS:,} cells in all")
-            if pixels > most_pixels:
+            if pixels > max_pixels:
                 raise ValueError(f"{len(data)} bytes for {pixels:,} pixels")
             file.strict = False
             yield _load(image)
-    except _Cut:
+    except _TruncatedTags:
         raise ParseError("the TIFF is truncated or damaged: its tags are cut off") from None
     except ParseError:
         raise
     except _DAMAGE as error:
         cause = f"is damaged, or of a kind that Pillow cannot read ({error}; {_describe(tags)})"
-        raise _refuse(cause, tags, name) from None
+        raise _unsupported_error(cause, tags, name) from None
 
 
-def _find_pages(file: _Whole, tags: Any, name: str) -> list[int]:
+def _find_pages(file: _StrictFile, tags: Any, name: str) -> list[int]:
     """Return the numbers of the pages to read. Refuse what Pillow would misread."""
-    places, seen = [], set()
-    for place in itertools.count():
+    page_numbers = []
+    seen = set()
+    for number in itertools.count():
         if not tags.next or tags.next in seen:
             break
         seen.add(file.seek(tags.next))
@@ -93,18 +97,20 @@ def _find_pages(file: _Whole, tags: Any, name: str) -> list[int]:
             )
         if not tags.get(_SUBFILE_TYPE, 0) & _OVERVIEW:
             if cause := _find_obstacle(tags):
-                raise _refuse(cause, tags, name)
-            places.append(place)
+                raise _unsupported_error(cause, tags, name)
+            page_numbers.append(number)
             _drop_planes(file, tags)
-    if not places:
+    if not page_numbers:
         raise ParseError("the TIFF has no page, or only a reduced one")
     if len(seen) == 1 and _SEVERAL.search(str(tags.get(Tiff.IMAGEDESCRIPTION, ""))):
-        raise _refuse("holds a stack behind one page, which Pillow cannot read", tags, name)
-    return places
+        raise _unsupported_error(
+            "holds a stack behind one page, which Pillow cannot read", tags, name
+        )
+    return page_numbers
 
 
-def _drop_planes(file: _Whole, tags: Any) -> None:
-    """Pillow misreads a lone band that is called a plane, as rasterio's usual profile calls it."""
+def _drop_planes(file: _StrictFile, tags: Any) -> None:
+    """Pillow misreads a single band that is called a plane, as rasterio's usual profile calls it."""
     if tags.get(Tiff.PLANAR_CONFIGURATION) == 2 and tags.get(Tiff.SAMPLESPERPIXEL, 1) == 1:
         with file.getbuffer() as data:
             form = (">" if tags.prefix == Tiff.MM else "<") + ("HHQH" if data[2] == 43 else "HHLH")
@@ -114,15 +120,18 @@ def _drop_planes(file: _Whole, tags: Any) -> None:
 
 
 def _find_obstacle(tags: Any) -> str | None:
-    bits, bands = tags.get(Tiff.BITSPERSAMPLE, (1,))[0], tags.get(Tiff.SAMPLESPERPIXEL, 1)
-    signed, extra = tags.get(Tiff.SAMPLEFORMAT, (1,))[0] > 1, tags.get(Tiff.EXTRASAMPLES, ())
-    packed, said = tags.get(Tiff.COMPRESSION, 1) != 1, str(tags.get(Tiff.IMAGEDESCRIPTION, ""))
+    bits = tags.get(Tiff.BITSPERSAMPLE, (1,))[0]
+    bands = tags.get(Tiff.SAMPLESPERPIXEL, 1)
+    signed = tags.get(Tiff.SAMPLEFORMAT, (1,))[0] > 1
+    extra = tags.get(Tiff.EXTRASAMPLES, ())
+    is_compressed = tags.get(Tiff.COMPRESSION, 1) != 1
+    description = str(tags.get(Tiff.IMAGEDESCRIPTION, ""))
     is_grey = tags.get(Tiff.PHOTOMETRIC_INTERPRETATION, 0) < 2
     if is_grey and bands > 1 and extra not in ((1,), (2,)):  # which would be alpha
         return f"has {bands} bands, and Pillow reads only one"
     if bits > 32:
         return f"holds {_describe(tags)}, which Pillow cannot read"
-    if tags.prefix == Tiff.MM and packed and signed and bits > 8:
+    if tags.prefix == Tiff.MM and is_compressed and signed and bits > 8:
         return f"holds compressed big-endian {_describe(tags)}, which Pillow cannot read"
     if bands > 1 and bits > 8 and tags.get(Tiff.PLANAR_CONFIGURATION) == 2:
         return f"holds planes of {_describe(tags)}, which Pillow cannot read"
@@ -130,7 +139,7 @@ def _find_obstacle(tags: Any) -> str | None:
         return f"has compression {code}, which Pillow cannot read"
     if 0 in tags.get(Tiff.TILEBYTECOUNTS, tags.get(Tiff.STRIPBYTECOUNTS, ())):
         return "is sparse, which Pillow cannot read"
-    if len(_AXIS.findall(said)) > 1 or (bands == 1 and _FOUR_AXES.search(said)):
+    if len(_AXIS.findall(description)) > 1 or (bands == 1 and _FOUR_AXES.search(description)):
         return "has pages along several axes, such as depth, channel and time"
     return None
 
@@ -143,7 +152,7 @@ def _describe(tags: Any) -> str:
         return "samples of no stated size"
 
 
-def _refuse(cause: str, tags: Any, name: str) -> ParseError:
+def _unsupported_error(cause: str, tags: Any, name: str) -> ParseError:
     plain = f"tifffile.imread({name!r})"
     return unsupported_file_error(
         f"this TIFF {cause}", _with_rasterio(name) if _GDAL_TAGS & {*tags} else plain
@@ -155,32 +164,35 @@ def _with_rasterio(name: str) -> str:
 
 
 def _load(image: Any) -> Any:
-    """Return a copy of the page that `image` stands at."""
+    """Return a copy of the page that `image` is positioned at."""
     tags = image.tag_v2
-    # Pillow's guard on size, whose setting is global, is met only where it reserves the memory.
+    # Pillow checks its global size limit only when it allocates a page, so allocate it here.
     image.im = Image.new(image.mode, (tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH]), None).im
-    turned = tags.get(_ORIENTATION, 1) > 4  # then loading swaps the axes
+    is_transposed = tags.get(_ORIENTATION, 1) > 4  # then loading swaps the axes
     page = image.copy()
     page.format = "JPEG" if "jpeg" in image.info["compression"] else "TIFF"
-    top = 2 ** tags.get(Tiff.BITSPERSAMPLE, (1,))[0] - 1
-    nodata, spacing = str(tags.get(_NODATA, "")).strip("\0 "), _find_spacing(tags)
-    if nodata and not as_number(nodata):
+    white = 2 ** tags.get(Tiff.BITSPERSAMPLE, (1,))[0] - 1
+    nodata = str(tags.get(_NODATA, "")).strip("\0 ")
+    spacing = _find_spacing(tags)
+    if spacing and is_transposed:
+        spacing = spacing[::-1]
+    if nodata and not canonical_number(nodata):
         raise ParseError(f"the TIFF's value for no data is {nodata[:20]!r}, not a number")
-    samples = _read_samples(page, tags, top)
+    samples = _read_samples(page, tags, white)
     if page.mode == "I;16" and not tags.get(Tiff.PHOTOMETRIC_INTERPRETATION):  # 0 is white
         page.frombytes((~np.asarray(page)).tobytes())
     page.info["tags"] = Tags(
-        255 if page.mode == "P" else top,
+        255 if page.mode == "P" else white,
         samples,
-        float(as_number(nodata) or "") if nodata else None,
-        spacing and spacing[:: -1 if turned else 1],
+        float(canonical_number(nodata) or "") if nodata else None,
+        spacing,
         not _GDAL_TAGS.isdisjoint(tags),
         bool(_SCALED.search(str(tags.get(_METADATA, "")))),
     )
     return page
 
 
-def _read_samples(page: Any, tags: Any, top: int) -> NDArray[Any] | None:
+def _read_samples(page: Any, tags: Any, white: int) -> NDArray[Any] | None:
     """Undo what Pillow does to show a page: it widens, inverts, and drops or adds a sign."""
     if len(page.getbands()) > 1:
         return None
@@ -188,14 +200,14 @@ def _read_samples(page: Any, tags: Any, top: int) -> NDArray[Any] | None:
     signed = tags.get(Tiff.SAMPLEFORMAT, (1,))[0] == 2
     if page.mode in ("1", "L"):
         samples = ~samples if tags.get(Tiff.PHOTOMETRIC_INTERPRETATION, 0) == 0 else samples
-        return samples.view(np.int8) if signed else samples // (255 // top)
+        return samples.view(np.int8) if signed else samples // (255 // white)
     return samples.view(np.uint32) if page.mode == "I" and not signed else samples
 
 
 def _find_spacing(tags: Any) -> tuple[float, ...] | None:
-    """Both tags give x first. The second is a 4×4 matrix, and may turn the raster."""
+    """Both tags give x first. The second is a 4×4 matrix, and may rotate the raster."""
     if len(scale := np.ravel(tags.get(_PIXEL_SCALE, ()))) > 1:
-        return as_spacing(abs(scale[1]), abs(scale[0]))
+        return valid_spacing(abs(scale[1]), abs(scale[0]))
     if len(matrix := np.ravel(tags.get(_TRANSFORMATION, ()))) == 16:
-        return as_spacing(math.hypot(matrix[1], matrix[5]), math.hypot(matrix[0], matrix[4]))
+        return valid_spacing(math.hypot(matrix[1], matrix[5]), math.hypot(matrix[0], matrix[4]))
     return None

@@ -1,4 +1,14 @@
-"""Reading mazes from text, a part at a time if it is long."""
+"""Reading mazes from text. A long text is read one part at a time.
+
+For a plain grid, the steps are:
+
+1. `lines` splits the text into lines, and `cells` splits each line into cells.
+2. `layout` decides which lines belong to which maze, using `headers` or `paragraphs`.
+3. `rectangles` turns each maze's lines into rows of equal width.
+4. `repeats` reads the rest of a long text with NumPy, if all its mazes are written alike.
+
+Rows in brackets are read by `brackets`, and mazes with walls between their cells by `posts`.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -6,154 +16,210 @@ from collections.abc import Iterator
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
-from mazevec.formats.endpoints import gives_an_end
+from mazevec.formats.endpoints import mentions_endpoint
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import COST, EMPTY, advise_on_blanks
+from mazevec.formats.legend import COST, EMPTY, empty_cell_advice
 from mazevec.formats.series import Series, Source
-from mazevec.formats.stream import GLANCE, PLENTY, Text
+from mazevec.formats.stream import HEAD_SIZE, LARGE_SIZE, Text
+from mazevec.formats.text.brackets import read_brackets
 from mazevec.formats.text.cells import Alphabet
-from mazevec.formats.text.layout import Layout, apply_layout, find_blocks
+from mazevec.formats.text.layout import Layout, Reading, apply_layout, detect_layout
 from mazevec.formats.text.lines import Lines
+from mazevec.formats.text.posts import find_post_mazes, read_post_maze
 from mazevec.formats.text.rectangles import Block
 from mazevec.formats.text.repeats import read_repeats
-from mazevec.loading import loading
+from mazevec.formats.text.wrapping import is_bracketed
 
 
 def read_text(text: Text, source: Source) -> Iterator[Series]:
-    format, alphabet = source.options.format, Alphabet(source)
-    if format == "brackets" or (format != "text" and any(map(text.glance().__contains__, "[{("))):
-        with loading:
-            from mazevec.formats.text import brackets, wrapping
-
-        if format == "brackets" or wrapping.is_bracketed(text):
-            return brackets.read_brackets(text.read_rest(), alphabet)
+    format = source.options.format
+    alphabet = Alphabet(source)
+    if format == "brackets" or (format != "text" and is_bracketed(text)):
+        return read_brackets(text.read_rest(), alphabet)
     return _read_lines(text, alphabet)
 
 
 def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
-    """The first part that holds two whole mazes decides the layout for all the rest."""
-    source, size = alphabet.source, GLANCE
-    known: Layout | None = None
-    count, solid, base, mazes = None, False, 0, 0  # `base` lines and these mazes lie behind
+    """Read a part, yield its complete mazes, put the rest back, and repeat.
+
+    The first part that holds two complete mazes decides the layout of all later parts. A part that
+    is too short to decide anything is read again at a larger size.
+    """
+    source = alphabet.source
+    part_size = HEAD_SIZE
+    layout: Layout | None = None  # known once a part has been read
+    stated_count = None  # the number of mazes that the top of the text announces
+    has_open_symbol = False
+    lines_before = 0  # the lines and the mazes of earlier parts
+    mazes_before = 0
     while True:
-        part = text.read(size)
-        lines, whole = Lines(part, alphabet, solid), text.ended
-        spans = []
-        if not known and "-" in part[:GLANCE] and "|" in part[:GLANCE]:
-            with loading:
-                from mazevec.formats.text.posts import find_posts, read_posts
-            spans = find_posts(lines)
-        if spans and source.options.wall is not None:
-            spans = []
-            if size == GLANCE:
+        part = text.read(part_size)
+        is_complete = text.ended
+        lines = Lines(part, alphabet, has_open_symbol)
+
+        post_mazes = []
+        if layout is None and "-" in part[:HEAD_SIZE] and "|" in part[:HEAD_SIZE]:
+            post_mazes = find_post_mazes(lines)
+        if post_mazes and source.options.wall is not None:
+            post_mazes = []
+            if part_size == HEAD_SIZE:
                 source.note("each character counts as a cell; without --wall, steps are in cells")
-        if spans and whole:
-            for span in spans:
-                yield source.attempt(read_posts, lines, span, line=span.start + 1)
+        if post_mazes and is_complete:
+            for span in post_mazes:
+                yield source.attempt(read_post_maze, lines, span, line=span.start + 1)
             return
-        if spans or not (found := _find_sure_blocks(lines, known, whole)):
+
+        reading = None if post_mazes else _read_part(lines, layout, is_complete)
+        if reading is None:
             text.put_back(part)
-            size = max(8 * size, PLENTY)
+            part_size = max(8 * part_size, LARGE_SIZE)
             continue
-        del part  # a large maze is about to take as much again
-        blocks, layout = found
-        if not known and not layout.header_lines:
-            _add_notes(lines, blocks)
-        if not known and alphabet.legend.costs and not lines.spaces_are_cells:
-            _note_empty_strip(lines)
-        above, end, source.done = 0, 0, text.done
+        del part  # free it now, since a large maze is about to need as much memory again
+        blocks = reading.blocks
+        if layout is None:
+            _add_notes(lines, reading)
+
+        source.done = text.done
+        begin = end = 0  # the lines of the latest valid maze, with whatever stands above it
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if isinstance(block, ParseError):
-                yield source.refuse(ParseError(str(block), block.line and block.line + base))
+                line = lines_before + block.line if block.line else None
+                yield source.failure(ParseError(str(block), line))
                 continue
-            above, end = end, block.lines[-1]
-            below = (following.line or 0) if isinstance(following, ParseError) else 0
-            yield (last := source.attempt(_draw, lines, block, base, above, below))
-        mazes, count = mazes + len(blocks), count or (None if whole else layout.tally)
-        if whole:
+            begin = end
+            end = block.lines[-1]
+            latest = source.attempt(_to_drawing, lines, block, lines_before, begin, following)
+            yield latest
+        mazes_before += len(blocks)
+        if is_complete:
             break
-        text.put_back("\n".join(lines.written[end:]))
-        known, solid, size = layout._replace(begin=0, tally=None), lines.solid, GLANCE
-        base += end
-        match blocks[-2:], last:
-            case [Block(), Block() as block], Drawing() as model:
-                for stack in read_repeats(text, lines, above, block, model):
+
+        text.put_back("\n".join(lines.raw[end:]))
+        lines_before += end
+        stated_count = stated_count or reading.layout.stated_count
+        layout = reading.layout._replace(begin=0, stated_count=None)
+        has_open_symbol = lines.has_open_symbol
+        part_size = HEAD_SIZE
+        match blocks[-2:], latest:
+            case [Block(), Block() as block], Drawing() as template:  # two valid mazes in a row
+                for stack in read_repeats(text, lines, begin, block, template):
                     source.done = text.done
-                    mazes, base = mazes + len(stack), base + len(stack) * (end - above)
+                    mazes_before += len(stack)
+                    lines_before += len(stack) * (end - begin)
                     yield stack
-    if count and count[0] != mazes:
-        raise ParseError(f"this says {count[0]} mazes, but {mazes} follow", count[1])
+
+    if stated_count and stated_count.value != mazes_before:
+        cause = f"this says {stated_count.value} mazes, but {mazes_before} follow"
+        raise ParseError(cause, stated_count.line)
 
 
-def _find_sure_blocks(
-    lines: Lines, known: Layout | None, whole: bool
-) -> tuple[list[Block | ParseError], Layout] | None:
-    """Return the mazes of a part, and their layout; None if it takes more text to tell."""
+def _read_part(lines: Lines, layout: Layout | None, is_complete: bool) -> Reading | None:
+    """Find the mazes of one part. Return None if it takes more text to be sure of them."""
     try:
-        blocks, layout = apply_layout(lines, known, whole) if known else find_blocks(lines, whole)
+        if layout is None:
+            reading = detect_layout(lines, is_complete)
+        else:
+            reading = apply_layout(lines, layout, is_complete)
     except ParseError:
-        if whole:
+        if is_complete:
             raise
         return None
-    sure = known or (len(blocks) > 1 and (not layout.parting or layout.parting.sure))
-    return (blocks, layout) if whole or (blocks and sure) else None
+    if is_complete:
+        return reading
+    if layout is not None:
+        return reading if reading.blocks else None
+    blank_lines = reading.layout.blank_lines
+    is_certain = len(reading.blocks) > 1 and (blank_lines is None or blank_lines.is_certain)
+    return reading if is_certain else None
 
 
-def _draw(lines: Lines, block: Block, base: int, above: int, below: int) -> Drawing:
-    """The corners are no ends if a title, or a stray line `below`, seems to give others."""
-    around, stray = lines.written[above : block.lines[0] - 1], False
-    if below == lines.next_filled(block.lines[-1]) + 1:
-        around, stray = [*around, lines.written[below - 1]], len(lines.numbers(below - 1)) == 4
-    ends = np.array(block.ends).reshape(2, 1, 1, 2) if block.ends else ()
-    paid = zip(block.rows, block.lines, strict=True) if lines.costs else ()
-    costs = [cost for row, line in paid if COST in row for cost in lines.costs[line - 1]]
-    return lines.alphabet.draw(
+def _to_drawing(
+    lines: Lines, block: Block, lines_before: int, begin: int, following: Block | ParseError | None
+) -> Drawing:
+    """Return the drawing of a block. Its titles, if any, start at line `begin`."""
+    stated = {}
+    if block.endpoints:
+        stated["start"], stated["goal"] = np.array(block.endpoints).reshape(2, 1, 1, 2)
+    costs = []
+    if lines.costs:
+        for row, line in zip(block.rows, block.lines, strict=True):
+            if COST in row:
+                costs += lines.costs[line - 1]
+    return lines.alphabet.make_drawing(
         block.rows,
-        [base + line for line in block.lines],
+        [lines_before + line for line in block.lines],
         block.floors,
-        stated=dict(zip(("start", "goal"), ends, strict=False)),
-        corners=not (stray or any(map(gives_an_end, around))),
+        stated=stated,
+        allows_corners=not _hints_at_endpoints(lines, block, begin, following),
         costs=np.array(costs) if costs else None,
     )
 
 
-def _add_notes(lines: Lines, blocks: list[Block | ParseError]) -> None:
-    """Say where a text with no header was read in one way, but may be meant in another."""
-    note, first = lines.alphabet.source.note, blocks[0]
-    if isinstance(first, ParseError) or lines.options.format == "grid":
+def _hints_at_endpoints(
+    lines: Lines, block: Block, begin: int, following: Block | ParseError | None
+) -> bool:
+    """Return whether a title above a block, or a stray line below it, seems to give coordinates."""
+    nearby = lines.raw[begin : block.lines[0] - 1]
+    if isinstance(following, ParseError):
+        below = lines.next_filled(block.lines[-1])
+        if following.line == below + 1:
+            if len(lines.numbers(below)) == 4:
+                return True
+            nearby.append(lines.raw[below])
+    return any(map(mentions_endpoint, nearby))
+
+
+def _add_notes(lines: Lines, reading: Reading) -> None:
+    """Tell the user where the text was read in one way but may be meant in another."""
+    if not reading.layout.header_lines:
+        first = reading.blocks[0]
+        if isinstance(first, Block) and lines.options.format != "grid":
+            _note_doubtful_rows(lines, first)
+    if lines.alphabet.legend.costs and not lines.spaces_are_cells:
+        _note_dropped_empty_cells(lines)
+
+
+def _note_doubtful_rows(lines: Lines, block: Block) -> None:
+    """With no header, a first row may be labels, and blank lines may separate floors or volumes."""
+    source = lines.alphabet.source
+    if block.floors:
+        gaps = set(np.diff(block.lines)) - {1}
+        if len(gaps) > 1:
+            source.note(
+                "the gaps between its floors are uneven; if it holds several volumes, give each a "
+                "header"
+            )
         return
-    if first.floors:
-        if len({*np.diff(first.lines)} - {1}) > 1:
-            note("uneven gaps part its floors; if it holds several volumes, give each a header")
-        return
-    if lines.may_have_labels and first.lines[0] == 1 and len(first.rows) > 1:
-        note(
+    if lines.may_have_labels and block.lines[0] == 1 and len(block.rows) > 1:
+        source.note(
             "line 1 is read as a row, as --format grid would; if it is the column labels that "
             "pandas writes, save the file with header=False"
         )
-    if first.lines[-1] - first.lines[0] < len(first.lines):  # it has no blank lines
-        return
-    runs = itertools.groupby(line - row for row, line in enumerate(first.lines))
-    heights = [len(list(run)) for _, run in runs]
-    if min(heights) == max(heights) > 1:
-        note(
-            f"its {len(heights)} blocks of equal shape are joined into one grid, as --format "
-            "grid would; if they are floors, give --ndim 3"
-        )
+    has_blank_lines = block.lines[-1] - block.lines[0] >= len(block.lines)
+    if has_blank_lines:
+        runs = itertools.groupby(line - row for row, line in enumerate(block.lines))
+        heights = [len(list(run)) for _, run in runs]
+        if min(heights) == max(heights) > 1:
+            source.note(
+                f"its {len(heights)} blocks of equal shape are joined into one grid, as --format "
+                "grid would; if they are floors, give --ndim 3"
+            )
 
 
-def _note_empty_strip(lines: Lines) -> None:
-    """Among costs, a row or column of empty cells may have no data, and be no padding.
+def _note_dropped_empty_cells(lines: Lines) -> None:
+    """In a table of costs, an empty row or column is dropped as padding, but may mean "no data".
 
-    Above the table or to its left, that matters where the ends are coordinates.
+    Above the table or to its left, that matters only if options give coordinates.
     """
-    if not (filled := [at for at in lines.split if lines.cells[at]]):
+    filled = [at for at in lines.delimited if lines.cells[at]]
+    if not filled:
         return
-    note, advice = lines.alphabet.source.note, advise_on_blanks(lines.alphabet.legend)
-    placed = lines.options.start or lines.options.goal
-    for at in range(0 if placed else filled[0], filled[-1]):
-        if at in lines.split and not lines.cells[at]:
-            note(f"line {at + 1} is read as a blank line; {advice}")
+    source = lines.alphabet.source
+    advice = empty_cell_advice(lines.alphabet.legend)
+    has_coordinates = lines.options.start is not None or lines.options.goal is not None
+    for at in range(0 if has_coordinates else filled[0], filled[-1]):
+        if at in lines.delimited and not lines.cells[at]:
+            source.note(f"line {at + 1} is read as a blank line; {advice}")
             return
-    if placed and all(lines.split[at].startswith(EMPTY) for at in filled):
-        note(f"the empty columns on the left are dropped; {advice}")
+    if has_coordinates and all(lines.delimited[at].startswith(EMPTY) for at in filled):
+        source.note(f"the empty columns on the left are dropped; {advice}")

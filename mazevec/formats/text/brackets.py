@@ -1,4 +1,7 @@
-"""Reading bracketed rows, as JSON, Python, NumPy, C and Java write them. Nothing is evaluated."""
+"""Reading rows in brackets, as JSON, Python, NumPy, C and Java write them.
+
+The text is tokenized and parsed into a tree of `_Node`s; nothing is evaluated.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,182 +11,210 @@ import numpy as np
 
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import EMPTY, LEFT_OUT
+from mazevec.formats.legend import ELLIPSIS_MESSAGE, EMPTY
 from mazevec.formats.series import Series
-from mazevec.formats.text.cells import Alphabet, unclear_blank, unquote
+from mazevec.formats.text.cells import Alphabet, ambiguous_blank_line_error, unquote
 from mazevec.formats.text.wrapping import CALL, COMMENT, Wrapped, unwrap
 
 MAX_DEPTH = 8
 
+# `flat` matches a whole list with no strings or brackets inside, so that a row is one token.
 _TOKEN = re.compile(
     rf"""(?P<skip>[\s,;]+|{COMMENT}|{CALL}
         |dtype\s*=\s*[^\s,()]+|(?:\w+\.)?(?:bool_?|u?int\d*|float\d*)(?=\s*\)))
     |(?P<flat>[\[{{(](?:[^\[\]{{}}()"'/A-Za-df-z]++|[Tt]rue|[Ff]alse|inf)*+[\]}})])
-    |(?P<open>[\[{{(])|(?P<close>[\]}})])
-    |(?P<cell>"[^"\n]*"|'[^'\n]*'|[^\s,;\[\]{{}}()"']+)|(?P<stray>.)""",
+    |(?P<open>[\[{{(])
+    |(?P<close>[\]}})])
+    |(?P<cell>"[^"\n]*"|'[^'\n]*'|[^\s,;\[\]{{}}()"']+)
+    |(?P<stray>.)""",
     re.VERBOSE,
 )
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
-_OUT_OF_PLACE = {
+_INVALID_CELLS = {
     ":": "keys are read in one JSON object that is the whole file, or with --key in a list of them",
-    "...": LEFT_OUT,
+    "...": ELLIPSIS_MESSAGE,
 }
 
 
-class _Item(NamedTuple):
-    """A cell or a string as it was written, or a list of items, or a list of plain cells."""
+class _Node(NamedTuple):
+    """A value in brackets. It has one of `text`, `children` and `cells`."""
 
     line: int
-    text: str = ""
-    items: "list[_Item] | None" = None
-    cells: str | list[Any] | None = None  # as written between their brackets, or as JSON gave them
+    text: str = ""  # a cell or a string, as it was written
+    children: "list[_Node] | None" = None  # a list of other nodes
+    cells: str | list[Any] | None = None  # a flat list: the text inside it, or its parsed JSON
 
 
 def read_brackets(text: str, alphabet: Alphabet) -> Iterator[Series]:
-    """Yield the maze that is a list of rows, or each maze of a list of those."""
+    """Yield the maze that is a list of rows, or each maze in a list of such lists."""
     for wrapped in unwrap(text, alphabet.source):
         if isinstance(wrapped, ParseError):
-            yield alphabet.source.refuse(wrapped)
+            yield alphabet.source.failure(wrapped)
             continue
-        grid = wrapped.grid
-        paragraphs = _parse(text, grid) if isinstance(grid, int) else [[_from_json(grid, 1)]]
-        for floors in _list_mazes(paragraphs, alphabet):
-            yield alphabet.source.attempt(_draw, floors, wrapped, alphabet)
+        if isinstance(wrapped.grid, int):
+            paragraphs = _parse(text, wrapped.grid)
+        else:
+            paragraphs = [[_from_json(wrapped.grid, 1)]]
+        for floors in _find_mazes(paragraphs, alphabet):
+            yield alphabet.source.attempt(_to_drawing, floors, wrapped, alphabet)
 
 
-def _list_mazes(paragraphs: list[list[_Item]], alphabet: Alphabet) -> Iterator[list[list[_Item]]]:
-    """Yield each maze as a list of floors, which is one long unless it is a volume."""
-    top = [item for paragraph in paragraphs for item in paragraph]
-    if len(top) == 1 and _is_row(top[0], alphabet):
-        raise ParseError("a flat list of cells has no shape; put each row in brackets", top[0].line)
-    volume, bare = alphabet.options.ndim == 3, all(_is_row(item, alphabet) for item in top)
-    several = bare and (volume or _are_several(paragraphs, alphabet.options.format))
-    for grids in [paragraphs] if several else _group_grids(top, alphabet):
-        yield from [grids] if volume else ([grid] for grid in grids)
-
-
-def _draw(floors: list[list[_Item]], wrapped: Wrapped, alphabet: Alphabet) -> Drawing:
-    items, sides = [row for floor in floors for row in floor], wrapped.sides
-    alphabet.take_costs()  # any that a bad maze left
-    rows = _rows(items, alphabet)
-    if len(set(map(len, floors))) > 1:
-        raise ParseError("the floors differ in their number of rows", items[0].line)
-    if sides and sorted(sides) != sorted((len(floors[0]), len(rows[0]))):
-        found = f"there are {len(floors[0])} rows of {len(rows[0])} cells"
-        raise ParseError(
-            f"the size is given as {sides[0]} by {sides[1]}, but {found}", items[0].line
-        )
-    count = len(floors) if alphabet.options.ndim == 3 else None
-    lines, costs = [row.line for row in items], np.array(alphabet.take_costs())
-    return alphabet.draw(rows, lines, count, corners=wrapped.corners, costs=costs)
-
-
-def _from_json(value: Any, depth: int) -> _Item:
-    if not isinstance(value, list):
-        return _Item(1, f'"{value}"' if isinstance(value, str) else str(value))
-    if depth > MAX_DEPTH:
-        raise ParseError(f"brackets nest more than {MAX_DEPTH} deep")
-    if not value or not isinstance(value[0], list | str):
-        return _Item(1, cells=value)
-    return _Item(1, items=[_from_json(item, depth + 1) for item in value])
-
-
-def _are_several(paragraphs: list[list[_Item]], format: str | None) -> bool:
-    """Say whether the blank lines between bare rows part mazes, as they would in plain text."""
-    heights = set(map(len, paragraphs))
-    if format in ("several", "grid"):
-        return format == "several"
-    if len(heights) > 1:
-        raise unclear_blank(paragraphs[0][-1].line + 1)
-    return heights != {1}
-
-
-def _parse(text: str, begin: int) -> list[list[_Item]]:
-    """Return the items at the top level, in the groups that blank lines part."""
-    stack: list[
-        tuple[str, int, list[_Item]]
-    ] = []  # each open bracket, its line, and its neighbours
-    items: list[_Item] = []
-    paragraphs, line = [items], 1 + text.count("\n", 0, begin)
-    for token in _TOKEN.finditer(text, begin):
-        kind, written = token.lastgroup, token.group()
-        if kind == "flat" and _CLOSERS[written[0]] == written[-1]:
-            items.append(_Item(line, cells=written[1:-1].strip().removesuffix(",")))
+def _parse(text: str, begin: int) -> list[list[_Node]]:
+    """Return the nodes at the top level, grouped into the paragraphs that blank lines separate."""
+    nodes: list[_Node] = []  # the list that is being filled
+    paragraphs = [nodes]
+    stack: list[tuple[str, int, list[_Node]]] = []  # each open bracket, its line, its parent list
+    line = 1 + text.count("\n", 0, begin)
+    for match in _TOKEN.finditer(text, begin):
+        kind = match.lastgroup
+        token = match.group()
+        if kind == "flat" and _CLOSERS[token[0]] == token[-1]:
+            nodes.append(_Node(line, cells=token[1:-1].strip().removesuffix(",")))
         elif kind == "open":
             if len(stack) == MAX_DEPTH:
                 raise ParseError(f"brackets nest more than {MAX_DEPTH} deep", line)
-            stack.append((written, line, items))
-            items = []
-        elif kind == "close" and stack and _CLOSERS[stack[-1][0]] == written:
-            inner, (_, opened, items) = items, stack.pop()
-            items.append(_Item(opened, items=inner))
-        elif kind == "cell" and written in (":", "..."):
-            raise ParseError(_OUT_OF_PLACE[written], line)
+            stack.append((token, line, nodes))
+            nodes = []
+        elif kind == "close" and stack and _CLOSERS[stack[-1][0]] == token:
+            _, first_line, parent = stack.pop()
+            parent.append(_Node(first_line, children=nodes))
+            nodes = parent
+        elif kind == "cell" and token in _INVALID_CELLS:
+            raise ParseError(_INVALID_CELLS[token], line)
         elif kind == "cell" and stack:
-            items.append(_Item(line, text=_unescape(written)))
+            nodes.append(_Node(line, text=_unescape(token)))
         elif kind != "skip":
-            raise ParseError(f"unexpected {written[:20]!r}: expected only rows in brackets", line)
-        elif not stack and written.count("\n") > 1:
-            paragraphs.append(items := [])
-        line += written.count("\n")
+            raise ParseError(f"unexpected {token[:20]!r}: expected only rows in brackets", line)
+        elif not stack and token.count("\n") > 1:
+            nodes = []
+            paragraphs.append(nodes)
+        line += token.count("\n")
     if stack:
-        raise ParseError(f"this {stack[-1][0]!r} is never closed: truncated?", stack[-1][1])
-    return list(filter(None, paragraphs))
-
-
-def _is_cell(item: _Item, alphabet: Alphabet) -> bool:
-    inner = unquote(item.text)
-    return bool(item.text) and (inner == item.text or alphabet.is_one_cell(inner))
-
-
-def _is_row(item: _Item, alphabet: Alphabet) -> bool:
-    return item.items is None or all(_is_cell(cell, alphabet) for cell in item.items)
-
-
-def _group_grids(items: list[_Item], alphabet: Alphabet) -> Iterator[list[list[_Item]]]:
-    """Yield the lists of rows that share brackets. The top level counts as a list of its own."""
-    if all(_is_row(item, alphabet) for item in items):
-        yield [items]
-        return
-    for item in items:
-        if not item.items or _is_row(item, alphabet):
-            raise ParseError("rows and lists of rows are mixed here", item.line)
-    inner = [item.items or [] for item in items]
-    if all(_is_row(row, alphabet) for grid in inner for row in grid):
-        yield inner
-    else:
-        yield from (grids for part in inner for grids in _group_grids(part, alphabet))
-
-
-def _rows(grid: list[_Item], alphabet: Alphabet) -> list[str]:
-    """Return each row's cells. Inside quotes a space is a cell, unless `.` or a number occurs."""
-    rows = []
-    for row in grid:
-        if isinstance(row.cells, str):
-            rows.append(alphabet.join(row.cells.split("," if "," in row.cells else None)))
-        elif row.cells is not None:
-            try:
-                rows.append(alphabet.join(row.cells))
-            except TypeError:  # a list is no key
-                raise ParseError("cells and lists are mixed in a row") from None
-        elif row.items is not None:
-            rows.append(alphabet.join(cell.text for cell in row.items))
-        elif _is_cell(row, alphabet) and unquote(row.text) == row.text:
-            raise ParseError(f"expected a row, not the single value {row.text[:20]}", row.line)
-        else:
-            written = unquote(row.text)
-            spaced = alphabet.legend.costs and re.search(r"\d", written)  # costs come in order
-            rows.append(
-                alphabet.split(written) or (alphabet.unspace(written) if spaced else written)
-            )
-    solid = any(symbol in row for row in rows for symbol in ".01") or alphabet.legend.costs
-    if " " in alphabet.legend.declared or (alphabet.options.open is None and not solid):
-        return [row.replace(EMPTY, " ") for row in rows]
-    return [alphabet.unspace(row) if " " in row else row for row in rows]
+        bracket, first_line, _ = stack[-1]
+        raise ParseError(f"this {bracket!r} is never closed: truncated?", first_line)
+    return [paragraph for paragraph in paragraphs if paragraph]
 
 
 def _unescape(text: str) -> str:
-    """JSON writers turn █ into its code."""
+    """Decode the Unicode escapes that JSON writers use for characters such as █."""
     if "\\" not in text:
         return text
     return re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), text)
+
+
+def _from_json(value: Any, depth: int) -> _Node:
+    if not isinstance(value, list):
+        return _Node(1, f'"{value}"' if isinstance(value, str) else str(value))
+    if depth > MAX_DEPTH:
+        raise ParseError(f"brackets nest more than {MAX_DEPTH} deep")
+    if not value or not isinstance(value[0], list | str):
+        return _Node(1, cells=value)
+    return _Node(1, children=[_from_json(item, depth + 1) for item in value])
+
+
+def _find_mazes(paragraphs: list[list[_Node]], alphabet: Alphabet) -> Iterator[list[list[_Node]]]:
+    """Yield each maze as a list of floors, each a list of rows. A flat maze has one floor."""
+    top = [node for paragraph in paragraphs for node in paragraph]
+    if len(top) == 1 and _is_row(top[0], alphabet):
+        raise ParseError("a flat list of cells has no shape; put each row in brackets", top[0].line)
+    is_volume = alphabet.options.ndim == 3
+    has_bare_rows = all(_is_row(node, alphabet) for node in top)  # with no brackets round them
+    if has_bare_rows and (is_volume or _are_several_mazes(paragraphs, alphabet.options.format)):
+        groups = iter([paragraphs])
+    else:
+        groups = _group_grids(top, alphabet)
+    for grids in groups:
+        if is_volume:
+            yield grids
+        else:
+            for grid in grids:
+                yield [grid]
+
+
+def _are_several_mazes(paragraphs: list[list[_Node]], format: str | None) -> bool:
+    """Return whether blank lines between bare rows separate mazes, by the rules for plain text."""
+    if format in ("several", "grid"):
+        return format == "several"
+    heights = set(map(len, paragraphs))
+    if len(heights) > 1:
+        raise ambiguous_blank_line_error(paragraphs[0][-1].line + 1)
+    return heights != {1}  # single rows with blank lines between them are double spacing
+
+
+def _is_cell(node: _Node, alphabet: Alphabet) -> bool:
+    inner = unquote(node.text)
+    return bool(node.text) and (inner == node.text or alphabet.is_one_cell(inner))
+
+
+def _is_row(node: _Node, alphabet: Alphabet) -> bool:
+    return node.children is None or all(_is_cell(child, alphabet) for child in node.children)
+
+
+def _group_grids(nodes: list[_Node], alphabet: Alphabet) -> Iterator[list[list[_Node]]]:
+    """Yield each group of grids that share a pair of brackets. The top level counts as a pair."""
+    if all(_is_row(node, alphabet) for node in nodes):
+        yield [nodes]
+        return
+    lists = []
+    for node in nodes:
+        if not node.children or _is_row(node, alphabet):
+            raise ParseError("rows and lists of rows are mixed here", node.line)
+        lists.append(node.children)
+    if all(_is_row(row, alphabet) for grid in lists for row in grid):
+        yield lists
+    else:
+        for children in lists:
+            yield from _group_grids(children, alphabet)
+
+
+def _to_drawing(floors: list[list[_Node]], wrapped: Wrapped, alphabet: Alphabet) -> Drawing:
+    nodes = [row for floor in floors for row in floor]
+    alphabet.take_costs()  # discard any that an invalid maze left behind
+    rows = _to_rows(nodes, alphabet)
+    if len(set(map(len, floors))) > 1:
+        raise ParseError("the floors differ in their number of rows", nodes[0].line)
+    if wrapped.sides:
+        height = len(floors[0])
+        width = len(rows[0])
+        if sorted(wrapped.sides) != sorted((height, width)):
+            stated = f"the size is given as {wrapped.sides[0]} by {wrapped.sides[1]}"
+            cause = f"{stated}, but there are {height} rows of {width} cells"
+            raise ParseError(cause, nodes[0].line)
+    return alphabet.make_drawing(
+        rows,
+        [node.line for node in nodes],
+        len(floors) if alphabet.options.ndim == 3 else None,
+        allows_corners=wrapped.allows_corners,
+        costs=np.array(alphabet.take_costs()),
+    )
+
+
+def _to_rows(nodes: list[_Node], alphabet: Alphabet) -> list[str]:
+    """Return each row's cells. Inside quotes a space is a cell, unless `.` or a number occurs."""
+    rows = [_to_row(node, alphabet) for node in nodes]
+    legend = alphabet.legend
+    has_open_symbol = legend.costs or any(symbol in row for row in rows for symbol in ".01")
+    if " " in legend.declared or (alphabet.options.open is None and not has_open_symbol):
+        return [row.replace(EMPTY, " ") for row in rows]
+    return [alphabet.split_spaced(row) if " " in row else row for row in rows]
+
+
+def _to_row(node: _Node, alphabet: Alphabet) -> str:
+    if isinstance(node.cells, str):
+        return alphabet.join(node.cells.split("," if "," in node.cells else None))
+    if node.cells is not None:
+        try:
+            return alphabet.join(node.cells)
+        except TypeError:  # a list is unhashable, so the alphabet cannot look it up
+            raise ParseError("cells and lists are mixed in a row") from None
+    if node.children is not None:
+        return alphabet.join(child.text for child in node.children)
+
+    text = unquote(node.text)
+    if text == node.text and _is_cell(node, alphabet):
+        raise ParseError(f"expected a row, not the single value {node.text[:20]}", node.line)
+    if cells := alphabet.split_delimited(text):
+        return cells
+    if alphabet.legend.costs and re.search(r"\d", text):
+        return alphabet.split_spaced(text)  # not later, or the costs would be out of order
+    return text

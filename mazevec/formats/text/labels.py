@@ -1,69 +1,97 @@
-"""Dropping the labels that pandas and R write above a table's columns and beside its rows."""
+"""Dropping the labels that pandas and R write above a table's columns and beside its rows.
+
+    pandas        pandas, index=False      R
+    ,0,1,2        0,1,2                    "","V1","V2","V3"
+    0,S,#,G       S,#,G                    "1",0,1,0
+    1,.,.,.       .,.,.                    "2",0,0,0
+
+R's labels have a letter, V or X, and count from 1. Those of pandas are plain numbers, which could
+also be a row of cells. The empty field above the row labels is called the corner.
+"""
 
 import re
 
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import advise_on_blanks, as_number
+from mazevec.formats.legend import canonical_number, empty_cell_advice
 from mazevec.formats.text.cells import Alphabet, unquote
 
-NO_LABELS = "save the table with no labels at all"
+NO_LABELS_ADVICE = "save the table with no labels at all"
 
 _FIRST_LABEL = re.compile(r'(?P<corner>(?:"")?[,;\t] *)?(?P<quote>"?)(?P<label>0| ?[VXvx]1)\b')
-_TITLES, _GLANCE = 10, 400  # lines
+_SEARCHED_LINES = 10  # the column labels must be among this many lines at the top
+_SAMPLED_ROWS = 400
 
 
 def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
-    """Blank the column labels, 0, 1, 2 ... or V1, V2, V3 ..., and cut off the rows' numbers.
+    """Blank the line of column labels, and cut the row labels off the other lines, in place.
 
-    Return whether they may as well be a row, as `0` and `0,1` may, and any line of costs.
+    Returns True if a line was left alone because it may be either labels or a row. That is the case
+    for `0` and `0,1`, and for a longer line in a table of costs where 0 has a role.
     """
-    found = ((at, _FIRST_LABEL.match(line)) for at, line in enumerate(lines[:_TITLES]))
-    top, first = next((pair for pair in found if pair[1]), (0, None))
-    if first is None:
+    found = _find_first_label(lines)
+    if found is None:
         return False
-    letter, legend = first["label"][:-1].strip(), alphabet.legend
-    if top and not letter and (not first["corner"] or any(lines[:top])):
-        return False  # further down, such numbers are more likely a row
-    spaced = letter and first["quote"]  # as R's `write.table` writes it
-    separator = alphabet.find_separator(lines[top]) or (" " if spaced else ",")
-    written = lines[top][len(first["corner"] or "") :]
-    trimmed = written.rstrip(separator) if letter or first["corner"] else written
-    labels = [*map(_bare, trimmed.split(separator))]
-    if labels != [f"{letter}{col + bool(letter)}" for col in range(len(labels))]:
+    top, first = found
+    legend = alphabet.legend
+    corner = first["corner"] or ""
+    letter = first["label"][:-1].strip()
+    if top and not letter and (not corner or any(lines[:top])):
+        return False  # below the first line, such numbers are more likely a row
+
+    is_write_table = bool(letter and first["quote"])  # R's `write.table` separates with spaces
+    separator = alphabet.find_separator(lines[top]) or (" " if is_write_table else ",")
+    label_text = lines[top][len(corner) :]
+    trimmed = label_text.rstrip(separator) if letter or corner else label_text
+    labels = [_bare(label) for label in trimmed.split(separator)]
+    base = 1 if letter else 0
+    if labels != [f"{letter}{base + col}" for col in range(len(labels))]:
         return False
-    if letter and len(labels) == 1 and not (first["corner"] or first["quote"]):
+    if letter and len(labels) == 1 and not (corner or first["quote"]):
         return False  # a bare X1 may be a row of two cells
     rows = [line for line in lines[top + 1 :] if line.strip(f" {separator}")]
-    narrow = len(labels) < 3
-    if not rows or (not narrow and labels[2] in legend.declared):
+    is_narrow = len(labels) < 3  # then it has no 2, which is not a valid cell by default
+    if not rows or (not is_narrow and labels[2] in legend.declared):
         return False
     may_be_cells = not letter and (not legend.costs or "0" in legend.declared)
-    if first["corner"] or (spaced and rows[0].count(separator) == written.count(separator) + 1):
-        beside = [_bare(row.partition(separator)[0]) for row in rows]
-        if all(as_number(label) == str(at) for at, label in enumerate(beside, bool(letter))):
-            if not (may_be_cells and narrow and " " in legend.declared):
+
+    # `write.table` writes no corner, so there the rows have one field more than the labels.
+    has_extra_field = rows[0].count(separator) == label_text.count(separator) + 1
+    if corner or (is_write_table and has_extra_field):
+        row_labels = [_bare(row.partition(separator)[0]) for row in rows]
+        if all(canonical_number(label) == str(n) for n, label in enumerate(row_labels, base)):
+            corner_may_be_cell = may_be_cells and is_narrow and " " in legend.declared
+            if not corner_may_be_cell:
                 lines[top:] = ["", *(line.partition(separator)[2] for line in lines[top + 1 :])]
                 _note_empty_column(rows, separator, len(labels), alphabet)
-        elif not any(beside) and letter:  # they begin in a sheet's second column
+        elif not any(row_labels) and letter:  # the table begins in a spreadsheet's second column
             lines[top] = ""
-        elif any(beside) and not may_be_cells:
+        elif any(row_labels) and not may_be_cells:
             cause = "these are the columns' labels, but the rows below are not numbered in order"
-            raise ParseError(f"{cause}; {NO_LABELS}", top + 1)
+            raise ParseError(f"{cause}; {NO_LABELS_ADVICE}", top + 1)
         return False
-    cells = (cell for row in rows[:_GLANCE] for cell in row.split(separator))
-    unclear = not letter and (narrow or (legend.costs and may_be_cells))
-    if unclear and not all(as_number(cell) and not cell.isdigit() for cell in cells):
-        return True  # but labels are not spelled as 0.0 or False are
+
+    if not letter and (is_narrow or (legend.costs and may_be_cells)):
+        # If all cells are spelled like 0.0 or False, then a line of plain digits is labels.
+        cells = (cell for row in rows[:_SAMPLED_ROWS] for cell in row.split(separator))
+        if not all(canonical_number(cell) and not cell.isdigit() for cell in cells):
+            return True
     lines[top] = ""
     return False
 
 
+def _find_first_label(lines: list[str]) -> tuple[int, re.Match[str]] | None:
+    for at, line in enumerate(lines[:_SEARCHED_LINES]):
+        if match := _FIRST_LABEL.match(line):
+            return at, match
+    return None
+
+
 def _note_empty_column(rows: list[str], separator: str, width: int, alphabet: Alphabet) -> None:
-    """A last column that has a label is no padding, though it is dropped as that is."""
+    """An empty last column is dropped as padding. If it has a label, it may mean "no data"."""
     if alphabet.legend.costs and " " not in alphabet.legend.declared:
-        lasts = (row.split(separator)[width:] for row in rows)
-        if not any(field.strip() for last in lasts for field in last):
-            advice = advise_on_blanks(alphabet.legend)
+        last_fields = (field for row in rows for field in row.split(separator)[width:])
+        if not any(field.strip() for field in last_fields):
+            advice = empty_cell_advice(alphabet.legend)
             alphabet.source.note(f"the empty column on the right is dropped; {advice}")
 
 

@@ -1,27 +1,31 @@
-"""The lines of a text, and what each one could be: blank, numbers, a title or a row."""
+"""The lines of a text, and what each one could be: blank, a few numbers, a title or a row."""
 
 import re
 
-from mazevec.formats.legend import BLOCKS, EMPTY
+from mazevec.formats.errors import ParseError
+from mazevec.formats.legend import COST, EMPTY, unknown_symbol_message
 from mazevec.formats.text.cells import Alphabet
 from mazevec.formats.text.labels import drop_labels
 
-_NUMBERS = re.compile(r"(?:(?:0|[1-9]\d{0,17})(?:[\s,;]+|\s*[x×\udcd7]\s*|$)){1,4}", re.ASCII)
-_LETTER = r"(?:[^\W\d_]|[\udcc0-\udcda\udcdc-\udcff])"  # or a byte that was not UTF-8
+# One to four whole numbers, as in `2 3`, `2,3` or `2x3`.
+_NUMBERS = re.compile(r"(?:(?:0|[1-9]\d{0,17})(?:[\s,;]+|\s*[x×]\s*|$)){1,4}", re.ASCII)
+_LETTER = r"[^\W\d_]"
 _WORD = re.compile(rf"({_LETTER})(?!\1){_LETTER}|[A-Za-z] ?= ?\d")  # two different letters, or N=2
-_LABEL = re.compile(rf"\W*{_LETTER}[a-z]{{3,}}\b")  # a number may follow it, as in Maze 1001
-_VALUE = r"(?i:true|false|\binf\b|\bnan\b)"
+_LEADING_WORD = re.compile(rf"\W*{_LETTER}[a-z]{{3,}}\b")  # as in `Maze 1001`
+_VALUE_WORD = r"(?i:true|false|\binf\b|\bnan\b)"  # words that are cells
 _COMMENT = re.compile(r"(;+|//)( [^;]+|\d+)")
-_OLD_BYTE = re.compile("[\udc80-\udcff]")  # of an old code page
-_SEPARATOR_LINE = re.compile(r'"?sep=."?\s*')
-_GLANCE = 400  # characters that decide what a line is, so that a long row costs no more
+_SEPARATOR_LINE = re.compile(r'"?sep=."?\s*')  # Excel's
+
+_SAMPLE = 400  # a line is judged by this many characters, so that a long row takes no longer
+_MAX_GRID_LETTERS = 7  # the distinct characters in two rows of a grid that is written in letters
 
 
 def _split_lines(text: str) -> list[str]:
-    """Split at line ends. Over long lines `find` is much quicker than `split`."""
+    """Return the text's lines. If they are long, `find` is much faster than `split`."""
     if text.count("\n", 0, 10_000) > 10:
         return text.split("\n")
-    lines, begin = [], 0
+    lines = []
+    begin = 0
     while (end := text.find("\n", begin)) >= 0:
         lines.append(text[begin:end])
         begin = end + 1
@@ -29,54 +33,49 @@ def _split_lines(text: str) -> list[str]:
 
 
 class Lines:
-    """Lines are indexed from 0 here, and numbered from 1 in messages.
+    """A text, split into lines and cells. A line's index counts from 0, and its number from 1.
 
     Attributes:
-        written: Each line as it was written.
-        cells: Each line as one character a cell, with spaces taken for padding.
-        costs: For each line, the value of each `COST` in it.
-        split: The cells of each line that has separators, which fix the place of every cell.
-        solid: Whether this text, or some before it, has a symbol for open ground.
-        spaces_are_cells: Whether a space is a cell. If so, `spaced` gives a line's cells.
+        raw: Each line as it was written.
+        cells: Each line with one character for each cell, and with spaces treated as padding.
+        costs: Under `--as-costs`, the values of the `COST` characters in each line.
+        delimited: The cells of each line that has commas, semicolons or tabs, by its index. Unlike
+            `cells`, it keeps empty cells at the end.
+        has_open_symbol: Whether this text, or an earlier part of it, has a visible symbol for open
+            cells, such as `.` or 0.
+        spaces_are_cells: Whether a space is a cell. If so, `with_spaces` gives a line's cells.
+        may_have_labels: Whether a line was kept as a row that may be a table's column labels.
     """
 
-    def __init__(self, text: str, alphabet: Alphabet, solid: bool = False) -> None:
-        self.alphabet, self.options, self.solid = alphabet, alphabet.options, solid
-        self.written = _split_lines(text)
+    def __init__(self, text: str, alphabet: Alphabet, has_open_symbol: bool = False) -> None:
+        self.alphabet = alphabet
+        self.options = alphabet.options
+        self.ndim = self.options.ndim or 2
+        self.has_open_symbol = has_open_symbol
+        self.raw = _split_lines(text)
         self.cells: list[str] = []
         self.costs: list[list[float]] = []
-        self.split: dict[int, str] = {}
+        self.delimited: dict[int, str] = {}
         self._numbers: dict[int, list[int]] = {}
-        if _SEPARATOR_LINE.fullmatch(self.written[0][:_GLANCE]):
-            self.written[0] = ""
+        if _SEPARATOR_LINE.fullmatch(self.raw[0][:_SAMPLE]):
+            self.raw[0] = ""
         self._comments = self._find_comments() if ";" in text or "/" in text else set()
-        separated = '"' in text or alphabet.find_separator(text)
-        self.may_have_labels = drop_labels(self.written, alphabet)
-        for at, line in enumerate(self.written):
-            cells = None
-            if separated and at not in self._comments:
-                line = self.written[at] = alphabet.unwrap(line)
-                if (cells := alphabet.split(line)) is not None:
-                    self.split[at] = cells
-                elif line.isspace() and at - 1 in self.split and self.all_symbols(at - 1):
-                    self.written[at] = ""  # in a table, a row of empty cells has separators
-            self.cells.append(cells := alphabet.unspace(line) if cells is None else cells.rstrip())
-            if alphabet.legend.costs:
-                self.costs.append(alphabet.take_costs())
-            if cells[:1] not in ".#" and len(cells) <= _GLANCE and at not in self._comments:
-                bare = line.replace('"', "").strip(" \t,;")
-                if bare[:1].isdigit() and len(bare) < 100 and _NUMBERS.fullmatch(bare):
-                    self._numbers[at] = [*map(int, re.findall(r"\d+", bare))]
-        self.spaces_are_cells = " " in alphabet.legend.declared or (
-            self.options.open is None and not solid and self._only_spaces_can_be_open()
-        )
+        self.may_have_labels = drop_labels(self.raw, alphabet)
+        self._split_into_cells('"' in text or alphabet.find_separator(text) is not None)
+
+        if " " in alphabet.legend.declared:
+            self.spaces_are_cells = True
+        elif self.options.open is not None or has_open_symbol:
+            self.spaces_are_cells = False
+        else:
+            self.spaces_are_cells = self._only_spaces_can_be_open()
 
     def __len__(self) -> int:
-        return len(self.written)
+        return len(self.raw)
 
-    def spaced(self, at: int) -> str:
-        """Return a line's cells where a space, or a spreadsheet's empty cell, is one."""
-        return self.split[at].replace(EMPTY, " ") if at in self.split else self.written[at]
+    def with_spaces(self, at: int) -> str:
+        """Return a line's cells, counting each space or empty field as one."""
+        return self.delimited[at].replace(EMPTY, " ") if at in self.delimited else self.raw[at]
 
     def next_filled(self, at: int) -> int:
         """Return the first line from `at` on that is not blank, or the number of lines."""
@@ -84,66 +83,128 @@ class Lines:
             at += 1
         return min(at, len(self.cells))
 
+    def skip_titles(self, at: int) -> int:
+        """Return the first line from `at` on that is neither blank nor a title."""
+        at = self.next_filled(at)
+        while at < len(self) and self.is_prose(at) and not self._starts_grid_of_letters(at):
+            at = self.next_filled(at + 1)
+        return at
+
     def numbers(self, at: int) -> list[int]:
-        """Return the one to four whole numbers that are all of a line; else an empty list."""
+        """Return a line's numbers if it is just one to four whole numbers, or else an empty list."""
         return self._numbers.get(at, [])
 
     def all_symbols(self, at: int) -> bool:
-        """Say whether a line begins as a row does, with nothing but known symbols."""
-        return self.alphabet.known.issuperset(self.cells[at][:_GLANCE])
+        """Return whether a line begins with known symbols only, as a valid row does."""
+        return self.alphabet.known.issuperset(self.cells[at][:_SAMPLE])
+
+    def unknown_symbol_error(self, at: int) -> ParseError | None:
+        """Build the error for the first unknown symbol of a line, if it has one."""
+        for col, cell in enumerate(self.cells[at].lstrip()):
+            if cell not in self.alphabet.roles and not cell.isspace():
+                symbol = self.alphabet.stand_ins.get(cell, cell)
+                return ParseError(unknown_symbol_message(symbol, col, self.alphabet.legend), at + 1)
+        return None
 
     def is_prose(self, at: int) -> bool:
-        """Say whether a line reads as words, or as a rule under them, and not as a damaged row."""
-        if (is_row := self.all_symbols(at)) or at in self._comments:
-            return not is_row
-        line, cells = self.written[at][:_GLANCE], self.cells[at][:_GLANCE].replace(EMPTY, "")
-        if _OLD_BYTE.search(line) and not re.search("[A-Za-z][a-z]", line):
-            named = self.alphabet.legend.declared - {*BLOCKS}
-            if not "".join(named).isascii():  # these bytes may be an option's symbols
-                return False
-        if _LABEL.match(line) and not re.match(rf"\W*{_VALUE}", line):
-            cells = re.sub(r"[\d\U000effff]", "", cells)
-        ground = sum(self.alphabet.roles.get(cell) in ("wall", "open") for cell in cells)
-        if _WORD.search(re.sub(_VALUE, "", line)):
-            return 2 * ground < len(cells)
-        return not ground and not any(letter.isalnum() for letter in line)
+        """Return whether a line is words or an underline, as opposed to a row, valid or not."""
+        if self.all_symbols(at):
+            return False
+        if at in self._comments:
+            return True
+        line = self.raw[at][:_SAMPLE]
+        cells = self.cells[at][:_SAMPLE].replace(EMPTY, "")
+        if _LEADING_WORD.match(line) and not re.match(rf"\W*{_VALUE_WORD}", line):
+            cells = re.sub(rf"[\d{COST}]", "", cells)  # digits after a word are not cells
+        terrain_cells = sum(self.alphabet.roles.get(cell) in ("wall", "open") for cell in cells)
+        if _WORD.search(re.sub(_VALUE_WORD, "", line)):
+            return 2 * terrain_cells < len(cells)
+        return terrain_cells == 0 and not any(character.isalnum() for character in line)
 
-    def could_be_row(self, at: int, below: int, width: int) -> bool:
-        """Say whether a title could be a damaged row of the grid that begins `below` it."""
-        line, stripped = self.spaced(at), self.spaced(at).rstrip()
+    def could_be_row(self, at: int, first_row: int, width: int) -> bool:
+        """Return whether a title could be a damaged row of the grid that starts at `first_row`."""
         if at in self._comments:
             return False
+        line = self.with_spaces(at)
         if not self.spaces_are_cells:
-            apart = re.search(r"\w\w +\d", line) and " " not in self.written[below].strip()
-            return len(self.cells[at]) == width and not apart
-        strewn = " " in stripped and not _WORD.search(line[:_GLANCE])  # marks on open ground
-        return width in (len(line), len(stripped)) or (strewn and len(stripped) < width)
+            # `Room 7` is a title if the rows below it have no spaces.
+            is_title = re.search(r"\w\w +\d", line) and " " not in self.raw[first_row].strip()
+            return len(self.cells[at]) == width and not is_title
+        stripped = line.rstrip()
+        if width in (len(line), len(stripped)):
+            return True
+        # A few marks among open cells, in a row whose trailing spaces were stripped.
+        return len(stripped) < width and " " in stripped and not _WORD.search(line[:_SAMPLE])
+
+    def _split_into_cells(self, may_be_table: bool) -> None:
+        """Fill `cells`, `delimited`, `costs` and the numbers that `numbers` returns."""
+        alphabet = self.alphabet
+        for at, line in enumerate(self.raw):
+            is_comment = at in self._comments
+            fields = None
+            if may_be_table and not is_comment:
+                line = alphabet.unwrap_single_field(line)
+                self.raw[at] = line
+                fields = alphabet.split_delimited(line)
+                if fields is not None:
+                    self.delimited[at] = fields
+                elif line.isspace() and at - 1 in self.delimited and self.all_symbols(at - 1):
+                    self.raw[at] = ""  # in a table, a row of empty cells would have separators
+            cells = alphabet.split_spaced(line) if fields is None else fields.rstrip()
+            self.cells.append(cells)
+            if alphabet.legend.costs:
+                self.costs.append(alphabet.take_costs())
+            if cells[:1] not in ".#" and len(cells) <= _SAMPLE and not is_comment:
+                bare = line.replace('"', "").strip(" \t,;")
+                if bare[:1].isdigit() and len(bare) < 100 and _NUMBERS.fullmatch(bare):
+                    self._numbers[at] = list(map(int, re.findall(r"\d+", bare)))
+
+    def _starts_grid_of_letters(self, at: int) -> bool:
+        """Rows of unknown letters look like words, but are equally long and use few letters."""
+        if at + 1 == len(self) or not self.is_prose(at + 1):
+            return False
+        upper, lower = self.raw[at : at + 2]
+        return (
+            len(upper) == len(lower)
+            and any(map(str.isalpha, upper))
+            and any(map(str.isalpha, lower))
+            and len(set(upper + lower)) <= _MAX_GRID_LETTERS
+        )
 
     def _only_spaces_can_be_open(self) -> bool:
-        ground = {*self.alphabet.list_symbols("open")} - {" "}
-        solid = ground | ({"1"} - self.alphabet.legend.declared)  # spaces part 1s, as in `1 S 1`
-        seen = False
+        """Return whether the rows have spaces, and no other symbol for an open cell.
+
+        If they do have another, this also sets `has_open_symbol`.
+        """
+        open_symbols = set(self.alphabet.symbols_with_role("open")) - {" "}
+        # Without delimiters, a 1 also shows that spaces only separate cells, as in `1 S 1`.
+        undelimited_symbols = open_symbols | ({"1"} - self.alphabet.legend.declared)
+        has_spaces = False
         for at, cells in enumerate(self.cells):
-            has_solid = any(map(cells.__contains__, ground if at in self.split else solid))
-            if has_solid or (not seen and " " in self.spaced(at)):
-                is_row = at in self.split and len(cells) > 2 and self.all_symbols(at)
-                if not is_row and (self.numbers(at) or self.is_prose(at)):
-                    continue
-                self.solid, seen = has_solid, True
-                if has_solid:
-                    return False
-        # Rows of two 0s and 1s read as numbers, and were passed over above.
+            symbols = open_symbols if at in self.delimited else undelimited_symbols
+            has_symbol = any(map(cells.__contains__, symbols))
+            if not has_symbol and (has_spaces or " " not in self.with_spaces(at)):
+                continue  # this line tells nothing new
+            is_table_row = at in self.delimited and len(cells) > 2 and self.all_symbols(at)
+            if not is_table_row and (self.numbers(at) or self.is_prose(at)):
+                continue  # a header or a title
+            if has_symbol:
+                self.has_open_symbol = True
+                return False
+            has_spaces = True
+        # Narrow rows of 0s and 1s look like headers and were skipped, so require some other row.
         rows = (at for at, cells in enumerate(self.cells) if cells and not self.numbers(at))
-        return seen and any(not self.is_prose(at) for at in rows)
+        return has_spaces and any(not self.is_prose(at) for at in rows)
 
     def _find_comments(self) -> set[int]:
-        """A line such as `; 3` is a comment if the lines that it heads have no semicolon."""
-        if not {line[:1] for line in self.written} & {";", "/"}:
+        """A line such as `; 3` is a comment if the first other line below it has no semicolon."""
+        if not {line[:1] for line in self.raw} & {";", "/"}:
             return set()
-        comments, heads = set(), False
-        for at, line in reversed(list(enumerate(self.written))):
-            if heads and _COMMENT.fullmatch(line):
+        comments = set()
+        is_above_plain_line = False
+        for at, line in reversed(list(enumerate(self.raw))):
+            if is_above_plain_line and _COMMENT.fullmatch(line):
                 comments.add(at)
             elif line.strip():
-                heads = ";" not in line
+                is_above_plain_line = ";" not in line
         return comments

@@ -1,4 +1,4 @@
-"""Finding the mazes of a text with no headers, where blank lines and titles part them."""
+"""Finding the mazes of a text with no headers, where blank lines and titles separate them."""
 
 import itertools
 import re
@@ -6,143 +6,173 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import name_unknown
-from mazevec.formats.text.cells import unclear_blank
-from mazevec.formats.text.labels import NO_LABELS
+from mazevec.formats.text.cells import ambiguous_blank_line_error
+from mazevec.formats.text.labels import NO_LABELS_ADVICE
 from mazevec.formats.text.lines import Lines
-from mazevec.formats.text.rectangles import Block, shape
-
-_FEW_SYMBOLS = 7
+from mazevec.formats.text.rectangles import Block, make_block
 
 
 class Paragraph(NamedTuple):
+    """A run of lines with no blank one among them, and the titles above it, as line indices."""
+
     titles: list[int]
-    span: list[int]  # empty below words that end the text
+    rows: list[int]  # empty if the text ends after the titles
 
 
-class Parting(NamedTuple):
-    """What the blank lines of a text turned out to mean."""
+class BlankLines(NamedTuple):
+    """What the blank lines of a text mean.
 
-    gap: int = 0  # paragraphs that are at most this far apart are one maze
-    shape: tuple[int, int] | None = None  # of every grid, if nothing else shows where they end
-    sure: bool = True  # that more text could not join them all
+    Attributes:
+        max_gap: Paragraphs whose nearest rows are at most this many lines apart are one maze.
+        shape: If only blank lines show where a maze ends, the rows and columns of the first one.
+            A paragraph of that width but another height is then ambiguous.
+        is_certain: False if more text could still show that all paragraphs are one maze.
+    """
 
-
-def skip_titles(lines: Lines, at: int) -> int:
-    """Return the first line from `at` on that is neither blank nor a title."""
-    at = lines.next_filled(at)
-    while at < len(lines) and lines.is_prose(at):
-        if at + 1 < len(lines) and lines.is_prose(at + 1):
-            # A grid in letters of its own has rows of one length, and fewer letters than words.
-            upper, lower = pair = lines.written[at : at + 2]
-            lettered = all(any(map(str.isalpha, line)) for line in pair)
-            if len(upper) == len(lower) and lettered and len({*upper, *lower}) <= _FEW_SYMBOLS:
-                break
-        at = lines.next_filled(at + 1)
-    return at
+    max_gap: int = 0
+    shape: tuple[int, int] | None = None
+    is_certain: bool = True
 
 
-def find_unknown(lines: Lines, at: int) -> ParseError | None:
-    """A strange symbol explains a failure better than the shape that it spoils."""
-    for col, cell in enumerate(lines.cells[at].lstrip()):
-        if cell not in lines.alphabet.roles and not cell.isspace():
-            symbol = lines.alphabet.stand_ins.get(cell, cell)
-            return ParseError(name_unknown(symbol, col, lines.alphabet.legend), at + 1)
-    return None
+def split_by_blank_lines(
+    lines: Lines, begin: int, known: BlankLines | None, is_complete: bool
+) -> tuple[list[Block | ParseError], BlankLines]:
+    """Return the mazes from line `begin` on, and what the blank lines mean.
 
+    `known` is that meaning, if an earlier part of the same text has decided it.
+    """
+    paragraphs = list(_find_paragraphs(lines, begin))
+    if not is_complete:  # the last paragraph may be cut short
+        paragraphs = paragraphs[:-1]
+    stray = None  # a title with no maze below it
+    if paragraphs and not paragraphs[-1].rows:
+        stray = paragraphs.pop().titles[0]
 
-def part_by_blanks(
-    lines: Lines, begin: int, known: Parting | None, whole: bool
-) -> tuple[list[Block | ParseError], Parting]:
-    """Return the mazes from a line on. `known` comes from an earlier part of the same text."""
-    paragraphs = list(_list_paragraphs(lines, begin))[: None if whole else -1]
-    stray = paragraphs.pop().titles[0] if paragraphs and not paragraphs[-1].span else None
-    if lines.options.ndim == 3 and paragraphs:
-        mazes, parting = [_stack_floors([_shape(lines, p) for p in paragraphs])], Parting()
+    if lines.ndim == 3 and paragraphs:
+        meaning = BlankLines()
+        blocks = [_stack_floors([_to_block(lines, paragraph) for paragraph in paragraphs])]
     else:
-        parting, merged = known or _choose_parting(lines, paragraphs), paragraphs[:1]
-        for titles, span in paragraphs[1:]:
-            if span[0] - merged[-1].span[-1] <= parting.gap:  # inside a grid, words are a bad row
-                merged[-1].span.extend(titles + span)
-            else:
-                merged.append(Paragraph(titles, span))
-        mazes = [_shape(lines, paragraph) for paragraph in merged]
-        height, width = parting.shape or (0, -1)
-        for k, (_, span) in enumerate(merged):
-            if len(lines.cells[span[0]]) == width and len(span) != height:
-                if not known:
-                    return [unclear_blank(merged[0].span[-1] + 2)], parting
-                mazes[k] = unclear_blank(span[0])
+        meaning = known or _interpret_blank_lines(lines, paragraphs)
+        mazes = _merge_paragraphs(paragraphs, meaning.max_gap)
+        blocks = [_to_block(lines, maze) for maze in mazes]
+        if meaning.shape:
+            height, width = meaning.shape
+            for index, (_, rows) in enumerate(mazes):
+                if len(lines.cells[rows[0]]) == width and len(rows) != height:
+                    if known is None:  # all blank lines are in doubt, so report the first
+                        return [ambiguous_blank_line_error(mazes[0].rows[-1] + 2)], meaning
+                    blocks[index] = ambiguous_blank_line_error(rows[0])
+
     if stray is not None:
-        mazes.append(find_unknown(lines, stray) or ParseError("there is no grid here", stray + 1))
-    return mazes[: None if whole else -1], parting
+        error = lines.unknown_symbol_error(stray)
+        blocks.append(error or ParseError("there is no grid here", stray + 1))
+    if not is_complete:  # the last maze may continue in the paragraph that was left out
+        blocks = blocks[:-1]
+    return blocks, meaning
 
 
-def _list_paragraphs(lines: Lines, at: int) -> Iterator[Paragraph]:
-    filled = [*map(lines.spaced, range(len(lines)))] if lines.spaces_are_cells else lines.cells
-    filled = [*filled, ""]  # a blank line ends the last paragraph too
-
-    def list_marks(span: list[int]) -> list[str]:
-        marks = lines.alphabet.list_symbols("start", "goal")
-        return [s for s in marks for at in span for _ in range(lines.cells[at].count(s))]
+def _find_paragraphs(lines: Lines, at: int) -> Iterator[Paragraph]:
+    if lines.spaces_are_cells:
+        contents = [lines.with_spaces(index) for index in range(len(lines))]
+    else:
+        contents = list(lines.cells)
+    contents.append("")  # so that a blank line follows the last paragraph too
 
     while (first := lines.next_filled(at)) < len(lines):
-        begin = skip_titles(lines, first)
+        begin = lines.skip_titles(first)
         titles = [line for line in range(first, begin) if lines.cells[line]]
-        while len(lines) > begin > (titles[-1] + 1 if titles else at) and filled[begin - 1]:
-            begin -= 1  # rows of spaces on top
-        span = list(range(begin, filled.index("", begin)))
-        for title in titles.copy():  # a lone `SxxG` above a maze with S and G is a maze too
-            if len({*lines.cells[title]}) <= 4 and not filled[title + 1]:
-                marks = list_marks([title])
-                if len(marks) == 2 and marks == list_marks(span):
+        earliest = titles[-1] + 1 if titles else at
+        while earliest < begin < len(lines) and contents[begin - 1]:
+            begin -= 1  # include rows of nothing but spaces at the top
+        rows = list(range(begin, contents.index("", begin)))
+
+        # `SxxG` on its own, above a maze with S and G, is no title but a maze with unknown symbols.
+        for title in titles.copy():
+            if len(set(lines.cells[title])) <= 4 and not contents[title + 1]:
+                marks = _list_marks(lines, [title])
+                if len(marks) == 2 and marks == _list_marks(lines, rows):
                     yield Paragraph([], [title])
                     titles.remove(title)
-        yield Paragraph(titles, span)
-        at = span[-1] + 1 if span else len(lines)
+        yield Paragraph(titles, rows)
+        at = rows[-1] + 1 if rows else len(lines)
 
 
-def _choose_parting(lines: Lines, paragraphs: list[Paragraph]) -> Parting:
-    """Blank lines may part mazes, or be stray, or be double spacing."""
-    spans, options = [span for _, span in paragraphs], lines.options
-    if len(spans) < 2 or options.format == "several":
-        return Parting()
-    symbols = lines.alphabet.list_symbols("start")
-    starts = sum(any(s in lines.cells[at] for at in span for s in symbols) for span in spans)
+def _list_marks(lines: Lines, rows: list[int]) -> list[str]:
+    """Return the start and goal symbols in some lines, each as often as it occurs."""
+    marks = []
+    for symbol in lines.alphabet.symbols_with_role("start", "goal"):
+        count = sum(lines.cells[at].count(symbol) for at in rows)
+        marks.extend(itertools.repeat(symbol, count))
+    return marks
+
+
+def _interpret_blank_lines(lines: Lines, paragraphs: list[Paragraph]) -> BlankLines:
+    """Decide whether blank lines separate mazes, are strays within one, or are double spacing."""
+    spans = [paragraph.rows for paragraph in paragraphs]
+    if len(spans) < 2 or lines.options.format == "several":
+        return BlankLines()
+    start_symbols = lines.alphabet.symbols_with_role("start")
+    with_start = 0  # the paragraphs that have a start
+    for span in spans:
+        if any(symbol in lines.cells[at] for at in span for symbol in start_symbols):
+            with_start += 1
     gaps = [after[0] - before[-1] for before, after in itertools.pairwise(spans)]
-    heights, widths = set(map(len, spans)), {len(lines.cells[span[0]]) for span in spans}
-    drawn = any(re.search("[.#█]", lines.cells[at]) for at in spans[0])
-    sure = starts > 1 or not drawn or options.has_ends
-    if starts == 1 or options.format == "grid":
-        return Parting(max(gaps))
-    if starts < len(spans) and heights == {1}:
-        return Parting(min(gaps), sure=sure)
-    unclear = not starts and not any(titles for titles, _ in paragraphs[1:]) and len(widths) == 1
-    return Parting(0, (len(spans[0]), min(widths)) if unclear else None, sure)
+    if with_start == 1 or lines.options.format == "grid":  # it is all one maze
+        return BlankLines(max(gaps))
+
+    # A grid of `.` and `#` needs a start. If none was seen yet, one may follow in a later part.
+    is_drawn = any(re.search("[.#█]", lines.cells[at]) for at in spans[0])
+    is_certain = with_start > 1 or not is_drawn or lines.options.has_endpoints
+    if with_start < len(spans) and all(len(span) == 1 for span in spans):  # double spacing
+        return BlankLines(min(gaps), is_certain=is_certain)
+
+    widths = {len(lines.cells[span[0]]) for span in spans}
+    has_titles = any(paragraph.titles for paragraph in paragraphs[1:])
+    if with_start == 0 and not has_titles and len(widths) == 1:
+        return BlankLines(shape=(len(spans[0]), widths.pop()), is_certain=is_certain)
+    return BlankLines(is_certain=is_certain)
 
 
-def _shape(lines: Lines, paragraph: Paragraph) -> Block | ParseError:
-    """A title is refused if it could be the grid's first row: as wide, and spaced as its rows."""
+def _merge_paragraphs(paragraphs: list[Paragraph], max_gap: int) -> list[Paragraph]:
+    """Join the paragraphs that belong to one maze. A title inside a maze becomes an invalid row."""
+    merged = paragraphs[:1]
+    for paragraph in paragraphs[1:]:
+        if paragraph.rows[0] - merged[-1].rows[-1] <= max_gap:
+            merged[-1].rows.extend(paragraph.titles + paragraph.rows)
+        else:
+            merged.append(paragraph)
+    return merged
+
+
+def _to_block(lines: Lines, paragraph: Paragraph) -> Block | ParseError:
     try:
-        rows, numbered, *_ = block = shape(lines, paragraph.span, None)
+        block = make_block(lines, paragraph.rows, None)
         for at in paragraph.titles:
-            close = len(rows) == 1 or numbered[0] - at - 1 <= numbered[1] - numbered[0]
-            if close and lines.could_be_row(at, numbered[0] - 1, len(rows[0])):
-                advice = "or, if this line is a title, leave a blank line below it"
-                if at in lines.split:  # under a blank line, the rows' labels would be cells
-                    advice = f"or, if this line labels the columns, {NO_LABELS}"
-                raise ParseError(f"{find_unknown(lines, at)}; {advice}", at + 1)
-    except ParseError as fault:
-        return find_unknown(lines, paragraph.span[0]) or fault
+            _check_title_is_no_row(lines, at, block)
+    except ParseError as error:
+        # An unknown symbol explains a failure better than the wrong shape that results from it.
+        return lines.unknown_symbol_error(paragraph.rows[0]) or error
     return block
+
+
+def _check_title_is_no_row(lines: Lines, at: int, block: Block) -> None:
+    """Raise if a title is as wide as the grid, and as close to it as its rows are to each other."""
+    first_row = block.lines[0] - 1
+    is_close = len(block.rows) == 1 or first_row - at <= block.lines[1] - block.lines[0]
+    if is_close and lines.could_be_row(at, first_row, len(block.rows[0])):
+        if at in lines.delimited:  # a blank line would not help: row labels would become cells
+            advice = f"or, if this line labels the columns, {NO_LABELS_ADVICE}"
+        else:
+            advice = "or, if this line is a title, leave a blank line below it"
+        raise ParseError(f"{lines.unknown_symbol_error(at)}; {advice}", at + 1)
 
 
 def _stack_floors(floors: list[Block | ParseError]) -> Block | ParseError:
     volume = Block([], [], len(floors))
-    for count, floor in enumerate(floors):
+    for index, floor in enumerate(floors):
         if isinstance(floor, ParseError):
             return floor
-        if count and len(floor.rows) * count != len(volume.rows):
+        if len(floor.rows) * index != len(volume.rows):
             return ParseError("this floor has not as many rows as the first", floor.lines[0])
         volume.rows.extend(floor.rows)
         volume.lines.extend(floor.lines)

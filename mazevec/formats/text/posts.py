@@ -1,4 +1,13 @@
-"""Reading mazes that are drawn with posts, and walls between their cells: `+---+` or `o-o`."""
+"""Reading mazes that are drawn with posts, and have their walls between the cells.
+
+    +---+---+
+    | S | G |        .#.      Such a maze is solved on a *lattice*, shown on the right. That is a
+    +   +   +        .#.      grid with a cell for each of the maze's cells, for each gap between
+    |       |        ...      two of them, and for each inner post.
+    +---+---+
+
+A post may also be `o` or `.`.
+"""
 
 import itertools
 import re
@@ -8,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
+from mazevec.formats.classify import Terrain
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.errors import ParseError, locate
-from mazevec.formats.legend import Ground
 from mazevec.formats.series import Bulk
 from mazevec.formats.text.lines import Lines
 from mazevec.model.endpoints import Indices, locate_endpoint
@@ -18,85 +27,112 @@ from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
 from mazevec.model.thin import ThinMaze, refuse_map
 
-_TOP = re.compile(r"(?=.*-) *([+o.])(?:(?:-+| +)\1)+\s*")
-_LOOSE_ROW = re.compile(r" *\|(?!.*\w\w)")
+_TOP_LINE = re.compile(r"(?=.*-) *([+o.])(?:(?:-+| +)\1)+\s*")  # its group is the post
+_ROW_OF_CELLS = re.compile(r" *\|(?!.*\w\w)")  # starts with `|`, and has no words
 
 
 @dataclass
 class ThinWallDrawing(Drawing):
-    """A drawing of the cells, and the walls between them."""
+    """A drawing of the cells, together with the walls between them."""
 
-    between: Any = None  # the walls of the lattice, but for those on cells
+    lattice: Any = None  # its walls, but for those on the maze's own cells
 
     def bulks(self) -> Iterator[Bulk]:
-        return iter(())  # a bulk would leave out the walls between
+        return iter(())  # a `Bulk` cannot hold walls between cells
 
     def maps(self) -> Iterator[Grid]:
         raise locate(refuse_map(), self.name)
 
     def _make_maze(
-        self, ground: Ground, at: int, starts: Indices, goals: Indices, by_corner: bool
+        self, terrain: Terrain, at: int, starts: Indices, goals: Indices, uses_corners: bool
     ) -> Maze:
-        for role, cell in (("start", starts[0]), ("goal", goals[0])):
-            locate_endpoint(self._pack(ground, at), tuple(cell.tolist()), role)  # complain in cells
-        walls = self.between[None].copy()
-        walls[:, ::2, ::2] = ground.walls
-        lattice = ground._replace(walls=walls)
-        return ThinMaze(super()._make_maze(lattice, at, 2 * starts, 2 * goals, by_corner))
+        # Check the endpoints first, so that an error gives the user's coordinates.
+        cells = self._pack(terrain, at)
+        locate_endpoint(cells, tuple(starts[0].tolist()), "start")
+        locate_endpoint(cells, tuple(goals[0].tolist()), "goal")
+        walls = self.lattice[None].copy()
+        walls[:, ::2, ::2] = terrain.walls
+        lattice = terrain._replace(walls=walls)
+        return ThinMaze(super()._make_maze(lattice, at, 2 * starts, 2 * goals, uses_corners))
 
 
-def find_posts(lines: Lines) -> list[range]:
-    """Return the lines of each such maze; none if a boxed title heads an ordinary grid."""
+def find_post_mazes(lines: Lines) -> list[range]:
+    """Return the lines of each such maze. An empty range marks a stray row, which is an error.
+
+    If the text has an ordinary row too, the posts are only a box round a title: return nothing.
+    """
     spans: list[range] = []
-    at, written = 0, lines.written
+    at = 0
     while at < len(lines):
-        end = at + 1
-        if top := _TOP.fullmatch(written[at]):
-            posts = re.compile(rf"[ -]*[{top[1]}][ {top[1]}-]*\s*")
-            while end + 1 < len(lines) and posts.fullmatch(written[end + 1]):
-                sealed = all(written[k].count(top[1] + " ") <= 1 for k in (end - 1, end + 1))
-                if end > at + 1 and "|" not in written[end] and sealed:
-                    break  # it is no row, but lies between two mazes
-                end += 2
-        if any("|" in line for line in written[at:end]) and end > at + 1:
+        end = _find_end_of_maze(lines.raw, at)
+        if end > at + 1 and any("|" in line for line in lines.raw[at:end]):
             if spans and not spans[-1] and spans[-1].start == at - 1:
-                spans.pop()  # this maze will complain of that row
+                spans.pop()  # reading this maze reports the stray row directly above it
             spans.append(range(at, end))
         elif lines.cells[at] and lines.all_symbols(at) and not lines.numbers(at):
             return []
-        elif _LOOSE_ROW.match(written[at]) and not (spans and spans[-1].stop == at):
-            spans.append(range(at, at))  # all that is left of a maze, which must not go unnoticed
+        elif _ROW_OF_CELLS.match(lines.raw[at]) and not (spans and spans[-1].stop == at):
+            spans.append(range(at, at))
         at = end
     return spans if any(spans) else []
 
 
-def read_posts(lines: Lines, span: range) -> ThinWallDrawing:
-    source, top = lines.alphabet.source, lines.written[span.start].rstrip()
+def _find_end_of_maze(raw: list[str], at: int) -> int:
+    """Return the line after the maze that starts at line `at`, or `at + 1` if none starts there."""
+    end = at + 1
+    top = _TOP_LINE.fullmatch(raw[at])
+    if top is None:
+        return end
+    post = top[1]
+    line_of_posts = re.compile(rf"[ -]*[{post}][ {post}-]*\s*")
+    while end + 1 < len(raw) and line_of_posts.fullmatch(raw[end + 1]):
+        # A line with no `|` between two outer walls is not a row, but a gap between two mazes.
+        are_outer_walls = all(raw[line].count(post + " ") <= 1 for line in (end - 1, end + 1))
+        if end > at + 1 and "|" not in raw[end] and are_outer_walls:
+            break
+        end += 2
+    return end
+
+
+def read_post_maze(lines: Lines, span: range) -> ThinWallDrawing:
+    source = lines.alphabet.source
     if source.options.find_movement(2).diagonal or source.options.as_costs:
         raise ParseError("walls between cells allow neither diagonals nor costs")
     if source.options.is_spaced:
         raise ParseError("walls between cells allow no spacing")
     for at in (span.start - 1, span.stop):
-        if 0 <= at < len(lines) and "|" in lines.written[at]:
+        if 0 <= at < len(lines) and "|" in lines.raw[at]:
             raise ParseError("this row needs a whole line of posts above and below it", at + 1)
-    posts = [col for col, mark in enumerate(top) if mark not in " -"]
-    rows, between = [], []
-    for at in span:
-        line, is_row = lines.written[at].rstrip().ljust(len(top)), (at - span[0]) % 2
-        gaps = [line[left + 1 : right] for left, right in itertools.pairwise(posts)]
-        marks, cells = [line[col] for col in posts], [gap.strip() or " " for gap in gaps]
-        whole = ("|" not in gap if is_row else {*gap} in ({" "}, {"-"}) for gap in gaps)
-        outside = line[: posts[0]].strip() + line[len(top) :]
-        if outside or not all(whole) or {*marks} - {" ", "|" if is_row else top[-1]}:
+
+    top = lines.raw[span.start].rstrip()
+    post_cols = [col for col, character in enumerate(top) if character not in " -"]
+    rows = []
+    lattice = np.ones((len(span), 2 * len(post_cols) - 1), np.bool_)  # with the outer wall
+    for index, at in enumerate(span):
+        is_row = index % 2 == 1  # rows of cells alternate with lines of posts
+        line = lines.raw[at].rstrip().ljust(len(top))
+        at_posts = [line[col] for col in post_cols]
+        gaps = [line[left + 1 : right] for left, right in itertools.pairwise(post_cols)]
+        if is_row:
+            fits = set(at_posts) <= {" ", "|"} and not any("|" in gap for gap in gaps)
+        else:
+            fits = set(at_posts) <= {" ", top[-1]} and all(set(g) in ({" "}, {"-"}) for g in gaps)
+        outside = line[: post_cols[0]].strip() + line[len(top) :]
+        if outside or not fits:
             raise ParseError("this line does not fit the posts of the maze's first line", at + 1)
-        if is_row and len(longest := max(cells, key=len)) > 1:
-            raise ParseError(f"a cell is blank or holds one symbol, not {longest[:20]!r}", at + 1)
-        rows += ["".join(cells)] * is_row
-        walls = np.ones(2 * len(posts) - 1, np.bool_)
-        walls[1 - is_row :: 2] = [mark != " " for mark in (marks if is_row else cells)]
-        between.append(walls)
-    drawing = lines.alphabet.draw(rows, [at + 1 for at in span[1::2]], None, corners=False)
+
+        contents = [gap.strip() or " " for gap in gaps]
+        if is_row:
+            longest = max(contents, key=len)
+            if len(longest) > 1:
+                cause = f"a cell is blank or holds one symbol, not {longest[:20]!r}"
+                raise ParseError(cause, at + 1)
+            rows.append("".join(contents))
+            lattice[index, ::2] = [character != " " for character in at_posts]
+        else:
+            lattice[index, 1::2] = [content != " " for content in contents]
+
+    line_numbers = [at + 1 for at in span[1::2]]
+    drawing = lines.alphabet.make_drawing(rows, line_numbers, None, allows_corners=False)
     legend = source.legend._replace(roles=source.legend.roles | {" ": "open"})
-    return ThinWallDrawing(
-        **vars(replace(drawing, legend=legend)), between=np.array(between)[1:-1, 1:-1]
-    )
+    return ThinWallDrawing(**vars(replace(drawing, legend=legend)), lattice=lattice[1:-1, 1:-1])

@@ -1,4 +1,8 @@
-"""Making a rectangle of the lines that hold one maze."""
+"""Turning the lines of one maze into rows of equal width.
+
+That is easy if open cells have a visible symbol. If they are spaces, it is not: editors strip
+trailing spaces, a row of open cells may look blank, and indentation looks like open cells.
+"""
 
 import itertools
 import re
@@ -6,165 +10,219 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import EMPTY, advise_on_blanks
-from mazevec.formats.text.cells import check_widths
+from mazevec.formats.legend import EMPTY, empty_cell_advice
+from mazevec.formats.text.cells import check_widths, wrong_width_error
 from mazevec.formats.text.lines import Lines
+
+# Short rows are padded up to `_PADDED_CELLS` cells in all, or to `_PADDING_FACTOR` times the cells
+# that were written if that is more. So a wrong header cannot make us allocate much memory.
+_PADDED_CELLS = 1 << 20
+_PADDING_FACTOR = 64
 
 
 class Header(NamedTuple):
+    """The size that is stated above a maze. `rows` and `cols` may turn out to be swapped."""
+
     rows: int  # of all floors together
     cols: int
-    at: int
+    at: int  # the index of its line
     floors: int | None = None
 
 
 class Block(NamedTuple):
-    """One maze's text."""
+    """The text of one maze."""
 
-    rows: list[str]
-    lines: list[int]  # numbered from 1
+    rows: list[str]  # with one character for each cell
+    lines: list[int]  # the line number of each row, from 1
     floors: int | None = None
-    ends: Sequence[int] = ()  # if coordinates give them
+    endpoints: Sequence[int] = ()  # the start's and the goal's row and column, if they are stated
 
 
-def shape(lines: Lines, span: list[int], header: Header | None) -> Block:
-    """Return the rows in `span`, which may hold blank lines too. The header may be width first."""
-    if header is None:
-        return _spaced_alone(lines, span) if lines.spaces_are_cells else _solid(lines, span, None)
-    block = (_spaced_either_way if lines.spaces_are_cells else _solid)(lines, span, header)
-    if block is None:
-        rows = {at + 1: lines.spaced(at).rstrip() for at in _spaced_rows(lines, span, header)}
-        if len(rows) == header.rows:
-            widest = max(rows, key=lambda line: len(rows[line]))
-            check_widths([rows[widest]], [widest], header.cols)
-        raise _wrong_height(header, len(rows))
-    if header.floors:
-        pairs = enumerate(itertools.pairwise(block.lines), 1)
-        gaps = [row for row, (above, line) in pairs if line > above + 1]
-        height = header.rows // header.floors
-        between_floors = [*range(height, header.rows, height)]
-        if len(block.rows) != header.rows or gaps not in ([], between_floors):
-            raise ParseError(
-                f"the header says {header.floors} floors of {height} rows", header.at + 1
-            )
-        return block._replace(floors=header.floors)
-    return block
+def make_block(lines: Lines, span: list[int], header: Header | None) -> Block:
+    """Return the maze in the lines `span`, which may include blank ones."""
+    if not lines.spaces_are_cells:
+        block = _read_full_rows(lines, span, header)
+    elif header is None:
+        block = _read_spaced_without_header(lines, span)
+    else:
+        block = _read_spaced_with_header(lines, span, header)
+    if header is None or header.floors is None:
+        return block
+
+    # In a volume, blank lines must come between all floors, or nowhere.
+    height = header.rows // header.floors
+    pairs = enumerate(itertools.pairwise(block.lines), 1)
+    rows_after_gaps = [row for row, (above, line) in pairs if line > above + 1]
+    floor_starts = list(range(height, header.rows, height))
+    if len(block.rows) != header.rows or rows_after_gaps not in ([], floor_starts):
+        raise ParseError(f"the header says {header.floors} floors of {height} rows", header.at + 1)
+    return block._replace(floors=header.floors)
 
 
-def _wrong_height(header: Header, found: int) -> ParseError:
+def _wrong_height_error(header: Header, found: int) -> ParseError:
     cause = f"the header says {header.rows} rows of {header.cols} cells, but {found} rows follow"
     return ParseError(cause, header.at + 1)
 
 
-def _solid(lines: Lines, span: list[int], header: Header | None) -> Block:
-    """Where a space is never a cell, every row is written in full."""
+def _read_full_rows(lines: Lines, span: list[int], header: Header | None) -> Block:
+    """Read a grid in which a space is never a cell, so that every row is written in full."""
     span = [at for at in span if lines.cells[at]]
     rows = [lines.cells[at] for at in span]
-    if rows and rows[0][0] == EMPTY:  # empty columns to the left of a sheet
+    if rows and rows[0][0] == EMPTY:  # drop a spreadsheet's empty columns on the left
         indent = min(len(row) - len(row.lstrip()) for row in rows)
         rows = [row[indent:] for row in rows]
     width = len(rows[0]) if rows else 0
-    if header and (width, len(rows)) != header[:2]:
-        if len(rows) != header.rows:
-            raise _wrong_height(header, len(rows))
-        width = header.cols
+    if header is not None:
+        is_width_first = (header.rows, header.cols) == (width, len(rows))
+        if not is_width_first:
+            if len(rows) != header.rows:
+                raise _wrong_height_error(header, len(rows))
+            width = header.cols
+
+    line_numbers = [at + 1 for at in span]
     try:
-        check_widths(rows, numbered := [at + 1 for at in span], width)
-    except ParseError as fault:
-        if len({len(lines.split.get(at, "")) for at in span}) > 1 or span[0] not in lines.split:
+        check_widths(rows, line_numbers, width)
+    except ParseError as error:
+        field_counts = {len(lines.delimited.get(at, "")) for at in span}
+        if len(field_counts) > 1 or span[0] not in lines.delimited:
             raise
-        advice = advise_on_blanks(lines.alphabet.legend)  # the short rows end in empty cells
-        raise ParseError(f"{fault}; {advice}", fault.line) from None
-    return Block(rows, numbered)
+        # All lines have equally many fields, so the short rows end in empty cells.
+        advice = empty_cell_advice(lines.alphabet.legend)
+        raise ParseError(f"{error}; {advice}", error.line) from None
+    return Block(rows, line_numbers)
 
 
-def _indent(rows: list[str]) -> int:
+def _common_indent(rows: list[str]) -> int:
     return min((len(row) - len(row.lstrip(" ")) for row in rows if row.strip()), default=0)
 
 
-def _odd_columns_blank(lines: Lines, span: list[int], rows: list[str]) -> bool:
-    """Say whether the spaces could be separators, with a cell at every second place."""
-    return lines.split.keys().isdisjoint(span) and not any(row[1::2].strip() for row in rows)
+def _spaces_may_be_separators(lines: Lines, span: list[int], rows: list[str]) -> bool:
+    """Return whether every second column is blank, as in `S # G`."""
+    return lines.delimited.keys().isdisjoint(span) and not any(row[1::2].strip() for row in rows)
 
 
 def _pad(rows: list[str], width: int, span: list[int]) -> Block:
-    """Put back the trailing spaces that an editor strips, but no more than the text bears out."""
-    if len(rows) * width > max(1 << 20, 64 * sum(map(len, rows))):
+    """Restore the trailing spaces that an editor may have stripped."""
+    if len(rows) * width > max(_PADDED_CELLS, _PADDING_FACTOR * sum(map(len, rows))):
         raise ParseError(f"the rows are far shorter than the grid's width of {width}", span[0] + 1)
     return Block([row[:width].ljust(width) for row in rows], [at + 1 for at in span])
 
 
-def _spaced_rows(lines: Lines, span: list[int], header: Header) -> list[int]:
-    """A line of spaces is a row if it is as wide as the header says, or as any row is written."""
-    written = max((len(lines.spaced(at)) for at in span if lines.cells[at]), default=header.cols)
-    return [
-        at for at in span if lines.cells[at] or len(lines.spaced(at)) >= min(header.cols, written)
-    ]
+def _find_spaced_rows(lines: Lines, span: list[int], header: Header) -> list[int]:
+    """A line of spaces is a row if it is as wide as the header says, or as the widest other row."""
+    widths = [len(lines.with_spaces(at)) for at in span if lines.cells[at]]
+    full_width = min(header.cols, max(widths, default=header.cols))
+    return [at for at in span if lines.cells[at] or len(lines.with_spaces(at)) >= full_width]
 
 
-def _spaced_to_fit(lines: Lines, span: list[int], header: Header) -> Block | None:
-    kept = _spaced_rows(lines, span, header)
-    if kept and len(kept) < header.rows:  # rows of spaces, stripped to nothing
-        kept = list(range(kept[0], kept[-1] + 1))
-    if len(kept) != header.rows:
+def _fit_to_header(lines: Lines, span: list[int], header: Header) -> Block | None:
+    """Return the rows at the header's size, or None if they do not fit it."""
+    span = _find_spaced_rows(lines, span, header)
+    if span and len(span) < header.rows:  # blank lines between them may be stripped rows of spaces
+        span = list(range(span[0], span[-1] + 1))
+    if len(span) != header.rows:
         return None
-    rows = [lines.spaced(at).rstrip() for at in kept]
-    longest, common = max(map(len, rows), default=0), _indent(rows)
-    indent = min(common, _indent([lines.spaced(header.at)]))
-    indent = common if longest - common == header.cols else indent
+    rows = [lines.with_spaces(at).rstrip() for at in span]
+    longest = max(map(len, rows), default=0)
+
+    # The rows' indentation is padding if the rest is exactly as wide as the header says.
+    # Otherwise, only as much of it is padding as the header has too.
+    indent = _common_indent(rows)
+    if longest - indent != header.cols:
+        indent = min(indent, _common_indent([lines.with_spaces(header.at)]))
     rows = [row[indent:] for row in rows]
     if longest - indent <= header.cols:
-        return _pad(rows, header.cols, kept)
-    if longest - indent < 2 * header.cols and _odd_columns_blank(lines, kept, rows):
-        return _pad([row[::2] for row in rows], header.cols, kept)
+        return _pad(rows, header.cols, span)
+    if longest - indent < 2 * header.cols and _spaces_may_be_separators(lines, span, rows):
+        return _pad([row[::2] for row in rows], header.cols, span)
     return None
 
 
-def _spaced_either_way(lines: Lines, span: list[int], header: Header) -> Block | None:
-    """Stripped rows fit many a width, so a header is surely right only if some row fills it."""
-    longest = max((len(lines.spaced(at)) for at in span), default=0)
-    upright = _spaced_to_fit(lines, span, header)
-    if header.rows == header.cols or (upright and longest >= header.cols):
-        return upright
-    turned = _spaced_to_fit(lines, span, Header(header.cols, header.rows, header.at))
-    if not upright:
-        return turned if longest >= header.rows else None
-    height = sum(at < len(lines) - 1 or bool(lines.written[at]) for at in span)  # blank ones too
-    if turned or (height >= header.cols > header.rows >= longest):
+def _read_spaced_with_header(lines: Lines, span: list[int], header: Header) -> Block:
+    """Read a grid whose open cells are spaces, under a header that may give the width first.
+
+    Stripped rows fit any larger width, so an order is certain only if some row fills the width.
+    """
+    longest = max((len(lines.with_spaces(at)) for at in span), default=0)
+    rows_first = _fit_to_header(lines, span, header)
+    if rows_first and (header.rows == header.cols or longest >= header.cols):
+        return rows_first
+    width_first = None
+    if header.rows != header.cols:
+        width_first = _fit_to_header(lines, span, Header(header.cols, header.rows, header.at))
+
+    if rows_first is None:
+        if width_first and longest >= header.rows:
+            return width_first
+        raise _mismatch_error(lines, span, header)
+
+    # Count blank lines as rows too, except for what follows the text's last line feed.
+    height = sum(at < len(lines) - 1 or bool(lines.raw[at]) for at in span)
+    if width_first or (height >= header.cols > header.rows >= longest):
         raise ParseError(
             "this header may give the rows or the width first; "
             "put the rows first, and fill each row out with spaces",
             header.at + 1,
         )
-    return upright
+    return rows_first
 
 
-def _spaced_alone(lines: Lines, span: list[int]) -> Block:
-    """With no header, blanks at a side may be ground or padding. Refuse where that could matter."""
-    width = max(len(lines.spaced(at).rstrip()) for at in span)
-    kept = [at for at in span if lines.cells[at] or len(lines.spaced(at)) >= width]
-    rows = [lines.spaced(at) for at in kept]
+def _mismatch_error(lines: Lines, span: list[int], header: Header) -> ParseError:
+    """Build the error for rows with spaces that fit their header in neither order."""
+    span = _find_spaced_rows(lines, span, header)
+    if len(span) == header.rows:
+        widths = {at: len(lines.with_spaces(at).rstrip()) for at in span}
+        widest = max(span, key=widths.__getitem__)
+        if widths[widest] != header.cols:
+            return wrong_width_error(widths[widest], header.cols, widest + 1)
+    return _wrong_height_error(header, len(span))
+
+
+def _read_spaced_without_header(lines: Lines, span: list[int]) -> Block:
+    """Read a grid whose open cells are spaces, with no header to give its size.
+
+    Blanks beside it may be open cells or padding. That is an error where it could change a path.
+    """
+    width = max(len(lines.with_spaces(at).rstrip()) for at in span)
+    span = [at for at in span if lines.cells[at] or len(lines.with_spaces(at)) >= width]
+    rows = [lines.with_spaces(at) for at in span]
     advice = "put a header line `ROWS COLS` above the grid"
-    double_spaced = kept == list(range(kept[0], kept[-1] + 1, 2))
-    if not double_spaced and (gaps := set(range(kept[0], kept[-1])) - set(kept)):
-        raise ParseError(f"this blank line may be a row of open cells; {advice}", min(gaps) + 1)
+    is_double_spaced = span == list(range(span[0], span[-1] + 1, 2))
+    blank_lines = set(range(span[0], span[-1])) - set(span)
+    if blank_lines and not is_double_spaced:
+        cause = f"this blank line may be a row of open cells; {advice}"
+        raise ParseError(cause, min(blank_lines) + 1)
 
-    indent, lengths = _indent(rows), set(map(len, rows))
-    trimmed = [row[indent:] for row in _pad(rows, width, kept).rows]
-    told = " " in lines.alphabet.legend.declared
-    if not told and len(trimmed[0]) > 1 and _odd_columns_blank(lines, kept, trimmed):
+    indent = _common_indent(rows)
+    lengths = set(map(len, rows))
+    trimmed = [row[indent:] for row in _pad(rows, width, span).rows]
+    if " " in lines.alphabet.legend.declared:
+        if len(lengths) == 1:
+            return _pad(rows, len(rows[0]), span)
+    elif len(trimmed[0]) > 1 and _spaces_may_be_separators(lines, span, trimmed):
         cause = "the spaces may be open cells or separators; give --open ' ' or --open ."
-        raise ParseError(f"{cause}, or {advice}", kept[0] + 1)
-    if told and len(lengths) == 1:
-        return _pad(rows, max(lengths), kept)
+        raise ParseError(f"{cause}, or {advice}", span[0] + 1)
 
-    walls = lines.alphabet.list_symbols("wall")
-    for side, edge, blank in (("left", 0, indent), ("right", -1, lengths != {width})):
-        column = "".join("#" if row[edge] in walls else "." for row in trimmed)
-        moves_ends = side == "left" and (lines.options.start or lines.options.goal)
-        if blank and (len(re.findall(r"\.+", column)) > 1 or moves_ends):
-            cause = f"the blanks to the {side} of the grid may be padding or open cells; {advice}"
-            raise ParseError(cause, kept[0] + 1)
-    if trimmed[0][0] in walls and trimmed[-1][-1] in walls:  # an outer wall: the rest is padding
-        return Block(trimmed, [at + 1 for at in kept])
-    return _pad(rows, max(width, min(lengths)), kept)
+    # Open cells beside the grid matter if they would join two openings in its outer column. On the
+    # left, they also shift the coordinates that options give.
+    walls = lines.alphabet.symbols_with_role("wall")
+    has_coordinates = lines.options.start is not None or lines.options.goal is not None
+    side = None
+    if indent and (has_coordinates or _count_openings(trimmed, 0, walls) > 1):
+        side = "left"
+    elif lengths != {width} and _count_openings(trimmed, -1, walls) > 1:
+        side = "right"
+    if side:
+        cause = f"the blanks to the {side} of the grid may be padding or open cells; {advice}"
+        raise ParseError(cause, span[0] + 1)
+
+    has_outer_wall = trimmed[0][0] in walls and trimmed[-1][-1] in walls
+    if has_outer_wall:  # what lies outside it is padding
+        return Block(trimmed, [at + 1 for at in span])
+    return _pad(rows, max(width, min(lengths)), span)
+
+
+def _count_openings(rows: list[str], col: int, walls: list[str]) -> int:
+    """Return the number of separate runs of open cells in one column."""
+    column = "".join("#" if row[col] in walls else "." for row in rows)
+    return len(re.findall(r"\.+", column))

@@ -1,4 +1,9 @@
-"""The quick way through a text of many mazes that are all written alike."""
+"""The fast path for a long text of many mazes that are all written alike.
+
+One maze that was read line by line, with its title and header, becomes the template for a record
+of fixed length. The text that follows is cut into such records and compared with the template in
+NumPy. At the first record that differs, reading goes back to line by line.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,55 +11,80 @@ from dataclasses import replace
 import numpy as np
 
 from mazevec.formats.drawing import Drawing
-from mazevec.formats.stream import GLANCE, Text
+from mazevec.formats.stream import HEAD_SIZE, Text
 from mazevec.formats.text.cells import encode
 from mazevec.formats.text.lines import Lines
 from mazevec.formats.text.rectangles import Block
 
-_MOST = 1 << 21  # characters at a time
+_MAX_PIECE = 1 << 21  # the characters read at a time double up to this
+_CODE_POINTS = 0x110000
 
 
 def read_repeats(
-    text: Text, lines: Lines, above: int, block: Block, model: Drawing
+    text: Text, lines: Lines, begin: int, block: Block, template: Drawing
 ) -> Iterator[Drawing]:
-    """Yield stacks of mazes while the text repeats the lines from `above` to a block's end.
+    """Yield stacks of mazes for as long as the text repeats the lines from `begin` to a block's end.
 
-    Only the cells may differ, and the digits of a title. `model` is that block's drawing.
+    Only the cells and the digits of a title may differ. `template` is the block's drawing.
     """
-    roles, record = lines.alphabet.roles, lines.written[above : block.lines[-1]]
-    is_headed = any(map(lines.numbers, range(above, block.lines[0] - 1)))
-    symbols = {symbol for symbol in roles if symbol != " " or lines.spaces_are_cells}
-    if model.lines is None or (lines.spaces_are_cells and not is_headed):
+    has_header = any(map(lines.numbers, range(begin, block.lines[0] - 1)))
+    if template.lines is None or (lines.spaces_are_cells and not has_header):
         return
-    places: list[int] = []
-    rows, digits, offset = set(block.lines), [], 0
-    for at, line in enumerate(record, above):
-        if at + 1 in rows:
-            cols = [col for col, cell in enumerate(line) if cell in symbols]
-            if "".join(line[col] for col in cols) != block.rows[len(places) // len(block.rows[0])]:
-                return  # a cell is not one character
-            places += [offset + col for col in cols]
-        elif lines.is_prose(at):
-            digits += [offset + col for col, mark in enumerate(line) if "0" <= mark <= "9"]
-        offset += len(line) + 1
-    pattern, fixed = encode("\n".join(record) + "\n"), np.ones(offset, np.bool_)
-    fixed[places] = fixed[digits] = False
-    is_cell = np.zeros(0x110000, np.bool_)
-    is_cell[[*map(ord, symbols)]] = True
+    symbols = {symbol for symbol in lines.alphabet.roles if symbol != " " or lines.spaces_are_cells}
+    offsets = _find_variable_offsets(lines, begin, block, symbols)
+    if offsets is None:
+        return
+    cell_offsets, digit_offsets = offsets
+    record_lines = lines.raw[begin : block.lines[-1]]
+    record = encode("\n".join(record_lines) + "\n")
+    is_variable = np.zeros(len(record), np.bool_)
+    is_variable[cell_offsets + digit_offsets] = True
+    is_symbol = np.zeros(_CODE_POINTS, np.bool_)
+    is_symbol[list(map(ord, symbols))] = True
 
-    size, numbered = max(GLANCE, 4 * offset), model.lines
+    piece_size = max(HEAD_SIZE, 4 * len(record))
+    line_numbers = template.lines
     while True:
-        piece = text.read(size)
-        records = encode(piece[: len(piece) // offset * offset]).reshape(-1, offset)
-        cells = records.take(places, axis=1)
-        alike = ((records == pattern) | ~fixed).all(axis=1) & is_cell.take(cells).all(axis=1)
-        alike &= (records[:, digits] - ord("0") < 10).all(axis=1)
-        count = int(np.append(alike, False).argmin()) - 1  # only the next shows that one has ended
-        text.put_back(piece[max(count, 0) * offset :])
-        if count < 1:
+        piece = text.read(piece_size)
+        records = encode(piece[: len(piece) - len(piece) % len(record)]).reshape(-1, len(record))
+        cells = records.take(cell_offsets, axis=1)
+        matches = ((records == record) | is_variable).all(axis=1)
+        matches &= is_symbol.take(cells).all(axis=1)
+        matches &= (records[:, digit_offsets] - ord("0") < 10).all(axis=1)  # the codes are unsigned
+
+        # Leave the last matching record: only the start of another shows that a maze has ended.
+        first_mismatch = int(np.append(matches, False).argmin())
+        count = max(first_mismatch - 1, 0)
+        text.put_back(piece[count * len(record) :])
+        if count == 0:
             return
-        numbered = numbered[-1] + len(record) * np.arange(1, count + 1)[:, None]
-        stated = {role: ends.repeat(count, axis=0) for role, ends in model.stated.items()}
-        cells = cells[:count].reshape(count, *model.cells.shape[1:])
-        yield replace(model, cells=cells, lines=numbered, stated=stated)
-        size = max(size, min(2 * size, _MOST))
+        line_numbers = line_numbers[-1] + len(record_lines) * np.arange(1, count + 1)[:, None]
+        stated = {role: cell.repeat(count, axis=0) for role, cell in template.stated.items()}
+        cells = cells[:count].reshape(count, *template.cells.shape[1:])
+        yield replace(template, cells=cells, lines=line_numbers, stated=stated)
+        piece_size = max(piece_size, min(2 * piece_size, _MAX_PIECE))
+
+
+def _find_variable_offsets(
+    lines: Lines, begin: int, block: Block, symbols: set[str]
+) -> tuple[list[int], list[int]] | None:
+    """Return the offsets in a record of its cells, and of the digits in its titles.
+
+    Returns None if some cell is not written as one character.
+    """
+    rows = dict(zip(block.lines, block.rows, strict=True))
+    cell_offsets = []
+    digit_offsets = []
+    offset = 0
+    for at in range(begin, block.lines[-1]):
+        line = lines.raw[at]
+        if at + 1 in rows:
+            cols = [col for col, character in enumerate(line) if character in symbols]
+            if "".join(line[col] for col in cols) != rows[at + 1]:
+                return None
+            cell_offsets += [offset + col for col in cols]
+        elif lines.is_prose(at):
+            cols = [col for col, character in enumerate(line) if "0" <= character <= "9"]
+            digit_offsets += [offset + col for col in cols]
+        offset += len(line) + 1
+    return cell_offsets, digit_offsets
