@@ -14,14 +14,14 @@ from numba.core.event import install_recorder
 
 from benchmarks.earlier import Earlier
 from mazevec import native
-from mazevec.comparison.rivals import RIVALS
+from mazevec.comparison.peers import PEERS
 from mazevec.results.meta import describe_machine
 
 Call = Callable[[], Any]
 
 ROUNDS = 3  # at least
 SECONDS = 0.4  # a race of quick calls goes on for this long
-OTHERS = {*RIVALS, "Numba BFS", "scikit-image", "baseline", "processes"}  # calls that are not ours
+OTHERS = {*PEERS, "Numba BFS", "scikit-image", "baseline", "processes"}  # calls that are not ours
 
 
 def pytest_benchmark_update_machine_info(machine_info: dict[str, Any]) -> None:

@@ -7,18 +7,18 @@ import numpy as np
 
 import mazevec as mv
 from benchmarks.workloads import Cell
-from mazevec.comparison.rivals import RIVALS
+from mazevec.comparison.peers import PEERS
 from mazevec.model.map import grid_of_map
 
 
 def installed(*names: str) -> list[str]:
-    return [name for name in names if RIVALS[name].is_installed]
+    return [name for name in names if PEERS[name].is_installed]
 
 
 def _converted(name: str, work: Iterable[tuple[mv.Map, Any]]) -> list[tuple[Any, Any, Any]]:
-    rival, grids = RIVALS[name], [(grid_of_map(ground), task) for ground, task in work]
+    rival, grids = PEERS[name], [(grid_of_map(ground), task) for ground, task in work]
     rival.load()
-    assert all(rival.serves(grid) for grid, _ in grids)
+    assert all(rival.supports(grid) for grid, _ in grids)
     return [(rival.convert(grid), grid, task) for grid, task in grids]
 
 
@@ -26,14 +26,14 @@ def find_paths(
     name: str, work: Iterable[tuple[mv.Map, Sequence[tuple[Cell, Cell]]]]
 ) -> Callable[[], list[np.ndarray | None]]:
     """Return the call in which a peer finds a path for each pair of ends on each map."""
-    route = RIVALS[name].route
+    route = PEERS[name].route
     routers = [(route(own, grid), pairs) for own, grid, pairs in _converted(name, work)]
     return lambda: [router(*pair) for router, pairs in routers for pair in pairs]
 
 
 def fill_fields(name: str, work: Iterable[tuple[mv.Map, Cell]]) -> Callable[[], list[np.ndarray]]:
     """Return the call in which a peer fills the field of a source on each map."""
-    field, converted = RIVALS[name].field, _converted(name, work)
+    field, converted = PEERS[name].field, _converted(name, work)
     return lambda: [field(*arguments) for arguments in converted]
 
 

@@ -251,13 +251,13 @@ def batch_memory(rows: Rows) -> str:
 
 
 def generating(rows: Rows) -> str:
-    header = ["", "µs a maze", "over a loop of `generate`", "over that loop in the earlier release"]
+    header = ["", "µs per maze", "speed-up over a loop of `generate`"]
     body = []
     for row, run in rows.items():
         ours = run["seconds"]["mazevec"]
-        loops = (run["seconds"].get("loop"), run["earlier"].get("loop"))
-        leads = (times(loop / run["share"] / ours) if loop else NONE for loop in loops)
-        body.append([row, number(ours * 1e6), *leads])
+        loop = run["seconds"].get("loop")
+        speed_up = times(loop / run["share"] / ours) if loop else NONE
+        body.append([row, number(ours * 1e6), speed_up])
     return markdown(header, body)
 
 

@@ -19,7 +19,7 @@ from benchmarks.workloads import (
     spread_queries,
 )
 from mazevec.api.verdict import as_cells, find_problem, measure_cost
-from mazevec.comparison.rivals import RIVALS
+from mazevec.comparison.peers import PEERS
 from mazevec.model.maze import grid_of
 
 PAIRS = 8  # of random ends; a row's time is their mean
@@ -55,7 +55,7 @@ def race_paths(race, make_map, pairs, names, table, row, *, shared=False, plain=
     costs = list(map(cost_of, mazes, paths))
     for name, found in answers.items():
         theirs = list(map(cost_of, mazes, found))
-        rough = name in RIVALS and RIVALS[name].float32
+        rough = name in PEERS and PEERS[name].float32
         assert costs == pytest.approx(theirs, rel=1e-5 if rough else 1e-12), name
         assert np.all(np.less_equal(costs, np.multiply(theirs, 1 + 1e-12))), name
 

@@ -16,15 +16,15 @@ Cell = tuple[int, int]
 Neighbours = dict[Cell, list[tuple[Cell, float]]]
 
 
-def list_neighbours(ground: mv.Map) -> Neighbours:
-    """Return, for each open cell, where a move leads and how long it is. This runs once a map."""
+def list_neighbours(grid_map: mv.Map) -> Neighbours:
+    """Return each open cell's neighbours, with the length of each move. This runs once per map."""
     if (
-        ground.movement != mv.Movement("euclidean")
-        or ground.costs is not None
-        or {*ground.spacing} != {1}
+        grid_map.movement != mv.Movement("euclidean")
+        or grid_map.costs is not None
+        or set(grid_map.spacing) != {1}
     ):
         raise ValueError("this search is for --movement octile, with no costs or spacing")
-    free = {(row, col) for row, col in np.argwhere(~ground.walls).tolist()}
+    free = {(row, col) for row, col in np.argwhere(~grid_map.walls).tolist()}
     return {
         (row, col): [
             ((r, c), math.hypot(r - row, c - col))
@@ -36,15 +36,17 @@ def list_neighbours(ground: mv.Map) -> Neighbours:
 
 
 def estimate(cell: Cell, goal: Cell) -> float:
-    """Return the length of the way if there were no walls."""
+    """Return the length of the path if there were no walls."""
     rows, cols = abs(cell[0] - goal[0]), abs(cell[1] - goal[1])
     return max(rows, cols) + (math.sqrt(2) - 1) * min(rows, cols)
 
 
 def search(maze: mv.Maze, neighbours: Neighbours, weight: float) -> mv.Solution:
-    """Overrate the estimate. The way then costs at most `weight` times the least."""
+    """Run A* with the estimate scaled up. The path then costs at most `weight` times the least."""
     start, goal = maze.start, maze.goal
-    cost, parent, expanded = {start: 0.0}, {}, set()
+    cost = {start: 0.0}
+    parent = {}
+    expanded = set()
     frontier = [(0.0, start)]
     while frontier:
         _, cell = heappop(frontier)
@@ -58,7 +60,8 @@ def search(maze: mv.Maze, neighbours: Neighbours, weight: float) -> mv.Solution:
         expanded.add(cell)
         for near, length in neighbours[cell]:
             if near not in expanded and cost[cell] + length < cost.get(near, math.inf):
-                cost[near], parent[near] = cost[cell] + length, cell
+                cost[near] = cost[cell] + length
+                parent[near] = cell
                 heappush(frontier, (cost[near] + weight * estimate(near, goal), near))
     return mv.Solution(-1, expanded=len(expanded))
 

@@ -27,8 +27,8 @@ if _typing.TYPE_CHECKING:
     from mazevec.generators import generate, generate_stack
     from mazevec.reading import parse, read, read_all, read_map
 else:
-    # These load on first use, which keeps a short script's start-up short.
-    _LATE = {
+    # These names are imported on first use, so that `import mazevec` is quick.
+    _LAZY_IMPORTS = {
         **dict.fromkeys(("parse", "read", "read_all", "read_map"), "mazevec.reading"),
         "generate": "mazevec.generators",
         "generate_stack": "mazevec.generators",
@@ -51,10 +51,10 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _LATE:
+        if name not in _LAZY_IMPORTS:
             raise AttributeError(f"module 'mazevec' has no attribute {name!r}")
         with _loading:
-            globals()[name] = getattr(_importlib.import_module(_LATE[name]), name)
+            globals()[name] = getattr(_importlib.import_module(_LAZY_IMPORTS[name]), name)
         return globals()[name]
 
     def __dir__() -> list[str]:

@@ -1,12 +1,12 @@
-"""Making a fork wait while another thread imports.
+"""A lock that makes a fork wait while another thread imports a module.
 
-A child inherits locks but no threads. It would wait for ever for an import that was under way in
-its parent. So every import that a library call makes late is made `with loading:`, and a fork takes
-that lock first.
+A forked child inherits locks but not threads, so it would wait for ever for an import that was in
+progress in its parent. Every import that a library call makes after start-up is therefore made
+`with loading:`, and a fork takes that lock first.
 """
 
-# These two have fork hooks of their own. Hooks run newest first, and theirs take locks that an
-# import needs, so they must be older than ours.
+# These two modules have fork hooks of their own, which take locks that an import needs. Hooks run
+# newest first, so theirs must be registered before ours.
 import concurrent.futures.thread  # noqa: F401
 import logging  # noqa: F401
 import os

@@ -13,28 +13,35 @@ from mazevec.model.maze import Maze, grid_of
 from mazevec.model.thin import searched
 
 
-def check_run(options: Options, flags: Collection[str], here: bool = True) -> None:
+def check_run(options: Options, flags: Collection[str], local: bool = True) -> None:
     """Raise, before anything is written, unless a GPU can do a run.
 
-    `flags` are those given that it does not serve. Unless `here` is set, the GPUs are a cluster's.
+    Args:
+        options: The reading options.
+        flags: The flags that were given and that the GPU does not support.
+        local: Whether the run uses this machine's GPU, and not those of a cluster.
     """
+    unsupported = list(flags)
     rules = options.find_rules()
-    if unserved := [*flags, *[str(rules)] * (not rules.dilates)]:
+    if not rules.dilates:
+        unsupported.append(str(rules))
+    if unsupported:
         raise MazeError(
-            f"--device cuda cannot do {' or '.join(unserved)}; leave it out to use the CPU"
+            f"--device cuda cannot do {' or '.join(unsupported)}; leave it out to use the CPU"
         )
-    if here:  # only a search shows that the kernels compile and run
+    if local:  # only a real search shows that the kernels compile and run
         count_steps([[0]], (0, 0), (0, 0), device="cuda")
 
 
 def count_rows(grid: Grid, starts: Endpoint, goals: Endpoint) -> Any:
-    """Return the steps for rows of a start and a goal."""
+    """Return the number of steps from each start to its goal."""
     return count_steps(map_on(grid.afresh()), starts, goals, on_wall="unreachable", device="cuda")
 
 
 def count_maze(maze: Maze) -> int:
-    """Return the steps of one maze."""
+    """Return the number of steps in one maze."""
     plain = searched(maze)
-    ground = map_on(grid_of(plain).afresh())
-    steps: int = count_steps(ground, plain.start, plain.goal, device="cuda")
+    grid_map = map_on(grid_of(plain).afresh())
+    steps: int = count_steps(grid_map, plain.start, plain.goal, device="cuda")
+    # A maze with walls between its cells is searched on a grid where each move is two steps.
     return steps if plain is maze else steps // 2

@@ -34,50 +34,58 @@ from mazevec.model.thin import refuse_map
 from mazevec.threads import ranges
 from mazevec.version import __version__
 
-FORMAT = 1
-NEED_ENDS = frozenset({"steps", "path-mask", "field", "best-moves"})
+FORMAT = 1  # of the file
+
+# The labels that need a goal, and those that need a start as well.
+NEED_ENDPOINTS = frozenset({"steps", "path-mask", "field", "best-moves"})
 NEED_START = frozenset({"steps", "path-mask"})
 
-_RANGE_CELLS = 1 << 22
+_RANGE_CELLS = 1 << 22  # the most cells to label at a time
 
 
 class Piece(NamedTuple):
-    """Some grids of the input, with their ends if those are needed."""
+    """Some grids of the input, with their endpoints if those are needed."""
 
     stack: Grid
-    ends: tuple[Indices, Indices] | None
-    done: float  # the share of the input that is behind, once they are labelled
+    endpoints: tuple[Indices, Indices] | None
+    done: float  # the fraction of the input that is finished once they are labelled
 
 
 def read_pieces(source: Source, on_wall: OnWall) -> Iterator[Piece]:
-    """Yield the grids of a file, checked. Raise at the first that is bad."""
-    first, done, shape = 0, 0.0, None
+    """Yield the grids of a file in pieces. Raise at the first invalid grid."""
+    first = 0  # the index in the file of the next piece's first grid
+    done = 0.0
+    shape = None
     for series in read_series(source.name, source):
         if series.shares_maps:
             raise MazeError(f"{source.name}: label takes grids; for a scenario, use batch --path")
         if isinstance(series, ThinWallDrawing):
             raise MazeError(f"{source.name}: {refuse_map()}")
         for span in ranges(len(series), _RANGE_CELLS // max(series.grid_cells, 1)):
-            stack, ends = _read_range(series.cut(span.start, span.stop), source)
-            if stack.shape != (shape := shape or stack.shape):
+            stack, endpoints = _read_range(series.cut(span.start, span.stop), source)
+            shape = shape or stack.shape
+            if stack.shape != shape:
                 raise MazeError(
                     f"{source.name}: grid {first} is {name_shape(stack.shape)}, but those before "
                     f"it are {name_shape(shape)}; label needs grids of one shape"
                 )
-            if ends:
-                _check_ends(stack, ends, on_wall, source, first)
-            yield Piece(stack, ends, done + (source.done - done) * span.stop / len(series))
+            if endpoints:
+                _check_endpoints(stack, endpoints, on_wall, source, first)
+            yield Piece(stack, endpoints, done + (source.done - done) * span.stop / len(series))
             first += span.stop - span.start
         done = source.done
 
 
 def _read_range(series: Series, source: Source) -> tuple[Grid, tuple[Indices, Indices] | None]:
+    """Return a range of grids as one stack, with its starts and goals if those are needed."""
     if not source.needs_endpoints:
         return _stack(list(series.maps())), None
-    for _, stack, ends in series.bulks():
-        starts, goals = np.hsplit(ends, 2)
+    for _, stack, endpoints in series.bulks():
+        starts, goals = np.hsplit(endpoints, 2)
         return stack, (starts, goals)
-    if not source.needs_start and (half := len(series) // 2):  # a `Maze` would need one
+    if not source.needs_start and len(series) > 1:
+        # A `Maze` would need a start, so split the range until its parts can be read in bulk.
+        half = len(series) // 2
         halves = [
             _read_range(series.cut(*span), source) for span in ((0, half), (half, len(series)))
         ]
@@ -88,7 +96,8 @@ def _read_range(series: Series, source: Source) -> tuple[Grid, tuple[Indices, In
         if isinstance(item, MazeError):
             raise item
         mazes.append(item)
-    starts, goals = np.array([maze.start for maze in mazes]), np.array([m.goal for m in mazes])
+    starts = np.array([maze.start for maze in mazes])
+    goals = np.array([maze.goal for maze in mazes])
     return _stack(list(map(grid_of, mazes))), (starts, goals)
 
 
@@ -101,65 +110,75 @@ def _stack(grids: list[Grid]) -> Grid:
     return grids[0].repack(walls, np.concatenate(costs) if costs else None)
 
 
-def _check_ends(
-    stack: Grid, ends: tuple[Indices, Indices], on_wall: OnWall, source: Source, first: int
+def _check_endpoints(
+    stack: Grid, endpoints: tuple[Indices, Indices], on_wall: OnWall, source: Source, first: int
 ) -> None:
-    """Raise in the command's words, and with the grid's number in the whole file."""
-    cells = {"start": ends[0], "goal": ends[1]}
+    """Raise for an invalid endpoint, naming the command's flags and the grid's number."""
+    cells = {"start": endpoints[0], "goal": endpoints[1]}
+    roles = ["start", "goal"] if source.needs_start else ["goal"]
     located = {
-        role: locate_endpoints(stack, np.arange(len(cells[role])), cells[role])
-        for role in list(cells)[not source.needs_start :]
+        role: locate_endpoints(stack, np.arange(len(cells[role])), cells[role]) for role in roles
     }
     for role, (indices, walled) in located.items():
         outside = indices == OUTSIDE
         bad = outside | (walled & (on_wall == "raise"))
         if bad.any():
-            at, advice = int(bad.argmax()), "; --on-wall unreachable gives no way for it"
-            if looks_inverted([WallCount.of(mask) for _, mask in located.values()]):
-                advice = ", as most ends are, so the walls may be inverted; see --wall and --open"
+            at = int(bad.argmax())
+            if outside[at]:
+                advice = ""
+            elif looks_inverted([WallCount.of(mask) for _, mask in located.values()]):
+                advice = (
+                    ", as most endpoints are, so the walls may be inverted; see --wall and --open"
+                )
+            else:
+                advice = "; --on-wall unreachable gives no path for it"
             try:
                 locate_endpoint(stack.cut(at), tuple(cells[role][at].tolist()), role)
             except MazeError as error:
-                cause = f"{error}{'' if outside[at] else advice}"
-                raise MazeError(f"{source.name}: grid {first + at}: {cause}") from None
+                raise MazeError(f"{source.name}: grid {first + at}: {error}{advice}") from None
 
 
-def label(
+def compute_labels(
     piece: Piece, what: Collection[str], workers: int | None, device: Device
 ) -> Iterator[tuple[str, NDArray[Any]]]:
-    """Yield the arrays of some labels, by their names in the file."""
-    ground = map_on(piece.stack)
-    priced = piece.stack.costs is not None or not piece.stack.rules.unit
-    if piece.ends:
-        (starts, goals), options = (
-            piece.ends,
-            dict[str, Any](on_wall="unreachable", workers=workers),
-        )
-        yield from (("start", starts.astype(np.int32)), ("goal", goals.astype(np.int32)))
+    """Yield the labels in `what`, each as its name in the file and its array."""
+    grid_map = map_on(piece.stack)
+    has_costs = piece.stack.costs is not None or not piece.stack.rules.unit
+    if piece.endpoints:
+        starts, goals = piece.endpoints
+        yield "start", starts.astype(np.int32)
+        yield "goal", goals.astype(np.int32)
+        options: dict[str, Any] = {"on_wall": "unreachable", "workers": workers}
         on_device = {**options, "device": device}
         if "steps" in what and device == "cuda":
-            yield "steps", count_steps(ground, starts, goals, **on_device)
+            yield "steps", count_steps(grid_map, starts, goals, **on_device)
         elif "steps" in what:
-            paths = find_paths(ground, starts, goals, **options)
-            yield from [("steps", paths.steps), ("cost", paths.cost)][: 1 + priced]
+            paths = find_paths(grid_map, starts, goals, **options)
+            yield "steps", paths.steps
+            if has_costs:
+                yield "cost", paths.cost
         if "path-mask" in what:
-            yield "path_mask", path_mask(ground, starts, goals, **on_device)
+            yield "path_mask", path_mask(grid_map, starts, goals, **on_device)
         if "field" in what and device == "cuda":
-            yield "field", distance_field(ground, goals, **on_device)
+            yield "field", distance_field(grid_map, goals, **on_device)
         elif "field" in what:
-            fields = fields_toward(ground, goals, workers)
-            as_steps = priced and piece.stack.rules.unit  # these grids happen to cost 1 all over
-            yield "field", np.where(fields < 0, np.inf, fields) if as_steps else fields
+            fields = fields_toward(grid_map, goals, workers)
+            if has_costs and piece.stack.rules.unit:
+                # Every cell here happens to cost 1, which gave steps. Other pieces give costs.
+                fields = np.where(fields < 0, np.inf, fields)
+            yield "field", fields
         if "best-moves" in what:
-            yield "best_moves", best_moves(ground, goals, **on_device)
+            yield "best_moves", best_moves(grid_map, goals, **on_device)
     if "regions" in what:
-        yield "regions", regions(ground, workers=workers)
+        yield "regions", regions(grid_map, workers=workers)
     if "diameter" in what:
-        yield "diameter", diameter(ground, workers=workers)
+        yield "diameter", diameter(grid_map, workers=workers)
 
 
-def describe(stack: Grid) -> NDArray[np.str_]:
+def make_meta(stack: Grid) -> NDArray[np.str_]:
     """Return the file's `meta`."""
     movement = dataclasses.asdict(stack.movement)
-    meta = {"format": FORMAT, "mazevec": __version__, "movement": movement}
-    return np.array(json.dumps(meta | ({"spacing": stack.spacing} if stack.spacing else {})))
+    meta: dict[str, Any] = {"format": FORMAT, "mazevec": __version__, "movement": movement}
+    if stack.spacing:
+        meta["spacing"] = stack.spacing
+    return np.array(json.dumps(meta))

@@ -1,9 +1,9 @@
-"""Doing a task again after its workers died, so that only the item to blame is lost."""
+"""Running a task again after its workers died, so that only the item that kills them is lost."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split
+from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split_file
 from mazevec.errors import MazeError
 from mazevec.formats.errors import locate
 from mazevec.formats.series import Series, Single
@@ -12,49 +12,55 @@ _CAUSE = "each worker that tried it died, most likely for lack of memory"
 
 
 class WorkerDied(Exception):
-    """A call was given up, because the workers that had it died."""
+    """A task was given up, because the workers that ran it died."""
 
 
 def run_one_by_one(call: Callable[..., Any], jobs: list[Job], settings: Settings) -> Results:
-    """Do `run_jobs` an item at a time. `call` runs a function on a worker that has no other work.
+    """Do `run_jobs` one item at a time. `call` runs a function on a worker with no other work.
 
-    Halving the jobs would take fewer calls, but each that fails costs the cluster workers.
+    Bisecting the jobs would take fewer calls, but every call that fails kills more workers.
     """
     results = Results()
     for job in jobs:
-        try:
-            parts = call(_open, job, settings) if isinstance(job.what, File) else [job]
-        except WorkerDied:
-            parts = [_give_up(job)]
-        for item in (item for part in parts for item in _cut(part)):
+        for item in _split_into_items(call, job, settings):
             try:
-                own = call(run_jobs, [item], settings)
+                item_results = call(run_jobs, [item], settings)
             except WorkerDied:
-                own = run_jobs([_give_up(item)], settings)
-            results.solutions += own.solutions
-            results.notes += own.notes
-            results.applied |= own.applied
-            results.done = own.done
+                item_results = run_jobs([_as_failed(item)], settings)
+            results.solutions += item_results.solutions
+            results.notes += item_results.notes
+            results.applied |= item_results.applied
+            results.done = item_results.done
     return results
 
 
-def _open(job: Job, settings: Settings) -> list[Job]:
-    """Return the jobs of a file. A lone maze stays there, since it may be vast."""
-    assert isinstance(job.what, File)
-    parts = list(split(job.what.path, job.source, settings.options, job.index, settings.path))
-    count = sum(len(part.what) for part in parts if isinstance(part.what, Series))
+def _split_into_items(call: Callable[..., Any], job: Job, settings: Settings) -> Iterator[Job]:
+    """Yield a job for each item of a job. A file is read on a worker."""
+    try:
+        parts = call(_read_file, job, settings) if isinstance(job.content, File) else [job]
+    except WorkerDied:
+        parts = [_as_failed(job)]
+    for part in parts:
+        if not isinstance(part.content, Series):
+            yield part
+            continue
+        for i in range(len(part.content)):
+            notes = part.notes if i == 0 else ()
+            yield part._replace(
+                content=part.content.cut(i, i + 1), index=part.index + i, notes=notes
+            )
+
+
+def _read_file(job: Job, settings: Settings) -> list[Job]:
+    """Return the jobs of a file. A single maze is not sent back, since it may be very large."""
+    assert isinstance(job.content, File)
+    parts = list(split_file(job.content.path, job.source, settings, job.index))
+    count = sum(len(part.content) for part in parts if isinstance(part.content, Series))
     return parts if count > 1 else [job]
 
 
-def _cut(job: Job) -> Iterator[Job]:
-    if not isinstance(job.what, Series):
-        yield job
-        return
-    for at in range(len(job.what)):
-        notes = () if at else job.notes
-        yield job._replace(what=job.what.cut(at, at + 1), index=job.index + at, notes=notes)
-
-
-def _give_up(job: Job) -> Job:
+def _as_failed(job: Job) -> Job:
     """Return a job whose only solution is the error."""
-    return job._replace(what=job.what and Single(locate(MazeError(_CAUSE), job.source)))
+    if job.content is None:
+        return job
+    return job._replace(content=Single(locate(MazeError(_CAUSE), job.source)))

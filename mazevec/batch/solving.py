@@ -1,8 +1,8 @@
-"""Solving the items of a batch: a maze, or a range of a stack or a scenario."""
+"""Solving the items of a batch: one maze, or a range of a stack or a scenario in bulk."""
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +20,8 @@ from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution, make_solution
 from mazevec.planning.engines import find_engine
 
-Names: TypeAlias = tuple[Sequence[str], Sequence[int]]  # the `source` and `index` of some rows
-
-_STACKED_CELLS = 128 * 128  # a larger maze costs far more to search than to hand to a kernel
+# Larger mazes are not stacked: their search takes far longer than the call that starts it.
+_MAX_STACKED_CELLS = 128 * 128
 
 
 def solve_item(
@@ -41,81 +40,88 @@ def solve_item(
                 return Solution(gpu.count_maze(item), source=source, index=index)
             return search(item, strategy, path=path, budget=budget).to_solution(source, index)
         except GpuError:
-            raise  # a worker with no GPU would otherwise write that into every row
+            raise  # a worker with no GPU would otherwise put that error in every row
         except (MazeError, BudgetExceeded) as error:
             return Solution(None, source=source, index=index, error=str(error))
     return Solution(None, source=source, index=index, error=str(item))
 
 
-def goes_in_bulk(strategy: str, budget: int | None) -> bool:
-    """Say whether `solve_bulk` can serve a run."""
-    return strategy == "auto" and budget is None
-
-
 def solve_bulk(
-    grid: Grid, ends: Indices, names: Names, path: bool, device: Device = "cpu"
+    grid: Grid,
+    endpoints: Indices,
+    sources: Sequence[str],
+    indices: Sequence[int],
+    path: bool,
+    device: Device = "cpu",
 ) -> list[Solution | None]:
-    """Return the solution for each row of `ends`, or None for one that must go by itself.
+    """Return a solution for each row of `endpoints`, or None for a row that needs `solve_item`.
 
-    A row is a start and then a goal, on the lone grid or on the stack's layer of that number. With
-    paths, a solution is in every field the one that `solve_item` gives.
+    A row is a start followed by a goal. If the grid is a stack, row k is on layer k. With `path`,
+    a solution equals the one that `solve_item` gives in every field.
     """
-    outside, walled = _find_faults(grid, ends)
-    items = Items(grid, len(ends), tuple(np.hsplit(np.where(outside[:, None], 0, ends), 2)))
-    absent: list[Any] = [None] * len(ends)
-    paths, strategies, expanded = absent, ["auto"] * len(ends), absent
+    count = len(endpoints)
+    outside, walled = _find_invalid_rows(grid, endpoints)
+    inside = np.where(outside[:, None], 0, endpoints)
+    items = Items(grid, count, tuple(np.hsplit(inside, 2)))
+    nones: list[Any] = [None] * count
+    paths = expanded = errors = nones
+    strategies = ["auto"] * count
     if path:
-        # Layers with costs share their range of costs, which may sway a choice among equal paths.
-        apart = grid.layers is None or grid.costs is None
-        if not (apart and (traced := find_engine().trace_as_solve(items))):
-            return absent
+        if grid.layers is not None and grid.costs is not None:
+            # The layers share one range of costs, which may change the choice among equal paths.
+            return nones
+        traced = find_engine().trace_as_solve(items)
+        if not traced:
+            return nones
         found, strategies, expanded = traced
-        steps, costs, cells, spans = (
-            found.steps,
-            found.cost,
-            found.cells,
-            itertools.pairwise(found.offsets.tolist()),
-        )
-        # A view would keep the whole range's paths in memory.
-        paths = [cells[begin:end].copy() if end > begin else None for begin, end in spans]
+        steps, costs = found.steps, found.cost
+        spans = itertools.pairwise(found.offsets.tolist())
+        # Each path is copied, since a view would keep all the paths of the range in memory.
+        paths = [found.cells[begin:end].copy() if end > begin else None for begin, end in spans]
     elif grid.rules.unit:
         if device == "cuda":
             steps = gpu.count_rows(grid, *items.endpoints)
         else:
-            ground = map_on(grid if grid.keeps else grid.afresh())
-            steps = count_steps(ground, *items.endpoints, on_wall="unreachable", workers=1)
+            grid_map = map_on(grid if grid.keeps else grid.afresh())
+            steps = count_steps(grid_map, *items.endpoints, on_wall="unreachable", workers=1)
         costs = np.where(steps < 0, np.inf, steps)
     else:
         found = find_engine().trace(items)
         steps, costs = found.steps, found.cost
-    columns = steps.tolist(), paths, strategies, expanded, *names, absent, costs.tolist()
+    columns = steps.tolist(), paths, strategies, expanded, sources, indices, errors, costs.tolist()
     rows = zip((outside | walled).tolist(), zip(*columns, strict=True), strict=True)
     return [None if bad else make_solution(*row) for bad, row in rows]
 
 
-def find_walled_rows(grid: Grid, ends: Indices) -> Mask:
-    """Say of each row, as `solve_bulk` takes them, whether its only fault is an end on a wall."""
-    outside, walled = _find_faults(grid, ends)
+def find_walled_rows(grid: Grid, endpoints: Indices) -> Mask:
+    """Return which rows of `solve_bulk` have an endpoint on a wall, and none outside the grid."""
+    outside, walled = _find_invalid_rows(grid, endpoints)
     return walled & ~outside
 
 
-def _find_faults(grid: Grid, ends: Indices) -> tuple[Mask, Mask]:
-    layers = 0 if grid.layers is None else np.arange(len(ends))
-    starts, goals = (to_flat_indices(cells, grid.shape) for cells in np.hsplit(ends, 2))
+def _find_invalid_rows(grid: Grid, endpoints: Indices) -> tuple[Mask, Mask]:
+    """Return which rows have an endpoint outside the grid, and which have one on a wall."""
+    layers = 0 if grid.layers is None else np.arange(len(endpoints))
+    starts, goals = (to_flat_indices(cells, grid.shape) for cells in np.hsplit(endpoints, 2))
+    outside = (starts == OUTSIDE) | (goals == OUTSIDE)
     walled = is_on_wall(grid, layers, starts) | is_on_wall(grid, layers, goals)
-    return (starts == OUTSIDE) | (goals == OUTSIDE), walled
+    return outside, walled
 
 
-def find_stack_kind(item: object) -> object:
-    """Return what mazes must share to go into one stack, or None if this is not worth stacking."""
-    if type(item) is not Maze or (grid := grid_of(item)).costs or grid.cells > _STACKED_CELLS:
+def stacking_key(item: object) -> object:
+    """Return what mazes must share to form one stack, or None if the item should not be stacked."""
+    if type(item) is not Maze:
+        return None
+    grid = grid_of(item)
+    if grid.costs or grid.cells > _MAX_STACKED_CELLS:
         return None
     return grid.shape, grid.movement, grid.spacing
 
 
 def stack_mazes(mazes: Sequence[Maze]) -> tuple[Grid, Indices]:
-    """Return the grid and the ends for `solve_bulk`."""
-    first, words = grid_of(mazes[0]), np.array([grid_of(maze).bits for maze in mazes])
+    """Return the stack and the endpoints for `solve_bulk`."""
+    first = grid_of(mazes[0])
+    words = np.array([grid_of(maze).bits for maze in mazes])
     walls = np.unpackbits(words.view(np.uint8), axis=1, count=first.cells, bitorder="little")
     stack = Grid(
         pack_bits(walls.view(np.bool_)),

@@ -9,9 +9,9 @@ import warnings
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from typing import Any, TypeAlias, Unpack
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
-from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split
+from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split_file
 from mazevec.errors import MazeError
 from mazevec.formats.choice import TEXT_SUFFIXES, may_hold_many, suffix_of
 from mazevec.formats.options import Options, ReadKeywords
@@ -24,14 +24,26 @@ from mazevec.threads import count_workers, stop_when
 
 Item: TypeAlias = Maze | str | os.PathLike[str]
 
-_TASK_CELLS = 1 << 22  # small jobs are bundled up to this size,
-_TASK_JOBS = 128  # or this number
-_TASK_SECONDS = 0.02  # or for this long, so that a slow iterable holds no results back
-_POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt a wait, so waits are kept short
-_TASKS_A_WORKER = 4
-_CELLS_A_WORKER = 1 << 24
-_ASSUMED_WORKERS = 16  # of an executor whose size we are not told
+# Jobs are bundled into a task until it reaches one of these limits. The limit on time keeps a slow
+# iterable from delaying the results.
+_TASK_CELLS = 1 << 22
+_TASK_JOBS = 128
+_TASK_SECONDS = 0.02
+
+# The limits on work in flight, for each worker.
+_TASKS_PER_WORKER = 4
+_CELLS_PER_WORKER = 1 << 24
+
+_ASSUMED_WORKERS = 16  # for an executor whose size is not given
 _LIGHT_CELLS = 1 << 17  # a smaller plain maze spends longer in Python than in `auto`'s kernels
+_POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt a wait, so waits are kept short
+
+
+class _Submitted(NamedTuple):
+    """A task in flight."""
+
+    future: Future[Results]
+    cells: int
 
 
 def solve_many(
@@ -46,7 +58,7 @@ def solve_many(
 ) -> Iterator[Solution]:
     """Yield a solution for every maze, lazily and in order.
 
-    A bad item yields a solution whose `error` is set and whose `steps` is None, and the rest go on.
+    A bad item yields a solution whose `error` is set and whose `steps` is None. The run goes on.
 
     Args:
         mazes: Mazes and paths of files, in any mix. It may be endless. It is read ahead of
@@ -81,9 +93,11 @@ def _flatten(batches: Generator[Results, None, None], options: Options) -> Itera
 
 
 def make_settings(strategy: str, path: bool, budget: int | None, options: Options) -> Settings:
-    """Check what would otherwise fail on every item."""
+    """Return a run's settings. Raise now for arguments that would fail on every item."""
     choose_engine(strategy, options.find_rules())
-    return Settings(strategy, path, None if budget is None else as_count(budget, "budget"), options)
+    if budget is not None:
+        budget = as_count(budget, "budget")
+    return Settings(strategy, path, budget, options)
 
 
 def plan(items: Iterable[Any], settings: Settings, skip: int = 0) -> Iterator[Job]:
@@ -92,48 +106,58 @@ def plan(items: Iterable[Any], settings: Settings, skip: int = 0) -> Iterator[Jo
         if isinstance(item, Maze):
             yield Job(Single(item), item.name, index, grid_of(item).cells)
         elif isinstance(item, str | os.PathLike):
-            yield from _plan_file(os.fsdecode(item), settings, 0 if index else skip)
+            yield from _plan_file(os.fsdecode(item), settings, skip if index == 0 else 0)
         else:
             cause = f"expected a Maze or a file's path, not {type(item).__name__}"
             yield Job(Single(MazeError(f"{cause}; count_steps takes arrays")), "", index, 0)
 
 
 def _plan_file(name: str, settings: Settings, skip: int) -> Iterator[Job]:
-    path, suffix = os.path.abspath(name), suffix_of(name)
+    """Split a file that may hold many mazes here. Any other file is left for a worker to read."""
+    path = os.path.abspath(name)
     if may_hold_many(path, settings.options):
-        yield from split(path, name, settings.options, skip, settings.path)
+        yield from split_file(path, name, settings, skip)
         return
     try:
         size = os.path.getsize(path)
     except (OSError, ValueError):
-        size = 0  # the worker will say why
-    plain = suffix in TEXT_SUFFIXES and not name.lower().endswith(".gz")
-    yield Job(File(path), name, skip, size if plain else min(100 * size, _CELLS_A_WORKER))
+        size = 0  # the worker will report the error
+    is_plain_text = suffix_of(name) in TEXT_SUFFIXES and not name.lower().endswith(".gz")
+    cells = size if is_plain_text else min(100 * size, _CELLS_PER_WORKER)  # it may be compressed
+    yield Job(File(path), name, skip, cells)
 
 
 def solve_in_order(
     jobs: Iterator[Job], settings: Settings, workers: int | None, executor: Executor | None
 ) -> Generator[Results, None, None]:
-    """Yield each task's results. The caller's thread never searches, so it hears a Ctrl-C."""
-    own = single = None
-    unwanted = threading.Event()
+    """Yield each task's results. The caller's thread never searches, so it responds to Ctrl-C."""
+    own_pools = []
+    single_thread = None  # for light jobs
+    stopped = threading.Event()
     if executor is None:
         workers = count_workers(workers, runs_compiled(settings.strategy))
-        make = functools.partial(ThreadPoolExecutor, initializer=stop_when, initargs=(unwanted,))
-        executor = own = make(workers)
-        single = make(1) if workers > 1 and settings.strategy == "auto" else None
+        make_pool = functools.partial(
+            ThreadPoolExecutor, initializer=stop_when, initargs=(stopped,)
+        )
+        executor = make_pool(workers)
+        own_pools.append(executor)
+        if workers > 1 and settings.strategy == "auto":
+            single_thread = make_pool(1)
+            own_pools.append(single_thread)
     workers = workers or _ASSUMED_WORKERS
-    flying: deque[tuple[Future[Results], int]] = deque()
+    in_flight: deque[_Submitted] = deque()
 
     def is_full() -> bool:
-        heavy = sum(cells for _, cells in flying) >= _CELLS_A_WORKER * workers
-        return len(flying) >= (workers if heavy else _TASKS_A_WORKER * workers)
+        if sum(task.cells for task in in_flight) >= _CELLS_PER_WORKER * workers:
+            return len(in_flight) >= workers
+        return len(in_flight) >= _TASKS_PER_WORKER * workers
 
-    def collect() -> Results:
-        while not flying[0][0].done():
-            wait([flying[0][0]], _POLL_SECONDS)
-        results = flying[0][0].result()  # it counts as flying until then, so nothing waits for it
-        flying.popleft()
+    def collect_oldest() -> Results:
+        future = in_flight[0].future
+        while not future.done():
+            wait([future], _POLL_SECONDS)
+        results = future.result()
+        in_flight.popleft()  # only now, so that the shutdown after an interrupt does not wait
         return results
 
     try:
@@ -142,46 +166,53 @@ def solve_in_order(
             if isinstance(task, Exception):
                 failure = task
                 break
-            pool = single if single and all(map(_is_light, task)) else executor
-            flying.append((pool.submit(run_jobs, task, settings), sum(j.cells for j in task)))
-            while flying and (is_full() or flying[0][0].done()):
-                yield collect()
-        while flying:
-            yield collect()
+            pool = single_thread if single_thread and all(map(_is_light, task)) else executor
+            future = pool.submit(run_jobs, task, settings)
+            in_flight.append(_Submitted(future, sum(job.cells for job in task)))
+            while in_flight and (is_full() or in_flight[0].future.done()):
+                yield collect_oldest()
+        while in_flight:
+            yield collect_oldest()
         if failure:
             raise failure
     finally:
-        unwanted.set()
-        for future, _ in flying:
-            future.cancel()
-        for made in filter(None, (own, single)):
-            made.shutdown(wait=not flying, cancel_futures=True)
+        stopped.set()
+        for submitted in in_flight:
+            submitted.future.cancel()
+        for pool in own_pools:
+            pool.shutdown(wait=not in_flight, cancel_futures=True)
 
 
 def _is_light(job: Job) -> bool:
-    """Say whether a job is so much Python that several threads would only fight for the GIL."""
-    maze = job.what.item if isinstance(job.what, Single) else None
+    """Return whether a job is mostly Python, so that threads would only compete for the GIL."""
+    maze = job.content.item if isinstance(job.content, Single) else None
     return job.cells < _LIGHT_CELLS and isinstance(maze, Maze) and grid_of(maze).rules.classic
 
 
 def _bundle(jobs: Iterator[Job]) -> Iterator[list[Job] | Exception]:
-    """Group jobs into tasks, small at first so that results begin at once.
+    """Group jobs into tasks. The first tasks are small, so that results begin at once.
 
-    If the user's iterable raises, its exception comes last, so that no earlier item is lost.
+    If the user's iterable raises, its exception is yielded last, so that no earlier item is lost.
     """
     task: list[Job] = []
-    cells, most, began = 0, 1, time.monotonic()
-    failure: list[Exception] = []
+    cells = 0
+    max_jobs = 1
+    began = time.monotonic()
+    failure = None
     try:
         for job in jobs:
             task.append(job)
             cells += job.cells
             overdue = time.monotonic() - began > _TASK_SECONDS
-            if cells >= _TASK_CELLS or len(task) >= most or overdue:
+            if cells >= _TASK_CELLS or len(task) >= max_jobs or overdue:
                 yield task
-                task, cells, most, began = [], 0, min(2 * most, _TASK_JOBS), time.monotonic()
+                task = []
+                cells = 0
+                max_jobs = min(2 * max_jobs, _TASK_JOBS)
+                began = time.monotonic()
     except Exception as error:
-        failure.append(error)
+        failure = error
     if task:
         yield task
-    yield from failure
+    if failure is not None:
+        yield failure

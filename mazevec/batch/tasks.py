@@ -1,19 +1,21 @@
-"""What a worker does for `solve_many`. Everything here can be sent to another process."""
+"""What a worker does for `solve_many`. Everything here can be sent to another process.
+
+A job is a maze, a file, or a range of a file's mazes. A task is a list of jobs for one worker.
+"""
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from mazevec.api.nearest import find_nearest
 from mazevec.batch.solving import (
-    find_stack_kind,
     find_walled_rows,
-    goes_in_bulk,
     solve_bulk,
     solve_item,
     stack_mazes,
+    stacking_key,
 )
 from mazevec.errors import MazeError
 from mazevec.formats.choice import read_series
@@ -24,10 +26,10 @@ from mazevec.model.devices import Device
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
 
-RANGE_CELLS = 1 << 22  # of a stack, in one job
+RANGE_CELLS = 1 << 22  # the most cells of a stack in one job
 
-_MOST_ROWS = 8192  # in one job
-_FEWEST_STACKED = 8  # mazes
+_MAX_ROWS = 8192  # the most mazes in one job
+_MIN_STACKED = 8  # fewer separate mazes than this are not worth stacking
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +40,14 @@ class Settings:
     path: bool
     budget: int | None
     options: Options
-    answers_only: bool = False  # nobody will look at a solution's `strategy` or `expanded`
-    allows_walls: bool = False  # an end on a wall means no way, and is no error
+    answers_only: bool = False  # the caller ignores each solution's `strategy` and `expanded`
+    allows_walls: bool = False  # an endpoint on a wall means no path, and is not an error
     device: Device = "cpu"
+
+    @property
+    def allows_bulk(self) -> bool:
+        """Whether `solve_bulk` supports the run."""
+        return self.strategy == "auto" and self.budget is None
 
 
 class File(NamedTuple):
@@ -50,20 +57,31 @@ class File(NamedTuple):
 
 
 class Job(NamedTuple):
-    """Something to solve, what to call its solutions, and what its reader had to say."""
+    """Something to solve.
 
-    what: Series | File | None  # nothing follows a file's last maze, to bring the last word on it
+    Attributes:
+        content: Some mazes, or a file. A job with None marks the end of a file, and only carries
+            the reader's last notes.
+        source: The `source` of its solutions.
+        index: The `index` of its first solution. For a file, the number of mazes to skip.
+        cells: A rough measure of the memory that it holds, or the work that it needs.
+        done: The fraction of its file that is finished once it is solved.
+        notes: The reader's notes for the user.
+        applied: The names of the reading options that had an effect on the file.
+    """
+
+    content: Series | File | None
     source: str
-    index: int  # type: ignore[assignment]  # of the first solution; in a file, of the first wanted
-    cells: int  # roughly the memory it holds, or the work it makes
-    done: float = 1.0  # the share of its file that is behind, once it is solved
+    index: int  # type: ignore[assignment]
+    cells: int
+    done: float = 1.0
     notes: Sequence[str] = ()
     applied: frozenset[str] = frozenset()
 
 
 @dataclass(slots=True)
 class Results:
-    """What a task gives back. The fields after the first are those of its jobs."""
+    """What a task returns: its solutions, and the `done`, `notes` and `applied` of its jobs."""
 
     solutions: list[Solution] = field(default_factory=list)
     done: float = 1.0
@@ -72,94 +90,121 @@ class Results:
 
 
 def run_jobs(jobs: list[Job], settings: Settings) -> Results:
-    """Solve some jobs in order."""
+    """Solve some jobs in order. Paths in consecutive small mazes are found as one stack."""
     results = Results()
-    stacks = settings.path and goes_in_bulk(settings.strategy, settings.budget)
-    for kind, group in itertools.groupby(jobs, _find_kind if stacks else lambda job: None):
-        alike = list(group)
-        stacked = _solve_stacked(alike) if kind and len(alike) >= _FEWEST_STACKED else []
-        for job, found in itertools.zip_longest(alike, stacked):
-            if found is None:
+    may_stack = settings.path and settings.allows_bulk
+    for key, grouped in itertools.groupby(jobs, _stacking_key if may_stack else lambda job: None):
+        group = list(grouped)
+        stacked = _solve_stacked(group) if key and len(group) >= _MIN_STACKED else []
+        for job, solution in itertools.zip_longest(group, stacked):
+            if solution is None:
                 _run_job(job, settings, results)
             else:
-                results.solutions.append(found)
+                results.solutions.append(solution)
     return results
 
 
-def _find_kind(job: Job) -> object:
-    return find_stack_kind(job.what.item) if isinstance(job.what, Single) else None
+def _stacking_key(job: Job) -> object:
+    return stacking_key(job.content.item) if isinstance(job.content, Single) else None
 
 
 def _solve_stacked(jobs: list[Any]) -> list[Solution | None]:
-    """Find the paths of jobs that are one maze each, and of one kind."""
-    names = [job.source for job in jobs], [job.index for job in jobs]
-    with contextlib.suppress(MemoryError):
-        return solve_bulk(*stack_mazes([job.what.item for job in jobs]), names, path=True)
-    return []
+    """Find the paths of jobs that hold one maze each, all with the same stacking key."""
+    sources = [job.source for job in jobs]
+    indices = [job.index for job in jobs]
+    try:
+        stack, endpoints = stack_mazes([job.content.item for job in jobs])
+        return solve_bulk(stack, endpoints, sources, indices, path=True)
+    except MemoryError:
+        return []
 
 
 def _run_job(job: Job, settings: Settings, results: Results) -> None:
-    whole, options = isinstance(job.what, File) and job.what.path, settings.options
-    for part in split(whole, job.source, options, job.index, settings.path) if whole else [job]:
-        if isinstance(part.what, Series):
-            results.solutions += _solve_series(part.what, part.source, part.index, settings)
+    parts: Iterable[Job] = [job]
+    if isinstance(job.content, File):
+        parts = split_file(job.content.path, job.source, settings, job.index)
+    for part in parts:
+        if isinstance(part.content, Series):
+            results.solutions += _solve_series(part.content, part.source, part.index, settings)
         results.done = part.done
         results.notes += part.notes
         results.applied |= part.applied
 
 
-def split(path: str, name: str, options: Options, skip: int, traced: bool) -> Iterator[Job]:
-    """Read a file as jobs of bounded size, leaving out its first `skip` items.
-
-    A row that is `traced` may hold a path as large as its grid, even where rows share their maps.
-    """
-    source, index, done = Source(name, options, find_nearest), 0, 0.0
+def split_file(path: str, name: str, settings: Settings, skip: int) -> Iterator[Job]:
+    """Read a file as jobs of bounded size, leaving out its first `skip` items."""
+    source = Source(name, settings.options, find_nearest)
+    index = 0
+    done = 0.0
     for series in read_series(path, source):
-        count, cells = len(series), max(series.grid_cells, 1)
-        size = _count_queries(cells) if series.shares_maps and not traced else RANGE_CELLS // cells
-        size = min(max(size, 1), _MOST_ROWS)
+        count = len(series)
+        cells = max(series.grid_cells, 1)
+        # A path may be as large as its grid, even where the queries share a map.
+        size = _rows_per_job(cells, series.shares_maps and not settings.path)
         for begin in range(max(skip - index, 0), count, size):
-            end, notes, source.notes = min(begin + size, count), source.notes, []
-            weight = min((end - begin) * cells, max(cells, RANGE_CELLS))
-            # Rows take memory too, however small their grids.
-            weight = max(weight, (end - begin) * RANGE_CELLS // _MOST_ROWS)
-            share = done + (source.done - done) * end / count
-            yield Job(series.cut(begin, end), name, index + begin, weight, share, notes)
-        index, done = index + count, source.done
+            end = min(begin + size, count)
+            notes = source.notes
+            source.notes = []
+            fraction = done + (source.done - done) * end / count
+            weight = _weigh(end - begin, cells)
+            yield Job(series.cut(begin, end), name, index + begin, weight, fraction, notes)
+        index += count
+        done = source.done
     yield Job(None, name, index, 0, notes=source.notes, applied=frozenset(source.applied))
 
 
-def _count_queries(cells: int) -> int:
-    """Return how many queries on a grid of that size make one job."""
-    return min(max((1 << 27) // cells, 32), 4096)
+def _rows_per_job(cells: int, shares_memory: bool) -> int:
+    """Return how many rows make a job: by their work if they share a map, or else their memory."""
+    if shares_memory:
+        return min(max((1 << 27) // cells, 32), 4096)
+    return min(max(RANGE_CELLS // cells, 1), _MAX_ROWS)
+
+
+def _weigh(rows: int, cells: int) -> int:
+    """Return `Job.cells` for some rows on grids of a size."""
+    for_grids = min(rows * cells, max(cells, RANGE_CELLS))
+    for_rows = rows * RANGE_CELLS // _MAX_ROWS  # a row takes memory, however small its grid
+    return max(for_grids, for_rows)
 
 
 def _solve_series(series: Series, source: str, first: int, settings: Settings) -> list[Solution]:
-    in_bulk = goes_in_bulk(settings.strategy, settings.budget) and (
-        series.is_bulk or ((settings.answers_only or settings.path) and len(series) > 1)
-    )
-    solved: list[Solution | None] = [None] * len(series)
-    with contextlib.suppress(MemoryError):  # what is left goes one by one
-        for rows, grid, ends in series.bulks() if in_bulk or settings.allows_walls else ():
-            names = [source] * len(rows), (first + rows).tolist()
-            together = (
-                solve_bulk(grid, ends, names, settings.path, settings.device) if in_bulk else []
-            )
-            for at, found in zip(rows.tolist(), together, strict=False):
-                solved[at] = found
-            for at in rows[find_walled_rows(grid, ends)].tolist() if settings.allows_walls else ():
-                solved[at] = Solution(-1, source=source, index=first + at)
+    """Solve a range of mazes, in bulk where possible. `first` is the index of the first."""
+    # Without paths, solutions found in bulk lack `strategy` and `expanded`.
+    loses_nothing = settings.answers_only or settings.path
+    in_bulk = settings.allows_bulk and (series.is_bulk or (loses_nothing and len(series) > 1))
+    solutions: list[Solution | None] = [None] * len(series)
+    bulks = series.bulks() if in_bulk or settings.allows_walls else ()
+    with contextlib.suppress(MemoryError):  # whatever is left is solved one by one below
+        for rows, grid, endpoints in bulks:
+            if in_bulk:
+                sources = [source] * len(rows)
+                indices = (first + rows).tolist()
+                found = solve_bulk(
+                    grid, endpoints, sources, indices, settings.path, settings.device
+                )
+                for row, solution in zip(rows.tolist(), found, strict=True):
+                    solutions[row] = solution
+            if settings.allows_walls:
+                for row in rows[find_walled_rows(grid, endpoints)].tolist():
+                    solutions[row] = Solution(-1, source=source, index=first + row)
 
-    left = [at for at, found in enumerate(solved) if found is None]
-    items = (
-        series if len(left) == len(series) else (x for at in left for x in series.cut(at, at + 1))
-    )
-    for at, item in zip(left, items, strict=True):
-        found = _solve_one(item, source, first + at, settings)
-        # Report it as the bulk route would: a bad neighbour in the range must change nothing.
-        plain = in_bulk and not (settings.path or found.error)
-        solved[at] = replace(found, strategy="auto", expanded=None) if plain else found
-    return [found for found in solved if found is not None]
+    unsolved = [row for row, solution in enumerate(solutions) if solution is None]
+    for row, item in zip(unsolved, _select(series, unsolved), strict=True):
+        solution = _solve_one(item, source, first + row, settings)
+        if in_bulk and not settings.path and not solution.error:
+            # Match `solve_bulk`, so that a bad neighbour in the range changes nothing.
+            solution = replace(solution, strategy="auto", expanded=None)
+        solutions[row] = solution
+    return [solution for solution in solutions if solution is not None]
+
+
+def _select(series: Series, rows: list[int]) -> Iterator[Maze | MazeError]:
+    """Yield the items in some rows of a series."""
+    if len(rows) == len(series):
+        yield from series
+    else:
+        for row in rows:
+            yield from series.cut(row, row + 1)
 
 
 def _solve_one(item: Maze | MazeError, source: str, index: int, settings: Settings) -> Solution:

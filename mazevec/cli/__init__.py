@@ -1,4 +1,4 @@
-"""The `mazevec` command. Each subcommand imports what it alone needs when it runs."""
+"""The `mazevec` command. A subcommand's heavy imports wait until it runs, for a quick start."""
 
 import contextlib
 import io
@@ -37,21 +37,23 @@ class _Program(click.Group):
             return result
         except KeyboardInterrupt:
             say("interrupted")
-            _leave_now(130)
+            _exit_now(130)
         except (MazeError, BudgetExceeded, OSError, MemoryError) as error:
             if is_broken_pipe(error, sys.stdout):
-                _leave_now(0)
-            say(f"error: {_describe(error)}")
+                _exit_now(0)
+            say(f"error: {_describe_error(error)}")
             ctx.exit(1 if isinstance(error, BudgetExceeded) else 2)
 
 
-def _describe(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return f"out of memory. {error}".strip() if isinstance(error, MemoryError) else str(error)
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}".strip()
+    return str(error)
 
 
-def _leave_now(status: int) -> None:
+def _exit_now(status: int) -> None:
     """Exit without waiting for threads, which may be inside a kernel."""
     with contextlib.suppress(OSError):
         sys.stdout.flush()
@@ -74,7 +76,7 @@ def program() -> None:
 
 def main() -> None:
     """Run the command line."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # its code page may lack some character
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some characters
         sys.stdout.reconfigure(errors="backslashreplace")
     # On Windows, Click would take the * of `--wall "*"` for a pattern. We expand those ourselves.
     program(prog_name="mazevec", windows_expand_args=False)

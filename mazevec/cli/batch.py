@@ -11,21 +11,28 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from mazevec.cli.label import device_option, on_wall_option
-from mazevec.cli.options import budget_option, force_option, reading_options, strategy_option
+from mazevec.cli.options import (
+    budget_option,
+    device_option,
+    force_option,
+    on_wall_option,
+    reading_options,
+    strategy_option,
+    workers_option,
+)
 from mazevec.cli.terminal import note, note_if_no_core, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
 from mazevec.model.devices import Device
+from mazevec.model.solution import Solution
 
 if TYPE_CHECKING:
     from mazevec.batch.resume import Position
     from mazevec.batch.tasks import Results
-    from mazevec.model.solution import Solution
     from mazevec.results.table import Table
 
 _REDRAW_SECONDS = 0.1
-_TICKS = 1000  # of the progress bar, for each file
+_TICKS = 1000  # the steps of the progress bar for each file
 
 
 @click.command()
@@ -40,9 +47,7 @@ _TICKS = 1000  # of the progress bar, for each file
 @click.option("--path", is_flag=True, help="Add a column of moves.")
 @on_wall_option
 @device_option
-@click.option(
-    "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
-)
+@workers_option
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Solve on the workers of a running Dask scheduler."
 )
@@ -70,8 +75,7 @@ def batch(
 
     if resume and (force or output is None):
         raise click.UsageError("--resume needs -o FILE, and cannot be combined with --force")
-    costs = ["cost"] * resuming.has_cost_column(options)
-    columns = ["source", "index", "steps", *costs, "error", *["moves"] * path]
+    columns = _list_columns(resuming.has_cost_column(options), path)
     table = Table(columns, output is not None and is_jsonl(output))
     settings = stream.make_settings(strategy, path, budget, options)
     settings = dataclasses.replace(
@@ -79,7 +83,8 @@ def batch(
     )
     if device == "cuda":
         flags = {"--path": path, "--strategy": strategy != "auto", "--budget": budget is not None}
-        gpu.check_run(options, [flag for flag in flags if flags[flag]], here=scheduler is None)
+        given = [flag for flag, is_given in flags.items() if is_given]
+        gpu.check_run(options, given, local=scheduler is None)
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
     note_if_not_optimal(strategy)
@@ -92,7 +97,8 @@ def batch(
         note(f"skipped {plural(inputs.skipped, 'file')} of other kinds")
 
     with contextlib.ExitStack() as stack:
-        executor, position = None, resuming.Position()
+        executor = None
+        position = resuming.Position()
         if scheduler is not None:
             from mazevec.batch.cluster import connect
 
@@ -116,10 +122,20 @@ def batch(
         except OSError as error:
             if output is None or error.errno is None:
                 raise
-            advice = "; once that is mended, use --resume" * os.path.isfile(output)
+            advice = "; once that is fixed, use --resume" if os.path.isfile(output) else ""
             raise MazeError(f"{output}: {error.strerror}{advice}") from None
     if failed:
         raise click.exceptions.Exit(1)
+
+
+def _list_columns(cost: bool, path: bool) -> list[str]:
+    columns = ["source", "index", "steps"]
+    if cost:
+        columns.append("cost")
+    columns.append("error")
+    if path:
+        columns.append("moves")
+    return columns
 
 
 def _write_rows(
@@ -134,31 +150,32 @@ def _write_rows(
     from mazevec.results.output import write_all
 
     began = drawn = time.monotonic()
-    rows, failed, file = position.rows, position.failed, position.file + (position.rows > 0)
+    rows = position.rows
+    failed = position.failed
+    files_begun = position.file + 1 if position.rows else 0
     applied: set[str] = set()
     first_failed: Solution | None = None
     with contextlib.closing(batches), progress(_TICKS * files, wanted=not out.isatty()) as show:
         for results in batches:
-            found = results.solutions
+            solutions = results.solutions
             applied |= results.applied
             for remark in results.notes:
                 note(remark)
-            write_all(out, table.encode(_list_fields(f, table) for f in found))
-            rows += len(found)
-            errors = [f for f in found if f.error is not None]
+            write_all(out, table.encode(_list_fields(solution, table) for solution in solutions))
+            rows += len(solutions)
+            errors = [solution for solution in solutions if solution.error is not None]
             failed += len(errors)
             if errors and first_failed is None:
                 first_failed = errors[0]
-            file += sum(f.index == 0 for f in found)
+            files_begun += sum(solution.index == 0 for solution in solutions)
             if time.monotonic() - drawn > _REDRAW_SECONDS:
-                drawn, label = (
-                    time.monotonic(),
-                    f"file {file:,} of {files:,}, {plural(rows, 'row')}",
-                )
-                show(int(_TICKS * (file - 1 + results.done)), label)
-    for remark in [] if position.file else options.note_unapplied(applied):  # else some are unread
-        note(remark)
-    if first_failed is not None and out is not sys.stdout.buffer:  # else the rows show it
+                drawn = time.monotonic()
+                label = f"file {files_begun:,} of {files:,}, {plural(rows, 'row')}"
+                show(int(_TICKS * (files_begun - 1 + results.done)), label)
+    if position.file == 0:  # otherwise an option may have applied to a file that was not read again
+        for remark in options.note_unapplied(applied):
+            note(remark)
+    if first_failed is not None and out is not sys.stdout.buffer:  # on stdout, the rows show it
         where = f"item {first_failed.index} of {first_failed.source}"
         note(f"the first row to fail is {where}: {first_failed.error}")
     kept = f" ({position.rows:,} kept from before)" if position.rows else ""
@@ -169,9 +186,9 @@ def _write_rows(
     return failed
 
 
-def _list_fields(found: "Solution", table: "Table") -> list[object]:
-    """Where there is no way the cost is -1, as the steps are: JSON has no infinity."""
-    fields = [getattr(found, name) for name in table.columns]
-    if found.cost == math.inf and "cost" in table.columns:
+def _list_fields(solution: Solution, table: "Table") -> list[object]:
+    """Return a solution's row. With no path the cost is -1, since JSON has no infinity."""
+    fields = [getattr(solution, name) for name in table.columns]
+    if solution.cost == math.inf and "cost" in table.columns:
         fields[table.columns.index("cost")] = -1
     return fields

@@ -37,7 +37,7 @@ from mazevec.model.maze import Maze
     help="Names, `all`, installed peers, or module:name.",
 )
 @click.option("--path", is_flag=True, help="Time finding the path, not only its length.")
-@click.option("--prepared", is_flag=True, help="Time built-in strategies apart from their set-up.")
+@click.option("--prepared", is_flag=True, help="Time the set-up of built-in strategies separately.")
 @click.option("--no-memory", is_flag=True, help="Leave out the slow pass that measures memory.")
 @click.option("--no-compile", is_flag=True, help="Run the classic searches as plain Python.")
 @budget_option
@@ -46,7 +46,7 @@ from mazevec.model.maze import Maze
     type=click.IntRange(1),
     default=REPEATS,
     metavar="N",
-    help=f"Timed runs of each pair ({REPEATS}).",
+    help=f"Timed runs of a strategy on a maze ({REPEATS}).",
 )
 @click.option(
     "--sample",
@@ -60,7 +60,7 @@ from mazevec.model.maze import Maze
     type=click.FloatRange(0, min_open=True),
     default=TIME_LIMIT,
     metavar="SECONDS",
-    help=f"Skip a pair whose run would take longer ({TIME_LIMIT:g}).",
+    help=f"Skip a strategy on a maze where a run would take longer ({TIME_LIMIT:g}).",
 )
 @click.option("-o", "--output", metavar="FILE", help="Write every row to a .csv or .jsonl file.")
 @force_option
@@ -91,11 +91,11 @@ def compare(
     """Check, time and measure strategies on files, scenarios or generated mazes."""
     from mazevec.batch.inputs import find_inputs
     from mazevec.cli.summary import present
-    from mazevec.comparison.entrants import enter
-    from mazevec.comparison.preparation import Shelf
-    from mazevec.comparison.reporting.summary import View, check_among
+    from mazevec.comparison.entrants import make_entrants
+    from mazevec.comparison.preparation import PreparationCache
+    from mazevec.comparison.reporting.summary import View, check_in_run
     from mazevec.comparison.row import Row
-    from mazevec.comparison.samples import gather
+    from mazevec.comparison.samples import gather_samples
     from mazevec.comparison.stored import FORMAT
     from mazevec.comparison.trial import Method, run_trial
     from mazevec.results.output import open_results, start_run, write_all
@@ -107,10 +107,11 @@ def compare(
     table = Table(
         [f.name for f in dataclasses.fields(Row)], output is not None and is_jsonl(output)
     )
-    entrants = enter(split_commas(names) or None, compile=not no_compile, budget=budget)
+    entrants = make_entrants(split_commas(names) or None, compile=not no_compile, budget=budget)
     if not no_compile:
         note_if_no_core()
-    method, shelf = Method(path, repeats, time_limit, prepared, not no_memory), Shelf()
+    method = Method(path, repeats, time_limit, prepared, not no_memory)
+    cache = PreparationCache()
     files: list[str] = []
     if paths:
         files, _, skipped = find_inputs(paths, output)
@@ -119,11 +120,11 @@ def compare(
     if plot:
         check_not_input(plot, files)
     items = itertools.chain(_generate(split_commas(families), seeds), files)
-    samples = list(gather(items, options, sample))
-    kinds = {one.rules for one in samples}
-    taking_part = [entrant.name for entrant in entrants if any(map(entrant.takes_part, kinds))]
+    samples = list(gather_samples(items, options, sample))
+    all_rules = {each.rules for each in samples}
+    taking_part = [entrant.name for entrant in entrants if any(map(entrant.takes_part, all_rules))]
     if baseline is not None:
-        check_among(baseline, taking_part, "the baseline")
+        check_in_run(baseline, taking_part, "the baseline")
     settings = {
         "strategies": taking_part,
         **dataclasses.asdict(method),
@@ -141,17 +142,17 @@ def compare(
             file = stack.enter_context(open_results(output, may_exist=force))
             inputs = {"arguments": paths, "generate": families}
             run = {"format": FORMAT, "command": "compare", "inputs": inputs, "options": settings}
-            with _naming(output):
+            with _naming_errors(output):
                 start_run(file, output, table, run)
         total = len(samples)
         show = stack.enter_context(progress(total))
         for done in range(total):
-            one = samples.pop(0)  # and with it go the walls that its trial unpacks
-            show(done, f"maze {done + 1:,} of {total:,}: {one.source}")
-            trial = run_trial(one, entrants, method, shelf)
+            current = samples.pop(0)  # so that the walls that its trial unpacks are freed
+            show(done, f"maze {done + 1:,} of {total:,}: {current.source}")
+            trial = run_trial(current, entrants, method, cache)
             rows += trial
             if output is not None:
-                with _naming(output):
+                with _naming_errors(output):
                     write_all(file, table.encode(map(dataclasses.astuple, trial)))
     present(rows, View(stat, by, baseline), settings, plot, charts)
     if any(row.status in ("wrong", "error") or row.published_agrees is False for row in rows):
@@ -159,8 +160,8 @@ def compare(
 
 
 @contextlib.contextmanager
-def _naming(output: str) -> Iterator[None]:
-    """The system's error for a failed write does not say which file it was."""
+def _naming_errors(output: str) -> Iterator[None]:
+    """Add the file's name to the error from a failed write, which lacks it."""
     try:
         yield
     except OSError as error:
@@ -169,11 +170,12 @@ def _naming(output: str) -> Iterator[None]:
 
 
 def _generate(families: list[str], seeds: int) -> Iterator[Maze]:
-    """A size alone belongs to the kind before it."""
+    """Yield the mazes for `--generate`. A size with no kind uses the previous kind."""
     kind = ""
     for family in families:
         named, _, size = family.rpartition(":")
-        if not (kind := named or kind):
+        kind = named or kind
+        if not kind:
             raise click.BadParameter(f"--generate takes KIND:SIZE, such as dfs:257, not {family!r}")
         for seed in range(seeds):
             yield generators.generate(kind, parse_size(size), seed=seed)

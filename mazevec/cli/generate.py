@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 import click
 
 from mazevec import generators
-from mazevec.cli.options import parse_size
+from mazevec.cli.options import parse_size, workers_option
 from mazevec.cli.terminal import note, plural, progress
 from mazevec.files import replacing
 from mazevec.formats.choice import suffix_of
@@ -28,14 +28,16 @@ def _parse_steps(
     return int(match[1]), int(match[2])
 
 
-def _counting(stacks: Iterable[Mazes], show: Callable[[int, str], None]) -> Iterator[Mazes]:
-    done, due = 0, 0.0
+def _with_progress(stacks: Iterable[Mazes], show: Callable[[int, str], None]) -> Iterator[Mazes]:
+    """Pass stacks on, and count their mazes on the progress bar."""
+    done = 0
+    next_redraw = 0.0
     for stack in stacks:
         yield stack
         done += len(stack.walls)
-        if time.monotonic() >= due:
+        if time.monotonic() >= next_redraw:
             show(done, plural(done, "maze"))
-            due = time.monotonic() + _REDRAW_SECONDS
+            next_redraw = time.monotonic() + _REDRAW_SECONDS
 
 
 @click.command(epilog=f"KIND is one of {', '.join(generators.KINDS)}. SIZE is N or ROWSxCOLS.")
@@ -49,27 +51,25 @@ def _counting(stacks: Iterable[Mazes], show: Callable[[int, str], None]) -> Iter
     type=click.IntRange(1),
     default=1,
     metavar="N",
-    help="Mazes to make, with rising seeds.",
+    help="Mazes to make, with consecutive seeds.",
 )
 @click.option(
-    "--density", type=float, metavar="SHARE", help="The share of wall, for random and caves."
+    "--density", type=float, metavar="SHARE", help="The fraction of walls, for random and caves."
 )
-@click.option("--unsolvable", is_flag=True, help="Wall the goal in.")
+@click.option("--unsolvable", is_flag=True, help="Surround the goal with walls.")
 @click.option(
     "--ends",
     type=click.Choice(ENDS),
     default="corners",
-    help="Near opposite corners (the default), or two random cells that are joined.",
+    help="The endpoints: near opposite corners (the default), or two random connected cells.",
 )
 @click.option(
     "--steps",
     metavar="LEAST:MOST",
     callback=_parse_steps,
-    help="Keep to ways of so many steps, and skip the seeds that have none.",
+    help="The range of the shortest path's steps. Seeds with no such path are skipped.",
 )
-@click.option(
-    "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
-)
+@workers_option
 @click.option(
     "-o", "--output", metavar="FILE", help="A .txt, .npz, .png, .npy or .map file; may end in .gz."
 )
@@ -92,10 +92,10 @@ def generate(
     stacks = spec.stream(seed, count, workers)
     if output is None or output == "-":
         with progress(count, wanted=count > 1 and not sys.stdout.isatty()) as show:
-            writing.write_text(_counting(stacks, show), sys.stdout.buffer)
+            writing.write_text(_with_progress(stacks, show), sys.stdout.buffer)
         return
     with replacing(output) as out, progress(count, wanted=count > 1) as show:
-        stacks = _counting(stacks, show)
+        stacks = _with_progress(stacks, show)
         writing.write(stacks, count, out, output, lambda name: show(count, f"writing {name}"))
     if suffix_of(output) in (".npy", ".map"):
-        note(f"{output} holds the walls alone; .npz keeps the start and goal too")
+        note(f"{output} holds only the walls; .npz keeps the start and goal too")

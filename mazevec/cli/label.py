@@ -6,30 +6,23 @@ import time
 import click
 
 from mazevec.api.nearest import find_nearest
-from mazevec.cli.options import force_option, reading_options
+from mazevec.cli.options import (
+    device_option,
+    force_option,
+    on_wall_option,
+    reading_options,
+    workers_option,
+)
 from mazevec.cli.terminal import note, note_if_no_core, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.files import check_not_input, replacing
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
-from mazevec.model.devices import DEVICES, Device
-from mazevec.model.endpoints import ON_WALL, OnWall
+from mazevec.model.devices import Device
+from mazevec.model.endpoints import OnWall
 
 _LABELS = ("steps", "path-mask", "field", "best-moves", "regions", "diameter")
-_TICKS = 1000  # of the progress bar
-
-on_wall_option = click.option(
-    "--on-wall",
-    type=click.Choice(ON_WALL),
-    default="raise",
-    help="An end on a wall is an error (the default), or has no way.",
-)
-device_option = click.option(
-    "--device",
-    type=click.Choice(DEVICES),
-    default="cpu",
-    help="Where to search: on the CPU (the default), or on an NVIDIA GPU.",
-)
+_TICKS = 1000  # the steps of the progress bar
 
 
 def _parse_labels(
@@ -50,14 +43,12 @@ def _parse_labels(
     multiple=True,
     default=_LABELS,
     callback=_parse_labels,
-    help=f"Some of {', '.join(_LABELS)}, with commas; by default, all. May be repeated.",
+    help=f"Some of {', '.join(_LABELS)}, separated by commas; by default, all. May be repeated.",
 )
 @force_option
 @on_wall_option
 @device_option
-@click.option(
-    "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one a core."
-)
+@workers_option
 @reading_options
 def label(
     file: str,
@@ -80,22 +71,24 @@ def label(
         raise MazeError(f"{output} exists; --force overwrites it")
     if device == "cuda":
         gpu.check_run(options, ())
-        if others := sorted(what - labels.NEED_ENDS):
+        if others := sorted(what - labels.NEED_ENDPOINTS):
             note(f"the GPU cannot do {' or '.join(others)}, so the CPU does that part")
     else:
         note_if_no_core()
     needs_start = bool(what & labels.NEED_START or options.nearest)
-    source = Source(file, options, find_nearest, bool(what & labels.NEED_ENDS), needs_start)
-    began, count = time.monotonic(), 0
+    needs_endpoints = bool(what & labels.NEED_ENDPOINTS)
+    source = Source(file, options, find_nearest, needs_endpoints, needs_start)
+    began = time.monotonic()
+    count = 0
     with replacing(output) as out, Spool(output) as spool, progress(_TICKS) as show:
         for piece in labels.read_pieces(source, on_wall):
             while source.notes:
                 note(source.notes.pop(0))
-            for name, rows in labels.label(piece, what, workers, device):
+            for name, rows in labels.compute_labels(piece, what, workers, device):
                 spool.extend(name, rows)
             count += piece.stack.layers or 0
             show(int(_TICKS * piece.done), plural(count, "grid"))
-        meta = labels.describe(piece.stack)
+        meta = labels.make_meta(piece.stack)
         spool.save(out, lambda name: show(_TICKS, f"writing {name}"), meta=meta)
     for remark in source.notes + options.note_unapplied(source.applied):
         note(remark)

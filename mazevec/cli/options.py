@@ -15,13 +15,15 @@ from mazevec.formats.options import FILE, FORMATS, MARGINS, Options, ReadKeyword
 from mazevec.formats.series import Source
 from mazevec.formats.stream import read_bounded
 from mazevec.model.arguments import Cell
+from mazevec.model.devices import DEVICES
+from mazevec.model.endpoints import ON_WALL
 from mazevec.model.maze import Maze
 from mazevec.model.movement import CORNERS, MOVEMENTS, PAYMENTS
 
 Command: TypeAlias = Callable[..., Any]
 
 
-def _cell(ctx: click.Context, parameter: click.Parameter, value: str | None) -> Cell | None:
+def _parse_cell(ctx: click.Context, parameter: click.Parameter, value: str | None) -> Cell | None:
     if value is None:
         return None
     if not re.fullmatch(r"[(\[ ]*-?\d{1,18}([, ]+-?\d{1,18}){1,2}[)\] ]*", value):
@@ -29,13 +31,11 @@ def _cell(ctx: click.Context, parameter: click.Parameter, value: str | None) -> 
     return tuple(map(int, re.findall(r"-?\d+", value)))
 
 
-def _spacing(ctx: click.Context, parameter: click.Parameter, value: str | None) -> object:
+def _parse_spacing(ctx: click.Context, parameter: click.Parameter, value: str | None) -> object:
+    if value is None or value == FILE:
+        return value
     try:
-        return (
-            value
-            if value in (None, FILE)
-            else [*map(float, re.split(r"\s*[,x× ]\s*", str(value).strip("()[] ")))]
-        )
+        return [float(size) for size in re.split(r"\s*[,x× ]\s*", value.strip("()[] "))]
     except ValueError:
         raise click.BadParameter(
             f"expected a size such as 30 or 20,30, or file, not {value!r}"
@@ -49,19 +49,22 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
-_READING = [
+_READING_OPTIONS = [
     click.option(
-        "--start", metavar="ROW,COL", callback=_cell, help="The start, in place of the file's."
+        "--start",
+        metavar="ROW,COL",
+        callback=_parse_cell,
+        help="The start, in place of the file's.",
     ),
     click.option(
-        "--goal", metavar="ROW,COL", callback=_cell, help="The goal, in place of the file's."
+        "--goal", metavar="ROW,COL", callback=_parse_cell, help="The goal, in place of the file's."
     ),
     click.option(
         "--one-based/--zero-based",
         default=None,
-        help="How coordinates count, in the file and in --start and --goal.",
+        help="Whether coordinates count from 1 or 0, in the file and in --start and --goal.",
     ),
-    click.option("--nearest", is_flag=True, help="Several goals mean the cheapest to reach."),
+    click.option("--nearest", is_flag=True, help="With several goals, use the cheapest to reach."),
     click.option(
         "--movement",
         type=click.Choice(list(MOVEMENTS)),
@@ -70,21 +73,21 @@ _READING = [
     click.option(
         "--corners",
         type=click.Choice(CORNERS),
-        help="A diagonal needs both cells beside it open, one, or none.",
+        help="Whether a diagonal move needs both, one or neither of the cells beside it open.",
     ),
     click.option(
-        "--as-costs", is_flag=True, help="A number is what its cell costs; inf is a wall."
+        "--as-costs", is_flag=True, help="Read each number as its cell's cost; inf is a wall."
     ),
     click.option(
         "--pay",
         type=click.Choice(PAYMENTS),
-        help="A move pays for the cell entered, or the mean of its two cells.",
+        help="Whether a move costs the cell that it enters, or the mean of its two cells.",
     ),
     click.option(
         "--spacing",
         metavar="SIZES",
-        callback=_spacing,
-        help="A cell's size along each axis, such as 20,30; or file, for what the file states.",
+        callback=_parse_spacing,
+        help="A cell's size along each axis, such as 20,30; or `file`, to use the file's own.",
     ),
     click.option(
         "--ndim",
@@ -95,17 +98,17 @@ _READING = [
     click.option(
         "--wall",
         metavar="SYMBOLS",
-        help="What stands for a wall, or its grey levels or colours; commas part several.",
+        help="The symbols, grey levels or colours of walls, separated by commas.",
     ),
-    click.option("--open", metavar="SYMBOLS", help="What stands for open ground."),
-    click.option("--start-mark", metavar="SYMBOL", help="What stands for the start."),
-    click.option("--goal-mark", metavar="SYMBOL", help="What stands for the goal."),
+    click.option("--open", metavar="SYMBOLS", help="The same for open cells."),
+    click.option("--start-mark", metavar="SYMBOL", help="The symbol of the start."),
+    click.option("--goal-mark", metavar="SYMBOL", help="The symbol of the goal."),
     click.option("--key", metavar="NAME", help="The grid's name in an .npz file or in JSON."),
     click.option(
         "--cell-size",
         type=click.IntRange(1),
         metavar="N",
-        help="Pixels to a cell's side in a picture.",
+        help="The side of a cell in a picture, in pixels.",
     ),
     click.option(
         "--margin",
@@ -126,19 +129,34 @@ budget_option = click.option(
 strategy_option = click.option(
     "--strategy", default="auto", metavar="NAME", help="The search; see `mazevec strategies`."
 )
-force_option = click.option("--force", is_flag=True, help="Overwrite an output that exists.")
+force_option = click.option("--force", is_flag=True, help="Overwrite an existing output.")
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Threads; by default, one per core."
+)
+on_wall_option = click.option(
+    "--on-wall",
+    type=click.Choice(ON_WALL),
+    default="raise",
+    help="Whether an endpoint on a wall is an error (the default), or means no path.",
+)
+device_option = click.option(
+    "--device",
+    type=click.Choice(DEVICES),
+    default="cpu",
+    help="Where to search: on the CPU (the default), or on an NVIDIA GPU.",
+)
 
 
 def reading_options(command: Command) -> Command:
-    """Add the readers' options to a command, which gets them as one argument, `options`."""
+    """Add the readers' options to a command, which receives them as one argument, `options`."""
 
     @functools.wraps(command)
-    def gathered(**given: Any) -> Any:
+    def with_options(**given: Any) -> Any:
         options = Options(**{name: given.pop(name) for name in ReadKeywords.__annotations__})
         return command(options=options, **given)
 
-    decorated: Command = gathered
-    for option in reversed(_READING):
+    decorated: Command = with_options
+    for option in reversed(_READING_OPTIONS):
         decorated = option(decorated)
     return decorated
 

@@ -22,7 +22,7 @@ from mazevec.model.thin import searched
     help="A name or module:name. A PNG shows its path, and only the cells that it reached.",
 )
 @click.option(
-    "--index", type=click.IntRange(0), metavar="N", help="Which of a file's mazes, from 0."
+    "--index", type=click.IntRange(0), metavar="N", help="Which of a file's mazes to draw, from 0."
 )
 @budget_option
 @reading_options

@@ -7,7 +7,7 @@ from mazevec.cli.terminal import note
 from mazevec.comparison.defaults import CHARTS
 from mazevec.files import check_not_input
 
-_VIEWING = [
+_VIEWING_OPTIONS = [
     click.option(
         "--stat",
         type=click.Choice(["median", "mean"]),
@@ -20,7 +20,9 @@ _VIEWING = [
         help="Group by this, not by file or by kind and size.",
     ),
     click.option(
-        "--baseline", metavar="NAME", help="What speed-ups are over (queue, or else dijkstra)."
+        "--baseline",
+        metavar="NAME",
+        help="The strategy that speed-ups are relative to (queue, or else dijkstra).",
     ),
     click.option("--plot", metavar="FILE", help="Draw a chart as .png, .svg or .pdf."),
     click.option(
@@ -34,14 +36,14 @@ _VIEWING = [
 
 
 def viewing_options(command: Command) -> Command:
-    """Add the options that say how rows are shown."""
-    for option in reversed(_VIEWING):
+    """Add the options that control how rows are shown."""
+    for option in reversed(_VIEWING_OPTIONS):
         command = option(command)
     return command
 
 
 def check_plot(plot: str | None, charts: tuple[str, ...]) -> tuple[str, ...]:
-    """Raise now if the chart cannot be drawn. Return its panels."""
+    """Raise now if the chart cannot be drawn. Return the kinds of panel to draw."""
     from mazevec.comparison.reporting.chart import check_chart
 
     if plot:
@@ -52,7 +54,7 @@ def check_plot(plot: str | None, charts: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def split_commas(values: tuple[str, ...]) -> list[str]:
-    """Return the items of an option that may be repeated, and may list several."""
+    """Return the items of an option that may be repeated, and may be a comma-separated list."""
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 
@@ -68,12 +70,14 @@ def split_commas(values: tuple[str, ...]) -> list[str]:
 @click.option(
     "--strategy", "names", multiple=True, metavar="A,B", help="Show only these, in this order."
 )
-@click.option("--wide", is_flag=True, help="A line for each map or group, a column a strategy.")
+@click.option(
+    "--wide", is_flag=True, help="One line per map or group, and one column per strategy."
+)
 @click.option(
     "--ratio",
     type=click.Choice(["time", "expanded"]),
     default="time",
-    help="Show the speed-up over the baseline (time), or work over the baseline's.",
+    help="Show the speed-up over the baseline (time), or the work relative to it (expanded).",
 )
 @viewing_options
 def report(
@@ -93,7 +97,7 @@ def report(
     from mazevec.comparison.merging import merge_runs
     from mazevec.comparison.reporting.groups import by_strategy
     from mazevec.comparison.reporting.markup import on_one_line
-    from mazevec.comparison.reporting.summary import View, check_among
+    from mazevec.comparison.reporting.summary import View, check_in_run
 
     charts = check_plot(plot, charts)
     if plot:
@@ -102,15 +106,16 @@ def report(
     for remark in notes:
         note(on_one_line(remark))
     strategies = by_strategy(rows)
-    # A stored name may have a comma of its own.
-    wanted = [
-        n for given in names for n in ([given] if given in strategies else split_commas((given,)))
-    ]
+    wanted = []
+    for given in names:
+        # A stored name may itself contain a comma.
+        wanted += [given] if given in strategies else split_commas((given,))
     for name in wanted:
-        check_among(name, strategies, "the strategy")
+        check_in_run(name, strategies, "the strategy")
     if baseline is not None:
-        check_among(baseline, strategies, "the baseline")
+        check_in_run(baseline, strategies, "the baseline")
     if wanted:
-        shown = wanted if baseline in (None, *wanted) else [baseline, *wanted]
-        rows = [row for name in dict.fromkeys(shown) for row in strategies[name or ""]]
+        if baseline is not None and baseline not in wanted:
+            wanted.insert(0, baseline)
+        rows = [row for name in dict.fromkeys(wanted) for row in strategies[name]]
     present(rows, View(stat, by, baseline, ratio, wide, caveats), options, plot, charts, markup)

@@ -20,7 +20,7 @@ from mazevec.model.thin import ThinMaze, searched
 @budget_option
 @click.option("--path", is_flag=True, help="Add a line of moves, such as RR(DR)D.")
 @click.option("--show", is_flag=True, help="Add the maze, with + on the path.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a maze.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object per maze.")
 @reading_options
 def solve(
     file: str,
@@ -38,7 +38,7 @@ def solve(
     if show and as_json:
         raise click.UsageError("--show and --json cannot be combined")
     note_if_not_optimal(strategy)
-    # What `backtrack` reached but left off its way are the dead ends that it gave up.
+    # The cells that `backtrack` reached but that are not on its path are shown as dead ends.
     watch = show and strategy == "backtrack"
     for index, maze in enumerate(read_mazes(file, options)):
         grid = grid_of(maze)
@@ -48,31 +48,35 @@ def solve(
             outcome = search(maze, strategy, path=path or show, budget=budget, watch=watch)
         except BudgetExceeded as error:
             raise BudgetExceeded(f"{maze.name}, maze {index}: {error}") from None
-        found, priced = (
-            outcome.to_solution(maze.name, index),
-            bool(grid.costs) or not grid.rules.unit,
-        )
+        found = outcome.to_solution(maze.name, index)
+        has_costs = bool(grid.costs) or not grid.rules.unit
         if as_json:
-            click.echo(_to_json(found, priced))
+            click.echo(_to_json(found, has_costs))
+        elif has_costs and outcome.steps >= 0:
+            click.echo(f"{outcome.cost:.10g}")
         else:
-            click.echo(f"{outcome.cost:.10g}" if priced and outcome.steps >= 0 else outcome.steps)
+            click.echo(outcome.steps)
         if path and not as_json:
             click.echo(found.moves or "")
         if show:
             click.echo(_draw(maze, outcome))
 
 
-def _to_json(found: Solution, priced: bool) -> str:
+def _to_json(found: Solution, has_costs: bool) -> str:
     names = ("steps", "path", "moves", "strategy", "expanded", "source", "index", "error")
     fields = {name: getattr(found, name) for name in names}
-    if priced:
+    if has_costs:
         fields["cost"] = -1 if found.steps == -1 else found.cost  # JSON has no infinity
     return json.dumps(fields, default=lambda array: array.tolist())
 
 
 def _draw(maze: Maze, outcome: Outcome) -> str:
     dead_ends = [] if outcome.reached is None else [("x", outcome.reached)]
-    way = [] if outcome.path is None else [("+", tuple(outcome.path.T))]
-    if (cells := outcome.path) is not None and isinstance(maze, ThinMaze):
-        way = [("+", tuple(marked.T)) for marked in (2 * cells, cells[:-1] + cells[1:])]
-    return draw_text(searched(maze), *dead_ends, *way)
+    cells = outcome.path
+    if cells is None:
+        path = []
+    elif isinstance(maze, ThinMaze):  # its drawing has a position between every two cells
+        path = [("+", tuple(marked.T)) for marked in (2 * cells, cells[:-1] + cells[1:])]
+    else:
+        path = [("+", tuple(cells.T))]
+    return draw_text(searched(maze), *dead_ends, *path)

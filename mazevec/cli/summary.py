@@ -1,4 +1,4 @@
-"""What `mazevec compare` and `mazevec report` both do with rows: a table, a chart and notes."""
+"""Showing rows as a table, a chart and notes, for `mazevec compare` and `mazevec report`."""
 
 import sys
 from collections import defaultdict
@@ -27,7 +27,7 @@ def present(
     charts: Sequence[str],
     markup: str = "text",
 ) -> None:
-    """Draw the chart, print the table, then say once what went wrong or was left out."""
+    """Draw the chart, print the table, then add notes on what failed or was left out."""
     view = view._replace(baseline=view.baseline or choose_baseline(rows))
     try:
         if plot:  # first, since a closed pipe ends the command
@@ -37,18 +37,20 @@ def present(
         if rows:
             make = make_wide_table if view.wide else make_table
             table = MARKUPS[markup](make(rows, view, options))
-            click.echo(_spell_for(sys.stdout.encoding or "utf-8", table), nl=False)
-        _remark(rows, view)
+            click.echo(_replace_unencodable(sys.stdout.encoding or "utf-8", table), nl=False)
+        _write_notes(rows, view)
 
 
-def _spell_for(encoding: str, text: str) -> str:
-    """Use plain signs for those that a code page lacks."""
+def _replace_unencodable(encoding: str, text: str) -> str:
+    """Replace the signs that an encoding lacks with ASCII."""
     for sign, letter in (("µ", "u"), ("×", "x"), ("†", "+"), ("‡", "!")):
-        text = text if sign.encode(encoding, "ignore") else text.replace(sign, letter)
+        if not sign.encode(encoding, "ignore"):
+            text = text.replace(sign, letter)
     return text
 
 
-def _remark(rows: list[Row], view: View) -> None:
+def _write_notes(rows: list[Row], view: View) -> None:
+    """Write a note for each kind of problem. Strategies with the same problem share one."""
     noted = defaultdict(list)
     for row in rows:
         if row.note:

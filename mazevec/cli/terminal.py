@@ -1,4 +1,4 @@
-"""What the commands say on standard error."""
+"""The notes and progress bars that the commands write to standard error."""
 
 import contextlib
 import errno
@@ -33,13 +33,13 @@ def say(text: str) -> None:
 
 
 def note(text: str) -> None:
-    """Tell the user something that is no result."""
+    """Write a remark for the user, apart from the results."""
     say(f"note: {text}")
 
 
 def note_if_not_optimal(strategy: str) -> None:
     if not find_strategy(strategy).optimal:
-        note(f"{strategy} does not promise the shortest way")
+        note(f"{strategy} does not promise a shortest path")
 
 
 def note_if_no_core() -> None:
@@ -53,7 +53,7 @@ def plural(count: int, noun: str) -> str:
 
 @contextlib.contextmanager
 def progress(total: int, *, wanted: bool = True) -> Iterator[Callable[[int, str], None]]:
-    """Yield a function that takes the amount done and a label. Only a terminal shows the bar."""
+    """Show a progress bar, on a terminal only. Yield `show(amount_done, label)`, to update it."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda done, label: None
         return
@@ -65,10 +65,10 @@ def progress(total: int, *, wanted: bool = True) -> Iterator[Callable[[int, str]
         bars.TimeElapsedColumn(),
         bars.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),
-        auto_refresh=False,  # a drawing thread would disturb the clock of a comparison
+        auto_refresh=False,  # a drawing thread would disturb the timings of a comparison
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        # A lone item has no share to show, so its bar only pulses.
+        # With a single item there is no fraction to show, so the bar only pulses.
         task = bar.add_task("", total=total if total > 1 else None)
         yield lambda done, label: bar.update(task, completed=done, description=label, refresh=True)

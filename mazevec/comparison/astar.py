@@ -1,9 +1,9 @@
 """The plain A* of the `astar` strategy, guided by a user's heuristic.
 
-It mirrors `best_first`: the least sum of cost and estimate goes first, then the least estimate,
-then the first cell in reading order. Two things differ, since the estimates are not our own. They
-come with rounding errors, so nearly equal figures are made equal before they are compared. And they
-may be inconsistent, so a cell that was expanded is opened again when a cheaper way reaches it.
+It expands cells in the same order as `best_first`: by the lowest sum of cost and estimate, then by
+the lowest estimate, then in reading order. Two things differ, because the estimates are the user's.
+They have rounding errors, so nearly equal values are made equal before they are compared. And they
+may be inconsistent, so an expanded cell is reopened when a cheaper path reaches it.
 """
 
 import math
@@ -44,17 +44,21 @@ class AStar:
     def watch(self, maze: Maze, *prepared: Any) -> tuple[Solution, Callable[[], Mask]]:
         """Return the solution, and a function that gives the cells that were reached."""
         grid = grid_of(maze)
-        terrain, grain = as_plain(grid.prepare(make_terrain)), _find_grain(grid)
-        layout, scale, heuristic, target = terrain.layout, grid.scale, self.heuristic, maze.goal
-        start, goal = (index_of(layout, place) for place in endpoints_of(maze))
+        terrain = as_plain(grid.prepare(make_terrain))
+        tolerance = _find_tolerance(grid)
+        layout = terrain.layout
+        scale = grid.scale
+        heuristic = self.heuristic
+        target = maze.goal
+        start, goal = (index_of(layout, flat) for flat in endpoints_of(maze))
         first_axis = 3 - layout.ndim
 
         def estimate(index: int) -> float:
             cell = cell_at(layout, index)[first_axis:]
-            return _as_cost(heuristic(cell, target, *prepared), cell, grain) * scale
+            return _check_estimate(heuristic(cell, target, *prepared), cell, tolerance) * scale
 
         parent = np.zeros(layout.size, np.uint32)
-        arrived, expanded = _search(terrain, start, goal, parent.data, estimate, grain * scale)
+        arrived, expanded = _search(terrain, start, goal, parent.data, estimate, tolerance * scale)
         found = Solution(-1, expanded=expanded)
         if arrived:
             indices = np.empty(follow(parent.data, goal, ()) + 1, np.int64)
@@ -65,46 +69,54 @@ class AStar:
         return found, lambda: layout.view(parent)[0] > 0
 
 
-def _find_grain(grid: Grid) -> float:
-    """Return how far rounding may part two equal costs.
+def _find_tolerance(grid: Grid) -> float:
+    """Return how far apart rounding may leave two equal costs.
 
-    That grows with the sums that a map allows. But it stays far below the cheapest move, or one
-    vast penalty would hide a detour.
+    That grows with the largest sum that a map allows. But it stays far below the cheapest move, or
+    else a single huge cost would make a detour look like a tie.
     """
-    dearest = (grid.costs.highest if grid.costs else 1) * max(grid.spacing or [1])
-    return min(16 * sys.float_info.epsilon * grid.cells * dearest, 1e-9 * grid.cheapest_move)
+    highest_cost = (grid.costs.highest if grid.costs else 1) * max(grid.spacing or [1])
+    return min(16 * sys.float_info.epsilon * grid.cells * highest_cost, 1e-9 * grid.cheapest_move)
 
 
-def _as_cost(value: Any, cell: Cell, grain: float) -> float:
+def _check_estimate(value: Any, cell: Cell, tolerance: float) -> float:
     try:
-        if value >= -grain:  # which NaN is not
+        if value >= -tolerance:  # false for NaN
             return float(value)
     except (TypeError, ValueError):
         pass
     raise MazeError(
         f"the heuristic gave {reprlib.repr(value)} for the cell {cell}; "
-        "it must give a cost from 0, or inf for no way"
+        "it must give a cost from 0, or inf for no path"
     )
 
 
 class _Ties(dict[float, float]):
-    """Gives for each figure the first one that was within about a grain of it.
+    """Maps each value to the first one seen that was within about the tolerance of it.
 
-    Plain rounding would part two close figures that lie on either side of a half.
+    Plain rounding would separate two close values that lie on either side of a half.
 
     >>> ties = _Ties(1e-9)
     >>> ties[0.3], ties[0.1 + 0.2], ties[0.30001]
     (0.3, 0.3, 0.30001)
     """
 
-    def __init__(self, grain: float) -> None:
-        self._grain = grain
+    def __init__(self, tolerance: float) -> None:
+        self._tolerance = tolerance
         self._firsts: dict[float, float] = {}
 
-    def __missing__(self, figure: float) -> float:
-        firsts, at = self._firsts, figure // self._grain
-        near = at - 1 if at - 1 in firsts else at + 1 if at + 1 in firsts else at
-        self[figure] = first = firsts.setdefault(near, figure) if at < math.inf else figure
+    def __missing__(self, value: float) -> float:
+        firsts = self._firsts  # the first value in each interval as wide as the tolerance
+        interval = value // self._tolerance
+        if interval - 1 in firsts:
+            first = firsts[interval - 1]
+        elif interval + 1 in firsts:
+            first = firsts[interval + 1]
+        elif interval < math.inf:
+            first = firsts.setdefault(interval, value)
+        else:
+            first = value
+        self[value] = first
         return first
 
 
@@ -114,13 +126,16 @@ def _search(
     goal: int,
     parent: Any,
     estimate: Callable[[int], float],
-    grain: float,
+    tolerance: float,
 ) -> tuple[bool, int]:
-    """Return whether the goal was found, and the expansions. A cell counts each time."""
-    free, moves, ties = terrain.free, list(enumerate(terrain.offsets)), _Ties(grain)
+    """Return whether the goal was found, and the number of expansions, with repeats."""
+    free = terrain.free
+    moves = list(enumerate(terrain.offsets))
+    ties = _Ties(tolerance)
     cost: Any = np.empty(len(parent)).data
     closed = bytearray(len(parent))
-    parent[start], cost[start] = start, 0.0
+    parent[start] = start
+    cost[start] = 0.0
     frontier = [(0.0, 0.0, start)]
     expanded = 0
     while frontier:
@@ -131,14 +146,19 @@ def _search(
             continue
         closed[cell] = True
         expanded += 1
-        so_far, allowed = cost[cell], exits_of(terrain, cell)
+        so_far = cost[cell]
+        allowed = exits_of(terrain, cell)
         for move, offset in moves:
-            near = cell + offset
-            if free[near] and allowed >> move & 1:
-                total = so_far + step_cost(terrain, cell, near, move)
-                # A gain that is only rounding does not open a cell again.
-                if not parent[near] or total < cost[near] - grain * closed[near]:
-                    parent[near], cost[near], closed[near] = cell, total, False
-                    if (to_go := estimate(near)) < math.inf:
-                        heappush(frontier, (ties[total + to_go], ties[to_go], near))
+            neighbour = cell + offset
+            if free[neighbour] and allowed >> move & 1:
+                total = so_far + step_cost(terrain, cell, neighbour, move)
+                # A gain that is only rounding does not reopen a cell.
+                margin = tolerance if closed[neighbour] else 0.0
+                if not parent[neighbour] or total < cost[neighbour] - margin:
+                    parent[neighbour] = cell
+                    cost[neighbour] = total
+                    closed[neighbour] = False
+                    to_go = estimate(neighbour)
+                    if to_go < math.inf:
+                        heappush(frontier, (ties[total + to_go], ties[to_go], neighbour))
     return False, expanded

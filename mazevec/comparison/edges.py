@@ -1,4 +1,4 @@
-"""A map as a list of edges, for the rivals that search graphs."""
+"""A map as a list of edges, for the peers that search graphs."""
 
 import functools
 import math
@@ -13,34 +13,35 @@ from mazevec.model.movement import move_cost
 
 
 def list_edges(costs: NDArray[Any], grid: Grid) -> tuple[NDArray[Any], ...]:
-    """Return the places where each allowed move begins and ends, and its price.
+    """Return the flat indices at which each allowed move begins and ends, and the move's cost.
 
-    `costs` is inf on walls; or, if the grid has none, true on open ground. Of the grid, only the
-    rules are read.
+    `costs` is inf on walls. If the grid has no costs, it is instead true on open cells. Only the
+    grid's rules are read, not its cells.
     """
     free = costs < np.inf if grid.rules.weighted else costs
-    places = np.arange(grid.cells, dtype=np.int32).reshape(grid.shape)
-    tails, heads, prices = [], [], []
+    flat_indices = np.arange(grid.cells, dtype=np.int32).reshape(grid.shape)
+    tails, heads, lengths = [], [], []
+    origin = (0,) * costs.ndim
     for move in grid.moves:
-        if move.delta < (origin := (0,) * costs.ndim):
-            continue  # it is another move backwards
+        if move.delta < origin:
+            continue  # it is the reverse of another move, and is added below
         at = functools.partial(_window, move.delta, grid.shape)
         allowed = free[at(origin)] & free[at(move.delta)]
         if move.needed:
             allowed &= sum(free[at(delta)] for delta in move.beside) >= move.needed
-        tails.append(places[at(origin)][allowed])
+        tails.append(flat_indices[at(origin)][allowed])
         heads.append(tails[-1] + _offset(move.delta, grid.shape))
-        prices.append(np.broadcast_to(move.length, len(tails[-1])))
+        lengths.append(np.broadcast_to(move.length, len(tails[-1])))
     tail, head = np.concatenate(tails + heads), np.concatenate(heads + tails)
-    price = np.ones(len(tail)) if grid.rules.unit else np.concatenate(prices * 2)
+    move_costs = np.ones(len(tail)) if grid.rules.unit else np.concatenate(lengths * 2)
     if grid.rules.weighted:
-        price = move_cost(price, costs.take(tail), costs.take(head), grid.movement.pay)
-    return tail, head, price
+        move_costs = move_cost(move_costs, costs.take(tail), costs.take(head), grid.movement.pay)
+    return tail, head, move_costs
 
 
 @functools.lru_cache(256)
 def _window(move: Cell, shape: tuple[int, ...], shift: Cell) -> tuple[slice, ...]:
-    """Return the cells from which a move stays on the grid, each shifted."""
+    """Return slices for the cells from which a move stays on the grid, shifted by `shift`."""
     axes = zip(move, shape, shift, strict=True)
     return tuple(slice((step < 0) + by, size - (step > 0) + by) for step, size, by in axes)
 

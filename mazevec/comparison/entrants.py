@@ -1,4 +1,4 @@
-"""Who takes part in a comparison: strategies, rivals and users' searches, behind one interface."""
+"""One interface for the searches in a comparison: strategies, peers and users' own."""
 
 import math
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from mazevec.api.solving import search
 from mazevec.comparison.astar import AStar
 from mazevec.comparison.importing import import_named
-from mazevec.comparison.rivals import RIVALS, Rival, Router
+from mazevec.comparison.peers import PEERS, Peer, Router
 from mazevec.comparison.search import Search
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid, Rules
@@ -23,11 +23,11 @@ Lineup: TypeAlias = Wanted | Iterable[Wanted] | Mapping[str, Wanted]
 
 _DEFAULT = ("queue", "dijkstra", "wavefront", "frontier", "bidirectional", "astar", "jps", "greedy")
 _DEFAULT_COMPILED = ("detour", "flat-queue", "auto")
-_FLOAT32_BOUND = 1.0001  # what rounding may cost a rival that adds up in single precision
+_FLOAT32_BOUND = 1.0001  # the allowance for a peer that adds costs in single precision
 
 
 class Answer(NamedTuple):
-    """What a search returned. `steps` is None where only a path tells, in any form it may take."""
+    """What a search returned. If it returned only a path, in any form, `steps` is None."""
 
     steps: int | None
     path: Any
@@ -38,13 +38,14 @@ class Answer(NamedTuple):
 
 
 class Entrant(NamedTuple):
-    """One search.
+    """A search that takes part in a comparison.
 
     Attributes:
-        run: Takes the maze, what `prepare` made, and whether a path is wanted.
+        run: Takes the maze, the result of `prepare`, and whether a path is wanted.
+        bound: Its path may cost at most this many times the least cost.
         strategy: Its name in `STRATEGIES`, if it is built in.
-        astar: What runs it, if it is a `Search.astar`.
-        by_default: Nobody asked for it, so it takes part only where it suits the map.
+        astar: Its function, if it is a `Search.astar`.
+        by_default: It was not asked for by name, so it takes part only on maps that it supports.
     """
 
     name: str
@@ -52,50 +53,55 @@ class Entrant(NamedTuple):
     bound: float
     prepare: Callable[[Map], Any] | None = None
     strategy: str | None = None
-    rival: Rival | None = None
+    peer: Peer | None = None
     astar: AStar | None = None
     compiled: bool = False
     by_default: bool = False
 
     def takes_part(self, rules: Rules) -> bool:
-        """Say whether it gets a row. `dijkstra` stands in for `queue` where that cannot be."""
-        spare = self.strategy == "dijkstra" and rules.unit
-        return not self.by_default or (self.strategy in list_supporting(rules) and not spare)
+        """Return whether it gets a row. By default, `dijkstra` runs only where `queue` cannot."""
+        if not self.by_default:
+            return True
+        if self.strategy == "dijkstra" and rules.unit:
+            return False
+        return self.strategy in list_supporting(rules)
 
-    def find_obstacle(self, grid: Grid) -> str | None:
-        """Say why it cannot search a grid, if it cannot."""
+    def why_unsupported(self, grid: Grid) -> str | None:
+        """Return the reason why it cannot search a grid, or None if it can."""
         if self.strategy and self.strategy not in list_supporting(grid.rules):
             return f"it cannot search {grid.rules}"
         if self.strategy and not STRATEGIES[self.strategy].available:
             return "it needs the compiled core"
-        if self.rival and not self.rival.serves(grid):
-            able = ", ".join(name for name, rival in RIVALS.items() if rival.serves(grid))
+        if self.peer and not self.peer.supports(grid):
+            able = ", ".join(name for name, peer in PEERS.items() if peer.supports(grid))
             return f"it is not exact on this map, which has {grid.rules}; these peers are: {able}"
         return None
 
     @property
     def is_foreign_code(self) -> bool:
-        """Whether it runs machine code that is not ours, whose memory we cannot trace."""
-        return self.rival.compiled if self.rival else self.compiled and not self.strategy
+        """Whether it runs machine code that is not ours, whose memory cannot be traced."""
+        if self.peer:
+            return self.peer.compiled
+        return self.compiled and not self.strategy
 
     def find_bound(self, rules: Rules) -> float:
-        """Return how many times the least cost its way may cost."""
-        rounds = self.rival and self.rival.float32 and rules.weighted
-        return _FLOAT32_BOUND if rounds else self.bound
+        """Return how many times the least cost its path may cost."""
+        is_inexact = self.peer and self.peer.float32 and rules.weighted
+        return _FLOAT32_BOUND if is_inexact else self.bound
 
 
 class _Request(NamedTuple):
     wanted: Wanted
-    name: str | None = None  # as a mapping gives it
+    name: str | None = None  # its key, if it was in a mapping
     found_as: str | None = None  # its name in the module that it was loaded from
 
 
-def enter(lineup: Lineup | None, *, compile: bool, budget: int | None) -> list[Entrant]:
+def make_entrants(lineup: Lineup | None, *, compile: bool, budget: int | None) -> list[Entrant]:
     """Resolve names, "all", "module:name", functions and mappings. None is the default set."""
     if lineup is None:
         names = _DEFAULT + (_DEFAULT_COMPILED if runs_compiled("auto", not compile) else ())
-        return [_built_in(name, compile, budget)._replace(by_default=True) for name in names]
-    requests = list(_spell_out(lineup))
+        return [_from_strategy(name, compile, budget)._replace(by_default=True) for name in names]
+    requests = list(_expand(lineup))
     given = Counter(request.name for request in requests if request.name)
     named = {r.wanted for r in requests if isinstance(r.wanted, str) and not r.name}
     if twice := [name for name in given if given[name] > 1 or name in named]:
@@ -103,11 +109,11 @@ def enter(lineup: Lineup | None, *, compile: bool, budget: int | None) -> list[E
     entrants: dict[str, Entrant] = {}
     for wanted, name, found_as in requests:
         if not isinstance(wanted, str):
-            entrant = _own(wanted, found_as, entrants, {*STRATEGIES, *given, *named})
-        elif wanted in RIVALS:
-            entrant = _rival(wanted)
+            entrant = _from_user(wanted, found_as, entrants, {*STRATEGIES, *given, *named})
+        elif wanted in PEERS:
+            entrant = _from_peer(wanted)
         else:
-            entrant = _built_in(wanted, compile, budget)
+            entrant = _from_strategy(wanted, compile, budget)
         entrants[name or entrant.name] = entrant._replace(name=name or entrant.name)
     if not entrants:
         raise MazeError("there is no strategy to compare")
@@ -118,16 +124,17 @@ def _is_search(value: object) -> bool:
     return callable(value) or isinstance(value, Search)
 
 
-def _spell_out(lineup: Any) -> Iterator[_Request]:
-    """Yield each search, and each name of a strategy or a rival."""
+def _expand(lineup: Any) -> Iterator[_Request]:
+    """Yield a request for each search in a lineup, and for each name of a strategy or a peer."""
     if isinstance(lineup, Mapping):
         for key, value in lineup.items():
-            if not (_is_search(value) or (isinstance(value, str) and not _is_strategy(key))):
-                yield from _spell_out([key])  # only the keys count, as in `STRATEGIES`
+            renames_strategy = isinstance(value, str) and not _is_strategy(key)
+            if not (_is_search(value) or renames_strategy):
+                yield from _expand([key])  # only the keys count, as in `STRATEGIES`
                 continue
             if not (isinstance(key, str) and key):
                 raise MazeError(f"a strategy's name must be text, not {key!r}")
-            yield from (request._replace(name=key) for request in _spell_out(value))
+            yield from (request._replace(name=key) for request in _expand(value))
     elif isinstance(lineup, str) and lineup == "all":
         yield from map(_Request, STRATEGIES)
     elif isinstance(lineup, str) and ":" in lineup:
@@ -135,27 +142,27 @@ def _spell_out(lineup: Any) -> Iterator[_Request]:
         if not (_is_search(found) or isinstance(found, Mapping)):
             raise MazeError(f"the strategy {lineup} is not a function, a Search or a mapping")
         found_as = lineup.rpartition(":")[2]
-        yield from (request._replace(found_as=found_as) for request in _spell_out(found))
+        yield from (request._replace(found_as=found_as) for request in _expand(found))
     elif isinstance(lineup, Iterable) and not (isinstance(lineup, str) or callable(lineup)):
         for item in lineup:
-            yield from _spell_out(item)
+            yield from _expand(item)
     elif _is_search(lineup) or _is_strategy(lineup):
         yield _Request(lineup)
     else:
         raise MazeError(
             f"unknown strategy {lineup!r}; choose from {', '.join(STRATEGIES)}, "
-            f"or the peers {', '.join(RIVALS)}"
+            f"or the peers {', '.join(PEERS)}"
         )
 
 
 def _is_strategy(name: object) -> bool:
-    return isinstance(name, str) and (name in STRATEGIES or name in RIVALS)
+    return isinstance(name, str) and (name in STRATEGIES or name in PEERS)
 
 
-def _built_in(name: str, compile: bool, budget: int | None) -> Entrant:
+def _from_strategy(name: str, compile: bool, budget: int | None) -> Entrant:
     compiled = runs_compiled(name, plain=not compile)
 
-    def run(maze: Maze, made: Any, path: bool) -> Answer:
+    def run(maze: Maze, prepared: Any, path: bool) -> Answer:
         found = search(maze, name, path=path, budget=budget, plain=not compile)
         return Answer(found.steps, found.path, found.cost, found.expanded, compiled, found.unit)
 
@@ -163,44 +170,48 @@ def _built_in(name: str, compile: bool, budget: int | None) -> Entrant:
     return Entrant(name, run, bound, strategy=name, compiled=compiled)
 
 
-def _rival(name: str) -> Entrant:
-    rival = RIVALS[name]
-    if not rival.is_installed:
+def _from_peer(name: str) -> Entrant:
+    peer = PEERS[name]
+    if not peer.is_installed:
         raise MazeError(
             f"the peer {name} is not installed: install it with `pip install {name}`, "
             "or install mazevec with its `peers` extra"
         )
-    rival.load()
+    peer.load()
 
-    def prepare(ground: Map) -> Router:
-        return rival.route(rival.convert(grid := grid_of_map(ground)), grid)
+    def prepare(grid_map: Map) -> Router:
+        grid = grid_of_map(grid_map)
+        return peer.route(peer.convert(grid), grid)
 
     def run(maze: Maze, route: Router, path: bool) -> Answer:
-        return Answer(None, route(maze.start, maze.goal), compiled=rival.compiled)
+        return Answer(None, route(maze.start, maze.goal), compiled=peer.compiled)
 
-    return Entrant(name, run, 1.0, prepare, rival=rival)
+    return Entrant(name, run, 1.0, prepare, peer=peer)
 
 
-def _own(
+def _from_user(
     wanted: Callable[[Maze], Any] | Search,
     found_as: str | None,
     others: Collection[str],
-    taken: set[str],
+    reserved: set[str],
 ) -> Entrant:
+    """Wrap a user's search, under a name that is neither reserved nor that of another entrant."""
     own = wanted if isinstance(wanted, Search) else Search(wanted)
 
-    def run(maze: Maze, made: Any, path: bool) -> Answer:
-        found = own.function(maze) if own.prepare is None else own.function(maze, made)
+    def run(maze: Maze, prepared: Any, path: bool) -> Answer:
+        found = own.function(maze) if own.prepare is None else own.function(maze, prepared)
         if isinstance(found, Solution):
             return Answer(
                 found.steps, found.path, found.cost, found.expanded, own.compiled, own.unit
             )
-        way = list(found) if isinstance(found, Iterator) else found  # on the clock
-        return Answer(None, way, compiled=own.compiled)
+        if isinstance(found, Iterator):
+            found = list(found)  # here, so that a generator's work is timed
+        return Answer(None, found, compiled=own.compiled)
 
     label = getattr(wanted, "__name__", found_as) or getattr(own.function, "__name__", None)
-    name = label = label or type(own.function).__name__
-    while name in others or name in taken:
+    label = label or type(own.function).__name__
+    name = label
+    while name in others or name in reserved:
         name = f"{label} ({len(others) + 1})" if name == label else name + "'"
     astar = own.function if isinstance(own.function, AStar) else None
     bound = float(own.bound)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
-from mazevec.comparison.entrants import Lineup, enter
-from mazevec.comparison.preparation import Shelf
+from mazevec.comparison.entrants import Lineup, make_entrants
+from mazevec.comparison.preparation import PreparationCache
 from mazevec.comparison.row import Row
-from mazevec.comparison.samples import gather
+from mazevec.comparison.samples import gather_samples
 from mazevec.comparison.trial import Method, run_trial
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.model.arguments import as_count
@@ -29,24 +29,25 @@ def compare(
     time_limit: float = TIME_LIMIT,
     **options: Unpack[ReadKeywords],
 ) -> list[Row]:
-    """Run strategies over mazes, and return a row for each pair, which `pandas.DataFrame` takes.
+    """Run strategies on mazes, and return a row for each strategy on each maze.
 
-    A wrong, crashing or over-budget strategy gives a row with that `status`.
+    `pandas.DataFrame` takes the rows as they are. A wrong, crashing or over-budget strategy gives a
+    row with that `status`.
 
     Args:
         mazes: Mazes and paths of files.
         strategies: Names in `STRATEGIES`, "all", names of installed peers, and searches of your
-            own; or a mapping from the names that the rows are to have to any of those. A search
+            own; or a mapping to any of those, whose keys become the names in the rows. A search
             is a `Search`, or a function that takes a maze and returns cells, moves, None for no
-            way, or a `Solution`. By default, a set that suits each map.
+            path, or a `Solution`. By default, a set that suits each map.
         path: Time finding the path, not only its steps or cost.
-        prepared: Time the built-in strategies on a prepared `Map`, and report their set-up apart.
-        memory: If false, peak memory is not measured. That saves most time on plain Python.
+        prepared: Time built-in strategies on a prepared `Map`, and report their set-up separately.
+        memory: If false, peak memory is not measured. That saves much time on plain Python.
         compile: If false, searches that can run as plain Python do so.
         budget: The most work that a built-in strategy may do on one maze.
-        repeats: The most timed runs of each pair.
+        repeats: The most timed runs of a strategy on a maze.
         sample: The most mazes to take from one file, evenly spread; 0 takes all.
-        time_limit: A pair is skipped if one run is expected to take more seconds than this.
+        time_limit: Skip a strategy on a maze if a run is expected to take more seconds than this.
         options: How to read the files, as for `read_all`. A movement applies to mazes too.
 
     >>> from mazevec import generate
@@ -56,8 +57,8 @@ def compare(
     """
     method = Method(path, as_count(repeats, "repeats", 1), time_limit, prepared, memory)
     budget = None if budget is None else as_count(budget, "budget")
-    entrants = enter(strategies, compile=compile, budget=budget)
+    entrants = make_entrants(strategies, compile=compile, budget=budget)
     items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
-    samples = gather(items, Options(**options), as_count(sample, "sample"))
-    shelf = Shelf()
-    return [row for one in samples for row in run_trial(one, entrants, method, shelf)]
+    samples = gather_samples(items, Options(**options), as_count(sample, "sample"))
+    cache = PreparationCache()
+    return [row for one in samples for row in run_trial(one, entrants, method, cache)]

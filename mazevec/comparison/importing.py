@@ -1,4 +1,4 @@
-"""Finding a user's search by the name of its module or file."""
+"""Loading a user's search by the name of its module or file."""
 
 import importlib
 import importlib.util
@@ -31,11 +31,12 @@ def import_named(spec: str) -> Any:
 
 
 def _import_file(path: str) -> ModuleType:
-    """Name the module by its whole path: two versions of a search often share a file name."""
+    """Import a file under a name made from its full path, since two files may share a name."""
     name = f"strategy_{zlib.crc32(os.fsencode(os.path.abspath(path))):08x}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None
     assert spec.loader is not None
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module
     spec.loader.exec_module(module)
     return module

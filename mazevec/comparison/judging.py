@@ -14,21 +14,22 @@ from mazevec.errors import MazeError
 from mazevec.model.map import map_on
 from mazevec.model.maze import Maze, grid_of
 
-# How far off a cost may be that a search has added up itself. Beside a path it is only a
-# cross-check, so single precision passes; with no path it is all that there is to judge.
-_ROUNDING_WITH_PATH, _ROUNDING = 1e-4, 1e-9
+# The relative error allowed in a cost that a search reports. With a path, the cost is only a
+# cross-check, so single precision is enough. With no path, it is all that there is to judge.
+_ROUNDING_WITH_PATH = 1e-4
+_ROUNDING = 1e-9
 
 
 class Truth(NamedTuple):
-    """The right answer, and how much a plain search has to do for it."""
+    """The right answer, and how much work a plain search needs to find it."""
 
-    cost: float  # inf for no way
-    reach: float  # the cost to the goal; with no way, to the farthest cell
-    nearer: int  # the cells within that reach
+    cost: float  # inf for no path
+    reach: float  # the cost to the goal; with no path, to the farthest cell
+    nearer: int  # the number of cells within that reach
 
 
 class Ruling(NamedTuple):
-    """What an answer came to. With no way the steps are -1 and the cost is inf."""
+    """The judgement on an answer. With no path the steps are -1 and the cost is inf."""
 
     status: Status
     steps: int | None = None
@@ -37,9 +38,10 @@ class Ruling(NamedTuple):
 
 
 def find_truth(maze: Maze) -> Truth:
-    """Fill a field. That is a search with no goal, so it shares no entrant's stopping rule."""
+    """Find the optimum from a full field, so that it depends on no entrant's stopping rule."""
     grid = grid_of(maze).afresh()
-    field = (distance_field if grid.rules.unit else cost_field)(map_on(grid), maze.start)
+    compute_field = distance_field if grid.rules.unit else cost_field
+    field = compute_field(map_on(grid), maze.start)
     reached = (field >= 0) & (field < np.inf)
     cost = float(field[maze.goal]) if reached[maze.goal] else math.inf
     reach = min(cost, float(field.max(where=reached, initial=0)))
@@ -47,35 +49,40 @@ def find_truth(maze: Maze) -> Truth:
 
 
 def agrees_with_published(least: float, published: float) -> bool:
-    """Scenarios round to six digits or more, or to two decimals. They give 0 for no way."""
+    """Scenarios round to six digits or more, or to two decimals. They give 0 for no path."""
     if least == math.inf:
         return published == 0
-    two_decimals = published == round(published, 2)
-    return math.isclose(least, published, rel_tol=1e-5, abs_tol=0.005 * two_decimals)
+    rounding = 0.005 if published == round(published, 2) else 0
+    return math.isclose(least, published, rel_tol=1e-5, abs_tol=rounding)
 
 
 def judge(maze: Maze, answer: Answer, least: float, bound: float) -> Ruling:
-    """Rule on an answer whose search promises to cost at most `bound` times the `least`."""
-    grid, found = grid_of(maze), _measure(maze, answer)
+    """Judge an answer from a search that promises a cost of at most `bound` times the `least`."""
+    grid = grid_of(maze)
+    found = _measure(maze, answer)
     steps, cost = found.steps, found.cost
     if found.status == "wrong" or steps is None or cost is None:
         return found
     if answer.path is None and not grid.rules.unit:
         is_least = math.isclose(cost, least, rel_tol=_ROUNDING)
     else:
-        best_steps = min(least / grid.cheapest_move, grid.cells)  # at most
+        best_steps = min(least / grid.cheapest_move, grid.cells)  # an upper bound
         is_least = is_same_cost(grid, cost, least, steps + int(best_steps))
     if is_least:
         return found
-    most = math.inf if bound == math.inf else bound * least * (1 + _ROUNDING)
-    if bound > 1 and least < cost < most:
+    limit = math.inf if bound == math.inf else bound * least * (1 + _ROUNDING)
+    if bound > 1 and least < cost < limit:
         return found._replace(status="longer")
-    return found._replace(status="wrong", note=_describe_miss(grid.rules.unit, cost, least, bound))
+    return found._replace(
+        status="wrong", note=_describe_wrong_cost(grid.rules.unit, cost, least, bound)
+    )
 
 
 def _measure(maze: Maze, answer: Answer) -> Ruling:
-    """Return the answer's steps and cost; as `wrong`, if it is no way or contradicts itself."""
-    grid, steps, claim = grid_of(maze), answer.steps, answer.cost
+    """Return the answer's steps and cost. It is `wrong` if it is invalid or contradicts itself."""
+    grid = grid_of(maze)
+    steps = answer.steps
+    claim = answer.cost
     if not isinstance(steps, numbers.Integral | None):
         return Ruling("wrong", note=f"its steps are {steps!r}, not a whole number")
     steps = None if steps is None else int(steps)
@@ -89,7 +96,7 @@ def _measure(maze: Maze, answer: Answer) -> Ruling:
         if steps is None or steps == -1:
             return Ruling("ok", -1, math.inf)
         if steps < 0:
-            return Ruling("wrong", steps, note=f"its steps are {steps}; no way is -1")
+            return Ruling("wrong", steps, note=f"its steps are {steps}; no path is -1")
         return Ruling("ok", steps, float(steps if grid.rules.unit or claim is None else claim))
     walked = len(cells) - 1
     if problem := find_problem(maze, cells):
@@ -105,13 +112,14 @@ def _measure(maze: Maze, answer: Answer) -> Ruling:
     return Ruling("ok", walked, cost)
 
 
-def _describe_miss(unit: bool, cost: float, least: float, bound: float) -> str:
+def _describe_wrong_cost(unit: bool, cost: float, least: float, bound: float) -> str:
     if cost == math.inf:
-        way = f"of {least:.0f} steps" if unit else f"that costs {least:.10g}"
-        return f"it found no way, but there is one {way}"
-    said = f"it says {cost:.0f} steps" if unit else f"its way costs {cost:.15g}"
+        best = f"of {least:.0f} steps" if unit else f"that costs {least:.10g}"
+        return f"it found no path, but there is one {best}"
+    said = f"it says {cost:.0f} steps" if unit else f"its path costs {cost:.15g}"
     if least == math.inf:
-        return f"{said}, but there is no way"
+        return f"{said}, but there is no path"
     truth = f"the fewest is {least:.0f}" if unit else f"the least is {least:.15g}"
-    promise = f", and its bound is {bound:g} times that" * (bound > 1 and cost > least)
-    return f"{said}, but {truth}{promise}"
+    if bound > 1 and cost > least:
+        truth += f", and its bound is {bound:g} times that"
+    return f"{said}, but {truth}"

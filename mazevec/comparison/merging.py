@@ -1,4 +1,4 @@
-"""Several stored runs as one, and what differs between them."""
+"""Merging several stored runs into one, and describing how they differ."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,14 @@ from mazevec.comparison.reporting.groups import by_strategy, is_generated, maze_
 from mazevec.comparison.row import Row
 from mazevec.comparison.stored import Run, read_rows
 
-_UNSTATED = {"prepared": False, "memory": True, "movement": "straight"}  # where a run is silent
+# The values of the options that a meta file may leave out.
+_DEFAULTS = {"prepared": False, "memory": True, "movement": "straight"}
 
 
 class Merged(NamedTuple):
     rows: list[Row]
     options: dict[str, Any]  # those that all the runs share
-    caveats: tuple[str, ...]  # for a caption
+    caveats: tuple[str, ...]  # how the runs differ, in brief, for a caption
     notes: list[str]  # the same in full
 
 
@@ -30,7 +31,7 @@ def merge_runs(names: Sequence[str]) -> Merged:
         return Merged(first.rows, first.options, (), [])
     rows, notes = _join(runs)
     caveats = []
-    settings = {name: _UNSTATED | run.options for name, run in runs.items() if run.options}
+    settings = {name: _DEFAULTS | run.options for name, run in runs.items() if run.options}
     machines = {name: run.machine for name, run in runs.items() if run.machine}
     for what, stated in (("machines", machines), ("options", settings)):
         if differences := dict(_find_differences(stated)):
@@ -47,18 +48,23 @@ def merge_runs(names: Sequence[str]) -> Merged:
 
 
 def _join(runs: dict[str, Run]) -> tuple[list[Row], list[str]]:
-    """A strategy's rows that fit with none from earlier files go under their own file's name."""
+    """Return the rows of all runs, and notes on the strategies that had to be renamed.
+
+    If a strategy's rows cannot be pooled with its rows from earlier files, they are shown under the
+    name "strategy (file)".
+    """
     joined, notes = [], []
-    pools: dict[str, dict[str, list[Row]]] = {}  # of each strategy, by the name that is shown
+    pools: dict[str, dict[str, list[Row]]] = {}  # each strategy's rows, by the name that is shown
     for name, run in runs.items():
-        # A generated maze's name tells it; its index depends on what else the run had.
+        # A generated maze is identified by its name; its index depends on what else the run had.
         rows = [replace(row, index=0) if is_generated(row) else row for row in run.rows]
         shown = {}
         for strategy, own in by_strategy(rows).items():
             earlier = pools.setdefault(strategy, {strategy: []})
             clashes = {label: _find_clash(pool, own) for label, pool in earlier.items()}
             fitting = (label for label, clash in clashes.items() if not clash)
-            shown[strategy] = label = next(fitting, f"{strategy} ({name})")
+            label = next(fitting, f"{strategy} ({name})")
+            shown[strategy] = label
             earlier.setdefault(label, []).extend(own)
             if label != strategy:
                 notes.append(f"{name} runs {strategy} {clashes[strategy]}; that is {label}")
@@ -67,8 +73,8 @@ def _join(runs: dict[str, Run]) -> tuple[list[Row], list[str]]:
 
 
 def _find_clash(earlier: list[Row], later: list[Row]) -> str | None:
-    """Say why one figure cannot cover both sets of a strategy's rows, if it cannot."""
-    if not {*map(maze_of, earlier)}.isdisjoint(map(maze_of, later)):
+    """Return why two sets of a strategy's rows cannot be pooled, or None if they can."""
+    if not set(map(maze_of, earlier)).isdisjoint(map(maze_of, later)):
         return "on the same mazes again"
     before, now = ([row.compiled for row in rows if row.seconds] for rows in (earlier, later))
     if before and now and any(before) != any(now):

@@ -1,4 +1,4 @@
-"""What entrants prepare once a map, and the time and memory that this takes."""
+"""What entrants prepare once per map, and the time and memory that this takes."""
 
 import gc
 import sys
@@ -17,33 +17,34 @@ from mazevec.model.grid import Grid
 from mazevec.model.map import Map, map_on
 from mazevec.planning.engines import find_engine
 
-# What was prepared is kept for the latest maps, up to this many of them and of their cells.
-_KEPT_MAPS, _KEPT_CELLS = 32, 1 << 23
+# Preparations are cached for the most recent maps, within both of these limits.
+_MAX_CACHED_MAPS = 32
+_MAX_CACHED_CELLS = 1 << 23  # of all the maps together
 
 
 @dataclass(slots=True)
 class Preparation:
-    """What one entrant made of one map, or what it raised in the attempt."""
+    """What one entrant prepared from one map, or the exception that it raised."""
 
-    made: Any = None
+    prepared: Any = None
     seconds: float = 0.0
     size: int = 0
     error: BaseException | None = None
 
 
 def prepare(make: Callable[[Map], Any], grid: Grid) -> Preparation:
-    """Run a preparation step, and only once: it may take hours. Its imports are off the clock."""
-    ground = map_on(grid.afresh())
+    """Run a preparation step just once, since it may take hours. Its imports are not timed."""
+    grid_map = map_on(grid.afresh())
     try:
         with Stopwatch() as watch:
-            made = make(ground)
+            prepared = make(grid_map)
     except (Exception, SystemExit) as error:
         return Preparation(error=error)
-    return Preparation(made, watch.seconds, measure_size(made))
+    return Preparation(prepared, watch.seconds, measure_size(prepared))
 
 
-class KeepingGrid(Grid):
-    """The map of one search of ours, which prepares each thing when a query first needs it."""
+class CachingGrid(Grid):
+    """One built-in search's copy of a map. It caches each table when a query first needs it."""
 
     def __init__(self, grid: Grid) -> None:
         super().__init__(
@@ -51,49 +52,57 @@ class KeepingGrid(Grid):
         )
         self.keep()
         if native.core:
-            native.core.free_spares()  # or it would take over memory that it had not paid for
+            native.core.free_spares()  # or it would reuse memory whose allocation was not timed
         self._measured: tuple[int, Preparation] = 0, Preparation()
 
     def measure(self) -> Preparation:
-        """Return what all the queries so far have needed. The core has timed its own part."""
+        """Return the time and size of all that is cached so far. The core times its own part."""
         kept = dict(self.cache or {})
         seconds, size = (0.0, 0)
         engine = find_engine()
         if isinstance(engine, CoreEngine) and kept.pop(engine.make_grid, None):
             seconds, size = engine.convert_grid(self).measure()
-        if len(kept) > self._measured[0]:  # so prepare those anew, on the clock
-            twin, began = self.afresh().keep(), time.perf_counter()
-            made = list(map(twin.prepare, kept))
+        if len(kept) > self._measured[0]:  # prepare the Python part again, to time it
+            twin = self.afresh().keep()
+            began = time.perf_counter()
+            prepared = list(map(twin.prepare, kept))
             spent = time.perf_counter() - began
-            self._measured = len(kept), Preparation(None, spent, measure_size(made))
+            self._measured = len(kept), Preparation(None, spent, measure_size(prepared))
         plain = self._measured[1]
         return Preparation(None, seconds + plain.seconds, size + plain.size)
 
 
-class Shelf:
-    """What the entrants have prepared from the latest maps."""
+class PreparationCache:
+    """What the entrants have prepared from the most recently used maps."""
 
     def __init__(self) -> None:
-        self._maps: list[tuple[Grid, dict[Any, Any]]] = []  # the latest first
+        self._entries: list[tuple[Grid, dict[Any, Any]]] = []  # the most recent first
 
     def find(self, grid: Grid) -> dict[Any, Any]:
-        """Return what is kept for a map and its equals, by entrant. The caller adds to it."""
-        maps = [pair for pair in self._maps if pair[1]]
-        found = next((pair for pair in maps if pair[0] is grid or pair[0].equals(grid)), (grid, {}))
-        self._maps = [found, *(pair for pair in maps if pair is not found)][:_KEPT_MAPS]
-        while len(self._maps) > 1 and sum(kept.cells for kept, _ in self._maps) > _KEPT_CELLS:
-            self._maps.pop()
+        """Return the preparations for a map or an equal one, by entrant. The caller adds to it."""
+        entries = [entry for entry in self._entries if entry[1]]
+        matches = (entry for entry in entries if entry[0] is grid or entry[0].equals(grid))
+        found = next(matches, (grid, {}))
+        others = [entry for entry in entries if entry is not found]
+        self._entries = [found, *others][:_MAX_CACHED_MAPS]
+        while len(self._entries) > 1 and self._count_cells() > _MAX_CACHED_CELLS:
+            self._entries.pop()
         return found[1]
+
+    def _count_cells(self) -> int:
+        return sum(grid.cells for grid, _ in self._entries)
 
 
 def measure_size(root: object) -> int:
-    """Return the bytes of an object and all that it holds, short of code and of the map itself.
+    """Return the bytes of an object and all that it holds, except code and the map itself.
 
     >>> table = np.zeros(1000)
     >>> measure_size([table, table[:10], lambda: 0]) // 1000
     8
     """
-    seen, waiting, total = set(), [root], 0
+    seen = set()
+    waiting = [root]
+    total = 0
     while waiting:
         item = waiting.pop()
         if id(item) in seen or isinstance(item, type | types.ModuleType | Map | Grid | None):

@@ -1,4 +1,4 @@
-"""A user's search, with what `compare` should know of it."""
+"""A user's search, with what `compare` needs to know about it."""
 
 import math
 import numbers
@@ -15,18 +15,18 @@ from mazevec.model.pickling import may_gain_fields
 @may_gain_fields
 @dataclass(frozen=True, slots=True)
 class Search:
-    """A function of your own for `compare`, with a preparation step or a promise.
+    """A function of your own for `compare`, with a preparation step or a bound.
 
     Attributes:
         function: Takes a maze, and after it what `prepare` returned, if there is a `prepare`. It
-            returns cells, moves, None for no way, or a `Solution`.
-        prepare: Takes a `Map`. It runs once a map, and is measured apart from the queries.
-        bound: The promise that a way costs at most this many times the least. 1 promises the
-            optimum, and inf nothing. A dearer way is `wrong`.
+            returns cells, moves, None for no path, or a `Solution`.
+        prepare: Takes a `Map`. It runs once per map, and is measured apart from the queries.
+        bound: The promise that a path costs at most this many times the least. 1 promises the
+            optimum, and inf promises nothing. A more expensive path is `wrong`.
         compiled: Whether it runs as machine code, which tables and charts mark. If it does, its
             peak memory is not measured.
         unit: What its `Solution.expanded` counts, such as "cells". Without this, its work is shown
-            as of unknown unit.
+            with an unknown unit.
 
     >>> from mazevec import compare, parse
     >>> detour = Search(lambda maze: "DRRU", bound=1.5)
@@ -61,11 +61,11 @@ class Search:
         prepare: Callable[[Map], Any] | None = None,
         bound: float = 1,
     ) -> Self:
-        """Return plain Python A* under your heuristic, with the ties of the `astar` strategy.
+        """Return plain Python A* under your heuristic, breaking ties as `astar` does.
 
         It calls `heuristic(cell, goal)`, or with a `prepare`, `heuristic(cell, goal, prepared)`,
-        for a cost from 0, or inf for no way. Sums that are equal within rounding tie, and a cell
-        that a cheaper way reaches is opened again.
+        which must return a cost of 0 or more, or inf for no path. Sums that are equal within
+        rounding count as a tie. A cell is reopened when a cheaper path reaches it.
         """
         if not callable(heuristic):
             raise MazeError(f"a heuristic is a function of a cell and the goal, not {heuristic!r}")

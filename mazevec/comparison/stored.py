@@ -1,4 +1,4 @@
-"""Reading the rows of a comparison back from a results file, of any format so far."""
+"""Reading the rows of a comparison back from a results file, in any format version."""
 
 import contextlib
 import csv
@@ -24,9 +24,10 @@ from mazevec.results.table import is_jsonl
 FORMAT = 2  # of the rows that this release writes
 _TRUE_UNITS = (0, 5)  # the first release to store the unit that `auto` really counted
 
-_KINDS = {name: (*typing.get_args(hint), hint)[0] for name, hint in Row.__annotations__.items()}
-_NEEDED = ("group", "source", "index", "strategy", "status")
-_SIGNED = (
+# The type of each column, without `| None`.
+_TYPES = {name: (*typing.get_args(hint), hint)[0] for name, hint in Row.__annotations__.items()}
+_REQUIRED = ("group", "source", "index", "strategy", "status")
+_MAY_BE_NEGATIVE = (
     "steps",
     "optimum",
     "excess",
@@ -47,13 +48,15 @@ class Run(NamedTuple):
 
 
 def read_rows(name: str) -> Run:
-    """Read a results file and its description."""
+    """Read a results file and its meta file."""
     jsonl = is_jsonl(name)
     try:
         text = Path(name).read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise MazeError(f"{name} is not UTF-8, as results are written; save it as that") from None
-    (options, machine), rows, line = _read_description(name), [], 0
+    options, machine = _read_options_and_machine(name)
+    rows = []
+    line = 0
 
     def count_lines() -> Iterator[str]:
         nonlocal line
@@ -67,20 +70,22 @@ def read_rows(name: str) -> Run:
     except (ValueError, csv.Error, RecursionError) as error:
         if not rows or line <= text.count("\n"):
             raise MazeError(f"{name}, line {line}: {error}") from None
-        warnings.warn(f"{name}: its last line is unfinished, and was passed over", stacklevel=2)
+        warnings.warn(f"{name}: its last line is unfinished, and was skipped", stacklevel=2)
     if not rows:
         raise MazeError(f"{name} has no rows")
     release = tuple(map(int, re.findall(r"\d{1,9}", str(machine.get("mazevec version")))))
-    return Run(rows if release >= _TRUE_UNITS else [*map(_doubt_unit, rows)], options, machine)
+    if release < _TRUE_UNITS:
+        rows = [_drop_unreliable_unit(row) for row in rows]
+    return Run(rows, options, machine)
 
 
-def _doubt_unit(row: Row) -> Row:
-    """Earlier releases said "cells" whatever `auto` counted, and a mapping may have renamed it."""
+def _drop_unreliable_unit(row: Row) -> Row:
+    """Older files say "cells" whatever `auto` counted, and a mapping may have renamed `auto`."""
     may_be_auto = row.strategy == "auto" or row.strategy not in STRATEGIES
     return replace(row, expanded_unit=None) if may_be_auto and row.expanded_unit == "cells" else row
 
 
-def _read_description(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def _read_options_and_machine(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
     if not os.path.exists(name + SUFFIX):
         warnings.warn(f"{name + SUFFIX} is missing, so how the run timed is unknown", stacklevel=2)
         return {}, {}
@@ -105,9 +110,9 @@ def _read_jsonl(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
 
 def _read_csv(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
     records = (record for record in csv.reader(lines) if "".join(record).strip())
-    header = ["_".join(column.lower().split()) for column in next(records, _NEEDED)]
-    if missing := [column for column in _NEEDED if column not in header]:
-        raise ValueError(f"expected a header of `compare`, parted by commas, with {missing[0]}")
+    header = ["_".join(column.lower().split()) for column in next(records, _REQUIRED)]
+    if missing := [column for column in _REQUIRED if column not in header]:
+        raise ValueError(f"expected a header of `compare`, separated by commas, with {missing[0]}")
     for record in records:
         if len(record) != len(header):
             raise ValueError(f"the row has {len(record)} fields, but the header {len(header)}")
@@ -115,21 +120,23 @@ def _read_csv(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
 
 
 def _to_row(record: dict[str, Any]) -> Row:
-    """A column that the file lacks is not measured, and one that it adds is passed over."""
-    values = {key: _parse(key, record[key]) for key in _KINDS if record.get(key) not in (None, "")}
-    if missing := [column for column in _NEEDED if column not in values]:
+    """A column that the file lacks is not measured, and one that it adds is ignored."""
+    values = {key: _parse(key, record[key]) for key in _TYPES if record.get(key) not in (None, "")}
+    if missing := [column for column in _REQUIRED if column not in values]:
         raise ValueError(f"the row has no {missing[0]}")
     return Row(**values)
 
 
 def _parse(column: str, value: Any) -> Any:
-    kind, text = _KINDS[column], str(value)
+    kind = _TYPES[column]
+    text = str(value)
     if kind is str or (column == "status" and text in typing.get_args(Status)):
         return text
     if kind is bool and text.lower() in ("true", "false"):
         return text.lower() == "true"
     if kind in (int, float):
         with contextlib.suppress(ValueError):
-            if math.isfinite(number := float(text)) and (number >= 0 or column in _SIGNED):
+            number = float(text)
+            if math.isfinite(number) and (number >= 0 or column in _MAY_BE_NEGATIVE):
                 return kind(number)
     raise ValueError(f"{column} cannot be {reprlib.repr(value)}")

@@ -1,11 +1,12 @@
-"""Measuring every entrant on one maze: preparation, a check, timed repeats in turn, then memory."""
+"""Measuring every entrant on one maze: preparation, a check, timed repeats, and then memory."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, replace
 
 from mazevec.comparison.entrants import Entrant
 from mazevec.comparison.judging import Truth, agrees_with_published, find_truth
-from mazevec.comparison.preparation import Shelf
+from mazevec.comparison.preparation import PreparationCache
 from mazevec.comparison.row import Row
 from mazevec.comparison.runner import Runner, as_stored
 from mazevec.comparison.samples import Sample
@@ -29,13 +30,16 @@ class Method:
             raise MazeError(f"the time limit must be above 0, not {self.time_limit}")
 
 
-def run_trial(sample: Sample, entrants: list[Entrant], method: Method, shelf: Shelf) -> list[Row]:
+def run_trial(
+    sample: Sample, entrants: list[Entrant], method: Method, cache: PreparationCache
+) -> list[Row]:
     """Return one row for each entrant that takes part."""
-    maze, entrants = sample.maze, [e for e in entrants if e.takes_part(sample.rules)]
+    maze = sample.maze
+    entrants = [entrant for entrant in entrants if entrant.takes_part(sample.rules)]
     blank = Row(
         group=sample.group,
         source=sample.source,
-        index=sample.place,
+        index=sample.number,
         bucket=sample.bucket,
         map=sample.map,
         strategy="",
@@ -43,27 +47,30 @@ def run_trial(sample: Sample, entrants: list[Entrant], method: Method, shelf: Sh
     )
     if not isinstance(maze, Maze):
         return [replace(blank, strategy=e.name, status="error", note=str(maze)) for e in entrants]
-    grid, truth = grid_of(maze), find_truth(maze)
+    grid = grid_of(maze)
+    truth = find_truth(maze)
     blank = _add_truth(blank, grid, truth.cost, sample.published)
     if not all(entrant.strategy for entrant in entrants):
-        _ = maze.walls  # unpacked now, off every clock
+        _ = maze.walls  # unpack them now, so that no entrant is charged for it
     runners = [
-        Runner(e, _opening_row(blank, e, grid, truth, method), maze, truth.cost, method.path)
+        Runner(e, _initial_row(blank, e, grid, truth, method), maze, truth.cost, method.path)
         for e in entrants
     ]
 
-    kept = shelf.find(grid)
+    cached = cache.find(grid)
     for runner in runners:
-        if runner.is_sound:
-            runner.prepare(kept, method.prepared)
-        if runner.is_sound:
+        if runner.is_active:
+            runner.prepare(cached, method.prepared)
+        if runner.is_active:
             runner.warm_up()
-    for turn in range(method.repeats if runners else 0):
-        for runner in runners[turn % len(runners) :] + runners[: turn % len(runners)]:
-            if runner.is_sound and runner.spent < method.time_limit / 2:
+    order = deque(runners)
+    for _repeat in range(method.repeats):
+        for runner in order:
+            if runner.is_active and runner.spent < method.time_limit / 2:
                 runner.repeat()
+        order.rotate(-1)  # so that no entrant always runs first
     for runner in runners:
-        if runner.is_sound:
+        if runner.is_active:
             runner.finish()
             if method.memory:
                 runner.measure_memory(method.time_limit)
@@ -71,23 +78,26 @@ def run_trial(sample: Sample, entrants: list[Entrant], method: Method, shelf: Sh
 
 
 def _add_truth(row: Row, grid: Grid, least: float, published: float | None) -> Row:
+    optimum = None
+    if grid.rules.unit:
+        optimum = -1 if least == math.inf else int(least)
     return replace(
         row,
         floors=grid.shape[0] if grid.rules.ndim == 3 else None,
         rows=grid.rows,
         cols=grid.cols,
-        optimum=None if not grid.rules.unit else -1 if least == math.inf else int(least),
+        optimum=optimum,
         least_cost=as_stored(least),
         published=published,
         published_agrees=None if published is None else agrees_with_published(least, published),
     )
 
 
-def _opening_row(blank: Row, entrant: Entrant, grid: Grid, truth: Truth, method: Method) -> Row:
+def _initial_row(blank: Row, entrant: Entrant, grid: Grid, truth: Truth, method: Method) -> Row:
     bound = entrant.find_bound(grid.rules)
     row = replace(blank, strategy=entrant.name, bound=None if bound == math.inf else bound)
-    if obstacle := entrant.find_obstacle(grid):
-        return replace(row, status="skipped", note=obstacle)
+    if reason := entrant.why_unsupported(grid):
+        return replace(row, status="skipped", note=reason)
     if entrant.strategy and _guess_seconds(entrant, grid, truth) > method.time_limit:
         note = f"a run would take over {method.time_limit:g} s; --time-limit allows more"
         return replace(row, status="skipped", note=note)
@@ -95,7 +105,7 @@ def _opening_row(blank: Row, entrant: Entrant, grid: Grid, truth: Truth, method:
 
 
 def _guess_seconds(entrant: Entrant, grid: Grid, truth: Truth) -> float:
-    """A rough cost, only for leaving out what would take minutes."""
+    """Estimate a run's time roughly. It is only used to skip what would take minutes."""
     if entrant.strategy == "dilation":
         return 1e-8 * grid.cells * truth.reach
     if entrant.compiled:

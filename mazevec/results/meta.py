@@ -12,7 +12,7 @@ from mazevec.files import replacing
 from mazevec.native import name_engine
 from mazevec.version import __version__
 
-NEWEST_FORMAT = 2  # a run states the oldest format that has all its columns
+NEWEST_FORMAT = 2  # a run records the oldest format that has all its columns
 SUFFIX = ".meta.json"
 
 
@@ -40,14 +40,14 @@ def describe_machine() -> dict[str, Any]:
 
 
 def write_meta(results: str, run: dict[str, Any]) -> None:
-    """Describe a run. The description is whole or absent, even after a crash."""
+    """Write the meta file of a results file. It is complete or absent, even after a crash."""
     meta = {"format": 1, **run, "machine": describe_machine()}
     with replacing(results + SUFFIX) as out:
         out.write(json.dumps(meta, indent=2).encode() + b"\n")
 
 
 def read_meta(results: str) -> dict[str, Any]:
-    """Return the description of the run that wrote a results file."""
+    """Return the contents of the meta file of a results file."""
     try:
         meta: dict[str, Any] = json.loads(Path(results + SUFFIX).read_bytes())
         newer = meta["format"] > NEWEST_FORMAT
@@ -61,7 +61,7 @@ def read_meta(results: str) -> dict[str, Any]:
 
 
 def is_results_file(name: str) -> bool:
-    """Say whether a file is some run's results. Data sets have `.meta.json` files too."""
+    """Return whether some run wrote a file. A data set's own `.meta.json` does not count."""
     try:
         return {"command", "machine"} <= read_meta(name).keys()
     except MazeError:

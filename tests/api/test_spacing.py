@@ -9,7 +9,7 @@ import pytest
 
 import mazevec as mv
 from mazevec.api.solving import search
-from mazevec.comparison.rivals import RIVALS
+from mazevec.comparison.peers import PEERS
 from mazevec.model.maze import grid_of
 from mazevec.planning.strategies import list_supporting
 from tests import oracle
@@ -115,7 +115,7 @@ def test_a_batch_keeps_each_mazes_own():
 
 @pytest.mark.parametrize("movement", ["straight", "octile"])
 def test_compare_and_its_peers(movement):
-    peers = [name for name, rival in RIVALS.items() if rival.is_installed]
+    peers = [name for name, rival in PEERS.items() if rival.is_installed]
     maze, zero = mv.generate("random20", 15), mv.Search.astar(lambda cell, goal: 0)
     rows = mv.compare([maze], ["astar", zero, *peers], spacing=(2, 5), movement=movement, repeats=1)
     least = oracle.costs(mv.Map(maze.map, movement=movement, spacing=(2, 5)), [maze.start])

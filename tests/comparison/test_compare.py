@@ -38,7 +38,7 @@ def test_the_default_set_without_compiling():
         (lambda maze: mv.solve(maze, path=True), "ok", None),
         (lambda maze: "DDRRUU", "longer", None),
         (lambda maze: [(0, 0), (0, 1), (0, 2)], "wrong", "wall"),
-        (lambda maze: None, "wrong", "no way"),
+        (lambda maze: None, "wrong", "no path"),
         (lambda maze: 4, "wrong", "a path is"),
         (lambda maze: mv.Solution(2), "wrong", "fewest is 4"),
         (lambda maze: mv.Solution(4.5), "wrong", "not a whole number"),

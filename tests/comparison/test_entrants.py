@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.comparison.rivals import RIVALS
+from mazevec.comparison.peers import PEERS
 
 MAZE = mv.parse("S#G\n...\n...")
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -180,9 +180,9 @@ def test_no_run_inherits_a_map_that_another_has_used():
     assert len({id(ground._grid) for ground in maps}) == len(maps) > 3
 
 
-@pytest.mark.parametrize("name", RIVALS)
+@pytest.mark.parametrize("name", PEERS)
 def test_a_peer_joins_where_it_is_exact(name):
-    pytest.importorskip(RIVALS[name].module)
+    pytest.importorskip(PEERS[name].module)
     mazes = [mv.Maze(MAZE.walls, movement=movement) for movement in ("octile", "king")]
     rows = mv.compare(mazes, name, repeats=1)
     offered = {"nano-astar": [0], "semita": [0], "csgraph": [0, 1], "networkx": [0, 1]}

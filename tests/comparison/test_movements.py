@@ -74,10 +74,10 @@ def test_the_default_set_suits_the_map(maze, expected):
         (HILL, mv.Solution(4, cost=math.nan), "wrong", "not a number"),
         (OPEN, mv.Solution(2, cost=2 * math.sqrt(2) + 1e-14), "ok", "only its cost"),
         (OPEN, "R(DR)D", "longer", None),
-        (OPEN, mv.Solution(-2), "wrong", "no way is -1"),
+        (OPEN, mv.Solution(-2), "wrong", "no path is -1"),
         (mv.parse("S#\n.G", movement="octile"), "(DR)", "wrong", "cuts a corner"),
         (mv.parse("S#G", movement="octile"), None, "ok", None),
-        (mv.parse("S#G", movement="octile"), mv.Solution(2), "wrong", "there is no way"),
+        (mv.parse("S#G", movement="octile"), mv.Solution(2), "wrong", "there is no path"),
     ],
 )
 def test_answers_are_judged_by_cost(maze, answer, status, note):

@@ -41,7 +41,7 @@ def test_a_table_names_units(cli, unit, work, ratio):
         ratio,
     )
     said = cli("report", "r.csv", "--ratio", "expanded").stdout
-    assert ("unlike units" in said, "unless another unit" in said) == (unit != "cells",) * 2
+    assert ("different units" in said, "unless another unit" in said) == (unit != "cells",) * 2
 
 
 @pytest.mark.parametrize(("unit", "unlike"), [("words", False), ("mixed", True), (None, True)])
@@ -63,7 +63,7 @@ def test_a_chart_names_units(cli, flags):
     texts = chart_texts(cli, "--ratio", "expanded", *flags)
     assert {"auto", "auto (mixed units)", "auto (mixed units)‡"} <= {*texts}
     assert "work relative to astar, query by query" in texts
-    assert "‡ marks a ratio of unlike units" in " ".join(texts)
+    assert "‡ marks a ratio of different units" in " ".join(texts)
 
 
 @pytest.mark.parametrize("described", [True, False])

@@ -68,7 +68,7 @@ def test_markers_are_the_ends_and_cost_one():
     assert mv.parse(saved(image), as_costs=True) == expected
     larger = image.resize((12, 8), Image.Resampling.NEAREST)
     assert mv.parse(saved(larger), as_costs=True, cell_size=4) == expected
-    with pytest.raises(mv.MazeError, match="even squares"):
+    with pytest.raises(mv.MazeError, match="uniform squares"):
         mv.parse(saved(larger), as_costs=True, cell_size=3)
     larger.paste((220, 0, 0), (0, 0, 1, 8))
     larger.paste((220, 0, 0), (0, 7, 12, 8))

@@ -1,1 +1,1 @@
-"""Tables and charts from the rows of a comparison, fresh or stored."""
+"""Tables and charts from the rows of a comparison, new or stored."""

@@ -1,4 +1,4 @@
-"""The sentences that a reader needs beside a table or a chart."""
+"""The sentences in the caption of a table or the footnote of a chart."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -8,28 +8,31 @@ from mazevec.comparison.reporting.summary import CONFIDENCE, Line, View
 from mazevec.comparison.reporting.units import CELLS
 from mazevec.comparison.row import Row
 
-UNLIKE = "‡"  # after a ratio of work in unlike units
-UNLIKE_NOTE = f"{UNLIKE} marks a ratio of unlike units."
+UNLIKE = "‡"  # follows a ratio of two amounts of work in different units
+UNLIKE_NOTE = f"{UNLIKE} marks a ratio of different units."
 IN_CELLS = "Work is in cells unless another unit is named."
 
 
 def describe_task(options: Mapping[str, Any]) -> list[str]:
-    """Say what was timed, from the options of the run."""
+    """Describe what was timed, from the options of the run."""
     if "path" not in options:
         return []
     rules = [f"{options['movement']} movement"] if "movement" in options else []
     rules += [
         f"{name} {options[name]}" for name in ("corners", "pay", "spacing") if name in options
     ]
-    rules += ["cell costs"] * bool(options.get("as_costs"))
-    rules += ["prepared maps"] * bool(options.get("prepared"))
-    rules += ["classic searches in plain Python"] * (options.get("compile") is False)
+    if options.get("as_costs"):
+        rules.append("cell costs")
+    if options.get("prepared"):
+        rules.append("prepared maps")
+    if options.get("compile") is False:
+        rules.append("classic searches in plain Python")
     task = "Finding paths" if options["path"] else "Finding lengths, not paths"
     return [f"{task} ({', '.join(rules)})." if rules else f"{task}."]
 
 
 def describe_figures(rows: list[Row], lines: Collection[Line], view: View) -> list[str]:
-    """Say what the figures of a table are."""
+    """Explain what the figures of a table are."""
     sentences = [f"Figures are {view.stat}s over the {name_mazes(rows)[1]} that were timed."]
     if any(line.unit not in (None, CELLS) for line in lines):
         sentences.append(IN_CELLS)
@@ -38,12 +41,13 @@ def describe_figures(rows: list[Row], lines: Collection[Line], view: View) -> li
     if any(line.unlike for line in lines):
         sentences.append(UNLIKE_NOTE)
     if any(line.worst_ratio for line in lines):
-        bounds = not view.wide and any(line.bound for line in lines)
-        promise = ", and bound the most that a search allows itself" * bounds
-        sentences.append(f"Worst is the greatest ratio of a cost to the optimum{promise}.")
+        sentence = "Worst is the greatest ratio of a cost to the optimum"
+        if not view.wide and any(line.bound for line in lines):
+            sentence += ", and bound is the greatest that a search promises"
+        sentences.append(f"{sentence}.")
     if any(line.prepare_seconds is not None for line in lines):
-        paid = "Set-up is" if view.wide else "Set-up, and the memory that it keeps, are"
-        sentences.append(f"{paid} paid once a map.")
+        subject = "Set-up is" if view.wide else "Set-up, and the memory that it keeps, are"
+        sentences.append(f"{subject} counted once per map.")
     return sentences
 
 
@@ -58,7 +62,7 @@ def _describe_ratio(view: View, intervals: bool) -> str:
     how = (
         f"median ratio of the {things}" if view.stat == "median" else f"ratio of the mean {things}"
     )
-    interval = f", with its {CONFIDENCE:.0%} bootstrap interval" * intervals
+    interval = f", with its {CONFIDENCE:.0%} bootstrap interval" if intervals else ""
     return f"The {name_ratio(view)} is the {how}{interval}."
 
 
@@ -75,7 +79,7 @@ def describe_gaps(rows: list[Row]) -> list[str]:
     """Warn where the strategies' figures cover different mazes. A table counts those itself."""
     timed = by_strategy(row for row in rows if row.seconds)
     mazes = count_mazes(rows)
-    if len(timed) == len(by_strategy(rows)) and {*map(count_mazes, timed.values())} == {mazes}:
+    if len(timed) == len(by_strategy(rows)) and set(map(count_mazes, timed.values())) == {mazes}:
         return []
     return [f"Not every strategy was timed on every {name_mazes(rows)[0]}."]
 
@@ -83,10 +87,10 @@ def describe_gaps(rows: list[Row]) -> list[str]:
 def describe_baseline(rows: list[Row], view: View) -> list[str]:
     """Warn where compiled searches are timed against one that is not."""
     timed = [row for row in rows if row.seconds]
-    plain = {row.compiled for row in by_strategy(timed).get(view.baseline or "", [])} == {False}
-    if not (plain and any(row.compiled for row in timed)):
+    is_plain = {row.compiled for row in by_strategy(timed).get(view.baseline or "", [])} == {False}
+    if not (is_plain and any(row.compiled for row in timed)):
         return []
     return [
         f"The baseline, {view.baseline}, is plain Python, "
-        "so a compiled search owes part of its lead in time to the compiler."
+        "so a compiled search owes part of its speed-up to the compiler."
     ]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import IO, Any
 
 from mazevec.comparison.reporting import captions
-from mazevec.comparison.reporting.groups import by_strategy, entitle, split
+from mazevec.comparison.reporting.groups import by_strategy, make_title, split
 from mazevec.comparison.reporting.markup import on_one_line
 from mazevec.comparison.reporting.painter import COMPILED, Painter, has_range
 from mazevec.comparison.reporting.panels import Style, thin_labels
@@ -22,14 +22,17 @@ from mazevec.planning.strategies import STRATEGIES
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers differ as well.
 _COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 _MARKERS = "os^Dv<"
-_MOST_LINES, _MOST_GROUPS, _MOST_WIDE_GROUPS = len(_COLOURS), 12, 40
-_WIDTH = 3.5  # inches of a panel: a column of a two-column page
-_NOTE_LETTERS, _NOTE_HEIGHT = 64, 0.13  # of a footnote's line, a panel wide; and its inches
+_MAX_LINES = len(_COLOURS)
+_MAX_GROUPS = 12
+_MAX_WIDE_GROUPS = 40
+_WIDTH = 3.5  # of a panel, in inches: one column of a two-column page
+_NOTE_LETTERS = 64  # the characters of a footnote that fit across one panel
+_NOTE_HEIGHT = 0.13  # of a footnote's line, in inches
 _SETTINGS: Any = {
     "font.size": 8,
     "text.usetex": False,
     "text.parse_math": False,  # a name may have dollar signs
-    "pdf.fonttype": 42,  # publishers turn down the default, Type 3
+    "pdf.fonttype": 42,  # publishers reject the default, Type 3
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
@@ -51,7 +54,7 @@ def check_chart(name: str) -> None:
 def draw_chart(
     rows: list[Row], view: View, kinds: Sequence[str], out: IO[bytes], format: str
 ) -> None:
-    """Draw the kinds of panel, from "time", "work" and "speed-up", for each family or scenario.
+    """Draw some of the panels "time", "work" and "speed-up", for each family or scenario.
 
     In a wide view there is one of each kind, in which the groups are rows.
     """
@@ -59,43 +62,48 @@ def draw_chart(
         import matplotlib
         from matplotlib.figure import Figure
 
-    if not (timed := [row for row in rows if row.seconds]):
+    timed = [row for row in rows if row.seconds]
+    if not timed:
         raise MazeError("nothing was timed, so there is no chart to draw")
     groups = _choose_groups(timed, view)
     strategies = by_strategy(timed)
     baseline = strategies.get(view.baseline or "", [])
     others = (own for own in strategies.values() if own is not baseline)
-    shown = {
+    has_data = {
         "time": True,
         "work": any(row.expanded for row in timed),
         "speed-up": any(pair_up(own, baseline, view.ratio).size for own in others),
     }
-    if not (kinds := [kind for kind in kinds if shown[kind]]):
+    kinds = [kind for kind in kinds if has_data[kind]]
+    if not kinds:
         raise MazeError("the rows have nothing for that chart: no work counted, or no speed-up")
-    lined = _choose_lines(strategies, view.baseline)
+    plotted = _choose_lines(strategies, view.baseline)
     compiled = {row.strategy for row in timed if row.compiled}
     marked = compiled if len(compiled) < len(strategies) else set()
-    painter = Painter(view, _choose_styles(strategies, lined), lined, marked)
+    painter = Painter(view, _choose_styles(strategies, plotted), plotted, marked)
     has_lines = kinds != ["speed-up"] and (view.wide or any(map(has_range, groups.values())))
-    if has_lines and len(lined) < len(strategies):
+    if has_lines and len(plotted) < len(strategies):
         warnings.warn(
-            f"the chart has lines for {len(lined)} of {len(strategies)} strategies; "
+            f"the chart has lines for {len(plotted)} of {len(strategies)} strategies; "
             "`mazevec report --strategy` chooses them",
             stacklevel=1,
         )
-    # A band is a row of panels. A lone group's three take two, which are as wide as a page.
-    bands = [(name and entitle(name, group), group, kinds) for name, group in groups.items()]
+    # A band is a row of panels. A single group's three panels take two bands, to fit a page.
+    bands = [
+        (make_title(name, group) if name else "", group, kinds) for name, group in groups.items()
+    ]
     if (len(groups), len(kinds)) == (1, 3):
         bands = [(bands[0][0], timed, kinds[:2]), ("", timed, kinds[2:])]
     heights = [max(painter.measure_height(group, kind) for kind in own) for _, group, own in bands]
     columns = len(bands[0][2])
     with matplotlib.rc_context(_SETTINGS):
         figure: Any = Figure(layout="constrained")
-        places = figure.subfigures(len(bands), squeeze=False, height_ratios=heights).flat
-        for place, (title, group, own) in zip(places, bands, strict=True):
+        subfigures = figure.subfigures(len(bands), squeeze=False, height_ratios=heights).flat
+        for subfigure, (title, group, own) in zip(subfigures, bands, strict=True):
             if title:
-                place.suptitle(on_one_line(title), fontweight="bold", fontsize=9)
-            for panel, kind in zip(place.subplots(1, len(own), squeeze=False)[0], own, strict=True):
+                subfigure.suptitle(on_one_line(title), fontweight="bold", fontsize=9)
+            panels = subfigure.subplots(1, len(own), squeeze=False)[0]
+            for panel, kind in zip(panels, own, strict=True):
                 painter.draw(panel, group, kind)
         lines = textwrap.wrap(_write_footnote(rows, painter, kinds), _NOTE_LETTERS * columns)
         if lines:
@@ -110,42 +118,45 @@ def draw_chart(
 def _choose_groups(rows: list[Row], view: View) -> dict[str, list[Row]]:
     """Return the rows of each band of panels, by its title."""
     if view.wide:
-        if (count := len(split(rows, view.by))) > _MOST_WIDE_GROUPS:
+        count = len(split(rows, view.by))
+        if count > _MAX_WIDE_GROUPS:
             raise MazeError(
-                f"a wide chart shows {_MOST_WIDE_GROUPS} groups, not {count}; "
+                f"a wide chart shows {_MAX_WIDE_GROUPS} groups, not {count}; "
                 "--by family pools the scenarios of a folder"
             )
         return {"": rows}
     groups = split(rows, "family" if view.by == "family" else "chart")
-    if len(groups) > _MOST_GROUPS:
+    if len(groups) > _MAX_GROUPS:
         raise MazeError(
-            f"a chart shows {_MOST_GROUPS} families or scenarios, not {len(groups)}; "
+            f"a chart shows {_MAX_GROUPS} families or scenarios, not {len(groups)}; "
             "--by family pools the scenarios of a folder, and `report --wide` gives each a row"
         )
     return groups
 
 
 def _choose_lines(strategies: dict[str, list[Row]], baseline: str | None) -> list[str]:
-    """Take the baseline, the fastest and the user's own, then others evenly by their speed."""
+    """Choose the baseline, the fastest and the user's own, then others spread evenly by speed."""
     times = {n: average((r.seconds for r in own), "median") or 0 for n, own in strategies.items()}
     ranked = sorted(times, key=times.__getitem__)
     own = (name for name in strategies if name not in STRATEGIES)
-    chosen = [*dict.fromkeys(n for n in (baseline, ranked[0], *own) if n in ranked)][:_MOST_LINES]
+    chosen = list(dict.fromkeys(n for n in (baseline, ranked[0], *own) if n in ranked))
+    chosen = chosen[:_MAX_LINES]
     rest = [name for name in ranked if name not in chosen]
-    room = min(_MOST_LINES - len(chosen), len(rest))
-    chosen += [rest[(2 * k + 1) * len(rest) // (2 * room)] for k in range(room)]
+    vacant = min(_MAX_LINES - len(chosen), len(rest))
+    chosen += [rest[(2 * k + 1) * len(rest) // (2 * vacant)] for k in range(vacant)]
     return sorted((name for name in strategies if name in chosen), key=lambda n: n != baseline)
 
 
-def _choose_styles(strategies: dict[str, list[Row]], lined: list[str]) -> dict[str, Style]:
-    """A strategy with no line is grey."""
-    looks = dict(zip(lined, zip(_COLOURS, _MARKERS, strict=True), strict=False))
+def _choose_styles(strategies: dict[str, list[Row]], plotted: list[str]) -> dict[str, Style]:
+    """Give each plotted strategy a colour and a marker. The others are grey."""
+    looks = dict(zip(plotted, zip(_COLOURS, _MARKERS, strict=True), strict=False))
     return {name: Style(name, *looks.get(name, ("#777777", "o"))) for name in strategies}
 
 
 def _write_footnote(rows: list[Row], painter: Painter, kinds: Sequence[str]) -> str:
-    """Say what a reader would otherwise take amiss in these panels."""
-    view, sentences = painter.view, []
+    """Return the notes that a reader needs to interpret these panels."""
+    view = painter.view
+    sentences = []
     measures = {view.ratio if kind == "speed-up" else kind for kind in kinds}
     if "time" in measures and painter.compiled:
         sentences += [f"{COMPILED} ran compiled.", *captions.describe_baseline(rows, view)]

@@ -1,18 +1,19 @@
-"""Numbers, times and sizes as tables and charts write them."""
+"""Formatting numbers, times and sizes for tables and charts."""
 
 TIME_UNITS = {"µs": 1e-6, "ms": 1e-3, "s": 1.0}
 _SIZE_UNITS = {"B": 1.0, "kB": 1e3, "MB": 1e6, "GB": 1e9}
 
 
 def rounded(value: float) -> str:
-    """Return two digits of a small number, and the whole part of a large one.
+    """Return two significant digits of a small number, and the whole part of a large one.
 
     >>> [rounded(value) for value in (0.00004321, 1, 1.04, 9.97, 1234.5)]
     ['0.000043', '1', '1.0', '10', '1,234']
     """
     if value >= 9.95 or value in (0, 1):
         return f"{value:,.0f}"
-    return f"{value:.{1 - int(f'{value:.1e}'.partition('e')[2])}f}"
+    exponent = int(f"{value:.1e}".partition("e")[2])  # after rounding to two digits
+    return f"{value:.{1 - exponent}f}"
 
 
 def as_count(count: float | None) -> str:

@@ -17,14 +17,14 @@ def is_generated(row: Row) -> bool:
 
 
 def _family(row: Row) -> str:
-    """Sets of benchmark files come as a folder for each family."""
+    """Return a generated maze's kind, or a file's folder, by which benchmark sets are sorted."""
     if is_generated(row):
         return row.group.partition(":")[0]
     return os.path.dirname(row.map or row.source) or "files"
 
 
 def _chart(row: Row) -> str:
-    """A family's sizes share a chart. So do all files but scenarios, which have one each."""
+    """Return a row's chart. Each scenario and generated kind has one; other files share one."""
     if _is_query(row):
         return row.group
     return _family(row) if is_generated(row) else "files"
@@ -40,9 +40,11 @@ _KEYS: dict[str | None, Callable[[Row], str]] = {
 
 
 def split(rows: Iterable[Row], by: str | None) -> dict[str, list[Row]]:
-    """Return each group's rows. A group goes by its file's own name, unless two share that."""
+    """Return each group's rows. A file's group is named without its folder, if that is unique."""
     groups = defaultdict(list)
-    for row in sorted(rows, key=lambda row: row.bucket or 0) if by == "bucket" else rows:
+    if by == "bucket":
+        rows = sorted(rows, key=lambda row: row.bucket or 0)
+    for row in rows:
         groups[_KEYS[by](row)].append(row)
     short = {name: os.path.basename(name) or name for name in groups}
     uses = Counter(short.values())
@@ -52,14 +54,14 @@ def split(rows: Iterable[Row], by: str | None) -> dict[str, list[Row]]:
 
 
 def split_briefly(rows: Iterable[Row], by: str | None) -> dict[str, list[Row]]:
-    """Do `split`, and name maps as papers do, with no extension, unless two would then be one."""
+    """Like `split`, but name maps without their extension, as papers do, if that is unique."""
     groups = split(rows, by)
     brief = {re.sub(r"(?<=.)(\.(3d)?(map|scen))+$", "", name): own for name, own in groups.items()}
     return brief if len(brief) == len(groups) else groups
 
 
 def by_strategy(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    """Return each strategy's rows, in the order of their first."""
+    """Return each strategy's rows, in order of first appearance."""
     strategies = defaultdict(list)
     for row in rows:
         strategies[row.strategy].append(row)
@@ -67,20 +69,21 @@ def by_strategy(rows: Iterable[Row]) -> dict[str, list[Row]]:
 
 
 def name_mazes(rows: list[Row]) -> tuple[str, str]:
-    """Return the word for one of these mazes, and for several."""
+    """Return the singular and the plural noun for these mazes."""
     return ("query", "queries") if all(map(_is_query, rows)) else ("maze", "mazes")
 
 
 def count_mazes(rows: list[Row]) -> int:
-    return len({*map(maze_of, rows)})
+    return len(set(map(maze_of, rows)))
 
 
-def entitle(name: str, rows: list[Row]) -> str:
+def make_title(name: str, rows: list[Row]) -> str:
     """Return a group's name with the number of its mazes."""
     count = count_mazes(rows)
-    return f"{name}: {count:,} {name_mazes(rows)[count != 1]}"
+    singular, plural = name_mazes(rows)
+    return f"{name}: {count:,} {singular if count == 1 else plural}"
 
 
 def maze_of(row: Row) -> tuple[str, int]:
-    """Return what the rows of one maze have in common."""
+    """Return the key that identifies a row's maze."""
     return row.source, row.index

@@ -1,4 +1,4 @@
-"""A table as text, Markdown or LaTeX. Every name in it stays text, whatever signs it has."""
+"""A table as text, Markdown or LaTeX. Special characters in names are escaped."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,9 +12,10 @@ from rich.text import Text
 from mazevec.comparison.reporting.table import Compiled, Section, Table
 from mazevec.results.table import printable
 
-_ENDLESS = 100_000  # columns
-_PAGE = 40  # lines of a LaTeX table; a longer one may break across pages
+_UNLIMITED_WIDTH = 100_000  # a width, in characters, that no table reaches
+_PAGE_LINES = 40  # a LaTeX table with more lines than this may break across pages
 
+# Each entry is a character, followed by the name of its LaTeX command.
 _GREEK = (
     "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu "
     "µmu νnu ξxi πpi ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta "
@@ -39,7 +40,7 @@ _LATEX = str.maketrans(
 
 
 def on_one_line(text: str) -> str:
-    """Spell out line ends, a terminal's control codes and bytes that are no text."""
+    """Replace line ends, control codes and bytes that are not text with backslash escapes."""
     return re.sub(r"[\0-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], printable(text))
 
 
@@ -47,27 +48,30 @@ def _mark(table: Table, sign: str) -> Table:
     """Put a sign after the name of each strategy that ran compiled, and explain it."""
 
     def mark(line: list[str]) -> list[str]:
-        return [cell + sign * isinstance(cell, Compiled) for cell in line]
+        return [cell + sign if isinstance(cell, Compiled) else cell for cell in line]
 
-    sections = [Section(title, [*map(mark, lines)]) for title, lines in table.sections]
+    sections = [Section(title, list(map(mark, lines))) for title, lines in table.sections]
     marked = table._replace(header=mark(table.header), sections=sections)
-    return marked._replace(caption=table.caption + [f"{sign} ran compiled."] * (marked != table))
+    if marked == table:
+        return table
+    return marked._replace(caption=[*table.caption, f"{sign} ran compiled."])
 
 
 def as_text(table: Table) -> str:
-    """Return a table for each section. Columns that a terminal has no room for go below."""
-    table, console = _mark(table, "*"), Console()
-    room = console.width if console.is_terminal else _ENDLESS
-    console.width = _ENDLESS  # so that nothing is ever cut
-    with console.capture() as drawn:  # Rich would take a closed pipe for a failure
+    """Return a table for each section. Columns that do not fit the terminal continue below."""
+    table = _mark(table, "*")
+    console = Console()
+    width = console.width if console.is_terminal else _UNLIMITED_WIDTH
+    console.width = _UNLIMITED_WIDTH  # so that nothing is ever cut
+    with console.capture() as drawn:  # Rich would treat a closed pipe as a failure
         for section in table.sections:
-            lines = [[*map(on_one_line, line)] for line in (table.header, *section.lines)]
+            lines = [list(map(on_one_line, line)) for line in (table.header, *section.lines)]
             console.print(Text(on_one_line(section.title), "italic"))
-            for columns in _fit_columns(lines, room):
+            for columns in _fit_columns(lines, width):
                 out = RichTable(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
                 for at in columns:
-                    is_word = at < table.words
-                    out.add_column(Text(lines[0][at]), justify="left" if is_word else "right")
+                    is_text = at < table.text_columns
+                    out.add_column(Text(lines[0][at]), justify="left" if is_text else "right")
                 for line in lines[1:]:
                     out.add_row(*(Text(line[at]) for at in columns))
                 console.print(out)
@@ -75,12 +79,12 @@ def as_text(table: Table) -> str:
     return "".join(f"{line.rstrip()}\n" for line in lines_out)
 
 
-def _fit_columns(lines: list[list[str]], room: int) -> list[list[int]]:
+def _fit_columns(lines: list[list[str]], width: int) -> list[list[int]]:
     """Return runs of columns that fit a width. Each begins with the column of names."""
     widths = [max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True)]
     runs = [[0, 1]]
     for at in range(2, len(widths)):
-        if sum(widths[column] for column in runs[-1]) + widths[at] > room:
+        if sum(widths[column] for column in runs[-1]) + widths[at] > width:
             runs.append([0])
         runs[-1].append(at)
     return runs
@@ -98,7 +102,7 @@ def as_markdown(table: Table) -> str:
         return f"| {' | '.join(cells)} |"
 
     table = _mark(table, "†")
-    rules = ["---"] * table.words + ["--:"] * (len(table.header) - table.words)
+    rules = ["---"] * table.text_columns + ["--:"] * (len(table.header) - table.text_columns)
     lines = [join(map(_escape_markdown, table.header)), join(rules)]
     for section in table.sections:
         title = f"**{_escape_markdown(section.title.strip())}**"
@@ -108,7 +112,7 @@ def as_markdown(table: Table) -> str:
 
 
 def _escape_latex(text: str) -> str:
-    """Empty braces part what TeX would join: a pair of dashes, or a line's end and a bracket."""
+    """Escape text. `{}` separates what TeX would join: two dashes, or a line end and a bracket."""
     return re.sub(r"^(?=\s*[\[*])|(?<=([-',]))(?=\1)", "{}", on_one_line(text).translate(_LATEX))
 
 
@@ -119,15 +123,17 @@ def as_latex(table: Table) -> str:
         return " & ".join(map(_escape_latex, cells)) + r" \\"
 
     table = _mark(table, "†")
-    count, head, body = len(table.header), [r"\toprule", join(table.header)], []
-    columns = f"{{@{{}}{'l' * table.words}{'r' * (count - table.words)}@{{}}}}"
+    count = len(table.header)
+    head = [r"\toprule", join(table.header)]
+    body = []
+    columns = f"{{@{{}}{'l' * table.text_columns}{'r' * (count - table.text_columns)}@{{}}}}"
     for section in table.sections:
         title = rf"\multicolumn{{{count}}}{{@{{}}l}}{{\emph{{{_escape_latex(section.title)}}}}} \\"
         body += [r"\midrule", title, *map(join, section.lines)]
     body.append(r"\bottomrule")
     sentences = _escape_latex(" ".join(table.caption))
-    caption = rf"\caption{{{sentences}}}".replace("dagger$ ", "dagger$~")  # no sign ends a line
-    if len(body) > _PAGE:
+    caption = rf"\caption{{{sentences}}}".replace("dagger$ ", "dagger$~")  # no line break after †
+    if len(body) > _PAGE_LINES:
         lines = [
             r"% needs \usepackage{booktabs,longtable}",
             r"\begingroup\scriptsize\setlength{\tabcolsep}{2pt}",

@@ -1,4 +1,4 @@
-"""Filling one panel of a chart from rows, with labels that say what is compiled and counted."""
+"""Drawing one panel of a chart from rows, with labels that mark compiled searches and units."""
 
 import math
 from collections import defaultdict
@@ -20,8 +20,8 @@ from mazevec.comparison.row import Row
 K = TypeVar("K")
 
 COMPILED = "†"
-_MOST_POINTS = 12
-_HEIGHT = 2.5  # inches of a panel with lines
+_MAX_POINTS = 12  # on a line
+_HEIGHT = 2.5  # of a panel with lines, in inches
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "time": ("seconds", as_time),
     "work": ("expanded", as_count),
@@ -33,25 +33,28 @@ class Painter:
     """What all the panels of a chart share.
 
     Attributes:
-        lined: The strategies that get a line, or in a wide view a mark.
+        plotted: The strategies that get a line, or in a wide view a mark.
         compiled: Those whose times are marked as compiled.
-        has_unlike_ratios: Whether a panel so far has divided work in unlike units.
+        has_unlike_ratios: Whether a panel so far has a ratio of work in different units.
     """
 
     view: View
     styles: dict[str, Style]
-    lined: list[str]
+    plotted: list[str]
     compiled: Collection[str]
     has_unlike_ratios: bool = False
 
     def measure_height(self, rows: list[Row], kind: str) -> float:
-        """Return the inches that a panel needs."""
+        """Return the height that a panel needs, in inches."""
         spreads = 0.2 * len(self.styles) + 0.7
         if not self.view.wide:
             return max(_HEIGHT, spreads)
-        groups, marks = len(split_briefly(rows, self.view.by)), len(self.lined)
+        if kind == "speed-up":
+            return spreads + 0.2
+        groups = len(split_briefly(rows, self.view.by))
+        marks = len(self.plotted)
         legend = 0.13 * marks
-        return spreads + 0.2 if kind == "speed-up" else groups * (0.1 + 0.05 * marks) + legend + 0.5
+        return groups * (0.1 + 0.05 * marks) + legend + 0.5
 
     def draw(self, panel: Any, rows: list[Row], kind: str) -> None:
         """Draw "time", "work" or "speed-up". A panel with nothing to show is hidden."""
@@ -63,51 +66,57 @@ class Painter:
 
     def _label(self, rows: list[Row], is_time: bool, sign: str = "") -> Style:
         """Return the style of one strategy's rows."""
-        name, unit = rows[0].strategy, find_unit(rows)
+        name = rows[0].strategy
+        unit = find_unit(rows)
         if is_time:
-            sign = COMPILED * (name in self.compiled)
+            sign = COMPILED if name in self.compiled else ""
         shown = name if is_time or unit in (None, CELLS) else f"{name} ({unit})"
         return self.styles[name]._replace(label=shown + sign)
 
     def _draw_measure(self, panel: Any, rows: list[Row], kind: str) -> None:
-        (measure, spell), stat = _MEASURES[kind], self.view.stat
-        if not (counted := [row for row in rows if getattr(row, measure)]):
+        measure, formatter = _MEASURES[kind]
+        stat = self.view.stat
+        counted = [row for row in rows if getattr(row, measure)]
+        if not counted:
             return
         work = "cells expanded" if find_unit(rows) == CELLS else "expanded"
         label = "time" if kind == "time" else work
         styled = {self._label(own, kind == "time"): own for own in by_strategy(counted).values()}
 
-        def average_by(places: dict[tuple[str, int], K]) -> dict[Style, dict[K, float]]:
-            lined = ((s, own) for s, own in styled.items() if own[0].strategy in self.lined)
-            return {style: _average_at(own, places, measure, stat) for style, own in lined}
+        def average_by(positions: dict[tuple[str, int], K]) -> dict[Style, dict[K, float]]:
+            plotted = ((s, own) for s, own in styled.items() if own[0].strategy in self.plotted)
+            return {style: _average_at(own, positions, measure, stat) for style, own in plotted}
 
         if self.view.wide:
             groups = split_briefly(rows, self.view.by)
             names = {maze_of(row): name for name, group in groups.items() for row in group}
             if marks := average_by(names):
-                draw_marks(panel, [*groups], marks, spell)
+                draw_marks(panel, list(groups), marks, formatter)
                 panel.set_xlabel(f"{stat} {label}")
         elif not has_range(rows):
             spreads = {s: [getattr(row, measure) for row in own] for s, own in styled.items()}
-            draw_spreads(panel, spreads, spell)
+            draw_spreads(panel, spreads, formatter)
             panel.set_xlabel(f"{label}, {_one_by_one(rows)}")
         else:
-            axis, places = _place(rows)
-            if lines := {s: sorted(at.items()) for s, at in average_by(places).items()}:
+            axis, positions = _find_positions(rows)
+            if lines := {s: sorted(at.items()) for s, at in average_by(positions).items()}:
                 if axis != "bucket":
-                    _mark_sizes(panel, sorted({*places.values()}))
-                draw_lines(panel, lines, spell)
+                    _mark_sizes(panel, sorted(set(positions.values())))
+                draw_lines(panel, lines, formatter)
                 panel.set(xlabel=axis, ylabel=f"{stat} {label}")
 
     def _draw_ratios(self, panel: Any, rows: list[Row]) -> None:
-        """The best comes first: the greatest speed-up, or the least work."""
-        strategies, is_time = by_strategy(rows), self.view.ratio == "time"
-        baseline, ratios = strategies.pop(self.view.baseline or "", []), {}
+        """Draw the ratios to the baseline, best first: the greatest speed-up, or the least work."""
+        strategies = by_strategy(rows)
+        is_time = self.view.ratio == "time"
+        baseline = strategies.pop(self.view.baseline or "", [])
+        ratios = {}
         for own in strategies.values():
-            if (pairs := pair_up(own, baseline, self.view.ratio)).size:
+            pairs = pair_up(own, baseline, self.view.ratio)
+            if pairs.size:
                 unlike = not is_time and are_unlike(own, baseline)
                 self.has_unlike_ratios |= unlike
-                ratios[self._label(own, is_time, UNLIKE * unlike)] = np.divide(*pairs)
+                ratios[self._label(own, is_time, UNLIKE if unlike else "")] = np.divide(*pairs)
         if not ratios:
             return
         ranked = sorted(ratios, key=lambda style: np.median(ratios[style]), reverse=is_time)
@@ -118,12 +127,12 @@ class Painter:
 
 
 def _average_at(
-    rows: list[Row], places: dict[tuple[str, int], K], measure: str, stat: str
+    rows: list[Row], positions: dict[tuple[str, int], K], measure: str, stat: str
 ) -> dict[K, float]:
     values = defaultdict(list)
     for row in rows:
-        values[places[maze_of(row)]].append(getattr(row, measure))
-    return {place: average(own, stat) or 0 for place, own in values.items()}
+        values[positions[maze_of(row)]].append(getattr(row, measure))
+    return {position: average(own, stat) or 0 for position, own in values.items()}
 
 
 def _mark_sizes(panel: Any, sizes: list[float]) -> None:
@@ -133,21 +142,21 @@ def _mark_sizes(panel: Any, sizes: list[float]) -> None:
     panel.set_xticks([], minor=True)
 
 
-def _place(rows: list[Row]) -> tuple[str, dict[tuple[str, int], float]]:
-    """Return the name of the x axis, and each maze's place on it. Near buckets are pooled."""
+def _find_positions(rows: list[Row]) -> tuple[str, dict[tuple[str, int], float]]:
+    """Return the name of the x axis, and each maze's position on it. Nearby buckets are pooled."""
     if all(row.bucket is not None for row in rows):
         buckets = np.unique([row.bucket or 0 for row in rows])
-        pools = np.array_split(buckets, min(len(buckets), _MOST_POINTS))
+        pools = np.array_split(buckets, min(len(buckets), _MAX_POINTS))
         middle = {bucket: float(pool.mean()) for pool in pools for bucket in pool}
         return "bucket", {maze_of(row): middle[row.bucket] for row in rows}
     shapes = {maze_of(r): [n for n in (r.floors, r.rows or 1, r.cols or 1) if n] for r in rows}
     sides = {maze: round(math.prod(shape) ** (1 / len(shape))) for maze, shape in shapes.items()}
-    return "cells a side", sides
+    return "cells per side", sides
 
 
 def has_range(rows: list[Row]) -> bool:
-    """Say whether there is something to draw a line along."""
-    return len({*_place(rows)[1].values()}) > 1
+    """Return whether the mazes have several positions on the x axis, so that lines make sense."""
+    return len(set(_find_positions(rows)[1].values())) > 1
 
 
 def _one_by_one(rows: list[Row]) -> str:

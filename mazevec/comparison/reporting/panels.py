@@ -1,4 +1,4 @@
-"""The kinds of panel in a chart: named lines, spreads of dots, and a row of marks a group."""
+"""The kinds of panel in a chart: labelled lines, spreads of dots, and a row of marks per group."""
 
 import itertools
 import re
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from mazevec.comparison.reporting.markup import on_one_line
 
 Point: TypeAlias = tuple[float, float]
-Spelling: TypeAlias = Callable[[float], str]
+Formatter: TypeAlias = Callable[[float], str]
 
-_NAME_GAP = 0.075  # between the names of lines, as a share of the panel's height
-_SHORT_NAME = 18  # letters; a legend of such names has room for two columns
-_MOST_DOTS = 2000  # of one strategy; more would only hide each other
+_NAME_GAP = 0.075  # between the names of lines, as a fraction of the panel's height
+_SHORT_NAME = 18  # characters; a legend with no longer name has two columns
+_MAX_DOTS = 2000  # of one strategy; more would only hide each other
 
 
 class Style(NamedTuple):
@@ -24,13 +24,18 @@ class Style(NamedTuple):
     marker: str
 
 
-def draw_lines(panel: Any, lines: Mapping[Style, Sequence[Point]], spell: Spelling) -> None:
+def draw_lines(panel: Any, lines: Mapping[Style, Sequence[Point]], formatter: Formatter) -> None:
     """Draw each strategy's points on a logarithmic scale, and name it at the right edge."""
     for style, points in lines.items():
-        looks = {"color": style.colour, "marker": style.marker, "markersize": 3, "linewidth": 1.1}
-        panel.plot(*zip(*points, strict=True), **looks)
+        appearance = {
+            "color": style.colour,
+            "marker": style.marker,
+            "markersize": 3,
+            "linewidth": 1.1,
+        }
+        panel.plot(*zip(*points, strict=True), **appearance)
     panel.set_yscale("log")
-    panel.set_ylim(_mark_log_axis(panel.yaxis, panel.get_ylim(), spell))
+    panel.set_ylim(_format_log_axis(panel.yaxis, panel.get_ylim(), formatter))
     panel.grid(axis="y", alpha=0.25, linewidth=0.5)
     low, high = np.log(panel.get_ylim())
     styles = sorted(lines, key=lambda style: lines[style][-1][1])
@@ -55,46 +60,58 @@ def keep_apart(heights: Sequence[float], gap: float) -> NDArray[np.float64]:
     [0.1, 0.45, 0.55, 0.9, 1.0]
     """
     gaps = gap * np.arange(len(heights))
-    packed = np.array(heights) - gaps  # in these terms they need only ascend
-    pushed_up, pushed_down = np.maximum.accumulate(packed), np.minimum.accumulate(packed[::-1])
+    packed = np.array(heights) - gaps  # with the gaps taken out, they only need to ascend
+    pushed_up = np.maximum.accumulate(packed)
+    pushed_down = np.minimum.accumulate(packed[::-1])
     return np.asarray(np.clip((pushed_up + pushed_down[::-1]) / 2, 0, 1 - gaps[-1]) + gaps)
 
 
-def draw_spreads(panel: Any, spreads: Mapping[Style, Sequence[float]], spell: Spelling) -> None:
+def draw_spreads(
+    panel: Any, spreads: Mapping[Style, Sequence[float]], formatter: Formatter
+) -> None:
     """Give each strategy a dot for each value, under a box of the quartiles, and its median."""
     rng = np.random.default_rng(0)
-    for place, (style, values) in enumerate(spreads.items()):
-        dots = rng.permutation(values)[:_MOST_DOTS]
+    for height, (style, values) in enumerate(spreads.items()):
+        dots = rng.permutation(values)[:_MAX_DOTS]
         many = len(values) >= 5
+        jitter = rng.uniform(-0.3, 0.3, len(dots))
         panel.scatter(
             dots,
-            place + many * rng.uniform(-0.3, 0.3, len(dots)),
+            height + (jitter if many else np.zeros_like(jitter)),
             s=5 if many else 20,
             color=style.colour,
             alpha=np.clip(8 / np.sqrt(len(dots)), 0.2, 0.8),
             linewidths=0,
         )
         if many:
-            _draw_box(panel, place, values)
+            _draw_box(panel, height, values)
         beside = {"xycoords": ("axes fraction", "data"), "verticalalignment": "center"}
-        panel.annotate(spell(float(np.median(values))), (1.02, place), **beside)
+        panel.annotate(formatter(float(np.median(values))), (1.02, height), **beside)
     panel.annotate("median", (1.02, 1), xycoords="axes fraction", color="0.35", style="italic")
-    _name_rows(panel, [style.label for style in spreads], spell)
+    _name_rows(panel, [style.label for style in spreads], formatter)
     panel.set_ylim(len(spreads) - 0.4, -0.6)
 
 
 def draw_marks(
-    panel: Any, groups: Sequence[str], marks: Mapping[Style, Mapping[str, float]], spell: Spelling
+    panel: Any,
+    groups: Sequence[str],
+    marks: Mapping[Style, Mapping[str, float]],
+    formatter: Formatter,
 ) -> None:
     """Give each group a row, with a mark for each strategy. Each has its own height in the row."""
     for number, (style, values) in enumerate(marks.items()):
         shift = 0.7 * ((number + 0.5) / len(marks) - 0.5)
-        places = [groups.index(group) + shift for group in values]
-        looks = {"color": style.colour, "marker": style.marker, "markersize": 4, "linestyle": ""}
-        panel.plot([*values.values()], places, **looks)
-    for place in range(0, len(groups), 2):
-        panel.axhspan(place - 0.5, place + 0.5, color="0.95", linewidth=0, zorder=0)
-    _name_rows(panel, groups, spell)
+        heights = [groups.index(group) + shift for group in values]
+        appearance = {
+            "color": style.colour,
+            "marker": style.marker,
+            "markersize": 4,
+            "linestyle": "",
+        }
+        panel.plot(list(values.values()), heights, **appearance)
+    for height in range(0, len(groups), 2):
+        panel.axhspan(height - 0.5, height + 0.5, color="0.95", linewidth=0, zorder=0)
+    _name_rows(panel, groups, formatter)
     panel.set_ylim(len(groups) - 0.5, -0.5)
     labels = [on_one_line(style.label) for style in marks]
     panel.legend(
@@ -112,7 +129,7 @@ def draw_marks(
 
 
 def thin_labels(panel: Any) -> None:
-    """Drop every other label along the bottom of a panel that is laid out, until none touch."""
+    """After layout, drop every other label on a panel's x axis until none overlap."""
     low, high = panel.get_xlim()
     shown = [label for label in panel.get_xticklabels() if low <= label.get_position()[0] <= high]
 
@@ -124,32 +141,33 @@ def thin_labels(panel: Any) -> None:
     while touch(kept):
         kept = kept[::2]
     if kept is not shown:
-        texts = [label.get_text() * (label in kept) for label in shown]
+        texts = [label.get_text() if label in kept else "" for label in shown]
         panel.set_xticks([label.get_position()[0] for label in shown], texts)
 
 
-def _name_rows(panel: Any, names: Sequence[str], spell: Spelling) -> None:
+def _name_rows(panel: Any, names: Sequence[str], formatter: Formatter) -> None:
     """Set up a panel whose rows have names, and whose values run along a logarithmic scale."""
     panel.set_xscale("log")
-    panel.set_xlim(_mark_log_axis(panel.xaxis, panel.get_xlim(), spell))
-    panel.set_yticks(range(len(names)), [*map(on_one_line, names)])
+    panel.set_xlim(_format_log_axis(panel.xaxis, panel.get_xlim(), formatter))
+    panel.set_yticks(range(len(names)), list(map(on_one_line, names)))
     panel.tick_params(axis="y", length=0)
     panel.spines["left"].set_visible(False)
     panel.grid(axis="x", alpha=0.25, linewidth=0.5)
 
 
-def _mark_log_axis(axis: Any, limits: Point, spell: Spelling) -> Point:
-    """Write an axis's marks plainly. Return its limits, widened if they hold too few marks."""
-    axis.set_major_formatter(lambda mark, _: re.sub(r"\.0\b|(?<=\.1|01)0\b", "", spell(mark)))
+def _format_log_axis(axis: Any, limits: Point, formatter: Formatter) -> Point:
+    """Format an axis's ticks plainly. Return its limits, widened if they hold too few ticks."""
+    axis.set_major_formatter(lambda mark, _: re.sub(r"\.0\b|(?<=\.1|01)0\b", "", formatter(mark)))
     axis.set_minor_formatter("")
     low, high = np.log10(limits)
     return limits if np.floor(high) > np.ceil(low) else (10 ** np.floor(low), 10 ** np.ceil(high))
 
 
-def _draw_box(panel: Any, place: int, values: Sequence[float]) -> None:
-    """The whiskers reach the 5th and 95th percentiles."""
+def _draw_box(panel: Any, height: int, values: Sequence[float]) -> None:
+    """Draw a box plot whose whiskers reach the 5th and 95th percentiles."""
     low, first, median, third, high = np.percentile(values, (5, 25, 50, 75, 95))
-    top, bottom, thin = place - 0.22, place + 0.22, {"color": "black", "linewidth": 0.7}
+    top, bottom = height - 0.22, height + 0.22
+    thin = {"color": "black", "linewidth": 0.7}
     panel.plot([first, third, third, first, first], [top, top, bottom, bottom, top], **thin)
-    panel.hlines([place, place], [low, third], [first, high], **thin)
+    panel.hlines([height, height], [low, third], [first, high], **thin)
     panel.vlines(median, top, bottom, color="black", linewidth=1.5)

@@ -1,4 +1,4 @@
-"""Boiling a group's rows down to one line of figures for each strategy."""
+"""Summarising a group's rows as one line of figures for each strategy."""
 
 import math
 from collections import Counter
@@ -19,18 +19,18 @@ _RESAMPLES = 2000
 
 
 class View(NamedTuple):
-    """How rows are to be summed up."""
+    """How rows are to be summarised."""
 
     stat: str  # "median" or "mean"
     by: str | None
     baseline: str | None
     ratio: str = "time"  # or "expanded"
     wide: bool = False
-    caveats: tuple[str, ...] = ()  # sentences that the table and the chart must both carry
+    caveats: tuple[str, ...] = ()  # sentences that the table and the chart must both show
 
 
 class Line(NamedTuple):
-    """The chosen statistic over the mazes that were timed; for the preparation, over the maps."""
+    """One strategy's figures: averages over the timed mazes, or for the set-up over the maps."""
 
     strategy: str
     statuses: Counter[str]
@@ -44,15 +44,15 @@ class Line(NamedTuple):
     seconds: float | None
     spread: float | None
     ratio: float | None  # the speed-up, or the work over the baseline's
-    unlike: bool  # whether that divides unlike units
+    unlike: bool  # whether the two sides of that ratio count different units
     interval: tuple[float, float] | None
     peak_bytes: float | None
     prepare_seconds: float | None
     prepare_bytes: float | None
 
 
-def check_among(name: str, names: Collection[str], role: str) -> None:
-    """Raise unless a strategy is one of a run's."""
+def check_in_run(name: str, names: Collection[str], role: str) -> None:
+    """Raise unless a strategy took part in the run."""
     if name not in names:
         raise MazeError(f"{role} {name!r} is not in the run; choose from {', '.join(names)}")
 
@@ -64,27 +64,32 @@ def choose_baseline(rows: list[Row]) -> str | None:
 
 
 def average(values: Iterable[float | None], stat: str) -> float | None:
-    """Return the median or the mean of the values that are there."""
+    """Return the median or the mean of the values that are not None."""
     present = [value for value in values if value is not None]
     return float(getattr(np, stat)(present)) if present else None
 
 
 def pair_up(rows: list[Row], baseline: list[Row], ratio: str) -> NDArray[np.float64]:
-    """Return a ratio's numerators above its denominators, for the mazes on which both were timed.
+    """Return two rows, the numerators and denominators of a ratio, for mazes that both have timed.
 
-    Those are the baseline's seconds and a strategy's, or a strategy's work and the baseline's.
+    For time, those are the baseline's seconds and the strategy's. For work, they are the strategy's
+    expansions and the baseline's.
     """
     bases = {maze_of(row): row for row in baseline if row.seconds}
-    pairs = [
-        (base.seconds, row.seconds) if ratio == "time" else (row.expanded, base.expanded)
-        for row in rows
-        if row.seconds and (base := bases.get(maze_of(row))) and _share_optimum(row, base)
-    ]
+    pairs: list[tuple[float | None, float | None]] = []
+    for row in rows:
+        base = bases.get(maze_of(row))
+        if not (row.seconds and base and _share_optimum(row, base)):
+            continue
+        if ratio == "time":
+            pairs.append((base.seconds, row.seconds))
+        else:
+            pairs.append((row.expanded, base.expanded))
     return np.array([pair for pair in pairs if all(pair)], np.float64).reshape(-1, 2).T
 
 
 def _share_optimum(one: Row, other: Row) -> bool:
-    """Two runs may have read one file under different rules."""
+    """Return whether two rows have the same optimum. Runs may read a file by different rules."""
     first, second = (
         row.optimum if row.least_cost is None else row.least_cost for row in (one, other)
     )
@@ -104,7 +109,7 @@ _RATIOS = {"median": _median_ratio, "mean": _mean_ratio}
 
 
 def _bootstrap(pairs: NDArray[np.float64], stat: str) -> tuple[float, float] | None:
-    """Resample the mazes, each with both its figures. The same rows give the same interval."""
+    """Return a confidence interval, by resampling the mazes. It is seeded, so it is repeatable."""
     if pairs.shape[1] < 2 or np.array_equal(*pairs):
         return None
     with loading:
@@ -133,27 +138,29 @@ def summarise(rows: list[Row], view: View) -> list[Line]:
 
 
 def _summarise_one(rows: list[Row], baseline: list[Row], mazes: int, view: View) -> Line:
-    timed, stat = [row for row in rows if row.seconds], view.stat
+    timed = [row for row in rows if row.seconds]
+    stat = view.stat
     pairs = pair_up(rows, baseline, view.ratio)
     maps = {row.map or maze_of(row): row for row in timed}.values()  # each by its last row
+    statuses = Counter[str](row.status for row in rows)
+    statuses += Counter({"not run": mazes - count_mazes(rows)})
+    cost_ratios = [row.cost_ratio for row in rows if row.cost_ratio and row.cost_ratio > 1]
     return Line(
-        rows[0].strategy,
-        Counter[str](row.status for row in rows) + Counter({"not run": mazes - count_mazes(rows)}),
-        any(row.compiled for row in timed),
-        average((row.excess for row in timed), stat),
-        average((row.cost_ratio for row in timed if row.optimum is None), stat),
-        max(
-            (row.cost_ratio for row in rows if row.cost_ratio and row.cost_ratio > 1), default=None
-        ),
-        max((row.bound for row in rows if row.bound and row.bound > 1), default=None),
-        average((row.expanded for row in timed), stat),
-        find_unit(rows),
-        average((row.seconds for row in timed), stat),
-        average((row.spread for row in timed if row.repeats > 1), stat),
-        float(_RATIOS[stat](*pairs)) if pairs.size else None,
-        view.ratio == "expanded" and pairs.size > 0 and are_unlike(rows, baseline),
-        None if view.wide else _bootstrap(pairs, stat),
-        average((row.peak_bytes for row in timed), stat),
-        average((row.prepare_seconds for row in maps), stat),
-        average((row.prepare_bytes for row in maps), stat),
+        strategy=rows[0].strategy,
+        statuses=statuses,
+        compiled=any(row.compiled for row in timed),
+        excess=average((row.excess for row in timed), stat),
+        cost_ratio=average((row.cost_ratio for row in timed if row.optimum is None), stat),
+        worst_ratio=max(cost_ratios, default=None),
+        bound=max((row.bound for row in rows if row.bound and row.bound > 1), default=None),
+        expanded=average((row.expanded for row in timed), stat),
+        unit=find_unit(rows),
+        seconds=average((row.seconds for row in timed), stat),
+        spread=average((row.spread for row in timed if row.repeats > 1), stat),
+        ratio=float(_RATIOS[stat](*pairs)) if pairs.size else None,
+        unlike=view.ratio == "expanded" and pairs.size > 0 and are_unlike(rows, baseline),
+        interval=None if view.wide else _bootstrap(pairs, stat),
+        peak_bytes=average((row.peak_bytes for row in timed), stat),
+        prepare_seconds=average((row.prepare_seconds for row in maps), stat),
+        prepare_bytes=average((row.prepare_bytes for row in maps), stat),
     )

@@ -1,11 +1,11 @@
-"""What the table of a comparison says, as plain text that `markup` then lays out."""
+"""The contents of a comparison's table, as plain text that `markup` then lays out."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mazevec.comparison.reporting import captions
 from mazevec.comparison.reporting.figures import as_count, as_ratio, as_size, as_time, rounded
-from mazevec.comparison.reporting.groups import entitle, split
+from mazevec.comparison.reporting.groups import make_title, split
 from mazevec.comparison.reporting.summary import Line, View, summarise
 from mazevec.comparison.reporting.units import CELLS, MIXED, UNKNOWN
 from mazevec.comparison.row import Row
@@ -22,30 +22,30 @@ class Section(NamedTuple):
 
 class Table(NamedTuple):
     header: list[str]
-    words: int  # this many of the first columns hold words, and the rest figures
+    text_columns: int  # the number of leading columns that hold text; the rest hold figures
     sections: list[Section]
     caption: list[str]  # its sentences
 
 
 def make_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> Table:
-    """Give each group a section, with a line a strategy. An empty column is left out."""
+    """Give each group a section, with one line per strategy. An empty column is left out."""
     members = split(rows, view.by)
     groups = {name: summarise(group, view) for name, group in members.items()}
     cells = {name: [_cells(line, view) for line in lines] for name, lines in groups.items()}
     every = [line for lines in cells.values() for line in lines]
     header = [column for column in every[0] if any(line[column] for line in every)]
     sections = [
-        Section(entitle(name, members[name]), [[line[key] for key in header] for line in lines])
+        Section(make_title(name, members[name]), [[line[key] for key in header] for line in lines])
         for name, lines in cells.items()
     ]
-    summed = [line for lines in groups.values() for line in lines]
-    return Table(header, 2, sections, make_caption(rows, summed, view, options))
+    all_lines = [line for lines in groups.values() for line in lines]
+    return Table(header, 2, sections, make_caption(rows, all_lines, view, options))
 
 
 def make_caption(
     rows: list[Row], lines: Sequence[Line], view: View, options: Mapping[str, Any]
 ) -> list[str]:
-    """`options` are those of the run."""
+    """Return the caption's sentences. `options` are those of the run."""
     return [
         *captions.describe_task(options),
         *captions.describe_figures(rows, lines, view),
@@ -55,16 +55,17 @@ def make_caption(
     ]
 
 
-def spell_work(line: Line) -> str:
+def format_work(line: Line) -> str:
     count = as_count(line.expanded)
     if line.unit in (None, CELLS):
         return count
     return f"{count} ({line.unit})" if line.unit in (MIXED, UNKNOWN) else f"{count} {line.unit}"
 
 
-def spell_ratio(line: Line) -> str:
+def format_ratio(line: Line) -> str:
     interval = " [{}, {}]".format(*map(rounded, line.interval)) if line.interval else ""
-    return as_ratio(line.ratio) + interval + captions.UNLIKE * line.unlike
+    mark = captions.UNLIKE if line.unlike else ""
+    return as_ratio(line.ratio) + interval + mark
 
 
 def _cells(line: Line, view: View) -> dict[str, str]:
@@ -78,10 +79,10 @@ def _cells(line: Line, view: View) -> dict[str, str]:
         "cost ratio": "" if line.cost_ratio is None else f"{line.cost_ratio:.3f}",
         "worst": f"{line.worst_ratio:.3f}" if line.worst_ratio else "",
         "bound": f"{line.bound:g}" if line.bound else "",
-        "expanded": spell_work(line),
+        "expanded": format_work(line),
         "time": as_time(line.seconds),
         "spread": f"{line.spread / line.seconds:.0%}" if line.spread and line.seconds else "",
-        ratio: spell_ratio(line),
+        ratio: format_ratio(line),
         "memory": as_size(line.peak_bytes),
         "set-up": as_time(line.prepare_seconds),
         "kept": as_size(line.prepare_bytes),

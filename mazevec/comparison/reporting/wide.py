@@ -1,4 +1,4 @@
-"""The field's usual table: a line a map or group, a column a strategy, and a section a measure."""
+"""The table usual in papers: a line per map, a column per strategy, and a section per measure."""
 
 import statistics
 from collections.abc import Callable, Iterator, Mapping
@@ -12,32 +12,35 @@ from mazevec.comparison.reporting.table import (
     Compiled,
     Section,
     Table,
+    format_ratio,
+    format_work,
     make_caption,
-    spell_ratio,
-    spell_work,
 )
 from mazevec.comparison.reporting.units import CELLS
 from mazevec.comparison.row import Row
 
-Spelling: TypeAlias = Callable[[Line], str]
+Formatter: TypeAlias = Callable[[Line], str]
 
 
 def make_wide_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> Table:
-    """A section that would be empty is left out."""
-    members, names = split_briefly(rows, view.by), list(by_strategy(rows))
+    """Return a table with a line for each map or group. An empty section is left out."""
+    members = split_briefly(rows, view.by)
+    names = list(by_strategy(rows))
     groups = {
         title: {line.strategy: line for line in summarise(group, view)}
         for title, group in members.items()
     }
     every = [line for lines in groups.values() for line in lines.values()]
 
-    def make_section(title: str, spell: Spelling, above: list[str]) -> Section:
+    def make_section(title: str, formatter: Formatter, units: list[str]) -> Section:
         body = [
             [group, as_count(count_mazes(members[group]))]
-            + [spell(lines[name]) if name in lines else "" for name in names]
+            + [formatter(lines[name]) if name in lines else "" for name in names]
             for group, lines in groups.items()
         ]
-        return Section(title, [["unit", "", *above]] * bool(above) + body)
+        if units:
+            body.insert(0, ["unit", "", *units])
+        return Section(title, body)
 
     sections = [make_section(*measure) for measure in _list_measures(every, names, view)]
     compiled = {line.strategy for line in every if line.compiled}
@@ -48,50 +51,50 @@ def make_wide_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> 
 
 def _list_measures(
     lines: list[Line], names: list[str], view: View
-) -> Iterator[tuple[str, Spelling, list[str]]]:
-    """Yield each section's title, what its cells say, and its columns' units if they need that."""
+) -> Iterator[tuple[str, Formatter, list[str]]]:
+    """Yield each section's title, the formatter of its cells, and its columns' units if needed."""
     if any(line.expanded is not None for line in lines):
         yield _choose_work(lines, names)
-    unit, spell = _choose_time([line.seconds for line in lines])
-    yield f"time ({unit})", _with_misses(lambda line: spell(line.seconds)), []
+    unit, formatter = _choose_time([line.seconds for line in lines])
+    yield f"time ({unit})", _with_misses(lambda line: formatter(line.seconds)), []
     if any(line.ratio for line in lines if line.strategy != view.baseline):
-        yield name_ratio(view), _with_misses(spell_ratio), []
+        yield name_ratio(view), _with_misses(format_ratio), []
     if any(line.worst_ratio for line in lines):
-        yield "worst cost ratio", _spell_worst, []
+        yield "worst cost ratio", _format_worst, []
     if any(line.prepare_seconds is not None for line in lines):
-        unit, spell_set_up = _choose_time([line.prepare_seconds for line in lines])
-        yield f"set-up ({unit})", lambda line: spell_set_up(line.prepare_seconds), []
+        unit, format_set_up = _choose_time([line.prepare_seconds for line in lines])
+        yield f"set-up ({unit})", lambda line: format_set_up(line.prepare_seconds), []
 
 
-def _choose_work(lines: list[Line], names: list[str]) -> tuple[str, Spelling, list[str]]:
-    """A column's unit heads it. If that changes down the column, each figure has its own."""
+def _choose_work(lines: list[Line], names: list[str]) -> tuple[str, Formatter, list[str]]:
+    """Describe the section on work. A column's unit is at its top, or if it varies in each cell."""
     units = {n: {line.unit for line in lines if line.strategy == n and line.unit} for n in names}
 
-    def spell(line: Line) -> str:
-        return spell_work(line) if len(units[line.strategy]) > 1 else as_count(line.expanded)
+    def formatter(line: Line) -> str:
+        return format_work(line) if len(units[line.strategy]) > 1 else as_count(line.expanded)
 
     if all(own <= {CELLS} for own in units.values()):
-        return "cells expanded", _with_misses(spell), []
+        return "cells expanded", _with_misses(formatter), []
     heads = ["varies" if len(own) > 1 else "".join(own) for own in units.values()]
-    return "expanded", _with_misses(spell), heads
+    return "expanded", _with_misses(formatter), heads
 
 
 def _choose_time(times: list[float | None]) -> tuple[str, Callable[[float | None], str]]:
     """Return one unit for them all, and a function that writes a time in it."""
-    unit = choose_unit(statistics.median_low([*filter(None, times)] or [1]), TIME_UNITS)
+    unit = choose_unit(statistics.median_low(list(filter(None, times)) or [1]), TIME_UNITS)
     return unit, lambda seconds: "" if seconds is None else rounded(seconds / TIME_UNITS[unit])
 
 
-def _spell_worst(line: Line) -> str:
+def _format_worst(line: Line) -> str:
     return f"{line.worst_ratio or 1:.3f}" if line.worst_ratio or line.seconds else ""
 
 
-def _with_misses(spell: Spelling) -> Spelling:
-    """A figure that leaves some mazes out says so."""
+def _with_misses(formatter: Formatter) -> Formatter:
+    """Wrap a formatter, so that a figure that leaves out some mazes says how many and why."""
 
-    def spell_all(line: Line) -> str:
+    def format_all(line: Line) -> str:
         misses = {name: n for name, n in line.statuses.items() if name not in ("ok", "longer")}
-        said = ", ".join(f"{n:,} {name}" for name, n in misses.items())
-        return f"{spell(line)} ({said})".lstrip() if said else spell(line)
+        counts = ", ".join(f"{n:,} {name}" for name, n in misses.items())
+        return f"{formatter(line)} ({counts})".lstrip() if counts else formatter(line)
 
-    return spell_all
+    return format_all

@@ -29,11 +29,8 @@ def read_pictures(stream: IO[bytes], source: Source) -> Iterator[Series]:
     data = read_bounded(stream)
     images = open_images(data, source.name or "FILE")
     is_tiff = bool(re.match(PICTURES["Tiff"], data))
-    groups: Iterable[list[Any]]  # the pages of a group are all read in the same way
-    if is_tiff or source.options.as_costs:
-        groups = [list(images)]
-    else:
-        groups = ([image] for image in images)
+    reads_alike = is_tiff or source.options.as_costs  # then one choice serves all the pages
+    groups: Iterable[list[Any]] = [list(images)] if reads_alike else ([image] for image in images)
     for pages in groups:
         try:
             yield from _read_pages(pages, source, is_tiff and source.options.ndim == 3)

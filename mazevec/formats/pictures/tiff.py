@@ -110,7 +110,7 @@ def _find_pages(file: _StrictFile, tags: Any, name: str) -> list[int]:
 
 
 def _drop_planes(file: _StrictFile, tags: Any) -> None:
-    """Pillow misreads a single band that is called a plane, as rasterio's usual profile calls it."""
+    """Pillow misreads a single band that is called a plane, as in rasterio's usual profile."""
     if tags.get(Tiff.PLANAR_CONFIGURATION) == 2 and tags.get(Tiff.SAMPLESPERPIXEL, 1) == 1:
         with file.getbuffer() as data:
             form = (">" if tags.prefix == Tiff.MM else "<") + ("HHQH" if data[2] == 43 else "HHLH")

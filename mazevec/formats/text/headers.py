@@ -102,7 +102,7 @@ def _read_maze(lines: Lines, header: Header, begin: int) -> tuple[Block | ParseE
 
 
 def _find_coordinate_lines(lines: Lines, begin: int, header: Header) -> list[int]:
-    """Return the lines under a header that give the endpoints: one of four numbers, or two of two."""
+    """Return the lines under a header that give endpoints: one of four numbers, or two of two."""
     if lines.ndim == 3:
         return []
     first = lines.next_filled(begin)

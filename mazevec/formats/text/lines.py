@@ -91,7 +91,7 @@ class Lines:
         return at
 
     def numbers(self, at: int) -> list[int]:
-        """Return a line's numbers if it is just one to four whole numbers, or else an empty list."""
+        """Return a line's numbers if it is one to four whole numbers, or else an empty list."""
         return self._numbers.get(at, [])
 
     def all_symbols(self, at: int) -> bool:

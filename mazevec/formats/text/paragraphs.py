@@ -99,7 +99,7 @@ def _find_paragraphs(lines: Lines, at: int) -> Iterator[Paragraph]:
 
 def _list_marks(lines: Lines, rows: list[int]) -> list[str]:
     """Return the start and goal symbols in some lines, each as often as it occurs."""
-    marks = []
+    marks: list[str] = []
     for symbol in lines.alphabet.symbols_with_role("start", "goal"):
         count = sum(lines.cells[at].count(symbol) for at in rows)
         marks.extend(itertools.repeat(symbol, count))

@@ -23,7 +23,7 @@ _CODE_POINTS = 0x110000
 def read_repeats(
     text: Text, lines: Lines, begin: int, block: Block, template: Drawing
 ) -> Iterator[Drawing]:
-    """Yield stacks of mazes for as long as the text repeats the lines from `begin` to a block's end.
+    """Yield stacks of mazes while the text repeats the lines from `begin` to a block's end.
 
     Only the cells and the digits of a title may differ. `template` is the block's drawing.
     """

@@ -1,4 +1,4 @@
-"""Wherever a rival is offered, it gives mazevec's answers. Those not installed are skipped."""
+"""Wherever a peer is offered, it gives mazevec's answers. Those not installed are skipped."""
 
 import itertools
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec.comparison.rivals import RIVALS
+from mazevec.comparison.peers import PEERS
 from mazevec.model.map import grid_of_map
 
 MOVEMENTS = [
@@ -28,32 +28,32 @@ def every_kind_of_map(rng):
             yield mv.Map(walls, costs, movement=movement, ndim=ndim)
 
 
-@pytest.mark.parametrize("name", RIVALS)
+@pytest.mark.parametrize("name", PEERS)
 def test_a_rival_agrees_wherever_it_is_offered(name):
-    rival, rng, ways = RIVALS[name], np.random.default_rng(0), set()
-    pytest.importorskip(rival.module)
+    peer, rng, outcomes = PEERS[name], np.random.default_rng(0), set()
+    pytest.importorskip(peer.module)
     for ground in every_kind_of_map(rng):
-        if not rival.serves(grid := grid_of_map(ground)):
+        if not peer.supports(grid := grid_of_map(ground)):
             continue
-        own = rival.convert(grid)
-        route = rival.route(own, grid)
+        own = peer.convert(grid)
+        route = peer.route(own, grid)
         start, *goals = map(tuple, rng.choice(np.argwhere(~ground.walls), 4).tolist())
         field = mv.cost_field(ground, start)
         for goal in (start, *goals):
             path = route(start, goal)
-            ways.add(path is not None)
+            outcomes.add(path is not None)
             assert (path is None) == np.isinf(field[goal]), ground
             cost = mv.check_path(mv.Maze(ground, start, goal), path).cost
-            assert cost == pytest.approx(field[goal], rel=1e-5 if rival.float32 else 1e-12), ground
-        if rival.field:
-            theirs = rival.field(own, grid, start)
+            assert cost == pytest.approx(field[goal], rel=1e-5 if peer.float32 else 1e-12), ground
+        if peer.field:
+            theirs = peer.field(own, grid, start)
             assert np.where(theirs < 2**30, theirs, np.inf) == pytest.approx(field, rel=1e-5)
-    assert ways == {True, False}
+    assert outcomes == {True, False}
 
 
-@pytest.mark.parametrize("name", RIVALS)
+@pytest.mark.parametrize("name", PEERS)
 def test_a_path_through_every_cell(name):
-    pytest.importorskip(RIVALS[name].module)
+    pytest.importorskip(PEERS[name].module)
     mazes = [mv.Maze([[0]]), mv.parse("S...G"), mv.parse("S\n.\nG")]
     movement = "octile" if name == "semita" else None
     rows = mv.compare(mazes, name, movement=movement, repeats=1, memory=False)
@@ -75,5 +75,5 @@ def test_a_path_through_every_cell(name):
 )
 def test_who_is_offered(options, offered):
     grid = grid_of_map(mv.Map(**{"walls": [[0, 0]], **options}))
-    able = {name for name, rival in RIVALS.items() if rival.serves(grid)}
+    able = {name for name, peer in PEERS.items() if peer.supports(grid)}
     assert able == offered | {"csgraph", "networkx"}

@@ -1,7 +1,7 @@
-"""Other people's libraries: the one table of them, for `compare` and for the benchmarks.
+"""The table of peers, which are other people's libraries, for `compare` and for the benchmarks.
 
 Each is called in the fastest way that we know to be exact. `convert` turns a map into the library's
-own array type. `route` then does whatever else the library needs once a map, such as building a
+own array type. `route` then does whatever else the library needs once per map, such as building a
 graph, and returns the function that answers queries.
 """
 
@@ -20,20 +20,21 @@ from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
 
 Array: TypeAlias = NDArray[Any]
-Router: TypeAlias = Callable[[Cell, Cell], Array | None]  # the cells of a path; None for no way
+Router: TypeAlias = Callable[[Cell, Cell], Array | None]  # the cells of a path; None for no path
 
 
-class Rival(NamedTuple):
+class Peer(NamedTuple):
     """A library. `route` and `field` take the map too, but read only its rules.
 
     Attributes:
-        module: What it has to import.
-        field: The cost from a source to every cell; huge or infinite where there is no way.
-        float32: It adds costs up in single precision, so its way may be a hair dearer.
+        module: The module to import.
+        supports: Whether the library gives exact answers on a map.
+        field: The cost from a source to every cell; huge or infinite where there is no path.
+        float32: It adds costs in single precision, so its path may cost slightly too much.
     """
 
     module: str
-    serves: Callable[[Grid], bool]
+    supports: Callable[[Grid], bool]
     convert: Callable[[Grid], Array]
     route: Callable[[Array, Grid], Router]
     field: Callable[[Array, Grid, Cell], Array] | None = None
@@ -45,7 +46,7 @@ class Rival(NamedTuple):
         return importlib.util.find_spec(self.module.partition(".")[0]) is not None
 
     def load(self) -> None:
-        """Import it now, so that no clock sees that."""
+        """Import it now, so that the import is never timed."""
         _load(self.module)
 
 
@@ -78,21 +79,27 @@ def _is_octile(grid: Grid) -> bool:
 
 
 def _pays_cells_entered(grid: Grid) -> bool:
-    """Say whether a move costs just what its last cell does, and depends on no other cell."""
+    """Return whether a move costs exactly the cell that it enters, and depends on no other cell."""
     rules = grid.rules
     pays = not rules.weighted or grid.movement.pay == "entered"
     return pays and rules.diagonal != "euclidean" and not (rules.checks_corners or rules.spaced)
 
 
-def _suits_float32(grid: Grid) -> bool:
+def _supports_float32(grid: Grid) -> bool:
     fits = grid.costs is None or 1e-12 < grid.costs.cheapest <= grid.costs.highest < 1e12
     return fits and _pays_cells_entered(grid)
 
 
 def _nano_astar(walls: Array, grid: Grid) -> Router:
-    astar, diagonal = _load("nano_astar").astar, grid.rules.diagonal is not None
+    astar = _load("nano_astar").astar
+    diagonal = grid.rules.diagonal is not None
     heuristic = "octile" if diagonal else "manhattan"
-    return lambda start, goal: (astar(walls, start, goal, heuristic, diagonal) or [None])[0]
+
+    def route(start: Cell, goal: Cell) -> Array | None:
+        found = astar(walls, start, goal, heuristic, diagonal)
+        return found[0] if found else None
+
+    return route
 
 
 def _semita(costs: Array, grid: Grid) -> Router:
@@ -101,7 +108,7 @@ def _semita(costs: Array, grid: Grid) -> Router:
 
 
 def _pyastar2d_weights(grid: Grid) -> Array:
-    """Its heuristic takes the cheapest cell to cost 1."""
+    """Its heuristic assumes that the cheapest cell costs 1."""
     return (_costs(grid) / (grid.costs.cheapest if grid.costs else 1)).astype(np.float32)
 
 
@@ -111,15 +118,16 @@ def _pyastar2d(weights: Array, grid: Grid) -> Router:
 
 
 def _dijkstra3d_weights(grid: Grid) -> Array:
-    """It works in Fortran order, which the transpose is. Bytes are faster, but hold no wall."""
+    """It needs Fortran order, so transpose. Bytes are faster, but cannot represent a wall."""
     weights = _costs(grid, np.float32).T
     as_bytes = _has_whole_costs(grid, 255) and not grid.bits.any()
     return weights.astype(np.uint8) if as_bytes else weights
 
 
 def _dijkstra3d(weights: Array, grid: Grid) -> Router:
-    """`compass` makes it A*. Its `bidirectional` search misses the cheapest way now and then."""
-    search, cheapest = _load("dijkstra3d").dijkstra, grid.costs.cheapest if grid.costs else 1
+    """`compass` makes it A*. Its `bidirectional` search sometimes misses the cheapest path."""
+    search = _load("dijkstra3d").dijkstra
+    cheapest = grid.costs.cheapest if grid.costs else 1
     options = {"connectivity": len(grid.moves), "compass": True, "compass_norm": cheapest}
 
     def route(start: Cell, goal: Cell) -> Array | None:
@@ -135,8 +143,8 @@ def _dijkstra3d_field(weights: Array, grid: Grid, source: Cell) -> Array:
     return field.T.reshape(grid.shape)
 
 
-def _suits_tcod(grid: Grid) -> bool:
-    """It adds up 32-bit integers."""
+def _supports_tcod(grid: Grid) -> bool:
+    """It adds costs as 32-bit integers."""
     plane = grid.rules.ndim == 2 and _pays_cells_entered(grid)
     return plane and _has_whole_costs(grid, 2**30 / grid.cells)
 
@@ -147,8 +155,9 @@ def _tcod_costs(grid: Grid) -> Array:
 
 
 def _tcod(costs: Array, grid: Grid) -> Router:
-    """It takes a path through every cell of the array for a loop, so add a row of walls."""
-    tcod, costs = _load("tcod.path"), np.pad(costs, ((0, 1), (0, 0)))
+    """It mistakes a path through every cell of the array for a loop, so add a row of walls."""
+    tcod = _load("tcod.path")
+    costs = np.pad(costs, ((0, 1), (0, 0)))
     graph = tcod.SimpleGraph(cost=costs, cardinal=1, diagonal=int(bool(grid.rules.diagonal)))
 
     def route(start: Cell, goal: Cell) -> Array | None:
@@ -169,93 +178,96 @@ def _tcod_field(costs: Array, grid: Grid, source: Cell) -> Array:
 
 
 def _sparse_graph(costs: Array, grid: Grid) -> Any:
-    tails, heads, prices = list_edges(costs, grid)
-    return _load("scipy.sparse").csr_array((prices, (tails, heads)), shape=(grid.cells,) * 2)
+    tails, heads, weights = list_edges(costs, grid)
+    return _load("scipy.sparse").csr_array((weights, (tails, heads)), shape=(grid.cells,) * 2)
 
 
-def _as_cells(places: list[int], grid: Grid) -> Array:
-    return np.transpose(np.unravel_index(places, grid.shape))
+def _as_cells(indices: list[int], grid: Grid) -> Array:
+    return np.transpose(np.unravel_index(indices, grid.shape))
 
 
-def _place(cell: Cell, grid: Grid) -> int:
+def _flat_index(cell: Cell, grid: Grid) -> int:
     return int(np.ravel_multi_index(cell, grid.shape))
 
 
 def _csgraph(costs: Array, grid: Grid) -> Router:
-    csgraph, graph = _load("scipy.sparse.csgraph"), _sparse_graph(costs, grid)
+    csgraph = _load("scipy.sparse.csgraph")
+    graph = _sparse_graph(costs, grid)
 
     def route(start: Cell, goal: Cell) -> Array | None:
-        first, places = _place(start, grid), [_place(goal, grid)]
+        first = _flat_index(start, grid)
+        indices = [_flat_index(goal, grid)]
         if grid.rules.unit:
-            before = csgraph.breadth_first_order(graph, first)[1].data
+            parents = csgraph.breadth_first_order(graph, first)[1].data
         else:
-            before = csgraph.dijkstra(graph, indices=first, return_predecessors=True)[1].data
-        while (place := before[places[-1]]) >= 0:
-            places.append(place)
-        return _as_cells(places[::-1], grid) if places[-1] == first else None
+            parents = csgraph.dijkstra(graph, indices=first, return_predecessors=True)[1].data
+        while (parent := parents[indices[-1]]) >= 0:
+            indices.append(parent)
+        return _as_cells(indices[::-1], grid) if indices[-1] == first else None
 
     return route
 
 
 def _csgraph_field(costs: Array, grid: Grid, source: Cell) -> Array:
     dijkstra = _load("scipy.sparse.csgraph").dijkstra
-    field: Array = dijkstra(_sparse_graph(costs, grid), indices=_place(source, grid))
+    field: Array = dijkstra(_sparse_graph(costs, grid), indices=_flat_index(source, grid))
     return field.reshape(grid.shape)
 
 
 def _networkx(costs: Array, grid: Grid) -> Router:
-    nx, (tails, heads, prices) = _load("networkx"), list_edges(costs, grid)
+    nx = _load("networkx")
+    tails, heads, weights = list_edges(costs, grid)
     if grid.rules.unit:
         once = tails < heads
         graph = nx.Graph(zip(tails[once].tolist(), heads[once].tolist(), strict=True))
     else:
         graph = nx.DiGraph()
-        edges = zip(tails.tolist(), heads.tolist(), prices.tolist(), strict=True)
+        edges = zip(tails.tolist(), heads.tolist(), weights.tolist(), strict=True)
         graph.add_weighted_edges_from(edges)
     weight = None if grid.rules.unit else "weight"
 
     def route(start: Cell, goal: Cell) -> Array | None:
-        ends = _place(start, grid), _place(goal, grid)
-        graph.add_nodes_from(ends)  # an end may have no edge
+        endpoints = _flat_index(start, grid), _flat_index(goal, grid)
+        graph.add_nodes_from(endpoints)  # an endpoint may have no edge
         try:
-            return _as_cells(nx.shortest_path(graph, *ends, weight=weight), grid)
+            return _as_cells(nx.shortest_path(graph, *endpoints, weight=weight), grid)
         except nx.NetworkXNoPath:
             return None
 
     return route
 
 
-RIVALS = {
-    "nano-astar": Rival(
+PEERS = {
+    "nano-astar": Peer(
         "nano_astar",
         lambda grid: grid.rules.classic or (_is_octile(grid) and not grid.rules.weighted),
         lambda grid: grid.walls.astype(np.uint8),
         _nano_astar,
     ),
-    "semita": Rival(
+    "semita": Peer(
         "semita",
         lambda grid: _is_octile(grid) and (not grid.rules.weighted or grid.movement.pay == "mean"),
         _costs_or_open,
         _semita,
     ),
-    "pyastar2d": Rival(
+    "pyastar2d": Peer(
         "pyastar2d",
-        lambda grid: grid.rules.ndim == 2 and _suits_float32(grid),
+        lambda grid: grid.rules.ndim == 2 and _supports_float32(grid),
         _pyastar2d_weights,
         _pyastar2d,
         float32=True,
     ),
-    "dijkstra3d": Rival(
+    "dijkstra3d": Peer(
         "dijkstra3d",
-        _suits_float32,
+        _supports_float32,
         _dijkstra3d_weights,
         _dijkstra3d,
         _dijkstra3d_field,
         float32=True,
     ),
-    "tcod": Rival("tcod.path", _suits_tcod, _tcod_costs, _tcod, _tcod_field),
-    "csgraph": Rival(
+    "tcod": Peer("tcod.path", _supports_tcod, _tcod_costs, _tcod, _tcod_field),
+    "csgraph": Peer(
         "scipy.sparse.csgraph", lambda grid: True, _costs_or_open, _csgraph, _csgraph_field
     ),
-    "networkx": Rival("networkx", lambda grid: True, _costs_or_open, _networkx, compiled=False),
+    "networkx": Peer("networkx", lambda grid: True, _costs_or_open, _networkx, compiled=False),
 }
