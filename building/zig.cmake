@@ -5,9 +5,9 @@
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES ZIG ZIG_TARGET)
 
 # By default Zig builds for the very processor that it runs on, with debug information and frame
-# pointers.
+# pointers. Without -O3, CMake's first test would make it build debug versions of its libraries too.
 set(CMAKE_CXX_COMPILER "${ZIG}" c++ -mcpu=baseline)
-set(CMAKE_CXX_FLAGS_INIT "-g0 -fomit-frame-pointer")
+set(CMAKE_CXX_FLAGS_INIT "-O3 -g0 -fomit-frame-pointer")
 if(ZIG_TARGET)
   list(APPEND CMAKE_CXX_COMPILER -target ${ZIG_TARGET})
 endif()
