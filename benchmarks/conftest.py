@@ -1,4 +1,4 @@
-"""Fixtures that time rivals side by side."""
+"""Fixtures that time mazevec and other libraries side by side."""
 
 import os
 import time
@@ -32,7 +32,7 @@ def pytest_benchmark_update_machine_info(machine_info: dict[str, Any]) -> None:
 def _settle_malloc() -> None:
     """Free one large block, after which glibc reuses memory below that size.
 
-    Otherwise a rival pays for page faults or not, by what happened to run before it.
+    Otherwise a peer pays for page faults or not, depending on what happened to run before it.
     """
     np.ones(31 << 20, np.uint8)
 
@@ -60,7 +60,7 @@ def earlier() -> Iterator[dict[str, Earlier]]:
 
 
 def _play_round(calls: dict[str, Call], answers: dict[str, Any]) -> dict[str, float]:
-    """Time each call once. If Numba compiled a rival meanwhile, start again."""
+    """Time each call once. If Numba compiled a peer meanwhile, start again."""
     seconds = {}
     with install_recorder("numba:compiler_lock") as compiling:
         for name, call in calls.items():
@@ -77,10 +77,11 @@ def _play_round(calls: dict[str, Call], answers: dict[str, Any]) -> dict[str, fl
 def race(benchmark: Any, earlier: dict[str, Earlier]) -> Callable[..., dict[str, Any]]:
     """Time several calls in turn, round after round, and return what each returned.
 
-    A shared machine changes speed from second to second, so a ratio is only good between calls
-    that alternate. All run equally often. For the report, each one's median time over `items` goes
-    to `extra_info["seconds"]`, beside the `table` and `row` that it is for. Those of an earlier
-    release go to `extra_info["earlier"]`; `is_new` names the calls that it lacks, or is true.
+    A shared machine changes speed from second to second, so a ratio is only reliable between calls
+    that alternate. All run equally often. For the report, each call's median time, divided by
+    `items`, goes to `extra_info["seconds"]`, beside its `table` and `row`. The times of an earlier
+    release go to `extra_info["earlier"]`. `only_here` names the calls that cannot run in that
+    release's process, or is True for all of them.
     """
 
     def run(
@@ -90,17 +91,18 @@ def race(benchmark: Any, earlier: dict[str, Earlier]) -> Callable[..., dict[str,
         items: int = 1,
         rounds: int = ROUNDS,
         seconds: float = SECONDS,
-        is_new: bool | Collection[str] = False,
+        only_here: bool | Collection[str] = False,
     ) -> dict[str, Any]:
         answers: dict[str, Any] = {}
         played: list[dict[str, float]] = []
         before: list[dict[str, float]] = []
         releases = {}
-        new = calls if is_new is True else is_new or ()
-        for name in calls.keys() - OTHERS - {*new} if earlier else ():
-            is_plain = isinstance(call := calls[name], OnScipy)
-            releases[name] = earlier["scipy" if is_plain else "core"]
-            releases[name].learn(name, call.call if is_plain else call)
+        skipped = set(calls if only_here is True else only_here or ())
+        for name in calls.keys() - OTHERS - skipped if earlier else ():
+            call = calls[name]
+            on_scipy = isinstance(call, OnScipy)
+            releases[name] = earlier["scipy" if on_scipy else "core"]
+            releases[name].learn(name, call.call if on_scipy else call)
 
         def play() -> None:
             spent = 0.0

@@ -1,4 +1,4 @@
-"""Timing our calls in an earlier release too, turn and turn about with this one.
+"""Timing our calls in an earlier release too, alternating with this one.
 
 `MAZEVEC_EARLIER` names the Python of an environment that has that release and cloudpickle. A call
 travels there as a pickle, in which `mazevec`'s functions are only names.
@@ -19,8 +19,6 @@ import mazevec
 
 _SERVER = """
 import multiprocessing.connection, pickle, sys, time
-if sys.argv[2] == "scipy":
-    sys.modules["numba"] = None  # which is how releases before 0.5 do without compiled code
 import numpy
 numpy.ones(31 << 20, numpy.uint8)
 pipe, calls = multiprocessing.connection.Connection(int(sys.argv[1])), {}
@@ -39,7 +37,7 @@ while message := pipe.recv():
 
 
 class _Pickler(cloudpickle.Pickler):
-    """Calls a public function by its public name, since its module may have been another."""
+    """Calls a public function by its public name, since it may have been in another module."""
 
     def reducer_override(self, given: Any) -> Any:
         name = getattr(given, "__name__", None)
@@ -55,7 +53,7 @@ class Earlier:
         cloudpickle.register_pickle_by_value(benchmarks)
         self._pipe, far = multiprocessing.Pipe()
         self._process = subprocess.Popen(
-            [python, "-c", _SERVER, str(far.fileno()), engine],
+            [python, "-I", "-c", _SERVER, str(far.fileno())],
             pass_fds=[far.fileno()],
             cwd=tempfile.gettempdir(),
             env=os.environ | {"MAZEVEC_ENGINE": engine},

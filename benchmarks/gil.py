@@ -18,7 +18,7 @@ _SLEEPS = 16  # where `ru_nvcsw` lies among the 18 words of `struct rusage`
 
 
 def measure_gil_share(call: Callable[[], object], looks: int = 4_000) -> float:
-    """Repeat the call until so many looks have been taken."""
+    """Repeat the call until that number of looks has been taken."""
     from resource import RUSAGE_THREAD, getrusage
 
     libc, whole = ctypes.CDLL(None), ctypes.c_int

@@ -1,6 +1,6 @@
 """The dilation loops that people write for a GPU themselves, in three libraries.
 
-Each takes a stack and its ends as CuPy arrays, and returns a call that counts the steps. Every goal
+Each takes a stack and endpoints as CuPy arrays, and returns a call that counts steps. Every goal
 can be reached, so none of them spends time on looking for a wave that has stopped.
 """
 

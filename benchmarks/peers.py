@@ -1,4 +1,4 @@
-"""Putting the table of rivals to work. What a peer needs once a map is off the clock."""
+"""Running the peers of `mazevec compare`. A peer's set-up for each map is not timed."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -16,16 +16,16 @@ def installed(*names: str) -> list[str]:
 
 
 def _converted(name: str, work: Iterable[tuple[mv.Map, Any]]) -> list[tuple[Any, Any, Any]]:
-    rival, grids = PEERS[name], [(grid_of_map(ground), task) for ground, task in work]
-    rival.load()
-    assert all(rival.supports(grid) for grid, _ in grids)
-    return [(rival.convert(grid), grid, task) for grid, task in grids]
+    peer, grids = PEERS[name], [(grid_of_map(grid_map), task) for grid_map, task in work]
+    peer.load()
+    assert all(peer.supports(grid) for grid, _ in grids)
+    return [(peer.convert(grid), grid, task) for grid, task in grids]
 
 
 def find_paths(
     name: str, work: Iterable[tuple[mv.Map, Sequence[tuple[Cell, Cell]]]]
 ) -> Callable[[], list[np.ndarray | None]]:
-    """Return the call in which a peer finds a path for each pair of ends on each map."""
+    """Return the call in which a peer finds a path for each pair of endpoints on each map."""
     route = PEERS[name].route
     routers = [(route(own, grid), pairs) for own, grid, pairs in _converted(name, work)]
     return lambda: [router(*pair) for router, pairs in routers for pair in pairs]

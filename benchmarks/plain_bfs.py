@@ -1,4 +1,4 @@
-"""The rival that needs no library: the breadth-first search that a Numba user would write.
+"""The baseline that needs no library: the breadth-first search that a Numba user would write.
 
 It has a queue that is made once, stops at the goal, and loops over a batch in compiled code.
 The moves are a tuple, so that Numba compiles a version for four and one for eight.

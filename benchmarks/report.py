@@ -17,6 +17,7 @@ from typing import Any
 from benchmarks.peers import installed
 from benchmarks.tables import markdown, number, times
 from benchmarks.test_kernels import KERNELS
+from benchmarks.test_modules import ROWS as MODULE_ROWS
 from benchmarks.test_strategies import NAMES
 
 Rows = dict[str, dict[str, Any]]  # the `extra_info` of each race of one workload
@@ -30,7 +31,7 @@ SIDES = (30, 128, 1024)
 NONE = "–"
 FIGURE = re.compile(r"\| [\d.,]+×? [|(]|\d MB ")  # a cell that holds one, or the line on memory
 
-# Each line of a table of leads: its words, its workload, and the peers.
+# Each line of a table of speed-ups: its label, its workload, and the peers.
 HEADLINES = [
     *((f"one path, {side}×{side}", f"path {side}", A_STARS) for side in SIDES),
     ("the same, between far corners", "far corners", A_STARS),
@@ -61,15 +62,15 @@ MOVEMENTS = [
         DIJKSTRA,
     ),
 ]
-# Each line of the table `labels`: its words, its workload, the call, and what it is set against.
+# Each line of the table `labels`: its label, its workload, the call, and its baseline.
 LABELS = [
     ("`path_mask` over `distance_field`, 30×30", "masks", "path_mask", "distance_field"),
-    ("`best_moves` over the same", "masks", "best_moves", "distance_field"),
+    ("`best_moves` over the same field", "masks", "best_moves", "distance_field"),
     ("`diameter` over `distance_field`, 14×14", "diameter", "diameter", "distance_field"),
     ("a short query from an array, over one on a `Map`", "short queries", "array", "Map"),
 ]
-# The same for the table `dear work`.
-DEAR = [
+# The same for the table `hard cases`.
+HARD_CASES = [
     ("that `flow_field` over its `cost_field`", "flow and field", "mazevec", "cost_field"),
     (
         "a path across such a volume, or a winding tube, over its field",
@@ -77,7 +78,12 @@ DEAR = [
         "path",
         "field",
     ),
-    ("1,000 costed queries with a common end, over one field", "common end", "queries", "field"),
+    (
+        "1,000 queries on costs with a shared endpoint, over one field",
+        "common endpoint",
+        "queries",
+        "field",
+    ),
     (
         "`least_cost`, 2000×2000, with 20 to 40,000 costs of 10⁻¹², over none",
         "tiny costs",
@@ -94,10 +100,10 @@ DEAR = [
     ("that corridor, 255×255, with one spur: the worst kind", "spur", "diameter", "field"),
 ]
 SWEPT = ("paths", "fields", "cheapest paths", "cost fields")
-CLIFF = 0.5
+SLOW = 0.5  # a speed-up below this counts as a slow case
 
 
-def list_leads(rows: Rows, over: Sequence[str], name: str = "mazevec") -> list[float]:
+def list_speed_ups(rows: Rows, over: Sequence[str], name: str = "mazevec") -> list[float]:
     """Return, for each row, how many times as fast a call is as the fastest of some others."""
     found = [run["seconds"] for run in rows.values()]
     if not over or not all({name, *over} <= seconds.keys() for seconds in found):
@@ -105,22 +111,26 @@ def list_leads(rows: Rows, over: Sequence[str], name: str = "mazevec") -> list[f
     return [min(seconds[other] for other in over) / seconds[name] for seconds in found]
 
 
-def sum_up(leads: list[float]) -> str:
-    """Return the geometric mean and, in brackets, the least."""
-    if not leads:
+def summarise(ratios: list[float]) -> str:
+    """Return the geometric mean and, in brackets, the minimum."""
+    if not ratios:
         return NONE
-    return times(geometric_mean(leads)) + f" ({times(min(leads))})" * (len(leads) > 1)
+    mean = times(geometric_mean(ratios))
+    return f"{mean} ({times(min(ratios))})" if len(ratios) > 1 else mean
 
 
-def leads(tables: Tables, lines: list[tuple[str, str, list[str]]], uncompiled: bool = True) -> str:
+def speed_ups(
+    tables: Tables, lines: list[tuple[str, str, list[str]]], with_scipy: bool = True
+) -> str:
     header = ["", "peers", "over the fastest peer", "over a Numba BFS", "SciPy engine, over peer"]
     body = []
-    for words, table, peers in lines:
+    for label, table, peers in lines:
         rows = tables[table]
-        figures = [list_leads(rows, peers), list_leads(rows, BFS)]
-        figures += [list_leads(rows, peers, "SciPy engine")] * uncompiled
-        body.append([words, ", ".join(peers) or NONE, *map(sum_up, figures)])
-    return markdown(header[: 4 + uncompiled], body, 2)
+        figures = [list_speed_ups(rows, peers), list_speed_ups(rows, BFS)]
+        if with_scipy:
+            figures.append(list_speed_ups(rows, peers, "SciPy engine"))
+        body.append([label, ", ".join(peers) or NONE, *map(summarise, figures)])
+    return markdown(header if with_scipy else header[:-1], body, 2)
 
 
 def list_times(rows: Rows, scale: float = 1e6) -> list[list[str]]:
@@ -137,42 +147,45 @@ def path_times(tables: Tables) -> str:
 
 def headline(rows: Rows) -> str:
     labels = {"wavefront": "`wavefront` (SciPy)", "auto": "`auto` (the core)"}
-    body = [[label, *map(times, list_leads(rows, ["queue"], n))] for n, label in labels.items()]
+    body = [[label, *map(times, list_speed_ups(rows, ["queue"], n))] for n, label in labels.items()]
     return markdown(["", *rows], body)
 
 
 def strategies(tables: Tables) -> str:
     body = [
-        [f"`{n}`", *(sum_up(list_leads(tables[f"strategies {s}"], ["queue"], n)) for s in SIDES)]
+        [
+            f"`{n}`",
+            *(summarise(list_speed_ups(tables[f"strategies {s}"], ["queue"], n)) for s in SIDES),
+        ]
         for n in NAMES
         if n != "queue"
     ]
     return markdown(["", *(f"{side}×{side}" for side in SIDES)], body)
 
 
-def ratios(tables: Tables, lines: list[tuple[str, str, str, str]]) -> str:
+def time_ratios(tables: Tables, lines: list[tuple[str, str, str, str]]) -> str:
     body = []
-    for words, table, call, other in lines:
-        found = list_leads(tables[table], [call], other)
+    for label, table, call, other in lines:
+        found = list_speed_ups(tables[table], [call], other)
         figures = (times(f(found)) if found else NONE for f in (geometric_mean, min, max))
-        body.append([words, *figures])
-    return markdown(["time", "mean", "least", "most"], body)
+        body.append([label, *figures])
+    return markdown(["time", "mean", "min", "max"], body)
 
 
 def sweep(tables: Tables) -> str:
     body = []
     for work in SWEPT:
-        if found := list_leads(rows := tables[f"sweep {work}"], ["baseline"]):
-            cliffs = f"{sum(lead < CLIFF for lead in found)} of {len(found)}"
-            body.append([work, min(zip(found, rows, strict=True))[1], sum_up(found), cliffs])
-    return markdown(["", "the worst case", "lead", f"cases under {CLIFF}×"], body, 2)
+        if found := list_speed_ups(rows := tables[f"sweep {work}"], ["baseline"]):
+            slow_cases = f"{sum(speed_up < SLOW for speed_up in found)} of {len(found)}"
+            body.append([work, min(zip(found, rows, strict=True))[1], summarise(found), slow_cases])
+    return markdown(["", "the worst case", "speed-up", f"cases under {SLOW}×"], body, 2)
 
 
 def large_grids(tables: Tables) -> str:
     paths, fields = tables["large paths"], tables["large field"]
     body = []
-    for words, rows in (("a path", paths), ("a field", fields)):
-        body += [[f"{words}, ms: {name}", *line] for name, *line in list_times(rows, 1e3)]
+    for label, rows in (("a path", paths), ("a field", fields)):
+        body += [[f"{label}, ms: {name}", *line] for name, *line in list_times(rows, 1e3)]
     body.append(
         [
             "bytes a cell, to count steps",
@@ -182,7 +195,7 @@ def large_grids(tables: Tables) -> str:
     return markdown(["", *paths], body)
 
 
-def set_against(run: dict[str, Any]) -> list[str]:
+def compare_pair(run: dict[str, Any]) -> list[str]:
     """Return the milliseconds of two calls, and the first over the second."""
     first, second, *_ = run["seconds"].values()
     return [number(first * 1e3), number(second * 1e3), times(first / second)]
@@ -192,9 +205,9 @@ def workers(rows: Rows) -> str:
     header = ["", "one worker, ms", "two, ms", "gain", "gain of two processes", "time with the GIL"]
     body = []
     for row, run in rows.items():
-        control = sum_up(list_leads({row: run}, ["one"], "processes"))
+        control = summarise(list_speed_ups({row: run}, ["one"], "processes"))
         body.append(
-            [row, *set_against(run), control, f"{run['gil']:.1%}" if "gil" in run else NONE]
+            [row, *compare_pair(run), control, f"{run['gil']:.1%}" if "gil" in run else NONE]
         )
     return markdown(header, body)
 
@@ -202,7 +215,7 @@ def workers(rows: Rows) -> str:
 def commands(rows: Rows) -> str:
     body = []
     for row, run in rows.items():
-        body.append([row, *set_against(run)])
+        body.append([row, *compare_pair(run)])
         if "bytes" in run:
             ours, theirs = (size / 1e6 for size in run["bytes"])
             body.append(
@@ -213,12 +226,23 @@ def commands(rows: Rows) -> str:
 
 def kernels(tables: Tables) -> str:
     body = []
-    for name, (_, _, words) in KERNELS.items():
-        gains = list_leads(rows := tables[f"kernel {name}"], ["without"], "with")
+    for name, (_, _, label) in KERNELS.items():
+        gains = list_speed_ups(rows := tables[f"kernel {name}"], ["without"], "with")
         if gains:
             most, family = max(zip(gains, rows, strict=True))
-            body.append([name, words, family, times(most), times(geometric_mean(gains))])
+            body.append([name, label, family, times(most), times(geometric_mean(gains))])
     return markdown(["kernel", "work", "gains most on", "there", "mean"], body, 3)
+
+
+def modules(tables: Tables) -> str:
+    """Return the portable module's speed as a fraction of the AVX2 module's."""
+    body = []
+    means = []
+    for row in MODULE_ROWS:
+        if found := list_speed_ups(tables[f"modules: {row}"], ["avx2"], "portable"):
+            body.append([row, summarise(found)])
+            means.append(geometric_mean(found))
+    return markdown(["", "portable over AVX2"], [*body, ["all rows", summarise(means)]])
 
 
 def first_calls(rows: Rows) -> str:
@@ -238,8 +262,8 @@ def against_earlier(tables: Tables) -> str:
             for name, seconds in run.get("earlier", {}).items():
                 gains[f"{table}: {name}"].append(seconds / run["seconds"][name])
     means = [geometric_mean(each) for each in gains.values()]
-    body = [[row, sum_up(each)] for row, each in gains.items()]
-    return markdown(["", "over the earlier release"], [*body, ["all rows", sum_up(means)]])
+    body = [[row, summarise(each)] for row, each in gains.items()]
+    return markdown(["", "over the earlier release"], [*body, ["all rows", summarise(means)]])
 
 
 def batch_memory(rows: Rows) -> str:
@@ -281,23 +305,24 @@ def build(tables: Tables) -> dict[str, str]:
     """Return each table of the docs for which the run has some figure."""
     built = {
         "headline": headline(tables["strategies 1024"]),
-        "leads": leads(tables, HEADLINES),
+        "peers": speed_ups(tables, HEADLINES),
         "path times": path_times(tables),
         "query times": markdown(["µs a path", *tables["queries"]], list_times(tables["queries"])),
-        "batches": leads(tables, BATCHES),
-        "lone calls": markdown(
-            ["µs a call", *tables["lone calls"]], list_times(tables["lone calls"])
+        "batches": speed_ups(tables, BATCHES),
+        "single calls": markdown(
+            ["µs a call", *tables["single calls"]], list_times(tables["single calls"])
         ),
-        "labels": ratios(tables, LABELS),
-        "dear work": ratios(tables, DEAR),
+        "labels": time_ratios(tables, LABELS),
+        "hard cases": time_ratios(tables, HARD_CASES),
         "sweep": sweep(tables),
-        "movements": leads(tables, MOVEMENTS, uncompiled=False),
+        "movements": speed_ups(tables, MOVEMENTS, with_scipy=False),
         "strategies": strategies(tables),
         "large grids": large_grids(tables),
         "workers": workers(tables["workers"]),
         "commands": commands(tables["commands"]),
         "first calls": first_calls(tables["first calls"]),
         "kernels": kernels(tables),
+        "modules": modules(tables),
         "batch memory": batch_memory(tables["batch memory"]),
         "generating": generating(tables["generating"]),
         "stores": stores(tables["stores"]),
@@ -306,7 +331,7 @@ def build(tables: Tables) -> dict[str, str]:
 
 
 def rewrite(page: Path, built: dict[str, str]) -> None:
-    """Put the tables that were built in their places on a page, and leave its others alone."""
+    """Put the tables that were built in their indices on a page, and leave its others alone."""
 
     def fill(match: re.Match[str]) -> str:
         name = match[1]

@@ -48,7 +48,8 @@ def test_small_solve(race, tmp_path):
 
 TEN_GRIDS = """
 import sys, numpy as np
-arrays = np.load(sys.argv[1] + "/walls.npy", mmap_mode="r"), *np.load(sys.argv[1] + "/ends.npy")
+walls = np.load(sys.argv[1] + "/walls.npy", mmap_mode="r")
+arrays = walls, *np.load(sys.argv[1] + "/endpoints.npy")
 grids = ((np.array(w), tuple(s.tolist()), tuple(g.tolist())) for w, s, g in zip(*arrays))
 """
 OURS = """
@@ -66,9 +67,9 @@ for walls, start, goal in grids:
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.skipif(not installed("nano-astar"), reason="needs nano-astar")
 def test_a_whole_script(race, benchmark, tmp_path):
-    walls, *ends = as_arrays([mv.generate("random20", 1024, seed=seed) for seed in range(10)])
+    walls, *endpoints = as_arrays([mv.generate("random20", 1024, seed=seed) for seed in range(10)])
     np.save(tmp_path / "walls.npy", walls)
-    np.save(tmp_path / "ends.npy", ends)
+    np.save(tmp_path / "endpoints.npy", endpoints)
     scripts = {"subject": OURS, "baseline": NANO_ASTAR}
     calls = {k: partial(python, PEAK + TEN_GRIDS + code, tmp_path) for k, code in scripts.items()}
     row = "a script that solves ten `random20` grids of 1024×1024, against the same with nano-astar"
@@ -81,7 +82,7 @@ def test_a_whole_script(race, benchmark, tmp_path):
 
 FIRST_CALLS = """
 import time, numpy as np, mazevec as mv
-walls, ends = np.random.default_rng(0).random((300, 300)) < 0.2, ((0, 0), (299, 299))
+walls, endpoints = np.random.default_rng(0).random((300, 300)) < 0.2, ((0, 0), (299, 299))
 walls[:2, :2] = walls[-2:, -2:] = False
 def clock():
     began = time.perf_counter()
@@ -92,14 +93,14 @@ print(clock() - clock())
 KINDS = [
     "mv.solve(mv.Maze(walls), path=True)",
     "mv.solve(mv.Maze(walls, movement='octile'), strategy='jps')",
-    "mv.count_steps([walls] * 9, *ends, movement='king')",
-    "mv.find_paths(walls, *ends)",
-    "mv.path_mask(walls, *ends, every=True)",
-    "mv.best_moves(walls, ends[0], movement='octile')",
-    "mv.check_masks(walls, *ends, ~walls)",
+    "mv.count_steps([walls] * 9, *endpoints, movement='king')",
+    "mv.find_paths(walls, *endpoints)",
+    "mv.path_mask(walls, *endpoints, every=True)",
+    "mv.best_moves(walls, endpoints[0], movement='octile')",
+    "mv.check_masks(walls, *endpoints, ~walls)",
     "mv.distance_field(mv.Map([walls] * 3, ndim=3), (0, 0, 0))",
-    "mv.cost_field(mv.Map(costs=walls + 1.5), ends[0])",
-    "mv.distance_matrix(walls, ends)",
+    "mv.cost_field(mv.Map(costs=walls + 1.5), endpoints[0])",
+    "mv.distance_matrix(walls, endpoints)",
     "mv.regions(walls), mv.diameter(walls[:30, :30])",
     "mv.generate('dfs', 301)",
     "list(mv.solve_many([mv.Maze(walls)]))",

@@ -1,4 +1,4 @@
-"""Dear ground and volumes, where the peers are closest. The clock includes making the `Map`."""
+"""Costs and volumes, where the peers are closest. The clock includes making the `Map`."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ import pytest
 from scipy import ndimage
 
 import mazevec as mv
-from benchmarks.workloads import make_costs, random_ends
+from benchmarks.workloads import make_costs, random_endpoints
 
 CUTTING = mv.Movement("euclidean", corners="cut")
 
@@ -28,7 +28,7 @@ def test_flow_field(race, other):
     }
     calls = {"mazevec": lambda: mv.flow_field(make_map(), goals).cost, other: others[other]}
     table = "flow and field" if other == "cost_field" else "flow"
-    np.testing.assert_allclose(*race(calls, table, "floats", seconds=5, is_new=True).values(), 1e-9)
+    np.testing.assert_allclose(*race(calls, table, "floats", seconds=5).values(), 1e-9)
 
 
 def make_volume(kind):
@@ -38,7 +38,7 @@ def make_volume(kind):
         walls = rng.random(shape) < 0.3
     elif kind == "sponge":
         walls = ndimage.gaussian_filter(rng.normal(size=shape), 3) < 0
-    else:  # a tube that winds to and fro, 7 voxels across
+    else:  # a tube that winds back and forth, 7 voxels across
         walls = np.ones(shape, bool)
         walls[70:77] = mv.generate("snake", 23).walls.repeat(7, 0).repeat(7, 1)[:160, :160]
     labels = mv.regions(mv.Map(walls, ndim=3, movement=CUTTING))
@@ -51,7 +51,7 @@ def make_volume(kind):
 def test_euclidean_volume_field(race, kind, spacing):
     dijkstra3d = pytest.importorskip("dijkstra3d")
     walls, region = make_volume(kind)
-    ((source, _),), free = random_ends(region, 1), ~walls.T
+    ((source, _),), free = random_endpoints(region, 1), ~walls.T
     calls = {
         "mazevec": lambda: mv.cost_field(
             mv.Map(walls, ndim=3, movement=CUTTING, spacing=spacing), source
@@ -60,14 +60,14 @@ def test_euclidean_volume_field(race, kind, spacing):
             free, source[::-1], anisotropy=(spacing or (1, 1, 1))[::-1]
         ),
     }
-    row = kind + ", with spacing" * bool(spacing)
-    ours, theirs = race(calls, "euclidean volume", row, is_new=True).values()
+    row = f"{kind}, with spacing" if spacing else kind
+    ours, theirs = race(calls, "euclidean volume", row).values()
     np.testing.assert_allclose(ours[region], theirs.T[region], 1e-4)
 
 
 @pytest.mark.parametrize("kind", ["30% walls", "sponge", "tube"])
 def test_a_path_in_a_volume(race, kind):
-    """The ends are the first and the last voxel of the region, which is about the worst case."""
+    """The path joins the first and the last voxel of the region, which is near the worst case."""
     walls, region = make_volume(kind)
     start, goal = np.argwhere(region)[[0, -1]]
     make_map = partial(mv.Map, walls, ndim=3, movement=CUTTING)
@@ -75,7 +75,7 @@ def test_a_path_in_a_volume(race, kind):
         "path": lambda: mv.find_paths(make_map(), start, goal).cost[0],
         "field": lambda: mv.cost_field(make_map(), start)[*goal],
     }
-    found = race(calls, "volume path", kind, is_new=True)
+    found = race(calls, "volume path", kind)
     assert found["path"] == found["field"]
 
 
@@ -91,32 +91,32 @@ def test_eight_neighbour_cost_field(race):
 
 @pytest.mark.parametrize("common", ["start", "goal"])
 @pytest.mark.parametrize("call", ["least_cost", "find_paths", "distance_matrix"])
-def test_queries_with_a_common_end(race, call, common):
+def test_queries_with_a_common_endpoint(race, call, common):
     costs, one = make_costs("floats"), [(300, 400)]
     many = np.random.default_rng(0).integers(1024, size=(1000, 2))
     one = one if call == "distance_matrix" else one[0]
-    ends = (one, many) if common == "start" else (many, one)
+    endpoints = (one, many) if common == "start" else (many, one)
     calls = {
-        "queries": lambda: getattr(mv, call)(mv.Map(costs=costs), *ends, workers=1),
+        "queries": lambda: getattr(mv, call)(mv.Map(costs=costs), *endpoints, workers=1),
         "field": lambda: mv.cost_field(mv.Map(costs=costs), (300, 400))[*many.T],
     }
-    found = race(calls, "common end", f"{call}, {common}", is_new=True)
-    turn = (costs[300, 400] - costs[*many.T].astype(float)) * (common == "goal")
+    found = race(calls, "common endpoint", f"{call}, {common}")
+    correction = (costs[300, 400] - costs[*many.T].astype(float)) * (common == "goal")
     ours = np.ravel(getattr(found["queries"], "cost", found["queries"]))
-    np.testing.assert_allclose(ours, found["field"] + turn, 1e-9)
+    np.testing.assert_allclose(ours, found["field"] + correction, 1e-9)
 
 
 @pytest.mark.parametrize("tiny", [20, 2_000, 40_000])
 def test_tiny_costs(race, tiny):
     rng = np.random.default_rng(0)
     costs = rng.uniform(1, 2, (2000, 2000))
-    cheap, pairs = costs.copy(), random_ends(costs > 0, 4)
+    cheap, pairs = costs.copy(), random_endpoints(costs > 0, 4)
     cheap.flat[rng.choice(costs.size, tiny, replace=False)] = 1e-12
     calls = {
         name: lambda given=given: [mv.least_cost(mv.Map(costs=given), *pair) for pair in pairs]
         for name, given in (("with", cheap), ("without", costs))
     }
-    found = race(calls, "tiny costs", f"{tiny:,}", len(pairs), is_new=True)
+    found = race(calls, "tiny costs", f"{tiny:,}", len(pairs))
     assert np.less_equal(found["with"], np.multiply(found["without"], 1 + 1e-12)).all()
 
 
@@ -126,20 +126,22 @@ def test_a_short_query_from_an_array(race):
         "query": lambda: mv.least_cost(mv.Map(costs=costs), (500, 500), (500, 501)),
         "copy": costs.copy,
     }
-    assert race(calls, "short costed query", "floats", is_new=True)["query"] <= costs[500, 501]
+    assert race(calls, "short costed query", "floats")["query"] <= costs[500, 501]
 
 
 @pytest.mark.parametrize("kind", ["ring", "closed corridor", "closed corridor with a spur"])
 def test_diameters_of_loops(race, kind):
     walls, start = np.pad(np.ones((998, 998), bool), 1), (0, 0)
-    if kind != "ring":  # a snake whose ends are joined along the bottom
+    if kind != "ring":  # a snake whose two ends are joined along the bottom
         walls, start = np.pad(mv.generate("snake", (253, 255)).walls, ((0, 3), (0, 0))), (254, 5)
         walls[253, 1:-1] = walls[:252, [0, -1]] = walls[255] = True
-    if has_spur := "spur" in kind:
-        walls[start := (255, 5)] = False
+    has_spur = "spur" in kind
+    if has_spur:
+        start = (255, 5)
+        walls[start] = False
     calls = {
         "diameter": partial(mv.diameter, walls),
         "field": lambda: mv.distance_field(walls, start).max(),
     }
-    found = race(calls, "spur" if has_spur else "loops", kind, is_new=True, rounds=1)
+    found = race(calls, "spur" if has_spur else "loops", kind, rounds=1)
     assert found["diameter"] == found["field"]

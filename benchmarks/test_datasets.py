@@ -24,7 +24,7 @@ def test_generating(race, benchmark, kind):
         "mazevec": partial(mv.generate_stack, kind, SIDE, COUNT, workers=1),
         "loop": partial(loop, kind),
     }
-    found = race(calls, "generating", f"`{kind}`", COUNT, rounds=7, is_new=["mazevec"])
+    found = race(calls, "generating", f"`{kind}`", COUNT, rounds=7)
     benchmark.extra_info["share"] = LOOPED / COUNT
     assert list(map(mv.Maze, *(array[:LOOPED] for array in found["mazevec"]))) == found["loop"]
 
@@ -33,9 +33,7 @@ def test_generating(race, benchmark, kind):
 def test_generating_to_a_range(race, ends):
     make = partial(mv.generate_stack, "dfs", SIDE, COUNT, ends=ends, steps=(100, 200), workers=1)
     row = f'`dfs` of 100 to 200 steps, `ends="{ends}"`'
-    steps = mv.count_steps(
-        *race({"mazevec": make}, "generating", row, COUNT, is_new=True)["mazevec"]
-    )
+    steps = mv.count_steps(*race({"mazevec": make}, "generating", row, COUNT)["mazevec"])
     assert 100 <= steps.min() <= steps.max() <= 200
 
 
@@ -68,7 +66,7 @@ def test_from_store_to_store(race, benchmark, tmp_path, request):
         span = slice(begin, begin + CHUNK[0])
         walls[span], _, goal[span] = mv.generate_stack("random30", 32, CHUNK[0], seed=begin)
     calls = {name: partial(python, PEAK + OPEN + s, tmp_path, name) for name, s in SCRIPTS.items()}
-    peaks = race(calls, "stores", f"{size:g} GB", rounds=1, is_new=True).values()
+    peaks = race(calls, "stores", f"{size:g} GB", rounds=1, only_here=True).values()
     benchmark.extra_info["bytes"] = [int(peak) * 1024 for peak in peaks]
     for name in SCRIPTS:
         some = slice(0, None, count // 20 + 1)

@@ -30,7 +30,7 @@ def cupy(benchmark):
 
 
 def make_far_stack(family, side):
-    """Return copies of up to 64 grids. The ends are far corners, which makes for the most steps."""
+    """Return copies of up to 64 grids. The endpoints are far corners, for the most steps."""
     mazes = [mv.generate(family, side, seed=seed) for seed in range(min(4096 // side, 64))]
     return [np.concatenate([part] * (COUNTS[side] // len(mazes))) for part in as_arrays(mazes)]
 

@@ -64,5 +64,5 @@ def run_without(kernel, call):
 def test_leaving_one_out(race, kernel, family):
     call = KERNELS[kernel][0](family)
     calls = {"with": call, "without": partial(run_without, kernel, call)}
-    answers = race(calls, f"kernel {kernel}", family, seconds=0.15, is_new=True)
+    answers = race(calls, f"kernel {kernel}", family, seconds=0.15, only_here=True)
     assert np.array_equal(*answers.values())

@@ -34,7 +34,7 @@ def test_one_small_grid_a_call(race, call):
     given = [grid[::2] if call == "best_moves" else grid for grid in grids]
     function = getattr(mv, call)
     calls = {"mazevec": lambda: deque(itertools.starmap(function, given), maxlen=1)}
-    (last,) = race(calls, "lone calls", f"`{call}`", len(grids))["mazevec"]
+    (last,) = race(calls, "single calls", f"`{call}`", len(grids))["mazevec"]
     together = function(*map(np.array, zip(*given, strict=True)))
     assert np.array_equal(last[0] if call == "find_paths" else last, together[-1])
 
@@ -43,11 +43,11 @@ def test_one_small_grid_a_call(race, call):
 def test_diameter(race, density):
     rng = np.random.default_rng(0)
     walls = rng.random((100_000, 14, 14)) < density
-    places = (rng.random(walls.shape) * ~walls).reshape(len(walls), -1).argmax(axis=1)
+    indices = (rng.random(walls.shape) * ~walls).reshape(len(walls), -1).argmax(axis=1)
     calls = {
         "diameter": partial(mv.diameter, walls, workers=1),
         "distance_field": partial(
-            mv.distance_field, walls, np.c_[np.divmod(places, 14)], workers=1
+            mv.distance_field, walls, np.c_[np.divmod(indices, 14)], workers=1
         ),
     }
     found = race(calls, "diameter", f"{density:.0%} walls", len(walls))
@@ -62,10 +62,10 @@ def test_short_queries_on_a_map(race, data, call):
     mazes = [next(rows) for _ in range(100)]
     walls, pairs = mazes[0].walls.copy(), [(maze.start, maze.goal) for maze in mazes]
 
-    def ask(ground):
+    def ask(grid_map):
         if call == "solve":
-            return [mv.solve(mv.Maze(ground, *pair)).steps for pair in pairs]
-        return [mv.count_steps(ground, *pair) for pair in pairs]
+            return [mv.solve(mv.Maze(grid_map, *pair)).steps for pair in pairs]
+        return [mv.count_steps(grid_map, *pair) for pair in pairs]
 
     calls = {"Map": partial(ask, mv.Map(walls)), "array": partial(ask, walls)}
     found = race(calls, "short queries", call, len(pairs))

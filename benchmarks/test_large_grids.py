@@ -8,7 +8,7 @@ import pytest
 import mazevec as mv
 from benchmarks import plain_bfs
 from benchmarks.peers import as_steps
-from benchmarks.workloads import find_region, random_ends
+from benchmarks.workloads import find_region, random_endpoints
 from mazevec import native
 
 SIDE = 4096
@@ -17,7 +17,7 @@ SIDE = 4096
 @pytest.fixture(scope="module", params=["empty", "random20", "dfs", "snake"])
 def grid(request):
     maze = mv.generate(request.param, SIDE)
-    return request.param, maze.walls.copy(), random_ends(find_region(maze), 4)
+    return request.param, maze.walls.copy(), random_endpoints(find_region(maze), 4)
 
 
 def test_paths(race, benchmark, grid):

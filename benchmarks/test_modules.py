@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
-from benchmarks.workloads import COSTS, FAMILIES, make_costs, make_stack, random_ends
+from benchmarks.workloads import COSTS, FAMILIES, make_costs, make_stack, random_endpoints
 from mazevec import native
 
 FOUR = ("random20", "caves", "prim", "dfs")
@@ -51,7 +51,7 @@ def flow_field(terrain):
 
 
 def cheapest_paths(terrain):
-    starts, goals = np.transpose(random_ends(np.ones((1024, 1024), bool), 4), (1, 0, 2))
+    starts, goals = np.transpose(random_endpoints(np.ones((1024, 1024), bool), 4), (1, 0, 2))
     return mv.find_paths(terrain, starts, goals, workers=1).cells
 
 
@@ -92,5 +92,5 @@ def test_portable_module(race, row, kind):
     call = ROWS[row][0](kind)
     portable = importlib.import_module("mazevec._portable")
     calls = {"avx2": call, "portable": partial(run_on, portable, call)}
-    answers = race(calls, f"modules: {row}", kind, rounds=5, seconds=0.1, is_new=["portable"])
+    answers = race(calls, f"modules: {row}", kind, rounds=5, seconds=0.1, only_here=["portable"])
     assert np.array_equal(*answers.values())

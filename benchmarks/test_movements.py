@@ -15,14 +15,14 @@ from benchmarks.workloads import (
     SCENARIOS,
     make_costs,
     make_stack,
-    random_ends,
+    random_endpoints,
     spread_queries,
 )
 from mazevec.api.verdict import as_cells, find_problem, measure_cost
 from mazevec.comparison.peers import PEERS
 from mazevec.model.maze import grid_of
 
-PAIRS = 8  # of random ends; a row's time is their mean
+PAIRS = 8  # of random endpoints; a row's time is their mean
 
 
 def cost_of(maze, path):
@@ -40,18 +40,18 @@ def race_paths(race, make_map, pairs, names, table, row, *, shared=False, plain=
     def ours():
         maps = ((make_map(), group) for group in groups)
         return [
-            mv.solve(mv.Maze(ground, *pair), path=True).path
-            for ground, group in maps
+            mv.solve(mv.Maze(grid_map, *pair), path=True).path
+            for grid_map, group in maps
             for pair in group
         ]
 
-    ground = make_map()
-    peers = {name: find_paths(name, [(ground, pairs)]) for name in installed(*names)}
+    grid_map = make_map()
+    peers = {name: find_paths(name, [(grid_map, pairs)]) for name in installed(*names)}
     if plain:
         peers["Numba BFS"] = lambda: [plain(*pair) for pair in pairs]
     answers = race({"mazevec": ours, **peers}, table, row, len(pairs))
     paths = answers.pop("mazevec")
-    mazes = [mv.Maze(ground, *pair) for pair in pairs]
+    mazes = [mv.Maze(grid_map, *pair) for pair in pairs]
     costs = list(map(cost_of, mazes, paths))
     for name, found in answers.items():
         theirs = list(map(cost_of, mazes, found))
@@ -92,7 +92,7 @@ def test_king_path(race, family):
     race_paths(
         race,
         lambda: mv.Map(walls, movement="king"),
-        random_ends(mv.distance_field(walls, maze.start, movement="king") >= 0, PAIRS),
+        random_endpoints(mv.distance_field(walls, maze.start, movement="king") >= 0, PAIRS),
         ("pyastar2d", "dijkstra3d"),
         "king paths",
         family,
@@ -134,7 +134,7 @@ def test_cost_path(race, kind):
     race_paths(
         race,
         lambda: mv.Map(costs=costs),
-        random_ends(costs > 0, PAIRS),
+        random_endpoints(costs > 0, PAIRS),
         ("pyastar2d", "dijkstra3d"),
         "cost paths",
         kind,

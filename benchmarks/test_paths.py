@@ -22,13 +22,13 @@ MAZES = {30: 1_000, 128: 128, 1024: 16}  # that are solved one by one, by side
 STACKED = {30: 2_000, 64: 600, 128: 200, 256: 64}
 
 
-def race_paths(race, ours, plain, work, table, row, *, uncompiled=True):
+def race_paths(race, ours, plain, work, table, row, *, with_scipy=True):
     """`work` lists each map with its queries. Every call must return a shortest path for each."""
     calls = {"mazevec": ours, "Numba BFS": plain}
     calls |= {name: find_paths(name, work) for name in installed("nano-astar", "pyastar2d")}
-    if uncompiled:
+    if with_scipy:
         calls["SciPy engine"] = OnScipy(ours)
-    mazes = [mv.Maze(ground, *pair) for ground, pairs in work for pair in pairs]
+    mazes = [mv.Maze(grid_map, *pair) for grid_map, pairs in work for pair in pairs]
     answers = race(calls, table, row, len(mazes))
     for name, paths in answers.items():
         assert as_steps(paths) == as_steps(answers["Numba BFS"]), name
@@ -54,7 +54,7 @@ def race_one_by_one(race, stack, table, row):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("side", MAZES)
-def test_random_ends(race, side, family):
+def test_random_endpoints(race, side, family):
     race_one_by_one(race, make_stack(family, side, MAZES[side]), f"path {side}", family)
 
 
@@ -69,7 +69,7 @@ def test_one_call_on_an_array(race, family):
         list_work(stack),
         "array 1024",
         family,
-        uncompiled=False,
+        with_scipy=False,
     )
 
 
@@ -93,7 +93,7 @@ def test_queries(race, data, name):
 def test_stack(race, side, family):
     stack = make_stack(family, side, STACKED[side])
     ours, plain = partial(mv.find_paths, *stack, workers=1), partial(plain_bfs.find_paths, *stack)
-    race_paths(race, ours, plain, list_work(stack), f"stack {side}", family, uncompiled=side == 30)
+    race_paths(race, ours, plain, list_work(stack), f"stack {side}", family, with_scipy=side == 30)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

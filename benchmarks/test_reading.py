@@ -57,8 +57,12 @@ def test_a_scenario_whose_maps_alternate(race, tmp_path):
         walls = mv.generate("random20", 128, seed=seed).walls
         cells = "\n".join(map("".join, np.where(walls, "@", ".")))
         (tmp_path / f"{seed}.map").write_text(f"type octile\nheight 128\nwidth 128\nmap\n{cells}")
-        ends = np.random.default_rng(seed).choice(np.argwhere(~walls.T), (10_000, 2)).reshape(-1, 4)
-        rows.append([f"0 {seed}.map 128 128 {a} {b} {c} {d} 0\n" for a, b, c, d in ends.tolist()])
+        endpoints = (
+            np.random.default_rng(seed).choice(np.argwhere(~walls.T), (10_000, 2)).reshape(-1, 4)
+        )
+        rows.append(
+            [f"0 {seed}.map 128 128 {a} {b} {c} {d} 0\n" for a, b, c, d in endpoints.tolist()]
+        )
     (tmp_path / "grouped.scen").write_text("version 1\n" + "".join(rows[0] + rows[1]))
     (tmp_path / "mixed.scen").write_text("version 1\n" + "".join(map(str.__add__, *rows)))
     calls = {

@@ -1,4 +1,4 @@
-"""The strategies against `queue`: `Maze(...)` and a count of the steps between random ends."""
+"""The strategies against `queue`: `Maze(...)` and a count of the steps between random endpoints."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""A hunt for cliffs: odd sizes, shapes, densities and costs, against a plain compiled search.
+"""A search for slow cases: odd sizes, shapes, densities and costs, against a plain compiled search.
 
 The report names the worst case of each kind of work. Every clock starts at a plain array.
 """
@@ -11,10 +11,10 @@ import pytest
 
 import mazevec as mv
 from benchmarks import plain_bfs
-from benchmarks.workloads import random_ends
+from benchmarks.workloads import random_endpoints
 
 SHAPES = [(12, 12), (40, 70), (200, 200), (700, 700), (1, 20_000), (20_000, 3), (20, 8_000)]
-GROUNDS = [0, 0.01, 0.2, 0.4, 0.6, "dfs", "snake", "snake across"]
+LAYOUTS = [0, 0.01, 0.2, 0.4, 0.6, "dfs", "snake", "snake across"]
 MOVES = {"straight": plain_bfs.STRAIGHT, "king": plain_bfs.KING}
 COSTS = {
     "1 to 1.01": lambda draw: 1 + draw / 100,
@@ -23,25 +23,27 @@ COSTS = {
     "100 powers of ten": lambda draw: 10 ** (100 * draw),
     "half nearly free": lambda draw: np.where(draw < 0.5, 1e-12, 1),
 }
-QUICK = {"seconds": 0.02, "is_new": True}
+QUICK = {"seconds": 0.02}
 NOWHERE = (-1, -1)
 
 
-def make_walls(ground, shape):
-    if not isinstance(ground, str):
-        walls = np.random.default_rng(0).random(shape) < ground
-    elif ground == "snake across":
+def make_walls(layout, shape):
+    if not isinstance(layout, str):
+        walls = np.random.default_rng(0).random(shape) < layout
+    elif layout == "snake across":
         walls = make_walls("snake", shape[::-1]).T.copy()
     else:
-        walls = mv.generate(ground, (max(shape[0], 3), shape[1])).walls[: shape[0]].copy()
+        walls = mv.generate(layout, (max(shape[0], 3), shape[1])).walls[: shape[0]].copy()
     walls[0, 0] = False
     return walls
 
 
 def draw_queries(walls, movement):
-    """Return ends in the largest region, as many as take a measurable time."""
+    """Return endpoints in the largest region, as many as take a measurable time."""
     labels = mv.regions(walls, movement=movement)
-    return random_ends(labels == np.bincount(labels[~walls]).argmax(), 4 + 20_000 // walls.size)
+    return random_endpoints(
+        labels == np.bincount(labels[~walls]).argmax(), 4 + 20_000 // walls.size
+    )
 
 
 def name(shape, *words):
@@ -49,11 +51,11 @@ def name(shape, *words):
 
 
 @pytest.mark.parametrize(
-    ("shape", "ground", "movement"), [*itertools.product(SHAPES, GROUNDS, MOVES)]
+    ("shape", "layout", "movement"), [*itertools.product(SHAPES, LAYOUTS, MOVES)]
 )
 @pytest.mark.parametrize("work", ["paths", "fields"])
-def test_walls(race, work, shape, ground, movement):
-    walls = make_walls(ground, shape)
+def test_walls(race, work, shape, layout, movement):
+    walls = make_walls(layout, shape)
     pairs = draw_queries(walls, movement)
     starts, goals = np.transpose(pairs, (1, 0, 2)).copy()
     stack = np.array([walls] * len(pairs))
@@ -70,19 +72,19 @@ def test_walls(race, work, shape, ground, movement):
             "mazevec": partial(mv.distance_field, stack, starts, movement=movement, workers=1),
             "baseline": partial(plain_bfs.fill_fields, stack, starts, MOVES[movement]),
         }
-    words = ground if isinstance(ground, str) else f"{ground:.0%} walls"
+    words = layout if isinstance(layout, str) else f"{layout:.0%} walls"
     assert np.array_equal(
         *race(calls, f"sweep {work}", name(shape, words, movement), **QUICK).values()
     )
 
 
 @pytest.mark.parametrize(
-    ("shape", "ground", "kind", "movement"),
+    ("shape", "layout", "kind", "movement"),
     [*itertools.product(SHAPES[:3] + SHAPES[4:], [0, 0.4, "snake"], COSTS, MOVES)],
 )
 @pytest.mark.parametrize("work", ["cheapest paths", "cost fields"])
-def test_costs(race, work, shape, ground, kind, movement):
-    walls = make_walls(ground, shape)
+def test_costs(race, work, shape, layout, kind, movement):
+    walls = make_walls(layout, shape)
     costs = np.where(walls, np.inf, COSTS[kind](np.random.default_rng(1).random(shape)))
     pairs = draw_queries(walls, movement)[: 2 + 5_000 // walls.size]
     starts, goals = np.transpose(pairs, (1, 0, 2)).copy()
@@ -98,6 +100,6 @@ def test_costs(race, work, shape, ground, kind, movement):
             "mazevec": lambda: mv.cost_field(make_map(), starts, workers=1),
             "baseline": lambda: [search(start, NOWHERE) for start, _ in pairs],
         }
-    words = ground if isinstance(ground, str) else f"{ground:.0%} walls"
+    words = layout if isinstance(layout, str) else f"{layout:.0%} walls"
     found = race(calls, f"sweep {work}", name(shape, words, f"costs {kind}", movement), **QUICK)
     np.testing.assert_allclose(*found.values(), 1e-9)

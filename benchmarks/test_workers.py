@@ -1,4 +1,4 @@
-"""Two workers against one, on stacks that mix the eight families, with random ends."""
+"""Two workers against one, on stacks that mix the eight families, with random endpoints."""
 
 import contextlib
 import hashlib

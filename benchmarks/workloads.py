@@ -36,7 +36,7 @@ def as_arrays(mazes: list[mv.Maze]) -> Stack:
 
 @functools.cache
 def _make_grids(family: str, side: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return the walls of 200 seeds, or as few as 4 if large, and the places of their regions."""
+    """Return the walls of 200 seeds, or as few as 4 if large, and the cells of their regions."""
     seeds = range(min(max((1 << 21) // side**2, 4), 200))
     mazes = (mv.generate(family, side, seed=seed) for seed in seeds)
     return [(maze.walls, np.flatnonzero(find_region(maze)).astype(np.int32)) for maze in mazes]
@@ -49,14 +49,14 @@ def find_region(maze: mv.Maze) -> np.ndarray:
 
 
 def make_stack(family: str, side: int, count: int) -> Stack:
-    """Return walls, starts and goals. The ends are random cells of each grid's largest region.
+    """Return walls, starts and goals. The endpoints are random cells of each grid's largest region.
 
-    The grids come round again in a long stack, but each copy has ends of its own.
+    The grids repeat in a long stack, but each copy has endpoints of its own.
     """
     rng, grids = np.random.default_rng(0), _make_grids(family, side)
     chosen = list(itertools.islice(itertools.cycle(grids), count))
-    places = np.stack([rng.choice(region, (count // len(grids) + 1, 2)) for _, region in grids], 1)
-    starts, goals = np.stack(np.divmod(places.reshape(-1, 2)[:count].T, side), -1, dtype=np.int64)
+    indices = np.stack([rng.choice(region, (count // len(grids) + 1, 2)) for _, region in grids], 1)
+    starts, goals = np.stack(np.divmod(indices.reshape(-1, 2)[:count].T, side), -1, dtype=np.int64)
     return np.array([walls for walls, _ in chosen]), starts.copy(), goals.copy()
 
 
@@ -79,7 +79,7 @@ def spread_queries(data: Path, scenario: str) -> tuple[np.ndarray, Pairs]:
     return mazes[0].walls.copy(), [(maze.start, maze.goal) for maze in chosen]
 
 
-def random_ends(region: np.ndarray, count: int) -> Pairs:
+def random_endpoints(region: np.ndarray, count: int) -> Pairs:
     """Return pairs of cells drawn from a mask."""
     pairs = np.random.default_rng(0).choice(np.argwhere(region), (count, 2))
     return [(tuple(start), tuple(goal)) for start, goal in pairs.tolist()]
