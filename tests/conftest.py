@@ -30,7 +30,7 @@ def pytest_configure():
 
 def pytest_sessionstart():
     """Refuse a core that is older than its sources, or missing where it must be tested."""
-    if not native.core and "compilers" in os.environ.get("MAZEVEC_NEEDS", ""):
+    if not native.core and "core" in os.environ.get("MAZEVEC_NEEDS", ""):
         raise pytest.UsageError("the core was not built")
     if native.core and digest_sources() != native.core.SOURCES:
         raise pytest.UsageError("core/ has changed since it was built: run `pip install -e .`")

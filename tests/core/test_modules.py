@@ -48,7 +48,7 @@ def test_the_portable_module_gives_the_very_same_answers(rules, monkeypatch):
 
 @needs_core
 def test_the_stub_names_all_that_the_module_has():
-    classes = ast.parse((ROOT / "mazevec" / "_portable.pyi").read_text("utf-8")).body
+    classes = ast.parse(Path(mv.__file__).with_name("_portable.pyi").read_text("utf-8")).body
     (core,) = (node for node in classes if getattr(node, "name", None) == "Core")
     declared = {node.name for node in core.body if isinstance(node, ast.FunctionDef)}
     declared |= {node.target.id for node in core.body if isinstance(node, ast.AnnAssign)}
