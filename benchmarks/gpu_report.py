@@ -13,22 +13,30 @@ from benchmarks.workloads import FAMILIES
 
 Seconds = dict[str, float]
 
-GROUPS = {"six open families": FAMILIES[:6], "dfs": ["dfs"], "snake": ["snake"]}
-LEADS = {
-    "steps": "steps on the CPU",
-    "steps from the host": "steps on the CPU",
-    "fields": "fields on the CPU",
+GROUPS = {"`empty` to `prim`": FAMILIES[:6], "`dfs`": ["dfs"], "`snake`": ["snake"]}
+
+# For each column of speed-ups, the run on the GPU and the run on the CPU that it compares.
+SPEED_UPS = {
+    "steps": ("steps", "steps on the CPU"),
+    "steps from the host": ("steps from the host", "steps on the CPU"),
+    "fields": ("fields", "fields on the CPU"),
+    "fields, if the CPU reuses `out`": ("fields", "fields on the CPU, with out"),
 }
 
 
 def span(values: list[float]) -> str:
-    return "–".join(dict.fromkeys(number(pick(values)) for pick in (min, max)))
+    """Format the range of some values, or a single number if its bounds look the same."""
+    low = number(min(values))
+    high = number(max(values))
+    return low if low == high else f"{low}–{high}"
 
 
 def describe(runs: list[Seconds]) -> list[str]:
-    pairs = [*LEADS.items(), ("fields", "fields on the CPU, with out")]
-    own = [span([1e9 * run[name] for run in runs]) for name in ("steps", "fields")]
-    return own + [span([run[cpu] / run[gpu] for run in runs]) + "×" for gpu, cpu in pairs]
+    """Return the cells of one row: the GPU's times, and then its speed-ups over the CPU."""
+    cells = [span([1e9 * run[name] for run in runs]) for name in ("steps", "fields")]
+    for gpu, cpu in SPEED_UPS.values():
+        cells.append(span([run[cpu] / run[gpu] for run in runs]) + "×")
+    return cells
 
 
 def against_loops(side: str, seconds: Seconds) -> list[str]:
@@ -38,7 +46,7 @@ def against_loops(side: str, seconds: Seconds) -> list[str]:
 
 
 def main(path: str) -> None:
-    results = json.loads(Path(path).read_text())
+    results = json.loads(Path(path).read_text("utf-8"))
     runs = [each["extra_info"] for each in results["benchmarks"] if "gpu" in each["extra_info"]]
     tables: dict[str, dict[str, Any]] = defaultdict(dict)
     for run in runs:
@@ -48,14 +56,17 @@ def main(path: str) -> None:
         for side, count in COUNTS.items()
         for group, kinds in GROUPS.items()
     ]
-    header = ["stack", "", "steps, ns", "fields, ns", *(f"lead: {name}" for name in LEADS)]
-    loops, facts = tables["gpu loops"], results["machine_info"]["mazevec"]
-    rivals = [name for name in loops["30"] if name != "mazevec"]
+    header = ["stack", "kind", "steps, ns", "fields, ns"]
+    header += [f"speed-up: {name}" for name in SPEED_UPS]
+    loops = tables["gpu loops"]
+    peers = [name for name in loops["30"] if name != "mazevec"]
+    host = results["machine_info"]["mazevec"]
+    machine = f"{runs[0]['gpu']}, beside {host['cores']} cores of {host['cpu']}"
     built = {
-        "gpu machine": f"{runs[0]['gpu']}, beside {facts['cores']} cores of {facts['cpu']}.",
-        "gpu stacks": markdown([*header, "the same, if the CPU reuses `out`"], stacks, labels=2),
+        "gpu machine": f"Measured on an {machine}.",
+        "gpu stacks": markdown(header, stacks, labels=2),
         "gpu loops": markdown(
-            ["ns a grid", "mazevec", *rivals, "lead"],
+            ["ns per grid", "mazevec", *peers, "speed-up over the fastest loop"],
             (against_loops(*row) for row in loops.items()),
         ),
     }
