@@ -25,11 +25,11 @@ class CoreItems(Protocol):
     """Some layers of a grid with their endpoints: one item for each answer."""
 
 class Core(Protocol):
-    """It raises `ValueError` for a grid that it cannot search, and says why."""
+    """The core's functions. They raise `ValueError`, with the cause, for an unsupported grid."""
 
     __name__: str
     SOURCES: str  # the digest of what it was built from
-    KERNEL_STRATEGIES: tuple[str, ...]  # for each kernel, the strategy that a solution names
+    KERNEL_STRATEGIES: tuple[str, ...]  # for each kernel, the strategy that a solution reports
     EndpointError: type[Exception]  # an endpoint is outside, or on a wall where that is not allowed
     BudgetError: type[Exception]  # a search did more work than its budget
 
@@ -178,7 +178,7 @@ class Core(Protocol):
         """Free the idle workspaces that wait for the next search of a similar grid."""
 
     def set_interrupt_check(self, check: Callable[[], None], /) -> None:
-        """Set a function for long work to call now and then. What it raises ends that work."""
+        """Set a function that long work calls periodically. What it raises ends that work."""
 
     def leave_out(self, *kernels: str) -> None:
         """Skip these kernels wherever another can do their job: for tests and benchmarks."""

@@ -62,7 +62,7 @@ def test_the_ends_keep_to_what_was_asked(kind, size, options):
 def test_neither_length_workers_nor_engine_matter(kind, size, options, monkeypatch):
     whole = mv.generate_stack(kind, size, 50, workers=1, **options)
     assert_same(mv.generate_stack(kind, size, 1, **options), (array[:1] for array in whole))
-    monkeypatch.setattr(spec, "_MOST_SEEDS", 3)
+    monkeypatch.setattr(spec, "_MAX_RANGE_SEEDS", 3)
     assert_same(mv.generate_stack(kind, size, 50, workers=3, **options), whole)
     monkeypatch.setattr(native, "core", None)
     assert_same(mv.generate_stack(kind, size, 20, **options), (array[:20] for array in whole))
@@ -100,7 +100,7 @@ def test_a_range_that_cannot_be_met_says_what_was_seen(workers):
 @pytest.mark.parametrize(
     ("size", "options", "cause"),
     [
-        (5, {"ends": "random", "steps": (9, 10**30)}, "lay 8 steps apart"),
+        (5, {"ends": "random", "steps": (9, 10**30)}, "were 8 steps apart"),
         (1, {"ends": "random"}, "larger size"),
         (5, {"ends": "random", "steps": (0, 0)}, "different cells"),
         (5, {"ends": "far"}, "'corners' or 'random'"),

@@ -1,1 +1,4 @@
-"""The searches. Each folder is a back end, and the modules beside them are what they share."""
+"""The searches: the adapter for the compiled core, the SciPy engine, and the plain Python loops.
+
+The other modules here hold what `scipy/` and `textbook/` share.
+"""

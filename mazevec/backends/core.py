@@ -95,7 +95,7 @@ class CoreEngine:
         watch: bool,
     ) -> Solved:
         # On a small maze each Python call shows in the time. So this has no decorator, and makes
-        # the commonest grid directly.
+        # the most common kind of grid directly.
         core = self._core
         try:
             if grid.cache is None and grid.rules is CLASSIC:

@@ -1,8 +1,11 @@
-"""The padded, flat form of a grid, in which a neighbour is an offset that needs no bounds check.
+"""The padded layout: a grid as one array, in which a neighbour needs no bounds check.
+
+A cell's *flat index* is its number in reading order. Its *padded index* is its position in this
+layout, where every move is a fixed offset.
 
 Each row is followed by padding, which also lies just before the next row, and so guards both sides.
-Likewise a row of padding lies between two floors, and enough lies before and after the whole. Here
-are the indices of a 2×3 grid, whose `width` is 4 and whose `origin` is 5:
+Likewise a row of padding lies between two floors, and more lies before and after the whole grid.
+Here are the padded indices of a 2×3 grid, whose `width` is 4 and whose `origin` is 5:
 
     .  .  .  .
     .  5  6  7        up is -4, and down +4
@@ -26,16 +29,16 @@ from mazevec.model.solution import Path
 
 
 class Layout(NamedTuple):
-    """Where a grid's cells lie in the flat array. A grid of two dimensions has one floor."""
+    """Where a grid's cells lie in the padded array. A grid of two dimensions has one floor."""
 
     ndim: int
     floors: int
     rows: int
     cols: int
-    width: int  # from one row to the next
-    area: int  # from one floor to the next
+    width: int  # the offset from one row to the next
+    area: int  # the offset from one floor to the next
     origin: int  # the index of the first cell
-    size: int
+    size: int  # the length of the whole array
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -51,26 +54,27 @@ class Layout(NamedTuple):
 
     def offset(self, delta: Cell) -> int:
         """Return what a move adds to an index."""
-        return sum(side * stride for side, stride in zip(delta, self.strides, strict=True))
+        return sum(step * stride for step, stride in zip(delta, self.strides, strict=True))
 
     def pad(self, grids: NDArray[Any], padding: Any, dtype: Any = None) -> NDArray[Any]:
-        """Return a grid, or the grids of a stack one after another, in the flat form."""
+        """Copy a grid, or the grids of a stack one after another, into the padded layout."""
         size = self.size * (len(grids) if grids.ndim > self.ndim else 1)
         dtype = dtype or grids.dtype
-        flat = np.full(size, padding, dtype) if padding else np.zeros(size, dtype)
-        self.view(flat)[...] = grids
-        return flat
+        padded = np.full(size, padding, dtype) if padding else np.zeros(size, dtype)
+        self.view(padded)[...] = grids
+        return padded
 
-    def view(self, flat: NDArray[Any]) -> NDArray[Any]:
-        """Return the cells of a flat array without their padding, as a stack."""
+    def view(self, padded: NDArray[Any]) -> NDArray[Any]:
+        """Return the cells of a padded array without the padding, as a stack."""
         ndim, floors, rows, cols, width, area, origin, size = self
-        item, shape = flat.itemsize, (len(flat) // size, floors, rows, cols)
-        strides = size * item, area * item, width * item, item
-        cells = np.ndarray(shape, flat.dtype, flat, origin * item, strides)
+        itemsize = padded.itemsize
+        shape = (len(padded) // size, floors, rows, cols)
+        strides = (size * itemsize, area * itemsize, width * itemsize, itemsize)
+        cells = np.ndarray(shape, padded.dtype, padded, origin * itemsize, strides)
         return cells if ndim == 3 else cells[:, 0]
 
     def to_path(self, indices: Any) -> Path:
-        """Turn indices into cells."""
+        """Convert padded indices to the coordinates of cells."""
         path = np.empty((len(indices), self.ndim), np.int32)
         rest = np.subtract(indices, self.origin)
         if self.ndim == 3:
@@ -87,32 +91,30 @@ def make_layout(shape: tuple[int, ...]) -> Layout:
     Layout(ndim=2, floors=1, rows=2, cols=3, width=4, area=12, origin=5, size=17)
     """
     floors, rows, cols = (1, *shape)[-3:]
-    # Near a power of two, the cells of a column would all compete for the same few places in the
-    # processor's cache. So a long row is an odd multiple of 16.
-    width = cols + 1 if cols < 256 else (cols // 16 + 1 | 1) * 16
+    # With a width near a power of two, the cells of a column would all compete for the same few
+    # sets of the processor's cache. So a long row is padded to an odd multiple of 16.
+    width = cols + 1 if cols < 256 else ((cols // 16 + 1) | 1) * 16
     area = (rows + 1) * width
-    origin = area * (len(shape) == 3) + width + 1
+    origin = width + 1  # the largest offset of a move
+    if len(shape) == 3:
+        origin += area
     size = origin + (floors - 1) * area + (rows - 1) * width + cols + origin
     if size >= 1 << 32:
         raise MazeError(f"a {name_shape(shape)} volume is too thin; leave out its axes of length 1")
     return Layout(len(shape), floors, rows, cols, width, area, origin, size)
 
 
-def index_at(layout: Layout, floor: Any, row: Any, col: Any) -> Any:
-    """Return the index of a cell, or of arrays of them."""
-    return layout.origin + floor * layout.area + row * layout.width + col
-
-
-def index_of(layout: Layout, place: Any) -> Any:
-    """Return the index of a place, or of an array of them: add the padding that lies before it."""
-    line = place // layout.cols
-    floor = line // layout.rows
-    return layout.origin + place + line * (layout.width - layout.cols) + floor * layout.width
+def index_of(layout: Layout, flat: Any) -> Any:
+    """Convert a flat index, or an array of them, to a padded one: add the padding before it."""
+    rows_before = flat // layout.cols
+    floor = rows_before // layout.rows
+    return layout.origin + flat + rows_before * (layout.width - layout.cols) + floor * layout.width
 
 
 def cell_at(layout: Layout, index: int) -> tuple[int, int, int]:
-    """Return the floor, row and column of an index."""
-    floor, rest = 0, index - layout.origin
+    """Return the floor, row and column of a padded index."""
+    floor = 0
+    rest = index - layout.origin
     if layout.floors > 1:
         floor, rest = divmod(rest, layout.area)
     row, col = divmod(rest, layout.width)

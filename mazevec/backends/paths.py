@@ -1,4 +1,4 @@
-"""Walking a path back from the goal: along links to parents, or down the distances."""
+"""Walking a path back from the goal: along links to parents, or down a field of distances."""
 
 from typing import Any
 
@@ -6,11 +6,12 @@ from mazevec.backends.layout import Layout, cell_at
 
 
 def follow(parent: Any, goal: int, indices: Any) -> int:
-    """Walk to the cell that is its own parent, and return the steps.
+    """Walk from the goal to the start, which is its own parent, and return the number of steps.
 
-    Unless `indices` is empty, it has room for exactly the path, and gets it from start to goal.
+    `indices` is either empty, or has room for exactly the path and receives it from start to goal.
     """
-    cell, steps = goal, 0
+    cell = goal
+    steps = 0
     while True:
         if len(indices):
             indices[len(indices) - 1 - steps] = cell
@@ -21,25 +22,30 @@ def follow(parent: Any, goal: int, indices: Any) -> int:
 
 
 def fill_in_jumps(layout: Layout, parent: Any, goal: int) -> None:
-    """Turn each link on the path that spans a straight or diagonal run into links of one move."""
+    """Replace each link on the path that spans a straight or diagonal run by links of one move."""
     cell = goal
     while parent[cell] != cell:
         target = int(parent[cell])
-        (_, row, col), (_, to_row, to_col) = cell_at(layout, cell), cell_at(layout, target)
-        step = (target - cell) // max(abs(to_row - row), abs(to_col - col))
+        _, row, col = cell_at(layout, cell)
+        _, target_row, target_col = cell_at(layout, target)
+        step = (target - cell) // max(abs(target_row - row), abs(target_col - col))
         while cell != target:
             parent[cell] = cell + step
             cell += step
 
 
 def descend(distances: Any, offsets: list[int], exits: Any, goal: int) -> list[int]:
-    """Return the indices from start to goal, where each cell holds its steps from the start."""
-    cell, indices = goal, [goal]
+    """Return the padded indices from start to goal, given each cell's steps from the start.
+
+    `exits` is as in `Terrain`, or None if corners do not matter.
+    """
+    cell = goal
+    indices = [goal]
     for distance in reversed(range(distances[goal])):
         for offset in offsets:
-            if distances[cell + offset] == distance and (
-                not exits or exits[cell] >> offsets.index(offset) & 1
-            ):
+            if distances[cell + offset] != distance:
+                continue
+            if not exits or (exits[cell] >> offsets.index(offset)) & 1:
                 cell += offset
                 break
         indices.append(cell)

@@ -24,7 +24,7 @@ def _parse_steps(
     if text is None:
         return None
     if not (match := re.fullmatch(r"(\d{1,18}):(\d{1,18})", text)):
-        raise click.BadParameter(f"a range is LEAST:MOST, such as 100:200, not {text!r}")
+        raise click.BadParameter(f"a range is MIN:MAX, such as 100:200, not {text!r}")
     return int(match[1]), int(match[2])
 
 
@@ -65,7 +65,7 @@ def _with_progress(stacks: Iterable[Mazes], show: Callable[[int, str], None]) ->
 )
 @click.option(
     "--steps",
-    metavar="LEAST:MOST",
+    metavar="MIN:MAX",
     callback=_parse_steps,
     help="The range of the shortest path's steps. Seeds with no such path are skipped.",
 )

@@ -1,5 +1,6 @@
-"""Bringing grids and ends to the kernels, and reading back what was wrong with them."""
+"""The launches of `intake.cu`: packing grids and checking endpoints on the device."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,50 +9,58 @@ from numpy.typing import NDArray
 from mazevec.cuda.runtime import Array, launch, load_cupy
 from mazevec.cuda.waves import Job, Layers
 
+# The checks that the kernels make. The last two are for endpoints on walls.
 _TALLIES = ("walls values", "nearest values", "outside", "first role", "second role")
 
 
-class Fault(NamedTuple):
-    """A tally with something in it."""
+class Tally(NamedTuple):
+    """The outcome of a check that found invalid cells."""
 
-    key: int  # of the first faulty cell
-    faulty: int
+    key: int  # identifies the first invalid cell
+    invalid: int
     checked: int
 
-    def find_end(self) -> tuple[int, int]:
-        """Return the item and the place of an end on a wall."""
+    def find_endpoint(self) -> tuple[int, int]:
+        """Return the item and the flat index of the first endpoint on a wall."""
         return divmod(self.key, 1 << 30)
 
 
 class Findings:
-    """What the kernels of one call note on the device: 128 bytes, which the host reads once."""
+    """What the kernels of one call record on the device: 128 bytes, which the host reads once."""
 
     def __init__(self) -> None:
         self._words = load_cupy().zeros(3 * len(_TALLIES) + 1, np.uint64)
         self.farthest = self._words[-1:]
 
     def tally(self, name: str) -> Array:
+        """Return the three words in which a kernel records one check."""
         return self._words[3 * _TALLIES.index(name) :]
 
-    def read(self) -> tuple[dict[str, Fault], int]:
-        """Wait for the stream. Return the faults by name, and the most steps in any field."""
+    def read(self) -> tuple[dict[str, Tally], int]:
+        """Wait for the stream. Return the failed checks by name, and the greatest distance."""
         *words, farthest = self._words.get().tolist()
         tallies = zip(_TALLIES, words[0::3], words[1::3], words[2::3], strict=True)
-        return {
-            name: Fault(~first % (1 << 64), faulty, checked)
-            for name, checked, faulty, first in tallies
-            if faulty
-        }, farthest
+        errors = {
+            name: Tally(~first % (1 << 64), invalid, checked)
+            for name, checked, invalid, first in tallies
+            if invalid
+        }
+        return errors, farthest
 
 
 def pack(stack: Array, tally: Array, before: int = 0) -> Array:
-    """Return the words of a stack (B, H, W) on the device, as `pack_bits` would on the host."""
-    dtype, (_, rows, cols) = stack.dtype, stack.shape
+    """Pack a stack (B, H, W) on the device, as `pack_bits` does on the host.
+
+    `before` is the number of cells of the whole call that come before this stack.
+    """
+    dtype = stack.dtype
+    _, rows, cols = stack.shape
     one = 0 if dtype.kind == "b" else int.from_bytes(np.ones(1, dtype).tobytes(), "little")
-    sign = 0 if dtype.kind in "biu" else 1 << 8 * dtype.itemsize - 1
-    layout = stack.size, rows, cols, *stack.strides, stack.flags.c_contiguous
+    sign = 0 if dtype.kind in "biu" else 1 << (8 * dtype.itemsize - 1)
+    layout = (stack.size, rows, cols, *stack.strides, stack.flags.c_contiguous)
     words = load_cupy().empty(stack.size // 64 + 2, np.uint64)
-    view, threads = (stack, *layout, dtype.itemsize, one, sign, before), 4 * words.size
+    view = (stack, *layout, dtype.itemsize, one, sign, before)  # the kernel's `View`
+    threads = 4 * words.size  # each packs 16 cells
     launch("intake.pack", threads, view, words, threads, tally)
     return words
 
@@ -62,23 +71,26 @@ def upload(host: Any) -> Array:
 
 
 def cut_layers(words: NDArray[np.uint64] | Array, cells: int, span: slice | None) -> Layers:
-    """Return some layers of a packed stack, on the device. With no span it is a lone grid."""
+    """Return some layers of a packed stack, on the device. With no span it is a single grid."""
     begin, end = (span.start * cells, span.stop * cells) if span else (0, cells)
     own = words[begin // 64 : end // 64 + 2]
-    return Layers(
-        upload(own) if isinstance(own, np.ndarray) else own, begin % 64, cells * bool(span)
-    )
+    if isinstance(own, np.ndarray):
+        own = upload(own)
+    return Layers(own, first=begin % 64, stride=cells if span else 0)
 
 
-def locate(job: Job, ends: Any, before: int, outside: Array, walled: Array | None) -> Array:
-    """Return the places of one cell (2,) or of cells (K, 2), which may be on either side."""
+def locate(job: Job, cells: Any, before: int, outside: Array, on_wall: Array | None) -> Array:
+    """Return each item's flat index, from one cell (2,) or cells (K, 2), on the host or the GPU."""
     cupy = load_cupy()
-    cells = cupy.ascontiguousarray(upload(ends) if isinstance(ends, np.ndarray) else ends, np.int64)
-    places, stride = cupy.empty(job.items, np.int32), 2 * (ends.ndim - 1)
-    launch("intake.locate", job.items, job, cells, stride, places, before, outside, walled)
-    return places
+    stride = 2 if cells.ndim == 2 else 0
+    if isinstance(cells, np.ndarray):
+        cells = upload(cells)
+    cells = cupy.ascontiguousarray(cells, np.int64)
+    indices = cupy.empty(job.items, np.int32)
+    launch("intake.locate", job.items, job, cells, stride, indices, before, outside, on_wall)
+    return indices
 
 
-def check_marks(job: Job, before: int, walled: Array) -> None:
-    """Note the marks that are on walls."""
-    launch("intake.check_marks", job.items * -(-job.cells // 32), job, before, walled)
+def check_marks(job: Job, before: int, on_wall: Array) -> None:
+    """Record the marks that are on walls."""
+    launch("intake.check_marks", job.items * math.ceil(job.cells / 32), job, before, on_wall)

@@ -1,4 +1,4 @@
-"""The launches of `labels.cu`. Each takes a job whose fields are filled, from the goals."""
+"""The launches of `labels.cu`. Each takes a job whose fields hold the distances to the goals."""
 
 from mazevec.cuda.runtime import Array, launch
 from mazevec.cuda.waves import Job

@@ -1,4 +1,4 @@
-"""Borrowing the arrays of PyTorch, JAX and CuPy through DLPack, and answering in kind."""
+"""Borrowing the arrays of PyTorch, JAX and CuPy through DLPack, and returning the same kind."""
 
 import contextlib
 import functools
@@ -16,22 +16,23 @@ from mazevec.tensors import check_tensor
 
 
 class Home(NamedTuple):
-    """Where the caller's arrays live."""
+    """The GPU and the library of the caller's arrays."""
 
     device: int
-    adopt: Callable[[Array], Any]  # turns an array of CuPy's into one of the caller's
+    adopt: Callable[[Array], Any]  # converts a CuPy array to the caller's library
     find_stream: Callable[[int], Any] | None = None  # if its library has a current stream
-    narrow: Callable[[np.dtype[Any]], np.dtype[Any]] = np.dtype  # the type that `adopt` leaves
+    narrow: Callable[[np.dtype[Any]], np.dtype[Any]] = np.dtype  # the dtype after `adopt`
 
     @classmethod
     def of(cls, array: Any) -> Self:
         load_cupy()
         try:
-            device, torch = int(array.__dlpack_device__()[1]), sys.modules.get("torch")
+            device = int(array.__dlpack_device__()[1])
         except BufferError:
             raise GpuError(
                 "a search cannot take an array that is spread over several GPUs"
             ) from None
+        torch = sys.modules.get("torch")
         if torch and isinstance(array, torch.Tensor):
             return cls(device, torch.from_dlpack, torch.cuda.current_stream)
         if hasattr(array, "__array_namespace__") and not isinstance(array, load_cupy().ndarray):
@@ -45,9 +46,10 @@ class Home(NamedTuple):
     def entered(self) -> Iterator[None]:
         """Work on the caller's device and stream.
 
-        DLPack orders any two streams at a hand-over. But only on its own stream can an answer that
-        the caller has let go of be safely used again while the caller's kernels are still running.
-        CuPy's arrays have no hand-over, so that stream first waits for CuPy's own.
+        DLPack synchronises two streams when an array passes between libraries. But once the caller
+        frees an answer, its memory may be reused while the caller's kernels still read it, which
+        is safe only on the same stream. Arguments that are CuPy arrays do not pass through DLPack,
+        so the caller's stream first waits for CuPy's.
         """
         cuda = load_cupy().cuda
         with explaining_failures(self.device), cuda.Device(self.device):
@@ -61,7 +63,7 @@ class Home(NamedTuple):
 
 
 class _Handle(NamedTuple):
-    """One of PyTorch's streams, under the protocol that its older releases lack."""
+    """One of PyTorch's streams, with the CUDA stream protocol that its older releases lack."""
 
     stream: Any
 
@@ -74,7 +76,7 @@ def _keep(array: Array) -> Array:
 
 
 def _copy(library: Any, array: Array) -> Any:
-    """JAX lets go of borrowed memory while its kernels still read it, so it gets its own."""
+    """Return a copy, since JAX releases borrowed memory while its kernels still read it."""
     own = library.asarray(library.from_dlpack(array), copy=True)
     return own.block_until_ready() if hasattr(own, "block_until_ready") else own
 
@@ -82,7 +84,9 @@ def _copy(library: Any, array: Array) -> Any:
 def is_writeable(array: Any) -> bool:
     """Say whether an array's library lets it change, which DLPack does not reliably tell."""
     torch = sys.modules.get("torch")
-    return isinstance(array, (load_cupy().ndarray, *([torch.Tensor] if torch else [])))
+    if isinstance(array, load_cupy().ndarray):
+        return True
+    return torch is not None and isinstance(array, torch.Tensor)
 
 
 def borrow(array: Any, role: str) -> Array:
@@ -100,7 +104,7 @@ def borrow(array: Any, role: str) -> Array:
 
 
 def download(array: Any) -> NDArray[Any]:
-    """Return a copy on the host. PyTorch and JAX make their own, with no need of CuPy."""
+    """Return a copy on the host. PyTorch and JAX make it themselves, without CuPy."""
     if (torch := sys.modules.get("torch")) and isinstance(array, torch.Tensor):
         try:
             return np.asarray(array.detach().cpu())
@@ -117,14 +121,16 @@ def download(array: Any) -> NDArray[Any]:
 def share_memory(first: Array, second: Array) -> bool:
     """Say whether two arrays on the device have a byte in common.
 
-    `cupy.may_share_memory` misses two views that were borrowed one by one, and takes the channels
-    of one array to overlap. NumPy's test is exact, and looks only at addresses.
+    `cupy.may_share_memory` misses two views that were borrowed one by one, and reports an overlap
+    between the channels of one array. NumPy's test is exact, and looks only at addresses.
     """
-    return bool(first.size and second.size) and np.shares_memory(_outline(first), _outline(second))
+    if not (first.size and second.size):
+        return False
+    return np.shares_memory(_at_same_addresses(first), _at_same_addresses(second))
 
 
-def _outline(array: Array) -> NDArray[Any]:
-    """Return a NumPy array at the same addresses. To read it, or print it, would crash."""
+def _at_same_addresses(array: Array) -> NDArray[Any]:
+    """Return a NumPy array at the same addresses. Reading or printing it would crash."""
     layout = {
         "shape": array.shape,
         "strides": array.strides,

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib import resources
@@ -12,10 +13,13 @@ import numpy as np
 from mazevec.errors import GpuError
 from mazevec.loading import loading
 
-Array: TypeAlias = Any  # one of CuPy's
+Array: TypeAlias = Any  # a CuPy array
 
-_BLOCK = 256  # threads, unless a kernel asks for another number
-_OLDEST_FOR_CUDA_13 = 75  # compute capability: older cards run its driver, but get no code from it
+_BLOCK = 256  # the threads in a block, unless a kernel asks for another number
+
+# Cards below this compute capability run the driver of CUDA 13, but it cannot compile for them.
+_OLDEST_FOR_CUDA_13 = 75
+
 _idle_streams: defaultdict[int, list[Any]] = defaultdict(list)
 
 
@@ -25,7 +29,7 @@ class Limits(NamedTuple):
     processors: int
     threads: int  # that one processor runs at once
     block_threads: int  # the most in a block
-    shared_words: int  # the most of shared memory that a block may have
+    shared_words: int  # the most shared memory that a block may have, in 32-bit words
 
 
 @functools.cache
@@ -40,12 +44,12 @@ def load_cupy() -> Any:
                 "the GPU needs CuPy, which is not installed; install mazevec with its `cuda13` "
                 "extra, or with `cuda12` for an older driver or a V100, P100, GTX 10 or older card"
             ) from None
-        raise GpuError(f"CuPy failed to load: {_in_a_line(error)}") from None
+        raise GpuError(f"CuPy failed to load: {_on_one_line(error)}") from None
     try:
         cupy.cuda.runtime.getDeviceCount()
         cupy.cuda.nvrtc.getVersion()
     except RuntimeError as error:
-        cause = _in_a_line(error)
+        cause = _on_one_line(error)
         if "InsufficientDriver" in cause:
             cause = f"NVIDIA's driver is missing or too old ({cause})"
         raise GpuError(f"CuPy cannot use a GPU: {cause}") from None
@@ -56,17 +60,19 @@ def load_cupy() -> Any:
 def explaining_failures(device: int | None = None) -> Iterator[None]:
     """Turn an error of the compiler, the driver or the runtime into one line.
 
-    The work is on the GPU of that number, or else on the current one.
+    `device` is the number of the GPU that does the work; by default, the current one.
     """
     cuda = load_cupy().cuda
     try:
         yield
     except (RuntimeError, cuda.compiler.CompileException) as error:
-        raise GpuError(_blame_card(device) or f"the GPU failed: {_in_a_line(error)}") from error
+        raise GpuError(
+            _explain_old_card(device) or f"the GPU failed: {_on_one_line(error)}"
+        ) from error
 
 
-def _blame_card(device: int | None) -> str | None:
-    """Return what to do, if the GPU is too old for the compiler."""
+def _explain_old_card(device: int | None) -> str | None:
+    """Return a message with advice if the GPU is too old for the compiler, and otherwise None."""
     cuda = load_cupy().cuda
     with contextlib.suppress(RuntimeError):  # it may no longer answer at all
         capability = int(cuda.Device(device).compute_capability)
@@ -79,7 +85,7 @@ def _blame_card(device: int | None) -> str | None:
     return None
 
 
-def _in_a_line(error: Exception) -> str:
+def _on_one_line(error: Exception) -> str:
     return " ".join(str(error).replace("=", " ").split())[:300]
 
 
@@ -90,7 +96,7 @@ def current_device() -> int:
 
 @functools.cache
 def find_limits(device: int) -> Limits:
-    """Return the size of the GPU of that number."""
+    """Return the size of a GPU, given its number."""
     sizes = load_cupy().cuda.Device(device).attributes
     return Limits(
         sizes["MultiProcessorCount"],
@@ -104,7 +110,7 @@ def find_limits(device: int) -> Limits:
 def own_stream(device: int) -> Iterator[None]:
     """Work on a stream that no other thread is using, and wait for that work.
 
-    Streams are used again, because CuPy keeps freed memory for the stream that had it.
+    Streams are reused, because CuPy reserves freed memory for the stream that allocated it.
     """
     cuda = load_cupy().cuda
     with cuda.Device(device):
@@ -127,13 +133,13 @@ def read_source(file: str) -> str:
 
 
 @functools.cache
-def _compile(device: int, name: str, options: tuple[str, ...], sized: bool) -> Any:
-    """CuPy keeps what it compiles on disk, under the text and the options."""
+def _compile(device: int, name: str, options: tuple[str, ...], uses_shared: bool) -> Any:
+    """Return a kernel. CuPy caches compiled code on disk, by its text and options."""
     file, function = name.split(".")
     with loading:
         module = load_cupy().RawModule(code=read_source(file), options=("--std=c++17", *options))
         kernel = module.get_function(function)
-    if sized:
+    if uses_shared:
         kernel.max_dynamic_shared_size_bytes = 4 * find_limits(device).shared_words
     return kernel
 
@@ -146,17 +152,18 @@ def launch(
     shared_words: int = 0,
     **constants: int,
 ) -> None:
-    """Start the kernel "file.function" on the current stream, with at least so many threads.
+    """Start the kernel "file.function" on the current stream, with at least `threads` threads.
 
-    An argument is a number, an array, None for a null pointer, or a tuple of such for a struct.
-    Each of those is 64 bits in the kernel. The `constants` are defined when it is compiled.
+    An argument is a number, an array, None for a null pointer, or a tuple of those for a struct.
+    Each value has 64 bits in the kernel. The `constants` become macros when it is compiled.
     """
     options = tuple(f"-D{key}={value:d}" for key, value in constants.items())
     kernel = _compile(current_device(), name, options, shared_words > 0)
     packed = tuple(
         np.array(words, np.uint64).view(f"V{8 * len(words)}") for words in map(_flatten, arguments)
     )
-    kernel((-(-threads // block),), (block,), packed, shared_mem=4 * shared_words)
+    blocks = math.ceil(threads / block)
+    kernel((blocks,), (block,), packed, shared_mem=4 * shared_words)
 
 
 def _flatten(value: Any) -> list[int]:

@@ -1,5 +1,6 @@
 """Running the searches of a job: the launches of `dilation.cu` and `tiles.cu`."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,16 +8,16 @@ import numpy as np
 
 from mazevec.cuda.runtime import Array, launch, load_cupy
 
-_WARP = 32
+_WARP = 32  # the threads in a warp, and also the bits in a word
 _SIDE = 16  # of a tile
-_COUNTS = 3  # at the head of a `Backlog`
+_BACKLOG_COUNTS = 3  # the words of the `Backlog` in `tiles.cu`, before its list of items
 NO_LIMIT = 1 << 30  # more steps than any path has, since no grid has more cells
-ROUND = 8  # steps
-TILE_WORDS = 2 * _SIDE + 4  # of work space
+ROUND = 8  # the steps in a round of `tiles.cu`
+TILE_WORDS = 2 * _SIDE + 4  # the workspace for each tile
 
 
 class Layers(NamedTuple):
-    """See `common.cu`."""
+    """Packed grids on the device. `common.cu` explains the fields."""
 
     words: Array = None
     first: int = 0
@@ -24,7 +25,7 @@ class Layers(NamedTuple):
 
 
 class Job(NamedTuple):
-    """See `common.cu`."""
+    """Some searches, one for each item. `common.cu` explains the fields."""
 
     items: int
     rows: int
@@ -43,12 +44,12 @@ class Job(NamedTuple):
         return self.rows * self.cols
 
 
-class Turn(NamedTuple):
-    """See `tiles.cu`. By default a launch does the whole job."""
+class Schedule(NamedTuple):
+    """Which items a launch takes and postpones, as `tiles.cu` explains. By default it does all."""
 
-    trial: int = 0
-    width: int = 0
-    fewest: int = 0
+    trial_round: int = 0
+    min_tiles: int = 0
+    min_postponed: int = 0
 
 
 class Launch(NamedTuple):
@@ -57,27 +58,27 @@ class Launch(NamedTuple):
     blocks: int
     threads: int  # in a block
     shared: bool  # whether a word for each tile goes in shared memory
-    turn: Turn = Turn()
+    schedule: Schedule = Schedule()
 
 
 def count_words(side: int) -> int:
-    """Return the words of a row, or the rows of a lane, in `dilation.cu`."""
-    return -(-side // _WARP)
+    """Return the words in a row of `side` cells, or the rows for each lane, in `dilation.cu`."""
+    return math.ceil(side / _WARP)
 
 
 def count_across(job: Job) -> int:
-    """Return the tiles in a row of `tiles.cu`, with the frame."""
-    return -(-job.cols // _SIDE) + 1
+    """Return the tiles in a row of `tiles.cu`, including the frame."""
+    return math.ceil(job.cols / _SIDE) + 1
 
 
 def count_tiles(job: Job) -> int:
-    """Return the tiles of a grid, with the frame."""
-    return (-(-job.rows // _SIDE) + 2) * count_across(job) + 1
+    """Return the tiles of a grid, including the frame."""
+    return (math.ceil(job.rows / _SIDE) + 2) * count_across(job) + 1
 
 
 def count_shared_words(job: Job, threads: int, shared: bool) -> int:
-    """Return the shared memory of a block of `tiles.cu`."""
-    return 2 * threads + count_tiles(job) * shared
+    """Return the words of shared memory for a block of `tiles.cu`."""
+    return 2 * threads + (count_tiles(job) if shared else 0)
 
 
 def dilate(job: Job, king: bool) -> None:
@@ -88,19 +89,21 @@ def dilate(job: Job, king: bool) -> None:
 
 
 def run_tiles(job: Job, king: bool, launches: Sequence[Launch]) -> None:
-    """Do a job whose grids are of any size. Only the first launch may put items off."""
-    cupy, tiles = load_cupy(), count_tiles(job)
-    words = -(-tiles * TILE_WORDS // 32) * 32  # so that a tile's rows are one line of the cache
-    spare = cupy.empty(max(how.blocks for how in launches) * words, np.uint32)
-    backlog = cupy.zeros(_COUNTS + job.items, np.uint64)
-    for how in launches:
+    """Do a job whose grids are of any size. Only the first launch may postpone items."""
+    cupy = load_cupy()
+    tiles = count_tiles(job)
+    # Round each block's workspace up, so that the rows of a tile fill exactly one cache line.
+    words = math.ceil(tiles * TILE_WORDS / 32) * 32
+    workspace = cupy.empty(max(each.blocks for each in launches) * words, np.uint32)
+    backlog = cupy.zeros(_BACKLOG_COUNTS + job.items, np.uint64)
+    for each in launches:
         launch(
             "tiles.tiles",
-            how.blocks * how.threads,
-            *(job, how.turn, backlog, count_across(job), tiles, spare, words),
-            block=how.threads,
-            shared_words=count_shared_words(job, how.threads, how.shared),
+            each.blocks * each.threads,
+            *(job, each.schedule, backlog, count_across(job), tiles, workspace, words),
+            block=each.threads,
+            shared_words=count_shared_words(job, each.threads, each.shared),
             KING=king,
             FIELDS=job.fields is not None,
-            SHARED=how.shared,
+            SHARED=each.shared,
         )

@@ -1,4 +1,4 @@
-"""Ends for stacks of new mazes, as an array (B, 2, 2): each grid's start, and then its goal."""
+"""Endpoints for stacks of new mazes, as an array (B, 2, 2): each grid's start and its goal."""
 
 import numpy as np
 
@@ -11,63 +11,80 @@ from mazevec.model.masks import Mask
 from mazevec.planning.engines import find_engine
 from mazevec.planning.fields import make_fields
 
-DRAWS = 8  # of a start, for each seed
+_ATTEMPTS = 8  # the most starts that are tried for each seed
 
 
 def find_far_endpoints(grid: Grid, count: int) -> Indices:
     """Return the cells of each largest region that are nearest the first and last corners."""
-    ends = np.empty((count, 2, 2), np.int64)
-    find_engine().find_far_endpoints(Items(grid, count), ends)
-    return ends
+    endpoints = np.empty((count, 2, 2), np.int64)
+    find_engine().find_far_endpoints(Items(grid, count), endpoints)
+    return endpoints
 
 
-def measure_ends(grid: Grid, ends: Indices) -> Indices:
-    """Return the steps between each grid's ends."""
-    steps, items = np.empty(len(ends), np.int64), Items(grid, len(ends), (ends[:, 0], ends[:, 1]))
+def count_steps_between(grid: Grid, endpoints: Indices) -> Indices:
+    """Return the steps from each grid's start to its goal."""
+    steps = np.empty(len(endpoints), np.int64)
+    items = Items(grid, len(endpoints), (endpoints[:, 0], endpoints[:, 1]))
     find_engine().count(items, steps, "auto", UNLIMITED)
     return steps
 
 
-def draw_ends(
-    grid: Grid, ends: Indices, dice: RandomStreams, least: int, most: int
+def draw_endpoints(
+    grid: Grid, endpoints: Indices, streams: RandomStreams, min_steps: int, max_steps: int
 ) -> tuple[Indices, Indices]:
-    """Replace far ends with random ones that are `least` to `most` steps apart.
+    """Replace far endpoints with random ones that are `min_steps` to `max_steps` apart.
 
     The start is any cell of the largest region, and the goal any cell at such a distance from it.
-    Returns the grids that have such ends now, and the most steps that were seen in each grid.
+
+    Returns:
+        The numbers of the grids for which that succeeded, and the greatest distance that was seen
+        in each grid.
     """
-    rolls, waiting = dice.roll_wide(2 * DRAWS).reshape(-1, DRAWS, 2), np.arange(len(ends))
-    fields = make_fields(Items(grid, len(ends), (ends[:, 0],))).reshape(len(ends), -1)
+    count = len(endpoints)
+    numbers = streams.draw_int64(2 * _ATTEMPTS).reshape(-1, _ATTEMPTS, 2)
+    succeeded = np.zeros(count, np.bool_)
+
+    # A first field, from the far start, shows the cells of the largest region.
+    pending = np.arange(count)  # the grids that `fields` belongs to
+    fields = make_fields(Items(grid, count, (endpoints[:, 0],))).reshape(count, -1)
     farthest = fields.max(axis=1).astype(np.int64)
-    hopeful = 2 * farthest >= least  # any two cells are joined by way of the first
-    kept = np.zeros(len(ends), np.bool_)
-    for draw in range(DRAWS):
-        if not len(waiting := waiting[hopeful]):
+    # Any two cells are joined through that start, so none are more than twice `farthest` apart.
+    try_again = 2 * farthest >= min_steps
+
+    for attempt in range(_ATTEMPTS):
+        pending = pending[try_again]
+        if not len(pending):
             break
-        starts = _pick((fields >= 0)[hopeful], rolls[waiting, draw, 0], grid.cols)
-        some = grid if len(waiting) == len(ends) else grid.repack(grid.walls[waiting])
-        fields = make_fields(Items(some, len(waiting), (starts,))).reshape(len(waiting), -1)
-        farthest[waiting] = np.maximum(farthest[waiting], reach := fields.max(axis=1))
-        hopeful, met = reach < least, waiting[reach >= least]
-        kept[met] = True
-        within = ((fields >= least) & (fields <= most))[~hopeful]
-        ends[met, 0], ends[met, 1] = starts[~hopeful], _pick(within, rolls[met, draw, 1], grid.cols)
-    return np.flatnonzero(kept), farthest
+        starts = _pick((fields >= 0)[try_again], numbers[pending, attempt, 0], grid.cols)
+        stack = grid if len(pending) == count else grid.repack(grid.walls[pending])
+        fields = make_fields(Items(stack, len(pending), (starts,))).reshape(len(pending), -1)
+        reach = fields.max(axis=1)
+        farthest[pending] = np.maximum(farthest[pending], reach)
+        try_again = reach < min_steps
+        done = pending[~try_again]
+        succeeded[done] = True
+        in_range = ((fields >= min_steps) & (fields <= max_steps))[~try_again]
+        endpoints[done, 0] = starts[~try_again]
+        endpoints[done, 1] = _pick(in_range, numbers[done, attempt, 1], grid.cols)
+    return np.flatnonzero(succeeded), farthest
 
 
-def _pick(marks: Mask, rolls: Indices, cols: int) -> Indices:
-    """Return one of the marked cells of each flattened grid."""
+def _pick(marks: Mask, numbers: Indices, cols: int) -> Indices:
+    """Return one of the marked cells of each flattened grid, chosen by its random number."""
     marked = np.flatnonzero(marks)
     firsts = marked.searchsorted(np.arange(len(marks) + 1) * marks.shape[1])
-    places = marked[firsts[:-1] + rolls % np.diff(firsts)] % marks.shape[1]
-    return np.stack(np.divmod(places, cols), axis=1)
+    flat = marked[firsts[:-1] + numbers % np.diff(firsts)] % marks.shape[1]
+    return np.stack(np.divmod(flat, cols), axis=1)
 
 
-def seal_goals(walls: Mask, ends: Indices) -> None:
-    """Wall each goal in."""
-    if (np.abs(ends[:, 0] - ends[:, 1]).sum(axis=1) < 2).any():
+def seal_goals(walls: Mask, endpoints: Indices) -> None:
+    """Surround each goal with walls."""
+    starts = endpoints[:, 0]
+    goals = endpoints[:, 1]
+    if (np.abs(starts - goals).sum(axis=1) < 2).any():
         raise MazeError("there is no room to wall in the goal; use a larger size or fewer walls")
-    grids, last = np.arange(len(walls)), np.subtract(walls.shape[1:], 1)
+    grids = np.arange(len(walls))
+    last_cell = np.subtract(walls.shape[1:], 1)
     for move in ((-1, 0), (1, 0), (0, -1), (0, 1)):
-        walls[grids, *(ends[:, 1] + move).clip(0, last).T] = True
-    walls[grids, *ends[:, 1].T] = False
+        walls[grids, *(goals + move).clip(0, last_cell).T] = True
+    walls[grids, *goals.T] = False  # at an edge, a clipped move was the goal itself

@@ -1,4 +1,4 @@
-"""The table of kinds, and the checks on what a caller asks of it."""
+"""The table of the kinds of maze, and the checks of a kind, a size and a density."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,8 @@ from mazevec.generators import corridors, terrain
 from mazevec.model.arguments import as_count
 from mazevec.model.masks import Mask, check_shape
 
-# Each returns a stack of walls; those with a default density take one as a third argument.
+# Each kind's function and its default density. The function takes a shape, the random streams and,
+# if the kind has one, a density. It returns a stack of walls.
 KINDS: dict[str, tuple[Callable[..., Mask], float | None]] = {
     "empty": (terrain.empty, None),
     "random": (terrain.scatter, 0.3),
@@ -20,7 +21,7 @@ KINDS: dict[str, tuple[Callable[..., Mask], float | None]] = {
     "braid": (corridors.braid, None),
     "snake": (corridors.snake, None),
 }
-CARVED = ("prim", "dfs", "braid")  # these join all their rooms
+CARVED = ("prim", "dfs", "braid")  # in these, all the rooms are connected
 
 
 def as_shape(size: int | tuple[int, int]) -> tuple[int, int]:
@@ -46,5 +47,5 @@ def find_kind(kind: str, density: float | None) -> tuple[Callable[..., Mask], fl
     if default is None:
         raise MazeError(f"{name} takes no density; random and caves do")
     if not 0 <= density < 1:
-        raise MazeError(f"density is the share of wall, from 0 to below 1, not {density}")
+        raise MazeError(f"density is the fraction of walls, from 0 to below 1, not {density}")
     return build, density

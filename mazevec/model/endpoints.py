@@ -40,7 +40,7 @@ def locate_endpoint(grid: Grid, cell: Cell, role: str) -> int:
         if not 0 <= coordinate < side:
             raise MazeError(_describe_outside(role, cell, grid.shape))
         index = index * side + coordinate
-    if grid.bits.item(index >> 6) >> (index & 63) & 1:
+    if (grid.bits.item(index >> 6) >> (index & 63)) & 1:
         raise MazeError(_describe_on_wall(role, cell))
     return index
 
@@ -79,7 +79,7 @@ def is_on_wall(walls: Walls, layers: Indices | int, indices: Indices) -> Mask:
     """Return whether the cell at each flat index, in its own layer, is a wall."""
     if isinstance(walls, Grid):
         bit = layers * walls.cells + indices
-        values = walls.bits.view(np.uint8)[bit >> 3] >> (bit & 7) & 1
+        values = (walls.bits.view(np.uint8)[bit >> 3] >> (bit & 7)) & 1
     else:
         rows, cols = np.divmod(indices, walls.shape[-1])
         values = walls[layers, rows, cols]

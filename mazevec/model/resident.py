@@ -39,8 +39,8 @@ class Resident:
             findings = intake.Findings()
             stack = array if array.ndim == 3 else array[None]
             self.words = intake.pack(stack, findings.tally("walls values"))
-            faults, _ = findings.read()  # waits for the kernel, so any stream may use the words
-            check_packed_values(array, "walls", faults)
+            errors, _ = findings.read()  # waits for the kernel, so any stream may use the words
+            check_packed_values(array, "walls", errors)
         self.full_shape: tuple[int, ...] = array.shape
         self.shape = self.full_shape[-2:]
         self.layers = self.full_shape[0] if array.ndim == 3 else None
@@ -96,9 +96,9 @@ def borrow_grids(values: Any, role: str) -> Array:
     return array
 
 
-def check_packed_values(array: Array, role: str, faults: dict[str, intake.Fault]) -> None:
+def check_packed_values(array: Array, role: str, errors: dict[str, intake.Tally]) -> None:
     """Raise the CPU's error if the kernel that packed an array found a value other than 0 and 1."""
-    fault = faults.get(f"{role} values")
-    if fault:
-        cell = tuple(map(int, np.unravel_index(fault.key, array.shape)))
+    tally = errors.get(f"{role} values")
+    if tally:
+        cell = tuple(map(int, np.unravel_index(tally.key, array.shape)))
         as_mask(array[cell].get().reshape(1), role)

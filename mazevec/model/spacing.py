@@ -8,7 +8,7 @@ import numpy as np
 from mazevec.errors import MazeError
 from mazevec.model.movement import Movement
 
-Spacing: TypeAlias = tuple[float, ...]  # None in its place means 1 on every axis
+Spacing: TypeAlias = tuple[float, ...]  # None instead means 1 on every axis
 
 LEAST, GREATEST = 1e-30, 1e30  # with the limits on costs, no square or sum leaves a float's range
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.loading import loading
+from mazevec.backends.scipy.masks import find_downhill
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
@@ -46,6 +46,4 @@ def make_flow(
 
 def mark_downhill(items: Items, out: Mask, marks: Mask | None = None) -> None:
     """Do `Engine.mark_downhill` with NumPy, for the maps that the engines do not support there."""
-    with loading:
-        from mazevec.backends.scipy.masks import find_downhill
     find_downhill(items, make_fields(items, marks, toward=True), out)

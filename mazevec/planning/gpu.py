@@ -15,7 +15,7 @@ items among them:
 
 from mazevec.cuda import waves
 from mazevec.cuda.runtime import Limits, current_device, find_limits
-from mazevec.cuda.waves import Job, Launch, Turn
+from mazevec.cuda.waves import Job, Launch, Schedule
 
 _WARP_WORDS = 16  # the most words of a grid that each lane of a warp keeps in registers
 _PROCESSOR_THREADS = 1024  # the threads of `tiles.cu` that one processor has registers for
@@ -47,11 +47,13 @@ def choose_launches(job: Job, limits: Limits) -> list[Launch]:
     enough = int(large.blocks * (large.threads / small.threads) ** 0.5) + 1
     if small.blocks < enough or job.limit < 4 * crossing:  # restarting an item cannot be faster
         return [large]
-    trial = Turn(trial=crossing // 2 // waves.ROUND, width=int(_NARROW_TILES * large.threads / 32))
+    trial = Schedule(
+        trial_round=crossing // 2 // waves.ROUND, min_tiles=int(_NARROW_TILES * large.threads / 32)
+    )
     return [
-        large._replace(turn=trial),
-        small._replace(turn=Turn(fewest=enough)),
-        large._replace(turn=Turn(fewest=1)),
+        large._replace(schedule=trial),
+        small._replace(schedule=Schedule(min_postponed=enough)),
+        large._replace(schedule=Schedule(min_postponed=1)),
     ]
 
 

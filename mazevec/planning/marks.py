@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.loading import loading
+from mazevec.backends.scipy import marks
 from mazevec.model.grid import pack
 from mazevec.model.items import UNLIMITED, Items
 from mazevec.model.masks import Mask
@@ -19,9 +19,7 @@ def search_marks(items: Items, marked: Mask) -> tuple[NDArray[np.float64], Mask]
     grid = items.grid
     if not grid.rules.unit or grid.rules.checks_corners:
         # A move depends on costs, or on cells outside the mask, so search an explicit graph.
-        with loading:
-            from mazevec.backends.scipy import masks
-        return masks.search_marks(items, marked)
+        return marks.search_marks(items, marked)
 
     # Otherwise each mask is a grid of its own, whose unmarked cells are walls.
     closed = ~marked | grid.select(items.list_layers())[0]

@@ -71,7 +71,7 @@ def test_a_flood_tells_corridors_before_its_allowance_is_spent(monkeypatch):
     maze = mv.Maze(mv.generate("snake", 513).walls, (256, 0), (256, 512))
     query = Query(grid_of(maze), *endpoints_of(maze), False, UNLIMITED, True)
     early = rows.search(query)
-    monkeypatch.setattr(rows, "_TRIAL", np.inf)
+    monkeypatch.setattr(rows, "_FIRST_CHECK", np.inf)
     late = rows.search(query)
     assert early.steps == late.steps == UNFINISHED
     assert early.expanded < late.expanded

@@ -27,7 +27,7 @@ def test_a_failure_leaves_the_old_file(cli, arguments):
 
 @pytest.mark.parametrize("name", ["m.txt", "m.npz", "m.npz.gz", "m.npy", "m.npy.gz"])
 def test_ends_and_steps_stream_to_each_format(cli, name, monkeypatch):
-    monkeypatch.setattr(spec, "_MOST_SEEDS", 4)
+    monkeypatch.setattr(spec, "_MAX_RANGE_SEEDS", 4)
     flags = ["--count", 30, "--seed", 3, "--ends", "random", "--steps", "12:14", "--workers", 2]
     assert cli("generate", "prim", "9x11", *flags, "-o", name).exit_code == 0
     stack = mv.generate_stack("prim", (9, 11), 30, seed=3, ends="random", steps=(12, 14))
@@ -38,7 +38,7 @@ def test_ends_and_steps_stream_to_each_format(cli, name, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("steps", "cause"), [("5", "LEAST:MOST"), ("9:5", "9 is more"), ("90:99", "steps apart")]
+    ("steps", "cause"), [("5", "MIN:MAX"), ("9:5", "9 is more"), ("90:99", "steps apart")]
 )
 def test_bad_steps(cli, steps, cause):
     result = cli("generate", "dfs", 9, "--steps", steps, "-o", "m.npz")
@@ -52,7 +52,7 @@ def test_an_interrupted_run_leaves_nothing(cli, name, monkeypatch):
             raise KeyboardInterrupt
         return make(self, seed, count)
 
-    monkeypatch.setattr(spec, "_MOST_SEEDS", 4)
+    monkeypatch.setattr(spec, "_MAX_RANGE_SEEDS", 4)
     monkeypatch.setattr(spec.MazeSpec, "make", make)
     monkeypatch.setattr(os, "_exit", sys.exit)
     assert cli("generate", "dfs", 9, "--count", 99, "--workers", 1, "-o", name).exit_code == 130

@@ -93,4 +93,4 @@ def test_every_launch_fits_and_the_last_leaves_nothing(items, rows, cols):
         assert 1 <= how.blocks <= items
         assert how.threads in range(32, H200.block_threads + 1, 32)
         assert waves.count_shared_words(job, how.threads, how.shared) <= H200.shared_words
-    assert launches[-1].turn == waves.Turn(fewest=int(len(launches) > 1))
+    assert launches[-1].schedule == waves.Schedule(min_postponed=int(len(launches) > 1))

@@ -1,1 +1,1 @@
-"""The engine that needs only NumPy and SciPy. SciPy loads when a search first calls it."""
+"""The engine that needs only NumPy and SciPy. SciPy is imported when a search needs it."""

@@ -1,49 +1,62 @@
-"""Which kernels `auto` runs on this engine. Each takes the queries that the last gave up on.
+"""Which kernels `auto` runs on this engine. Each takes the queries that the one before gave up on.
 
-Where paths are wanted the choice does not depend on the number of queries, so a maze has one path
-in any company.
+Where paths are wanted, the choice does not depend on the number of queries. So a maze gets the same
+path alone as it does in a stack.
 """
 
 from mazevec.model.grid import Grid
 
-_LARGE = 128 * 128  # cells; from here, NumPy's index arrays are no longer the fastest
-_ALONE = 512 * 512  # cells; from here, the grids of a stack gain little from one frontier
-_HUGE = 1024 * 1024  # cells; above this, a wave is so wide that index arrays beat dilations
-_MOST_NODES = 2048 * 2048  # SciPy's graph takes ten times the memory of a frontier
-_THIN = 32  # cells a side; fewer would leave `row-flood` very short rows, or very few
-_FEW = 8  # queries; fewer do not pay for dilating side by side
-_WORD = 64  # cells; a longer row does not fit the one word that `dense` gives it
+# From this many cells, a frontier of NumPy indices is not always the fastest kernel.
+_LARGE_CELLS = 128 * 128
+
+# From this many cells, the grids of a stack gain little from sharing one frontier.
+_SEPARATE_CELLS = 512 * 512
+
+# Above this many cells, a wave is so wide that a frontier is faster than dilations.
+_MAX_DILATED_CELLS = 1024 * 1024
+
+# SciPy's graph takes ten times the memory of a frontier, so it is not built for more cells.
+_MAX_GRAPH_CELLS = 2048 * 2048
+
+# With a shorter side than this, `row-flood` would have very short rows, or very few.
+_MIN_FLOOD_SIDE = 32
+
+# `dense` needs this many queries to be worthwhile, and each row must fit one machine word.
+_MIN_DENSE_QUERIES = 8
+_MAX_DENSE_SIDE = 64
 
 
 def choose_search(grid: Grid, trace: bool) -> tuple[str, ...]:
     """Return the names of the kernels that answer one query."""
     if not grid.rules.unit:
         return ("csgraph",)
-    if _floods(grid):
-        return "row-flood", "csgraph-order" if grid.cells <= _MOST_NODES else "frontier"
-    # A dilation finds no path, and scans the grid where a frontier costs only what it touches.
-    if _LARGE < grid.cells <= _HUGE and not (trace or grid.rules.checks_corners):
-        return "wavefront", "frontier"
+    if _suits_row_flood(grid):
+        fallback = "csgraph-order" if grid.cells <= _MAX_GRAPH_CELLS else "frontier"
+        return ("row-flood", fallback)
+    # A dilation finds no path, and scans the whole grid. A frontier costs only what it touches.
+    if _LARGE_CELLS < grid.cells <= _MAX_DILATED_CELLS and not (trace or grid.rules.checks_corners):
+        return ("wavefront", "frontier")
     return ("frontier",)
 
 
 def choose_counts(grid: Grid, queries: int) -> tuple[str, ...]:
-    """Return those that count steps or costs."""
+    """Return the names of the kernels that find the steps or the costs of some queries."""
     chain = choose_search(grid, trace=queries > 1)
     stacked = queries > 1 and grid.layers is not None and grid.rules.unit
-    if stacked and not (_floods(grid) and grid.cells >= _ALONE):
+    if stacked and not (_suits_row_flood(grid) and grid.cells >= _SEPARATE_CELLS):
         chain = ("stack-frontier",)
-    if grid.rules.dilates and queries >= _FEW and max(grid.shape) <= _WORD:
-        return "dense", chain[-1]
+    if grid.rules.dilates and queries >= _MIN_DENSE_QUERIES and max(grid.shape) <= _MAX_DENSE_SIDE:
+        return ("dense", chain[-1])
     return chain
 
 
 def choose_paths(grid: Grid) -> tuple[str, ...]:
-    """Return those that find many paths. Their paths and work are those of `choose_search`."""
+    """Return the names of the kernels that find many paths, the same ones as `choose_search`'s."""
     chain = choose_search(grid, trace=True)
-    copies = grid.layers is not None or grid.cells <= _LARGE  # each query gets one of its grid
-    return ("stack-frontier",) if chain == ("frontier",) and copies else chain
+    # `stack-frontier` gives each query its own copy of its grid.
+    copies_are_cheap = grid.layers is not None or grid.cells <= _LARGE_CELLS
+    return ("stack-frontier",) if chain == ("frontier",) and copies_are_cheap else chain
 
 
-def _floods(grid: Grid) -> bool:
-    return grid.rules.classic and grid.cells >= _LARGE and min(grid.shape) >= _THIN
+def _suits_row_flood(grid: Grid) -> bool:
+    return grid.rules.classic and grid.cells >= _LARGE_CELLS and min(grid.shape) >= _MIN_FLOOD_SIDE

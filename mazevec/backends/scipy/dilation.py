@@ -1,4 +1,4 @@
-"""Breadth-first search as its definition: dilate the reached cells until they cover the goal."""
+"""Breadth-first search in its simplest form: dilate the reached cells until they cover the goal."""
 
 import functools
 
@@ -16,8 +16,8 @@ from mazevec.model.movement import Movement, list_moves
 def make_structure(grid: Grid) -> Mask:
     """Return the structuring element: the middle cell and those one move from it.
 
-    That is a cross for straight moves, and a square or cube for diagonals that cut corners. No
-    element can say that a diagonal needs the cells beside it open.
+    That is a cross for straight moves, and a square or cube for diagonals that cut corners. A
+    structuring element cannot express that a diagonal needs the cells beside it to be open.
     """
     return _make_structure(grid.movement, len(grid.shape))
 
@@ -26,23 +26,24 @@ def make_structure(grid: Grid) -> Mask:
 def _make_structure(movement: Movement, ndim: int) -> Mask:
     structure = np.zeros((3,) * ndim, np.bool_)
     for delta in [(0,) * ndim, *(move.delta for move in list_moves(movement, ndim))]:
-        structure[tuple(side + 1 for side in delta)] = True
+        structure[tuple(step + 1 for step in delta)] = True
     return structure
 
 
 def dilate(reached: Mask, structure: Mask, free: Mask, steps: int = 1) -> Mask:
-    """Return the cells within `steps` moves of `reached`, which is at least 1."""
+    """Return the cells within `steps` moves of `reached`. `steps` must be at least 1."""
     with loading:
         from scipy.ndimage import binary_dilation
 
-    steps = min(steps, free.size)  # no wave lasts longer, and SciPy takes it as a C int
+    steps = min(steps, free.size)  # no path is longer, and SciPy takes it as a C int
     wider: Mask = binary_dilation(reached, structure, iterations=steps, mask=free)
     return wider
 
 
 def search(query: Query) -> Found:
-    """Dilate once a step. Each dilation scans the whole grid, so this costs cells × steps."""
-    free, structure = ~query.grid.unpack(), make_structure(query.grid)
+    """Dilate once for each step. Each dilation scans the whole grid, so it takes cells × steps."""
+    free = ~query.grid.unpack()
+    structure = make_structure(query.grid)
     reached = np.zeros_like(free)
     reached.flat[query.start] = True
     dilations = 0

@@ -1,6 +1,6 @@
-"""Breadth-first search with a NumPy index array as the frontier.
+"""Breadth-first search with a NumPy array of indices as the frontier.
 
-The grids of a stack lie one after another, with padding between, so one frontier serves them all.
+The grids of a stack lie one after another with padding between, so they can share one frontier.
 """
 
 from typing import Any
@@ -20,98 +20,110 @@ from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
 from mazevec.threads import ranges
 
-_UNREACHED, _WALL = NO_PATH, NO_PATH - 1
+_UNREACHED = NO_PATH
+_WALL = NO_PATH - 1
 
-# A level costs NumPy about as much as this many cells cost a Python loop.
-_NARROW = 40
-_LEVELS_A_LOOK = 16  # at most, between looks for the waves of a stack that have arrived
-_TOGETHER = 1 << 22  # cells of a stack
+# Up to this many cells, a Python loop expands a frontier faster than NumPy's calls do.
+_MAX_LOOP_CELLS = 40
+_MAX_LEVELS_PER_CHECK = 16  # between two checks for the searches of a stack that have finished
+_BATCH_CELLS = 1 << 22  # the most cells of a stack that share a frontier
 
 
 class Wave:
-    """The distances that a wave has written so far, over the walls of one grid or several."""
+    """A breadth-first search in progress, over the walls of one grid or several."""
 
     def __init__(self, grid: Grid, walls: Mask | None = None) -> None:
         walls = grid.unpack() if walls is None else walls
         self.layout = make_layout(grid.shape)
-        self.distances = self.layout.pad(np.subtract(_UNREACHED, walls, dtype=np.int32), _WALL)
+        blank = np.subtract(_UNREACHED, walls, dtype=np.int32)  # which is `_WALL` on walls
+        self.distances = self.layout.pad(blank, _WALL)
         self.offsets: list[int] = tabulate_moves(grid.movement, self.layout, 1)[0].tolist()
         self.exits = pad_terrain(grid, walls, None).exits if grid.rules.checks_corners else None
         self.frontier: Any = []
-        self.level = 0
-        self.written = self.distances[:0]  # a view that holds all that the last search wrote
+        self.level = 0  # the distance of the frontier's cells
+        self.written = self.distances[:0]  # a view that covers all that the last search wrote
 
     def begin(self, sources: Any) -> None:
-        """Forget the last search, and put the wave on the given indices."""
+        """Erase the last search, and start a new one from some padded indices."""
         if len(self.written):
             np.minimum(self.written, _UNREACHED, out=self.written)
         self.distances[sources] = 0
-        self.frontier, self.level = sources, 0
+        self.frontier = sources
+        self.level = 0
 
     def spread(self, goal: int = 0, budget: int = UNLIMITED, until: int = UNLIMITED) -> int:
-        """Go on to the level that reaches `goal`, or to level `until`. Return the cells expanded.
+        """Expand levels until `goal` or the level `until` is reached. Return the cells expanded.
 
-        Index 0 is padding, and is never reached.
+        The default goal is index 0, which is padding and so is never reached.
         """
         cells = self.distances.data  # reads single items several times faster than the array does
-        offsets, frontier, level, expanded = self.offsets, self.frontier, self.level, 0
         exits = None if self.exits is None else self.exits.data
+        offsets = self.offsets
+        frontier = self.frontier
+        level = self.level
+        expanded = 0
         while len(frontier) and cells[goal] < 0 and expanded <= budget and level < until:
             level += 1
             expanded += len(frontier)
-            if len(frontier) > _NARROW:
-                frontier = self._spread_wide(np.asarray(frontier), level)
+            if len(frontier) > _MAX_LOOP_CELLS:
+                frontier = self._expand_with_numpy(np.asarray(frontier), level)
                 continue
-            narrow = frontier if type(frontier) is list else frontier.tolist()
+            current = frontier if type(frontier) is list else frontier.tolist()
             frontier = []
-            for cell in narrow:
+            for cell in current:
                 for offset in offsets:
-                    if cells[near := cell + offset] == -1 and (  # `_UNREACHED`, without a look-up
-                        exits is None or exits[cell] >> offsets.index(offset) & 1
-                    ):
-                        cells[near] = level
-                        frontier.append(near)
-        self.frontier, self.level = frontier, level
+                    neighbour = cell + offset
+                    if cells[neighbour] != -1:  # `_UNREACHED`, without the time of a look-up
+                        continue
+                    if exits is None or (exits[cell] >> offsets.index(offset)) & 1:
+                        cells[neighbour] = level
+                        frontier.append(neighbour)
+        self.frontier = frontier
+        self.level = level
         return expanded
 
-    def _spread_wide(self, frontier: NDArray[np.int64], level: int) -> NDArray[np.int64]:
-        """Take one move at a time, so that no cell comes in twice."""
+    def _expand_with_numpy(self, frontier: NDArray[np.int64], level: int) -> NDArray[np.int64]:
+        """Return the next frontier. Making one move at a time ensures that no cell enters twice."""
         allowed = None if self.exits is None else self.exits.take(frontier)
         found = []
         for move, offset in enumerate(self.offsets):
-            near = (frontier if allowed is None else frontier[allowed >> move & 1 == 1]) + offset
-            near = near[self.distances.take(near) == _UNREACHED]
-            self.distances[near] = level
-            found.append(near)
+            moving = frontier if allowed is None else frontier[(allowed >> move) & 1 == 1]
+            neighbours = moving + offset
+            neighbours = neighbours[self.distances.take(neighbours) == _UNREACHED]
+            self.distances[neighbours] = level
+            found.append(neighbours)
         return np.concatenate(found)
 
     def descend(self, goal: int) -> list[int]:
-        """Return the indices from the source to a cell that the wave has reached."""
+        """Return the padded indices of the path from the source to a reached cell."""
         exits = None if self.exits is None else self.exits.data
         return descend(self.distances.data, self.offsets, exits, goal)
 
     def step_back(self, cells: Indices) -> Indices:
         """Take the first step of `descend` from many cells. A source stays where it is."""
-        before, wanted = cells, self.distances[cells] - 1
+        previous = cells
+        wanted = self.distances[cells] - 1
         allowed = -1 if self.exits is None else self.exits[cells]
-        for move, offset in reversed(list(enumerate(self.offsets))):
-            fits = (self.distances[cells + offset] == wanted) & (allowed >> move & 1 == 1)
-            before = np.where(fits, cells + offset, before)
-        return np.where(wanted < 0, cells, before)
+        for move, offset in reversed(list(enumerate(self.offsets))):  # so the first match wins
+            matches = (self.distances[cells + offset] == wanted) & ((allowed >> move) & 1 == 1)
+            previous = np.where(matches, cells + offset, previous)
+        return np.where(wanted < 0, cells, previous)
 
 
 def search(query: Query) -> Found:
     """Spread from the start, then walk down the distances from the goal."""
     wave = query.grid.borrow(Wave)
-    layout, distances = wave.layout, wave.distances
-    start, goal = index_of(layout, query.start), index_of(layout, query.goal)
+    layout = wave.layout
+    distances = wave.distances
+    start = index_of(layout, query.start)
+    goal = index_of(layout, query.goal)
     wave.begin([start])
     expanded = wave.spread(goal, query.budget)
-    steps, path = int(distances[goal]), None
-    if query.trace and steps >= 0:
-        path = layout.to_path(wave.descend(goal))
+    steps = int(distances[goal])
+    path = layout.to_path(wave.descend(goal)) if query.trace and steps >= 0 else None
 
-    # No cell that it wrote to is farther from the start's index than one largest offset a level.
+    # Each level gets at most one move's offset farther from the start, and no offset is larger
+    # than `origin`. That bounds what the next search has to erase.
     radius = wave.level * layout.origin
     wave.written = distances[max(start - radius, 0) : start + radius + 1]
     query.grid.give_back(Wave, wave)
@@ -119,20 +131,20 @@ def search(query: Query) -> Found:
 
 
 def find_path(query: Query) -> Path | None:
-    """Return the path that a query asks for, on behalf of a strategy that only counts."""
+    """Return the path if the query asks for one, on behalf of a strategy that only counts steps."""
     return search(query._replace(budget=UNLIMITED)).path if query.trace else None
 
 
 def answer_stack(queries: Queries) -> bool:
     """Answer many queries at once, each on a copy of its grid, just as `search` would."""
-    waiting = queries.waiting()
-    for span in ranges(len(waiting), _TOGETHER // queries.grid.cells):
-        _answer_together(queries, waiting[span])
+    unfinished = queries.list_unfinished()
+    for span in ranges(len(unfinished), _BATCH_CELLS // queries.grid.cells):
+        _answer_together(queries, unfinished[span])
     return True
 
 
 def _answer_together(queries: Queries, rows: Indices) -> None:
-    """A grid's wave is dropped soon after it arrives."""
+    """Search with one frontier. A grid's cells leave it soon after that grid's goal is reached."""
     table = queries.table[rows]
     wave = Wave(queries.grid, queries.grid.select(table["layer"])[0])
     layout = wave.layout
@@ -140,23 +152,25 @@ def _answer_together(queries: Queries, rows: Indices) -> None:
     goals = bases + index_of(layout, table["goal"])
     wave.begin(bases + index_of(layout, table["start"]))
     while len(wave.frontier):
-        wave.spread(until=wave.level + min(wave.level + 1, _LEVELS_A_LOOK))
+        wave.spread(until=wave.level + min(wave.level + 1, _MAX_LEVELS_PER_CHECK))
         frontier = np.asarray(wave.frontier, np.int64)
         wave.frontier = frontier[wave.distances[goals[frontier // layout.size]] < 0]
-    queries.table["steps"][rows] = steps = wave.distances[goals]
+    steps = wave.distances[goals]
+    queries.table["steps"][rows] = steps
     if queries.trace:
-        # As unsigned numbers, walls and unreached cells are farther than any goal.
-        ends = np.where(steps < 0, wave.level + 1, steps).astype(np.uint32)
-        nearer = wave.distances.view(np.uint32).reshape(len(rows), -1) < ends[:, None]
+        # `search` would have expanded the cells that are nearer than the goal. As unsigned numbers,
+        # walls and unreached cells are farther than any goal.
+        goal_levels = np.where(steps < 0, wave.level + 1, steps).astype(np.uint32)
+        nearer = wave.distances.view(np.uint32).reshape(len(rows), -1) < goal_levels[:, None]
         queries.table["expanded"][rows] += np.count_nonzero(nearer, axis=1)
         walk_back(queries, rows[steps >= 0], goals[steps >= 0], wave.step_back, wave.descend)
 
 
 def fill(fields: Fields) -> None:
-    """Spread from all the sources until nothing is left, or to the limit."""
+    """Spread from all the sources until the frontier is empty, or reaches the limit."""
     grid = fields.grid
     wave = Wave(grid, grid.select(fields.layers)[0])
-    field, place = np.divmod(fields.sources, grid.cells)
-    wave.begin(field * wave.layout.size + index_of(wave.layout, place))
+    field, flat = np.divmod(fields.sources, grid.cells)
+    wave.begin(field * wave.layout.size + index_of(wave.layout, flat))
     wave.spread(until=int(min(fields.limit, UNLIMITED)))
     np.maximum(wave.layout.view(wave.distances), NO_PATH, out=fields.out)

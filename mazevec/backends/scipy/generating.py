@@ -11,7 +11,7 @@ from mazevec.model.items import Items
 from mazevec.model.masks import Mask
 from mazevec.threads import ranges
 
-_COUNTED_CELLS = 1 << 24  # at a time, since `bincount` copies them to 64 bits
+_COUNTED_CELLS = 1 << 24  # the labels to count at a time, since `bincount` copies them to 64 bits
 
 
 def roll(seed: int, used: Indices, out: NDArray[np.uint64]) -> None:
@@ -38,19 +38,22 @@ def blur(heights: NDArray[np.float32], weights: NDArray[np.float64]) -> None:
 
 def find_far_endpoints(items: Items, out: Indices) -> None:
     labels = regions.label(items.grid, items.list_layers())
-    tops = labels.max(axis=1)  # each layer's labels follow those of the one before
-    sizes = np.zeros(tops[-1] + 1, np.int64)
+    last_labels = labels.max(axis=1)  # each layer's labels follow those of the layer before
+    first_labels = np.concatenate([[0], last_labels[:-1]]) + 1
+    sizes = np.zeros(last_labels[-1] + 1, np.int64)
     for span in ranges(labels.size, _COUNTED_CELLS):
         sizes += np.bincount(labels.reshape(-1)[span], minlength=len(sizes))
-    keys = sizes * len(sizes) - np.arange(len(sizes))  # the first of equals is the greatest
-    largest = -np.maximum.reduceat(keys, np.concatenate([[0], tops[:-1]]) + 1) % len(sizes)
+    # A key holds a region's size and its label, so that the maximum is the first of the largest.
+    keys = sizes * len(sizes) - np.arange(len(sizes))
+    largest = -np.maximum.reduceat(keys, first_labels) % len(sizes)
     region = (labels == largest[:, None]).reshape(items.count, *items.grid.shape)
     out[:, 0] = _find_nearest_corner(region)
     out[:, 1] = np.subtract(items.grid.shape, 1) - _find_nearest_corner(region[:, ::-1, ::-1])
 
 
 def _find_nearest_corner(region: Mask) -> Indices:
+    """Return the cell of each grid's region with the smallest sum of row and column."""
     cols = region.argmax(axis=2)
-    away = np.where(region.any(axis=2), cols + np.arange(region.shape[1]), sum(region.shape))
-    rows = away.argmin(axis=1)
+    sums = np.where(region.any(axis=2), cols + np.arange(region.shape[1]), sum(region.shape))
+    rows = sums.argmin(axis=1)
     return np.stack([rows, cols[np.arange(len(rows)), rows]], axis=1)

@@ -1,4 +1,4 @@
-"""Cheapest ways by SciPy's Dijkstra search, on a sparse graph of the allowed moves."""
+"""Cheapest paths by SciPy's Dijkstra search, on a sparse graph of the allowed moves."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ from mazevec.model.grid import Grid
 from mazevec.model.items import NO_PATH
 from mazevec.threads import ranges
 
-_MOST_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
+_MAX_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
 # The most cells of a stack to search at once. Their graph takes a few hundred bytes for each.
 _BATCH_CELLS = 1 << 17
 
@@ -38,26 +38,28 @@ def count_layers_per_tree(grid: Grid) -> int:
 
 
 def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = False) -> Any:
-    """Return the graph whose nodes are the indices of some layers, laid one after another."""
+    """Return the graph whose nodes are the padded indices of some layers, one after another."""
     with loading:
         from scipy.sparse import csr_array
 
     terrain = pad_terrain(grid, *grid.select(np.zeros(1, np.int64) if layers is None else layers))
-    free, offsets = terrain.free, terrain.offsets
-    if len(free) * len(offsets) > _MOST_EDGES:
+    free = terrain.free
+    offsets = terrain.offsets
+    if len(free) * len(offsets) > _MAX_EDGES:
         raise MazeError(
             "this grid has more moves than SciPy's graphs can hold, and needs the compiled core: "
             + native.advise_core()
         )
     exits = terrain.exits if len(terrain.exits) else find_exits(free, terrain.layout, grid.moves)
-    octets = (exits * free).astype("<u4").view(np.uint8).reshape(-1, 4)
-    allowed = np.unpackbits(octets, axis=1, count=len(offsets), bitorder="little")
-    cell, move = np.nonzero(allowed)
-    near = cell + offsets[move]
-    firsts = np.append(0, np.cumsum(np.bitwise_count(exits * free), dtype=np.int64))
-    left, entered = (near, cell) if backward else (cell, near)
-    prices = step_costs(terrain, left, entered, move)
-    arrays = prices, near.astype(np.int32), firsts.astype(np.int32)
+    exits = exits * free  # a wall has none
+    exit_bytes = exits.astype("<u4").view(np.uint8).reshape(-1, 4)
+    allowed = np.unpackbits(exit_bytes, axis=1, count=len(offsets), bitorder="little")
+    cells, moves = np.nonzero(allowed)
+    neighbours = cells + offsets[moves]
+    first_edges = np.append(0, np.cumsum(np.bitwise_count(exits), dtype=np.int64))
+    left, entered = (neighbours, cells) if backward else (cells, neighbours)
+    weights = step_costs(terrain, left, entered, moves)
+    arrays = (weights, neighbours.astype(np.int32), first_edges.astype(np.int32))
     return csr_array(arrays, shape=(len(free), len(free)))
 
 
@@ -68,7 +70,7 @@ def _build_backward_graph(grid: Grid) -> Any:
 def _search(
     grid: Grid, layers: Indices, sources: Indices, backward: bool = False, **options: Any
 ) -> Any:
-    """Search some layers side by side. Their graphs are not joined, so one call serves all."""
+    """Search some layers in one call. That is possible because no edge joins two of them."""
     with loading:
         from scipy.sparse.csgraph import dijkstra
 
@@ -80,11 +82,13 @@ def _search(
 
 
 def answer(queries: Queries) -> bool:
-    """Answer many queries on a stack with one search, or on a lone grid with one for each start."""
-    grid, table, rows = queries.grid, queries.table, queries.waiting()
+    """Answer a stack's queries with one search, or a single grid's with one for each start."""
+    grid = queries.grid
+    starts = queries.table["start"]
+    rows = queries.list_unfinished()
     if grid.layers is None:
-        rows = rows[np.argsort(table["start"][rows], kind="stable")]
-        for group in np.split(rows, np.flatnonzero(np.diff(table["start"][rows])) + 1):
+        rows = rows[np.argsort(starts[rows], kind="stable")]
+        for group in np.split(rows, np.flatnonzero(np.diff(starts[rows])) + 1):
             _answer_together(queries, group, np.zeros_like(group))
     else:
         size = count_layers_per_tree(grid) if queries.trace else _BATCH_CELLS // grid.cells
@@ -94,13 +98,16 @@ def answer(queries: Queries) -> bool:
 
 
 def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> None:
-    """`positions` says of each row which of the layers that are searched is its own."""
+    """Answer some rows with one search. `positions` gives each row's layer in the graph."""
     if not len(rows):
         return
-    grid, table, layout = queries.grid, queries.table[rows], make_layout(queries.grid.shape)
+    grid = queries.grid
+    table = queries.table[rows]
+    layout = make_layout(grid.shape)
     bases = positions * layout.size
-    starts, goals = (bases + index_of(layout, table[end]) for end in ("start", "goal"))
-    sources = starts[: positions[-1] + 1]
+    starts = bases + index_of(layout, table["start"])
+    goals = bases + index_of(layout, table["goal"])
+    sources = starts[: positions[-1] + 1]  # one in each layer of the graph
     costs, parent, _ = _search(grid, table["layer"], sources, return_predecessors=True)
     parent[starts] = starts
     reached = np.isfinite(costs)
@@ -109,25 +116,28 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
     table["steps"] = np.where(table["expanded"] > queries.budget, OVER_BUDGET, NO_PATH)
     queries.table[rows] = table
 
-    def walk_alone(goal: int) -> Indices:
-        indices = np.empty(follow(parent.data, goal, ()) + 1, np.int64)
+    def trace_one(goal: int) -> Indices:
+        steps = follow(parent.data, goal, ())
+        indices = np.empty(steps + 1, np.int64)
         follow(parent.data, goal, indices.data)
         return indices
 
     found = reached[goals] & (table["steps"] == NO_PATH)
-    walk_back(queries, rows[found], goals[found], parent.take, walk_alone)
+    walk_back(queries, rows[found], goals[found], parent.take, trace_one)
     if queries.watch:
         queries.reached = layout.view(reached)[-1]
 
 
 def fill(fields: Fields) -> None:
-    """Fill many fields of a stack with one search, or those of a lone grid with one each."""
-    grid, layout, out = fields.grid, make_layout(fields.grid.shape), fields.out
-    field, place = np.divmod(fields.sources, grid.cells)
-    limit = fields.limit * grid.scale * (1 + 1e-15)  # the product may have been rounded down
+    """Fill many fields of a stack with one search, or those of a single grid with one each."""
+    grid = fields.grid
+    out = fields.out
+    layout = make_layout(grid.shape)
+    field, flat = np.divmod(fields.sources, grid.cells)
+    limit = _scale_limit(fields)
     for span in ranges(len(out), 1 if grid.layers is None else _BATCH_CELLS // grid.cells):
-        own = slice(*field.searchsorted([span.start, span.stop]))
-        sources = (field[own] - span.start) * layout.size + index_of(layout, place[own])
+        in_span = slice(*field.searchsorted([span.start, span.stop]))
+        sources = (field[in_span] - span.start) * layout.size + index_of(layout, flat[in_span])
         if not len(sources):
             out[span] = np.inf
             continue
@@ -137,21 +147,31 @@ def fill(fields: Fields) -> None:
         np.copyto(out, np.inf, where=out > fields.limit)
 
 
+def _scale_limit(fields: Fields) -> float:
+    """Return the limit in the graph's units, and a little more in case the product rounds down."""
+    return fields.limit * fields.grid.scale * (1 + 1e-15)
+
+
 def flow(fields: Fields, goal: NDArray[np.int32], move: NDArray[np.int8]) -> None:
     """Fill some fields with one search, and read each cell's source and move from its tree."""
-    grid, layout = fields.grid, make_layout(fields.grid.shape)
-    field, place = np.divmod(fields.sources, grid.cells)
-    sources, names = field * layout.size + index_of(layout, place), goal.take(fields.sources)
-    fields.out[...], goal[...], move[...] = np.inf, NO_PATH, NO_PATH
+    grid = fields.grid
+    layout = make_layout(grid.shape)
+    field, flat = np.divmod(fields.sources, grid.cells)
+    sources = field * layout.size + index_of(layout, flat)
+    labels = goal.take(fields.sources)
+    fields.out[...] = np.inf
+    goal[...] = NO_PATH
+    move[...] = NO_PATH
     if not len(sources):
         return
-    options = {"limit": fields.limit * grid.scale * (1 + 1e-15), "return_predecessors": True}
+    options = {"limit": _scale_limit(fields), "return_predecessors": True}
     costs, parents, roots = _search(grid, fields.layers, sources, fields.backward, **options)
     costs = layout.view(costs) / grid.scale
     reached = (costs <= fields.limit) & (costs < np.inf)
     fields.out[reached] = costs[reached]
-    goal[reached] = names[sources.searchsorted(layout.view(roots)[reached])]
-    ahead = layout.view(np.where(parents < 0, 0, parents - np.arange(len(parents))))
+    goal[reached] = labels[sources.searchsorted(layout.view(roots)[reached])]
+    to_parent = layout.view(np.where(parents < 0, 0, parents - np.arange(len(parents))))
     for number, each in enumerate(grid.moves):
+        # A move along an axis of length 1 is never made, and may have the offset of another.
         if all(side > 1 or not step for side, step in zip(grid.shape, each.delta, strict=True)):
-            move[reached & (ahead == layout.offset(each.delta))] = number
+            move[reached & (to_parent == layout.offset(each.delta))] = number

@@ -1,8 +1,8 @@
 """Paths by SciPy's breadth-first search, on a graph of the open cells with four edges each.
 
-Every edge into a wall leads to node 0, which leads nowhere else. So the edges are a plain table,
+Every move into a wall is an edge to node 0, which is a dead end. So the edges are a plain table,
 which is far quicker to make than the exact graph of `graph.py`. The search cannot stop at the goal,
-but it takes no longer in corridors than in the open.
+but it takes no longer in corridors than in open terrain.
 """
 
 from typing import Any, NamedTuple
@@ -21,8 +21,8 @@ from mazevec.model.masks import Mask
 
 class _Graph(NamedTuple):
     edges: Any
-    indices: Indices  # for each node, where it lies in the layout
-    nodes: NDArray[np.int32]  # the other way round
+    indices: Indices  # the padded index of each node
+    nodes: NDArray[np.int32]  # the node of each padded index
 
 
 def _build_graph(grid: Grid) -> _Graph:
@@ -33,13 +33,17 @@ def _build_graph(grid: Grid) -> _Graph:
     free = layout.pad(~grid.unpack(), False)
     free[0] = True  # node 0
     indices = np.flatnonzero(free)
-    count, nodes = len(indices), np.zeros(layout.size, np.int32)
+    count = len(indices)
+    nodes = np.zeros(layout.size, np.int32)
     nodes[indices] = np.arange(count, dtype=np.int32)
-    table, before = np.zeros((count, 4), np.int32), indices[1:] - layout.width
+    table = np.zeros((count, 4), np.int32)
+    # Slicing `nodes` applies each move's offset, so that one array of indices does for all four.
+    above = indices[1:] - layout.width
     for column, move in zip(table[1:].T, grid.moves, strict=True):
-        column[:] = nodes[layout.width + layout.offset(move.delta) :].take(before)
-    firsts = np.arange(0, table.size + 1, 4, dtype=np.int32)
-    edges = csr_array((np.broadcast_to(1.0, table.size), table.ravel(), firsts), (count, count))
+        column[:] = nodes[layout.width + layout.offset(move.delta) :].take(above)
+    first_edges = np.arange(0, table.size + 1, 4, dtype=np.int32)
+    weights = np.broadcast_to(1.0, table.size)
+    edges = csr_array((weights, table.ravel(), first_edges), (count, count))
     return _Graph(edges, indices, nodes)
 
 
@@ -48,8 +52,10 @@ def search(query: Query) -> Found:
     with loading:
         from scipy.sparse.csgraph import breadth_first_order
 
-    layout, graph = make_layout(query.grid.shape), query.grid.prepare(_build_graph)
-    node, goal = (graph.nodes.item(index_of(layout, end)) for end in (query.start, query.goal))
+    layout = make_layout(query.grid.shape)
+    graph = query.grid.prepare(_build_graph)
+    start = graph.nodes.item(index_of(layout, query.start))
+    goal = graph.nodes.item(index_of(layout, query.goal))
     order, links = breadth_first_order(graph.edges, goal)
 
     def find_reached() -> Mask:
@@ -57,13 +63,16 @@ def search(query: Query) -> Found:
         reached[graph.indices[order]] = True
         return layout.view(reached).reshape(layout.shape)
 
-    expanded = len(order) - int(links[0] >= 0)
-    if links[node] < 0:
+    expanded = len(order) - int(links[0] >= 0)  # node 0 is not a cell
+    if links[start] < 0:
         return Found(NO_PATH, expanded, None, find_reached)
-    way, onward = [node], links.data
-    while (node := onward[node]) >= 0:
-        way.append(node)
-    path = (
-        layout.to_path(graph.indices[np.fromiter(way, np.intp, len(way))]) if query.trace else None
-    )
-    return Found(len(way) - 1, expanded, path, find_reached)
+    next_node = links.data
+    nodes = []
+    node = start
+    while node >= 0:
+        nodes.append(node)
+        node = next_node[node]
+    path = None
+    if query.trace:
+        path = layout.to_path(graph.indices[np.fromiter(nodes, np.intp, len(nodes))])
+    return Found(len(nodes) - 1, expanded, path, find_reached)

@@ -1,4 +1,4 @@
-"""Regions by SciPy's labelling: the connected parts of the open ground, in reading order."""
+"""Regions by SciPy's labelling: the connected parts of the open cells, in reading order."""
 
 from typing import NamedTuple
 
@@ -14,9 +14,9 @@ from mazevec.model.movement import STRAIGHT, list_moves
 class Regions(NamedTuple):
     """The regions of some layers, as lists of cells."""
 
-    members: NDArray[np.int32]  # the places of the open cells, region after region
+    members: NDArray[np.int32]  # the flat indices of the open cells, region after region
     firsts: Indices  # where each region begins in `members`, and where the last one ends
-    owners: Indices  # for each region, the position of its layer among those that were given
+    owners: Indices  # for each region, the position of its layer in `layers`
 
 
 def number(grid: Grid, layers: Indices, out: NDArray[np.int32]) -> None:
@@ -29,8 +29,10 @@ def number(grid: Grid, layers: Indices, out: NDArray[np.int32]) -> None:
 def list_regions(grid: Grid, layers: Indices) -> Regions:
     """Return the cells of each region."""
     labels = label(grid, layers)
-    ends = np.cumsum(np.bincount(labels.ravel()))  # the walls come first
-    order, firsts = np.argsort(labels, axis=None, kind="stable")[ends[0] :], ends - ends[0]
+    totals = np.cumsum(np.bincount(labels.ravel()))
+    wall_count = totals[0]  # walls have label 0, so they sort first
+    order = np.argsort(labels, axis=None, kind="stable")[wall_count:]
+    firsts = totals - wall_count
     return Regions((order % grid.cells).astype(np.int32), firsts, order[firsts[:-1]] // grid.cells)
 
 
@@ -40,8 +42,9 @@ def label(grid: Grid, layers: Indices) -> NDArray[np.int32]:
         from scipy import ndimage
 
     structure = np.zeros((3,) * (grid.rules.ndim + 1), np.bool_)
-    # A diagonal that minds corners has a straight way round, and so joins nothing more.
-    for move in list_moves(STRAIGHT, grid.rules.ndim) if grid.rules.checks_corners else grid.moves:
-        structure[(1, *(side + 1 for side in move.delta))] = True
+    # A diagonal that may not cut corners can be replaced by straight moves, so it joins no more.
+    moves = list_moves(STRAIGHT, grid.rules.ndim) if grid.rules.checks_corners else grid.moves
+    for move in moves:
+        structure[(1, *(step + 1 for step in move.delta))] = True
     labels: NDArray[np.int32] = ndimage.label(~grid.select(layers)[0], structure)[0]
     return labels.reshape(len(layers), -1)

@@ -1,4 +1,4 @@
-"""Walking many paths back from their goals, all in step, and lining them up."""
+"""Tracing many paths back from their goals at once, and gathering them into `Paths`."""
 
 import itertools
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from mazevec.model.endpoints import Indices
 from mazevec.model.flow import follow_moves
 from mazevec.model.grid import Grid
 
-_FEW = 16  # walkers; so few are quicker one by one
+_MAX_LOOP_PATHS = 16  # this many paths, or fewer, are traced faster one by one than with NumPy
 
 
 def walk_back(
@@ -22,39 +22,50 @@ def walk_back(
     rows: Indices,
     goals: Indices,
     step_back: Callable[[Indices], Any],
-    walk_alone: Callable[[int], Any],
+    trace_one: Callable[[int], Any],
 ) -> None:
     """Give some rows their steps and, if they are wanted, their paths.
 
-    The goals are indices into layers that lie one after another. `step_back` returns the cell
-    before each of many, or the cell itself at a start. `walk_alone` returns the indices from a
-    start to one cell.
+    Args:
+        queries: The table to write to.
+        rows: Those of its rows that have a path.
+        goals: Their padded indices, in layers that lie one after another.
+        step_back: Returns the cell before each of many cells, or at a start the cell itself.
+        trace_one: Returns the padded indices from the start to one cell.
     """
-    steps, walkers, cells = np.zeros(len(rows), np.int64), np.arange(len(rows)), goals
-    trail: list[tuple[Indices, Indices]] = []
-    while len(walkers) > _FEW:
-        steps[walkers] = len(trail)
-        trail.append((walkers, cells))
-        before = step_back(cells)
-        walkers, cells = walkers[before != cells], before[before != cells]
-    rests = list(map(walk_alone, cells.tolist()))
-    steps[walkers] = [len(trail) + len(rest) - 1 for rest in rests]
+    # While many paths are unfinished, step back along all of them together.
+    steps = np.zeros(len(rows), np.int64)
+    active = np.arange(len(rows))
+    cells = goals
+    history: list[tuple[Indices, Indices]] = []  # `active` and `cells` at each step
+    while len(active) > _MAX_LOOP_PATHS:
+        steps[active] = len(history)
+        history.append((active, cells))
+        previous = step_back(cells)
+        has_moved = previous != cells
+        active = active[has_moved]
+        cells = previous[has_moved]
+    beginnings = list(map(trace_one, cells.tolist()))
+    steps[active] = [len(history) + len(beginning) - 1 for beginning in beginnings]
     queries.table["steps"][rows] = steps
     if not (queries.trace and len(rows)):
         return
+
+    # Put the paths one after another.
     lasts = np.cumsum(steps + 1) - 1
-    firsts, indices = lasts - steps, np.empty(lasts[-1] + 1, np.int64)
-    for behind, (those, visited) in enumerate(trail):
-        indices[lasts[those] - behind] = visited
-    for first, rest in zip(firsts[walkers], rests, strict=True):
-        indices[first : first + len(rest)] = rest
+    firsts = lasts - steps
+    indices = np.empty(lasts[-1] + 1, np.int64)
+    for steps_to_goal, (paths, visited) in enumerate(history):
+        indices[lasts[paths] - steps_to_goal] = visited
+    for first, beginning in zip(firsts[active], beginnings, strict=True):
+        indices[first : first + len(beginning)] = beginning
     layout = make_layout(queries.grid.shape)
     queries.table["path_at"][rows] = queries.stored + firsts
     queries.store(layout.to_path(indices % layout.size))
 
 
-def line_up(queries: Queries) -> Paths:
-    """Gather every cell from where it was stored."""
+def gather_paths(queries: Queries) -> Paths:
+    """Return the stored paths in the order of their rows."""
     steps = queries.table["steps"].copy()
     offsets = np.append(0, (steps + 1).cumsum())
     shifts = np.repeat(queries.table["path_at"] - offsets[:-1], steps + 1)
@@ -67,17 +78,17 @@ def follow_flows(
     cost: NDArray[np.float64],
     move: NDArray[np.int8],
     flows: Indices,
-    places: Indices,
-    turned: bool,
+    starts: Indices,
+    reverse: bool,
 ) -> Paths:
-    """Do `Engine.follow` on a stack of flows, of which `flows` names one for each place."""
-    costs = cost.reshape(len(cost), -1)[flows, places]
-    moves = np.array([each.delta for each in grid.moves], np.int32)
-    ways = [
-        follow_moves(move[flow], moves, place)[:: -1 if turned else 1] if least < np.inf else []
-        for flow, place, least in zip(flows.tolist(), places.tolist(), costs.tolist(), strict=True)
-    ]
-    sizes = np.fromiter(map(len, ways), np.int64, len(ways))
-    joined = np.fromiter(itertools.chain.from_iterable(ways), np.int64, sizes.sum())
+    """Do `Engine.follow` on a stack of flows. `flows` has the number of each start's flow."""
+    costs = cost.reshape(len(cost), -1)[flows, starts]
+    deltas = np.array([each.delta for each in grid.moves], np.int32)
+    paths = []
+    for flow, start, total in zip(flows.tolist(), starts.tolist(), costs.tolist(), strict=True):
+        path = follow_moves(move[flow], deltas, start) if total < np.inf else []
+        paths.append(path[::-1] if reverse else path)
+    sizes = np.fromiter(map(len, paths), np.int64, len(paths))
+    joined = np.fromiter(itertools.chain.from_iterable(paths), np.int64, sizes.sum())
     cells = np.stack(np.unravel_index(joined, grid.shape), 1, dtype=np.int32)
     return Paths(steps=sizes - 1, cost=costs, cells=cells, offsets=np.append(0, sizes.cumsum()))

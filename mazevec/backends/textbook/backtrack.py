@@ -1,4 +1,4 @@
-"""Depth-first search that stops at the first way it finds."""
+"""Depth-first search that stops at the first path it finds."""
 
 import numpy as np
 
@@ -8,24 +8,26 @@ from mazevec.backends.terrain import make_terrain, offsets_named
 
 
 def search(query: Query) -> Found:
-    """Go north, east, south or west, whichever is first untried; at a dead end, step back."""
+    """Go to the first unvisited neighbour, trying up, right, down and left. Else step back."""
     layout, free, *_ = query.grid.prepare(make_terrain)
     offsets = offsets_named(query.grid, "URDL")
-    untried = bytearray(free.data)
-    way, goal = [index_of(layout, query.start)], index_of(layout, query.goal)
-    untried[way[0]] = False
+    start = index_of(layout, query.start)
+    goal = index_of(layout, query.goal)
+    unvisited = bytearray(free.data)
+    unvisited[start] = False
+    stack = [start]  # the path so far
     expanded = 0
-    while way and way[-1] != goal and expanded <= query.budget:
+    while stack and stack[-1] != goal and expanded <= query.budget:
         for offset in offsets:
-            near = way[-1] + offset
-            if untried[near]:
-                untried[near] = False
-                way.append(near)
+            neighbour = stack[-1] + offset
+            if unvisited[neighbour]:
+                unvisited[neighbour] = False
+                stack.append(neighbour)
                 expanded += 1
                 break
         else:
-            way.pop()
+            stack.pop()
 
-    path = layout.to_path(way) if query.trace and way else None
-    left = np.frombuffer(untried, np.bool_)
-    return Found(len(way) - 1, expanded, path, lambda: layout.view(free & ~left)[0])
+    path = layout.to_path(stack) if query.trace and stack else None
+    unreached = np.frombuffer(unvisited, np.bool_)
+    return Found(len(stack) - 1, expanded, path, lambda: layout.view(free & ~unreached)[0])

@@ -1,4 +1,4 @@
-"""A* and greedy search: two priorities over one loop."""
+"""A* and greedy best-first search: the same loop with two different priorities."""
 
 import math
 from typing import Any
@@ -7,7 +7,7 @@ from mazevec.backends.layout import cell_at
 from mazevec.backends.terrain import Terrain, estimate, exits_of, step_cost
 from mazevec.backends.textbook.heap import NOTHING, pop, push
 
-_CLOSED = -1.0  # in place of a cost: no way to an expanded cell can seem cheaper than this
+_CLOSED = -1.0  # replaces the cost of an expanded cell, so that no later path to it seems cheaper
 
 
 def best_first(
@@ -16,17 +16,22 @@ def best_first(
     """Expand the cell with the least `weight` × cost so far + estimate of the cost to go.
 
     A weight of 1 is A*, and 0 is greedy. Ties go to the cell nearer the goal, which keeps A* from
-    filling open ground.
+    filling open terrain.
     """
-    free, offsets, target = terrain.free, terrain.offsets, cell_at(terrain.layout, goal)
-    parent[start], cost[start] = start, 0.0
-    frontier, held = [(0.0, 0.0, start)], NOTHING
+    free = terrain.free
+    offsets = terrain.offsets
+    target = cell_at(terrain.layout, goal)
+    parent[start] = start
+    cost[start] = 0.0
+    frontier = [(0.0, 0.0, start)]
+    held = NOTHING
     expanded = 0
     while expanded <= budget:
-        cell = pop(frontier, held)[2]
-        if not cell:
+        _, _, cell = pop(frontier, held)
+        held = NOTHING
+        if not cell:  # the frontier is empty
             break
-        so_far, held = cost[cell], NOTHING
+        so_far = cost[cell]
         if cell == goal:
             return so_far, expanded
         if so_far == _CLOSED:
@@ -35,11 +40,12 @@ def best_first(
         expanded += 1
         allowed = exits_of(terrain, cell)
         for move in range(len(offsets)):
-            near = cell + offsets[move]
-            if free[near] and allowed >> move & 1:
-                total = so_far + step_cost(terrain, cell, near, move)
-                if not parent[near] or total < cost[near]:
-                    parent[near], cost[near] = cell, total
-                    to_go = estimate(terrain, near, target)
-                    held = push(frontier, held, (weight * total + to_go, to_go, near))
+            neighbour = cell + offsets[move]
+            if free[neighbour] and (allowed >> move) & 1:
+                total = so_far + step_cost(terrain, cell, neighbour, move)
+                if not parent[neighbour] or total < cost[neighbour]:
+                    parent[neighbour] = cell
+                    cost[neighbour] = total
+                    to_go = estimate(terrain, neighbour, target)
+                    held = push(frontier, held, (weight * total + to_go, to_go, neighbour))
     return math.inf, expanded

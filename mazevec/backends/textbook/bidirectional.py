@@ -1,4 +1,4 @@
-"""A search from both ends: breadth-first where every move costs 1, and Dijkstra's where not."""
+"""A search from both endpoints: breadth-first if every move costs 1, and otherwise Dijkstra's."""
 
 import math
 from heapq import heappop, heappush
@@ -13,69 +13,92 @@ def bidirectional(
 ) -> tuple[float, int]:
     """Expand the cheapest cells of the smaller frontier, until no meeting could be cheaper.
 
-    The tables are twice the terrain's size: the wave from the goal has the second half. A frontier
-    is a level, which holds its cheapest cells, the cells that all cost the next amount seen, and a
-    heap for the rest. With equal costs the heap stays empty, and this is breadth-first search.
+    The tables are twice the terrain's size, and the search from the goal uses their second half.
+
+    A frontier has three parts. `level` holds its cheapest cells, which all cost `so_far`.
+    `next_level` holds new cells that all cost the same, and `heap` holds the rest. If all moves
+    cost the same, the heap stays empty, and this is breadth-first search.
     """
-    free, offsets, size = terrain.free, terrain.offsets, terrain.layout.size
-    parent[start], parent[size + goal], cost[start], cost[size + goal] = start, goal, 0.0, 0.0
-    # If all moves cost the same, the first way to a cell is its cheapest, and `cost` is not needed.
-    even = not (len(terrain.costs) or terrain.spans) and terrain.lengths[0] == terrain.lengths[-1]
-    apart = estimate(terrain, start, cell_at(terrain.layout, goal))
+    free = terrain.free
+    offsets = terrain.offsets
+    size = terrain.layout.size
+    cheapest_move = terrain.rates[0]
+    lower_bound = estimate(terrain, start, cell_at(terrain.layout, goal))
+    # If all moves cost the same, the first path to a cell is its cheapest, and `cost` is not used.
+    uniform = not (len(terrain.costs) or terrain.spans)
+    uniform = uniform and terrain.lengths[0] == terrain.lengths[-1]
+    parent[start] = start
+    parent[size + goal] = goal
+    cost[start] = cost[size + goal] = 0.0
+
+    # The state of the current search and of the other. `half` is a search's offset in the tables.
     half, other_half = 0, size
-    level, other_level, so_far, other_so_far = [start], [goal], 0.0, 0.0
-    heap, other_heap, ahead = [(math.inf, 0)], [(math.inf, 0)], [0]
-    best, forward_end, backward_end, expanded = math.inf, 0, 0, 0
-    while so_far + terrain.rates[0] + other_so_far < best:
+    level, other_level = [start], [goal]
+    heap, other_heap = [(math.inf, 0)], [(math.inf, 0)]
+    so_far = other_so_far = 0.0
+    next_level: list[int] = []
+
+    # The best path so far, and the two cells of the move by which it joins the searches.
+    best = math.inf
+    forward_cell = backward_cell = 0
+    expanded = 0
+    while so_far + cheapest_move + other_so_far < best:
         if len(other_level) + len(other_heap) < len(level) + len(heap):
-            half, other_half, so_far, other_so_far = other_half, half, other_so_far, so_far
-            level, other_level, heap, other_heap = other_level, level, other_heap, heap
-        may_meet = not even or so_far + terrain.rates[0] + other_so_far >= apart
-        ahead.clear()
-        ahead_cost = math.inf
+            half, other_half = other_half, half
+            level, other_level = other_level, level
+            heap, other_heap = other_heap, heap
+            so_far, other_so_far = other_so_far, so_far
+        may_meet = not uniform or so_far + cheapest_move + other_so_far >= lower_bound
+        next_level.clear()
+        next_cost = math.inf
         for cell in level:
-            if not even and cost[half + cell] < so_far:  # a cheaper way to it came first
+            if not uniform and cost[half + cell] < so_far:  # it was expanded at a lower cost
                 continue
             expanded += 1
             if expanded > budget:
                 return math.inf, expanded
             allowed = exits_of(terrain, cell)
             for move in range(len(offsets)):
-                near = cell + offsets[move]
-                if not (free[near] and allowed >> move & 1):
+                neighbour = cell + offsets[move]
+                if not (free[neighbour] and (allowed >> move) & 1):
                     continue
-                known = parent[half + near]
-                if known and even:
+                is_reached = parent[half + neighbour]
+                if is_reached and uniform:
                     continue
-                before, after = (near, cell) if half else (cell, near)
-                total = so_far + step_cost(terrain, before, after, move)
-                if known and total >= cost[half + near]:
+                left, entered = (neighbour, cell) if half else (cell, neighbour)
+                total = so_far + step_cost(terrain, left, entered, move)
+                if is_reached and total >= cost[half + neighbour]:
                     continue
-                parent[half + near] = cell
-                if not even:
-                    cost[half + near] = total
-                if may_meet and parent[other_half + near]:
-                    through = total + (other_so_far if even else cost[other_half + near])
+                parent[half + neighbour] = cell
+                if not uniform:
+                    cost[half + neighbour] = total
+                if may_meet and parent[other_half + neighbour]:
+                    through = total + (other_so_far if uniform else cost[other_half + neighbour])
                     if through < best:
-                        best, forward_end, backward_end = through, before, after
-                if total == ahead_cost or not ahead:
-                    ahead_cost = total
-                    ahead.append(near)
+                        best = through
+                        forward_cell = left
+                        backward_cell = entered
+                if total == next_cost or not next_level:
+                    next_cost = total
+                    next_level.append(neighbour)
                 else:
-                    heappush(heap, (total, near))
-            if so_far + terrain.rates[0] + other_so_far >= best:
+                    heappush(heap, (total, neighbour))
+            if so_far + cheapest_move + other_so_far >= best:
                 break
 
-        so_far = ahead_cost
-        if not even and heap[0][0] <= so_far:
+        # The cheapest cells are now in `next_level`, in the heap, or in both.
+        so_far = next_cost
+        if not uniform and heap[0][0] <= so_far:
             so_far = heap[0][0]
-            while ahead and ahead_cost > so_far:
-                heappush(heap, (ahead_cost, ahead.pop()))
+            while next_level and next_cost > so_far:
+                heappush(heap, (next_cost, next_level.pop()))
             while len(heap) > 1 and heap[0][0] == so_far:
-                ahead.append(heappop(heap)[1])
-        level, ahead = ahead, level
+                next_level.append(heappop(heap)[1])
+        level, next_level = next_level, level
 
-    while best < math.inf and forward_end != goal:  # turn the goal's half of the path round
-        parent[backward_end] = forward_end
-        forward_end, backward_end = backward_end, int(parent[size + backward_end])
+    # Reverse the links of the goal's half of the path, so that they all point toward the start.
+    while best < math.inf and forward_cell != goal:
+        parent[backward_cell] = forward_cell
+        forward_cell = backward_cell
+        backward_cell = int(parent[size + backward_cell])
     return best, expanded

@@ -1,4 +1,4 @@
-"""Backtracking over every simple path. Its time is exponential, which is its lesson."""
+"""Backtracking over every simple path. It takes exponential time, and is here to show that."""
 
 import numpy as np
 
@@ -8,31 +8,37 @@ from mazevec.backends.terrain import make_terrain, offsets_named
 
 
 def search(query: Query) -> Found:
-    """Try right, left, down and up, unmark a square on leaving it, and keep the shortest way."""
-    terrain, offsets = query.grid.prepare(make_terrain), offsets_named(query.grid, "RLDU")
-    layout, free = terrain.layout, bytearray(terrain.free.data)
-    reached = bytearray(len(free))
+    """Try right, left, down and up, free a cell again on leaving it, and keep the shortest path."""
+    terrain = query.grid.prepare(make_terrain)
+    layout = terrain.layout
+    offsets = offsets_named(query.grid, "RLDU")
+    start = index_of(layout, query.start)
     goal = index_of(layout, query.goal)
-    way, untried = [index_of(layout, query.start)], [iter(offsets)]
-    free[way[0]], reached[way[0]] = False, True
+    free = bytearray(terrain.free.data)  # the open cells that are not on the current path
+    free[start] = False
+    reached = bytearray(len(free))
+    reached[start] = True
+
+    stack = [start]  # the current path
+    untried = [iter(offsets)]  # for each cell of the stack, the moves that are left
     best: list[int] = []
     expanded = 0
-    while way and expanded <= query.budget:
+    while stack and expanded <= query.budget:
         for offset in untried[-1]:
-            near = way[-1] + offset
-            if not free[near]:
+            neighbour = stack[-1] + offset
+            if not free[neighbour]:
                 continue
             expanded += 1
-            reached[near] = True
-            if near != goal:
-                free[near] = False
-                way.append(near)
+            reached[neighbour] = True
+            if neighbour != goal:
+                free[neighbour] = False
+                stack.append(neighbour)
                 untried.append(iter(offsets))
-            elif not best or len(way) + 1 < len(best):
-                best = [*way, goal]
+            elif not best or len(stack) + 1 < len(best):
+                best = [*stack, goal]
             break
         else:
-            free[way.pop()] = True
+            free[stack.pop()] = True
             untried.pop()
 
     path = layout.to_path(best) if query.trace and best else None

@@ -1,7 +1,8 @@
-"""Running the loops that search any `Terrain`. All but `dijkstra` have twins in `core/textbook`.
+"""Running the loops that search a `Terrain`. `core/textbook` has all but `dijkstra` in C++.
 
-A loop gets a `Terrain`, two ends, a budget and blank tables. It returns the cost, or inf, and its
-work, and leaves links in `parent` that lead from the goal to the start.
+A loop takes a `Terrain`, the padded indices of the start and the goal, a budget, and two tables:
+`parent`, which is all zeros, and `cost`. It returns the path's cost, or inf, and the number of
+cells that it expanded. The links that it leaves in `parent` go from the goal to the start.
 """
 
 import math
@@ -18,14 +19,14 @@ from mazevec.backends.terrain import Terrain, as_plain, find_exits, make_terrain
 from mazevec.backends.textbook.best_first import best_first
 from mazevec.backends.textbook.bidirectional import bidirectional
 from mazevec.backends.textbook.dijkstra import dijkstra
-from mazevec.backends.textbook.jump_points import jump_eight_ways, jump_four_ways
+from mazevec.backends.textbook.jump_points import search_eight_neighbours, search_four_neighbours
 from mazevec.model.grid import Grid
 from mazevec.model.items import NO_PATH
 from mazevec.model.movement import MOVEMENTS, WHOLE_LENGTHS, list_moves
 
 
 def search_astar(query: Query) -> Found:
-    return _search(best_first, query, 1)
+    return _search(best_first, query, 1)  # the weight of the cost so far
 
 
 def search_greedy(query: Query) -> Found:
@@ -33,7 +34,7 @@ def search_greedy(query: Query) -> Found:
 
 
 def search_bidirectional(query: Query) -> Found:
-    return _search(bidirectional, query, waves=2)
+    return _search(bidirectional, query, directions=2)
 
 
 def search_dijkstra(query: Query) -> Found:
@@ -42,9 +43,9 @@ def search_dijkstra(query: Query) -> Found:
 
 def search_jump_points(query: Query) -> Found:
     if query.grid.rules.diagonal is None:
-        return _search(jump_four_ways, query)
+        return _search(search_four_neighbours, query)
     successors = tabulate_successors(query.grid.rules.corners).reshape(-1)
-    return _search(jump_eight_ways, query, successors.data, make=_make_jumping)
+    return _search(search_eight_neighbours, query, successors.data, make=_make_jump_terrain)
 
 
 def _search(
@@ -52,20 +53,25 @@ def _search(
     query: Query,
     *settings: Any,
     make: Callable[[Grid], Terrain] = make_terrain,
-    waves: int = 1,
+    directions: int = 1,
 ) -> Found:
-    """The loop gets memoryviews in place of arrays, since Python reads those faster."""
+    """Run a loop and trace its path. It gets memoryviews, which Python reads faster than arrays."""
     terrain = query.grid.prepare(make)
     layout = terrain.layout
-    start, goal = index_of(layout, query.start), index_of(layout, query.goal)
-    parent, costs = np.zeros(waves * layout.size, np.uint32), np.empty(waves * layout.size)
-    tables = parent.data, costs.data
+    start = index_of(layout, query.start)
+    goal = index_of(layout, query.goal)
+    parent = np.zeros(directions * layout.size, np.uint32)
+    costs = np.empty(directions * layout.size)
+    tables = (parent.data, costs.data)
     cost, expanded = loop(as_plain(terrain), start, goal, query.budget, *tables, *settings)
 
-    steps, path = NO_PATH, None
+    steps = NO_PATH
+    path = None
     if cost < math.inf:
-        unit = query.grid.rules.unit
-        steps = round(cost / terrain.lengths.item(0)) if unit else follow(parent.data, goal, ())
+        if query.grid.rules.unit:
+            steps = round(cost / terrain.lengths.item(0))
+        else:
+            steps = follow(parent.data, goal, ())
         if query.trace:
             indices = np.empty(steps + 1, np.int64)
             follow(parent.data, goal, indices.data)
@@ -74,16 +80,16 @@ def _search(
     return Found(steps, expanded, path, lambda: layout.view(parent).max(axis=0) > 0, cost)
 
 
-def _make_jumping(grid: Grid) -> Terrain:
+def _make_jump_terrain(grid: Grid) -> Terrain:
     """Return a terrain whose `exits` are simply the open neighbours.
 
-    The pruning needs a diagonal to be longer than a straight move, so a unit one is made longer
-    by too little for any path to notice.
+    The pruning needs a diagonal to be longer than a straight move, so a unit diagonal is made
+    longer, by too little to change the number of steps of any path.
     """
     terrain = make_terrain(grid.afresh(MOVEMENTS["king"]))
     _, lengths, rates = tabulate_moves(MOVEMENTS["octile"], terrain.layout, WHOLE_LENGTHS[2])
     if grid.rules.unit:
         lengths = lengths[0] + (lengths > lengths[0])
-        rates = rates[0], 1.0, 0.0
+        rates = (rates[0], 1.0, 0.0)
     neighbours = find_exits(terrain.free, terrain.layout, list_moves(MOVEMENTS["king"], 2))
     return terrain._replace(exits=neighbours, lengths=lengths, rates=rates)

@@ -13,57 +13,69 @@ from mazevec.model.arguments import Cell
 
 
 def search(query: Query) -> Found:
-    """Visit squares in order of distance, giving each its distance as it enters the queue.
+    """Visit cells in order of distance, and give each its distance as it enters the queue.
 
-    The floors of a volume are put one below the other, each over a row of wall, so that it is a
-    list of rows like any maze.
+    The floors of a volume are put one below the other, with a row of wall after each. A volume is
+    then a list of rows, like any other maze.
     """
-    grid, budget = query.grid, query.budget
-    height = grid.rows + (len(grid.shape) == 3)  # of a floor
+    grid = query.grid
+    budget = query.budget
+    floor_rows = grid.rows + 1 if len(grid.shape) == 3 else grid.rows
 
     def flatten(cell: Cell) -> tuple[int, int]:
-        return (cell[0] * height + cell[1], cell[2]) if len(cell) == 3 else (cell[0], cell[1])
+        """Return the row and column of a cell or a move, in that list of rows."""
+        if len(cell) == 3:
+            return cell[0] * floor_rows + cell[1], cell[2]
+        return cell[0], cell[1]
 
-    floors = np.ones((grid.cells // (grid.rows * grid.cols), height, grid.cols), np.bool_)
+    floors = np.ones((grid.cells // (grid.rows * grid.cols), floor_rows, grid.cols), np.bool_)
     floors[:, : grid.rows] = grid.unpack()
     walls = floors.reshape(-1, grid.cols).tolist()
-    rows, cols = len(walls), grid.cols
-    moves = [(*flatten(m.delta), m.needed, list(map(flatten, m.beside))) for m in grid.moves]
-    start, goal = (flatten(_cell_of(end, grid.shape)) for end in (query.start, query.goal))
+    rows = len(walls)
+    cols = grid.cols
+    moves = [
+        (*flatten(move.delta), move.needed, list(map(flatten, move.beside))) for move in grid.moves
+    ]
+    start = flatten(_cell_of(query.start, grid.shape))
+    goal = flatten(_cell_of(query.goal, grid.shape))
 
     distance = [[-1] * cols for _ in range(rows)]
     distance[start[0]][start[1]] = 0
     frontier = deque([start])
     expanded = 0
     while frontier and expanded <= budget:
-        row, col = cell = frontier.popleft()
+        cell = frontier.popleft()
         if cell == goal:
             break
         expanded += 1
+        row, col = cell
         for down, right, needed, beside in moves:
-            r, c = row + down, col + right
+            r = row + down
+            c = col + right
             if 0 <= r < rows and 0 <= c < cols and not walls[r][c] and distance[r][c] < 0:
                 if needed and _count_open(walls, row, col, beside) < needed:
-                    continue
+                    continue  # a corner blocks this diagonal
                 distance[r][c] = distance[row][col] + 1
                 frontier.append((r, c))
 
     def as_array() -> NDArray[np.int32]:
-        return (
-            np.array(distance, np.int32).reshape(floors.shape)[:, : grid.rows].reshape(grid.shape)
-        )
+        by_floor = np.array(distance, np.int32).reshape(floors.shape)
+        return by_floor[:, : grid.rows].reshape(grid.shape)
 
-    steps, path = distance[goal[0]][goal[1]], None
+    steps = distance[goal[0]][goal[1]]
+    path = None
     if query.trace and steps >= 0:
         terrain = grid.prepare(make_terrain)
-        layout, offsets = terrain.layout, terrain.offsets.tolist()
-        flat, end = layout.pad(as_array(), -1), index_of(layout, query.goal)
-        path = layout.to_path(descend(flat.data, offsets, terrain.exits.data, end))
+        layout = terrain.layout
+        padded = layout.pad(as_array(), -1)
+        offsets = terrain.offsets.tolist()
+        indices = descend(padded.data, offsets, terrain.exits.data, index_of(layout, query.goal))
+        path = layout.to_path(indices)
     return Found(steps, expanded, path, lambda: as_array() >= 0)
 
 
-def _cell_of(place: int, shape: tuple[int, ...]) -> Cell:
-    return tuple(map(int, np.unravel_index(place, shape)))
+def _cell_of(flat: int, shape: tuple[int, ...]) -> Cell:
+    return tuple(map(int, np.unravel_index(flat, shape)))
 
 
 def _count_open(walls: list[list[bool]], row: int, col: int, beside: list[tuple[int, int]]) -> int:

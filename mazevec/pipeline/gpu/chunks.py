@@ -92,8 +92,8 @@ class ChunkRunner:
             _shrink_to_fit(run_chunk, self._part.count, chunk_items, threads)
         else:  # with no chunk, nothing else would check the values of a single grid
             self._upload_walls(slice(0, 0))
-        faults, farthest = self._findings.read()
-        self._check_input(faults)
+        errors, farthest = self._findings.read()
+        self._check_input(errors)
         self._kernels.check_farthest(farthest)
 
     def _upload(self, span: slice, out: Array) -> Chunk:
@@ -132,25 +132,25 @@ class ChunkRunner:
             words = intake.pack(stack, self._findings.tally(f"{role} values"), cells_before)
         return intake.cut_layers(words, cells, slice(0, len(stack)) if is_stack else None)
 
-    def _check_input(self, faults: dict[str, intake.Fault]) -> None:
+    def _check_input(self, errors: dict[str, intake.Tally]) -> None:
         """Raise the CPU's error for what the kernels found. Only then are arrays read back."""
         part = self._part
         shape = part.grid.shape
-        check_packed_values(part.unpacked, "walls", faults)
-        check_packed_values(part.grids.get("nearest"), "nearest", faults)
-        if "outside" in faults or not part.count:
+        check_packed_values(part.unpacked, "walls", errors)
+        check_packed_values(part.grids.get("nearest"), "nearest", errors)
+        if "outside" in errors or not part.count:
             for role, cells in part.endpoints.items():
                 count = part.count if part.is_stack else None
                 check_cells(to_host(cells), role, shape, count, part.first)
 
         roles = list(part.endpoints) or ["nearest"]
-        wall_faults = [faults.get(name) for name in _WALL_TALLIES[: len(roles)]]
-        for role, fault in zip(roles, wall_faults, strict=True):
-            if not fault:
+        on_walls = [errors.get(name) for name in _WALL_TALLIES[: len(roles)]]
+        for role, tally in zip(roles, on_walls, strict=True):
+            if not tally:
                 continue
-            row, index = fault.find_end()
+            row, index = tally.find_endpoint()
             item = part.first + row if part.batch else None
-            counts = [WallCount(each.faulty if each else 0, fault.checked) for each in wall_faults]
+            counts = [WallCount(each.invalid if each else 0, tally.checked) for each in on_walls]
             endpoints = [] if part.is_stack else list(map(to_host, part.endpoints.values()))
             raise wall_error(role, index, shape, item, counts, endpoints)
 
