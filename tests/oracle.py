@@ -1,4 +1,4 @@
-"""Right answers, found in a way that shares no code and no method with the package."""
+"""Correct answers, from a program that shares no code and no method with the package."""
 
 import itertools
 import math
@@ -32,7 +32,7 @@ def steps(walls, start, goal):
 
 
 def assert_walkable(maze, found):
-    """The path leads from start to goal in `found.steps` single moves over open ground."""
+    """The path leads from start to goal in `found.steps` single moves over open cells."""
     assert found.path.shape == (found.steps + 1, 2)
     assert found.path.dtype.kind == "i"
     assert (tuple(found.path[0]), tuple(found.path[-1])) == (maze.start, maze.goal)
@@ -42,32 +42,36 @@ def assert_walkable(maze, found):
     assert found.moves == "".join(letters[a, b] for a, b in np.diff(found.path, axis=0).tolist())
 
 
-def price(ground, cell, near):
-    """What one move on a lone `Map` costs, from the definitions; inf if it is not allowed."""
-    rule, walls = ground.movement, ground.walls
+def price(grid_map, cell, near):
+    """What one move on a single `Map` costs, from the definitions; inf if it is not allowed."""
+    rule, walls = grid_map.movement, grid_map.walls
     axes = sum(a != b for a, b in zip(cell, near, strict=True))
     if not 0 < axes <= (len(cell) if rule.diagonal else 1) or walls[cell] or walls[near]:
         return math.inf
     box = walls[tuple(slice(min(pair), max(pair) + 1) for pair in zip(cell, near, strict=True))]
     if box.size != 2**axes or box.sum() > {"avoid": 0, "touch": 1, "cut": 8}[rule.corners]:
         return math.inf
-    paid = [1] if ground.costs is None else [ground.costs[near]]
-    if ground.costs is not None and rule.pay == "mean":
-        paid.append(ground.costs[cell])
-    return length(ground, np.subtract(near, cell)) * sum(paid) / len(paid)
+    paid = [1] if grid_map.costs is None else [grid_map.costs[near]]
+    if grid_map.costs is not None and rule.pay == "mean":
+        paid.append(grid_map.costs[cell])
+    return length(grid_map, np.subtract(near, cell)) * sum(paid) / len(paid)
 
 
-def length(ground, delta):
+def length(grid_map, delta):
     return (
-        1 if ground.movement.diagonal == "unit" else math.hypot(*np.multiply(delta, ground.spacing))
+        1
+        if grid_map.movement.diagonal == "unit"
+        else math.hypot(*np.multiply(delta, grid_map.spacing))
     )
 
 
-def costs(ground, sources):
+def costs(grid_map, sources):
     """Bellman and Ford's relaxation of whole arrays, from the nearest of `sources`."""
-    rule, shape = ground.movement, ground.shape
-    free = np.pad(~ground.walls, 1)
-    paid = np.pad(np.ones(shape) if ground.costs is None else ground.costs, 1, constant_values=1)
+    rule, shape = grid_map.movement, grid_map.shape
+    free = np.pad(~grid_map.walls, 1)
+    paid = np.pad(
+        np.ones(shape) if grid_map.costs is None else grid_map.costs, 1, constant_values=1
+    )
 
     def at(delta):
         return tuple(slice(1 + d, 1 + d + n) for d, n in zip(delta, shape, strict=True))
@@ -79,11 +83,11 @@ def costs(ground, sources):
             shut = sum(~free[at(corner)] for corner in itertools.product(*({0, d} for d in back)))
             fits = shut <= {"avoid": 0, "touch": 1, "cut": 8}[rule.corners]
             each = (paid[here] + paid[at(back)]) / 2 if rule.pay == "mean" else paid[here]
-            each = each * length(ground, back)
+            each = each * length(grid_map, back)
             edges.append((at(back), np.where(fits & free[here] & free[at(back)], each, np.inf)))
     best, before = np.full(free.shape, np.inf), None
     for cell in sources:
-        best[here][tuple(cell)] = np.inf if ground.walls[tuple(cell)] else 0
+        best[here][tuple(cell)] = np.inf if grid_map.walls[tuple(cell)] else 0
     while not np.array_equal(best, before):
         before = best.copy()
         for origin, each in edges:

@@ -1,10 +1,10 @@
-"""A lazy array that notes how it is used."""
+"""A lazy array that records how it is used."""
 
 import threading
 
 
 class Store:
-    """The least that a lazy array has. It has no `__array__`, and takes nothing but slices."""
+    """The smallest possible lazy array. It has no `__array__`, and takes nothing but slices."""
 
     def __init__(self, array, **layout):
         self.array, self.shape, self.dtype = array, array.shape, array.dtype

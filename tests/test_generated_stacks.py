@@ -50,10 +50,10 @@ def test_grid_k_is_that_of_seed_plus_k(kind, solvable):
 
 
 @pytest.mark.parametrize(("kind", "size", "options"), REQUESTS)
-def test_the_ends_keep_to_what_was_asked(kind, size, options):
+def test_the_endpoints_are_as_requested(kind, size, options):
     stack = mv.generate_stack(kind, size, 40, **options)
-    least, most = options.get("steps", (1, 999) if options.get("solvable", True) else (-1, -1))
-    assert all(least <= steps <= most for steps in list_steps(stack))
+    minimum, maximum = options.get("steps", (1, 999) if options.get("solvable", True) else (-1, -1))
+    assert all(minimum <= steps <= maximum for steps in list_steps(stack))
     assert (len({*map(tuple, stack.start)}) > 10) == ("ends" in options)
 
 
@@ -68,7 +68,7 @@ def test_neither_length_workers_nor_engine_matter(kind, size, options, monkeypat
     assert_same(mv.generate_stack(kind, size, 20, **options), (array[:20] for array in whole))
 
 
-def test_a_seed_that_misses_is_skipped():
+def test_a_seed_outside_the_range_of_steps_is_skipped():
     every = mv.generate_stack("dfs", 11, 200)
     kept = np.isin(mv.count_steps(*every), (24, 28))
     assert 0 < kept.sum() < 150
@@ -76,7 +76,7 @@ def test_a_seed_that_misses_is_skipped():
     assert_same(found, (array[kept] for array in every))
 
 
-def test_random_ends_leave_the_walls_alone_and_are_even():
+def test_random_endpoints_leave_the_walls_alone_and_are_uniform():
     walls, start, goal = mv.generate_stack("empty", (2, 2), 6000, ends="random")
     _, counts = np.unique(np.hstack([start, goal]), axis=0, return_counts=True)
     assert (len(counts), counts.min() > 400, walls.any()) == (12, True, False)

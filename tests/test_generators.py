@@ -36,8 +36,8 @@ def test_perfect_mazes_are_trees_and_the_same_on_both_engines(kind, monkeypatch)
 
 def test_braid_has_no_dead_end_and_keeps_its_outer_wall():
     free = ~mv.generate("braid", 41).walls
-    ways = free[2:, 1:-1].astype(int) + free[:-2, 1:-1] + free[1:-1, 2:] + free[1:-1, :-2]
-    assert ways[free[1:-1, 1:-1]].min() == 2
+    exits = free[2:, 1:-1].astype(int) + free[:-2, 1:-1] + free[1:-1, 2:] + free[1:-1, :-2]
+    assert exits[free[1:-1, 1:-1]].min() == 2
     assert free[1:-1, 1:-1].sum() == free.sum()
 
 

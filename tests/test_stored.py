@@ -16,8 +16,8 @@ STORED = Path(__file__).parent / "stored" / "format-1"
 
 @pytest.mark.parametrize("name", ["maze.txt", "maze.npz", "maze.png", "maze.npy", "maze.map"])
 def test_generated_mazes_open(name):
-    ends = {"start": (1, 1), "goal": (5, 7)} if name.endswith((".npy", ".map")) else {}
-    maze = mv.read(STORED / name, **ends)
+    endpoints = {"start": (1, 1), "goal": (5, 7)} if name.endswith((".npy", ".map")) else {}
+    maze = mv.read(STORED / name, **endpoints)
     assert str(maze).split() == (STORED / "maze.txt").read_text().split()[2:]
 
 

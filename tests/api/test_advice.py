@@ -38,7 +38,7 @@ def test_flattened_grids(walls, start, goal, sides):
 
 
 @pytest.mark.parametrize(("shape", "goal"), [((64, 64), (3, 3)), ((50, 100), (40, 90))])
-def test_a_real_grid_is_not_taken_for_those(shape, goal):
+def test_a_real_grid_is_not_taken_for_flattened_grids(shape, goal):
     walls = np.zeros(shape, bool)
     walls[goal] = True
     with pytest.raises(mv.MazeError, match="on_wall"):

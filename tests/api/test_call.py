@@ -19,18 +19,18 @@ from tests.engines import needs_core
 def test_threads_change_no_answer(stacked, pools):
     rng = np.random.default_rng(0)
     walls = rng.random((90, 9, 70) if stacked else (9, 70)) < 0.25
-    ends = [oracle.random_cells(rng, (9, 70), 90) for _ in range(2)]
-    expected = list(map(oracle.steps, np.broadcast_to(walls, (90, 9, 70)), *ends))
+    endpoints = [oracle.random_cells(rng, (9, 70), 90) for _ in range(2)]
+    expected = list(map(oracle.steps, np.broadcast_to(walls, (90, 9, 70)), *endpoints))
     options = {"on_wall": "unreachable", "workers": 3}
-    assert mv.count_steps(walls, *ends, **options).tolist() == expected
-    assert mv.find_paths(walls, *ends, **options).steps.tolist() == expected
-    fields = mv.distance_field(walls, ends[0], **options)
-    assert fields[np.arange(90), *np.transpose(ends[1])].tolist() == expected
+    assert mv.count_steps(walls, *endpoints, **options).tolist() == expected
+    assert mv.find_paths(walls, *endpoints, **options).steps.tolist() == expected
+    fields = mv.distance_field(walls, endpoints[0], **options)
+    assert fields[np.arange(90), *np.transpose(endpoints[1])].tolist() == expected
     assert pools == [2] * 3
 
 
 @pytest.mark.usefixtures("pools")
-def test_the_first_end_on_a_wall_is_named_whichever_thread_finds_it():
+def test_the_first_endpoint_on_a_wall_is_named_whichever_thread_finds_it():
     walls = np.zeros((400, 9, 70), bool)
     walls[[130, 390], 8, 69] = True
     with pytest.raises(mv.MazeError, match=r"item 130: goal \(8, 69\) is on a wall"):
@@ -38,7 +38,7 @@ def test_the_first_end_on_a_wall_is_named_whichever_thread_finds_it():
 
 
 @needs_core
-def test_only_work_that_repays_them_gets_threads():
+def test_only_enough_work_gets_threads():
     def count(walls, goal, strategy="auto"):
         request = Request(walls, {"start": (0, 0), "goal": [goal] * 200}, "raise", 4, None)
         return count_threads(check_request(request, CPU, False), Pace(1, strategy))

@@ -22,17 +22,17 @@ def random_stack(rules):
     return stack, oracle.random_cells(rng, shape, 9).reshape(3, 3, -1)
 
 
-def find_costs_to(ground, goals):
+def find_costs_to(grid_map, goals):
     """Return the cost from each cell to the nearest of some goals."""
-    least = np.full(ground.shape, np.inf)
-    for cell in np.argwhere(~ground.walls):
-        least[*cell] = oracle.costs(ground, [cell])[*goals.T].min()
+    least = np.full(grid_map.shape, np.inf)
+    for cell in np.argwhere(~grid_map.walls):
+        least[*cell] = oracle.costs(grid_map, [cell])[*goals.T].min()
     return least
 
 
-def add_up(ground, path):
+def add_up(grid_map, path):
     cells = map(tuple, path.tolist())
-    return sum(oracle.price(ground, *pair) for pair in itertools.pairwise(cells))
+    return sum(oracle.price(grid_map, *pair) for pair in itertools.pairwise(cells))
 
 
 @every_kind
@@ -45,24 +45,24 @@ def test_against_the_oracle(rules):
     first = mv.find_paths(stack, (0,) * rules[0], nearest=marks, **LENIENT)
     np.testing.assert_allclose(first.cost, flows.cost.reshape(3, -1)[:, 0], 1e-12)
 
-    ground, flow = oracle.split(stack)[1], flows[1]
-    np.testing.assert_allclose(flow.cost, find_costs_to(ground, goals[1]), 1e-12)
+    grid_map, flow = oracle.split(stack)[1], flows[1]
+    np.testing.assert_allclose(flow.cost, find_costs_to(grid_map, goals[1]), 1e-12)
     assert np.array_equal(flow.goal < 0, flow.cost == np.inf)
     assert np.array_equal(flow.move < 0, np.isin(flow.cost, (0, np.inf)))
     assert np.array_equal(moves[1].any(axis=0), flow.move >= 0)
-    cells = np.argwhere(np.ones(ground.shape))
-    together = mv.find_paths(ground, cells, nearest=marks[1], **LENIENT)
+    cells = np.argwhere(np.ones(grid_map.shape))
+    together = mv.find_paths(grid_map, cells, nearest=marks[1], **LENIENT)
     for cell, shared in zip(map(tuple, cells), together, strict=True):
-        path, alone = flow.path(cell), mv.find_paths(ground, cell, nearest=marks[1], **LENIENT)
+        path, alone = flow.path(cell), mv.find_paths(grid_map, cell, nearest=marks[1], **LENIENT)
         assert alone.cost[0] == pytest.approx(flow.cost[cell], rel=1e-12)
         if path is None:
             assert (flow.cost[cell], len(shared), len(alone[0])) == (np.inf, 0, 0)
             continue
         assert path[-1].tolist() == goals[1, flow.goal[cell]].tolist()
         assert flow.move[cell] < 0 or moves[1, flow.move[cell], *cell]
-        for way in (path, shared, alone[0]):
-            assert (tuple(way[0]), marks[1, *way[-1]]) == (cell, True)
-            assert add_up(ground, way) == pytest.approx(flow.cost[cell], rel=1e-12)
+        for route in (path, shared, alone[0]):
+            assert (tuple(route[0]), marks[1, *route[-1]]) == (cell, True)
+            assert add_up(grid_map, route) == pytest.approx(flow.cost[cell], rel=1e-12)
 
 
 @pytest.mark.parametrize("movement", ["straight", "octile", mv.Movement("unit", pay="mean")])
@@ -77,20 +77,22 @@ def test_the_moves_end_at_the_named_goal_where_costs_vanish_in_the_sum(movement)
 
 @pytest.mark.parametrize("shape", [(100, 131), (20, 35, 40)])
 @pytest.mark.parametrize("movement", ["straight", mv.Movement("euclidean", pay="mean")])
-def test_many_goals_on_large_ground(shape, movement):
+def test_many_goals_on_a_large_grid(shape, movement):
     """Each move leads to a cell with the same goal, and saves what it costs."""
     rng = np.random.default_rng(0)
     walls, costs = rng.random(shape) < 0.25, rng.uniform(1, 9, shape)
-    ground = mv.Map(walls, costs, movement=movement, ndim=len(shape))
+    grid_map = mv.Map(walls, costs, movement=movement, ndim=len(shape))
     goals = rng.choice(np.argwhere(~walls), 12, replace=False)
-    flow = mv.flow_field(ground, goals)
+    flow = mv.flow_field(grid_map, goals)
     assert flow.goal[*goals.T].tolist() == list(range(12))
-    assert np.array_equal(flow.goal >= 0, oracle.costs(ground, goals) < np.inf)
+    assert np.array_equal(flow.goal >= 0, oracle.costs(grid_map, goals) < np.inf)
     cells = np.argwhere(flow.move >= 0)
     onward = cells + flow.moves[flow.move[*cells.T]]
     assert np.array_equal(flow.goal[*cells.T], flow.goal[*onward.T])
     for cell, near in zip(map(tuple, cells[::37]), map(tuple, onward[::37]), strict=True):
-        assert flow.cost[cell] - flow.cost[near] == pytest.approx(oracle.price(ground, cell, near))
+        assert flow.cost[cell] - flow.cost[near] == pytest.approx(
+            oracle.price(grid_map, cell, near)
+        )
 
 
 @pytest.mark.parametrize("shape", [(1, 5), (5, 1), (2, 1, 3), (1, 3, 1)])
@@ -102,7 +104,7 @@ def test_grids_one_cell_thick(shape):
         assert not flow.path(cell)[-1].any()
 
 
-def test_labels_limits_and_twins():
+def test_labels_limits_and_repeated_goals():
     walls = np.array([[0, 0, 0, 0, 0, 1, 0]])
     flow = mv.flow_field(walls, labels=[[7, 7, 0, 0, 0, 0, -3]], limit=2)
     assert flow.goal.tolist() == [[7, 7, 7, 7, -1, -1, -1]]

@@ -14,7 +14,7 @@ from tests import oracle
 pytestmark = pytest.mark.usefixtures("either_engine")
 LENIENT = {"on_wall": "unreachable"}
 WALLS = np.array([[0, 1, 0], [0, 0, 0]])
-TWO_ENDS = [mv.count_steps, mv.find_paths, mv.path_mask, mv.distance_matrix]
+TWO_ENDPOINTS = [mv.count_steps, mv.find_paths, mv.path_mask, mv.distance_matrix]
 
 
 def test_shapes_for_one_grid():
@@ -35,14 +35,14 @@ def test_shapes_for_one_grid():
     assert mv.distance_matrix(mv.Map(costs=np.ones((2, 2))), [(0, 0)]).dtype == float
 
 
-@pytest.mark.parametrize(("walls", "ends"), [(WALLS, []), (np.zeros((0, 2, 3)), (0, 0))])
-def test_nothing_to_do(walls, ends):
-    found = mv.find_paths(walls, ends, ends)
+@pytest.mark.parametrize(("walls", "endpoints"), [(WALLS, []), (np.zeros((0, 2, 3)), (0, 0))])
+def test_nothing_to_do(walls, endpoints):
+    found = mv.find_paths(walls, endpoints, endpoints)
     assert (found.cells.shape, found.offsets.tolist(), list(found)) == ((0, 2), [0], [])
-    assert mv.path_mask(walls, ends, ends, every=True).shape == (0, 2, 3)
-    assert mv.best_moves(walls, ends).shape == (0, 4, 2, 3)
-    assert mv.check_masks(walls, ends, ends, WALLS).valid.shape == (0,)
-    assert mv.distance_matrix(walls, ends).size == 0
+    assert mv.path_mask(walls, endpoints, endpoints, every=True).shape == (0, 2, 3)
+    assert mv.best_moves(walls, endpoints).shape == (0, 4, 2, 3)
+    assert mv.check_masks(walls, endpoints, endpoints, WALLS).valid.shape == (0,)
+    assert mv.distance_matrix(walls, endpoints).size == 0
     assert mv.regions(walls).shape == walls.shape
     assert np.shape(mv.diameter(walls)) == walls.shape[:-2]
 
@@ -87,8 +87,8 @@ def test_larger_grids(kind):
     found = mv.distance_matrix([walls[::-1], walls], cells, cells[:2], **LENIENT)
     assert np.array_equal(found[1], table[:, :2])
     start = cells[table.argmax() // len(cells)]
-    for ground in (walls, [walls] * len(cells)):
-        found = mv.find_paths(ground, start, cells, **LENIENT)
+    for grid_map in (walls, [walls] * len(cells)):
+        found = mv.find_paths(grid_map, start, cells, **LENIENT)
         assert np.array_equal(found.steps, table[table.argmax() // len(cells)])
         for k in np.flatnonzero(found.steps >= 0):
             assert mv.check_path(mv.Maze(walls, start, cells[k]), found[k]).optimal
@@ -120,34 +120,37 @@ def test_the_diameter_of_a_ring_and_of_many_rooms():
 def test_rounding_neither_loses_a_long_path_nor_joins_near_ties():
     costs = np.full((2, 20_000), 0.1)
     costs[1] += 1e-6
-    ground, ends = mv.Map(costs=costs), ((0, 0), (1, 19_999))
-    mask = mv.path_mask(ground, *ends, every=True)
+    grid_map, endpoints = mv.Map(costs=costs), ((0, 0), (1, 19_999))
+    mask = mv.path_mask(grid_map, *endpoints, every=True)
     assert mask.sum(axis=1).tolist() == [20_000, 1]
-    assert mv.check_masks(ground, *ends, mask).optimal
+    assert mv.check_masks(grid_map, *endpoints, mask).optimal
 
 
 @pytest.mark.parametrize("pay", ["entered", "mean"])
 @pytest.mark.parametrize(("floor", "penalty"), [(1, 1e15), (1.1, 2e12)])
-def test_a_vast_penalty_hides_no_detour(floor, penalty, pay):
+def test_a_huge_cost_hides_no_detour(floor, penalty, pay):
     costs = np.full((100, 100), float(floor))
     costs[:, 50] = penalty
-    ground, ends = mv.Map(costs=costs, movement=mv.Movement(pay=pay)), ((0, 0), (0, 99))
+    grid_map, endpoints = mv.Map(costs=costs, movement=mv.Movement(pay=pay)), ((0, 0), (0, 99))
     straight = np.zeros((100, 100), bool)
     straight[0] = True
     detour = straight.copy()
     detour[0, 2], detour[1, 1:4] = False, True
-    assert mv.check_masks(ground, *ends, [straight, detour]).optimal.tolist() == [True, False]
-    assert np.array_equal(mv.path_mask(ground, *ends, every=True), straight)
+    assert mv.check_masks(grid_map, *endpoints, [straight, detour]).optimal.tolist() == [
+        True,
+        False,
+    ]
+    assert np.array_equal(mv.path_mask(grid_map, *endpoints, every=True), straight)
 
 
-def test_whole_costs_tie_exactly_in_any_company():
+def test_integer_costs_tie_exactly_alone_and_in_a_stack():
     costs = np.array([[1, 2, 1e15, 1], [1, 1, 1e15, 1], [1, 1, 1e15, 1]])
-    ground = mv.Map(costs=[costs, costs + 0.1], movement="king")
-    moves = mv.best_moves(ground, (0, 3))[0, :, 1, 0]
+    grid_map = mv.Map(costs=[costs, costs + 0.1], movement="king")
+    moves = mv.best_moves(grid_map, (0, 3))[0, :, 1, 0]
     assert np.flatnonzero(moves).tolist() == [3, 7]  # R and DR, but not UR
 
 
-def test_slips_are_named():
+def test_bad_arguments_are_named():
     with pytest.raises(mv.MazeError, match="movement='king'"):
         mv.Map(WALLS, "king")
     paths = mv.find_paths(WALLS, (0, 0), (0, 0))
@@ -156,8 +159,8 @@ def test_slips_are_named():
             paths[index]
 
 
-@pytest.mark.parametrize("call", TWO_ENDS)
-def test_most_ends_on_walls_suggest_an_inverted_mask(call):
+@pytest.mark.parametrize("call", TWO_ENDPOINTS)
+def test_most_endpoints_on_walls_suggest_an_inverted_mask(call):
     starts, goals = [(0, 0), (1, 0), (1, 1)], [(0, 2), (1, 2), (0, 1)]
     for walls in (1 - WALLS, [1 - WALLS] * 3, mv.Map([1 - WALLS] * 3)):
         with pytest.raises(mv.MazeError, match=r"\(0, 0\) is on a wall.* inverted") as caught:
@@ -167,10 +170,10 @@ def test_most_ends_on_walls_suggest_an_inverted_mask(call):
         call(WALLS, starts, goals)
 
 
-def test_fields_suggest_it_too():
-    for ends in ({"source": [(0, 0), (1, 1)]}, {"nearest": 1 - WALLS}):
+def test_fields_suggest_an_inverted_mask_too():
+    for endpoints in ({"source": [(0, 0), (1, 1)]}, {"nearest": 1 - WALLS}):
         with pytest.raises(mv.MazeError, match="inverted"):
-            mv.distance_field(1 - WALLS, **ends)
+            mv.distance_field(1 - WALLS, **endpoints)
 
 
 @pytest.mark.parametrize(

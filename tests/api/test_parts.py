@@ -1,4 +1,4 @@
-"""Lazy stacks: real Zarr, HDF5 and Dask arrays, and one that notes how it is used."""
+"""Lazy stacks: real Zarr, HDF5 and Dask arrays, and one that records how it is used."""
 
 import dataclasses
 import threading
@@ -123,17 +123,17 @@ def test_out_may_be_an_array(call, order):
 
 @pytest.mark.usefixtures("pools")
 @pytest.mark.parametrize(
-    ("layout", "ends"),
+    ("layout", "stops"),
     [
         ({"chunks": (5, 3, 3)}, [5, 10, 15, 20, 23]),
         ({"chunks": (2, 6, 7), "shards": (10, 6, 7)}, [10, 20, 23]),
         ({"chunks": ((1, 11, 0, 4, 7), (6,), (7,))}, [12, 16, 23]),
     ],
 )
-def test_one_thread_writes_whole_chunks(layout, ends):
+def test_one_thread_writes_whole_chunks(layout, stops):
     walls, out = Store(WALLS, chunks=(7, 6, 7)), Store(np.zeros(WALLS.shape, "i4"), **layout)
     mv.distance_field(walls, GOAL, out=out, workers=3)
-    assert out.writes == list(zip([0, *ends], ends, strict=False))
+    assert out.writes == list(zip([0, *stops], stops, strict=False))
     assert out.threads == {threading.get_ident()}
     assert all(begin % 7 == 0 for begin, _ in walls.reads)
     assert_same(out.array, mv.distance_field(WALLS, GOAL))
@@ -180,7 +180,7 @@ def changed(array, at, value):
 
 
 WALLED = changed(WALLS, (20, *GOAL[20]), True)
-FAULTS = [
+BAD_CALLS = [
     lambda a: mv.count_steps(a(WALLED), START, GOAL),
     lambda a: mv.count_steps(WALLS, a(changed(START, 21, 9)), GOAL),
     lambda a: mv.count_steps(a(WALLS), a(START[:-1]), GOAL),
@@ -203,7 +203,7 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize("call", FAULTS)
+@pytest.mark.parametrize("call", BAD_CALLS)
 def test_errors_are_those_of_whole_arrays(call):
     with pytest.raises(mv.MazeError) as whole:
         call(np.asarray)

@@ -27,17 +27,17 @@ def spaced_maps(rules, shape, layers=()):
 
 
 @spaced_kinds
-def test_every_strategy_that_says_it_can(rules):
-    for rng, ground in spaced_maps(rules, (11, 14) if rules[0] == 2 else (4, 5, 6)):
-        start, *goals = rng.choice(np.argwhere(~ground.walls), 5)
-        field = oracle.costs(ground, [start])
-        for maze in (mv.Maze(ground, start, goal) for goal in goals):
+def test_every_strategy_that_supports_the_map(rules):
+    for rng, grid_map in spaced_maps(rules, (11, 14) if rules[0] == 2 else (4, 5, 6)):
+        start, *goals = rng.choice(np.argwhere(~grid_map.walls), 5)
+        field = oracle.costs(grid_map, [start])
+        for maze in (mv.Maze(grid_map, start, goal) for goal in goals):
             able = list_supporting(grid_of(maze).rules)
             assert {*able} == {"auto", "astar", "greedy", "bidirectional", "dijkstra"}
             for name in able:
-                found, twin = (search(maze, name, path=True, plain=p) for p in (False, True))
-                assert name == "auto" or found.to_solution() == twin.to_solution()
-                for each in (found, twin) if name != "greedy" else ():
+                found, in_python = (search(maze, name, path=True, plain=p) for p in (False, True))
+                assert name == "auto" or found.to_solution() == in_python.to_solution()
+                for each in (found, in_python) if name != "greedy" else ():
                     assert each.cost == pytest.approx(field[maze.goal], rel=1e-12)
                     if each.steps >= 0:
                         oracle.assert_priced(maze, each.to_solution())
@@ -68,22 +68,22 @@ def test_the_array_calls(rules):
 
 @pytest.mark.usefixtures("either_engine")
 def test_ties_survive_rounding_and_a_limit_reaches_past_small_cells():
-    ground = mv.Map(np.zeros((30, 40)), spacing=(0.1, 0.7))
-    assert mv.path_mask(ground, (0, 0), (29, 39), every=True).all()
-    assert mv.best_moves(ground, (29, 39))[[1, 3], :-1, :-1].all()
-    assert (mv.cost_field(ground, (0, 0), limit=2.05)[:, 0] < np.inf).sum() == 21
+    grid_map = mv.Map(np.zeros((30, 40)), spacing=(0.1, 0.7))
+    assert mv.path_mask(grid_map, (0, 0), (29, 39), every=True).all()
+    assert mv.best_moves(grid_map, (29, 39))[[1, 3], :-1, :-1].all()
+    assert (mv.cost_field(grid_map, (0, 0), limit=2.05)[:, 0] < np.inf).sum() == 21
 
 
 def test_a_map_keeps_its_spacing():
-    ground = mv.Map([[0, 0], [0, 0]], spacing=(20, 30))
-    assert (ground.spacing, mv.Map([[0]]).spacing) == ((20, 30), (1, 1))
-    assert repr(ground) == "<Map 2x2, spacing 20 by 30>"
-    assert pickle.loads(pickle.dumps(ground)) == ground != mv.Map(ground, spacing=(30, 20))
-    assert mv.Map(ground, spacing=1) == mv.Map(ground.walls)
-    assert mv.least_cost(mv.Map(ground, costs=[[2, 2], [2, 2]]), (0, 0), (1, 1)) == 100
-    assert mv.least_cost(ground, (0, 0), (1, 1), movement="octile") == np.hypot(20, 30)
-    assert mv.count_steps(mv.Map(ground, movement="king", spacing=1), (0, 0), (1, 1)) == 1
-    assert mv.diameter(ground) == 2
+    grid_map = mv.Map([[0, 0], [0, 0]], spacing=(20, 30))
+    assert (grid_map.spacing, mv.Map([[0]]).spacing) == ((20, 30), (1, 1))
+    assert repr(grid_map) == "<Map 2x2, spacing 20 by 30>"
+    assert pickle.loads(pickle.dumps(grid_map)) == grid_map != mv.Map(grid_map, spacing=(30, 20))
+    assert mv.Map(grid_map, spacing=1) == mv.Map(grid_map.walls)
+    assert mv.least_cost(mv.Map(grid_map, costs=[[2, 2], [2, 2]]), (0, 0), (1, 1)) == 100
+    assert mv.least_cost(grid_map, (0, 0), (1, 1), movement="octile") == np.hypot(20, 30)
+    assert mv.count_steps(mv.Map(grid_map, movement="king", spacing=1), (0, 0), (1, 1)) == 1
+    assert mv.diameter(grid_map) == 2
 
 
 @pytest.mark.parametrize(
@@ -94,19 +94,19 @@ def test_a_bad_spacing(spacing):
         mv.Map([[0, 0]], spacing=spacing)
 
 
-def test_what_cannot_serve_it_says_so():
-    ground = mv.Map([[0, 0]], spacing=2)
+def test_what_does_not_support_a_spacing_says_so():
+    grid_map = mv.Map([[0, 0]], spacing=2)
     with pytest.raises(mv.MazeError, match=r"has spacing; use least_cost or cost_field"):
-        mv.count_steps(ground, (0, 0), (0, 1))
+        mv.count_steps(grid_map, (0, 0), (0, 1))
     with pytest.raises(mv.MazeError, match="jps cannot search spacing"):
-        mv.solve(mv.Maze(ground), strategy="jps")
+        mv.solve(mv.Maze(grid_map), strategy="jps")
     with pytest.raises(mv.MazeError, match="unit diagonals take no spacing"):
-        mv.least_cost(ground, (0, 0), (0, 1), movement="king")
+        mv.least_cost(grid_map, (0, 0), (0, 1), movement="king")
     with pytest.raises(mv.MazeError, match="no spacing"):
         mv.parse("+---+---+\n| S   G |\n+---+---+", spacing=2)
 
 
-def test_a_batch_keeps_each_mazes_own():
+def test_a_batch_keeps_the_spacing_of_each_maze():
     mazes = [mv.Maze(mv.Map(np.zeros((3, 3)), spacing=1 + k // 20)) for k in range(80)]
     assert [found.cost for found in mv.solve_many(mazes, path=True)] == [
         4 * (1 + k // 20) for k in range(80)
@@ -115,7 +115,7 @@ def test_a_batch_keeps_each_mazes_own():
 
 @pytest.mark.parametrize("movement", ["straight", "octile"])
 def test_compare_and_its_peers(movement):
-    peers = [name for name, rival in PEERS.items() if rival.is_installed]
+    peers = [name for name, peer in PEERS.items() if peer.is_installed]
     maze, zero = mv.generate("random20", 15), mv.Search.astar(lambda cell, goal: 0)
     rows = mv.compare([maze], ["astar", zero, *peers], spacing=(2, 5), movement=movement, repeats=1)
     least = oracle.costs(mv.Map(maze.map, movement=movement, spacing=(2, 5)), [maze.start])

@@ -46,13 +46,13 @@ def test_a_stack_of_deep_mazes(kind, side):
 def test_queries_on_one_map(strategy, kind, side):
     walls = mv.generate(kind, side).walls
     _, starts, goals = sample(walls.shape, 60)
-    expected = [oracle.steps(walls, *ends) for ends in zip(starts, goals, strict=True)]
+    expected = [oracle.steps(walls, *endpoints) for endpoints in zip(starts, goals, strict=True)]
     options = {"strategy": strategy, "on_wall": "unreachable", "workers": 2}
     assert mv.count_steps(walls, starts, goals, **options).tolist() == expected
     assert mv.count_steps([walls] * 60, starts, goals, **options).tolist() == expected
 
 
-def test_far_queries_that_share_an_end_share_a_field_and_near_ones_do_not(monkeypatch):
+def test_far_queries_that_share_an_endpoint_share_a_field_and_near_ones_do_not(monkeypatch):
     calls, fill = [], sharing.make_fields
     monkeypatch.setattr(sharing, "make_fields", lambda *a, **k: calls.append(1) or fill(*a, **k))
     walls = mv.generate("dfs", 201).walls

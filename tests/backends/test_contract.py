@@ -1,4 +1,4 @@
-"""What every strategy owes its caller, on each engine."""
+"""What every strategy must guarantee, on each engine."""
 
 import numpy as np
 import pytest
@@ -135,12 +135,12 @@ def test_every_dtype_and_layout(name):
 def test_a_search_leaves_its_map_as_it_was(name):
     """A kernel never sees the caller's array, but it does share what a `Map` keeps."""
     walls = mv.generate("braid", 9).walls
-    ground = mv.Map(walls)
-    for ends in [((1, 1), (7, 7)), ((7, 1), (1, 7))] * 2:
-        fresh = mv.solve(mv.Maze(walls, *ends), strategy=name, path=True)
-        assert mv.solve(mv.Maze(ground, *ends), strategy=name, path=True) == fresh
-        assert mv.solve(mv.Maze(ground, *ends), strategy="dijkstra").steps > 0
-    assert ground == mv.Map(walls)
+    grid_map = mv.Map(walls)
+    for endpoints in [((1, 1), (7, 7)), ((7, 1), (1, 7))] * 2:
+        fresh = mv.solve(mv.Maze(walls, *endpoints), strategy=name, path=True)
+        assert mv.solve(mv.Maze(grid_map, *endpoints), strategy=name, path=True) == fresh
+        assert mv.solve(mv.Maze(grid_map, *endpoints), strategy="dijkstra").steps > 0
+    assert grid_map == mv.Map(walls)
 
 
 @scalable
@@ -159,7 +159,7 @@ def test_a_shared_map_changes_nothing(name, kind):
 
 @every
 @pytest.mark.parametrize("solvable", [True, False])
-def test_budget_is_exact_and_never_means_no_way(name, solvable):
+def test_budget_is_exact_and_never_means_no_path(name, solvable):
     maze = mv.generate("dfs", 21 if name in ("dilation", "exhaustive") else 101, solvable=solvable)
     found = mv.solve(maze, strategy=name)
     assert mv.solve(maze, strategy=name, budget=found.expanded) == found

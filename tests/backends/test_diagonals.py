@@ -15,11 +15,11 @@ CHAIN = ["board", "bands", "jumps", "fringe", "queue"]
 
 def check(kernel, walls, movement, rng):
     """Return how many queries a kernel answered. Whichever did, the cost and the path are right."""
-    ground, answered = mv.Map(walls, movement=movement), 0
+    grid_map, answered = mv.Map(walls, movement=movement), 0
     start, *goals = rng.choice(np.argwhere(~walls), 13)
-    field = oracle.costs(ground, [start])
+    field = oracle.costs(grid_map, [start])
     with leaving_out(*CHAIN[: CHAIN.index(kernel)]):
-        for maze in (mv.Maze(ground, start, goal) for goal in goals):
+        for maze in (mv.Maze(grid_map, start, goal) for goal in goals):
             found = search(maze, "auto", path=True, watch=True)
             assert found.cost == pytest.approx(field[maze.goal], rel=1e-12)
             if found.steps >= 0:
@@ -38,16 +38,16 @@ def test_king_moves(kernel, least, shape):
 
 
 @pytest.mark.parametrize("turn", range(4))
-def test_bands_go_round_behind_either_end(turn):
+def test_bands_go_round_behind_either_endpoint(turn):
     walls = np.random.default_rng(1).random((200, 200)) < 0.1
-    ends = np.zeros_like(walls)
-    ends[70, 100] = ends[130, 90] = True
+    endpoints = np.zeros_like(walls)
+    endpoints[70, 100] = endpoints[130, 90] = True
     walls[76, 94:107] = walls[62:77, [94, 106]] = True  # cups that open away from each other
     walls[124, 80:101] = walls[124:160, [80, 100]] = True
-    ground = mv.Map(np.rot90(walls & ~ends, turn), movement="king")
-    start, goal = np.argwhere(np.rot90(ends, turn))
-    steps = oracle.costs(ground, [start])[*goal]
-    for maze in (mv.Maze(ground, start, goal), mv.Maze(ground, goal, start)):
+    grid_map = mv.Map(np.rot90(walls & ~endpoints, turn), movement="king")
+    start, goal = np.argwhere(np.rot90(endpoints, turn))
+    steps = oracle.costs(grid_map, [start])[*goal]
+    for maze in (mv.Maze(grid_map, start, goal), mv.Maze(grid_map, goal, start)):
         found = search(maze, "auto", path=True, watch=True)
         assert (found.steps, name_kernel(maze)) == (steps, "bands")
         assert found.reached[*found.path.T].all()

@@ -24,7 +24,7 @@ def expect(walls, marks, movement="straight", ndim=2):
 
 
 def run(name, walls, marks, movement="straight", limit=np.inf):
-    """Return the fields, and the share of them that the kernel did not give up on."""
+    """Return the fields, and the fraction of them that the kernel did not give up on."""
     grid = pack(walls, ndim=walls.ndim - 1, movement=MOVEMENTS[movement]).keep()
     fields, ran = [], []
     with leaving_out(*CHAIN[: CHAIN.index(name)]):
@@ -39,7 +39,7 @@ def run(name, walls, marks, movement="straight", limit=np.inf):
 
 
 def check(name, walls, marks, movement="straight", limits=(np.inf,)):
-    """Return the least share that the kernel filled."""
+    """Return the smallest fraction that the kernel filled."""
     fields, shares = expect(walls, marks, movement, walls.ndim - 1), []
     for limit in limits:
         found, share = run(name, walls, marks, movement, limit)
@@ -53,8 +53,8 @@ def scatter(count, shape, density, sources=1):
     rng = np.random.default_rng(0)
     walls = (rng.random((*shape[::-1], count)) < np.linspace(0, density, count)).T.copy()
     marks = np.zeros_like(walls)
-    places = rng.integers(marks[0].size, size=(sources, count))
-    marks.reshape(count, -1)[np.arange(count), places] = True
+    indices = rng.integers(marks[0].size, size=(sources, count))
+    marks.reshape(count, -1)[np.arange(count), indices] = True
     return walls & ~marks, marks
 
 
@@ -105,7 +105,7 @@ def test_sweeps(shape):
     assert check("sweeps", *scatter(4, shape, 0.3 if len(shape) == 3 else 0.01)) > 0.4
 
 
-def test_sweeps_serve_shelves_and_give_up_on_mazes():
+def test_sweeps_finish_shelves_and_give_up_on_mazes():
     walls = np.tile(np.pad(np.ones((2, 10), np.bool_), 1), (9, 17))
     cells = np.argwhere(~walls)[::701]
     marks = np.zeros((len(cells), *walls.shape), np.bool_)
@@ -139,7 +139,7 @@ def test_diameters_of_small_grids(shape):
 
 @pytest.mark.parametrize("offset", [0, 1, 4])
 @pytest.mark.parametrize("shape", [(30, 30), (17, 65), (70, 130)])
-def test_any_address_serves_as_out_and_a_source_on_a_wall_reaches_nothing(shape, offset):
+def test_out_may_have_any_address_and_a_source_on_a_wall_reaches_nothing(shape, offset):
     walls, marks = scatter(5, shape, 0.2)
     sources = np.argwhere(marks)[:, 1:]
     walls[2] |= marks[2]

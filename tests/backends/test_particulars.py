@@ -9,7 +9,7 @@ from tests.engines import needs_core
 
 
 @needs_core
-def test_auto_floods_open_ground_and_queues_in_corridors():
+def test_auto_floods_open_terrain_and_queues_in_corridors():
     ran = {kind: mv.solve(mv.generate(kind, 257)).strategy for kind in ("rooms", "dfs", "snake")}
     assert ran == {"rooms": "detour", "dfs": "flat-queue", "snake": "flat-queue"}
 
@@ -53,7 +53,7 @@ def test_flat_queue_grows_its_queue_for_a_huge_frontier():
     assert np.array_equal(field, oracle.distances(walls, [(511, 511)]))
 
 
-def test_astar_crosses_open_ground_without_filling_it():
+def test_astar_crosses_open_terrain_without_filling_it():
     assert mv.solve(mv.generate("empty", 50), strategy="astar").expanded == 98
     assert mv.solve(mv.generate("empty", 50), strategy="jps").expanded < 5
 

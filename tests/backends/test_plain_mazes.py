@@ -18,13 +18,13 @@ SHAPES = [(1, 70), (70, 1), (2, 2), (31, 32), (33, 31), (5, 63), (64, 64), (40, 
 
 
 def check_kernel(name, stack, rng, each=12):
-    """Search each grid several times, from one end or another, and return the share answered."""
+    """Search each grid several times, from varying endpoints, and return the fraction answered."""
     ran = []
     with leaving_out(*CHAIN[: CHAIN.index(name)]):
-        for ground in map(mv.Map, stack):
-            pairs = rng.choice(np.argwhere(~ground.walls), (each, 2))
+        for grid_map in map(mv.Map, stack):
+            pairs = rng.choice(np.argwhere(~grid_map.walls), (each, 2))
             pairs[1::2, 0] = pairs[::2, 0]
-            for maze in (mv.Maze(ground, *pair) for pair in pairs):
+            for maze in (mv.Maze(grid_map, *pair) for pair in pairs):
                 found = mv.solve(maze, path=True)
                 assert found.steps == oracle.steps(maze.walls, maze.start, maze.goal)
                 if found.steps > 0:
@@ -54,7 +54,7 @@ def test_the_level_flood(shape):
 
 @pytest.mark.parametrize("across", [0, 1, 62, 63, 64, 65, 127, 128])
 @pytest.mark.parametrize("down", [0, 1, 9])
-def test_the_level_flood_rounds_a_cup_in_each_quarter(down, across):
+def test_the_level_flood_goes_around_a_cup_in_each_quadrant(down, across):
     """The goal lies in line with the start or at the edge of a word, and must first move away."""
     for rows, cols in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
         start, goal = (12, 131), (12 + rows * down, 131 + cols * across)
@@ -84,7 +84,7 @@ def test_a_corridor_that_is_a_ring_with_an_island(side):
     assert check_kernel("corridors", np.array([walls, walls.T]), np.random.default_rng(0)) == 1
 
 
-def test_corridors_leave_open_ground_to_the_queue():
+def test_corridors_leave_open_terrain_to_the_queue():
     assert check_kernel("corridors", np.zeros((1, 20, 20), bool), np.random.default_rng(0)) < 0.1
 
 
@@ -120,7 +120,7 @@ def test_the_paths_of_several_kernels_line_up():
 def test_a_picture_shows_the_cells_that_were_counted(kind, shape):
     outcome = search(mv.generate(kind, shape), "auto", path=True, watch=True)
     assert outcome.strategy == ("auto" if shape == (30, 64) else "detour")
-    assert 0 < outcome.reached.sum() <= outcome.expanded  # which has the other end's trial too
+    assert 0 < outcome.reached.sum() <= outcome.expanded  # which has the other endpoint's trial too
     assert outcome.reached[tuple(outcome.path.T)].all()
 
 

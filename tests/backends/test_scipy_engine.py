@@ -21,9 +21,9 @@ def test_against_the_oracle(kernel, shape):
     rng = np.random.default_rng(0)
     for density in np.linspace(0, 0.45, 40):
         walls = rng.random(shape) < density
-        places = rng.choice(walls.size, 2, replace=False)
-        walls.flat[places] = False
-        maze = mv.Maze(walls, *np.transpose(np.unravel_index(places, shape)))
+        indices = rng.choice(walls.size, 2, replace=False)
+        walls.flat[indices] = False
+        maze = mv.Maze(walls, *np.transpose(np.unravel_index(indices, shape)))
         found = kernel.search(Query(grid_of(maze), *endpoints_of(maze), True, UNLIMITED, False))
         field, reached = oracle.distances(walls, [maze.goal]), found.reached()
         assert found.steps == field[maze.start]
@@ -57,7 +57,7 @@ def test_a_near_goal_costs_little_and_a_budget_holds():
         mv.solve(mv.Maze(walls), budget=1000)
 
 
-def test_a_maze_has_one_solution_in_any_company(tmp_path):
+def test_a_maze_has_the_same_solution_alone_and_in_a_batch(tmp_path):
     mazes = [mv.generate(kind, 128) for kind in ("random20", "dfs", "caves", "snake", "empty")]
     walls, starts, goals = zip(*((m.walls, m.start, m.goal) for m in mazes), strict=True)
     np.savez(tmp_path / "s.npz", walls=walls, start=starts, goal=goals)
@@ -67,7 +67,7 @@ def test_a_maze_has_one_solution_in_any_company(tmp_path):
         assert [dataclasses.replace(one, source=None, index=None) for one in together] == alone
 
 
-def test_a_flood_tells_corridors_before_its_allowance_is_spent(monkeypatch):
+def test_a_flood_detects_corridors_before_its_limit_on_visits(monkeypatch):
     maze = mv.Maze(mv.generate("snake", 513).walls, (256, 0), (256, 512))
     query = Query(grid_of(maze), *endpoints_of(maze), False, UNLIMITED, True)
     early = rows.search(query)

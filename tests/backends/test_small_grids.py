@@ -35,7 +35,7 @@ def test_random_grids(shape, movement):
 
 
 @pytest.mark.parametrize("movement", ["straight", "king"])
-def test_very_long_ways(movement):
+def test_very_long_paths(movement):
     walls = mv.generate("snake", (41, 35)).walls.copy()
     walls[19:21, :2] = False  # or it would pass for corridors
     cells = np.argwhere(~walls)

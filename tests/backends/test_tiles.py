@@ -16,20 +16,20 @@ RULES = 2, mv.Movement(), True
 def random_maps(shape):
     rng = np.random.default_rng(0)
     for _ in range(6 if max(shape) < 100 else 1):
-        ground = oracle.random_map(rng, RULES, shape)
-        yield ground, [tuple(cell) for cell in rng.choice(np.argwhere(~ground.walls), 5)]
+        grid_map = oracle.random_map(rng, RULES, shape)
+        yield grid_map, [tuple(cell) for cell in rng.choice(np.argwhere(~grid_map.walls), 5)]
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_costs_are_those_of_a_search_by_cells_to_the_last_bit(shape):
-    for ground, (start, *goals) in random_maps(shape):
-        field = oracle.costs(ground, [start])
-        assert np.array_equal(mv.cost_field(ground, start), field)
+    for grid_map, (start, *goals) in random_maps(shape):
+        field = oracle.costs(grid_map, [start])
+        assert np.array_equal(mv.cost_field(grid_map, start), field)
         limit = np.median(field[field < np.inf])
         within = np.where(field <= limit, field, np.inf)
-        assert np.array_equal(mv.cost_field(ground, start, limit=limit), within)
+        assert np.array_equal(mv.cost_field(grid_map, start, limit=limit), within)
         for goal in goals:
-            maze = mv.Maze(ground, start, goal)
+            maze = mv.Maze(grid_map, start, goal)
             found = mv.solve(maze, path=True)
             assert found.cost == pytest.approx(field[goal], rel=1e-12)
             if found.cost < np.inf:
@@ -37,20 +37,20 @@ def test_costs_are_those_of_a_search_by_cells_to_the_last_bit(shape):
 
 
 @pytest.mark.parametrize("shape", [(16, 8), (35, 41)])
-def test_the_ways_to_a_goal_pay_for_the_goal(shape):
+def test_the_paths_to_a_goal_pay_for_the_goal(shape):
     rng = np.random.default_rng(1)
-    ground = mv.Map(rng.random(shape) < 0.2, rng.integers(1, 4, shape))
-    for start, goal in rng.choice(np.argwhere(~ground.walls), (6, 2)):
-        there, back = (oracle.costs(ground, [end]) for end in (start, goal))
-        through = there + back + ground.costs[*goal] - np.where(ground.walls, 0, ground.costs)
+    grid_map = mv.Map(rng.random(shape) < 0.2, rng.integers(1, 4, shape))
+    for start, goal in rng.choice(np.argwhere(~grid_map.walls), (6, 2)):
+        there, back = (oracle.costs(grid_map, [source]) for source in (start, goal))
+        through = there + back + grid_map.costs[*goal] - np.where(grid_map.walls, 0, grid_map.costs)
         expected = (through == there[*goal]) & (through < np.inf)
-        assert np.array_equal(mv.path_mask(ground, start, goal, every=True), expected)
+        assert np.array_equal(mv.path_mask(grid_map, start, goal, every=True), expected)
 
 
 def test_a_search_shows_nothing_of_the_one_before():
-    ground = mv.Map(costs=np.full((100, 100), 2))
-    assert mv.solve(mv.Maze(ground, (99, 0), (99, 99))).cost == 198
-    reached = search(mv.Maze(ground, (0, 0), (0, 3)), "auto", watch=True).reached
+    grid_map = mv.Map(costs=np.full((100, 100), 2))
+    assert mv.solve(mv.Maze(grid_map, (99, 0), (99, 99))).cost == 198
+    reached = search(mv.Maze(grid_map, (0, 0), (0, 3)), "auto", watch=True).reached
     assert reached[0, :4].all()
     assert not reached[50:].any()
 

@@ -23,15 +23,15 @@ COSTS = {
 def test_fields_and_paths(kind, movement, shape):
     rng = np.random.default_rng(0)
     walls = rng.random(shape) < 0.1 * (min(shape) > 3)
-    ground = mv.Map(walls, COSTS[kind](rng, shape), movement=movement, ndim=len(shape))
+    grid_map = mv.Map(walls, COSTS[kind](rng, shape), movement=movement, ndim=len(shape))
     start, *goals = map(tuple, rng.choice(np.argwhere(~walls), 4))
-    expected = oracle.costs(ground, [start])
-    field = mv.cost_field(ground, start)
+    expected = oracle.costs(grid_map, [start])
+    field = mv.cost_field(grid_map, start)
     np.testing.assert_allclose(field, expected, rtol=1e-12)
     for goal in goals:
         within = np.where(field <= field[goal], field, np.inf)
-        assert np.array_equal(mv.cost_field(ground, start, limit=field[goal]), within)
-        maze = mv.Maze(ground, start, goal)
+        assert np.array_equal(mv.cost_field(grid_map, start, limit=field[goal]), within)
+        maze = mv.Maze(grid_map, start, goal)
         found = mv.solve(maze, path=True)
         assert found.cost == pytest.approx(expected[goal], rel=1e-12, abs=0)
         if found.cost < np.inf:
@@ -40,25 +40,25 @@ def test_fields_and_paths(kind, movement, shape):
 
 @pytest.mark.parametrize("movement", MOVEMENTS[::2])
 def test_a_limit_keeps_the_cells_whose_costs_vanish_in_it(movement):
-    ground = mv.Map(costs=[[1, 1e20, 1, 1, 1e20]], movement=movement)
-    field = mv.cost_field(ground, (0, 0), limit=1e20)
+    grid_map = mv.Map(costs=[[1, 1e20, 1, 1, 1e20]], movement=movement)
+    field = mv.cost_field(grid_map, (0, 0), limit=1e20)
     assert field.tolist() == [[0, 1e20, 1e20, 1e20, np.inf]]
 
 
 @pytest.mark.parametrize("movement", MOVEMENTS[::2])
 def test_threads_share_a_map_after_searches_that_gave_up(movement):
     rng, shape = np.random.default_rng(2), (90, 100)
-    ground = mv.Map(costs=COSTS["spread"](rng, shape), movement=movement)
+    grid_map = mv.Map(costs=COSTS["spread"](rng, shape), movement=movement)
     goals = oracle.random_cells(rng, shape, 40)
 
     def find_cost(goal):
         with pytest.raises(mv.BudgetExceeded):
-            mv.solve(mv.Maze(ground, (89, 0), (0, 99)), budget=100)
-        return mv.solve(mv.Maze(ground, (0, 0), goal)).cost
+            mv.solve(mv.Maze(grid_map, (89, 0), (0, 99)), budget=100)
+        return mv.solve(mv.Maze(grid_map, (0, 0), goal)).cost
 
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(find_cost, goals))
-    np.testing.assert_allclose(found, oracle.costs(ground, [(0, 0)])[*goals.T], rtol=1e-12)
+    np.testing.assert_allclose(found, oracle.costs(grid_map, [(0, 0)])[*goals.T], rtol=1e-12)
 
 
 @needs_core
@@ -66,9 +66,9 @@ def test_threads_share_a_map_after_searches_that_gave_up(movement):
 def test_no_path_visits_a_cell_twice_where_costs_vanish(kernels):
     costs = np.random.default_rng(0).choice([1e-3, 1, 1e15, 3e16], (3_000, 8, 8))
     costs[:, 0, 0] = costs[:, 7, 7] = 3e16
-    ground = mv.Map(costs=costs, movement=mv.Movement("euclidean", corners="cut", pay="mean"))
+    grid_map = mv.Map(costs=costs, movement=mv.Movement("euclidean", corners="cut", pay="mean"))
     with leaving_out(*kernels):
-        paths = mv.find_paths(ground, (0, 0), (7, 7))
+        paths = mv.find_paths(grid_map, (0, 0), (7, 7))
     assert all(len({*(path @ (8, 1))}) == len(path) for path in paths)
 
 
@@ -78,7 +78,7 @@ def test_a_free_road_that_leads_away_from_the_goal_is_found(roads, movement):
     """Free cells are too rare for a sample to show, whether or not they are many in all."""
     costs = np.random.default_rng(0).uniform(1, 2, (300, 700))
     costs[5 : 5 + roads, 100:500] = costs[5:150, 100] = costs[5:150, 500] = 1e-12
-    ground = mv.Map(costs=costs, movement=movement)
-    field = mv.cost_field(ground, (200, 150))
+    grid_map = mv.Map(costs=costs, movement=movement)
+    field = mv.cost_field(grid_map, (200, 150))
     for goal in (200, 450), (299, 699), (150, 500), (205, 160):
-        assert mv.least_cost(ground, (200, 150), goal) == pytest.approx(field[goal], rel=1e-12)
+        assert mv.least_cost(grid_map, (200, 150), goal) == pytest.approx(field[goal], rel=1e-12)

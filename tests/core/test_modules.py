@@ -20,14 +20,14 @@ from tests.engines import ROOT, needs_core
 FASTEST = "core" if __cpu_features__.get("AVX2") else "portable"
 
 
-def answer_all(ground, cells):
-    paths = mv.find_paths(ground, cells[0], cells)
+def answer_all(grid_map, cells):
+    paths = mv.find_paths(grid_map, cells[0], cells)
     named = [
-        mv.solve(mv.Maze(ground, *cells[:2]), strategy=name, path=True)
+        mv.solve(mv.Maze(grid_map, *cells[:2]), strategy=name, path=True)
         for name in ("auto", "astar", "bidirectional")
     ]
-    arrays = paths.cells, paths.cost, mv.cost_field(ground, cells[:2]), mv.regions(ground)
-    return named, [array.tobytes() for array in (*arrays, mv.best_moves(ground, cells[0]))]
+    arrays = paths.cells, paths.cost, mv.cost_field(grid_map, cells[:2]), mv.regions(grid_map)
+    return named, [array.tobytes() for array in (*arrays, mv.best_moves(grid_map, cells[0]))]
 
 
 @needs_core
@@ -38,11 +38,11 @@ def test_the_portable_module_gives_the_very_same_answers(rules, monkeypatch):
         pytest.skip("this processor runs only the portable module")
     rng = np.random.default_rng(0)
     for shape in [(13, 30), (50, 61), (140, 170)] if rules[0] == 2 else [(9, 12, 70)]:
-        ground = oracle.random_map(rng, rules, shape)
-        cells, answers = rng.choice(np.argwhere(~ground.walls), 12), []
+        grid_map = oracle.random_map(rng, rules, shape)
+        cells, answers = rng.choice(np.argwhere(~grid_map.walls), 12), []
         for module in (portable, best):
             monkeypatch.setattr(native, "core", module)
-            answers.append(answer_all(ground, cells))
+            answers.append(answer_all(grid_map, cells))
         assert answers[0] == answers[1]
 
 

@@ -1,4 +1,4 @@
-"""What the core owes its process: a Ctrl-C, other threads, a fork, and a lack of memory."""
+"""How the core copes with a Ctrl-C, other threads, a fork, and a lack of memory."""
 
 import os
 import signal
@@ -28,7 +28,7 @@ def run(code, *arguments):
 
 @pytest.fixture
 def ctrl_c():
-    """Press it once the process has worked for so many seconds."""
+    """Press it once the process has worked for a given number of seconds."""
     before = signal.signal(signal.SIGPROF, signal.default_int_handler)
     yield lambda seconds: signal.setitimer(signal.ITIMER_PROF, seconds)
     signal.setitimer(signal.ITIMER_PROF, 0)
@@ -43,28 +43,28 @@ def loop(side):
 
 
 def make_hills():
-    """Return a map whose field takes many times the interval at which the core listens."""
+    """Return a map whose field lasts through many of the core's checks for interrupts."""
     costs = np.random.default_rng(0).uniform(1, 9, (150, 150, 150))
     return mv.Map(costs=costs, movement="octile", ndim=3)
 
 
 def test_ctrl_c_ends_one_search_before_its_answer_and_leaves_the_map_usable(ctrl_c):
-    ground, start, goal = make_hills(), (0, 0, 0), (149, 149, 149)
-    field = np.full(ground.shape, -7.0)
+    grid_map, start, goal = make_hills(), (0, 0, 0), (149, 149, 149)
+    field = np.full(grid_map.shape, -7.0)
     ctrl_c(0.02)
     with pytest.raises(KeyboardInterrupt):
-        mv.cost_field(ground, start, out=field)
-    whole = mv.cost_field(ground, start)
+        mv.cost_field(grid_map, start, out=field)
+    whole = mv.cost_field(grid_map, start)
     assert field[goal] != whole[goal]
-    assert mv.least_cost(ground, start, goal) == pytest.approx(whole[goal])
+    assert mv.least_cost(grid_map, start, goal) == pytest.approx(whole[goal])
 
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_ends_work_that_would_take_hours_on_every_thread(ctrl_c, workers):
-    ground, before = mv.Map([loop(1023)] * 2), threading.active_count()
+    grid_map, before = mv.Map([loop(1023)] * 2), threading.active_count()
     ctrl_c(0.3)
     with pytest.raises(KeyboardInterrupt):
-        mv.diameter(ground, workers=workers)
+        mv.diameter(grid_map, workers=workers)
     assert threading.active_count() == before
 
 
@@ -148,7 +148,7 @@ def test_a_damaged_map_is_refused():
         mv.count_steps(map_on(Grid(np.zeros(2, np.uint64), (99, 99))), (0, 0), (98, 98))
 
 
-def test_work_space_is_freed_with_its_map():
+def test_a_workspace_is_freed_with_its_map():
     walls = mv.generate("dfs", 301).walls
     tracemalloc.start()
     for strategy in ("auto", "astar", "jps", "bidirectional") * 5:

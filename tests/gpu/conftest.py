@@ -24,7 +24,7 @@ def forget_cupy():
 
 @pytest.fixture
 def emulated(monkeypatch):
-    """The emulator, in CuPy's place."""
+    """The emulator, in place of CuPy."""
     if not (shutil.which("g++") and sys.platform == "linux"):
         skip_unless_needed("compilers", "the emulator needs Linux and g++")
     monkeypatch.setitem(sys.modules, "cupy", emulator)

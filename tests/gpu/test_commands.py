@@ -71,19 +71,19 @@ def test_refusals(cli, stack, arguments, words):
 
 @pytest.mark.parametrize("command", [("batch", "-o", "o.csv"), ("label", "-o", "o.npz")])
 @pytest.mark.parametrize(
-    ("fault", "words"),
+    ("error", "words"),
     [
         (None, "not installed"),
         ("cudaErrorInsufficientDriver: CUDA driver version\nis insufficient", "driver is missing"),
         ("cudaErrorNoDevice: no CUDA-capable device is detected", "no CUDA-capable device"),
     ],
 )
-def test_no_gpu_is_one_line(emulated, cli, stack, monkeypatch, command, fault, words):
+def test_no_gpu_is_one_line(emulated, cli, stack, monkeypatch, command, error, words):
     def count_devices():
-        raise RuntimeError(fault)
+        raise RuntimeError(error)
 
     monkeypatch.setattr(emulated.cuda.runtime, "getDeviceCount", count_devices)
-    if not fault:
+    if not error:
         monkeypatch.setitem(sys.modules, "cupy", None)
     forget_cupy()
     result = cli(*command, "s.npz", "--device", "cuda")

@@ -18,13 +18,13 @@ movements = pytest.mark.parametrize("movement", ["straight", "king"])
 
 
 def make(shape, count, density=0.3, seed=0):
-    """Return walls, starts and goals. Some ends are equal, some are on walls, some have no way."""
+    """Return walls, starts and goals. Some endpoints are equal, on walls, or unreachable."""
     rng = np.random.default_rng(seed)
     walls = rng.random((count, *shape)) < density * rng.random((count, 1, 1)) * 2
     starts, goals = rng.integers(0, shape, (2, count, 2))
     goals[-1:] = starts[-1:]
-    for ends in (starts, goals):
-        walls[np.arange(1, count), *ends[1:].T] = False
+    for endpoints in (starts, goals):
+        walls[np.arange(1, count), *endpoints[1:].T] = False
     return walls, starts, goals
 
 
@@ -37,14 +37,14 @@ def assert_same(found, expected):
 def check(given, walls, starts, goals, device=None, **options):
     """Compare all four calls, on `given`, with the CPU's on `walls`."""
     options["on_wall"] = "unreachable"
-    for call, ends, more in (
+    for call, endpoints, more in (
         (mv.count_steps, (starts, goals), {}),
         (mv.distance_field, (starts,), {}),
         (mv.best_moves, (goals,), {}),
         (mv.path_mask, (starts, goals), {"every": True}),
     ):
-        found = call(given, *ends, device=device, **options, **more)
-        assert_same(found, call(walls, *ends, **options, **more))
+        found = call(given, *endpoints, device=device, **options, **more)
+        assert_same(found, call(walls, *endpoints, **options, **more))
     masks = mv.path_mask(given, starts, goals, device=device, **options)
     masks, steps = masks if device else masks.get(), mv.count_steps(walls, starts, goals, **options)
     assert_same(masks.sum(axis=(-2, -1)), steps + 1)
@@ -61,7 +61,9 @@ def test_any_shape(cupy, shape, movement):
 
 @pytest.mark.parametrize("shape", [(31, 31), (33, 95), (33, 301)])
 def test_families_against_the_oracle(cupy, shape):
-    mazes = [mv.generate(kind, shape, solvable=way) for kind in KINDS for way in (True, False)]
+    mazes = [
+        mv.generate(kind, shape, solvable=solvable) for kind in KINDS for solvable in (True, False)
+    ]
     walls, starts, goals = map(
         np.array, zip(*((m.walls, m.start, m.goal) for m in mazes), strict=True)
     )
@@ -71,7 +73,7 @@ def test_families_against_the_oracle(cupy, shape):
 
 
 @pytest.mark.parametrize("shape", [(30, 30), (3, 601)])
-def test_one_grid_with_many_ends(cupy, shape):
+def test_one_grid_with_many_endpoints(cupy, shape):
     walls, starts, goals = make(shape, 9, 0.1)
     check(cupy.asarray(walls[0]), walls[0], starts, goals)
     check(cupy.asarray(walls[0]), walls[0], tuple(starts[0]), goals[:1])
@@ -98,8 +100,13 @@ def test_tiles_at_every_offset(cupy, monkeypatch, movement):
     starts = np.argwhere(np.ones((8, 8))) * (1, 2) + (12, 9)
     for walls in (np.zeros((47, 49), bool), make((48, 48), 1, 0.2, seed=1)[0][0]):
         options = {"movement": movement, "on_wall": "unreachable"}
-        for call, ends in ((mv.distance_field, [starts]), (mv.count_steps, [starts, starts[::-1]])):
-            assert_same(call(cupy.asarray(walls), *ends, **options), call(walls, *ends, **options))
+        for call, endpoints in (
+            (mv.distance_field, [starts]),
+            (mv.count_steps, [starts, starts[::-1]]),
+        ):
+            assert_same(
+                call(cupy.asarray(walls), *endpoints, **options), call(walls, *endpoints, **options)
+            )
         for limit in range(6, 18):
             found = mv.distance_field(cupy.asarray(walls), starts[limit], limit=limit, **options)
             assert_same(found, mv.distance_field(walls, starts[limit], limit=limit, **options))
@@ -118,7 +125,7 @@ def test_views_of_any_type(cupy, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["int64", "int32", "uint8"])
-def test_ends_on_the_device(cupy, dtype):
+def test_endpoints_on_the_device(cupy, dtype):
     walls, starts, goals = make((30, 30), 12)
     both = cupy.asarray(np.hstack([starts, goals]).astype(dtype))
     for given, device in ((cupy.asarray(walls), None), (walls, "cuda")):
@@ -130,8 +137,8 @@ def test_ends_on_the_device(cupy, dtype):
 @pytest.mark.parametrize("device", [None, "cuda"])
 def test_nothing_to_do(cupy, device):
     none = np.empty((0, 2), int)
-    for walls, ends in ((np.zeros((0, 5, 700), bool), (0, 0)), (np.zeros((5, 5), bool), none)):
-        check(walls if device else cupy.asarray(walls), walls, ends, ends, device)
+    for walls, endpoints in ((np.zeros((0, 5, 700), bool), (0, 0)), (np.zeros((5, 5), bool), none)):
+        check(walls if device else cupy.asarray(walls), walls, endpoints, endpoints, device)
     assert mv.count_steps(walls, [], (0, 0), device="cuda").shape == (0,)
 
 
@@ -182,16 +189,16 @@ def test_storage(cupy, shape, device):
 def test_masks_go_to_out(cupy, device, view):
     walls, starts, goals = make((30, 30), 3, 0.1)
     given, lenient = walls if device else cupy.asarray(walls), {"on_wall": "unreachable"}
-    for call, ends, options in (
+    for call, endpoints, options in (
         (mv.best_moves, [goals], lenient),
         (mv.path_mask, [starts, goals], lenient | {"every": True}),
     ):
-        expected = call(walls, *ends, **options)
+        expected = call(walls, *endpoints, **options)
         out = (np if device else cupy).zeros((6, *expected.shape[1:]), bool)[view]
-        assert call(given, *ends, out=out, device=device, **options) is out
+        assert call(given, *endpoints, out=out, device=device, **options) is out
         assert_same(out, expected)
         with pytest.raises(mv.MazeError, match="out has shape"):
-            call(given, *ends, out=out[1:], device=device, **options)
+            call(given, *endpoints, out=out[1:], device=device, **options)
 
 
 def test_a_lazy_stack_is_sent_in_parts(cupy, monkeypatch):
@@ -217,7 +224,7 @@ def test_a_call_reads_back_once(emulated):
         assert emulated.read_backs == [128]
 
 
-def test_few_chunks_are_tried_in_vain(emulated):
+def test_few_chunks_are_tried_after_one_runs_out_of_memory(emulated):
     tried = []
 
     def work(span):

@@ -31,9 +31,9 @@ def list_calls(starts, goals):
 def test_pytorch_on_its_stream(real, default):
     torch = pytest.importorskip("torch")
     walls, starts, goals = make((40, 50), 64)
-    ends = [torch.tensor(cells, device="cuda") for cells in (starts, goals)]
+    endpoints = [torch.tensor(cells, device="cuda") for cells in (starts, goals)]
     whole = torch.tensor(walls, device="cuda")
-    for on_gpu, on_cpu in zip(list_calls(*ends), list_calls(starts, goals), strict=True):
+    for on_gpu, on_cpu in zip(list_calls(*endpoints), list_calls(starts, goals), strict=True):
         on_gpu(whole)  # compiling would hide a race
         late = torch.zeros_like(whole)
         torch.cuda.synchronize()
@@ -67,7 +67,7 @@ def test_pytorch_views_as_out(real):
     assert mv.distance_field(both[..., 0], (0, 0), out=both[..., 1])[3, 2, 4] == 6
 
 
-def test_pytorch_walls_wait_for_cupy_ends(real):
+def test_pytorch_walls_wait_for_cupy_endpoints(real):
     torch = pytest.importorskip("torch")
     walls, goal = torch.zeros((3, 4), device="cuda"), real.asarray([2, 3])
     mv.count_steps(walls, (0, 0), goal)  # compiling would hide a race
@@ -98,14 +98,14 @@ def test_jax_on_its_stream(real):
     """JAX has no current stream: it always works on one of its own, which is not the default."""
     jax = pytest.importorskip("jax")
     walls, starts, goals = make((40, 50), 64)
-    whole, ends = jax.numpy.asarray(walls), map(jax.numpy.asarray, (starts, goals))
+    whole, endpoints = jax.numpy.asarray(walls), map(jax.numpy.asarray, (starts, goals))
 
     @jax.jit
     def delay(walls):
         ones = jax.numpy.ones((4096, 4096))
         return walls & (jax.lax.fori_loop(0, 100, lambda _, x: x @ ones / 4096, ones)[0, 0] > 0)
 
-    for on_gpu, on_cpu in zip(list_calls(*ends), list_calls(starts, goals), strict=True):
+    for on_gpu, on_cpu in zip(list_calls(*endpoints), list_calls(starts, goals), strict=True):
         on_gpu(delay(whole))
         with real.cuda.Stream(non_blocking=True):
             found = on_gpu(delay(whole))
@@ -135,11 +135,11 @@ def test_families_at_full_size(real, side, movement):
     mazes = [mv.generate(kind, side) for kind in KINDS]
     walls, starts = np.array([maze.walls for maze in mazes]), np.array([m.start for m in mazes])
     expected = real.asarray(mv.distance_field(walls, starts, movement=movement))
-    many, ends = real.tile(real.asarray(walls), (70, 1, 1)), np.tile(starts, (70, 1))
-    fields = mv.distance_field(many, ends, movement=movement)
+    many, endpoints = real.tile(real.asarray(walls), (70, 1, 1)), np.tile(starts, (70, 1))
+    fields = mv.distance_field(many, endpoints, movement=movement)
     assert (fields.reshape(70, *walls.shape) == expected).all()
     goals = np.random.default_rng(0).integers(0, side, (len(many), 2))
-    steps = mv.count_steps(many, ends, goals, movement=movement, on_wall="unreachable")
+    steps = mv.count_steps(many, endpoints, goals, movement=movement, on_wall="unreachable")
     assert (steps == fields[np.arange(len(many)), goals[:, 0], goals[:, 1]]).all()
     check(walls, walls, starts, goals[:8], "cuda", movement=movement)
 
@@ -150,14 +150,14 @@ def test_more_cells_than_32_bits_count(real, side):
         pytest.skip("it needs a GPU of 40 GiB")
     walls, starts, goals = make((side, side), 7, 0.15)
     copies = (1 << 32) // walls.size + 2
-    many, ends = (
+    many, endpoints = (
         real.tile(real.asarray(walls), (copies, 1, 1)),
         np.tile([starts, goals], (copies, 1)),
     )
     options = {"on_wall": "unreachable"}
     for call, roles in ((mv.count_steps, 2), (mv.distance_field, 1), (mv.path_mask, 2)):
         expected = call(many[:7], *(starts, goals)[:roles], **options)
-        found = call(many, *ends[:roles], **options)
+        found = call(many, *endpoints[:roles], **options)
         assert (found.reshape(copies, *expected.shape) == expected).all()
         del found
         real.get_default_memory_pool().free_all_blocks()

@@ -49,7 +49,7 @@ def make_stack(corridors):
 
 @pytest.mark.parametrize("movement", ["straight", "king"])
 @pytest.mark.parametrize(
-    ("call", "ends"),
+    ("call", "endpoints"),
     [(mv.count_steps, [(0, 0), (SIDE - 1, SIDE - 1)]), (mv.distance_field, [(0, 0)])],
 )
 @pytest.mark.parametrize(
@@ -60,10 +60,12 @@ def make_stack(corridors):
         ([0, 1, 3], [(128, [2]), (32, [0, 1, 3]), (128, [])]),
     ],
 )
-def test_enough_corridors_go_to_small_blocks(cupy, work, corridors, expected, call, ends, movement):
+def test_enough_corridors_go_to_small_blocks(
+    cupy, work, corridors, expected, call, endpoints, movement
+):
     walls = make_stack(corridors)
-    found = call(cupy.asarray(walls), *ends, movement=movement)
-    assert_same(found, call(walls, *ends, movement=movement))
+    found = call(cupy.asarray(walls), *endpoints, movement=movement)
+    assert_same(found, call(walls, *endpoints, movement=movement))
     assert work == expected
 
 

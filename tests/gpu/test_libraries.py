@@ -104,7 +104,7 @@ def test_a_field_must_fit_the_type_that_jax_keeps(emulated, jax):
         assert_same(np.asarray(found), mv.distance_field(WALLS, (0, 0), dtype=narrow))
 
 
-def test_telling_an_overlap_reads_no_memory():
+def test_detecting_an_overlap_reads_no_memory():
     def at(address, count):
         data, dtype = SimpleNamespace(ptr=address), np.dtype(np.int32)
         return SimpleNamespace(data=data, dtype=dtype, size=count, shape=(count,), strides=(8,))

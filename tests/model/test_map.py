@@ -13,24 +13,24 @@ from mazevec.model import masks
 
 def test_is_a_snapshot():
     walls, costs = np.array([[0, 1, 0]]), np.array([[1, 0, np.inf]], np.float32)
-    ground = mv.Map(walls, costs, movement="king")
+    grid_map = mv.Map(walls, costs, movement="king")
     assert costs.tolist() == [[1, 0, np.inf]]
     walls[:], costs[:] = 1, 5
-    assert ground.walls.tolist() == [[False, True, True]]
-    assert (ground.costs.tolist(), ground.costs.dtype) == ([[1, np.inf, np.inf]], np.float64)
-    assert (ground.shape, ground.movement) == ((1, 3), mv.Movement("unit", corners="cut"))
-    for array in (ground.walls, ground.costs):
+    assert grid_map.walls.tolist() == [[False, True, True]]
+    assert (grid_map.costs.tolist(), grid_map.costs.dtype) == ([[1, np.inf, np.inf]], np.float64)
+    assert (grid_map.shape, grid_map.movement) == ((1, 3), mv.Movement("unit", corners="cut"))
+    for array in (grid_map.walls, grid_map.costs):
         with pytest.raises(ValueError, match="WRITEABLE"):
             array.flags.writeable = True
     assert mv.Map(walls).costs is None
 
 
 def test_mazes_share_their_map(tmp_path):
-    ground = mv.Map(np.zeros((3, 4)))
-    one, other = mv.Maze(ground), mv.Maze(ground, (1, 1))
-    assert one.map is ground
-    assert one.walls is other.walls is ground.walls
-    assert mv.Maze(ground, movement="king").map == mv.Map(ground, movement="king") != ground
+    grid_map = mv.Map(np.zeros((3, 4)))
+    one, other = mv.Maze(grid_map), mv.Maze(grid_map, (1, 1))
+    assert one.map is grid_map
+    assert one.walls is other.walls is grid_map.walls
+    assert mv.Maze(grid_map, movement="king").map == mv.Map(grid_map, movement="king") != grid_map
     one, other = pickle.loads(pickle.dumps([one, other]))
     assert one.walls is other.walls
 
@@ -40,11 +40,14 @@ def test_mazes_share_their_map(tmp_path):
     assert one.walls is other.walls
 
 
-def test_a_map_keeps_its_work_space_and_a_lone_maze_does_not():
+def test_a_map_keeps_its_workspace_and_a_single_maze_does_not():
     walls = mv.generate("dfs", 301).walls
-    ends = (1, 1), (299, 299)
-    mv.solve(mv.Maze(walls, *ends))
-    for maze, keeps in ((mv.Maze(walls, *ends), False), (mv.Maze(mv.Map(walls), *ends), True)):
+    endpoints = (1, 1), (299, 299)
+    mv.solve(mv.Maze(walls, *endpoints))
+    for maze, keeps in (
+        (mv.Maze(walls, *endpoints), False),
+        (mv.Maze(mv.Map(walls), *endpoints), True),
+    ):
         if keeps and native.core:
             native.core.free_spares()  # or the map would take over the last search's
         tracemalloc.start()
@@ -57,13 +60,15 @@ def test_a_map_keeps_its_work_space_and_a_lone_maze_does_not():
 @pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize("options", [{}, {"movement": "octile"}, {"costs": np.full((90, 90), 2)}])
 def test_threads_and_pickles(options):
-    ground = mv.Map(mv.generate("random35", 90).walls, **options)
-    pairs = np.random.default_rng(0).choice(np.argwhere(~ground.walls), (100, 2))
-    copy = pickle.loads(pickle.dumps(ground))
-    assert (copy, hash(copy)) == (ground, hash(ground))
+    grid_map = mv.Map(mv.generate("random35", 90).walls, **options)
+    pairs = np.random.default_rng(0).choice(np.argwhere(~grid_map.walls), (100, 2))
+    copy = pickle.loads(pickle.dumps(grid_map))
+    assert (copy, hash(copy)) == (grid_map, hash(grid_map))
     with ThreadPoolExecutor(4) as threads:
-        found = list(threads.map(lambda ends: mv.solve(mv.Maze(ground, *ends), path=True), pairs))
-    assert found == [mv.solve(mv.Maze(copy, *ends), path=True) for ends in pairs]
+        found = list(
+            threads.map(lambda endpoints: mv.solve(mv.Maze(grid_map, *endpoints), path=True), pairs)
+        )
+    assert found == [mv.solve(mv.Maze(copy, *endpoints), path=True) for endpoints in pairs]
 
 
 @pytest.mark.usefixtures("scipy_engine")
@@ -137,13 +142,13 @@ def test_costs_are_copied_and_checked_whatever_their_number(cols, dtype):
     walls = np.zeros(given.shape, bool)
     walls[3, -1] = True
     for costs, mask in ((given, walls), (given[::-1], walls[::-1]), (given.T, walls.T)):
-        ground = mv.Map(mask, costs)
-        assert np.array_equal(ground.costs, np.where(mask, np.inf, costs))
-        assert np.array_equal(ground.walls, mask | (costs == np.inf))
-        assert not np.shares_memory(ground.costs, given)
+        grid_map = mv.Map(mask, costs)
+        assert np.array_equal(grid_map.costs, np.where(mask, np.inf, costs))
+        assert np.array_equal(grid_map.walls, mask | (costs == np.inf))
+        assert not np.shares_memory(grid_map.costs, given)
     for bad in (np.nan, -np.nan, -np.inf, -1, -0.0, 0):
         given[3, -1] = bad
-        assert mv.Map(walls, given) == mv.Map(ground.walls.T, ground.costs.T)
+        assert mv.Map(walls, given) == mv.Map(grid_map.walls.T, grid_map.costs.T)
         with pytest.raises(mv.MazeError, match=rf"the cell \(3, {cols - 1}\) costs"):
             mv.Map(costs=given)
 

@@ -19,11 +19,11 @@ def test_masked_costs_are_walls(dtype):
 
 
 def test_masked_costs_add_to_the_walls():
-    ground = mv.Map([[0, 0, 1]], np.ma.masked_invalid([[1, np.nan, 1]]))
-    assert ground.walls.tolist() == [[False, True, True]]
+    grid_map = mv.Map([[0, 0, 1]], np.ma.masked_invalid([[1, np.nan, 1]]))
+    assert grid_map.walls.tolist() == [[False, True, True]]
 
 
-def test_a_masked_mask_is_no_costs():
+def test_a_masked_boolean_array_is_refused_as_costs():
     with pytest.raises(mv.MazeError, match="a mask is given as walls"):
         mv.Map(costs=np.ma.masked_equal([[True, False]], False))
 

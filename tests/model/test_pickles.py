@@ -31,9 +31,9 @@ def test_verdicts_that_hold_no_correct():
 
 def test_release_0_2():
     kept = pickle.loads((PICKLES / "0.2.0.pickle").read_bytes())
-    ground = mv.Map(costs=[[1, 9, 1], [1, 2, math.inf]], movement=mv.Movement("unit", pay="mean"))
-    assert (kept["map"], kept["movement"]) == (ground, ground.movement)
-    assert kept["maze"] == mv.Maze(ground, goal=(0, 2))
+    grid_map = mv.Map(costs=[[1, 9, 1], [1, 2, math.inf]], movement=mv.Movement("unit", pay="mean"))
+    assert (kept["map"], kept["movement"]) == (grid_map, grid_map.movement)
+    assert kept["maze"] == mv.Maze(grid_map, goal=(0, 2))
     assert kept["found"] == mv.solve(kept["maze"], strategy="dijkstra", path=True)
 
 
@@ -48,8 +48,8 @@ def test_later_releases(release):
 
 def test_spacing_and_flows():
     kept = pickle.loads((PICKLES / "spacing.pickle").read_bytes())
-    ground = mv.Map(costs=[[1, 9, 1], [1, 2, math.inf]], spacing=(3, 4), movement="octile")
-    assert (kept["map"], kept["map"].spacing) == (ground, (3, 4))
-    assert kept["maze"] == mv.Maze(ground, goal=(0, 2))
-    assert kept["flow"].cost.tolist() == mv.flow_field(ground, [(0, 2)]).cost.tolist()
+    grid_map = mv.Map(costs=[[1, 9, 1], [1, 2, math.inf]], spacing=(3, 4), movement="octile")
+    assert (kept["map"], kept["map"].spacing) == (grid_map, (3, 4))
+    assert kept["maze"] == mv.Maze(grid_map, goal=(0, 2))
+    assert kept["flow"].cost.tolist() == mv.flow_field(grid_map, [(0, 2)]).cost.tolist()
     assert kept["flow"].path((1, 1)).tolist() == [[1, 1], [0, 1], [0, 2]]

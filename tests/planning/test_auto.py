@@ -26,7 +26,7 @@ def rim(side):
 @pytest.mark.usefixtures("scipy_engine")
 @pytest.mark.parametrize("side", [500, 1100])
 @pytest.mark.parametrize("make", [comb, rim])
-def test_a_winding_way_is_not_counted_by_scanning_the_grid(make, side):
+def test_a_winding_path_is_not_counted_by_scanning_the_grid(make, side):
     plain = make(side)
     maze = mv.Maze(plain.walls, plain.start, plain.goal, movement="king")
     counted, traced = (mv.solve(maze, path=path) for path in (False, True))
@@ -57,7 +57,7 @@ def test_near_goals_in_a_stack_fill_no_fields(monkeypatch):
         ("random35", "king", "bands"),
     ],
 )
-def test_diagonals_go_by_what_the_map_is_like(kind, movement, last):
+def test_the_kernel_for_diagonals_depends_on_the_map(kind, movement, last):
     maze = mv.generate(kind, 201)
     maze = mv.Maze(maze.walls, maze.start, maze.goal, movement=movement)
     assert mv.solve(maze).cost == mv.solve(maze, strategy="dijkstra").cost

@@ -1,4 +1,4 @@
-"""One query a call, on a `Map` or an array."""
+"""One query in each call, on a `Map` or an array."""
 
 import pickle
 import sys
@@ -16,8 +16,8 @@ SHAPES = [(1, 70), (70, 1), (12, 12), (50, 63), (40, 64), (40, 65), (170, 190)]
 def sample(kind, shape, count=12):
     rng = np.random.default_rng(0)
     walls = rng.random(shape) < 0.05 if min(shape) == 1 else mv.generate(kind, shape).walls
-    ends = rng.choice(np.argwhere(~walls), (count, 2)).tolist()
-    return walls, [tuple(map(tuple, pair)) for pair in ends]
+    endpoints = rng.choice(np.argwhere(~walls), (count, 2)).tolist()
+    return walls, [tuple(map(tuple, pair)) for pair in endpoints]
 
 
 @pytest.mark.parametrize("strategy", ["auto", "detour", "flat-queue"])
@@ -25,13 +25,13 @@ def sample(kind, shape, count=12):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_map_reports_what_an_array_does(shape, kind, strategy):
     walls, pairs = sample(kind, shape)
-    ground = mv.Map(walls)
+    grid_map = mv.Map(walls)
     for pair in pairs:
-        found = mv.solve(mv.Maze(ground, *pair), strategy=strategy)
+        found = mv.solve(mv.Maze(grid_map, *pair), strategy=strategy)
         assert found.steps == oracle.steps(walls, *pair)
         assert found == mv.solve(mv.Maze(walls, *pair), strategy=strategy)
-        assert mv.count_steps(ground, *pair, strategy=strategy) == found.steps
-        assert mv.least_cost(ground, *pair, strategy=strategy) == found.cost
+        assert mv.count_steps(grid_map, *pair, strategy=strategy) == found.steps
+        assert mv.least_cost(grid_map, *pair, strategy=strategy) == found.cost
 
 
 @pytest.mark.parametrize("kind", ["rooms", "dfs"])
@@ -51,11 +51,11 @@ def test_a_budget_counts_the_work_of_every_kernel_that_tried(kind, side):
 )
 def test_every_spelling_of_a_cell(spell):
     walls = np.array([[0, 1, 0], [0, 0, 0]])
-    for ground in (walls, mv.Map(walls), pickle.loads(pickle.dumps(mv.Map(walls)))):
-        steps = mv.count_steps(ground, spell((0, 0)), spell((0, 2)))
+    for grid_map in (walls, mv.Map(walls), pickle.loads(pickle.dumps(mv.Map(walls)))):
+        steps = mv.count_steps(grid_map, spell((0, 0)), spell((0, 2)))
         assert (type(steps), steps) == (int, 4)
-        assert mv.count_steps(ground, spell((0, 0)), spell((0, 2)), movement="king") == 2
-        assert mv.distance_field(ground, spell((1, 2))).tolist() == [[3, -1, 1], [2, 1, 0]]
+        assert mv.count_steps(grid_map, spell((0, 0)), spell((0, 2)), movement="king") == 2
+        assert mv.distance_field(grid_map, spell((1, 2))).tolist() == [[3, -1, 1], [2, 1, 0]]
     volume = mv.Map([walls, walls], ndim=3)
     assert mv.count_steps(volume, spell((0, 0, 0)), spell((1, 0, 2))) == 5
 
@@ -82,12 +82,14 @@ def test_refusals_on_a_map(start, options, cause):
 
 def test_threads_share_a_map():
     walls, pairs = sample("rooms", (300, 300), 400)
-    ground, interval = mv.Map(walls), sys.getswitchinterval()
+    grid_map, interval = mv.Map(walls), sys.getswitchinterval()
     expected = [mv.count_steps(walls, *pair) for pair in pairs]
     sys.setswitchinterval(1e-6)
     try:
         with ThreadPoolExecutor(4) as threads:
-            assert list(threads.map(lambda pair: mv.count_steps(ground, *pair), pairs)) == expected
+            assert (
+                list(threads.map(lambda pair: mv.count_steps(grid_map, *pair), pairs)) == expected
+            )
     finally:
         sys.setswitchinterval(interval)
 

@@ -1,4 +1,4 @@
-"""What only large or thin ground reaches: straight jumps, lazy packing and diameters of loops."""
+"""What only large or thin grids reach: straight jumps, lazy packing and diameters of loops."""
 
 import numpy as np
 import pytest
@@ -17,17 +17,17 @@ def make_town(seed, shape=(520, 590)):
     return walls
 
 
-def draw_ends(walls, count):
+def draw_endpoints(walls, count):
     return np.random.default_rng(0).choice(np.argwhere(~walls), count)
 
 
 @needs_core
 @pytest.mark.parametrize("seed", range(2))
 def test_straight_moves_jump_in_a_town(seed):
-    ground = mv.Map(make_town(seed))
-    start, *goals = draw_ends(ground.walls, 40)
-    field = oracle.distances(ground.walls, [start])
-    mazes = [mv.Maze(ground, start, goal) for goal in [*goals, (5, 5)]]
+    grid_map = mv.Map(make_town(seed))
+    start, *goals = draw_endpoints(grid_map.walls, 40)
+    field = oracle.distances(grid_map.walls, [start])
+    mazes = [mv.Maze(grid_map, start, goal) for goal in [*goals, (5, 5)]]
     for maze in mazes:
         found = mv.solve(maze, path=True)
         assert found.steps == field[maze.goal]
@@ -39,17 +39,17 @@ def test_straight_moves_jump_in_a_town(seed):
 @pytest.mark.parametrize("kind", ["town", "random20", "random35", "dfs"])
 def test_an_array_that_is_packed_in_part_gives_the_paths_of_its_map(kind):
     walls = make_town(0) if kind == "town" else mv.generate(kind, (520, 590)).walls
-    starts, goals = draw_ends(walls, 12).reshape(2, 6, 2)
-    ground, stack = mv.Map(walls), np.array([walls] * 6)
+    starts, goals = draw_endpoints(walls, 12).reshape(2, 6, 2)
+    grid_map, stack = mv.Map(walls), np.array([walls] * 6)
     for start, goal, path in zip(starts, goals, mv.find_paths(stack, starts, goals), strict=True):
-        expected = mv.find_paths(ground, start, goal)[0]
+        expected = mv.find_paths(grid_map, start, goal)[0]
         assert np.array_equal(path, expected)
         assert np.array_equal(mv.find_paths(walls, start, goal)[0], expected)
         assert mv.count_steps(walls, start, goal) == len(expected) - 1
         assert mv.path_mask(walls, start, goal).sum() == len(expected)
 
 
-def test_such_an_array_names_a_bad_end():
+def test_an_array_that_is_packed_in_part_names_a_bad_endpoint():
     walls = make_town(0)
     with pytest.raises(mv.MazeError, match=r"goal \(10, 3\) is on a wall"):
         mv.count_steps(walls, (5, 5), (10, 3))
