@@ -125,7 +125,7 @@ def unpackbits(array, bitorder):
 
 @functools.cache
 def _build(code, options):
-    names = {*re.findall(r"__global__ void (?:__launch_bounds__\(.*?\) )?(\w+)", code)}
+    names = {*re.findall(r"__global__ void (?:__launch_bounds__\(.*?\)\s+)?(\w+)", code)}
     exports = "".join(f"EXPORT({name})\n" for name in names)
     flags = "-O1 -shared -fPIC -w -U_FORTIFY_SOURCE -fno-strict-aliasing -fvisibility=hidden"
     header = Path(__file__).with_suffix(".h")
