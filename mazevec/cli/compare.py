@@ -46,7 +46,7 @@ from mazevec.model.maze import Maze
     type=click.IntRange(1),
     default=REPEATS,
     metavar="N",
-    help=f"Timed runs of a strategy on a maze ({REPEATS}).",
+    help=f"Timed passes of a built-in strategy over the mazes ({REPEATS}).",
 )
 @click.option(
     "--sample",
@@ -92,12 +92,12 @@ def compare(
     from mazevec.batch.inputs import find_inputs
     from mazevec.cli.summary import present
     from mazevec.comparison.entrants import make_entrants
-    from mazevec.comparison.preparation import PreparationCache
+    from mazevec.comparison.method import DESCRIPTION, TIMING, Method
     from mazevec.comparison.reporting.summary import View, check_in_run
     from mazevec.comparison.row import Row
     from mazevec.comparison.samples import gather_samples
     from mazevec.comparison.stored import FORMAT
-    from mazevec.comparison.trial import Method, run_trial
+    from mazevec.comparison.trial import run_trials
     from mazevec.results.output import open_results, start_run, write_all
     from mazevec.results.table import Table, is_jsonl
 
@@ -111,7 +111,6 @@ def compare(
     if not no_compile:
         note_if_no_core()
     method = Method(path, repeats, time_limit, prepared, not no_memory)
-    cache = PreparationCache()
     files: list[str] = []
     if paths:
         files, _, skipped = find_inputs(paths, output)
@@ -128,6 +127,7 @@ def compare(
     settings = {
         "strategies": taking_part,
         **dataclasses.asdict(method),
+        "timing": TIMING,
         "compile": not no_compile,
         "budget": budget,
         "sample": sample,
@@ -142,14 +142,18 @@ def compare(
             file = stack.enter_context(open_results(output, may_exist=force))
             inputs = {"arguments": paths, "generate": families}
             run = {"format": FORMAT, "command": "compare", "inputs": inputs, "options": settings}
+            run["method"] = DESCRIPTION
             with _naming_errors(output):
                 start_run(file, output, table, run)
         total = len(samples)
         show = stack.enter_context(progress(total))
-        for done in range(total):
-            current = samples.pop(0)  # so that the walls that its trial unpacks are freed
-            show(done, f"maze {done + 1:,} of {total:,}: {current.source}")
-            trial = run_trial(current, entrants, method, cache)
+
+        def show_maze(done: int, source: str) -> None:
+            show(done, f"{done:,} of {total:,} mazes: {source}")
+
+        # Each sample leaves the list, so that the walls that its trial unpacks are freed.
+        waiting = (samples.pop(0) for _ in range(total))
+        for trial in run_trials(waiting, entrants, method, show_maze):
             rows += trial
             if output is not None:
                 with _naming_errors(output):

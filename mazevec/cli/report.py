@@ -4,7 +4,7 @@ import click
 
 from mazevec.cli.options import Command
 from mazevec.cli.terminal import note
-from mazevec.comparison.defaults import CHARTS
+from mazevec.comparison.defaults import ALL_CHARTS, CHARTS
 from mazevec.files import check_not_input
 
 _VIEWING_OPTIONS = [
@@ -28,9 +28,9 @@ _VIEWING_OPTIONS = [
     click.option(
         "--chart",
         "charts",
-        type=click.Choice(CHARTS),
+        type=click.Choice(ALL_CHARTS),
         multiple=True,
-        help="A panel for --plot to draw (all three). May be repeated.",
+        help="What --plot draws (time, work and speed-up). May be repeated.",
     ),
 ]
 
@@ -92,7 +92,7 @@ def report(
     plot: str | None,
     charts: tuple[str, ...],
 ) -> None:
-    """Make the table and the chart again from the files that `compare -o` stored."""
+    """Make a table and a chart from the files of `compare -o`, or of the GPPC start kit."""
     from mazevec.cli.summary import present
     from mazevec.comparison.merging import merge_runs
     from mazevec.comparison.reporting.groups import by_strategy

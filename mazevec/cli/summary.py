@@ -43,7 +43,7 @@ def present(
 
 def _replace_unencodable(encoding: str, text: str) -> str:
     """Replace the signs that an encoding lacks with ASCII."""
-    for sign, letter in (("µ", "u"), ("×", "x"), ("†", "+"), ("‡", "!")):
+    for sign, letter in (("µ", "u"), ("×", "x"), ("†", "+"), ("‡", "!"), ("§", "~")):
         if not sign.encode(encoding, "ignore"):
             text = text.replace(sign, letter)
     return text

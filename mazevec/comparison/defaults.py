@@ -4,3 +4,4 @@ REPEATS = 5
 SAMPLE = 20  # mazes from one file
 TIME_LIMIT = 5.0  # seconds
 CHARTS = ("time", "work", "speed-up")
+ALL_CHARTS = (*CHARTS, "cost", "memory")

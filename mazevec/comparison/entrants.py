@@ -9,6 +9,7 @@ from mazevec.api.solving import search
 from mazevec.comparison.astar import AStar
 from mazevec.comparison.importing import import_named
 from mazevec.comparison.peers import PEERS, Peer, Router
+from mazevec.comparison.row import Origin
 from mazevec.comparison.search import Search
 from mazevec.errors import MazeError
 from mazevec.model.grid import Grid, Rules
@@ -44,7 +45,7 @@ class Entrant(NamedTuple):
         run: Takes the maze, the result of `prepare`, and whether a path is wanted.
         bound: Its path may cost at most this many times the least cost.
         strategy: Its name in `STRATEGIES`, if it is built in.
-        astar: Its function, if it is a `Search.astar`.
+        search: What the user said about it, if it is a user's.
         by_default: It was not asked for by name, so it takes part only on maps that it supports.
     """
 
@@ -54,9 +55,21 @@ class Entrant(NamedTuple):
     prepare: Callable[[Map], Any] | None = None
     strategy: str | None = None
     peer: Peer | None = None
-    astar: AStar | None = None
+    search: Search | None = None
     compiled: bool = False
     by_default: bool = False
+
+    @property
+    def origin(self) -> Origin:
+        if self.strategy:
+            return "built-in"
+        return "peer" if self.peer else "user"
+
+    @property
+    def astar(self) -> AStar | None:
+        """Its function, if it is a `Search.astar`."""
+        function = self.search.function if self.search else None
+        return function if isinstance(function, AStar) else None
 
     def takes_part(self, rules: Rules) -> bool:
         """Return whether it gets a row. By default, `dijkstra` runs only where `queue` cannot."""
@@ -82,7 +95,7 @@ class Entrant(NamedTuple):
         """Whether it runs machine code that is not ours, whose memory cannot be traced."""
         if self.peer:
             return self.peer.compiled
-        return self.compiled and not self.strategy
+        return self.search is not None and bool(self.search.compiled or self.search.kept)
 
     def find_bound(self, rules: Rules) -> float:
         """Return how many times the least cost its path may cost."""
@@ -213,6 +226,5 @@ def _from_user(
     name = label
     while name in others or name in reserved:
         name = f"{label} ({len(others) + 1})" if name == label else name + "'"
-    astar = own.function if isinstance(own.function, AStar) else None
     bound = float(own.bound)
-    return Entrant(name, run, bound, own.prepare, astar=astar, compiled=bool(own.compiled))
+    return Entrant(name, run, bound, own.prepare, search=own, compiled=bool(own.compiled))

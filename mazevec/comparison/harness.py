@@ -6,10 +6,10 @@ from typing import Unpack
 
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
 from mazevec.comparison.entrants import Lineup, make_entrants
-from mazevec.comparison.preparation import PreparationCache
+from mazevec.comparison.method import Method
 from mazevec.comparison.row import Row
 from mazevec.comparison.samples import gather_samples
-from mazevec.comparison.trial import Method, run_trial
+from mazevec.comparison.trial import run_trials
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.model.arguments import as_count
 from mazevec.model.maze import Maze
@@ -38,14 +38,15 @@ def compare(
         mazes: Mazes and paths of files.
         strategies: Names in `STRATEGIES`, "all", names of installed peers, and searches of your
             own; or a mapping to any of those, whose keys become the names in the rows. A search
-            is a `Search`, or a function that takes a maze and returns cells, moves, None for no
-            path, or a `Solution`. By default, a set that suits each map.
+            is a `Search`, or a function that takes a maze and returns cells, turning points, moves,
+            None for no path, or a `Solution`. By default, a set that suits each map.
         path: Time finding the path, not only its steps or cost.
         prepared: Time built-in strategies on a prepared `Map`, and report their set-up separately.
         memory: If false, peak memory is not measured. That saves much time on plain Python.
         compile: If false, searches that can run as plain Python do so.
         budget: The most work that a built-in strategy may do on one maze.
-        repeats: The most timed runs of a strategy on a maze.
+        repeats: The most timed passes of a built-in strategy over the mazes. A peer or a search of
+            your own is timed once, at its first meeting with each maze.
         sample: The most mazes to take from one file, evenly spread; 0 takes all.
         time_limit: Skip a strategy on a maze if a run is expected to take more seconds than this.
         options: How to read the files, as for `read_all`. A movement applies to mazes too.
@@ -60,5 +61,4 @@ def compare(
     entrants = make_entrants(strategies, compile=compile, budget=budget)
     items = [mazes] if isinstance(mazes, Maze | str | os.PathLike) else mazes
     samples = gather_samples(items, Options(**options), as_count(sample, "sample"))
-    cache = PreparationCache()
-    return [row for one in samples for row in run_trial(one, entrants, method, cache)]
+    return [row for rows in run_trials(samples, entrants, method) for row in rows]

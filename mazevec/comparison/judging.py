@@ -10,6 +10,7 @@ from mazevec.api.fields import cost_field, distance_field
 from mazevec.api.verdict import as_cells, find_problem, is_same_cost, measure_cost
 from mazevec.comparison.entrants import Answer
 from mazevec.comparison.row import Status
+from mazevec.comparison.waypoints import fill_runs
 from mazevec.errors import MazeError
 from mazevec.model.map import map_on
 from mazevec.model.maze import Maze, grid_of
@@ -54,6 +55,29 @@ def agrees_with_published(least: float, published: float) -> bool:
         return published == 0
     rounding = 0.005 if published == round(published, 2) else 0
     return math.isclose(least, published, rel_tol=1e-5, abs_tol=rounding)
+
+
+def fill_in(maze: Maze, answer: Answer) -> Answer:
+    """Return a user's answer with every cell of its path, which may list only turning points.
+
+    Its steps may count the moves or the runs. As in the Grid-based Path Planning Competition, the
+    path from a cell to itself may be empty.
+    """
+    if answer.path is None:
+        return answer
+    try:
+        points = as_cells(maze, answer.path)
+    except MazeError:
+        return answer  # `judge` says what is wrong with it
+    if not len(points) and maze.start == maze.goal:
+        return answer._replace(path=[maze.start])
+    cells = fill_runs(grid_of(maze), points)
+    runs = len(points) - 1
+    counts_runs = isinstance(answer.steps, numbers.Integral) and int(answer.steps) == runs
+    if len(cells) > len(points) and counts_runs:
+        cost = None if answer.cost == runs else answer.cost  # the default cost is the steps
+        return answer._replace(path=cells, steps=None, cost=cost)
+    return answer._replace(path=cells)
 
 
 def judge(maze: Maze, answer: Answer, least: float, bound: float) -> Ruling:

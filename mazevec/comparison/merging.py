@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from mazevec.comparison import start_kit
+from mazevec.comparison.method import EARLIER_TIMING
 from mazevec.comparison.reporting.groups import by_strategy, is_generated, maze_of
 from mazevec.comparison.row import Row
 from mazevec.comparison.stored import Run, read_rows
 
 # The values of the options that a meta file may leave out.
-_DEFAULTS = {"prepared": False, "memory": True, "movement": "straight"}
+_DEFAULTS = {"prepared": False, "memory": True, "movement": "straight", "timing": EARLIER_TIMING}
 
 
 class Merged(NamedTuple):
@@ -26,25 +28,45 @@ def merge_runs(names: Sequence[str]) -> Merged:
     for name in names:
         files.setdefault(os.path.realpath(name), name)
     runs = {name: read_rows(name) for name in files.values()}
+    kits = {name: run.rows for name, run in runs.items() if run.rows[0].origin == start_kit.ORIGIN}
+    ours = {name: run for name, run in runs.items() if name not in kits}
+    our_rows = [row for run in ours.values() for row in run.rows]
+    options, caveats, notes = _compare_runs(ours)
+    for name, kit_rows in kits.items():
+        matched, remarks = start_kit.match_queries(name, kit_rows, our_rows)
+        runs[name] = runs[name]._replace(rows=matched)
+        notes += remarks
+    if len(runs) == 1:
+        rows = next(iter(runs.values())).rows
+    else:
+        rows, remarks = _join(runs)
+        notes = remarks + notes
+    if kits:
+        caveats += start_kit.describe(rows, options)
+    return Merged(rows, options, tuple(caveats), notes)
+
+
+def _compare_runs(runs: dict[str, Run]) -> tuple[dict[str, Any], list[str], list[str]]:
+    """Return the options that all the runs share, and how the runs differ: in brief and in full."""
+    if not runs:
+        return {}, [], []
     first, *others = runs.values()
-    if not others:
-        return Merged(first.rows, first.options, (), [])
-    rows, notes = _join(runs)
     caveats = []
+    notes = []
     settings = {name: _DEFAULTS | run.options for name, run in runs.items() if run.options}
     machines = {name: run.machine for name, run in runs.items() if run.machine}
     for what, stated in (("machines", machines), ("options", settings)):
         if differences := dict(_find_differences(stated)):
             caveats.append(f"The runs' {what} differ in {', '.join(differences)}.")
             notes += [f"the {what} differ in {key}: {how}" for key, how in differences.items()]
-    if len(machines) < len(runs):
+    if others and len(machines) < len(runs):
         caveats.append("The machine and the options of some runs are unknown.")
     options = {
         key: value
         for key, value in first.options.items()
         if all(run.options.get(key) == value for run in others)
     }
-    return Merged(rows, options, tuple(caveats), notes)
+    return options, caveats, notes
 
 
 def _join(runs: dict[str, Run]) -> tuple[list[Row], list[str]]:

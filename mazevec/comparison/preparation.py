@@ -1,25 +1,24 @@
 """What entrants prepare once per map, and the time and memory that this takes."""
 
-import gc
-import sys
+import numbers
 import time
-import types
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from mazevec import native
 from mazevec.backends.core import CoreEngine
-from mazevec.comparison.stopwatch import Stopwatch
+from mazevec.comparison.entrants import Entrant
+from mazevec.comparison.sizes import measure_size
+from mazevec.errors import MazeError
 from mazevec.model.grid import Grid
-from mazevec.model.map import Map, map_on
+from mazevec.model.map import map_on
 from mazevec.planning.engines import find_engine
 
 # Preparations are cached for the most recent maps, within both of these limits.
 _MAX_CACHED_MAPS = 32
 _MAX_CACHED_CELLS = 1 << 23  # of all the maps together
+
+_HANDLE_BYTES = 1000  # a smaller preparation may be only a handle to memory elsewhere
 
 
 @dataclass(slots=True)
@@ -28,19 +27,38 @@ class Preparation:
 
     prepared: Any = None
     seconds: float = 0.0
-    size: int = 0
+    size: int | None = 0  # None if it is unknown
     error: BaseException | None = None
 
 
-def prepare(make: Callable[[Map], Any], grid: Grid) -> Preparation:
-    """Run a preparation step just once, since it may take hours. Its imports are not timed."""
+def prepare(entrant: Entrant, grid: Grid) -> Preparation:
+    """Run a preparation step just once, since it may take hours."""
+    assert entrant.prepare is not None
     grid_map = map_on(grid.afresh())
     try:
-        with Stopwatch() as watch:
-            prepared = make(grid_map)
+        began = time.perf_counter()
+        prepared = entrant.prepare(grid_map)
+        seconds = time.perf_counter() - began
+        return Preparation(prepared, seconds, _measure_kept(entrant, prepared))
     except (Exception, SystemExit) as error:
         return Preparation(error=error)
-    return Preparation(prepared, watch.seconds, measure_size(prepared))
+
+
+def _measure_kept(entrant: Entrant, prepared: Any) -> int | None:
+    """Return the bytes that a preparation keeps, or None if Python may not see them all."""
+    search = entrant.search
+    if search is None:
+        return measure_size(prepared)
+    if search.kept:
+        stated = search.kept(prepared)
+        if not (isinstance(stated, numbers.Real) and float(stated) >= 0):
+            raise MazeError(f"kept must return a number of bytes, not {stated!r}")
+        return round(float(stated))
+    if search.compiled:
+        return None
+    size = measure_size(prepared)
+    may_be_handle = search.compiled is None and (size or 0) < _HANDLE_BYTES
+    return None if may_be_handle else size
 
 
 class CachingGrid(Grid):
@@ -63,13 +81,15 @@ class CachingGrid(Grid):
         if isinstance(engine, CoreEngine) and kept.pop(engine.make_grid, None):
             seconds, size = engine.convert_grid(self).measure()
         if len(kept) > self._measured[0]:  # prepare the Python part again, to time it
-            twin = self.afresh().keep()
+            fresh = self.afresh().keep()
             began = time.perf_counter()
-            prepared = list(map(twin.prepare, kept))
+            prepared = list(map(fresh.prepare, kept))
             spent = time.perf_counter() - began
             self._measured = len(kept), Preparation(None, spent, measure_size(prepared))
         plain = self._measured[1]
-        return Preparation(None, seconds + plain.seconds, size + plain.size)
+        return Preparation(
+            None, seconds + plain.seconds, None if plain.size is None else size + plain.size
+        )
 
 
 class PreparationCache:
@@ -80,7 +100,7 @@ class PreparationCache:
 
     def find(self, grid: Grid) -> dict[Any, Any]:
         """Return the preparations for a map or an equal one, by entrant. The caller adds to it."""
-        entries = [entry for entry in self._entries if entry[1]]
+        entries = self._entries
         matches = (entry for entry in entries if entry[0] is grid or entry[0].equals(grid))
         found = next(matches, (grid, {}))
         others = [entry for entry in entries if entry is not found]
@@ -91,30 +111,3 @@ class PreparationCache:
 
     def _count_cells(self) -> int:
         return sum(grid.cells for grid, _ in self._entries)
-
-
-def measure_size(root: object) -> int:
-    """Return the bytes of an object and all that it holds, except code and the map itself.
-
-    >>> table = np.zeros(1000)
-    >>> measure_size([table, table[:10], lambda: 0]) // 1000
-    8
-    """
-    seen = set()
-    waiting = [root]
-    total = 0
-    while waiting:
-        item = waiting.pop()
-        if id(item) in seen or isinstance(item, type | types.ModuleType | Map | Grid | None):
-            continue
-        seen.add(id(item))
-        if isinstance(item, np.ndarray) and isinstance(item.base, np.ndarray):
-            waiting.append(item.base)
-        elif isinstance(item, np.ndarray):
-            total += item.nbytes
-        elif isinstance(item, types.FunctionType):
-            waiting += [item.__closure__, item.__defaults__]
-        else:
-            total += sys.getsizeof(item)
-            waiting += gc.get_referents(item)
-    return total

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from mazevec.model.pickling import may_gain_fields
 
 Status: TypeAlias = Literal["ok", "longer", "wrong", "error", "over-budget", "skipped"]
+Origin: TypeAlias = Literal["built-in", "peer", "user", "start kit"]
 
 
 @may_gain_fields
@@ -42,3 +43,4 @@ class Row:
     published_agrees: bool | None = None
     prepare_seconds: float | None = None
     prepare_bytes: int | None = None
+    origin: Origin | None = None

@@ -1,6 +1,7 @@
 """Running one entrant on one maze: timing each run, checking its answer, and filling in a row."""
 
 import contextlib
+import copy
 import math
 import statistics
 import time
@@ -9,17 +10,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from mazevec import native
+from mazevec.backends.terrain import make_terrain
 from mazevec.comparison.entrants import Answer, Entrant
-from mazevec.comparison.judging import judge
+from mazevec.comparison.judging import fill_in, judge
 from mazevec.comparison.preparation import CachingGrid, Preparation, prepare
 from mazevec.comparison.row import Row
 from mazevec.errors import BudgetExceeded
 from mazevec.model.maze import Maze, grid_of, maze_on
-
-_MIN_REPEAT_SECONDS = 0.002  # a quicker search is called several times in each repeat
-_MAX_CALLS = 100  # in one repeat
-_SLOW_SECONDS = 0.3  # a slower search needs no second warm-up
 
 
 def as_stored(cost: float | None) -> float | None:
@@ -29,16 +29,25 @@ def as_stored(cost: float | None) -> float | None:
 
 @dataclass(slots=True)
 class Runner:
-    """An entrant's progress through a trial. Any exception from it is recorded in its row."""
+    """An entrant's progress on one maze. Any exception from it is recorded in its row.
+
+    Attributes:
+        least: The least cost.
+        cached: What the entrants have prepared from this maze's map.
+        latest: The answer of the latest run, until it is checked.
+        checked: The answer that was last found to be valid.
+    """
 
     entrant: Entrant
     row: Row
     maze: Maze
     least: float
-    path: bool
-    prepared: Any = None
+    cached: dict[Any, Any]
+    preparation: Preparation | None = None
     caching_grid: CachingGrid | None = None
-    calls: int = 1
+    latest: Answer | None = None
+    latest_seconds: float = 0.0
+    checked: Answer | None = None
     times: list[float] = field(default_factory=list)
 
     @property
@@ -49,31 +58,50 @@ class Runner:
     @property
     def spent(self) -> float:
         """The seconds of its timed runs so far."""
-        return sum(self.times) * self.calls
+        return sum(self.times)
 
-    def prepare(self, cached: dict[Any, Any], include_built_ins: bool) -> None:
-        """Run the entrant's preparation for this map, unless `cached` already has the result."""
+    def prepare(self, include_built_ins: bool) -> None:
+        """Run the entrant's preparation for this map, unless that has been done."""
         entrant = self.entrant
         grid = grid_of(self.maze)
         if include_built_ins and (entrant.strategy or entrant.astar):
-            self.caching_grid = cached.setdefault((entrant.name, CachingGrid), CachingGrid(grid))
+            key = entrant.name, CachingGrid
+            if key not in self.cached:
+                self.cached[key] = CachingGrid(grid)
+            self.caching_grid = self.cached[key]
+            if entrant.astar:
+                self.cached[key].prepare(make_terrain)
         if entrant.prepare:
-            if entrant.name not in cached:
-                cached[entrant.name] = prepare(entrant.prepare, grid)
-            self._use_preparation(cached[entrant.name])
+            if entrant.name not in self.cached:
+                self.cached[entrant.name] = prepare(entrant, grid)
+            self._use_preparation(self.cached[entrant.name])
 
-    def warm_up(self) -> None:
-        """Find and check a path. Then do a run like the timed ones, so that all is loaded."""
+    def run(self, path: bool) -> None:
+        """Time one call, and keep its answer for `check`."""
+        run = self.entrant.run
+        maze = self._copy_maze()
+        prepared = self.preparation and self.preparation.prepared
         with self._recording_errors():
-            seconds = self._time_calls(path=True)
-            if self.is_active and (seconds < _SLOW_SECONDS or self.entrant.compiled):
-                seconds = max(self._time_calls(self.path), 1e-9)
-                self.calls = min(int(_MIN_REPEAT_SECONDS / seconds) + 1, _MAX_CALLS)
+            began = time.perf_counter()
+            answer = run(maze, prepared, path)
+            self.latest_seconds = time.perf_counter() - began
+            if self.entrant.search:  # it may use the same list or array for its next path
+                answer = answer._replace(path=copy.copy(answer.path))
+            self.latest = answer
 
-    def repeat(self) -> None:
-        """Do one timed run."""
+    def check(self) -> None:
+        """Judge the latest answer, unless it only repeats one that was judged."""
+        answer = self.latest
+        self.latest = None
+        if answer is None or (self.checked and _are_same(answer, self.checked)):
+            return
         with self._recording_errors():
-            self.times.append(self._time_calls(self.path))
+            self._record(fill_in(self.maze, answer) if self.entrant.search else answer)
+            self.checked = answer
+
+    def count_time(self) -> None:
+        """Count the latest run as a timed one."""
+        self.times.append(self.latest_seconds)
 
     def finish(self) -> None:
         """Put the times in the row."""
@@ -83,15 +111,16 @@ class Runner:
         if self.caching_grid:
             self._add_set_up(self.caching_grid.measure())
 
-    def measure_memory(self, time_limit: float) -> None:
+    def measure_memory(self, path: bool, time_limit: float) -> None:
         """Measure the peak memory of one more run."""
-        if self.entrant.is_foreign_code:
+        if self.entrant.is_foreign_code or self._hides_memory():
             return  # tracing would miss what its machine code allocates
         if statistics.median(self.times) > time_limit / 4:  # tracing slows plain Python severalfold
             note = "too slow for the memory pass; --time-limit allows more"
             self.row = replace(self.row, note=note)
             return
         maze = self._copy_maze()
+        prepared = self.preparation and self.preparation.prepared
         was_tracing = tracemalloc.is_tracing()
         if native.core:
             native.core.free_spares()  # so that the search has to allocate its own
@@ -100,12 +129,17 @@ class Runner:
             with self._recording_errors():
                 tracemalloc.reset_peak()
                 before = tracemalloc.get_traced_memory()[0]
-                self.entrant.run(maze, self.prepared, self.path)
+                self.entrant.run(maze, prepared, path)
                 peak = tracemalloc.get_traced_memory()[1] - before
                 self.row = replace(self.row, peak_bytes=peak)
         finally:
             if not was_tracing:
                 tracemalloc.stop()
+
+    def _hides_memory(self) -> bool:
+        """Return whether what it prepared suggests a compiled library, and it has not denied it."""
+        is_unknown = self.preparation is not None and self.preparation.size is None
+        return is_unknown and self.row.compiled is None
 
     @contextlib.contextmanager
     def _recording_errors(self) -> Iterator[None]:
@@ -123,15 +157,20 @@ class Runner:
             self.row = replace(self.row, status="error", note=note)
 
     def _use_preparation(self, preparation: Preparation) -> None:
-        self.prepared = preparation.prepared
+        self.preparation = preparation
         if preparation.error is None:
             self._add_set_up(preparation)
         else:
             self._fail(preparation.error, "in preparing, ")
 
     def _add_set_up(self, preparation: Preparation) -> None:
-        seconds = (self.row.prepare_seconds or 0) + preparation.seconds
-        size = (self.row.prepare_bytes or 0) + preparation.size
+        """Add to the row's set-up. If the size of either part is unknown, so is their sum."""
+        seconds = preparation.seconds
+        size = preparation.size
+        if self.row.prepare_seconds is not None:
+            seconds += self.row.prepare_seconds
+            earlier = self.row.prepare_bytes
+            size = None if size is None or earlier is None else size + earlier
         self.row = replace(self.row, prepare_seconds=seconds, prepare_bytes=size)
 
     def _copy_maze(self) -> Maze:
@@ -140,18 +179,6 @@ class Runner:
         return maze_on(
             self.caching_grid or grid_of(maze).afresh(), maze.start, maze.goal, maze.name
         )
-
-    def _time_calls(self, path: bool) -> float:
-        """Return the seconds of one call, and then check its answer."""
-        run = self.entrant.run
-        prepared = self.prepared
-        mazes = [self._copy_maze() for _ in range(self.calls)]
-        began = time.perf_counter()
-        while mazes:
-            answer = run(mazes.pop(), prepared, path)
-        seconds = (time.perf_counter() - began) / self.calls
-        self._record(answer)
-        return seconds
 
     def _record(self, answer: Answer) -> None:
         least = self.least
@@ -181,3 +208,9 @@ class Runner:
             expanded_unit=None if answer.expanded is None else answer.unit,
             compiled=answer.compiled,
         )
+
+
+def _are_same(one: Answer, other: Answer) -> bool:
+    """Return whether two answers of a built-in strategy are the same."""
+    is_same_path = np.array_equal(one.path, other.path)
+    return is_same_path and one._replace(path=None) == other._replace(path=None)

@@ -19,14 +19,17 @@ class Search:
 
     Attributes:
         function: Takes a maze, and after it what `prepare` returned, if there is a `prepare`. It
-            returns cells, moves, None for no path, or a `Solution`.
-        prepare: Takes a `Map`. It runs once per map, and is measured apart from the queries.
+            returns cells, turning points, moves, None for no path, or a `Solution`.
+        prepare: Takes a `Map`. It runs once per map, and is measured apart from the queries. It
+            also runs on the small map that the search warms up on.
         bound: The promise that a path costs at most this many times the least. 1 promises the
             optimum, and inf promises nothing. A more expensive path is `wrong`.
         compiled: Whether it runs as machine code, which tables and charts mark. If it does, its
-            peak memory is not measured.
+            memory is left blank, except for what `kept` gives.
         unit: What its `Solution.expanded` counts, such as "cells". Without this, its work is shown
             with an unknown unit.
+        kept: Takes what `prepare` returned, and gives the bytes that it keeps. This is for memory
+            that Python cannot see, such as a C library's tables.
 
     >>> from mazevec import compare, parse
     >>> detour = Search(lambda maze: "DRRU", bound=1.5)
@@ -40,6 +43,7 @@ class Search:
     bound: float = math.inf
     compiled: bool | None = None
     unit: str | None = None
+    kept: Callable[[Any], int] | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.function):
@@ -52,6 +56,10 @@ class Search:
             raise MazeError(f"compiled must be True, False or None, not {self.compiled!r}")
         if not (self.unit is None or (isinstance(self.unit, str) and self.unit.strip())):
             raise MazeError(f"unit must name what is counted, such as 'cells', not {self.unit!r}")
+        if not (self.kept is None or callable(self.kept)):
+            raise MazeError(f"kept must be a function of what prepare returns, not {self.kept!r}")
+        if self.kept and not self.prepare:
+            raise MazeError("kept measures what prepare returns, so it needs a prepare")
 
     @classmethod
     def astar(

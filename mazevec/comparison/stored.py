@@ -15,17 +15,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mazevec.comparison.row import Row, Status
+from mazevec.comparison import start_kit
+from mazevec.comparison.row import Origin, Row, Status
 from mazevec.errors import MazeError
 from mazevec.planning.strategies import STRATEGIES
 from mazevec.results.meta import SUFFIX, read_meta
 from mazevec.results.table import is_jsonl
 
-FORMAT = 2  # of the rows that this release writes
+FORMAT = 3  # of the rows that this release writes
 _TRUE_UNITS = (0, 5)  # the first release to store the unit that `auto` really counted
 
 # The type of each column, without `| None`.
 _TYPES = {name: (*typing.get_args(hint), hint)[0] for name, hint in Row.__annotations__.items()}
+_CHOICES = {"status": typing.get_args(Status), "origin": typing.get_args(Origin)}
 _REQUIRED = ("group", "source", "index", "strategy", "status")
 _MAY_BE_NEGATIVE = (
     "steps",
@@ -48,13 +50,15 @@ class Run(NamedTuple):
 
 
 def read_rows(name: str) -> Run:
-    """Read a results file and its meta file."""
+    """Read a results file and its meta file, or the `result.csv` of the competition's start kit."""
     jsonl = is_jsonl(name)
     try:
         text = Path(name).read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise MazeError(f"{name} is not UTF-8, as results are written; save it as that") from None
-    options, machine = _read_options_and_machine(name)
+    from_kit = not jsonl and start_kit.has_header(text)
+    options, machine = ({}, {}) if from_kit else _read_options_and_machine(name)
+    required = start_kit.COLUMNS if from_kit else _REQUIRED
     rows = []
     line = 0
 
@@ -65,8 +69,8 @@ def read_rows(name: str) -> Run:
             yield content
 
     try:
-        for record in _read_jsonl(count_lines()) if jsonl else _read_csv(count_lines()):
-            rows.append(_to_row(record))
+        for record in _read_jsonl(count_lines()) if jsonl else _read_csv(count_lines(), required):
+            rows.append(start_kit.to_row(record, name) if from_kit else _to_row(record))
     except (ValueError, csv.Error, RecursionError) as error:
         if not rows or line <= text.count("\n"):
             raise MazeError(f"{name}, line {line}: {error}") from None
@@ -108,12 +112,18 @@ def _read_jsonl(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
         yield record
 
 
-def _read_csv(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
+def _read_csv(lines: Iterator[str], required: tuple[str, ...]) -> Iterator[dict[str, Any]]:
     records = (record for record in csv.reader(lines) if "".join(record).strip())
-    header = ["_".join(column.lower().split()) for column in next(records, _REQUIRED)]
-    if missing := [column for column in _REQUIRED if column not in header]:
-        raise ValueError(f"expected a header of `compare`, separated by commas, with {missing[0]}")
+    first = next(records, required)
+    header = ["_".join(column.lower().split()) for column in first]
+    if missing := [column for column in required if column not in header]:
+        raise ValueError(
+            f"expected a header of `compare` or of the start kit, separated by commas, "
+            f"with {missing[0]}"
+        )
     for record in records:
+        if record == first:
+            continue  # several files were joined into one
         if len(record) != len(header):
             raise ValueError(f"the row has {len(record)} fields, but the header {len(header)}")
         yield {key: text.removeprefix("'") for key, text in zip(header, record, strict=True)}
@@ -130,7 +140,7 @@ def _to_row(record: dict[str, Any]) -> Row:
 def _parse(column: str, value: Any) -> Any:
     kind = _TYPES[column]
     text = str(value)
-    if kind is str or (column == "status" and text in typing.get_args(Status)):
+    if kind is str or text in _CHOICES.get(column, ()):
         return text
     if kind is bool and text.lower() in ("true", "false"):
         return text.lower() == "true"

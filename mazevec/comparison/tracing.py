@@ -4,7 +4,7 @@ import warnings
 
 from mazevec.api.verdict import as_cells, find_problem
 from mazevec.comparison.entrants import Answer, Entrant, make_entrants
-from mazevec.comparison.judging import find_truth, judge
+from mazevec.comparison.judging import fill_in, find_truth, judge
 from mazevec.errors import MazeError
 from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, grid_of
@@ -24,6 +24,7 @@ def trace_named(maze: Maze, spec: str) -> Trace:
         raise MazeError(f"{spec}: {reason}")
     try:
         answer, reached = _run(entrant, maze)
+        answer = fill_in(maze, answer)
         cells = as_cells(maze, answer.path)
     except (Exception, SystemExit) as error:
         raise MazeError(f"{spec} failed: {type(error).__name__}: {error}") from None

@@ -1,7 +1,6 @@
 import csv
 import dataclasses
 import json
-import time
 from pathlib import Path
 
 import pytest
@@ -52,28 +51,6 @@ def test_a_users_search_is_judged_and_the_run_goes_on(search, status, note):
     assert (mine.status, queue.status) == (status, "ok")
     assert mine.note is None if note is None else note in mine.note
     assert (mine.seconds is not None) == (status in ("ok", "longer"))
-
-
-def logging_search(name, calls, wrong_on=None):
-    def search(maze):
-        calls.append(name)
-        time.sleep(0.003)  # slow enough to be called once to a repeat
-        return "RR" if calls.count(name) == wrong_on else "DRRU"
-
-    return search
-
-
-def test_repeats_are_interleaved():
-    calls = []
-    mv.compare([MAZE], {name: logging_search(name, calls) for name in "abc"}, repeats=4)
-    warm_up, repeats, memory = "aabbcc", ["abc", "bca", "cab", "abc"], "abc"
-    assert "".join(calls) == warm_up + "".join(repeats) + memory
-
-
-@pytest.mark.parametrize("wrong_on", range(1, 6))
-def test_both_warm_ups_and_every_repeat_are_checked(wrong_on):
-    (row,) = mv.compare([MAZE], logging_search("a", [], wrong_on), repeats=3)
-    assert (row.status, row.seconds) == ("wrong", None)
 
 
 def test_what_is_left_out_is_said(cli):

@@ -82,5 +82,6 @@ def test_a_generated_maze_is_known_by_its_name(cli):
 
 def test_every_stored_format_joins(cli):
     names = ["format-1/compare.jsonl", "format-2/compare.csv", "format-2/auto.csv"]
+    names.append("format-3/compare.csv")
     result = cli("report", *(STORED / name for name in names), "--wide", "--plot", "c.pdf")
     assert (result.exit_code, "maze.txt" in result.stdout, "caves" in result.stdout) == (0, 1, 1)

@@ -66,7 +66,7 @@ def test_the_default_set_suits_the_map(maze, expected):
     ("maze", "answer", "status", "note"),
     [
         (HILL, "DRRU", "ok", None),
-        (HILL, "RR", "longer", None),  # fewer steps, but dearer
+        (HILL, "RR", "longer", None),  # fewer steps, but more expensive
         (HILL, None, "wrong", "there is one that costs 5"),
         (HILL, mv.Solution(4, path="DRRU"), "ok", None),
         (HILL, mv.Solution(4, path="DRRU", cost=3), "wrong", "its path costs 5"),

@@ -127,7 +127,8 @@ def test_a_narrow_terminal_loses_nothing(cli, monkeypatch):
 
 
 def test_a_chart_has_few_lines_and_every_spread(cli):
-    store({f"s{k}": [k + 1, 2 * k + 2] for k in range(9)}, bucket=[0, 1])
+    times = {f"s{k}": [k + 1, 2 * k + 2] for k in range(9)}
+    store(times, bucket=[0, 1], origin=["built-in"] * 2)
 
     def named(*arguments):
         result = cli("report", "r.csv", "--plot", "c.svg", *arguments)
@@ -144,7 +145,7 @@ def test_the_report_repeats_what_compare_said(cli, name):
     said = cli("compare", "--generate", "dfs:9", "--seeds", 3, "--repeats", 2, "-o", name).stdout
     describe(name, mazevec="0.5.0")
     assert cli("report", name).stdout == said
-    assert json.loads(Path(f"{name}.meta.json").read_text())["format"] == 2
+    assert json.loads(Path(f"{name}.meta.json").read_text())["format"] == 3
     rows = store({name: [1.5] for name in ODD_NAMES}, name, compiled=[False], cost=[-1.0])
     assert read_rows(name)[0] == rows
 
@@ -154,6 +155,7 @@ def test_the_report_repeats_what_compare_said(cli, name):
     [
         ("format-1/compare.jsonl", ["maze.txt: 1 maze", "30 µs", "5.7 kB"]),
         ("format-2/compare.csv", ["weighted A* (1.5)", "set-up", "length on 3 of 3"]),
+        ("format-3/compare.csv", ["greedy*§", "kept", "length on 3 of 3"]),
     ],
 )
 def test_stored_formats_open(cli, name, shown):
@@ -162,8 +164,9 @@ def test_stored_formats_open(cli, name, shown):
     assert Path("c.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_columns_are_only_ever_added():
-    stored = next(csv.reader((STORED / "format-2/compare.csv").read_text().splitlines()))
+@pytest.mark.parametrize("name", ["format-2/compare.csv", "format-3/compare.csv"])
+def test_columns_are_only_ever_added(name):
+    stored = next(csv.reader((STORED / name).read_text().splitlines()))
     assert COLUMNS[: len(stored)] == stored
 
 

@@ -47,7 +47,7 @@ def test_a_unit_that_changes_down_a_column(cli):
     assert [line[-1] for line in sections(cli)["expanded"]] == ["varies", "5 words", "7"]
 
 
-def test_misses_and_longer_ways_are_shown(cli):
+def test_misses_and_longer_paths_are_shown(cli):
     right, wrong = make_rows("mine", [10, 20], status="longer", cost_ratio=1.25)
     wrong = dataclasses.replace(wrong, status="wrong", seconds=None, cost_ratio=1.5)
     skipped = make_rows("mine", [1], on="b", status="skipped", seconds=None)

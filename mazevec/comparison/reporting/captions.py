@@ -46,8 +46,7 @@ def describe_figures(rows: list[Row], lines: Collection[Line], view: View) -> li
             sentence += ", and bound is the greatest that a search promises"
         sentences.append(f"{sentence}.")
     if any(line.prepare_seconds is not None for line in lines):
-        subject = "Set-up is" if view.wide else "Set-up, and the memory that it keeps, are"
-        sentences.append(f"{subject} counted once per map.")
+        sentences.append("Set-up, and the memory that it keeps, are counted once per map.")
     return sentences
 
 
@@ -81,7 +80,10 @@ def describe_gaps(rows: list[Row]) -> list[str]:
     mazes = count_mazes(rows)
     if len(timed) == len(by_strategy(rows)) and set(map(count_mazes, timed.values())) == {mazes}:
         return []
-    return [f"Not every strategy was timed on every {name_mazes(rows)[0]}."]
+    sentences = [f"Not every strategy was timed on every {name_mazes(rows)[0]}."]
+    if untimed := [name for name in by_strategy(rows) if name not in timed]:
+        sentences.append(f"There is no valid run to show for {', '.join(untimed)}.")
+    return sentences
 
 
 def describe_baseline(rows: list[Row], view: View) -> list[str]:

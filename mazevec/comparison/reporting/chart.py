@@ -1,4 +1,4 @@
-"""The chart of a comparison: time and work by size or bucket, and the spread of speed-ups."""
+"""The chart of a comparison: time, work, the spread of speed-ups, and trade-offs."""
 
 import importlib.util
 import os
@@ -7,9 +7,11 @@ import warnings
 from collections.abc import Sequence
 from typing import IO, Any
 
-from mazevec.comparison.reporting import captions
+from mazevec.comparison.peers import PEERS
+from mazevec.comparison.reporting import captions, trade_offs
 from mazevec.comparison.reporting.groups import by_strategy, make_title, split
 from mazevec.comparison.reporting.markup import on_one_line
+from mazevec.comparison.reporting.optimality import describe_suboptimal, find_suboptimal
 from mazevec.comparison.reporting.painter import COMPILED, Painter, has_range
 from mazevec.comparison.reporting.panels import Style, thin_labels
 from mazevec.comparison.reporting.summary import View, average, pair_up
@@ -21,8 +23,9 @@ from mazevec.planning.strategies import STRATEGIES
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers differ as well.
 _COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
-_MARKERS = "os^Dv<"
-_MAX_LINES = len(_COLOURS)
+_MARKERS = "os^Dv<>PX*p"  # their number has no factor in common with that of the colours
+_MAX_LINES = len(_COLOURS)  # unless the user's own searches need more
+_PANELS = {"memory": ["set-up", "kept"]}  # any other chart is one panel
 _MAX_GROUPS = 12
 _MAX_WIDE_GROUPS = 40
 _WIDTH = 3.5  # of a panel, in inches: one column of a two-column page
@@ -54,9 +57,10 @@ def check_chart(name: str) -> None:
 def draw_chart(
     rows: list[Row], view: View, kinds: Sequence[str], out: IO[bytes], format: str
 ) -> None:
-    """Draw some of the panels "time", "work" and "speed-up", for each family or scenario.
+    """Draw the panels of some of `ALL_CHARTS`, for each family or scenario.
 
-    In a wide view there is one of each kind, in which the groups are rows.
+    In a wide view there is one panel of each kind. The groups are its rows, or in a trade-off they
+    are pooled.
     """
     with loading:
         import matplotlib
@@ -74,26 +78,35 @@ def draw_chart(
         "work": any(row.expanded for row in timed),
         "speed-up": any(pair_up(own, baseline, view.ratio).size for own in others),
     }
-    kinds = [kind for kind in kinds if has_data[kind]]
+    if "memory" in kinds and all(row.prepare_seconds is None for row in timed):
+        raise MazeError(
+            "--chart memory shows set-ups, but no row has one; use `compare --prepared`"
+        )
+    kinds = [
+        part for kind in kinds for part in _PANELS.get(kind, [kind]) if has_data.get(kind, True)
+    ]
     if not kinds:
         raise MazeError("the rows have nothing for that chart: no work counted, or no speed-up")
     plotted = _choose_lines(strategies, view.baseline)
     compiled = {row.strategy for row in timed if row.compiled}
     marked = compiled if len(compiled) < len(strategies) else set()
-    painter = Painter(view, _choose_styles(strategies, plotted), plotted, marked)
-    has_lines = kinds != ["speed-up"] and (view.wide or any(map(has_range, groups.values())))
+    styles = _choose_styles(strategies, plotted)
+    painter = Painter(view, styles, plotted, marked, find_suboptimal(rows))
+    has_measure = "time" in kinds or "work" in kinds
+    has_lines = has_measure and (view.wide or any(map(has_range, groups.values())))
     if has_lines and len(plotted) < len(strategies):
         warnings.warn(
             f"the chart has lines for {len(plotted)} of {len(strategies)} strategies; "
             "`mazevec report --strategy` chooses them",
             stacklevel=1,
         )
-    # A band is a row of panels. A single group's three panels take two bands, to fit a page.
+    # A band is a row of panels. It has three only if several groups each have three.
+    across = 3 if len(kinds) == 3 and len(groups) > 1 else 2
     bands = [
-        (make_title(name, group) if name else "", group, kinds) for name, group in groups.items()
+        (make_title(name, group) if name and not at else "", group, kinds[at : at + across])
+        for name, group in groups.items()
+        for at in range(0, len(kinds), across)
     ]
-    if (len(groups), len(kinds)) == (1, 3):
-        bands = [(bands[0][0], timed, kinds[:2]), ("", timed, kinds[2:])]
     heights = [max(painter.measure_height(group, kind) for kind in own) for _, group, own in bands]
     columns = len(bands[0][2])
     with matplotlib.rc_context(_SETTINGS):
@@ -135,33 +148,53 @@ def _choose_groups(rows: list[Row], view: View) -> dict[str, list[Row]]:
 
 
 def _choose_lines(strategies: dict[str, list[Row]], baseline: str | None) -> list[str]:
-    """Choose the baseline, the fastest and the user's own, then others spread evenly by speed."""
+    """Choose the user's own, the baseline and the fastest, then peers, then others by speed."""
     times = {n: average((r.seconds for r in own), "median") or 0 for n, own in strategies.items()}
     ranked = sorted(times, key=times.__getitem__)
-    own = (name for name in strategies if name not in STRATEGIES)
+    own = (name for name, rows in strategies.items() if _is_users(rows[0]))
     chosen = list(dict.fromkeys(n for n in (baseline, ranked[0], *own) if n in ranked))
-    chosen = chosen[:_MAX_LINES]
+    peers = [name for name in ranked if name in PEERS and name not in chosen]
+    chosen += peers[: max(_MAX_LINES - len(chosen), 0)]
     rest = [name for name in ranked if name not in chosen]
     vacant = min(_MAX_LINES - len(chosen), len(rest))
     chosen += [rest[(2 * k + 1) * len(rest) // (2 * vacant)] for k in range(vacant)]
     return sorted((name for name in strategies if name in chosen), key=lambda n: n != baseline)
 
 
+def _is_users(row: Row) -> bool:
+    """Return whether a row is of the user's own search. Before format 3, only its name tells."""
+    if row.origin is None:
+        return row.strategy not in STRATEGIES and row.strategy not in PEERS
+    return row.origin in ("user", "start kit")
+
+
 def _choose_styles(strategies: dict[str, list[Row]], plotted: list[str]) -> dict[str, Style]:
-    """Give each plotted strategy a colour and a marker. The others are grey."""
-    looks = dict(zip(plotted, zip(_COLOURS, _MARKERS, strict=True), strict=False))
-    return {name: Style(name, *looks.get(name, ("#777777", "o"))) for name in strategies}
+    """Give each strategy its own pair of a colour and a marker, the plotted ones first."""
+    names = dict.fromkeys([*plotted, *strategies])
+    return {
+        name: Style(name, _COLOURS[at % len(_COLOURS)], _MARKERS[at % len(_MARKERS)])
+        for at, name in enumerate(names)
+    }
 
 
 def _write_footnote(rows: list[Row], painter: Painter, kinds: Sequence[str]) -> str:
     """Return the notes that a reader needs to interpret these panels."""
     view = painter.view
     sentences = []
+    has_trade_off = any(kind in trade_offs.KINDS for kind in kinds)
     measures = {view.ratio if kind == "speed-up" else kind for kind in kinds}
-    if "time" in measures and painter.compiled:
-        sentences += [f"{COMPILED} ran compiled.", *captions.describe_baseline(rows, view)]
-    if measures - {"time"} and find_unit(rows) != CELLS:
+    if ("time" in measures or has_trade_off) and painter.compiled:
+        sentences.append(f"{COMPILED} ran compiled.")
+        if "time" in measures:
+            sentences += captions.describe_baseline(rows, view)
+    sentences += describe_suboptimal(find_suboptimal(rows))
+    if measures & {"work", "expanded"} and find_unit(rows) != CELLS:
         sentences.append(captions.IN_CELLS)
     if painter.has_unlike_ratios:
         sentences.append(captions.UNLIKE_NOTE)
-    return on_one_line(" ".join([*sentences, *captions.describe_gaps(rows), *view.caveats]))
+    sentences += captions.describe_gaps(rows)
+    if has_trade_off:
+        sentences.append("Bold names are on the front.")
+        if captions.describe_gaps(rows):
+            sentences.append("A trade-off covers those on which all were timed, if there are any.")
+    return on_one_line(" ".join([*sentences, *view.caveats]))

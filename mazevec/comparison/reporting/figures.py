@@ -1,7 +1,7 @@
 """Formatting numbers, times and sizes for tables and charts."""
 
 TIME_UNITS = {"µs": 1e-6, "ms": 1e-3, "s": 1.0}
-_SIZE_UNITS = {"B": 1.0, "kB": 1e3, "MB": 1e6, "GB": 1e9}
+SIZE_UNITS = {"B": 1.0, "kB": 1e3, "MB": 1e6, "GB": 1e9}
 
 
 def rounded(value: float) -> str:
@@ -29,7 +29,7 @@ def as_time(seconds: float | None) -> str:
 
 
 def as_size(size: float | None) -> str:
-    return _scaled(size, _SIZE_UNITS)
+    return _scaled(size, SIZE_UNITS)
 
 
 def choose_unit(value: float, units: dict[str, float]) -> str:

@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from mazevec.comparison.reporting.table import Compiled, Section, Table
+from mazevec.comparison.reporting.optimality import SUBOPTIMAL
+from mazevec.comparison.reporting.table import Name, Section, Table
 from mazevec.results.table import printable
 
 _UNLIMITED_WIDTH = 100_000  # a width, in characters, that no table reaches
@@ -29,6 +30,7 @@ _LATEX = str.maketrans(
         **{entry[0]: f"$\\{entry[1:]}$" for entry in _MATHS.split()},
         "†": r"$^\dagger$",
         "‡": r"$^\ddagger$",
+        "§": r"\textsuperscript{\S}",
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
         "~": r"\textasciitilde{}",
@@ -45,15 +47,21 @@ def on_one_line(text: str) -> str:
 
 
 def _mark(table: Table, sign: str) -> Table:
-    """Put a sign after the name of each strategy that ran compiled, and explain it."""
+    """Put signs after the names of compiled and of suboptimal strategies, and explain the first."""
 
-    def mark(line: list[str]) -> list[str]:
-        return [cell + sign if isinstance(cell, Compiled) else cell for cell in line]
+    def mark(cell: str) -> str:
+        if not isinstance(cell, Name):
+            return cell
+        return cell + (sign if cell.compiled else "") + (SUBOPTIMAL if cell.suboptimal else "")
 
-    sections = [Section(title, list(map(mark, lines))) for title, lines in table.sections]
-    marked = table._replace(header=mark(table.header), sections=sections)
-    if marked == table:
-        return table
+    lines = [table.header, *(line for section in table.sections for line in section.lines)]
+    has_compiled = any(isinstance(cell, Name) and cell.compiled for line in lines for cell in line)
+    sections = [
+        Section(title, [list(map(mark, line)) for line in own]) for title, own in table.sections
+    ]
+    marked = table._replace(header=list(map(mark, table.header)), sections=sections)
+    if not has_compiled:
+        return marked
     return marked._replace(caption=[*table.caption, f"{sign} ran compiled."])
 
 

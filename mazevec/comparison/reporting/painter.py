@@ -1,4 +1,4 @@
-"""Drawing one panel of a chart from rows, with labels that mark compiled searches and units."""
+"""Drawing one panel of a chart from rows, with labels that give units and mark strategies."""
 
 import math
 from collections import defaultdict
@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mazevec.comparison.reporting import trade_offs
 from mazevec.comparison.reporting.captions import UNLIKE, name_ratio
 from mazevec.comparison.reporting.figures import as_count, as_ratio, as_time
 from mazevec.comparison.reporting.groups import by_strategy, maze_of, name_mazes, split_briefly
 from mazevec.comparison.reporting.markup import on_one_line
+from mazevec.comparison.reporting.optimality import SUBOPTIMAL
 from mazevec.comparison.reporting.panels import Style, draw_lines, draw_marks, draw_spreads
 from mazevec.comparison.reporting.summary import View, average, pair_up
 from mazevec.comparison.reporting.units import CELLS, are_unlike, find_unit
@@ -35,6 +37,7 @@ class Painter:
     Attributes:
         plotted: The strategies that get a line, or in a wide view a mark.
         compiled: Those whose times are marked as compiled.
+        suboptimal: Those that are marked as suboptimal.
         has_unlike_ratios: Whether a panel so far has a ratio of work in different units.
     """
 
@@ -42,10 +45,13 @@ class Painter:
     styles: dict[str, Style]
     plotted: list[str]
     compiled: Collection[str]
+    suboptimal: Collection[str]
     has_unlike_ratios: bool = False
 
     def measure_height(self, rows: list[Row], kind: str) -> float:
         """Return the height that a panel needs, in inches."""
+        if kind in trade_offs.KINDS:
+            return _HEIGHT + 0.1 * len(self.styles)
         spreads = 0.2 * len(self.styles) + 0.7
         if not self.view.wide:
             return max(_HEIGHT, spreads)
@@ -57,9 +63,13 @@ class Painter:
         return groups * (0.1 + 0.05 * marks) + legend + 0.5
 
     def draw(self, panel: Any, rows: list[Row], kind: str) -> None:
-        """Draw "time", "work" or "speed-up". A panel with nothing to show is hidden."""
+        """Draw "time", "work", "speed-up" or a trade-off. An empty panel is hidden."""
         if kind == "speed-up":
             self._draw_ratios(panel, rows)
+        elif kind in trade_offs.KINDS:
+            strategies = by_strategy(trade_offs.keep_shared(rows)).values()
+            styled = {self._label(own, is_time=True): own for own in strategies}
+            trade_offs.draw_trade_off(panel, styled, kind, self.view.stat)
         else:
             self._draw_measure(panel, rows, kind)
         panel.set_visible(panel.has_data())
@@ -71,6 +81,8 @@ class Painter:
         if is_time:
             sign = COMPILED if name in self.compiled else ""
         shown = name if is_time or unit in (None, CELLS) else f"{name} ({unit})"
+        if name in self.suboptimal:
+            sign += SUBOPTIMAL
         return self.styles[name]._replace(label=shown + sign)
 
     def _draw_measure(self, panel: Any, rows: list[Row], kind: str) -> None:

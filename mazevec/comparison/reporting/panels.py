@@ -14,7 +14,7 @@ Point: TypeAlias = tuple[float, float]
 Formatter: TypeAlias = Callable[[float], str]
 
 _NAME_GAP = 0.075  # between the names of lines, as a fraction of the panel's height
-_SHORT_NAME = 18  # characters; a legend with no longer name has two columns
+_SHORT_NAME = 22  # characters; a legend with no longer name has two columns
 _MAX_DOTS = 2000  # of one strategy; more would only hide each other
 
 
@@ -35,12 +35,13 @@ def draw_lines(panel: Any, lines: Mapping[Style, Sequence[Point]], formatter: Fo
         }
         panel.plot(*zip(*points, strict=True), **appearance)
     panel.set_yscale("log")
-    panel.set_ylim(_format_log_axis(panel.yaxis, panel.get_ylim(), formatter))
+    panel.set_ylim(format_log_axis(panel.yaxis, panel.get_ylim(), formatter))
     panel.grid(axis="y", alpha=0.25, linewidth=0.5)
     low, high = np.log(panel.get_ylim())
     styles = sorted(lines, key=lambda style: lines[style][-1][1])
     heights = [(np.log(lines[style][-1][1]) - low) / (high - low) for style in styles]
-    for style, height in zip(styles, keep_apart(heights, _NAME_GAP), strict=True):
+    gap = min(_NAME_GAP, 1 / len(styles))
+    for style, height in zip(styles, keep_apart(heights, gap), strict=True):
         leader = {"arrowstyle": "-", "color": style.colour, "linewidth": 0.5, "linestyle": ":"}
         panel.annotate(
             on_one_line(style.label),
@@ -113,16 +114,22 @@ def draw_marks(
         panel.axhspan(height - 0.5, height + 0.5, color="0.95", linewidth=0, zorder=0)
     _name_rows(panel, groups, formatter)
     panel.set_ylim(len(groups) - 0.5, -0.5)
-    labels = [on_one_line(style.label) for style in marks]
-    panel.legend(
-        panel.lines,
+    add_legend(panel, panel.lines, [style.label for style in marks])
+
+
+def add_legend(panel: Any, handles: Sequence[Any], names: Sequence[str]) -> Any:
+    """Put a legend above a panel, and return it."""
+    labels = list(map(on_one_line, names))
+    return panel.legend(
+        handles,
         labels,
         loc="lower right",
         bbox_to_anchor=(1, 1),
         ncols=2 if max(map(len, labels)) <= _SHORT_NAME else 1,
         frameon=False,
         borderaxespad=0,
-        handletextpad=0,
+        handlelength=1.4,
+        handletextpad=0.3,
         columnspacing=0.5,
         labelspacing=0.25,
     )
@@ -148,14 +155,14 @@ def thin_labels(panel: Any) -> None:
 def _name_rows(panel: Any, names: Sequence[str], formatter: Formatter) -> None:
     """Set up a panel whose rows have names, and whose values run along a logarithmic scale."""
     panel.set_xscale("log")
-    panel.set_xlim(_format_log_axis(panel.xaxis, panel.get_xlim(), formatter))
+    panel.set_xlim(format_log_axis(panel.xaxis, panel.get_xlim(), formatter))
     panel.set_yticks(range(len(names)), list(map(on_one_line, names)))
     panel.tick_params(axis="y", length=0)
     panel.spines["left"].set_visible(False)
     panel.grid(axis="x", alpha=0.25, linewidth=0.5)
 
 
-def _format_log_axis(axis: Any, limits: Point, formatter: Formatter) -> Point:
+def format_log_axis(axis: Any, limits: Point, formatter: Formatter) -> Point:
     """Format an axis's ticks plainly. Return its limits, widened if they hold too few ticks."""
     axis.set_major_formatter(lambda mark, _: re.sub(r"\.0\b|(?<=\.1|01)0\b", "", formatter(mark)))
     axis.set_minor_formatter("")

@@ -69,6 +69,12 @@ def average(values: Iterable[float | None], stat: str) -> float | None:
     return float(getattr(np, stat)(present)) if present else None
 
 
+def average_per_map(rows: list[Row], column: str, stat: str) -> float | None:
+    """Average a figure that all rows of a map share. It may grow, so the last row counts."""
+    maps = {row.map or maze_of(row): row for row in rows}
+    return average((getattr(row, column) for row in maps.values()), stat)
+
+
 def pair_up(rows: list[Row], baseline: list[Row], ratio: str) -> NDArray[np.float64]:
     """Return two rows, the numerators and denominators of a ratio, for mazes that both have timed.
 
@@ -141,7 +147,6 @@ def _summarise_one(rows: list[Row], baseline: list[Row], mazes: int, view: View)
     timed = [row for row in rows if row.seconds]
     stat = view.stat
     pairs = pair_up(rows, baseline, view.ratio)
-    maps = {row.map or maze_of(row): row for row in timed}.values()  # each by its last row
     statuses = Counter[str](row.status for row in rows)
     statuses += Counter({"not run": mazes - count_mazes(rows)})
     cost_ratios = [row.cost_ratio for row in rows if row.cost_ratio and row.cost_ratio > 1]
@@ -161,6 +166,6 @@ def _summarise_one(rows: list[Row], baseline: list[Row], mazes: int, view: View)
         unlike=view.ratio == "expanded" and pairs.size > 0 and are_unlike(rows, baseline),
         interval=None if view.wide else _bootstrap(pairs, stat),
         peak_bytes=average((row.peak_bytes for row in timed), stat),
-        prepare_seconds=average((row.prepare_seconds for row in maps), stat),
-        prepare_bytes=average((row.prepare_bytes for row in maps), stat),
+        prepare_seconds=average_per_map(timed, "prepare_seconds", stat),
+        prepare_bytes=average_per_map(timed, "prepare_bytes", stat),
     )

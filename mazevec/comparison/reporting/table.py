@@ -1,18 +1,28 @@
 """The contents of a comparison's table, as plain text that `markup` then lays out."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 from mazevec.comparison.reporting import captions
 from mazevec.comparison.reporting.figures import as_count, as_ratio, as_size, as_time, rounded
 from mazevec.comparison.reporting.groups import make_title, split
+from mazevec.comparison.reporting.optimality import describe_suboptimal, find_suboptimal
 from mazevec.comparison.reporting.summary import Line, View, summarise
 from mazevec.comparison.reporting.units import CELLS, MIXED, UNKNOWN
 from mazevec.comparison.row import Row
 
 
-class Compiled(str):
-    """The name of a strategy that ran compiled. Each markup has its own sign for that."""
+class Name(str):
+    """A strategy's name, which says how it is to be marked. Each markup has its own signs."""
+
+    compiled: bool
+    suboptimal: bool
+
+    def __new__(cls, text: str, compiled: bool, suboptimal: bool) -> Self:
+        name = super().__new__(cls, text)
+        name.compiled = compiled
+        name.suboptimal = suboptimal
+        return name
 
 
 class Section(NamedTuple):
@@ -31,7 +41,10 @@ def make_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> Table
     """Give each group a section, with one line per strategy. An empty column is left out."""
     members = split(rows, view.by)
     groups = {name: summarise(group, view) for name, group in members.items()}
-    cells = {name: [_cells(line, view) for line in lines] for name, lines in groups.items()}
+    suboptimal = find_suboptimal(rows)
+    cells = {
+        name: [_cells(line, view, suboptimal) for line in lines] for name, lines in groups.items()
+    }
     every = [line for lines in cells.values() for line in lines]
     header = [column for column in every[0] if any(line[column] for line in every)]
     sections = [
@@ -52,6 +65,7 @@ def make_caption(
         *captions.describe_published(rows),
         *captions.describe_baseline(rows, view),
         *view.caveats,
+        *describe_suboptimal(find_suboptimal(rows)),
     ]
 
 
@@ -68,12 +82,12 @@ def format_ratio(line: Line) -> str:
     return as_ratio(line.ratio) + interval + mark
 
 
-def _cells(line: Line, view: View) -> dict[str, str]:
+def _cells(line: Line, view: View, suboptimal: Collection[str]) -> dict[str, str]:
     statuses = line.statuses
     counted = (name if len(statuses) == 1 else f"{n:,} {name}" for name, n in statuses.items())
     ratio = f"vs {view.baseline}" if view.ratio == "time" else f"work vs {view.baseline}"
     return {
-        "strategy": Compiled(line.strategy) if line.compiled else line.strategy,
+        "strategy": Name(line.strategy, line.compiled, line.strategy in suboptimal),
         "result": ", ".join(counted),
         "excess": "" if line.excess is None else f"{line.excess:,.1f}".removesuffix(".0"),
         "cost ratio": "" if line.cost_ratio is None else f"{line.cost_ratio:.3f}",

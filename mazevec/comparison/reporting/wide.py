@@ -5,11 +5,18 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from mazevec.comparison.reporting.captions import name_ratio
-from mazevec.comparison.reporting.figures import TIME_UNITS, as_count, choose_unit, rounded
+from mazevec.comparison.reporting.figures import (
+    SIZE_UNITS,
+    TIME_UNITS,
+    as_count,
+    choose_unit,
+    rounded,
+)
 from mazevec.comparison.reporting.groups import by_strategy, count_mazes, name_mazes, split_briefly
+from mazevec.comparison.reporting.optimality import find_suboptimal
 from mazevec.comparison.reporting.summary import Line, View, summarise
 from mazevec.comparison.reporting.table import (
-    Compiled,
+    Name,
     Section,
     Table,
     format_ratio,
@@ -20,6 +27,12 @@ from mazevec.comparison.reporting.units import CELLS
 from mazevec.comparison.row import Row
 
 Formatter: TypeAlias = Callable[[Line], str]
+
+_RESOURCES = (
+    ("peak memory", "peak_bytes", SIZE_UNITS),
+    ("set-up", "prepare_seconds", TIME_UNITS),
+    ("kept memory", "prepare_bytes", SIZE_UNITS),
+)
 
 
 def make_wide_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> Table:
@@ -45,7 +58,9 @@ def make_wide_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> 
     sections = [make_section(*measure) for measure in _list_measures(every, names, view)]
     compiled = {line.strategy for line in every if line.compiled}
     kind = view.by or ("map" if all(row.map for row in rows) else "group")
-    header = [kind, name_mazes(rows)[1], *(Compiled(n) if n in compiled else n for n in names)]
+    suboptimal = find_suboptimal(rows)
+    header = [kind, name_mazes(rows)[1]]
+    header += [Name(name, name in compiled, name in suboptimal) for name in names]
     return Table(header, 1, sections, make_caption(rows, every, view, options))
 
 
@@ -55,15 +70,16 @@ def _list_measures(
     """Yield each section's title, the formatter of its cells, and its columns' units if needed."""
     if any(line.expanded is not None for line in lines):
         yield _choose_work(lines, names)
-    unit, formatter = _choose_time([line.seconds for line in lines])
-    yield f"time ({unit})", _with_misses(lambda line: formatter(line.seconds)), []
+    unit, formatter = _choose_scale(lines, "seconds", TIME_UNITS)
+    yield f"time ({unit})", _with_misses(formatter), []
     if any(line.ratio for line in lines if line.strategy != view.baseline):
         yield name_ratio(view), _with_misses(format_ratio), []
     if any(line.worst_ratio for line in lines):
         yield "worst cost ratio", _format_worst, []
-    if any(line.prepare_seconds is not None for line in lines):
-        unit, format_set_up = _choose_time([line.prepare_seconds for line in lines])
-        yield f"set-up ({unit})", lambda line: format_set_up(line.prepare_seconds), []
+    for title, measure, units in _RESOURCES:
+        if any(getattr(line, measure) is not None for line in lines):
+            unit, formatter = _choose_scale(lines, measure, units)
+            yield f"{title} ({unit})", formatter, []
 
 
 def _choose_work(lines: list[Line], names: list[str]) -> tuple[str, Formatter, list[str]]:
@@ -79,10 +95,18 @@ def _choose_work(lines: list[Line], names: list[str]) -> tuple[str, Formatter, l
     return "expanded", _with_misses(formatter), heads
 
 
-def _choose_time(times: list[float | None]) -> tuple[str, Callable[[float | None], str]]:
-    """Return one unit for them all, and a function that writes a time in it."""
-    unit = choose_unit(statistics.median_low(list(filter(None, times)) or [1]), TIME_UNITS)
-    return unit, lambda seconds: "" if seconds is None else rounded(seconds / TIME_UNITS[unit])
+def _choose_scale(
+    lines: list[Line], measure: str, units: dict[str, float]
+) -> tuple[str, Formatter]:
+    """Return one unit for a measure of all the lines, and a function that writes it."""
+    values = [getattr(line, measure) for line in lines]
+    unit = choose_unit(statistics.median_low(list(filter(None, values)) or [1]), units)
+
+    def formatter(line: Line) -> str:
+        value = getattr(line, measure)
+        return "" if value is None else rounded(value / units[unit])
+
+    return unit, formatter
 
 
 def _format_worst(line: Line) -> str:
