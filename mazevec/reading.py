@@ -43,8 +43,8 @@ def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> I
         key: The name of the grid in an `.npz` file or in JSON objects.
         cell_size: The side of a cell in a picture, in pixels.
         margin: "open" or "closed": whether a path may go round a picture's outer wall.
-        format: One of text, judge, grid, several, brackets, npy, npz, picture, map and scen. By
-            default, the format is detected from the content.
+        format: One of text, judge, grid, several, table, brackets, npy, npz, picture, raster, xyz,
+            map and scen. By default, the format is detected from the content.
 
     Raises:
         MazeError: On reaching a maze that is invalid, or that could be read in two ways.

@@ -10,15 +10,11 @@ from numpy.typing import NDArray
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.endpoints import endpoint_advice, is_endpoint_name
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import DIGIT_SYMBOLS, DRAWN_SYMBOLS, Legend
 from mazevec.formats.npy import Archive, Array
 from mazevec.formats.series import Source
 from mazevec.model.arguments import AXES
 from mazevec.model.endpoints import Indices
 from mazevec.model.masks import check_shape
-from mazevec.threads import ranges
-
-_SCANNED_CELLS = 1 << 22  # the cells of a stack of characters that are scanned at a time
 
 
 def read_array(stream: IO[bytes], source: Source, format: str) -> Drawing:
@@ -109,17 +105,13 @@ def _to_drawing(array: Array, endpoints: dict[str, Any], source: Source) -> Draw
         role: _broadcast_endpoints(given, role, array.shape[:-ndim], source)
         for role, given in endpoints.items()
     }
-    is_numeric = array.dtype.kind not in "US"
-    drawing = make_drawing(
+    return make_drawing(
         source,
         cells if is_stack else cells[None],
         first_layer=0 if is_stack else None,
         stated=stated,
-        allows_corners=is_numeric,
+        allows_corners=array.dtype.kind not in "US",
     )
-    if not is_numeric:
-        drawing.legend = _allow_mixed_symbols(drawing.cells, source)
-    return drawing
 
 
 def _check_grid_array(array: Array, ndim: int) -> None:
@@ -164,31 +156,3 @@ def _broadcast_endpoints(
         raise ParseError(message)
     cells = given.astype(np.int64).reshape(-1, per_grid, ndim) - source.options.index_base
     return np.broadcast_to(cells, (math.prod(stack_shape), per_grid, ndim))
-
-
-def _allow_mixed_symbols(cells: Any, source: Source) -> Legend:
-    """Return the legend for an array of characters.
-
-    0 or 1 among `.` and `#` is an error in text. In an array it is allowed, with a note.
-    """
-    legend = source.legend
-    defaults = legend.roles.keys() - legend.declared
-    if not defaults.intersection(DIGIT_SYMBOLS):
-        return legend
-    found: set[str] = set()
-    for span in ranges(cells.shape[0], _SCANNED_CELLS // math.prod(cells.shape[1:])):
-        part = np.asarray(cells[span])
-        for symbol in defaults.intersection(DIGIT_SYMBOLS + DRAWN_SYMBOLS) - found:
-            value = symbol.encode() if part.dtype.kind == "S" else symbol
-            if (part == value).any():
-                found.add(symbol)
-    digits = [symbol for symbol in DIGIT_SYMBOLS if symbol in found]
-    drawn = [symbol for symbol in DRAWN_SYMBOLS if symbol in found]
-    if not digits or not drawn:
-        return legend
-    readings = " and ".join(f"{digit} is read as {legend.roles[digit]}" for digit in digits)
-    source.note(
-        f"the array mixes {digits[-1]!r} with {drawn[0]!r}; {readings}, "
-        "unless --wall, --open or --as-costs says otherwise"
-    )
-    return legend._replace(declared=legend.declared.union(digits))

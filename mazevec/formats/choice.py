@@ -11,20 +11,32 @@ from typing import IO
 
 from mazevec.formats import movingai
 from mazevec.formats.arrays import holds_stack, read_array
+from mazevec.formats.ascii_grids import has_raster_header, read_ascii_grid
 from mazevec.formats.errors import READ_ERRORS, ParseError, unsupported_file_error
-from mazevec.formats.esri import read_esri
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
-from mazevec.formats.signatures import ESRI_KEYS, PICTURES
-from mazevec.formats.stream import HEAD_SIZE, LARGE_SIZE, Text, check_not_binary, open_bytes, peek
+from mazevec.formats.sidecars import PROJECTION, TIFF_SIDECARS, find_sidecar
+from mazevec.formats.signatures import PICTURES
+from mazevec.formats.stream import (
+    HEAD_SIZE,
+    LARGE_SIZE,
+    Text,
+    check_not_binary,
+    open_bytes,
+    peek,
+    read_bounded,
+)
 from mazevec.formats.text import read_text
+from mazevec.formats.xyz import check_not_xyz, has_xyz_labels, read_xyz
 from mazevec.loading import loading
 
-TEXT_SUFFIXES = (".txt", ".maze", ".in", ".csv", ".tsv", ".json", ".map", ".3dmap", ".asc")
+TEXT_SUFFIXES = (".txt", ".maze", ".in", ".csv", ".tsv", ".json", ".map", ".3dmap")
+RASTER_SUFFIXES = (".asc", ".xyz")
+TIFF_SUFFIXES = (".tif", ".tiff")
 SCENARIO_SUFFIXES = (".scen", ".3dscen")
 YAML_SUFFIXES = (".yaml", ".yml")
-PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".pbm", ".tif", ".tiff")
-SUFFIXES = (*TEXT_SUFFIXES, *SCENARIO_SUFFIXES, *PICTURE_SUFFIXES, ".npy", ".npz")
+PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".pbm", *TIFF_SUFFIXES)
+SUFFIXES = (*TEXT_SUFFIXES, *RASTER_SUFFIXES, *SCENARIO_SUFFIXES, *PICTURE_SUFFIXES, ".npy", ".npz")
 
 # In `_BINARY` and `_MOVING_AI`, the name of the group that matches is the format.
 _BINARY = re.compile(
@@ -36,7 +48,7 @@ _MOVING_AI = re.compile(
     r"|(?P<scen>version[ \t]+\d+(\.\d+)?\s*(\Z|\n\s*(\d+\s+\S*[^\s\d]|.*\.3dmap))))"
 )
 _NIFTI = re.compile(rb"(?s).{344}n[+i]1\0|.{4}n[+i]2\0")
-_ESRI_KEY = re.compile(rf'(?m)^[ \t"]*({ESRI_KEYS})\b')
+_SURFER = re.compile(rb"(\xef\xbb\xbf)?DSAA\s+\d+\s+\d+\s|DS[BR]B.{0,4}\0", re.DOTALL)
 _ROS = r"(?ms)(?=.*^ *image *:).*^ *(free|occupied)_thresh *:"
 _MAZE_BOUNDARY = r"\n[\d ,;x]{0,16}\n"  # a blank line or a header
 
@@ -58,7 +70,7 @@ def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> 
         if isinstance(data, str) and is_text:
             yield from _read_text(Text(data), source)
         else:
-            source.folder = os.path.dirname(data) if isinstance(data, str) else ""
+            source.path = data if isinstance(data, str) else ""
             with open_bytes(data) as stream:
                 yield from _read_stream(stream, source)
     except READ_ERRORS as error:
@@ -84,11 +96,10 @@ def _detect_text_format(text: Text) -> str | None:
     head = text.head()
     if found := _MOVING_AI.match(head, 0, 4096):
         return found.lastgroup
-    top = head[:4096].lower()
-    if "ncols" in top or "nrows" in top:
-        keys = set(_ESRI_KEY.findall(top))
-        if len(keys) > 2 and keys & {"ncols", "nrows"}:  # those two alone may be any grid's title
-            return "esri"
+    if has_raster_header(head):
+        return "raster"
+    if has_xyz_labels(head):
+        return "xyz"
     if "_thresh" in head and re.match(_ROS, head):
         return "ros"
     return None
@@ -99,16 +110,33 @@ def _read_stream(stream: IO[bytes], source: Source) -> Iterable[Series]:
     if format in ("npy", "npz"):
         return [read_array(stream, source, format)]
     if format == "picture":
-        with loading:
-            from mazevec.formats.pictures.pages import read_pictures
-
-        return read_pictures(stream, source)
-    if _NIFTI.match(peek(stream, 348)):
-        loader = f"nibabel.load({source.name or 'FILE'!r}).get_fdata()"
-        raise unsupported_file_error("this is a NIfTI scan, which mazevec does not read", loader)
+        return _read_picture(read_bounded(stream), source)
+    _check_not_unsupported(peek(stream, 348), source.name or "FILE")
     text = Text(stream)
     check_not_binary(text.head())
     return _read_text(text, source)
+
+
+def _read_picture(data: bytes, source: Source) -> Iterable[Series]:
+    if re.match(PICTURES["Tiff"], data):
+        with loading:
+            from mazevec.formats.tiff import read_tiff
+
+        return read_tiff(data, source)
+    with loading:
+        from mazevec.formats.pictures.pages import read_pictures
+
+    return read_pictures(data, source)
+
+
+def _check_not_unsupported(head: bytes, name: str) -> None:
+    """Refuse by name the formats of grids that another library must read."""
+    if _NIFTI.match(head):
+        loader = f"nibabel.load({name!r}).get_fdata()"
+        raise unsupported_file_error("this is a NIfTI scan, which mazevec does not read", loader)
+    if _SURFER.match(head):
+        loader = f"rasterio.open({name!r}).read(1, masked=True)"
+        raise unsupported_file_error("this is a Surfer grid, which mazevec does not read", loader)
 
 
 def _read_text(text: Text, source: Source) -> Iterable[Series]:
@@ -119,13 +147,17 @@ def _read_text(text: Text, source: Source) -> Iterable[Series]:
         return [movingai.read_map(text.read_rest(), source)]
     if format == "scen":
         return [movingai.read_scenario(text.read_rest(), source)]
-    if format == "esri":
-        return [read_esri(text, source)]
+    if format == "raster":
+        return [read_ascii_grid(text, source)]
+    if format == "xyz" or (not format and suffix_of(source.name) == ".xyz"):
+        return [read_xyz(text.read_rest(), source)]
     if format == "ros" or (not format and suffix_of(source.name) in YAML_SUFFIXES):
         with loading:
             from mazevec.formats.ros import read_ros
 
         return [read_ros(text.read(_YAML_SIZE), source)]
+    if not format:
+        check_not_xyz(text.head())
     return read_text(text, source)
 
 
@@ -152,8 +184,14 @@ def may_hold_many(path: str, options: Options) -> bool:
     return False
 
 
-def find_named_files(path: str, switches: bool = True) -> set[str]:
-    """Return the files that this one refers to: a scenario's maps, or a ROS map's picture."""
+def find_named_files(path: str) -> set[str]:
+    """Return the other files that are read with this one.
+
+    Those are a scenario's maps, a ROS map's picture, or a raster's sidecars.
+    """
+    if suffix_of(path) in TIFF_SUFFIXES + RASTER_SUFFIXES:
+        patterns = TIFF_SIDECARS if suffix_of(path) in TIFF_SUFFIXES else (PROJECTION,)
+        return {sidecar for pattern in patterns if (sidecar := find_sidecar(path, pattern))}
     if suffix_of(path) in SCENARIO_SUFFIXES + YAML_SUFFIXES and os.path.isfile(path):
         folder = os.path.dirname(path)
         with contextlib.suppress(*READ_ERRORS), open_bytes(path) as stream:
@@ -164,5 +202,5 @@ def find_named_files(path: str, switches: bool = True) -> set[str]:
                 with loading:
                     from mazevec.formats.ros import parse_settings
 
-                return {parse_settings(text.read(_YAML_SIZE), folder, switches).image}
+                return {parse_settings(text.read(_YAML_SIZE), folder).image}
     return set()

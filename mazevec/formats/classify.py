@@ -16,6 +16,7 @@ from mazevec.formats.legend import (
     COST,
     DIGIT_SYMBOLS,
     DRAWN_SYMBOLS,
+    OTHER_NUMBER,
     Legend,
     canonical_number,
     unknown_symbol_message,
@@ -59,12 +60,16 @@ def classify(
     flat = cells.reshape(-1)
     walls = np.zeros(cells.size, np.bool_)
 
-    # An array of costs has too many values to look up. There, only those that an option names are.
-    is_cost_array = legend.costs and stand_ins is None and cells.dtype.kind not in "US"
+    # An array of costs, or of numbers that are walls unless named, may have too many values to look
+    # up. There, only those that an option names are.
+    is_number_array = stand_ins is None and cells.dtype.kind not in "US"
+    is_cost_array = legend.costs and is_number_array
+    is_wall_array = legend.numbers_are_walls and is_number_array
     named_numbers = []
+    if is_cost_array or is_wall_array:
+        named_numbers = sorted(filter(canonical_number, legend.declared))
     costs = None
     if is_cost_array:
-        named_numbers = sorted(filter(canonical_number, legend.declared))
         costs = flat + np.float32(0)  # a copy, in a floating-point type that is wide enough
     elif legend.costs:
         costs = np.ones(cells.size)
@@ -75,11 +80,13 @@ def classify(
     for begin in range(0, cells.size, _BAND_CELLS):
         span = slice(begin, begin + _BAND_CELLS)
         band = flat[span]
-        classified = np.full(len(band), is_cost_array)
+        classified = np.full(len(band), is_cost_array or is_wall_array)
         for symbol in named_numbers:
             classified &= ~_equals(band, float(symbol))
+        if is_wall_array:
+            walls[span] = classified
         if nodata is not None:
-            walls[span] = nodata.reshape(-1)[span]
+            walls[span] |= nodata.reshape(-1)[span]
             classified |= walls[span]
 
         tried = 0  # the values of earlier bands are tried first
@@ -119,8 +126,9 @@ def classify(
     if not legend.costs and ("0" in first_index or "1" in first_index):
         _check_not_mixed(first_index, legend, cells.shape)
     # A table of numbers is still one if it has empty cells that an option gives a role.
-    filled = first_index.keys() - (legend.declared & {" "})
-    numeric = legend.costs or all(map(canonical_number, filled or first_index))
+    symbols = first_index.keys() - {OTHER_NUMBER}
+    filled = symbols - (legend.declared & {" "})
+    numeric = legend.costs or all(map(canonical_number, filled or symbols))
     joined = {
         symbol: np.concatenate(parts) if len(parts) > 1 else parts[0]
         for symbol, parts in marks.items()
@@ -166,6 +174,8 @@ def _find_role(symbol: str, legend: Legend) -> str | None:
         return legend.roles[symbol]
     if legend.costs and (symbol == COST or canonical_number(symbol)):
         return "cost"
+    if legend.numbers_are_walls and (symbol == OTHER_NUMBER or canonical_number(symbol)):
+        return "wall"
     return None
 
 

@@ -9,17 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.errors import MazeError
+from mazevec.formats import outline
 from mazevec.formats.classify import Terrain, bad_cost_advice, classify
 from mazevec.formats.endpoints import Mark, check_mark_pair, choose_endpoint, endpoint_advice
 from mazevec.formats.errors import READ_ERRORS, CellError, ParseError, locate
 from mazevec.formats.legend import FLAGS, Legend
 from mazevec.formats.options import Options
+from mazevec.formats.rasters import CellSize, check_cell_size
 from mazevec.formats.series import Bulk, FindNearest, Series, Source
+from mazevec.model.arguments import Cell
 from mazevec.model.endpoints import Indices, locate_endpoint
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, check_shape
 from mazevec.model.maze import Maze, maze_on
-from mazevec.model.spacing import check_movement, name_spacing
+from mazevec.model.spacing import check_movement
 
 _RANGE_CELLS = 1 << 22  # the cells of a stack that are read and classified at a time
 
@@ -32,6 +35,8 @@ class Drawing(Series):
         cells: An array whose first axis counts the grids. It may still be in its file.
         stated: The "start" and "goal" that the file gives as coordinates, shaped as `Mark.cells`.
         allows_corners: Whether a grid of numbers with no marks runs from corner to corner.
+        allows_gaps: Whether a grid with no marks, and no open corners to use, runs between the two
+            gaps in its outer wall.
         lines: For text, the line number of each row, with the shape (grids, rows).
         stand_ins, costs, nodata: The arguments of these names for `classify`.
         spacing: The cell size that the file states, along the last axes.
@@ -46,6 +51,7 @@ class Drawing(Series):
     legend: Legend
     stated: Mapping[str, Indices] = field(default_factory=dict)
     allows_corners: bool = True
+    allows_gaps: bool = False
     lines: Indices | None = None
     stand_ins: Mapping[str, str] | None = None
     costs: NDArray[Any] | None = None
@@ -144,7 +150,10 @@ class Drawing(Series):
         count, *shape = self.cells.shape
         marks = self._list_marks(terrain)
         expects_marks = self.options.start_mark is not None or self.options.goal_mark is not None
-        uses_corners = self.allows_corners and terrain.numeric and not marks and not expects_marks
+        is_unmarked = not marks and not expects_marks
+        uses_corners = self.allows_corners and terrain.numeric and is_unmarked
+        if is_unmarked and self.allows_gaps and (gaps := self._choose_gaps(terrain, uses_corners)):
+            return gaps[0], gaps[1], False
         endpoints = []
         for role in ("start", "goal"):
             cells = choose_endpoint(role, marks, self.options, len(shape))
@@ -160,6 +169,37 @@ class Drawing(Series):
             endpoints.append(cells)
         check_mark_pair(marks, self.legend)
         return endpoints[0], endpoints[1], uses_corners
+
+    def _choose_gaps(self, terrain: Terrain, uses_corners: bool) -> list[Indices]:
+        """Return the starts and the goals at the gaps in the outer walls, or [] if that is wrong.
+
+        If an option gives one endpoint, it must be one of the gaps, and the other is the other.
+        """
+        start, goal = self.options.start, self.options.goal
+        if self.options.has_endpoints or terrain.walls.ndim != 3:
+            return []
+        has_walled_corners = terrain.walls[:, 0, 0] & terrain.walls[:, -1, -1]
+        if uses_corners and not has_walled_corners.any():
+            return []
+        pairs = []
+        for at, walls in enumerate(terrain.walls):
+            gaps = self._find_gaps(walls)
+            if start in gaps[1:] or goal in gaps[:1]:
+                gaps.reverse()
+            is_pair = len(gaps) == 2 and start in (None, gaps[0]) and goal in (None, gaps[1])
+            if is_pair and uses_corners:
+                # If the gaps are not joined, they may be obstacles in a grid where 1 is open.
+                is_pair = has_walled_corners[at] and outline.are_joined(~walls, *gaps)
+            if is_pair:
+                pairs.append(gaps)
+        if not pairs:
+            return []
+        if len(pairs) < len(self):  # the caller then reads the grids separately
+            raise ParseError("only some of the grids have two gaps in their outer wall")
+        return list(np.array(pairs).swapaxes(0, 1)[:, :, None])
+
+    def _find_gaps(self, walls: Mask) -> list[Cell]:
+        return outline.find_gaps(walls)
 
     def _list_marks(self, terrain: Terrain) -> list[Mark]:
         """Return all endpoints that the file gives, as coordinates or as symbols."""
@@ -224,20 +264,27 @@ class Drawing(Series):
 
 
 def make_drawing(
-    source: Source, cells: Any, legend: Legend | None = None, **attributes: Any
+    source: Source,
+    cells: Any,
+    legend: Legend | None = None,
+    size: CellSize | None = None,
+    pixels_per_cell: int = 1,
+    **attributes: Any,
 ) -> Drawing:
     """Return a `Drawing`, and record which options apply to it.
 
     A format with fixed symbols passes its own `legend`. By default, the options define it.
+    `size` is what the file states for its cells or, in a picture, for its pixels.
     """
     check_shape(*cells.shape[1:])
     source.applied |= {"start", "goal", "one_based"}
     if legend is None:
         legend = source.legend
         source.applied |= {"wall", "open", "start_mark", "goal_mark", "as_costs", "nearest", "ndim"}
-    spacing = attributes.get("spacing")
-    if spacing and set(spacing) != {1} and not source.options.spacing:
-        size = name_spacing(spacing)
-        source.note(f"it states cells of {size}, but lengths count cells; --spacing file uses them")
+    if size is not None:
+        *depth, height, width = size.sides[1 - len(cells.shape) :]
+        size = size._replace(sides=(*depth, pixels_per_cell * height, pixels_per_cell * width))
+        check_cell_size(size, source)
+        attributes["spacing"] = size.sides
     attributes["needs_start"] = source.needs_start
     return Drawing(cells, source.name, source.options, source.find_nearest, legend, **attributes)

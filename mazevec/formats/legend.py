@@ -18,9 +18,10 @@ FLAGS = {"wall": "--wall", "open": "--open", "start": "--start-mark", "goal": "-
 DIGIT_SYMBOLS = ("0", "1")
 DRAWN_SYMBOLS = (".", "#", "█")
 
-# The text readers keep a row as a string with one character for each cell. These two are special.
+# The text readers keep a row as a string with one character for each cell. These are special.
 EMPTY = "\x1f"  # a spreadsheet's empty cell; `str.strip` treats this character as a space
 COST = "\U000effff"  # a cost written with several characters, whose value is stored separately
+OTHER_NUMBER = "\U000efffe"  # a longer number that is a wall because no option names it
 
 ELLIPSIS_MESSAGE = (
     "'...' stands for cells that were left out in printing; save the array with np.save"
@@ -52,6 +53,7 @@ class Legend(NamedTuple):
     roles: dict[str, str]
     declared: frozenset[str] = frozenset()  # the symbols that an option named
     costs: bool = False  # whether any other number is a cost
+    numbers_are_walls: bool = False  # whether any other number is a wall
 
     def wall_option(self, *symbols: str) -> str:
         """Return a `--wall` option that names these symbols as well as those it names now."""
@@ -81,7 +83,12 @@ def make_legend(as_costs: bool, *options: tuple[str, ...] | None) -> Legend:
         defaults["wall"] += "0" if is_inverted else "1"
         defaults["open"] += "1" if is_inverted else "0"
     roles = {symbol: role for role in defaults if given[role] is None for symbol in defaults[role]}
-    return Legend(roles | declared, frozenset(declared), as_costs)
+
+    # If `--open` names numbers and there is no `--wall`, all other numbers are walls.
+    opened = [symbol for symbol, role in declared.items() if role == "open" and symbol != " "]
+    opens_numbers = bool(opened) and all(map(canonical_number, opened))
+    numbers_are_walls = opens_numbers and given["wall"] is None and not as_costs
+    return Legend(roles | declared, frozenset(declared), as_costs, numbers_are_walls)
 
 
 def _parse_symbols(values: tuple[str, ...]) -> list[str]:
@@ -122,7 +129,7 @@ def unknown_symbol_message(symbol: str, col: int | None, legend: Legend) -> str:
         "(separate several symbols with commas)"
     )
     if canonical_number(symbol) is not None:
-        message += ", or give --as-costs"
+        message += ", or give --as-costs; with --open alone, every other number is a wall"
     return message
 
 

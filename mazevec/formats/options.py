@@ -12,7 +12,9 @@ from mazevec.model.grid import Rules
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
 from mazevec.model.spacing import Spacing, as_sides, as_spacing, check_movement
 
-FORMATS = ("text", "judge", "grid", "several", "brackets", "npy", "npz", "picture", "map", "scen")
+HEADERLESS = ("grid", "several", "table")  # the layouts of text that have no header
+_TEXT_FORMATS = ("text", "judge", *HEADERLESS, "brackets", "raster", "xyz", "map", "scen")
+FORMATS = (*_TEXT_FORMATS, "npy", "npz", "picture")
 MARGINS = ("open", "closed")
 FILE = "file"  # the value of `spacing` that means "the cell size that the file states"
 _SYMBOL_OPTIONS = ("wall", "open", "start_mark", "goal_mark")

@@ -1,35 +1,74 @@
 """What raster formats have in common: a value that means "no data", and a cell size."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend, canonical_number
+from mazevec.formats.options import FILE
+from mazevec.formats.series import Source
 from mazevec.model.masks import Mask
+from mazevec.model.spacing import name_spacing
+
+_SQUARE_TOLERANCE = 1e-4  # sides that differ by less than this fraction count as equal
+_METRES_PER_DEGREE = 111_195  # along a great circle of the Earth
+_FLOAT32 = np.finfo(np.float32)
 
 
-def find_nodata(values: NDArray[Any], nodata: float | None, legend: Legend) -> Mask | None:
-    """Return the cells that hold the no-data value; None if an option gives it another role.
+class CellSize(NamedTuple):
+    """The size that a file states for its cells."""
 
-    Floats are compared in single precision, since writers round the value in different ways.
+    sides: tuple[float, ...]  # along the grid's last axes
+    latitude: float | None = None  # of the raster's middle; given only if the sides are degrees
+
+
+def valid_cell_size(*sides: float, latitude: float | None = None) -> CellSize | None:
+    """Return a cell's size, or None unless all its sides are positive and finite."""
+    if all(0 < side < math.inf for side in sides):
+        return CellSize(tuple(map(float, sides)), latitude)
+    return None
+
+
+def check_cell_size(size: CellSize, source: Source) -> None:
+    """Raise if the shape of the cells changes the best path, and `--spacing` does not settle it."""
+    spacing = source.options.spacing
+    if size.latitude is not None and spacing in (None, FILE):
+        height = size.sides[0] * _METRES_PER_DEGREE
+        width = size.sides[1] * _METRES_PER_DEGREE * abs(math.cos(math.radians(size.latitude)))
+        raise ParseError(
+            "its cell size is in degrees of longitude and latitude, which are not equally long; "
+            f"project the raster, or give --spacing {height:.4g},{width:.4g} for the size of its "
+            "middle cell in metres, or --spacing 1 to count cells"
+        )
+    if spacing is not None or set(size.sides) == {1}:
+        return
+    sides = name_spacing(size.sides)
+    if max(size.sides) > min(size.sides) * (1 + _SQUARE_TOLERANCE):
+        raise ParseError(
+            f"its cells are {sides}, and unequal sides change the best path; "
+            "give --spacing file to use them, or --spacing 1 to count cells"
+        )
+    source.note(f"it states cells of {sides}, but lengths count cells; --spacing file uses them")
+
+
+def find_nodata(values: NDArray[Any], nodata: float | None, legend: Legend) -> Mask:
+    """Return the cells that hold the no-data value, unless an option gives it another role.
+
+    As in GDAL, floats are compared in single precision, since writers round the value in different
+    ways. A huge value is often printed with fewer digits still, so it may be off by a little more.
     """
-    if nodata is None:
-        return None
     symbol = canonical_number(repr(nodata))
-    if symbol is None or (symbol in legend.declared and legend.roles[symbol] != "wall"):
-        return None
+    if nodata is None or (symbol in legend.declared and legend.roles[symbol] != "wall"):
+        return np.zeros(values.shape, np.bool_)
     if math.isnan(nodata):
         return np.asarray(np.isnan(values))
     if values.dtype.kind != "f":
         return np.asarray(values == nodata)
-    with np.errstate(over="ignore"):
-        return np.asarray(values.astype(np.float32, copy=False) == np.float32(nodata))
-
-
-def valid_spacing(*sides: float) -> tuple[float, ...] | None:
-    """Return a cell's size along each axis, or None unless all are positive and finite."""
-    if all(0 < side < math.inf for side in sides):
-        return tuple(map(float, sides))
-    return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        singles = values.astype(np.float32, copy=False)
+        if abs(nodata) > 2**32:
+            return np.isclose(singles, np.float32(nodata), rtol=4 * _FLOAT32.eps, atol=0)
+        return np.asarray(singles == np.float32(nodata))

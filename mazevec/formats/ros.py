@@ -12,8 +12,7 @@ from mazevec.formats.errors import ParseError, located
 from mazevec.formats.legend import Legend, float_or_nan
 from mazevec.formats.pictures.colours import named_colours
 from mazevec.formats.pictures.pixels import map_pixels, open_images
-from mazevec.formats.pictures.tags import tags_of
-from mazevec.formats.rasters import valid_spacing
+from mazevec.formats.rasters import valid_cell_size
 from mazevec.formats.series import Source
 from mazevec.formats.stream import open_bytes, read_bounded
 from mazevec.model.masks import Mask
@@ -38,7 +37,7 @@ class Settings(NamedTuple):
     free_thresh: float
 
 
-def parse_settings(text: str, folder: str, switches: bool = True) -> Settings:
+def parse_settings(text: str, folder: str) -> Settings:
     """Parse and check a map's YAML file, which is in `folder`."""
     try:
         document = yaml.load(text, yaml.BaseLoader)  # it builds only strings, lists and mappings
@@ -52,7 +51,7 @@ def parse_settings(text: str, folder: str, switches: bool = True) -> Settings:
     if mode not in ("trinary", "scale", "raw"):
         raise ParseError(f"a ROS map's `mode` is trinary, scale or raw, not {given['mode'][:20]!r}")
     word = given.get("negate", "").lower()
-    negate = float_or_nan(_YAML_BOOLEANS.get(word, word) if switches else word)
+    negate = float_or_nan(_YAML_BOOLEANS.get(word, word))
     if negate not in (0, 1):
         raise ParseError("a ROS map needs `negate`: 0 or 1")
     return Settings(
@@ -86,10 +85,8 @@ def read_ros(text: str, source: Source) -> Drawing:
             kinds[(rgb == colour).all(axis=-1)] = _NAMED[role]
         return kinds
 
-    with located(os.path.basename(settings.image)), open_bytes(settings.image) as stream:
-        image = next(open_images(read_bounded(stream), settings.image))
-        if not tags_of(image).has_white:
-            raise ParseError("it holds signed or 32-bit numbers, and no grey levels")
+    with located(settings.image), open_bytes(settings.image) as stream:
+        image = next(open_images(read_bounded(stream)))
         kinds = map_pixels(image, classify_pixels)
     source.applied |= {role for role in named.values() if _NAMED[role] in kinds}
     if not settings.negate and _FREE_UNKNOWN in kinds:
@@ -98,8 +95,8 @@ def read_ros(text: str, source: Source) -> Drawing:
             f"{settings.free_thresh:g}; {source.legend.wall_option(str(_UNKNOWN_GREY))} closes it"
         )
     walls = (kinds == _BLOCKED) | (kinds == _NAMED["wall"])
-    spacing = valid_spacing(settings.resolution, settings.resolution)
-    return make_drawing(source, walls[None], Legend({}), allows_corners=False, spacing=spacing)
+    size = valid_cell_size(settings.resolution, settings.resolution)
+    return make_drawing(source, walls[None], Legend({}), allows_corners=False, size=size)
 
 
 def _is_blocked(rgba: NDArray[np.uint8], settings: Settings) -> Mask:

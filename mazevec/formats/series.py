@@ -3,6 +3,7 @@
 A batch can cut a series into ranges for its workers, and solve each range with one array call.
 """
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -30,11 +31,16 @@ class Source:
     find_nearest: FindNearest  # passed in, because this package may not import the searches
     needs_endpoints: bool = True
     needs_start: bool = True  # if false, a `Bulk` has -1 for a start that is not given
-    folder: str = ""  # where to look for the files that this one names
+    path: str = ""  # empty unless the input is a file
     notes: list[str] = field(default_factory=list)  # warnings for the user
     applied: set[str] = field(default_factory=set)  # the options that had a meaning for this input
     done: float = 1.0  # the fraction of it that has been read
     _noted: set[str] = field(default_factory=set, init=False)
+
+    @property
+    def folder(self) -> str:
+        """Where to look for the files that this one names."""
+        return os.path.dirname(self.path)
 
     @property
     def legend(self) -> Legend:

@@ -1,4 +1,4 @@
-"""The patterns that identify pictures and rasters. `choice` and the readers share them."""
+"""The patterns that identify pictures. `choice` and the readers share them."""
 
 # The key of a PNG text chunk that `generate` writes, to say that the picture has no margin. Its
 # value is "ends" if both markers are drawn, and "start" if the start marker covers the goal.
@@ -13,5 +13,3 @@ PICTURES = {
     "Ppm": rb"P[1-6]\s++(?:#[^\r\n]*+\s++)*+\d+\s",
     "Tiff": rb"II[*+]\0|MM\0[*+]",
 }
-
-ESRI_KEYS = "ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value"

@@ -111,6 +111,11 @@ class Text:
         self._stamp = file_stamp(source)
         self._fill_buffer(-1 if isinstance(source, io.BytesIO) else HEAD_SIZE)
 
+    def __del__(self) -> None:
+        """The stream belongs to the caller, so the wrapper must not close it or warn about it."""
+        if hasattr(self, "_file") and not self._file.closed:
+            self._file.detach()
+
     @property
     def ended(self) -> bool:
         return not self._has_more and not self._buffer

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.formats.test_esri import HEADER
+from tests.formats.test_ascii_grids import HEADER
 from tests.formats.test_ros import SETTINGS
 
 RUN = "batch", "in", "--start", "0,0", "--goal", "0,2", "-o", "out.csv"

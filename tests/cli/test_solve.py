@@ -26,9 +26,6 @@ def test_files_as_people_save_them(cli, file, options, expected):
         assert (result.exit_code, result.stdout) == (2, "")
         assert words in result.stderr.split(file.name)[1]
         assert result.stderr.count("\n") == 1
-    elif kind == "note":
-        assert result.exit_code == 0
-        assert words in result.stderr.split(file.name)[1]
     else:
         notes = [line for line in result.stderr.splitlines() if "it states cells of" not in line]
         assert (result.exit_code, notes) == (0, [])

@@ -14,10 +14,10 @@ from PIL import Image
 
 import mazevec.formats
 from tests.formats.test_arrays import npy, npz
-from tests.formats.test_esri import HEADER
+from tests.formats.test_ascii_grids import HEADER, POINTS
 from tests.formats.test_pictures import OPENINGS, picture, saved
 from tests.formats.test_ros import SETTINGS
-from tests.formats.test_tiff import tiff
+from tests.formats.test_tiff import DESCRIPTION, NODATA, PHOTOMETRIC, tiff
 
 ENDS = "--start 0,0 --goal 0,2"
 DETOUR = np.array([[0, 1, 0], [0, 0, 0]])  # 4 steps between those ends, and 3 between its corners
@@ -25,6 +25,12 @@ MAP = "type octile\nheight 2\nwidth 3\nmap\n.{}.\n...\n"
 SCENARIO = "version 1\n0 a.map 3 2 0 0 2 0 4\n"
 POSTS = "+-+-+\n|S|G|\n+ + +\n|   |\n+-+-+"
 YARD = ["#S#######", "#.......#", "#######.#", "#.......#", "#G#######", "." * 9, "..#.#...."]
+OBLONG = "ncols 2\nnrows 2\ndx 10\ndy 30\n2 2\n2 2"
+DEGREES = "north: 61N\nsouth: 59N\neast: 2E\nwest: 0E\nrows: 2\ncols: 2\n1 1\n1 1"
+UNEVEN = "00\n\n00\n\n\n00\n\n00"
+LIGHT_WALLS = saved(picture(OPENINGS).point(lambda level: 255 - level))
+SLICES = tiff(*[(np.uint8(255 - 255 * DETOUR), {DESCRIPTION: "ImageJ=1\nimages=2\nslices=2"})] * 2)
+GEO_DRAWING = tiff((np.asarray(picture(OPENINGS)), {PHOTOMETRIC: 2, NODATA: "7"}))
 
 
 def grey(levels):
@@ -43,11 +49,18 @@ BY_OPTION = [
     # Cells with a size
     ("ncols 2\nnrows 1\ncellsize 30\n2 2", "--as-costs", "--spacing file", "60"),
     ("S.\n.G", "--spacing file", "--spacing 20,30", "50"),
+    (OBLONG, "--as-costs", "--spacing file", "80"),
+    (OBLONG, "--as-costs", "--spacing 1", "4"),
+    (DEGREES, "--as-costs", None, "166800"),
+    (DEGREES, "--as-costs --spacing file", "--spacing 1", "2"),
     # Costs with no data
     ("5.0,,5.0\n5.0,5.0,5.0", "--as-costs --goal 0,2", None, "20"),
     ("5,5,\n5,5,5", "--as-costs", None, "15"),
     ("5,,5\n5,,5\n5,5,5", "--as-costs --goal 0,2", None, "30"),
     ("5.0,5.0\n,\n5.0,5.0", "--as-costs", None, "-1"),
+    ("5.0,5.0\n,\n5.0,5.0", "--as-costs", "--format grid", "10"),
+    ("5.0,5.0\n,\n5.0,5.0", "--as-costs", "--format several", "5 5"),
+    (",5.0,7.0,9.0\n,5.0,7.0,9.0", "--as-costs --start 0,1 --goal 0,2", "--format grid", "9"),
     (",5.0,7.0,9.0\n,5.0,7.0,9.0", "--as-costs --start 0,1 --goal 0,2", None, "7"),
     (",\n5.0,6.0\n7.0,8.0", "--as-costs --start 1,0 --goal 1,1", None, "6"),
     (",0,1,2\n0,5.0,6.0,\n1,7.0,8.0,", "--as-costs --goal 1,1", None, "14"),
@@ -76,7 +89,9 @@ BY_OPTION = [
     (MAP.format("2"), ENDS, "--open 2", "2"),
     ("S   G", "", "--open ' '", "4"),
     ("S   G", "", "--open .", "1"),
-    # Ends
+    ("-1,12,-1\n-1,-1,-1", "--goal 0,2", "--open -1", "4"),
+    ("# s # #\n# - - #\n# # g #", "", "--open -", "3"),
+    # Endpoints
     ("1 0 1\n1 1 1", "--goal 0,2", "--wall 0", "4"),
     ("1 0 0\n0 0 0", "", "--start 0,1", "2"),
     ("S..", "", "--goal 0,2", "2"),
@@ -94,6 +109,17 @@ BY_OPTION = [
     ("00\n\n00\n00", "", "--format grid", "3"),
     ("2 1 3\nS..\n\n..G", "", "--ndim 3", "3"),
     ("S.\n..\n\n..\n.G", "", "--ndim 3", "3"),
+    ("S.\n..\n\n..\n.G", "", "--format grid", "4"),
+    ("0,1\n0,0\n0,0", "", "--format table", "2"),
+    ("0,1\n0,0\n0,0", "", "--format grid", "3"),
+    (UNEVEN, "--ndim 3", "--format several", "2 2"),
+    (UNEVEN, "--ndim 3", "--format grid", "4"),
+    (HEADER + "4 255\n1.5 2\n3 7", "--as-costs", "--format raster", "12"),
+    (POINTS, "--as-costs", "--format xyz", "12"),
+    (POINTS, "--as-costs", "--format grid", "98.5"),
+    (SLICES, "--start 0,0,0 --goal 1,0,2", "--ndim 3", "5"),
+    (SLICES, ENDS, "--ndim 2", "4 4"),
+    (GEO_DRAWING, "", "--format picture", "12"),
     (npy([[DETOUR, DETOUR]]), "", "--ndim 3", "4"),
     (npz(walls=[DETOUR, DETOUR], start=(0, 0, 0), goal=(1, 0, 2)), "", "--ndim 3", "5"),
     (npz(a=DETOUR, b=1 - DETOUR), "", "--key a", "3"),
@@ -106,14 +132,19 @@ BY_OPTION = [
     (saved(picture(YARD, margin=2)), "", "--margin open", "12"),
     (saved(picture(["...S...", *OPENINGS, ".G....."])), "", "--margin open", "16"),
     (saved(picture(OPENINGS, 4)), "", "--cell-size 4", "12"),
-    (saved(picture(OPENINGS).point(lambda level: 255 - level)), "", "--wall 255", "12"),
+    (saved(picture(["S#G", "..."], 5)), "", "--cell-size 1", "16"),
+    (LIGHT_WALLS, "", "--open dark", "12"),
+    (saved(picture(["S#.", "..."])), "", "--goal 0,2", "4"),
+    (saved(picture(["SbG", ".#.", "..."])), "", None, "6"),
+    (saved(picture(["SbG", ".#.", "..."])), "", "--wall dark", "2"),
+    (grey([[255, *range(130, 136), 255]]), "--start 0,0 --goal 0,7", None, "7"),
     (
         saved(picture(["SbG", ".o.", "..."])),
         "--wall navy --open white",
         "--open white,#ff7f27",
         "4",
     ),
-    (grey(255 - 50 * DETOUR), ENDS, "--wall 0,205", "4"),
+    (grey(255 - 50 * DETOUR), ENDS, None, "4"),
     (grey(DETOUR), ENDS, "--wall 1", "4"),
     (grey(5 + 90 * DETOUR), ENDS, "--as-costs", "20"),
     (tiff(np.uint16(DETOUR)), ENDS, "--wall 1", "4"),
@@ -126,17 +157,8 @@ BY_EDITING = [
     ("S#G\n.S.", "", "keep one", "S#G\n...", "", "4"),
     ("Map\nS#G\n...", "", "leave a blank line", "Map\n\nS#G\n...", "", "4"),
     (",east,west\n0,5,6\n1,7,8", "--as-costs", "no labels at all", "5,6\n7,8", "--as-costs", "14"),
-    ("0,1\n0,0\n0,0", "", "header=False", "0,0\n0,0", "", "2"),
     ("S# \n\n # \n  G", "", "put a header line", "4 3\nS# \n\n # \n  G", "", "5"),
     ("2 4\n\nS\n\n G\n", "", "fill each row out", "4 2\n  \nS \n  \n G\n", "", "3"),
-    (
-        "0\n\n0\n\n\n0\n\n0",
-        "--ndim 3",
-        "give each a header",
-        "2 1 1\n.\n\n.\n" * 2,
-        "--ndim 3 --start 0,0,0 --goal 1,0,0",
-        "1 1",
-    ),
     (POSTS, "--wall '+-|'", "without --wall", POSTS, "", "3"),
     ("[0, 1, 0, 0, 0, 0]", "", "each row in brackets", "[[0, 1, 0], [0, 0, 0]]", "", "3"),
     ("[[0, 1, 0],\n ...,\n [0, 0, 0]]", "", "np.save", npy(DETOUR), "", "3"),
@@ -193,7 +215,8 @@ BY_EDITING = [
         "700",
     ),
     (tiff(np.int16(DETOUR)), "--ndim 3", "without --ndim 3", tiff(np.int16(DETOUR)), "", "3"),
-    (tiff(np.float64(DETOUR)), "", "mazevec.Map", npy(np.float64(DETOUR)), "", "3"),
+    (b"DSAA 3 2 0 2 0 1 0 1 0 0 0 0 1 0", "", "mazevec.Map", npy(DETOUR), "", "3"),
+    (saved(picture(["bob"])), "--as-costs", "as a grey PNG", grey([[5, 6, 7]]), "--as-costs", "13"),
 ]
 
 
@@ -204,6 +227,9 @@ def solve(cli, monkeypatch):
     Path("a.png").write_bytes(grey(254 - 49 * DETOUR))
 
     def run(content, options):
+        if content[:2] == b"II":  # a TIFF, which may need the raster extra
+            pytest.importorskip("rasterio")
+            pytest.importorskip("tifffile")
         Path("m").write_bytes(content if isinstance(content, bytes) else content.encode())
         return cli("solve", "m", *shlex.split(options))
 

@@ -121,30 +121,31 @@ def test_reading_leaves_the_callers_warnings_alone(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["U", "S"])
-@pytest.mark.parametrize(
-    ("rows", "words"),
-    [
-        (["S.1", "..G"], "mixes '1' with '.'; 1 is read as wall"),
-        (["S0#", "00G"], "mixes '0' with '#'; 0 is read as open"),
-        (["S01", "..G"], "0 is read as open and 1 is read as wall"),
-    ],
-)
-def test_characters_that_mix_digits_with_a_drawing_are_read_with_a_note(rows, words, kind):
-    with pytest.warns(UserWarning, match=words) as notes:
-        assert mv.parse(npy(np.array([*map(list, rows)], kind))) == mv.parse("S.#\n..G")
-    assert len(notes) == 1
+@pytest.mark.parametrize("rows", [["S.1", "..G"], ["S0#", "00G"], ["S01", "..G"]])
+def test_characters_that_mix_digits_with_a_drawing_are_refused(rows, kind):
+    with pytest.raises(mv.MazeError, match=r"mixes '[01]' with .* --wall"):
+        mv.parse(npy(np.array([*map(list, rows)], kind)))
 
 
 @pytest.mark.filterwarnings("error")
-def test_characters_that_leave_no_doubt_get_no_note():
+def test_characters_that_leave_no_doubt():
     mixed, digits = (npy([list(top), list(end)]) for top, end in (("S.1", "..G"), ("S01", "00G")))
     assert mv.parse(mixed, wall=1) == mv.parse(digits) == mv.parse("S.#\n..G")
     assert not mv.parse(mixed, as_costs=True).walls.any()
 
 
-def test_a_batch_notes_a_digit_late_in_a_stack_of_characters(cli, monkeypatch):
-    monkeypatch.setattr("mazevec.formats.arrays._SCANNED_CELLS", 6)
-    np.save("a.npy", [[list("S.G")]] * 4 + [[list("S1G")]])
-    result = cli("batch", "a.npy")
-    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "a.npy,4,-1,")
-    assert result.stderr.count("1 is read as wall") == 1
+def test_a_digit_late_in_a_stack_of_characters_spoils_only_its_grid(cli):
+    np.save("a.npy", [[list("S.G.")]] * 4 + [[list("S1G.")]])
+    *good, bad = cli("batch", "a.npy").stdout.splitlines()[1:]
+    assert good == [f"a.npy,{at},2," for at in range(4)]
+    assert "mixes '1' with '.'" in bad
+
+
+def test_with_open_alone_every_other_number_is_a_wall():
+    cells = np.random.default_rng(0).uniform(1, 9, (300, 300))
+    cells[0] = cells[:, -1] = -1
+    cells[5, 5] = np.nan
+    assert np.array_equal(mv.parse(npy(cells), open=-1).walls, cells != -1)
+    assert mv.parse(npy([[7, 0, 8], [5, 5, 5]]), open=5, start_mark=7, goal_mark=8) == mv.parse(
+        "S#G\n..."
+    )

@@ -76,22 +76,19 @@ def test_markers_are_the_ends_and_cost_one():
         mv.parse(saved(larger), as_costs=True)
 
 
-def test_mazes_stay_mazes_in_a_mixed_batch(cli):
+def test_black_and_white_mazes_stay_mazes_in_a_mixed_batch(cli):
     grey().save("a.png")
     picture(OPENINGS).save("b.tif")
     picture(["S#G", "..."]).save("c.png")
-    picture(["SbG", ".#."]).save("d.png")
-    result = cli("batch", ".", "--as-costs")
-    assert [row.split(",")[3] for row in result.stdout.split()[1:]] == [
-        "138.0",
-        "12.0",
-        "4.0",
-        "2.0",
-    ]
-    assert "d.png: it is read as a maze" in result.stderr
-    with pytest.warns(UserWarning, match="--as-costs applied to none"):
-        jpeg = mv.parse(saved(picture(OPENINGS, 11), "JPEG"), cell_size=11, as_costs=True)
-    assert mv.solve(jpeg).cost == 12
+    rows = cli("batch", ".", "--as-costs").stdout.split()[1:]
+    assert [row.split(",")[3] for row in rows] == ["138.0", "12.0", "4.0"]
+
+
+def test_a_jpeg_or_a_heat_map_holds_no_costs():
+    with pytest.raises(mv.MazeError, match="a JPEG's grey levels are not exact"):
+        costs_of(saved(grey(), "JPEG"))
+    with pytest.raises(mv.MazeError, match="in colour, and only grey levels are costs"):
+        costs_of(saved(picture(["bob", "bbb"])))
 
 
 def test_the_pictures_of_one_file_are_all_costs_or_none(cli):

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, PngImagePlugin
+from PIL import Image, ImageFilter, PngImagePlugin
 
 import mazevec as mv
 
@@ -54,9 +54,25 @@ def test_transparent_black_is_open():
 
 def test_markers_come_before_openings_and_a_drawn_route_is_open():
     assert steps(picture(["#.#####", "#Sbbbo#", "#####o#", "#..Gbb#", "#.#####"])) == 8
-    assert steps(picture(["#G#####", "#GGGGG#", "#####.#", "#GGGGG#", "#G#####"])) == 12
-    with pytest.warns(UserWarning, match="no clear green and red spot"):
-        assert steps(picture(["#.#####", "#..S..#", *OPENINGS[2:]])) == 12
+    assert steps(picture(["#G#########", *["#G#.......#"] * 3, "#GGGGGGGGGG", "#" * 11])) == 13
+    route = picture(["#b#####", "#bbbbb#", "#####b#", "#bbbbb#", "#b#####"], 3, margin=2)
+    assert steps(route, cell_size=3) == 12
+
+
+@pytest.mark.parametrize(
+    ("inner", "cause", "options", "expected"),
+    [
+        ("#..S..#", "no red spot; give --goal", {"goal": (1, 5)}, 2),
+        ("#..G..#", "no green spot; give --start", {"start": (1, 5)}, 2),
+        ("#S.G.G#", "2 red spots; .*--nearest", {"nearest": True}, 2),
+        ("#S.S.G#", "2 green spots; give --start", {"start": (1, 1)}, 4),
+    ],
+)
+def test_markers_are_never_passed_over_for_the_openings(inner, cause, options, expected):
+    image = picture(["#.#####", inner, *OPENINGS[2:]])
+    with pytest.raises(mv.MazeError, match=cause):
+        steps(image)
+    assert steps(image, **options) == expected
 
 
 def test_a_margin_is_no_way_round():
@@ -85,9 +101,55 @@ def test_the_greens_of_common_palettes(green, monkeypatch):
     assert steps(picture(["#.#####", "#..S.G#", *OPENINGS[2:]])) == 2
 
 
-def test_walls_in_a_strong_colour_get_a_note():
-    with pytest.warns(UserWarning, match="no walls"):
-        assert steps(picture(["SbG", "..."])) == 2
+@pytest.mark.parametrize(
+    ("rows", "colour", "as_walls"),
+    [
+        (["SbG", "..."], "#000080", 4),
+        (["#S###", "#...#", "#bb.#", "#...#", "#G###"], "#000080", 8),
+        (["#S###", "#...#", "#bbb#", "#...#", "#G###"], "#000080", -1),
+        (["#####", "#SoG#", "#...#", "#####"], "#ff7f27", 4),
+    ],
+)
+def test_a_strong_colour_that_is_no_route_may_be_wall(rows, colour, as_walls):
+    with pytest.raises(mv.MazeError, match=f"give --wall dark,{colour} if they are walls"):
+        steps(picture(rows))
+    assert steps(picture(rows), wall=f"dark,{colour}") == as_walls
+    assert steps(picture(rows), wall="dark") in (2, 4)
+
+
+def test_red_walls_are_no_marker():
+    with pytest.raises(mv.MazeError, match="#ed1c24 may be walls"):
+        steps(picture([row.replace("#", "G") for row in OPENINGS]))
+
+
+def test_colour_in_a_closed_margin_does_not_matter():
+    assert steps(picture([*OPENINGS, ".......", "..bob.."], margin=2)) == 12
+
+
+@pytest.mark.parametrize("side", [3, 300])
+def test_grey_may_be_wall_however_little_there_is(side):
+    levels = np.full((side, side), 254, np.uint8)
+    levels[:2, 1] = 205, 0
+    endpoints = {"start": (0, 0), "goal": (0, 2)}
+    with pytest.raises(mv.MazeError, match="give --wall dark,205"):
+        steps(Image.fromarray(levels), **endpoints)
+    assert steps(Image.fromarray(levels), wall="dark,205", **endpoints) == 6
+    assert steps(Image.fromarray(levels), wall="dark", **endpoints) == 2
+
+
+@pytest.mark.parametrize(("floor", "wall"), [(0, 1), (255, 230)])
+def test_shades_that_are_all_dark_or_all_light(floor, wall):
+    image = Image.fromarray(np.uint8([[floor, wall, floor], [floor] * 3]))
+    with pytest.raises(mv.MazeError, match="name the walls' shade"):
+        steps(image, start=(0, 0), goal=(0, 2))
+    assert steps(image, start=(0, 0), goal=(0, 2), wall=wall) == 4
+
+
+def test_the_soft_edges_of_large_cells_are_not_in_doubt():
+    image = picture(OPENINGS).resize((7 * 12, 5 * 12), Image.Resampling.NEAREST)
+    blurred = image.filter(ImageFilter.BoxBlur(0.6))
+    assert np.isin(np.asarray(blurred), range(128, 224)).mean() > 0.01
+    assert steps(blurred, cell_size=12) == 12
 
 
 def test_a_side_that_was_cropped_off_has_no_openings():
@@ -96,8 +158,11 @@ def test_a_side_that_was_cropped_off_has_no_openings():
 
 
 def test_scale():
-    with pytest.warns(UserWarning, match="--cell-size 4"):
-        assert steps(picture(OPENINGS, 4, margin=3)) > 12
+    with pytest.raises(mv.MazeError, match="--cell-size 4"):
+        steps(picture(OPENINGS, 4, margin=3))
+    with pytest.raises(mv.MazeError, match="--cell-size 5"):
+        steps(picture(["S#G", "..."], 5))
+    assert steps(picture(["S#G", "..."], 5), cell_size=1) == 16
     assert steps(picture(OPENINGS, 4, margin=3), cell_size=4) == 12
     assert steps(picture(["S#G", "..."], 5), cell_size=5) == 4
     with pytest.raises(mv.MazeError, match="part wall"):
@@ -148,7 +213,7 @@ def test_options_name_grey_levels_and_colours():
     image = picture(["SbG", ".o.", "..."])
     assert steps(image, wall="navy", margin="open") == steps(image, open="255,#ff7f27") == 4
     assert steps(image, wall="#000080,#ff7f27", open=255) == 6
-    with pytest.raises(mv.MazeError, match=r"pixel at \(1, 1\)"):
+    with pytest.raises(mv.MazeError, match=r"#ff7f27; .* at \(1, 1\)"):
         steps(image, wall="navy", open="white")
     for wall in ("X", 1):  # meant for the text files of the same batch
         with pytest.warns(UserWarning, match="--wall applied to none"):
@@ -166,17 +231,26 @@ def test_jpeg():
 
 
 @pytest.mark.parametrize("margin", [0, 3])
-def test_light_walls_on_dark_get_a_note(margin):
+def test_light_walls_on_dark(margin):
     maze = mv.generate("dfs", 21)
     image = Image.fromarray(np.pad(maze.walls, margin))
     ends = {"start": np.add(maze.start, margin), "goal": np.add(maze.goal, margin)}
     assert steps(image, wall=255, **ends) == steps(Image.fromarray(~np.asarray(image)), **ends)
-    with pytest.warns(UserWarning, match="--wall 255"), pytest.raises(mv.MazeError):
+    assert steps(image, open="dark", **ends) == steps(image, wall=255, **ends)
+    with pytest.raises(mv.MazeError, match="light walls"):
         steps(image, **ends)
 
 
-def test_a_fractional_scale_gets_a_note():
-    with pytest.warns(UserWarning, match="scaled by a fraction"):
+def test_markers_tell_dark_corridors_from_a_dark_outer_wall():
+    corridors = picture(["S####", "....#", "#####", "#....", "####G"], margin=1)
+    with pytest.raises(mv.MazeError, match="light walls"):
+        steps(corridors)
+    assert steps(corridors, open="dark") == 16
+    assert steps(picture(["#####", "#S#G#", "#####"], margin=1)) == -1
+
+
+def test_a_fractional_scale_is_refused():
+    with pytest.raises(mv.MazeError, match="enlarged by a fraction"):
         steps(picture(OPENINGS).resize((25, 18), Image.Resampling.NEAREST))
 
 
@@ -239,6 +313,5 @@ def test_text_chunks_do_not_matter(key):
 def test_each_picture_of_a_pgm(one, tmp_path):
     light = 255 if b"255" in one else 3 if b"1000" in one else 9
     (tmp_path / "m").write_bytes(one % 0 + one % light + one % 0)
-    mazes = mv.read_all(tmp_path / "m", start=(0, 0), goal=(0, 2))
-    with pytest.warns(UserWarning, match="no walls|mid-grey"):
-        assert [mv.solve(maze).steps for maze in mazes] == [-1, 2, -1]
+    mazes = mv.read_all(tmp_path / "m", start=(0, 0), goal=(0, 2), wall="dark")
+    assert [mv.solve(maze).steps for maze in mazes] == [-1, 2, -1]

@@ -68,6 +68,7 @@ def test_the_resolution_gets_a_note(walls):
         ("!!python/object/apply:os.getcwd []", "the only YAML"),
         (SETTINGS + "[", "YAML is damaged"),
         (SETTINGS.replace("a.png", "b.png"), "b.png: No such file"),
+        (SETTINGS.replace("a.png", "/moved/a.png"), "/moved/a.png: No such file"),
         (SETTINGS.replace("a.png", "a.yaml"), "not a PNG"),
         (SETTINGS.replace("0.196", "low"), "free_thresh"),
         (SETTINGS + "mode: other", "trinary, scale or raw"),

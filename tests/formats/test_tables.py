@@ -59,9 +59,70 @@ def test_empty_cells_anywhere_are_walls_once_they_are_named(tmp_path, cols, labe
         assert np.array_equal(found.costs, np.where(empty, INF, 5)), rows
 
 
-def test_a_row_of_empty_cells_gets_a_note():
-    with pytest.warns(UserWarning, match="line 2 is read as a blank line; .* --wall ' '"):
-        assert mv.parse("5.0,5.0\n,\n5.0,5.0", as_costs=True).shape == (2, 2)
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("5.0,5.0\n,\n5.0,5.0", {}, "line 2: this row is empty"),
+        ("5,5\n5,5\n,\n5,5\n5,5", {}, "line 3: this row is empty"),
+        (",\n5.0,6.0\n7.0,8.0", {"goal": (1, 1)}, "line 1: this row is empty"),
+        (",5,7,9\n,5,7,9", {"start": (0, 1)}, "the first column is empty"),
+        (",0,1,2\n0,5.0,6.0,\n1,7.0,8.0,", {}, "line 2: cell 3 is empty"),
+        (",0,1,2\n0,,5.0,6.0\n1,,7.0,8.0", {}, "line 2: cell 1 is empty"),
+        ("0,1,2\n5.0,6.0,\n7.0,8.0,", {}, "line 2: cell 3 is empty"),
+    ],
+)
+def test_empty_rows_and_columns_that_may_have_no_data_are_refused(text, options, cause):
+    with pytest.raises(mv.MazeError, match=f"{cause}; .* --wall ' '"):
+        mv.parse(text, as_costs=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (",,\n,4,2.5\n,7,3\n,,", {}),
+        ("Slopes of the hill,\n,\n4,2.5\n7,3", {"goal": (1, 1)}),
+        ("2,2\n4,2.5\n,\n7,3", {}),
+        (",4,2.5\n,,\n,7,3", {"goal": (1, 1), "format": "grid"}),
+    ],
+)
+def test_empty_rows_and_columns_that_are_padding(text, options):
+    assert mv.parse(text, as_costs=True, **options).map.costs.tolist() == [[4, 2.5], [7, 3]]
+
+
+def test_a_map_is_not_shifted_by_an_empty_column(tmp_path):
+    (path := tmp_path / "a.csv").write_text(",5,7\n,5,7\n")
+    with pytest.raises(mv.MazeError, match="the first column is empty"):
+        mv.read_map(path, as_costs=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-1,12,-1\n-1,40,-1\n-1,-1,-1",
+        "-1,0,-1,\n-1,1,-1,\n-1,-1,-1",
+        "Layer 12\n\n3 3\n-1 2.5 -1\n-1 nan -1\n-1 -1 -1",
+        "[[-1, 12, -1], [-1, 4, -1], [-1, -1, -1]]",
+    ],
+)
+def test_with_open_alone_every_other_number_is_a_wall(text):
+    assert mv.parse(text, open=-1, goal=(0, 2)) == mv.parse("S#G\n.#.\n...")
+    with pytest.raises(mv.MazeError, match="unknown symbol"):
+        mv.parse(text, open=-1, wall=12)
+
+
+def test_open_alone_with_more_numbers_than_there_are_stand_ins():
+    rows = [
+        "-1," * 99 + "-1",
+        *(",".join(map(str, range(at, at + 100))) for at in range(0, 9000, 100)),
+    ]
+    assert mv.parse("\n".join(rows), open=-1, goal=(0, 99)).walls.sum() == 9000
+
+
+def test_open_alone_makes_no_wall_of_a_letter_or_of_labels():
+    with pytest.raises(mv.MazeError, match="unknown symbol 'x'"):
+        mv.parse("5,x,5\n5,5,5", open=5)
+    with pytest.raises(mv.MazeError, match="column labels"):
+        mv.parse("0,1,2\n0,7,0\n0,0,0", open=0)
 
 
 def test_a_line_of_spaces_under_a_table_is_no_row():

@@ -219,11 +219,11 @@ def test_a_file_that_unpacks_past_the_limit(monkeypatch):
         mv.parse(gzip.compress(b"S" + b"." * 2000 + b"G"))
 
 
-def test_a_first_row_that_may_be_labels_gets_a_note(recwarn):
+def test_a_first_row_that_may_be_labels():
     assert mv.parse("0,1\n0,0", format="grid").shape == (2, 2)
-    assert not recwarn
-    with pytest.warns(UserWarning, match="column labels that pandas writes"):
-        assert mv.parse("0,1\n0,0").shape == (2, 2)
+    assert mv.parse("0,1\n0,0", format="table").shape == (1, 2)
+    with pytest.raises(mv.MazeError, match=r"line 1: .*column labels that pandas writes"):
+        mv.parse("0,1\n0,0")
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -245,9 +245,9 @@ def test_text_in_an_old_code_page_is_refused_with_its_line(data, line, pack, tmp
         steps_of(pack(data), tmp_path)
 
 
-def test_costs_that_count_up_from_a_wall_are_a_row():
-    with pytest.warns(UserWarning, match="column labels that pandas writes"):
-        assert mv.parse("0,1,2\n1,1,1", as_costs=True, wall=0, start=(0, 1)).shape == (2, 3)
+def test_costs_that_count_up_from_a_wall_may_be_labels():
+    with pytest.raises(mv.MazeError, match="column labels that pandas writes"):
+        mv.parse("0,1,2\n1,1,1", as_costs=True, wall=0, start=(0, 1))
     assert mv.parse("0,1,2\n1.0,1.0,1.0", as_costs=True, wall=0).shape == (1, 3)
 
 
@@ -256,12 +256,30 @@ def test_digits_are_a_cost_each_where_spaces_are_cells():
     assert found == mv.parse("S.12.13\n11.12.G", as_costs=True)
 
 
-def test_uneven_gaps_between_floors_get_a_note(recwarn):
+def test_uneven_gaps_between_floors(tmp_path):
     volume = "00\n00\n\n00\n00\n"
-    mv.parse(volume + "\n" + volume, ndim=3)
-    assert not recwarn
-    with pytest.warns(UserWarning, match="several volumes"):
-        mv.parse(volume + "\n\n" + volume, ndim=3)
+    assert mv.parse(volume + "\n" + volume, ndim=3).shape == (4, 2, 2)
+    (path := tmp_path / "m").write_text(volume + "\n\n" + volume)
+    with pytest.raises(mv.MazeError, match="uneven"):
+        mv.read(path, ndim=3)
+    assert mv.read(path, ndim=3, format="grid").shape == (4, 2, 2)
+    assert [maze.shape for maze in mv.read_all(path, ndim=3, format="several")] == [(2, 2, 2)] * 2
+
+
+def test_equal_blocks_may_be_floors():
+    text = "S..\n...\n\n...\n..G"
+    with pytest.raises(mv.MazeError, match=r"line 3: .*--ndim 3"):
+        mv.parse(text)
+    assert mv.parse(text, ndim=3).shape == (2, 2, 3)
+    assert mv.parse(text, format="grid").shape == mv.parse(text, ndim=2).shape == (4, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol"), [("# s # #\n# - - #\n# # g #", "-"), ("1002\n0202\n0003", "2")]
+)
+def test_an_unknown_symbol_is_named_before_the_layout_is_blamed(text, symbol):
+    with pytest.raises(mv.MazeError, match=f"unknown symbol '{symbol}'"):
+        mv.parse(text)
 
 
 def test_a_grid_of_several_bands():

@@ -1,7 +1,7 @@
 """Classifying a picture's pixels by colour: walls, open cells and the two markers."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +11,39 @@ from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
 from mazevec.formats.pictures.pixels import map_pixels
 from mazevec.formats.pictures.tags import tags_of
-from mazevec.formats.rasters import find_nodata
 from mazevec.formats.series import Source
 from mazevec.model.masks import Mask
 
-# The kinds of pixel. The code relies on this order. `GREY` is open, but dark enough for a note.
-OPEN, WALL, GREY, GREEN, RED, NAMED_WALL, NAMED_OPEN = range(7)
+# The kinds of pixel. The code relies on this order. `GREY` is between dark and light, and
+# `COLOURED` is any strong colour but the markers'.
+OPEN, WALL, GREY, COLOURED, GREEN, RED, NAMED_WALL, NAMED_OPEN = range(8)
 _NAMED = {"wall": NAMED_WALL, "open": NAMED_OPEN}  # colours that `--wall` and `--open` name
+
+DARK_WORD = "dark"  # in `--wall` and `--open`, every pixel that is a wall by default
 
 _DARK = 128  # a wall's brightness is below this, out of 255
 _LIGHT = 224  # brightness from `_DARK` up to this is `GREY`
 _STRONG = 64  # a colour is strong if its highest and lowest channels differ by this or more
 _JPEG_TOLERANCE = 96  # how far each channel of a JPEG may be from a colour that an option names
+
+
+class Page(NamedTuple):
+    """A decoded page, and the kind of each of its pixels."""
+
+    image: Any
+    kinds: NDArray[np.uint8]
+    by_option: bool  # whether `--wall` or `--open` decided which pixels are walls
+
+    def name_colours(self, pixels: Mask, limit: int) -> list[str]:
+        """Return up to `limit` distinct colours of some pixels, as options would name them."""
+        samples = tags_of(self.image).samples
+        if samples is None and self.image.mode.startswith("I"):
+            samples = np.asarray(self.image)
+        if samples is not None:
+            return [str(value) for value in np.unique(samples[pixels])[:limit]]
+        rgb = _blend_with_white(np.asarray(self.image.convert("RGBA"))[pixels])
+        codes = np.unique(rgb[0] << 16 | rgb[1] << 8 | rgb[2])[:limit].tolist()
+        return [str(code & 255) if code % 0x010101 == 0 else f"#{code:06x}" for code in codes]
 
 
 def named_colours(legend: Legend) -> dict[Any, str]:
@@ -40,63 +61,59 @@ def named_colours(legend: Legend) -> dict[Any, str]:
     return named
 
 
-def classify_pages(images: list[Any], source: Source) -> tuple[list[NDArray[np.uint8]], bool]:
-    """Return the kinds of each page's pixels, and whether `--wall` or `--open` decided them."""
-    named = named_colours(source.legend)
-    tolerance = _JPEG_TOLERANCE if images[0].format == "JPEG" else 0
-    classify = partial(classify_colours, named=named, tolerance=tolerance)
-    pages = [map_pixels(image, classify) for image in images]
-    roles = {role for role in set(named.values()) if any(_NAMED[role] in kinds for kinds in pages)}
+def classify_pages(images: list[Any], source: Source) -> list[Page]:
+    legend = source.legend
+    pages = [_classify_page(image, legend) for image in images]
+    given = {legend.roles[symbol] for symbol in legend.declared} & _NAMED.keys()
+    roles = {role for role in given if any(_NAMED[role] in kinds for kinds in pages)}
+    if legend.roles.get(DARK_WORD) in _NAMED:
+        roles.add(legend.roles[DARK_WORD])
     source.applied |= roles
 
     # If one option names colours that occur, all others but the markers have the opposite role.
     other = OPEN if "wall" in roles else WALL
-    final_kinds = np.array([other, other, other, GREEN, RED, WALL, OPEN], np.uint8)
-    for at, (image, kinds) in enumerate(zip(images, pages, strict=True)):
-        missing = _find_nodata_pixels(image, source.legend)
-        if missing is not None:
-            kinds[missing] = NAMED_WALL if roles else WALL
-        if len(roles) == 2 and kinds.min() <= GREY:
-            row, col = np.argwhere(kinds <= GREY)[0]
+    final_kinds = np.array([other, other, other, other, GREEN, RED, WALL, OPEN], np.uint8)
+    for at, kinds in enumerate(pages):
+        if len(roles) == 2 and kinds.min() < GREEN:
+            row, col = np.argwhere(kinds < GREEN)[0]
+            (name,) = Page(images[at], kinds, True).name_colours(kinds < GREEN, 1)
             raise ParseError(
-                f"neither --wall nor --open names the colour of the pixel at ({row}, {col})"
+                f"neither --wall nor --open names the colour {name}; "
+                f"the first such pixel is at ({row}, {col})"
             )
         if roles:
             pages[at] = final_kinds[kinds]
-    return pages, bool(roles)
+    return [Page(image, kinds, bool(roles)) for image, kinds in zip(images, pages, strict=True)]
 
 
-def note_doubtful_greys(kinds: NDArray[np.uint8], source: Source) -> None:
-    """Add a note if the rule that dark pixels are walls may not be what was meant."""
-    if np.count_nonzero(kinds == GREY) > kinds.size // 100:
-        source.note(
-            "its mid-grey counts as open; name every wall's level, as in --wall 0,205, "
-            "or give --as-costs if the levels are costs"
-        )
-    if kinds.min() == kinds.max() == WALL:
-        source.note(
-            "it is all dark, and so all wall; name the walls' level, as in --wall 1, "
-            "or give --as-costs"
-        )
+def _classify_page(image: Any, legend: Legend) -> NDArray[np.uint8]:
+    """In a TIFF, a number in an option names a stored value, whatever colour it is shown in."""
+    samples = tags_of(image).samples
+    stored = set() if samples is None else set(filter(str.isdecimal, legend.declared))
+    named = named_colours(legend._replace(declared=legend.declared - stored))
+    tolerance = _JPEG_TOLERANCE if image.format == "JPEG" else 0
+    kinds = map_pixels(image, partial(classify_colours, named=named, tolerance=tolerance))
+    if legend.roles.get(DARK_WORD) in _NAMED:
+        kinds[kinds == WALL] = _NAMED[legend.roles[DARK_WORD]]
+    for symbol in stored:
+        if legend.roles[symbol] in _NAMED:
+            kinds[samples == float(symbol)] = _NAMED[legend.roles[symbol]]
+    return kinds
 
 
-def _find_nodata_pixels(image: Any, legend: Legend) -> Mask | None:
-    """Return the pixels that have the no-data value in all of their channels."""
-    tags = tags_of(image)
-    if tags.nodata is None:
-        return None
-    samples = np.asarray(image.convert("RGB")) if tags.samples is None else tags.samples[..., None]
-    missing = find_nodata(samples, tags.nodata, legend)
-    return None if missing is None else np.asarray(missing.all(axis=-1))
+def _blend_with_white(rgba: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Return the red, green and blue channels, as they look on a white background."""
+    channels = np.moveaxis(rgba, -1, 0).astype(np.int32, order="C")
+    rgb = channels[:3]
+    alpha = channels[3]
+    return rgb if alpha.min(initial=255) == 255 else 255 - (255 - rgb) * alpha // 255
 
 
 def classify_colours(
     rgba: NDArray[np.uint8], named: dict[Any, str], tolerance: int
 ) -> NDArray[np.uint8]:
     """Return the kind of each colour. One within `tolerance` of a `named` colour gets its role."""
-    red, green, blue, alpha = np.moveaxis(rgba, -1, 0).astype(np.int32, order="C")
-    if alpha.min() < 255:  # blend with a white background
-        red, green, blue = (255 - (255 - channel) * alpha // 255 for channel in (red, green, blue))
+    red, green, blue = _blend_with_white(rgba)
     chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
     is_strong = chroma >= _STRONG
     brightness = 3 * red + 6 * green + blue  # ten times the brightness
@@ -104,6 +121,7 @@ def classify_colours(
     # Start with WALL (1) for everything that is not light, and double that to GREY (2) if not dark.
     kinds: NDArray[np.uint8] = (~is_strong & (brightness < 10 * _LIGHT)).view(np.uint8)
     kinds <<= brightness >= 10 * _DARK
+    kinds[is_strong] = COLOURED
     # Hues within 45° of green and 20° of red, so that orange, yellow and cyan are neither.
     kinds[is_strong & (4 * (green - np.maximum(red, blue)) >= chroma)] = GREEN
     kinds[is_strong & (3 * (red - np.maximum(green, blue)) >= 2 * chroma)] = RED

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.formats import outline
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.endpoints import endpoint_advice
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
-from mazevec.formats.pictures import outline
-from mazevec.formats.pictures.colours import GREEN, OPEN, RED, WALL, note_doubtful_greys
+from mazevec.formats.pictures import doubts
+from mazevec.formats.pictures.colours import GREEN, RED, WALL, Page
 from mazevec.formats.pictures.spots import find_spots
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.series import Source
@@ -19,102 +20,102 @@ from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.masks import Mask
 
 
-def read_drawn(image: Any, kinds: NDArray[np.uint8], by_option: bool, source: Source) -> Drawing:
-    """Return the maze in a picture. `kinds` and `by_option` come from `classify_pages`."""
+def read_drawn(page: Page, source: Source) -> Drawing:
     source.applied |= {"start", "goal", "one_based", "cell_size", "margin", "nearest"}
     options = source.options
-    is_generated = WHOLE_GRID in image.info  # by `mazevec generate`: no margin, and not scaled
-    given_starts = [as_cell(options.start, "an endpoint")] if options.start else []
-    given_goals = [as_cell(options.goal, "an endpoint")] if options.goal else []
+    kinds = page.kinds
+    pixel_size = tags_of(page.image).size
+    is_generated = WHOLE_GRID in page.image.info  # by `mazevec generate`: no margin, and not scaled
 
-    starts: list[Cell] = []
-    goals: list[Cell] = []
-    seems_marked = False
+    green: list[Cell] = []
+    red: list[Cell] = []
     if kinds.max() >= GREEN:
-        starts = find_spots(kinds == GREEN, several=False)
-        goals = find_spots(kinds == RED, several=bool(options.nearest))
-        if not goals and image.info.get(WHOLE_GRID) == "start":
-            goals = starts
-        seems_marked = bool(starts or goals) or (GREEN in kinds and RED in kinds)
-    has_goal = bool(given_goals or goals)
-    has_endpoints = bool(given_starts or starts) and has_goal
+        green = find_spots(kinds == GREEN)
+        red = find_spots(kinds == RED)
+        if not red and page.image.info.get(WHOLE_GRID) == "start":
+            red = green
 
     walls = kinds == WALL
     if not is_generated:
-        _note_doubtful_walls(kinds, walls, by_option, source)
+        doubts.check_light_walls(page, walls, green + red)
         if options.margin != "open" and walls.any():
+            has_endpoints = bool((options.start or green) and (options.goal or red))
             outline.clear_margin(walls, must_ask=has_endpoints and options.margin is None)
+        if options.cell_size is None and pixel_size is None:
+            doubts.check_scale(kinds, walls)
 
-    size = options.cell_size or 1
-    if size > 1:
-        walls, (top, left) = _shrink(walls, size, is_generated)
-        starts = [((row + top) // size, (col + left) // size) for row, col in starts]
-        goals = [((row + top) // size, (col + left) // size) for row, col in goals]
-    elif options.cell_size is None and not is_generated:
-        _note_scale(walls, source)
-
+    side = options.cell_size or 1
+    top = left = 0
+    if side > 1:
+        walls, (top, left) = _shrink(walls, side, is_generated)
+        green = [((row + top) // side, (col + left) // side) for row, col in green]
+        red = [((row + top) // side, (col + left) // side) for row, col in red]
     box = None if is_generated else outline.find_outer_wall(walls)
-    if source.needs_endpoints and not has_endpoints:
-        openings = outline.find_openings(walls, box) if box else []
-        if len(openings) == 2:
-            if seems_marked:
-                source.note(
-                    "it has no clear green and red spot, so its two openings are the endpoints"
-                )
-            if options.start == openings[1] or options.goal == openings[0]:
-                openings.reverse()
-            starts = [openings[0]]
-            goals = [openings[1]]
-        elif source.needs_start or not has_goal:
-            raise ParseError(
-                "the picture has neither one green and one red marker nor two openings in an outer "
-                f"wall (it has {len(openings)}); {endpoint_advice()}, or --nearest if several are "
-                "red"
-            )
-    starts = given_starts or starts
-    goals = given_goals or goals
+    openings = outline.find_openings(walls, box) if box else []
 
+    paint = doubts.find_paint(page)
+    if paint is not None:
+        painted = _sample_cells(paint, walls.shape, side, (top, left))
+        if box and options.margin != "open":  # colours in a closed margin do not matter
+            painted &= ~outline.close_margin(walls, box)
+        markers = _sample_cells(kinds >= GREEN, walls.shape, side, (top, left))
+        if painted.any() and not doubts.is_route(painted, markers, walls, green + red or openings):
+            raise doubts.paint_error(paint, page)
+
+    starts, goals = _choose_endpoints(green, red, openings, source)
     if box and options.margin != "open":
         walls = outline.close_margin(walls, box, *starts, *goals)
     stated = {"start": np.array([starts]), "goal": np.array([goals])}
     if not starts and not source.needs_start:
         stated["start"] = np.full((1, 1, 2), -1)
-    spacing = tags_of(image).find_spacing(size)
-    return make_drawing(source, walls[None], Legend({}), stated=stated, spacing=spacing)
+    return make_drawing(
+        source, walls[None], Legend({}), stated=stated, size=pixel_size, pixels_per_cell=side
+    )
 
 
-def _note_doubtful_walls(
-    kinds: NDArray[np.uint8], walls: Mask, by_option: bool, source: Source
-) -> None:
-    if not by_option:
-        note_doubtful_greys(kinds, source)
-        if outline.has_light_walls(walls, kinds == OPEN):
-            source.note("dark is wall, but it looks like light walls on dark: try --wall 255")
-    if not walls.any():
-        source.note("it has no walls: only a dark pixel without strong colour is one")
+def _choose_endpoints(
+    green: list[Cell], red: list[Cell], openings: list[Cell], source: Source
+) -> tuple[list[Cell], list[Cell]]:
+    """Return the start, as a list of one or none, and the goals. Only `--nearest` allows several.
+
+    Options come before the spots. The openings are used only in a picture that has no spot.
+    """
+    options = source.options
+    starts = [as_cell(options.start, "an endpoint")] if options.start else green
+    goals = [as_cell(options.goal, "an endpoint")] if options.goal else red
+    if not source.needs_endpoints:
+        return starts, goals
+    if len(starts) > 1:
+        if source.needs_start:
+            raise ParseError(f"it has {len(starts)} green spots; {endpoint_advice(2, ['start'])}")
+        starts = []
+    if len(goals) > 1 and not options.nearest:
+        advice = f"{endpoint_advice(2, ['goal'])}, or --nearest for the cheapest to reach"
+        raise ParseError(f"it has {len(goals)} red spots; {advice}")
+
+    if len(openings) == 2 and not green and not red:
+        first, second = openings
+        if options.start == second or options.goal == first:
+            first, second = second, first
+        return starts or [first], goals or [second]
+    if goals and (starts or not source.needs_start):
+        return starts, goals
+    if green or red:
+        colour, role = ("green", "start") if goals else ("red", "goal")
+        raise ParseError(f"it has a marker, but no {colour} spot; {endpoint_advice(2, [role])}")
+    raise ParseError(
+        "the picture has neither a green and a red spot nor two openings in an outer wall "
+        f"(it has {len(openings)}); {endpoint_advice()}"
+    )
 
 
-def _note_scale(walls: Mask, source: Source) -> None:
-    """Add a note if every row and column of pixels is repeated, as in an enlarged picture."""
-    box = outline.bounding_box(walls)
-    if box is None:
-        return
-    inside = walls[box.inside]
-    runs = []  # for each axis, the lengths of the runs of identical lines
-    for lines in (inside, inside.T):
-        changes = np.flatnonzero((lines[1:] != lines[:-1]).any(axis=1)) + 1
-        runs.append(np.diff(changes, prepend=0, append=len(lines)))
-        if runs[-1].min() == 1:
-            return
-    scale = int(np.gcd.reduce(np.concatenate(runs)))
-    note = "each pixel counts as a cell, but it looks scaled"
-    if scale > 1 and min(inside.shape) >= 3 * scale:
-        source.note(f"{note} up: try --cell-size {scale}")
-    elif scale == 1 and min(map(len, runs)) >= 5:
-        source.note(
-            f"{note} by a fraction, or unevenly: resize it to whole pixels a cell, and give "
-            "--cell-size"
-        )
+def _sample_cells(pixels: NDArray[Any], shape: tuple[int, ...], side: int, padding: Cell) -> Mask:
+    """Return the middle pixel of each cell of the grid that `_shrink` made."""
+    rows, cols = (
+        np.clip(np.arange(count) * side + side // 2 - before, 0, limit - 1)
+        for count, before, limit in zip(shape, padding, pixels.shape, strict=True)
+    )
+    return pixels[np.ix_(rows, cols)]
 
 
 def _shrink(walls: Mask, size: int, is_aligned: bool) -> tuple[Mask, Cell]:

@@ -1,4 +1,4 @@
-"""Reading a picture's pixels as numbers: the levels of a grey picture, or the samples of a TIFF."""
+"""Reading a picture's pixels as numbers, which are its grey levels."""
 
 from typing import Any, NamedTuple
 
@@ -7,66 +7,72 @@ from numpy.typing import NDArray
 
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend, canonical_number
-from mazevec.formats.pictures.colours import GREEN, GREY, OPEN, RED, classify_colours, named_colours
+from mazevec.formats.pictures.colours import (
+    COLOURED,
+    DARK_WORD,
+    GREEN,
+    GREY,
+    OPEN,
+    RED,
+    classify_colours,
+    named_colours,
+)
 from mazevec.formats.pictures.pixels import map_pixels
 from mazevec.formats.pictures.tags import tags_of
-from mazevec.formats.rasters import find_nodata
 from mazevec.formats.series import Source
 from mazevec.model.masks import Mask
 
-# The kinds of pixel here, besides `GREY`, `GREEN` and `RED`.
+# The kinds of pixel here, besides `GREY`, `COLOURED`, `GREEN` and `RED`.
 _BLACK_OR_WHITE = OPEN
 _TRANSPARENT = 10
-_COLOURED = 11  # any colour that is neither grey nor a marker
 
 
 class Levels(NamedTuple):
     """The numbers of one page."""
 
     values: NDArray[Any]
-    nodata: Mask | None
-    kinds: NDArray[np.uint8] | None  # to find the markers in; None if the page can have none
+    nodata: Mask
+    kinds: NDArray[np.uint8] | None = None  # to find the markers in, if the page can have any
 
 
 def are_numbers(images: list[Any], source: Source) -> bool:
     """Return whether the pages of a file hold numbers, as opposed to a drawn maze."""
-    for tags in map(tags_of, images):
+    if not source.options.as_costs:
         # Above 8 bits, an option names a sample's value and not a grey level from 0 to 255.
-        has_named_values = tags.white > 255 and bool(source.legend.declared)
-        is_cost_raster = tags.from_gis and source.options.as_costs
-        if tags.samples is not None and (has_named_values or is_cost_raster or not tags.has_white):
-            return True
-    if not source.options.as_costs or images[0].format == "JPEG":
-        return False
+        is_deep = any(
+            tags.white > 255 and tags.samples is not None for tags in map(tags_of, images)
+        )
+        return is_deep and bool(source.legend.declared - {DARK_WORD})
+    advice = "save the costs as a grey PNG, or leave out --as-costs if it is a maze"
     has_grey = False  # between black and white
-    has_colour = False
     for image in images:
+        if image.format == "JPEG":
+            raise ParseError(f"a JPEG's grey levels are not exact, so they are no costs; {advice}")
         if image.mode.startswith("I"):  # 16-bit grey
             has_grey |= bool((np.asarray(image).astype(np.int32) % 65535).any())
-        else:
-            kinds = map_pixels(image, _classify_levels)
-            has_grey |= GREY in kinds
-            has_colour |= _COLOURED in kinds
-    if has_colour:
-        source.note("it is read as a maze: only a grey picture's levels are costs")
-    return has_grey and not has_colour
+            continue
+        kinds = map_pixels(image, _classify_levels)
+        if COLOURED in kinds:
+            raise ParseError(f"this picture is in colour, and only grey levels are costs; {advice}")
+        has_grey |= GREY in kinds
+    return has_grey
 
 
 def _classify_levels(rgba: NDArray[np.uint8]) -> NDArray[np.uint8]:
     red, green, blue, alpha = np.moveaxis(rgba, -1, 0)
     kinds = classify_colours(rgba, {}, 0)
-    kinds[kinds < GREEN] = _COLOURED
+    kinds[kinds < GREEN] = COLOURED
     is_grey = (red == green) & (green == blue)
     kinds[is_grey] = np.where(red[is_grey] % 255, GREY, _BLACK_OR_WHITE)
     kinds[alpha == 0] = _TRANSPARENT
     return kinds
 
 
-def read_levels(image: Any, legend: Legend) -> Levels:
+def read_levels(image: Any) -> Levels:
     """Return a page's numbers. A transparent pixel has no data, and a marker has the value 1."""
     tags = tags_of(image)
-    if tags.samples is not None and (tags.from_gis or image.mode != "P"):
-        return Levels(tags.samples, find_nodata(tags.samples, tags.nodata, legend), None)
+    if tags.samples is not None and image.mode != "P":
+        return Levels(tags.samples, np.zeros(tags.samples.shape, np.bool_))
     if image.mode.startswith("I"):  # 16-bit grey
         decoded_white = 65535
         kinds = None
@@ -75,7 +81,7 @@ def read_levels(image: Any, legend: Legend) -> Levels:
     else:
         decoded_white = 255
         kinds = map_pixels(image, _classify_levels)
-        if _COLOURED in kinds:
+        if COLOURED in kinds:
             raise ParseError("this page is in colour, but others hold numbers")
         values = map_pixels(image, lambda rgba: rgba[..., 0])
         nodata = kinds == _TRANSPARENT
@@ -85,9 +91,6 @@ def read_levels(image: Any, legend: Legend) -> Levels:
         )
     if tags.white != decoded_white:  # undo Pillow's stretching of the levels
         values = np.rint(values * (tags.white / decoded_white)).astype(np.uint16)
-    declared = find_nodata(values, tags.nodata, legend)
-    if declared is not None:
-        nodata |= declared
     if kinds is not None:
         values[(kinds == GREEN) | (kinds == RED)] = 1
     return Levels(values, nodata, kinds)

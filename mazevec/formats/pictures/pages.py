@@ -3,9 +3,8 @@
 A *page* is one picture of a file. A TIFF or a PGM may have several.
 """
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,99 +12,108 @@ from numpy.typing import NDArray
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
-from mazevec.formats.pictures.colours import GREEN, RED, WALL, classify_pages, note_doubtful_greys
+from mazevec.formats.pictures.colours import GREEN, RED, WALL, Page, classify_pages
+from mazevec.formats.pictures.doubts import check_colours, check_greys
 from mazevec.formats.pictures.drawn import read_drawn
 from mazevec.formats.pictures.levels import Levels, add_named_greys, are_numbers, read_levels
 from mazevec.formats.pictures.pixels import open_images
 from mazevec.formats.pictures.spots import find_spots
 from mazevec.formats.pictures.tags import tags_of
+from mazevec.formats.rasters import CellSize
 from mazevec.formats.series import Series, Source
-from mazevec.formats.signatures import PICTURES
-from mazevec.formats.stream import read_bounded
 from mazevec.model.endpoints import Indices
 
 
-def read_pictures(stream: IO[bytes], source: Source) -> Iterator[Series]:
-    data = read_bounded(stream)
-    images = open_images(data, source.name or "FILE")
-    is_tiff = bool(re.match(PICTURES["Tiff"], data))
-    reads_alike = is_tiff or source.options.as_costs  # then one choice serves all the pages
-    groups: Iterable[list[Any]] = [list(images)] if reads_alike else ([image] for image in images)
+def read_pictures(data: bytes, source: Source) -> Iterator[Series]:
+    """Yield the mazes of any picture file but a TIFF."""
+    images = open_images(data)
+    # Under `--as-costs`, either all of a file's pages are costs or none is.
+    groups: Iterable[list[Any]] = (
+        [list(images)] if source.options.as_costs else ([image] for image in images)
+    )
     for pages in groups:
         try:
-            yield from _read_pages(pages, source, is_tiff and source.options.ndim == 3)
+            yield from read_pages(pages, source)
         except ParseError as error:
             yield source.failure(error)
 
 
-def _read_pages(pages: list[Any], source: Source, is_volume: bool) -> Iterator[Series]:
-    if is_volume and (len(pages) == 1 or len({page.size for page in pages}) > 1):
+def read_pages(images: list[Any], source: Source, may_be_volume: bool = False) -> Iterator[Series]:
+    """Yield the mazes of some decoded pages, which are all read in the same way."""
+    if are_numbers(images, source):
+        legend = add_named_greys(source.legend, images[0])
+        floors = [read_levels(image) for image in images]
+        yield from read_numbers(floors, tags_of(images[0]).size, legend, source, may_be_volume)
+        return
+    pages = classify_pages(images, source)
+    check_greys(pages, source.options.cell_size or 1)
+    if may_be_volume and _is_volume([page.kinds for page in pages], source):
+        yield _read_drawn_volume(pages, source)
+    else:
+        for page in pages:
+            yield source.attempt(read_drawn, page, source)
+
+
+def read_numbers(
+    floors: list[Levels], size: CellSize | None, legend: Legend, source: Source, may_be_volume: bool
+) -> Iterator[Series]:
+    """Yield each page as a grid of numbers, or all of them as one volume."""
+    source.applied |= {"wall", "open", "start_mark", "goal_mark", "as_costs", "nearest"}
+    if may_be_volume and _is_volume([floor.values for floor in floors], source):
+        yield source.attempt(_to_drawing, floors, size, legend, source)
+    else:
+        for floor in floors:
+            yield source.attempt(_to_drawing, [floor], size, legend, source)
+
+
+def _is_volume(pages: list[NDArray[Any]], source: Source) -> bool:
+    source.applied.add("ndim")
+    if source.options.ndim != 3:
+        return False
+    if len(pages) == 1 or len({page.shape for page in pages}) > 1:
         raise ParseError(
             "a volume needs several pages of one size; without --ndim 3, each is a grid"
         )
-    if are_numbers(pages, source):
-        if is_volume:
-            yield source.attempt(_read_numbers, pages, source)
-        else:
-            for page in pages:
-                yield source.attempt(_read_numbers, [page], source)
-        return
-    page_kinds, by_option = classify_pages(pages, source)
-    for page in pages:
-        page.close()  # free its pixels; only its `info` is used from here on
-    if is_volume:
-        yield _read_drawn_volume(pages[0], np.array(page_kinds), by_option, source)
-    else:
-        for page, kinds in zip(pages, page_kinds, strict=True):
-            yield source.attempt(read_drawn, page, kinds, by_option, source)
+    return True
 
 
-def _read_drawn_volume(
-    first_page: Any, kinds: NDArray[np.uint8], by_option: bool, source: Source
-) -> Drawing:
+def _read_drawn_volume(pages: list[Page], source: Source) -> Drawing:
     """A volume has no outer wall with openings, so its endpoints come from markers or options."""
-    source.applied |= {"ndim", "nearest"}
-    if not by_option:
-        note_doubtful_greys(kinds, source)
-    walls = _shrink(kinds == WALL, source)
+    source.applied.add("nearest")
+    for page in pages:
+        check_colours(page)
+    floors = [page.kinds for page in pages]
     return make_drawing(
         source,
-        walls[None],
+        _shrink(np.array(floors) == WALL, source)[None],
         Legend({}),
-        stated=_find_markers(list(kinds), source),
-        spacing=tags_of(first_page).find_spacing(source.options.cell_size or 1),
+        stated=_find_markers(list(floors), source),
+        size=tags_of(pages[0].image).size,
+        pixels_per_cell=source.options.cell_size or 1,
         allows_corners=False,
     )
 
 
-def _read_numbers(pages: list[Any], source: Source) -> Drawing:
+def _to_drawing(
+    floors: list[Levels], size: CellSize | None, legend: Legend, source: Source
+) -> Drawing:
     """Return one page as a grid of numbers, or several pages as a volume."""
-    is_volume = len(pages) > 1
-    source.applied |= {"wall", "open", "start_mark", "goal_mark", "as_costs", "nearest"}
-    if is_volume:
-        source.applied.add("ndim")
-    legend = add_named_greys(source.legend, pages[0])
-    tags = tags_of(pages[0])
-    if tags.scaled:
-        source.note(
-            "its numbers are read as they are stored, without the scale and offset it states"
-        )
-    floors = [read_levels(page, legend) for page in pages]
-    stated = _find_markers([floor.kinds for floor in floors], source)
-    masks = []
     for floor in floors:
         _check_markers_are_spots(floor)
-        if floor.nodata is None:
-            masks.append(np.zeros(floor.values.shape, np.bool_))
-        else:
-            masks.append(floor.nodata)
     cells = _shrink(np.array([floor.values for floor in floors]), source)
-    nodata = _shrink(np.array(masks), source)
-    if is_volume:  # the first axis must count grids, not floors
+    nodata = _shrink(np.array([floor.nodata for floor in floors]), source)
+    if len(floors) > 1:  # the first axis must count grids, not floors
         cells = cells[None]
         nodata = nodata[None]
-    spacing = tags.find_spacing(source.options.cell_size or 1)
-    return make_drawing(source, cells, legend, nodata=nodata, stated=stated, spacing=spacing)
+    return make_drawing(
+        source,
+        cells,
+        legend,
+        nodata=nodata,
+        stated=_find_markers([floor.kinds for floor in floors], source),
+        size=size,
+        pixels_per_cell=source.options.cell_size or 1,
+    )
 
 
 def _check_markers_are_spots(floor: Levels) -> None:
@@ -113,7 +121,7 @@ def _check_markers_are_spots(floor: Levels) -> None:
     if floor.kinds is None:
         return
     for kind in (GREEN, RED):
-        if kind in floor.kinds and not find_spots(floor.kinds == kind, several=True):
+        if kind in floor.kinds and not find_spots(floor.kinds == kind):
             raise ParseError(
                 "some green or red is no spot that marks an endpoint, and hides the costs there"
             )
@@ -128,7 +136,7 @@ def _find_markers(floors: list[NDArray[np.uint8] | None], source: Source) -> dic
         for floor, kinds in enumerate(floors):
             if kinds is None:
                 continue
-            for row, col in find_spots(kinds == kind, several=True):
+            for row, col in find_spots(kinds == kind):
                 cell = (row // size, col // size)
                 cells.append((floor, *cell) if len(floors) > 1 else cell)
         if cells:

@@ -33,16 +33,19 @@ _DECODING_ERRORS = (
 )
 
 
-def open_images(data: bytes, name: str) -> Iterator[Any]:
+def open_images(data: bytes) -> Iterator[Any]:
     """Yield each page of a file, upright and with its `Tags`."""
     kind = next((kind for kind, magic in PICTURES.items() if re.match(magic, data)), None)
     if kind is None:
         raise ParseError("this is not a PNG, BMP, GIF, JPEG, PGM or TIFF picture")
     if kind == "Tiff":
         with loading:
-            from mazevec.formats.pictures.tiff import open_pages
+            from mazevec.formats.pictures.tiff import is_plain, open_pages, read_directories
 
-        yield from open_pages(data, name, _MAX_PIXELS_PER_BYTE * len(data))
+        directories = read_directories(data)
+        if not is_plain(data, directories):
+            raise ParseError("this TIFF holds scientific data, not a plain picture")
+        yield from open_pages(data, directories)
         return
     # Use the format's class directly. `Image.open` rejects pictures far below our cell limit, and
     # the setting that controls that is global.

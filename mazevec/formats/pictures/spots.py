@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from mazevec.formats.pictures import outline
+from mazevec.formats import outline
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
 
 
-def find_spots(painted: Mask, several: bool) -> list[Cell]:
+def find_spots(painted: Mask) -> list[Cell]:
     """Return the middle pixel of each connected spot.
 
-    The list is empty if any painted shape is long or thin, like a drawn route, or if there is more
-    than one spot and `several` is false.
+    The list is empty if any painted shape is long or thin, like a drawn route.
     """
     box = outline.bounding_box(painted)
     if box is None:
@@ -22,9 +21,7 @@ def find_spots(painted: Mask, several: bool) -> list[Cell]:
     with loading:
         from scipy import ndimage
 
-    labels, count = ndimage.label(painted[box.inside])
-    if count > 1 and not several:
-        return []
+    labels, _ = ndimage.label(painted[box.inside])
     middles: list[Cell] = []
     for label, (rows, cols) in enumerate(ndimage.find_objects(labels), 1):
         spot = labels[rows, cols] == label

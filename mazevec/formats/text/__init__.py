@@ -10,7 +10,6 @@ For a plain grid, the steps are:
 Rows in brackets are read by `brackets`, and mazes with walls between their cells by `posts`.
 """
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,11 +17,12 @@ import numpy as np
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.endpoints import mentions_endpoint
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import COST, EMPTY, empty_cell_advice
+from mazevec.formats.legend import COST
 from mazevec.formats.series import Series, Source
 from mazevec.formats.stream import HEAD_SIZE, LARGE_SIZE, Text
 from mazevec.formats.text.brackets import read_brackets
 from mazevec.formats.text.cells import Alphabet
+from mazevec.formats.text.doubts import check_reading
 from mazevec.formats.text.layout import Layout, Reading, apply_layout, detect_layout
 from mazevec.formats.text.lines import Lines
 from mazevec.formats.text.posts import find_post_mazes, read_post_maze
@@ -77,7 +77,7 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
         del part  # free it now, since a large maze is about to need as much memory again
         blocks = reading.blocks
         if layout is None:
-            _add_notes(lines, reading)
+            check_reading(lines, reading)
 
         source.done = text.done
         begin = end = 0  # the lines of the latest valid maze, with whatever stands above it
@@ -167,59 +167,3 @@ def _hints_at_endpoints(
                 return True
             nearby.append(lines.raw[below])
     return any(map(mentions_endpoint, nearby))
-
-
-def _add_notes(lines: Lines, reading: Reading) -> None:
-    """Tell the user where the text was read in one way but may be meant in another."""
-    if not reading.layout.header_lines:
-        first = reading.blocks[0]
-        if isinstance(first, Block) and lines.options.format != "grid":
-            _note_doubtful_rows(lines, first)
-    if lines.alphabet.legend.costs and not lines.spaces_are_cells:
-        _note_dropped_empty_cells(lines)
-
-
-def _note_doubtful_rows(lines: Lines, block: Block) -> None:
-    """With no header, a first row may be labels, and blank lines may separate floors or volumes."""
-    source = lines.alphabet.source
-    if block.floors:
-        gaps = set(np.diff(block.lines)) - {1}
-        if len(gaps) > 1:
-            source.note(
-                "the gaps between its floors are uneven; if it holds several volumes, give each a "
-                "header"
-            )
-        return
-    if lines.may_have_labels and block.lines[0] == 1 and len(block.rows) > 1:
-        source.note(
-            "line 1 is read as a row, as --format grid would; if it is the column labels that "
-            "pandas writes, save the file with header=False"
-        )
-    has_blank_lines = block.lines[-1] - block.lines[0] >= len(block.lines)
-    if has_blank_lines:
-        runs = itertools.groupby(line - row for row, line in enumerate(block.lines))
-        heights = [len(list(run)) for _, run in runs]
-        if min(heights) == max(heights) > 1:
-            source.note(
-                f"its {len(heights)} blocks of equal shape are joined into one grid, as --format "
-                "grid would; if they are floors, give --ndim 3"
-            )
-
-
-def _note_dropped_empty_cells(lines: Lines) -> None:
-    """In a table of costs, an empty row or column is dropped as padding, but may mean "no data".
-
-    Above the table or to its left, that matters only if options give coordinates.
-    """
-    filled = [at for at in lines.delimited if lines.cells[at]]
-    if not filled:
-        return
-    source = lines.alphabet.source
-    advice = empty_cell_advice(lines.alphabet.legend)
-    has_coordinates = lines.options.start is not None or lines.options.goal is not None
-    for at in range(0 if has_coordinates else filled[0], filled[-1]):
-        if at in lines.delimited and not lines.cells[at]:
-            source.note(f"line {at + 1} is read as a blank line; {advice}")
-            return
-    if has_coordinates and all(lines.delimited[at].startswith(EMPTY) for at in filled):
-        source.note(f"the empty columns on the left are dropped; {advice}")

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import COST, EMPTY, canonical_number
+from mazevec.formats.legend import COST, EMPTY, OTHER_NUMBER, canonical_number
 from mazevec.formats.series import Source
 from mazevec.model.masks import check_shape
 
@@ -47,6 +47,8 @@ class Alphabet(dict[Any, str]):
         self.roles: dict[str, str] = {}
         if self.legend.costs:
             self.roles = dict.fromkeys("0123456789" + COST, "open")
+        elif self.legend.numbers_are_walls:
+            self.roles = dict.fromkeys("0123456789" + OTHER_NUMBER, "wall")
         self.roles |= self.legend.roles
         for symbol in self.legend.declared:
             self.roles[self._character_for(symbol)] = self.roles.pop(symbol)
@@ -56,9 +58,12 @@ class Alphabet(dict[Any, str]):
     def __missing__(self, written: Any) -> str:
         token = unquote(str(written).strip()).strip()
         number = canonical_number(token)
-        if self.legend.costs and number and len(number) > 1 and number not in self.legend.declared:
-            self._costs.append(float(number))  # there may be more costs than stand-ins
-            return COST
+        if number and len(number) > 1 and number not in self.legend.declared:
+            if self.legend.costs:
+                self._costs.append(float(number))  # there may be more costs than stand-ins
+                return COST
+            if self.legend.numbers_are_walls:
+                return OTHER_NUMBER
         character = self._character_for(number or token or EMPTY)
         if len(self) < _MAX_STAND_INS:  # do not cache the numbers in a million titles
             self[written] = character
@@ -138,6 +143,8 @@ class Alphabet(dict[Any, str]):
         """Return the drawing of some rows, given their line numbers. `floors` makes it a volume."""
         cells = encode_rows(rows, lines, len(rows[0]))
         cells = cells[None] if floors is None else cells.reshape(1, floors, -1, cells.shape[1])
+        # Neither the corners nor the gaps are a safe default if a title seems to give endpoints.
+        attributes.setdefault("allows_gaps", attributes["allows_corners"])
         return make_drawing(
             self.source, cells, lines=np.array([lines]), stand_ins=self.stand_ins, **attributes
         )

@@ -12,7 +12,7 @@ also be a row of cells. The empty field above the row labels is called the corne
 import re
 
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import canonical_number, empty_cell_advice
+from mazevec.formats.legend import EMPTY, canonical_number, unknown_symbol_message
 from mazevec.formats.text.cells import Alphabet, unquote
 
 NO_LABELS_ADVICE = "save the table with no labels at all"
@@ -26,7 +26,8 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
     """Blank the line of column labels, and cut the row labels off the other lines, in place.
 
     Returns True if a line was left alone because it may be either labels or a row. That is the case
-    for `0` and `0,1`, and for a longer line in a table of costs where 0 has a role.
+    for `0` and `0,1`, and for a longer line if its numbers are valid cells. `--format table` says
+    that such a line is labels.
     """
     found = _find_first_label(lines)
     if found is None:
@@ -50,7 +51,8 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
         return False  # a bare X1 may be a row of two cells
     rows = [line for line in lines[top + 1 :] if line.strip(f" {separator}")]
     is_narrow = len(labels) < 3  # then it has no 2, which is not a valid cell by default
-    if not rows or (not is_narrow and labels[2] in legend.declared):
+    is_table = alphabet.options.format == "table"
+    if not rows or (not is_narrow and labels[2] in legend.declared and not is_table):
         return False
     may_be_cells = not letter and (not legend.costs or "0" in legend.declared)
 
@@ -62,7 +64,7 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
             corner_may_be_cell = may_be_cells and is_narrow and " " in legend.declared
             if not corner_may_be_cell:
                 lines[top:] = ["", *(line.partition(separator)[2] for line in lines[top + 1 :])]
-                _note_empty_column(rows, separator, len(labels), alphabet)
+                _check_no_empty_cells(lines, top, separator, len(labels), alphabet)
         elif not any(row_labels) and letter:  # the table begins in a spreadsheet's second column
             lines[top] = ""
         elif any(row_labels) and not may_be_cells:
@@ -70,12 +72,14 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
             raise ParseError(f"{cause}; {NO_LABELS_ADVICE}", top + 1)
         return False
 
-    if not letter and (is_narrow or (legend.costs and may_be_cells)):
+    are_valid_cells = is_narrow or legend.numbers_are_walls or (legend.costs and may_be_cells)
+    if not letter and are_valid_cells and not is_table:
         # If all cells are spelled like 0.0 or False, then a line of plain digits is labels.
         cells = (cell for row in rows[:_SAMPLED_ROWS] for cell in row.split(separator))
         if not all(canonical_number(cell) and not cell.isdigit() for cell in cells):
             return True
     lines[top] = ""
+    _check_no_empty_cells(lines, top, separator, len(labels), alphabet)
     return False
 
 
@@ -86,13 +90,20 @@ def _find_first_label(lines: list[str]) -> tuple[int, re.Match[str]] | None:
     return None
 
 
-def _note_empty_column(rows: list[str], separator: str, width: int, alphabet: Alphabet) -> None:
-    """An empty last column is dropped as padding. If it has a label, it may mean "no data"."""
-    if alphabet.legend.costs and " " not in alphabet.legend.declared:
-        last_fields = (field for row in rows for field in row.split(separator)[width:])
-        if not any(field.strip() for field in last_fields):
-            advice = empty_cell_advice(alphabet.legend)
-            alphabet.source.note(f"the empty column on the right is dropped; {advice}")
+def _check_no_empty_cells(
+    lines: list[str], top: int, separator: str, width: int, alphabet: Alphabet
+) -> None:
+    """Under a label, an empty field among costs is a cell, and so is not dropped as padding."""
+    if not alphabet.legend.costs or " " in alphabet.legend.declared:
+        return
+    last = len(lines) - 1
+    while last > top and not lines[last].strip(f" {separator}"):
+        last -= 1
+    for at in range(top + 1, last + 1):
+        fields = [field.strip() for field in lines[at].split(separator)[:width]]
+        if len(fields) == width > 1 and "" in fields:
+            message = unknown_symbol_message(EMPTY, fields.index(""), alphabet.legend)
+            raise ParseError(message, at + 1)
 
 
 def _bare(field: str) -> str:

@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import EMPTY, unknown_symbol_message
+from mazevec.formats.options import HEADERLESS
 from mazevec.formats.text.headers import header_syntax, split_by_headers
 from mazevec.formats.text.lines import Lines
 from mazevec.formats.text.paragraphs import BlankLines, split_by_blank_lines
@@ -114,7 +115,7 @@ def _candidate_layouts(lines: Lines, first: int) -> list[Layout]:
             raise ParseError(f"expected a header {header_syntax(lines)}", line)
         return layouts
     plain_grid = Layout(header_lines=0)
-    if format == "grid" or not layouts:
+    if format in ("grid", "table") or not layouts:
         return [plain_grid]
     if not lines.all_symbols(first):
         return layouts
@@ -175,7 +176,7 @@ def _best_imperfect_reading(
 ) -> Reading:
     """No layout fits. Prefer the most likely, unless reading with headers saves more mazes."""
     most_likely = readings[0]
-    if not most_likely.layout.header_lines and lines.options.format not in ("grid", "several"):
+    if not most_likely.layout.header_lines and lines.options.format not in HEADERLESS:
         # Perhaps the text does have headers, and the first one is damaged.
         with_headers = apply_layout(lines, Layout(header_lines=1, begin=first), is_complete)
         readings = [*readings, with_headers]
@@ -206,7 +207,7 @@ def _check_table_cells(lines: Lines) -> None:
                     raise ParseError(message, at + 1)
 
     is_rectangular = len({len(lines.cells[at]) for at in filled}) == 1
-    if is_rectangular and lines.numbers(filled[-1]):
+    if is_rectangular and (lines.numbers(filled[-1]) or lines.cells[filled[-1]].isdecimal()):
         for at in filled[1:][-2:]:  # the last two lines, but not the first, which may be a header
             if error := lines.unknown_symbol_error(at):
                 raise error

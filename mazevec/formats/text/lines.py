@@ -3,7 +3,7 @@
 import re
 
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import COST, EMPTY, unknown_symbol_message
+from mazevec.formats.legend import COST, EMPTY, OTHER_NUMBER, unknown_symbol_message
 from mazevec.formats.text.cells import Alphabet
 from mazevec.formats.text.labels import drop_labels
 
@@ -115,7 +115,8 @@ class Lines:
         line = self.raw[at][:_SAMPLE]
         cells = self.cells[at][:_SAMPLE].replace(EMPTY, "")
         if _LEADING_WORD.match(line) and not re.match(rf"\W*{_VALUE_WORD}", line):
-            cells = re.sub(rf"[\d{COST}]", "", cells)  # digits after a word are not cells
+            # Digits after a word are not cells.
+            cells = re.sub(rf"[\d{COST}{OTHER_NUMBER}]", "", cells)
         terrain_cells = sum(self.alphabet.roles.get(cell) in ("wall", "open") for cell in cells)
         if _WORD.search(re.sub(_VALUE_WORD, "", line)):
             return 2 * terrain_cells < len(cells)

@@ -50,7 +50,10 @@ def split_by_blank_lines(
 
     if lines.ndim == 3 and paragraphs:
         meaning = BlankLines()
-        blocks = [_stack_floors([_to_block(lines, paragraph) for paragraph in paragraphs])]
+        volumes = [paragraphs]
+        if is_complete and lines.options.format == "several":
+            volumes = _split_at_wider_gaps(paragraphs)
+        blocks = [_stack_floors([_to_block(lines, floor) for floor in each]) for each in volumes]
     else:
         meaning = known or _interpret_blank_lines(lines, paragraphs)
         mazes = _merge_paragraphs(paragraphs, meaning.max_gap)
@@ -165,6 +168,18 @@ def _check_title_is_no_row(lines: Lines, at: int, block: Block) -> None:
         else:
             advice = "or, if this line is a title, leave a blank line below it"
         raise ParseError(f"{lines.unknown_symbol_error(at)}; {advice}", at + 1)
+
+
+def _split_at_wider_gaps(floors: list[Paragraph]) -> list[list[Paragraph]]:
+    """Group floors into volumes. A gap that is wider than the narrowest one ends a volume."""
+    gaps = [below.rows[0] - above.rows[-1] for above, below in itertools.pairwise(floors)]
+    narrowest = min(gaps, default=0)
+    volumes = [floors[:1]]
+    for floor, gap in zip(floors[1:], gaps, strict=True):
+        if gap > narrowest:
+            volumes.append([])
+        volumes[-1].append(floor)
+    return volumes
 
 
 def _stack_floors(floors: list[Block | ParseError]) -> Block | ParseError:

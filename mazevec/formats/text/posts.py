@@ -11,7 +11,7 @@ A post may also be `o` or `.`.
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,16 +19,20 @@ import numpy as np
 
 from mazevec.formats.classify import Terrain
 from mazevec.formats.drawing import Drawing
+from mazevec.formats.endpoints import mentions_endpoint
 from mazevec.formats.errors import ParseError, locate
 from mazevec.formats.series import Bulk
 from mazevec.formats.text.lines import Lines
+from mazevec.model.arguments import Cell
 from mazevec.model.endpoints import Indices, locate_endpoint
 from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze
 from mazevec.model.thin import ThinMaze, refuse_map
 
 _TOP_LINE = re.compile(r"(?=.*-) *([+o.])(?:(?:-+| +)\1)+\s*")  # its group is the post
 _ROW_OF_CELLS = re.compile(r" *\|(?!.*\w\w)")  # starts with `|`, and has no words
+_NEARBY_LINES = 4  # so many lines above and below a maze may give its endpoints in words
 
 
 @dataclass
@@ -36,6 +40,10 @@ class ThinWallDrawing(Drawing):
     """A drawing of the cells, together with the walls between them."""
 
     lattice: Any = None  # its walls, but for those on the maze's own cells
+    gaps: Sequence[Cell] = ()  # the cell inside each gap in the outer wall, in reading order
+
+    def _find_gaps(self, walls: Mask) -> list[Cell]:
+        return list(self.gaps)
 
     def bulks(self) -> Iterator[Bulk]:
         return iter(())  # a `Bulk` cannot hold walls between cells
@@ -133,6 +141,19 @@ def read_post_maze(lines: Lines, span: range) -> ThinWallDrawing:
             lattice[index, 1::2] = [content != " " for content in contents]
 
     line_numbers = [at + 1 for at in span[1::2]]
-    drawing = lines.alphabet.make_drawing(rows, line_numbers, None, allows_corners=False)
+    nearby = lines.raw[max(span.start - _NEARBY_LINES, 0) : span.stop + _NEARBY_LINES]
+    allows_gaps = not any(map(mentions_endpoint, nearby))
+    drawing = lines.alphabet.make_drawing(
+        rows, line_numbers, None, allows_corners=False, allows_gaps=allows_gaps
+    )
     legend = source.legend._replace(roles=source.legend.roles | {" ": "open"})
-    return ThinWallDrawing(**vars(replace(drawing, legend=legend)), lattice=lattice[1:-1, 1:-1])
+    attributes = vars(replace(drawing, legend=legend))
+    return ThinWallDrawing(**attributes, lattice=lattice[1:-1, 1:-1], gaps=_find_entrances(lattice))
+
+
+def _find_entrances(lattice: Mask) -> list[Cell]:
+    """Return the cell inside each gap in the outer wall of a lattice that includes that wall."""
+    outer_gaps = ~lattice
+    outer_gaps[1:-1, 1:-1] = False
+    inside = np.clip(np.argwhere(outer_gaps), 1, np.subtract(lattice.shape, 2))
+    return [(row // 2, col // 2) for row, col in inside.tolist()]

@@ -200,6 +200,9 @@ def _read_spaced_without_header(lines: Lines, span: list[int]) -> Block:
         if len(lengths) == 1:
             return _pad(rows, len(rows[0]), span)
     elif len(trimmed[0]) > 1 and _spaces_may_be_separators(lines, span, trimmed):
+        for at in span:  # an unknown symbol may be the one for open cells
+            if error := lines.unknown_symbol_error(at):
+                raise error
         cause = "the spaces may be open cells or separators; give --open ' ' or --open ."
         raise ParseError(f"{cause}, or {advice}", span[0] + 1)
 

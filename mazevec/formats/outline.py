@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mazevec.formats.endpoints import endpoint_advice
 from mazevec.formats.errors import ParseError
+from mazevec.loading import loading
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
 
@@ -38,6 +39,21 @@ def bounding_box(mask: Mask) -> Box | None:
     if not len(rows):
         return None
     return Box(int(rows[0]), int(rows[-1]), int(cols[0]), int(cols[-1]))
+
+
+def label(cells: Mask, diagonals: bool = False) -> NDArray[Any]:
+    """Number the connected pieces of some cells from 1."""
+    with loading:
+        from scipy import ndimage
+
+    pieces: NDArray[Any] = ndimage.label(cells, np.ones((3, 3)) if diagonals else None)[0]
+    return pieces
+
+
+def are_joined(cells: Mask, first: Cell, second: Cell) -> bool:
+    """Return whether two of some cells are in the same connected piece."""
+    pieces = label(cells)
+    return bool(pieces[first] == pieces[second])
 
 
 def _edge(box: Box) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -98,10 +114,11 @@ def clear_margin(walls: Mask, must_ask: bool) -> None:
     walls[:, box.right + 1 :] = False
 
 
-def has_light_walls(dark: Mask, light: Mask) -> bool:
+def has_light_walls(dark: Mask, light: Mask, markers: list[Cell]) -> bool:
     """Return whether the picture seems to show light walls on a dark background.
 
     It does if its innermost outer wall with at most two openings is light, and encloses much dark.
+    Dark corridors can look like a wall with openings too. Then the markers tell which is meant.
     """
     box = find_outer_wall(light)
     if box is None or len(find_openings(light, box)) > 2:
@@ -109,7 +126,14 @@ def has_light_walls(dark: Mask, light: Mask) -> bool:
     if dark[box.inside].mean() < _DARK_FRACTION:
         return False
     dark_box = find_outer_wall(dark) or _find_wall_in_clutter(dark)
-    return dark_box is None or dark_box.top <= box.top or len(find_openings(dark, dark_box)) > 2
+    if dark_box is None or dark_box.top <= box.top:
+        return True
+    openings = len(find_openings(dark, dark_box))
+    if openings in (1, 2) and len(markers) == 2:
+        inside = ~close_margin(dark, dark_box)
+        are_inside = all(inside[marker] for marker in markers)
+        return are_inside and not are_joined(inside, *markers) and are_joined(~light, *markers)
+    return openings > 2
 
 
 def find_openings(walls: Mask, box: Box) -> list[Cell]:
@@ -127,6 +151,12 @@ def find_openings(walls: Mask, box: Box) -> list[Cell]:
     changes = np.flatnonzero(np.diff(np.append(closed, True)))
     middles = (changes[::2] + 1 + changes[1::2]) // 2
     return sorted(zip(rows[middles].tolist(), cols[middles].tolist(), strict=True))
+
+
+def find_gaps(walls: Mask) -> list[Cell]:
+    """Return the openings of a grid whose outer wall runs along its edge, with no margin."""
+    box = Box(0, len(walls) - 1, 0, len(walls[0]) - 1)
+    return find_openings(walls, box) if _is_outer_wall(walls, box) else []
 
 
 def close_margin(walls: Mask, box: Box, *endpoints: Cell) -> Mask:

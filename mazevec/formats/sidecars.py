@@ -1,0 +1,20 @@
+"""Finding the files that GIS programs save beside a raster, to say more about it."""
+
+import os
+
+# `{name}` is the raster's file name, and `{stem}` is that name without its extension.
+TIFF_SIDECARS = ("{name}.aux.xml", "{name}.msk", "{stem}.tfw", "{name}w", "{stem}.wld")
+PROJECTION = "{stem}.prj"  # the coordinate system of a text raster
+
+
+def find_sidecar(path: str, pattern: str) -> str | None:
+    """Return the path of one of a raster's sidecars, or None if it has none of that kind."""
+    if not path:
+        return None
+    name = path.removesuffix(".gz")
+    for spelling in (pattern, pattern.upper()):
+        stem = os.path.splitext(name)[0]
+        sidecar = spelling.format(name=name, NAME=name, stem=stem, STEM=stem)
+        if os.path.isfile(sidecar):
+            return sidecar
+    return None
