@@ -272,7 +272,7 @@ ONES = np.ones((2, 2), np.int16)
     [
         (tiff((np.ones((2, 2, 2), np.uint8), {338: 0})), "2 bands"),
         (tiff((np.ones((2, 2, 3), np.uint8), {PHOTOMETRIC: 2, NODATA: "0"})), "3 bands"),
-        (tiff((ONES, {DESCRIPTION: "ImageJ=1\nimages=1200"})), "damaged"),
+        (tiff((ONES, {DESCRIPTION: "ImageJ=1\nimages=1200\nslices=1200"})), "damaged"),
         (b"MM\0+\0\x08" + bytes(20), "no page"),
         (tiff((ONES, {NODATA: "-9999"}))[:-3], "truncated"),
         (tiff((ONES, {256: 60_000, 257: 60_000})), "over the limit"),

@@ -56,10 +56,10 @@ def read_drawn(page: Page, source: Source) -> Drawing:
     paint = doubts.find_paint(page)
     if paint is not None:
         painted = _sample_cells(paint, walls.shape, side, (top, left))
-        if box and options.margin != "open":  # colours in a closed margin do not matter
-            painted &= ~outline.close_margin(walls, box)
         markers = _sample_cells(kinds >= GREEN, walls.shape, side, (top, left))
-        if painted.any() and not doubts.is_route(painted, markers, walls, green + red or openings):
+        closed = outline.close_margin(walls, box) if box and options.margin != "open" else walls
+        is_harmless = not (painted & ~closed).any()  # as in a closed margin
+        if not (is_harmless or doubts.is_route(painted, markers, closed, green + red or openings)):
             raise doubts.paint_error(paint, page)
 
     starts, goals = _choose_endpoints(green, red, openings, source)
