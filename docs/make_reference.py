@@ -12,10 +12,11 @@ from mazevec.api.verdict import Verdict
 from mazevec.comparison.row import Row
 from mazevec.model.answers import Mazes, Paths, Verdicts
 from mazevec.model.flow import Flow
+from mazevec.pictures.animation import Animation
 from mazevec.planning.strategies import Strategy
 
 PAGE = Path(__file__).with_name("reference.md")
-RETURNED = (Flow, Mazes, Paths, Row, Strategy, Verdict, Verdicts)
+RETURNED = (Animation, Flow, Mazes, Paths, Row, Strategy, Verdict, Verdicts)
 CONSTANTS = {
     "STRATEGIES": "A read-only mapping from each strategy's name to its `Strategy`.",
     "__version__": "The release, as a string.",

@@ -25,6 +25,9 @@ if _typing.TYPE_CHECKING:
     from mazevec.comparison.harness import compare
     from mazevec.comparison.search import Search
     from mazevec.generators import generate, generate_stack
+    from mazevec.pictures.animation import animate
+    from mazevec.pictures.order import expansion_order
+    from mazevec.pictures.still import draw
     from mazevec.reading import parse, read, read_all, read_map
 else:
     # These names are imported on first use, so that `import mazevec` is quick.
@@ -48,6 +51,9 @@ else:
         "solve_many": "mazevec.batch.stream",
         "compare": "mazevec.comparison.harness",
         "Search": "mazevec.comparison.search",
+        "animate": "mazevec.pictures.animation",
+        "expansion_order": "mazevec.pictures.order",
+        "draw": "mazevec.pictures.still",
     }
 
     def __getattr__(name: str) -> object:
@@ -71,6 +77,7 @@ __all__ = [
     "Search",
     "Solution",
     "__version__",
+    "animate",
     "best_moves",
     "check_masks",
     "check_path",
@@ -80,6 +87,8 @@ __all__ = [
     "diameter",
     "distance_field",
     "distance_matrix",
+    "draw",
+    "expansion_order",
     "find_paths",
     "flow_field",
     "generate",

@@ -15,7 +15,7 @@ import mazevec
 PACKAGE = Path(mazevec.__file__).parent
 LAYERS = [  # each may import itself and those on the lines above it
     {"errors", "loading", "version", "_portable"},
-    {"native", "tensors"},
+    {"native", "tensors", "canvas"},
     {"cuda"},
     {"files", "model"},
     {"threads"},
@@ -24,8 +24,9 @@ LAYERS = [  # each may import itself and those on the lines above it
     {"pipeline"},
     {"api"},
     {"reading", "generators", "results", "maze", "solution", "verdict"},
-    {"batch", "pictures"},
+    {"batch"},
     {"comparison"},
+    {"pictures"},
     {"cli", "__init__"},
     {"__main__"},
 ]
@@ -82,7 +83,12 @@ def test_only_planning_names_a_back_end():
         for importer, imported in list_imports()
         if importer[0] != "backends" and imported[0] == "backends" and imported[1] in folders
     }
-    assert outsiders == {"planning/engines", "planning/fields", "planning/marks"}
+    assert outsiders == {
+        "planning/engines",
+        "planning/expansions",
+        "planning/fields",
+        "planning/marks",
+    }
 
 
 LATE_IMPORTS = """

@@ -155,6 +155,7 @@ class Query(NamedTuple):
     trace: bool
     budget: int
     may_give_up: bool
+    log: list[int] | None = None  # a textbook search appends the padded index of each expansion
 
 
 class Found(NamedTuple):

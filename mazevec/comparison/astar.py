@@ -41,8 +41,13 @@ class AStar:
     def __call__(self, maze: Maze, *prepared: Any) -> Solution:
         return self.watch(maze, *prepared)[0]
 
-    def watch(self, maze: Maze, *prepared: Any) -> tuple[Solution, Callable[[], Mask]]:
-        """Return the solution, and a function that gives the cells that were reached."""
+    def watch(
+        self, maze: Maze, *prepared: Any, log: list[int] | None = None
+    ) -> tuple[Solution, Callable[[], Mask]]:
+        """Return the solution, and a function that gives the cells that were reached.
+
+        Append to `log` the padded index of each cell that is expanded.
+        """
         grid = grid_of(maze)
         terrain = as_plain(grid.prepare(make_terrain))
         tolerance = _find_tolerance(grid)
@@ -58,7 +63,9 @@ class AStar:
             return _check_estimate(heuristic(cell, target, *prepared), cell, tolerance) * scale
 
         parent = np.zeros(layout.size, np.uint32)
-        arrived, expanded = _search(terrain, start, goal, parent.data, estimate, tolerance * scale)
+        arrived, expanded = _search(
+            terrain, start, goal, parent.data, estimate, tolerance * scale, log
+        )
         found = Solution(-1, expanded=expanded)
         if arrived:
             indices = np.empty(follow(parent.data, goal, ()) + 1, np.int64)
@@ -127,6 +134,7 @@ def _search(
     parent: Any,
     estimate: Callable[[int], float],
     tolerance: float,
+    log: list[int] | None,
 ) -> tuple[bool, int]:
     """Return whether the goal was found, and the number of expansions, with repeats."""
     free = terrain.free
@@ -146,6 +154,8 @@ def _search(
             continue
         closed[cell] = True
         expanded += 1
+        if log is not None:
+            log.append(cell)
         so_far = cost[cell]
         allowed = exits_of(terrain, cell)
         for move, offset in moves:

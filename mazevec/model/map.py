@@ -128,9 +128,24 @@ class Map:
     def __reduce__(self) -> tuple[Any, ...]:
         return map_on, (_grid_on_host(self),)
 
+    def _repr_png_(self) -> bytes | None:
+        """Return the picture that a notebook shows. A map on a GPU has none."""
+        return preview(self._grid) if isinstance(self._grid, Grid) else None
+
     def __repr__(self) -> str:
         where = " on a GPU" if find_resident(self) else ""
         return f"<Map {describe(self._grid)}{where}>"
+
+
+def preview(grid: Grid, endpoints: tuple[int, ...] = ()) -> bytes | None:
+    """Return a small PNG of a grid and some flat indices, or None for a stack or a volume."""
+    if len(grid.full_shape) != 2:
+        return None
+    with loading:
+        from mazevec.canvas import make_preview
+
+    cells = [divmod(flat, grid.cols) for flat in endpoints]
+    return make_preview(grid.unpack(), grid.costs.values if grid.costs else None, cells)
 
 
 def _copy_costs(grid: Grid) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, as_cell
 from mazevec.model.endpoints import locate_endpoint
 from mazevec.model.grid import Grid
-from mazevec.model.map import Map, describe, grid_of_map, map_on
+from mazevec.model.map import Map, describe, grid_of_map, map_on, preview
 from mazevec.model.masks import MAX_CELLS, Mask, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
 
@@ -114,6 +114,10 @@ class Maze:
     def __repr__(self) -> str:
         name = f" {self.name!r}" if self.name else ""
         return f"<Maze{name} {describe(self._grid)} from {self.start} to {self.goal}>"
+
+    def _repr_png_(self) -> bytes | None:
+        """Return the picture that a notebook shows."""
+        return preview(self._grid, self._endpoints)
 
     def __str__(self) -> str:
         return draw_text(self)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mazevec.pictures.canvas import PATH
+from mazevec.canvas import PATH
 
 OPEN = "S...\n....\n...G"
 

@@ -5,8 +5,7 @@ import pytest
 from PIL import Image
 
 import mazevec as mv
-from mazevec.pictures import MAX_FRAMES
-from mazevec.pictures.canvas import GROUND, PATH, WALL
+from mazevec.canvas import OPEN, PATH, WALL
 
 
 def cell_centres(name, shape):
@@ -37,7 +36,7 @@ def test_a_strategy_colours_only_what_it_reached(cli):
     blank = {}
     for name in ("queue", "astar"):
         cli("render", "m.txt", "-o", "m.png", "--strategy", name)
-        blank[name] = (cell_centres("m.png", (30, 30)) == GROUND).mean()
+        blank[name] = (cell_centres("m.png", (30, 30)) == OPEN).mean()
     assert blank["queue"] == 0
     assert blank["astar"] > 0.8
 
@@ -48,7 +47,7 @@ import mazevec as mv
 def manhattan(cell, goal, weight):
     return weight * (abs(cell[0] - goal[0]) + abs(cell[1] - goal[1]))
 
-guided = mv.Search.astar(manhattan, prepare=lambda ground: 1)
+guided = mv.Search.astar(manhattan, prepare=lambda grid_map: 1)
 one, two = {"a": guided}, {"a": guided, "b": "astar"}
 def round_about(maze): return "DDRRRUU"
 bounded = mv.Search(round_about, bound=1)
@@ -75,7 +74,7 @@ def test_a_heuristic_is_drawn_as_astar_is(cli, render_mine, name):
     cli("render", "m.txt", "-o", "astar.png", "--strategy", "astar")
     assert render_mine(name).exit_code == 0
     cells = cell_centres("m.png", (40, 40))
-    assert (cells == GROUND).any()
+    assert (cells == OPEN).any()
     assert np.array_equal(cells, cell_centres("astar.png", (40, 40)))
 
 
@@ -91,10 +90,10 @@ def test_a_users_own_path_is_drawn(render_mine, name, noted):
     [
         (["astray"], "step 1 leaves the grid"),
         (["counts"], "no path"),
-        (["crashes"], "mine.py:crashes failed: ZeroDivisionError"),
-        (["two"], "has 2: a, b"),
+        (["crashes"], "crashes failed: ZeroDivisionError"),
+        (["two"], "there are 2: a, b"),
         (["gone"], "cannot load"),
-        (["guided", "--budget", 5], "--budget is for built-in"),
+        (["guided", "--budget", 5], "a budget is for built-in"),
     ],
 )
 def test_a_users_search_that_cannot_be_drawn(render_mine, arguments, message):
@@ -113,7 +112,7 @@ def test_the_path_stays_visible_on_a_huge_maze(cli):
 def test_a_gif_has_a_bounded_number_of_frames(cli, flags):
     cli("generate", "snake", 61, "-o", "m.txt", *flags)
     cli("render", "m.txt", "-o", "m.gif")
-    assert MAX_FRAMES // 2 < Image.open("m.gif").n_frames <= MAX_FRAMES
+    assert 30 < Image.open("m.gif").n_frames <= 60
 
 
 @pytest.mark.parametrize(
@@ -124,3 +123,21 @@ def test_refusals_write_nothing(cli, arguments):
     assert cli("render", "m.png", *arguments).exit_code == 2
     assert [path.name for path in Path().iterdir()] == ["m.png"]
     assert mv.read("m.png") == mv.generate("dfs", 9)
+
+
+def test_a_gif_shows_any_strategies_side_by_side(cli):
+    Path("mine.py").write_text(MINE)
+    cli("generate", "caves", 20, "-o", "m.txt")
+    result = cli("render", "m.txt", "-o", "m.gif", "--strategy", "queue,mine.py:guided")
+    assert result.exit_code == 0
+    expected = mv.animate(mv.read("m.txt"), ["queue", "mine.py:guided"])
+    assert Path("m.gif").read_bytes() == expected.gif
+    refused = cli("render", "m.txt", "-o", "n.gif", "--strategy", "queue,mine.py:round_about")
+    assert "round_about has no order of cells" in refused.stderr
+    assert not Path("n.gif").exists()
+
+
+def test_a_path_of_turning_points_is_drawn(render_mine):
+    Path("mine.py").write_text("def turns(maze): return [(0, 0), (0, 3)]")
+    assert render_mine("turns").exit_code == 0
+    assert (cell_centres("m.png", (3, 4))[0] == PATH).all()

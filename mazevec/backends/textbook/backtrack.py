@@ -16,6 +16,9 @@ def search(query: Query) -> Found:
     unvisited = bytearray(free.data)
     unvisited[start] = False
     stack = [start]  # the path so far
+    log = query.log
+    if log is not None:
+        log.append(start)
     expanded = 0
     while stack and stack[-1] != goal and expanded <= query.budget:
         for offset in offsets:
@@ -23,6 +26,8 @@ def search(query: Query) -> Found:
             if unvisited[neighbour]:
                 unvisited[neighbour] = False
                 stack.append(neighbour)
+                if log is not None and neighbour != goal:
+                    log.append(neighbour)
                 expanded += 1
                 break
         else:

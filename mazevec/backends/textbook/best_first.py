@@ -11,7 +11,14 @@ _CLOSED = -1.0  # replaces the cost of an expanded cell, so that no later path t
 
 
 def best_first(
-    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any, weight: int
+    terrain: Terrain,
+    start: int,
+    goal: int,
+    budget: int,
+    parent: Any,
+    cost: Any,
+    log: list[int] | None,
+    weight: int,
 ) -> tuple[float, int]:
     """Expand the cell with the least `weight` × cost so far + estimate of the cost to go.
 
@@ -38,6 +45,8 @@ def best_first(
             continue
         cost[cell] = _CLOSED
         expanded += 1
+        if log is not None:
+            log.append(cell)
         allowed = exits_of(terrain, cell)
         for move in range(len(offsets)):
             neighbour = cell + offsets[move]

@@ -9,7 +9,13 @@ from mazevec.backends.terrain import Terrain, estimate, exits_of, step_cost
 
 
 def bidirectional(
-    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any
+    terrain: Terrain,
+    start: int,
+    goal: int,
+    budget: int,
+    parent: Any,
+    cost: Any,
+    log: list[int] | None,
 ) -> tuple[float, int]:
     """Expand the cheapest cells of the smaller frontier, until no meeting could be cheaper.
 
@@ -55,6 +61,8 @@ def bidirectional(
             if not uniform and cost[half + cell] < so_far:  # it was expanded at a lower cost
                 continue
             expanded += 1
+            if log is not None:
+                log.append(cell)
             if expanded > budget:
                 return math.inf, expanded
             allowed = exits_of(terrain, cell)

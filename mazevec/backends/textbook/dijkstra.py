@@ -8,7 +8,13 @@ from mazevec.backends.terrain import Terrain, exits_of, step_cost
 
 
 def dijkstra(
-    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any
+    terrain: Terrain,
+    start: int,
+    goal: int,
+    budget: int,
+    parent: Any,
+    cost: Any,
+    log: list[int] | None,
 ) -> tuple[float, int]:
     """Expand the cheapest cell of the frontier until that is the goal."""
     free = terrain.free
@@ -24,6 +30,8 @@ def dijkstra(
         if so_far > cost[cell]:  # it was expanded at a lower cost
             continue
         expanded += 1
+        if log is not None:
+            log.append(cell)
         allowed = exits_of(terrain, cell)
         for move, offset in moves:
             neighbour = cell + offset

@@ -20,7 +20,13 @@ _ALL_OPEN = 255
 
 
 def search_four_neighbours(
-    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any
+    terrain: Terrain,
+    start: int,
+    goal: int,
+    budget: int,
+    parent: Any,
+    cost: Any,
+    log: list[int] | None,
 ) -> tuple[float, int]:
     """Return the steps, or inf, and the number of jump points that were expanded."""
     free = terrain.free
@@ -57,6 +63,8 @@ def search_four_neighbours(
         if priority - to_go > cost[cell]:  # it was expanded at a lower cost
             continue
         expanded += 1
+        if log is not None:
+            log.append(cell)
         for step in (-width, 1, width, -1):
             if abs(step) == 1:
                 point = jump_along_row(cell, step)
@@ -78,7 +86,14 @@ def search_four_neighbours(
 
 
 def search_eight_neighbours(
-    terrain: Terrain, start: int, goal: int, budget: int, parent: Any, cost: Any, successors: Any
+    terrain: Terrain,
+    start: int,
+    goal: int,
+    budget: int,
+    parent: Any,
+    cost: Any,
+    log: list[int] | None,
+    successors: Any,
 ) -> tuple[float, int]:
     """Return the cost, or inf, and the number of jump points that were expanded.
 
@@ -132,6 +147,8 @@ def search_eight_neighbours(
         if so_far > cost[cell]:  # it was expanded at a lower cost
             continue
         expanded += 1
+        if log is not None:
+            log.append(cell)
         for move in range(8):
             if not (moves_after(entered_by, cell) >> move) & 1:
                 continue

@@ -2,7 +2,8 @@
 
 A loop takes a `Terrain`, the padded indices of the start and the goal, a budget, and two tables:
 `parent`, which is all zeros, and `cost`. It returns the path's cost, or inf, and the number of
-cells that it expanded. The links that it leaves in `parent` go from the goal to the start.
+cells that it expanded. The links that it leaves in `parent` go from the goal to the start. If it is
+given a list as its `log`, it appends each cell that it expands.
 """
 
 import math
@@ -62,7 +63,7 @@ def _search(
     goal = index_of(layout, query.goal)
     parent = np.zeros(directions * layout.size, np.uint32)
     costs = np.empty(directions * layout.size)
-    tables = (parent.data, costs.data)
+    tables = (parent.data, costs.data, query.log)
     cost, expanded = loop(as_plain(terrain), start, goal, query.budget, *tables, *settings)
 
     steps = NO_PATH

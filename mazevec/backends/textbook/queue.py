@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Found, Query
-from mazevec.backends.layout import index_of
+from mazevec.backends.layout import index_of, make_layout
 from mazevec.backends.paths import descend
 from mazevec.backends.terrain import make_terrain
 from mazevec.model.arguments import Cell
@@ -20,6 +20,7 @@ def search(query: Query) -> Found:
     """
     grid = query.grid
     budget = query.budget
+    log = query.log
     floor_rows = grid.rows + 1 if len(grid.shape) == 3 else grid.rows
 
     def flatten(cell: Cell) -> tuple[int, int]:
@@ -49,6 +50,10 @@ def search(query: Query) -> Found:
             break
         expanded += 1
         row, col = cell
+        if log is not None:
+            floor, floor_row = divmod(row, floor_rows)
+            flat = (floor * grid.rows + floor_row) * cols + col
+            log.append(index_of(make_layout(grid.shape), flat))
         for down, right, needed, beside in moves:
             r = row + down
             c = col + right
