@@ -105,10 +105,11 @@ class Canvas:
             pen.line(points.reshape(-1).tolist(), fill=PATH, width=width, joint="curve")
 
     def _shrink(self, cells: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
+        blocks: NDArray[Any] = cells
         if self._block > 1:
             for axis in (1, 0):
-                cells = combine.reduceat(cells, np.arange(0, cells.shape[axis], self._block), axis)
-        return cells
+                blocks = combine.reduceat(blocks, range(0, cells.shape[axis], self._block), axis)
+        return blocks
 
     def _to_pixels(self, cells: Any) -> NDArray[Any]:
         """Return (x, y) at the middle of each cell."""

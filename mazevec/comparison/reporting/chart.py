@@ -22,9 +22,9 @@ from mazevec.loading import loading
 from mazevec.planning.strategies import STRATEGIES
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers differ as well.
-_COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
+_COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _MARKERS = "os^Dv<>PX*p"  # their number has no factor in common with that of the colours
-_MAX_LINES = len(_COLOURS)  # unless the user's own searches need more
+_MAX_LINES = 6  # unless the user's own searches need more
 _PANELS = {"memory": ["set-up", "kept"]}  # any other chart is one panel
 _MAX_GROUPS = 12
 _MAX_WIDE_GROUPS = 40
@@ -100,8 +100,8 @@ def draw_chart(
             "`mazevec report --strategy` chooses them",
             stacklevel=1,
         )
-    # A band is a row of panels. It has three only if several groups each have three.
-    across = 3 if len(kinds) == 3 and len(groups) > 1 else 2
+    # A band is a row of panels. A single group's three usual panels take two, to fit a page.
+    across = 3 if len(kinds) == 3 and (len(groups) > 1 or "kept" in kinds) else 2
     bands = [
         (make_title(name, group) if name and not at else "", group, kinds[at : at + across])
         for name, group in groups.items()
@@ -194,7 +194,7 @@ def _write_footnote(rows: list[Row], painter: Painter, kinds: Sequence[str]) -> 
         sentences.append(captions.UNLIKE_NOTE)
     sentences += captions.describe_gaps(rows)
     if has_trade_off:
-        sentences.append("Bold names are on the front.")
+        sentences.append("Filled marks are on the front.")
         if captions.describe_gaps(rows):
             sentences.append("A trade-off covers those on which all were timed, if there are any.")
     return on_one_line(" ".join([*sentences, *view.caveats]))

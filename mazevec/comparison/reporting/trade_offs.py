@@ -59,9 +59,8 @@ def draw_trade_off(panel: Any, strategies: Mapping[Style, list[Row]], kind: str,
         if mark.worst and mark.worst > mark.price:
             panel.vlines(mark.seconds, mark.price, mark.worst, color=style.colour, linewidth=0.7)
             panel.plot(mark.seconds, mark.worst, marker="_", color=style.colour)
-        handles += panel.plot(
-            mark.seconds, heights[style], style.marker, color=style.colour, markersize=5, zorder=3
-        )
+        appearance = {"color": style.colour, "fillstyle": "full" if style in front else "none"}
+        handles += panel.plot(mark.seconds, heights[style], style.marker, zorder=3, **appearance)
     labels = [style.label for style in marks]
     panel.set_xscale("log")
     panel.margins(x=0.08)
@@ -71,8 +70,8 @@ def draw_trade_off(panel: Any, strategies: Mapping[Style, list[Row]], kind: str,
         bottom, top = panel.get_ylim()
         times = [marks[style].seconds for style in front]
         levels = [heights[style] for style in front]
-        appearance = {"color": "0.55", "linewidth": 0.9, "linestyle": "--", "where": "post"}
-        handles += panel.step([times[0], *times, right], [top, *levels, levels[-1]], **appearance)
+        dashes = {"color": "0.6", "linewidth": 0.9, "linestyle": "--", "where": "post", "zorder": 1}
+        handles += panel.step([times[0], *times, right], [top, *levels, levels[-1]], **dashes)
         labels.append("Pareto front")
         panel.set_ylim(bottom, top)
     panel.set_xlim(left, right)
