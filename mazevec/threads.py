@@ -7,13 +7,14 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from mazevec import native
 from mazevec.model.arguments import as_count
 
+P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -44,6 +45,45 @@ def count_workers(workers: int | None, compiled: bool) -> int:
     return usable_cores() if compiled else 1
 
 
+class ThreadPool(Executor):
+    """A pool of up to `size` threads, which carries on with fewer if no more can be started.
+
+    That happens under a limit on memory or on processes. When no thread is free, `submit` then runs
+    the task itself. The threads' searches on the core stop once `cancelled` is set.
+    """
+
+    def __init__(self, size: int, cancelled: threading.Event) -> None:
+        self._pool = ThreadPoolExecutor(size, initializer=_prepare_thread, initargs=(cancelled,))
+
+    def submit(self, work: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> Future[R]:
+        future: Future[R] = Future()
+        unclaimed = [(future, functools.partial(work, *args, **kwargs))]
+        try:
+            self._pool.submit(_claim_and_run, unclaimed)
+        except RuntimeError:  # no thread could start, but the task may be in the pool's queue too
+            _claim_and_run(unclaimed)
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._pool.shutdown(wait, cancel_futures=cancel_futures)
+
+
+def _claim_and_run(unclaimed: list[tuple[Future[R], functools.partial[R]]]) -> None:
+    """Run the one task in a list, unless another thread has taken it or it has been cancelled."""
+    try:
+        future, task = unclaimed.pop()
+    except IndexError:
+        return
+    if not future.set_running_or_notify_cancel():
+        return
+    try:
+        future.set_result(task())
+    except BaseException as error:
+        future.set_exception(error)
+        if not isinstance(error, Exception):  # a Ctrl-C must not wait until the result is read
+            raise
+
+
 def run_all(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> list[R]:
     """Return `work(task)` for each task, or raise the error of the earliest task that fails.
 
@@ -68,12 +108,13 @@ def run_all(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> list[R]
                     errors[number] = error
                     waiting.clear()
 
-    with ThreadPoolExecutor(workers - 1, initializer=stop_when, initargs=(cancelled,)) as pool:
+    with ThreadPool(workers - 1, cancelled) as pool:
         try:
             helpers = [pool.submit(take_tasks) for _ in range(workers - 1)]
             take_tasks()
             for helper in helpers:
-                helper.result()
+                if not helper.cancel():  # one that has not begun has nothing left to do
+                    helper.result()
         finally:  # after a Ctrl-C too
             waiting.clear()
             cancelled.set()
@@ -82,12 +123,14 @@ def run_all(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> list[R]
     return [results[number] for number in range(len(tasks))]
 
 
-def stop_when(cancelled: threading.Event) -> None:
+def _prepare_thread(cancelled: threading.Event) -> None:
     """Make this thread's searches on the core stop once an event is set.
 
     Python delivers a Ctrl-C only to the main thread, so that is how the other threads learn of it.
     """
     _this_thread.cancelled = cancelled
+    if native.core:
+        native.core.allocate_thread_locals()  # before another thread can use up the memory
 
 
 def _check_cancelled() -> None:

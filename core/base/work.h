@@ -48,14 +48,24 @@ class Work {
   Index expanded_ = 0, budget_ = kUnlimited, until_check_ = kCellsBetweenChecks;
 };
 
-// Like `std::fill_n`, but it checks for interrupts, since the array may be huge.
+// Calls `body(begin, end)` on consecutive ranges of `count` items, and checks for interrupts
+// between them. It is for simple passes over arrays that may be huge. Each `begin` is a multiple
+// of 64.
+template <class Body>
+void for_each_chunk(Index count, Work& work, const Body& body) {
+  constexpr Index kChunk = 1 << 16;
+  for (Index begin = 0; begin < count; begin += kChunk) {
+    const Index end = std::min(begin + kChunk, count);
+    body(begin, end);
+    work.tick((end - begin) / 16);
+  }
+}
+
+// Like `std::fill_n`, but it checks for interrupts.
 template <class T>
 void fill_with(T* items, Index count, T value, Work& work) {
-  constexpr Index kChunk = 1 << 16;
-  for (Index done = 0; done < count; done += kChunk) {
-    std::fill_n(items + done, std::min(count - done, kChunk), value);
-    work.tick(std::min(count - done, kChunk) / 16);
-  }
+  for_each_chunk(count, work,
+                 [=](Index begin, Index end) { std::fill(items + begin, items + end, value); });
 }
 
 }  // namespace mazevec

@@ -208,8 +208,10 @@ class Engine {
       return;
     }
     const int32_t label = labels[sources[0]];
-    for (Index flat = 0, cells = layer_.shape.cells(); flat < cells; ++flat)
-      labels[flat] = label | moves[flat] >> 7;  // -1 where there is no move
+    for_each_chunk(layer_.shape.cells(), work_, [=](Index begin, Index end) {
+      for (Index flat = begin; flat < end; ++flat)
+        labels[flat] = label | moves[flat] >> 7;  // -1 where there is no move
+    });
     labels[sources[0]] = label;
   }
 
@@ -285,18 +287,20 @@ class Engine {
   }
 
   // Lists the open cells that have a label, and removes the labels of walls.
-  void list_labelled(int32_t* labels, List<Index>& found) const {
+  void list_labelled(int32_t* labels, List<Index>& found) {
     found.clear();
-    for (Index first = 0, cells = layer_.shape.cells(); first < cells; first += 8) {
-      if (first + 8 <= cells && !any(~load<Ints>(labels + first))) continue;
-      for (Index flat = first; flat < std::min(first + 8, cells); ++flat) {
-        if (labels[flat] < 0) continue;
-        if (layer_.is_open(flat))
-          found.push(flat);
-        else
-          labels[flat] = kNoPath;
+    for_each_chunk(layer_.shape.cells(), work_, [&](Index begin, Index end) {
+      for (Index first = begin; first < end; first += 8) {
+        if (first + 8 <= end && !any(~load<Ints>(labels + first))) continue;
+        for (Index flat = first; flat < std::min(first + 8, end); ++flat) {
+          if (labels[flat] < 0) continue;
+          if (layer_.is_open(flat))
+            found.push(flat);
+          else
+            labels[flat] = kNoPath;
+        }
       }
-    }
+    });
   }
 
   // Fills a flow's costs with a kernel that is faster than `Dijkstra` but records no moves, and
@@ -306,8 +310,10 @@ class Engine {
     if (dilates(shape, grid_.rules)) {
       auto* steps = get_field_buffer<int32_t>();
       fill(field.sources, field.source_count, field.limit, field.backward, steps);
-      for (Index flat = 0, cells = shape.cells(); flat < cells; ++flat)
-        field.costs[flat] = steps[flat] < 0 ? kInfinity : steps[flat];
+      for_each_chunk(shape.cells(), work_, [steps, costs = field.costs](Index begin, Index end) {
+        for (Index flat = begin; flat < end; ++flat)
+          costs[flat] = steps[flat] < 0 ? kInfinity : steps[flat];
+      });
     } else if (suits_cost_tiles(shape, grid_.rules)) {
       fill(field.sources, field.source_count, field.limit, field.backward, field.costs);
     } else {

@@ -101,9 +101,9 @@ class Fringe final : public Kernel {
 
   // Empties bucket 0, and puts each child in the bucket of its band.
   void distribute(Point goal, Index band) {
-    std::array<Entry*, kBuckets> ends;
+    std::array<Entry*, kBuckets> tails;
     buckets_[0].clear();
-    unroll<kBuckets>([&](auto k) { ends[k] = buckets_[k].reserve_more(children_.size()); });
+    unroll<kBuckets>([&](auto k) { tails[k] = buckets_[k].reserve_more(children_.size()); });
     const IntegerLengths lengths = lengths_;
     const Word* best = &best_[seen_.position(0, 0)];
     const Index pitch = seen_.pitch();
@@ -111,9 +111,9 @@ class Fringe final : public Kernel {
       const Point at = unpack(entry.cell);
       __builtin_prefetch(best + at.row * pitch + at.col);
       const Index bucket = ((entry.cost + lengths.distance(at, goal)) >> kBandShift) - band;
-      store(ends[bucket]++, load<NativeVector<Word, 2>>(&entry));
+      store(tails[bucket]++, load<NativeVector<Word, 2>>(&entry));
     }
-    unroll<kBuckets>([&](auto k) { buckets_[k].set_end(ends[k]); });
+    unroll<kBuckets>([&](auto k) { buckets_[k].set_end(tails[k]); });
   }
 
   // Lists the children of the entries in bucket 0, and returns how many cells improved. At least

@@ -5,11 +5,20 @@
 #include <nanobind/nanobind.h>
 
 #include <chrono>
+#include <exception>
 #include <thread>
 
 #include "base/work.h"
 
 namespace mazevec {
+
+// The C library allocates a thread's thread-local data on its first use, and aborts the process if
+// it cannot. The C++ runtime first uses its share when the thread throws an exception, which may be
+// `std::bad_alloc`. So this uses that data and the core's own, before a search takes any memory.
+inline void allocate_thread_locals() {
+  static thread_local volatile int touched = -1;
+  if (touched < 0) touched = std::uncaught_exceptions();
+}
 
 // Releases the GIL for its lifetime, during which its thread may touch no Python object.
 class WithoutGil {
@@ -21,6 +30,7 @@ class WithoutGil {
   static constexpr Index kLeastCells = 1 << 13;
 
   explicit WithoutGil(Index cells) {
+    allocate_thread_locals();
     if (cells < kLeastCells) return;
     state_ = PyEval_SaveThread();
     current = this;

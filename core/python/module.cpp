@@ -97,6 +97,7 @@ std::array<nb::handle, kUnits.size()> unit_names;
 // Answers one query in Python numbers. For a small grid, arrays would cost more than the search.
 nb::tuple search_one(const BoundGrid& bound, Index start, Index goal, const nb::str& strategy,
                      bool wants_path, Index budget, bool wants_reached) {
+  allocate_thread_locals();
   const Grid& grid = bound.packed();
   const Shape& shape = grid.layer.shape;
   const Chain chain = choose_searches(strategy.c_str(), shape, grid.rules);
@@ -296,7 +297,7 @@ void find_diameters(const Items& items, nb::handle out) {
 
 // The inner loops of the generators.
 
-void roll_dice(Word seed, nb::handle used, nb::handle out) {
+void draw_random(Word seed, nb::handle used, nb::handle out) {
   const Index count = size_of(used);
   const Index each = count ? size_of(out) / count : 0;
   const auto* skipped = checked_data<const Index>(used, count);
@@ -440,11 +441,12 @@ void define_module(nb::module_& module) {
   module.def("number_regions", number_regions);
   module.def("find_diameters", find_diameters);
 
-  module.def("roll", roll_dice);
+  module.def("draw_random", draw_random);
   module.def("carve", carve_passages);
   module.def("blur", blur_heights);
   module.def("find_far_endpoints", choose_far_endpoints);
 
+  module.def("allocate_thread_locals", allocate_thread_locals);
   module.def("free_spares", [] { spare_workspaces.clear(); });
   module.def("set_interrupt_check",
              [](nb::object check) { WithoutGil::interrupt_check = check.release().ptr(); });

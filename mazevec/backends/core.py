@@ -185,8 +185,8 @@ class CoreEngine:
     def find_diameters(self, items: Items, out: Indices) -> None:
         self._core.find_diameters(self.convert_items(items), out)
 
-    def roll(self, seed: int, used: Indices, out: NDArray[np.uint64]) -> None:
-        self._core.roll(seed, used, out)
+    def draw_random(self, seed: int, used: Indices, out: NDArray[np.uint64]) -> None:
+        self._core.draw_random(seed, used, out)
 
     def carve(self, uncut: NDArray[np.uint8], states: Indices, newest: bool) -> None:
         self._core.carve(uncut, states, newest)

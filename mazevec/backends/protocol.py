@@ -102,7 +102,7 @@ class Engine(Protocol):
     def find_diameters(self, items: Items, out: Indices, /) -> None:
         """Write each layer's `diameter`. Every move must cost 1."""
 
-    def roll(self, seed: int, used: Indices, out: NDArray[np.uint64], /) -> None:
+    def draw_random(self, seed: int, used: Indices, out: NDArray[np.uint64], /) -> None:
         """Fill row k with the raw numbers of `PCG64(seed + k)` that follow its first `used[k]`.
 
         The core takes seeds of 64 bits.

@@ -1,14 +1,13 @@
 """Solving a stream of mazes and files, in order, with a bounded amount of work in flight."""
 
 import contextlib
-import functools
 import os
 import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, wait
 from typing import Any, NamedTuple, TypeAlias, Unpack
 
 from mazevec.batch.tasks import File, Job, Results, Settings, run_jobs, split_file
@@ -20,7 +19,7 @@ from mazevec.model.arguments import as_count
 from mazevec.model.maze import Maze, grid_of
 from mazevec.model.solution import Solution
 from mazevec.planning.engines import choose_engine, runs_compiled
-from mazevec.threads import count_workers, stop_when
+from mazevec.threads import ThreadPool, count_workers
 
 Item: TypeAlias = Maze | str | os.PathLike[str]
 
@@ -130,19 +129,16 @@ def _plan_file(name: str, settings: Settings, skip: int) -> Iterator[Job]:
 def solve_in_order(
     jobs: Iterator[Job], settings: Settings, workers: int | None, executor: Executor | None
 ) -> Generator[Results, None, None]:
-    """Yield each task's results. The caller's thread never searches, so it responds to Ctrl-C."""
+    """Yield each task's results. Other threads search, so that the caller's responds to Ctrl-C."""
     own_pools = []
     single_thread = None  # for light jobs
     stopped = threading.Event()
     if executor is None:
         workers = count_workers(workers, runs_compiled(settings.strategy))
-        make_pool = functools.partial(
-            ThreadPoolExecutor, initializer=stop_when, initargs=(stopped,)
-        )
-        executor = make_pool(workers)
+        executor = ThreadPool(workers, stopped)
         own_pools.append(executor)
         if workers > 1 and settings.strategy == "auto":
-            single_thread = make_pool(1)
+            single_thread = ThreadPool(1, stopped)
             own_pools.append(single_thread)
     workers = workers or _ASSUMED_WORKERS
     in_flight: deque[_Submitted] = deque()

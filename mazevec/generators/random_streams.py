@@ -49,5 +49,5 @@ class RandomStreams:
     def _peek(self, count: int) -> NDArray[np.uint64]:
         """Return the next raw numbers of each stream, without advancing it."""
         raw = np.empty((len(self), count), np.uint64)
-        self._engine.roll(self._seed, self._used, raw)
+        self._engine.draw_random(self._seed, self._used, raw)
         return raw

@@ -1,5 +1,6 @@
 """How the core copes with a Ctrl-C, other threads, a fork, and a lack of memory."""
 
+import mmap
 import os
 import signal
 import subprocess
@@ -7,14 +8,17 @@ import sys
 import threading
 import time
 import tracemalloc
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
 
 import mazevec as mv
-from mazevec import native
+from mazevec import native, threads
 from mazevec.model.grid import Grid
-from mazevec.model.map import map_on
+from mazevec.model.items import Items
+from mazevec.model.map import grid_of_map, map_on
+from mazevec.planning.engines import find_engine
 from tests.engines import ROOT, needs_core
 
 pytestmark = [needs_core, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
@@ -66,6 +70,24 @@ def test_ctrl_c_ends_work_that_would_take_hours_on_every_thread(ctrl_c, workers)
     with pytest.raises(KeyboardInterrupt):
         mv.diameter(grid_map, workers=workers)
     assert threading.active_count() == before
+
+
+def test_a_flow_can_be_interrupted_while_its_costs_are_written():
+    side = 6000
+    grid = grid_of_map(mv.Map(np.zeros((side, side), bool)))
+    goal = np.full(grid.cells, -1, np.int32)
+    goal[0] = 0
+    cost = np.frombuffer(mmap.mmap(-1, 8 * grid.cells))  # small pages, which are slow to touch
+    move = np.empty(grid.cells, np.int8)
+
+    class OnceWritingBegins:
+        def is_set(self):
+            return cost[1] == 1
+
+    with threads.ThreadPool(1, OnceWritingBegins()) as pool:
+        flow = pool.submit(find_engine().flow, Items(grid, 1), goal, cost, move, np.inf, False)
+        assert isinstance(flow.exception(), CancelledError)
+    assert cost[-1] == 0
 
 
 def test_compare_does_not_blame_a_strategy_for_ctrl_c(ctrl_c):
@@ -133,6 +155,38 @@ print(mv.solve(maze, strategy="astar").steps)
 @pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan reserves too much")
 def test_a_failed_allocation_is_a_memory_error():
     assert run(SHORT_OF_MEMORY) == (0, "Unable to allocate the workspace for a search\n10\n", "")
+
+
+NO_MEMORY_LEFT = """
+import contextlib, ctypes, os, resource, threading, numpy as np, mazevec as mv
+from mazevec import native
+grid = native.core.Grid(native.core.pack(np.zeros((500, 500), bool)), (500, 500))
+malloc = ctypes.CDLL(None).malloc
+malloc.restype = ctypes.c_void_p
+
+def search():
+    locks = [None] * 100
+    mv.solve(mv.Maze([[0, 0]]))
+    native.core.free_spares()
+    resource.setrlimit(resource.RLIMIT_AS, (1, resource.getrlimit(resource.RLIMIT_AS)[1]))
+    for size in (1 << 20, 1 << 12, *range(1024, 0, -8)):
+        while malloc(size):
+            pass
+    with contextlib.suppress(RuntimeError, MemoryError):  # take what ctypes itself has freed
+        for k in range(100):
+            locks[k] = threading.Lock()
+    try:
+        native.core.search_one(grid, 0, 9, "astar", False, 99, False)
+    except MemoryError:
+        os._exit(7)
+
+threading.Thread(target=search).start()
+"""
+
+
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan reserves too much")
+def test_a_threads_first_exception_may_be_a_lack_of_memory():
+    assert run(NO_MEMORY_LEFT) == (7, "", "")
 
 
 def test_a_stack_of_more_cells_than_32_bits_count():

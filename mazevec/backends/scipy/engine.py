@@ -33,8 +33,8 @@ from mazevec.backends.scipy import (
 )
 from mazevec.backends.scipy.generating import blur as blur
 from mazevec.backends.scipy.generating import carve as carve
+from mazevec.backends.scipy.generating import draw_random as draw_random
 from mazevec.backends.scipy.generating import find_far_endpoints as find_far_endpoints
-from mazevec.backends.scipy.generating import roll as roll
 from mazevec.backends.textbook import backtrack, exhaustive, loops, queue
 from mazevec.errors import BudgetExceeded
 from mazevec.model.answers import Paths

@@ -14,7 +14,7 @@ from mazevec.threads import ranges
 _COUNTED_CELLS = 1 << 24  # the labels to count at a time, since `bincount` copies them to 64 bits
 
 
-def roll(seed: int, used: Indices, out: NDArray[np.uint64]) -> None:
+def draw_random(seed: int, used: Indices, out: NDArray[np.uint64]) -> None:
     with loading:
         from numpy.random import PCG64
 

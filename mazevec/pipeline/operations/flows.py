@@ -14,6 +14,9 @@ from mazevec.pipeline.marks import check_marks
 from mazevec.pipeline.operations.base import Layout, Operation, check_limit
 from mazevec.pipeline.ranges import Pace
 from mazevec.planning.fields import is_directed
+from mazevec.threads import ranges
+
+_FILL_CELLS = 1 << 22  # the most to write in one NumPy call, which Ctrl-C cannot interrupt
 
 
 class FlowFields(Operation[Flow]):
@@ -38,7 +41,8 @@ class FlowFields(Operation[Flow]):
     def run(self, call: Call, outputs: list[Any]) -> None:
         goal, cost, move = outputs
         items = call.pack()
-        goal.fill(NO_PATH)
+        for span in ranges(goal.size, _FILL_CELLS):
+            goal.reshape(-1)[span] = NO_PATH
         if "labels" in call.grids:
             _write_labels(call.grids["labels"], goal)
             check_marks(call, items, goal >= 0, "labels")
