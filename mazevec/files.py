@@ -4,10 +4,8 @@ import contextlib
 import os
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO
-
-from mazevec.errors import MazeError
 
 # What `timeout` and a closed terminal send. Windows has no SIGHUP.
 _TERMINATING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
@@ -72,11 +70,3 @@ def _unwinding_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
         if received:
             signal.raise_signal(received[0])
-
-
-def check_not_input(output: str, inputs: Iterable[str]) -> None:
-    """Raise if writing `output` would destroy one of the inputs."""
-    if os.path.exists(output):
-        for name in filter(os.path.exists, inputs):
-            if os.path.samefile(name, output):
-                raise MazeError(f"{output} is both an input and the output; choose another output")

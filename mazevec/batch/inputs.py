@@ -88,11 +88,8 @@ def _is_output(path: str, output: str | None) -> bool:
 
 
 def _is_results(path: str, output: str | None) -> bool:
-    """Return whether a file was written by some run. Raise if the output would replace an input."""
+    """Return whether a file holds the results of some run, or is about to receive this run's."""
     if path.endswith(meta.SUFFIX) or meta.is_results_file(path):
         return True
-    if not _is_output(path, output):
-        return False
-    if output and os.path.getsize(path) and not os.path.exists(output + meta.SUFFIX):
-        raise MazeError(f"{path} is both an input and the output; choose another output")
-    return True
+    # An output that holds anything else stays an input, so that the command refuses to replace it.
+    return _is_output(path, output) and (output is None or not os.path.getsize(path))

@@ -20,6 +20,7 @@ from mazevec.cli.options import (
     strategy_option,
     workers_option,
 )
+from mazevec.cli.outputs import check_not_input
 from mazevec.cli.terminal import note, note_if_no_core, note_if_not_optimal, plural, progress, say
 from mazevec.errors import MazeError
 from mazevec.formats.options import Options
@@ -70,6 +71,7 @@ def batch(
     from mazevec.batch import gpu, stream
     from mazevec.batch import resume as resuming
     from mazevec.batch.inputs import find_inputs
+    from mazevec.results.meta import check_meta_is_ours, list_run_files
     from mazevec.results.output import open_results, start_run, write_all
     from mazevec.results.table import Table, is_jsonl
 
@@ -85,12 +87,16 @@ def batch(
         flags = {"--path": path, "--strategy": strategy != "auto", "--budget": budget is not None}
         given = [flag for flag, is_given in flags.items() if is_given]
         gpu.check_run(options, given, local=scheduler is None)
+    inputs = find_inputs(paths, output)
+    check_not_input(list_run_files(output), inputs.files)
     if output and os.path.lexists(output) and not (resume or force):
         raise MazeError(f"{output} exists; --resume finishes its run, and --force overwrites it")
+    has_rows = output and os.path.isfile(output) and os.path.getsize(output)
+    if output and not (force or has_rows):  # a run that is resumed keeps its meta file
+        check_meta_is_ours(output)
     note_if_not_optimal(strategy)
     if device != "cuda" and not scheduler:
         note_if_no_core()
-    inputs = find_inputs(paths, output)
     if force and output and os.path.isfile(output) and not any(map(os.path.exists, inputs.files)):
         raise MazeError(f"no input exists, such as {inputs.files[0]}, so {output} is left as it is")
     if inputs.skipped:

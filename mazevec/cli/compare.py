@@ -9,10 +9,10 @@ import click
 
 from mazevec import generators
 from mazevec.cli.options import budget_option, force_option, parse_size, reading_options
+from mazevec.cli.outputs import check_not_input
 from mazevec.cli.report import check_plot, split_commas, viewing_options
 from mazevec.cli.terminal import note, note_if_no_core, plural, progress
 from mazevec.comparison.defaults import REPEATS, SAMPLE, TIME_LIMIT
-from mazevec.files import check_not_input
 from mazevec.formats.options import Options
 from mazevec.model.maze import Maze
 
@@ -98,6 +98,7 @@ def compare(
     from mazevec.comparison.samples import gather_samples
     from mazevec.comparison.stored import FORMAT
     from mazevec.comparison.trial import run_trials
+    from mazevec.results.meta import check_meta_is_ours, list_run_files
     from mazevec.results.output import open_results, start_run, write_all
     from mazevec.results.table import Table, is_jsonl
 
@@ -116,8 +117,9 @@ def compare(
         files, _, skipped = find_inputs(paths, output)
         if skipped:
             note(f"skipped {plural(skipped, 'file')} of other kinds")
-    if plot:
-        check_not_input(plot, files)
+    check_not_input([*list_run_files(output), plot], files)
+    if output is not None and not force:
+        check_meta_is_ours(output)
     items = itertools.chain(_generate(split_commas(families), seeds), files)
     samples = list(gather_samples(items, options, sample))
     all_rules = {each.rules for each in samples}

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 import click
 
 from mazevec import generators
-from mazevec.cli.options import parse_size, workers_option
+from mazevec.cli.options import force_option, parse_size, workers_option
+from mazevec.cli.outputs import check_may_replace
 from mazevec.cli.terminal import note, plural, progress
 from mazevec.files import replacing
 from mazevec.formats.choice import suffix_of
@@ -73,6 +74,7 @@ def _with_progress(stacks: Iterable[Mazes], show: Callable[[int, str], None]) ->
 @click.option(
     "-o", "--output", metavar="FILE", help="A .txt, .npz, .png, .npy or .map file; may end in .gz."
 )
+@force_option
 def generate(
     kind: str,
     size: str,
@@ -84,6 +86,7 @@ def generate(
     steps: tuple[int, int] | None,
     workers: int | None,
     output: str | None,
+    force: bool,
 ) -> None:
     """Make seeded mazes, and print them or write them to a file."""
     from mazevec.formats import writing
@@ -94,6 +97,7 @@ def generate(
         with progress(count, wanted=count > 1 and not sys.stdout.isatty()) as show:
             writing.write_text(_with_progress(stacks, show), sys.stdout.buffer)
         return
+    check_may_replace(output, force)
     with replacing(output) as out, progress(count, wanted=count > 1) as show:
         stacks = _with_progress(stacks, show)
         writing.write(stacks, count, out, output, lambda name: show(count, f"writing {name}"))

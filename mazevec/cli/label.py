@@ -1,6 +1,5 @@
 """`mazevec label`."""
 
-import os
 import time
 
 import click
@@ -13,9 +12,9 @@ from mazevec.cli.options import (
     reading_options,
     workers_option,
 )
+from mazevec.cli.outputs import check_may_replace, check_not_input
 from mazevec.cli.terminal import note, note_if_no_core, plural, progress, say
-from mazevec.errors import MazeError
-from mazevec.files import check_not_input, replacing
+from mazevec.files import replacing
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
 from mazevec.model.devices import Device
@@ -66,9 +65,8 @@ def label(
 
     if not output.lower().endswith(".npz"):
         raise click.BadParameter("its name must end in .npz", param_hint="'--output'")
-    check_not_input(output, [file])
-    if os.path.lexists(output) and not force:
-        raise MazeError(f"{output} exists; --force overwrites it")
+    check_not_input([output], [file])
+    check_may_replace(output, force)
     if device == "cuda":
         gpu.check_run(options, ())
         if others := sorted(what - labels.NEED_ENDPOINTS):

@@ -3,9 +3,9 @@
 import click
 
 from mazevec.cli.options import Command
+from mazevec.cli.outputs import check_not_input
 from mazevec.cli.terminal import note
 from mazevec.comparison.defaults import ALL_CHARTS, CHARTS
-from mazevec.files import check_not_input
 
 _VIEWING_OPTIONS = [
     click.option(
@@ -98,10 +98,10 @@ def report(
     from mazevec.comparison.reporting.groups import by_strategy
     from mazevec.comparison.reporting.markup import on_one_line
     from mazevec.comparison.reporting.summary import View, check_in_run
+    from mazevec.results.meta import list_run_files
 
     charts = check_plot(plot, charts)
-    if plot:
-        check_not_input(plot, results)
+    check_not_input([plot], [file for name in results for file in list_run_files(name)])
     rows, options, caveats, notes = merge_runs(results)
     for remark in notes:
         note(on_one_line(remark))

@@ -63,6 +63,21 @@ def read_meta(results: str) -> dict[str, Any]:
 def is_results_file(name: str) -> bool:
     """Return whether some run wrote a file. A data set's own `.meta.json` does not count."""
     try:
-        return {"command", "machine"} <= read_meta(name).keys()
-    except MazeError:
+        meta = json.loads(Path(name + SUFFIX).read_bytes())
+    except (OSError, ValueError):
         return False
+    return isinstance(meta, dict) and {"format", "command", "machine"} <= meta.keys()
+
+
+def list_run_files(results: str | None) -> list[str]:
+    """Return the files that a run writes: its results file, if it has one, and the meta file."""
+    return [] if results is None else [results, results + SUFFIX]
+
+
+def check_meta_is_ours(results: str) -> None:
+    """Raise if a new run would replace a meta file that no run wrote."""
+    if os.path.isfile(results + SUFFIX) and not is_results_file(results):
+        raise MazeError(
+            f"{results + SUFFIX} exists, and mazevec did not write it; "
+            "--force overwrites it, or choose another output"
+        )

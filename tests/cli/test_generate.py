@@ -21,7 +21,7 @@ def test_prints_what_solve_reads(cli):
 @pytest.mark.parametrize("arguments", [["dfs", 9, "--count", 2], ["dfs", "x"], ["nope", 9]])
 def test_a_failure_leaves_the_old_file(cli, arguments):
     Path("m.png").write_text("mine")
-    assert cli("generate", *arguments, "-o", "m.png").exit_code == 2
+    assert cli("generate", *arguments, "-o", "m.png", "--force").exit_code == 2
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("m.png", "mine")]
 
 
