@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 
+# The tolerance, in units of epsilon, for rounding that does not grow with a path: that of the costs
+# and lengths themselves, of their products, and of the last addition.
+BASE_ROUNDINGS = 4
+
 
 def find_ceilings(grid: Grid, layers: Indices, least: NDArray[Any], terms: Any) -> NDArray[Any]:
     """Return the largest computed costs that may tie with the `least` ones, or -1 for inf.
@@ -16,7 +20,7 @@ def find_ceilings(grid: Grid, layers: Indices, least: NDArray[Any], terms: Any) 
     `least` has a row for each of `layers`, and a path has at most `terms` moves. With no costs and
     no spacing, lengths are added exactly. So are integer costs. Other sums round at each move.
     """
-    tolerance = (4 + terms * grid.rules.inexact_sums) * sys.float_info.epsilon
+    tolerance = (BASE_ROUNDINGS + terms * grid.rules.inexact_sums) * sys.float_info.epsilon
     ceilings: NDArray[np.float64] = least * (1 + tolerance)
     ceilings[least == np.inf] = -1
     # Different sums of integer costs are at least 0.5 apart. A smaller margin cannot confuse them.

@@ -7,10 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.scipy.masks import find_downhill
+from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
+from mazevec.model.ties import find_ceilings
 from mazevec.planning.engines import find_engine
+from mazevec.planning.rounding import find_false_ties, list_flat_offsets, sum_rounding_errors
 
 
 def is_directed(grid: Grid) -> bool:
@@ -46,4 +49,72 @@ def make_flow(
 
 def mark_downhill(items: Items, out: Mask, marks: Mask | None = None) -> None:
     """Do `Engine.mark_downhill` with NumPy, for the maps that the engines do not support there."""
-    find_downhill(items, make_fields(items, marks, toward=True), out)
+    grid = items.grid
+    fields = make_fields(items, marks, toward=True)
+    inexact = find_downhill(items, fields, out)
+    if not inexact:
+        return
+    moves = np.repeat([ties.move for ties in inexact], [len(ties.positions) for ties in inexact])
+    positions = np.concatenate([ties.positions for ties in inexact])
+    excess = np.concatenate([ties.excess for ties in inexact])
+    rows, cells = np.divmod(positions, grid.cells)
+
+    def measure(row: int, own: Indices) -> NDArray[np.float64]:
+        goals = None if marks is None else marks.reshape(items.count, *grid.shape)[row]
+        errors = _measure_errors(items, row, goals, toward=True)
+        neighbours = cells[own] + list_flat_offsets(grid)[moves[own]]
+        both: NDArray[np.float64] = errors[cells[own]] + errors[neighbours]
+        return both
+
+    is_false = find_false_ties(items, rows, fields.take(positions), excess, measure)
+    by_move = out.reshape(items.count, len(grid.moves), *grid.shape)
+    coordinates = np.unravel_index(cells[is_false], grid.shape)
+    by_move[rows[is_false], moves[is_false], *coordinates] = False
+
+
+def mark_every_path(items: Items) -> Mask:
+    """Return a flattened grid for each item, which is true on all of its shortest paths.
+
+    A cell is on one if its distances from the start and to the goal add up to the least cost.
+    """
+    grid = items.grid
+    from_starts = items.with_endpoints(items.endpoints[0])
+    to_goals = items.with_endpoints(items.endpoints[1])
+    layers, (_, goals), _ = items.locate()
+    from_start = make_fields(from_starts).reshape(items.count, -1)
+    least = from_start[np.arange(items.count), goals][:, None]
+    through = make_fields(to_goals, toward=True).reshape(items.count, -1)
+    through += from_start  # the cost of the best path through each cell
+
+    if grid.rules.unit:
+        marked: Mask = (through == least) & (least >= 0)
+    else:
+        marked = through <= find_ceilings(grid, layers, least, grid.cells)
+    if not grid.rules.inexact_sums:
+        return marked
+
+    positions = np.flatnonzero(marked & (through > least))
+    rows, cells = np.divmod(positions, grid.cells)
+
+    def measure(row: int, own: Indices) -> NDArray[np.float64]:
+        before = _measure_errors(from_starts, row, None, toward=False)
+        after = _measure_errors(to_goals, row, None, toward=True)
+        errors: NDArray[np.float64] = before[cells[own]] + after[cells[own]] + before[goals[row]]
+        return errors
+
+    if len(positions):
+        excess = through.take(positions) - least[rows, 0]
+        marked.put(positions[find_false_ties(items, rows, least[rows, 0], excess, measure)], False)
+    return marked
+
+
+def _measure_errors(
+    items: Items, row: int, marks: Mask | None, toward: bool
+) -> NDArray[np.float64]:
+    """Return `sum_rounding_errors` for the field of one item: of its marks, or of its endpoint."""
+    layers, endpoints, _ = items.locate()
+    grid = items.grid.cut(int(layers[row]))
+    if marks is None:
+        marks = np.zeros(grid.shape, np.bool_)
+        marks.put(endpoints[0][row], True)
+    return sum_rounding_errors(grid, *make_flow(grid, marks, toward), toward)

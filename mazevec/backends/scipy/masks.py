@@ -2,13 +2,14 @@
 
 import functools
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Queries
 from mazevec.model.arguments import Cell
+from mazevec.model.endpoints import Indices
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
 from mazevec.model.movement import move_cost
@@ -30,8 +31,19 @@ def mark_paths(queries: Queries, out: Mask) -> None:
     out.reshape(-1)[positions.astype(np.intp)] = True
 
 
-def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> None:
+class InexactTies(NamedTuple):
+    """The cells from which one move was marked, although it seems to cost a little too much."""
+
+    move: int
+    positions: Indices  # in the flattened stack
+    excess: NDArray[np.float64]
+
+
+def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> list[InexactTies]:
     """Mark each move that lowers the distance by its own cost, in a stack of fields.
+
+    Where sums are rounded, the tolerance is that of a path through every cell. The moves that
+    needed it are returned, for the caller to judge more closely.
 
     Each move compares the whole flattened stack with itself at an offset. That pairs the cells of
     one edge of a grid with those of the opposite edge, so that edge is cleared afterwards.
@@ -68,6 +80,7 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> None:
     # A cell beside a diagonal is one straight move away, so if it is open it has been reached.
     passable = add_margins(reached) if grid.rules.checks_corners else reached
 
+    inexact = []
     for number, move in enumerate(grid.moves):
         after_move = shifted(distances, move.delta)
         if unit:
@@ -78,7 +91,8 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> None:
                 left = padded_costs[margin:-margin]
                 entered = shifted(padded_costs, move.delta)
                 cost = move_cost(cost, left, entered, grid.movement.pay)
-            best = (after_move + cost <= ceilings) & (after_move <= fields)
+            total = after_move + cost
+            best = (total <= ceilings) & (after_move <= fields)
         if move.needed:
             combine = np.bitwise_and if move.needed == len(move.beside) else np.bitwise_or
             best &= functools.reduce(combine, (shifted(passable, cell) for cell in move.beside))
@@ -88,3 +102,8 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> None:
                 edge = -1 if step > 0 else 0  # from which this move would leave the grid
                 best.swapaxes(0, axis)[edge] = False
         out[:, number] = best
+        if grid.rules.inexact_sums:
+            positions = np.flatnonzero(best.reshape(-1) & (total > fields))
+            if len(positions):
+                inexact.append(InexactTies(number, positions, total[positions] - fields[positions]))
+    return inexact

@@ -7,13 +7,12 @@ import numpy as np
 from mazevec.model.answers import Paths
 from mazevec.model.endpoints import Indices
 from mazevec.model.masks import Mask
-from mazevec.model.ties import find_ceilings
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.marks import read_marks
 from mazevec.pipeline.operations.base import Layout, Operation
 from mazevec.pipeline.operations.paths import plan_shared_paths
 from mazevec.pipeline.ranges import SEARCHING, Pace, Plan
-from mazevec.planning.fields import make_fields, mark_downhill
+from mazevec.planning.fields import mark_downhill, mark_every_path
 
 _DILATING = Pace(1 << 26, speed_up=3)  # the engine's own best moves, which need no temporaries
 
@@ -42,7 +41,7 @@ class MarkOnePath(Operation[Mask]):
 
 
 class MarkEveryPath(Operation[Mask]):
-    """Marks each cell whose distances from the start and to the goal add up to the shortest."""
+    """Marks each cell that lies on some shortest path."""
 
     runs_on_gpu = True
 
@@ -51,26 +50,7 @@ class MarkEveryPath(Operation[Mask]):
 
     def run(self, call: Call, outputs: list[Any]) -> None:
         (out,) = outputs
-        items = call.pack()
-        grid = items.grid
-        start, goal = items.endpoints
-        layers, (_, goal_indices), _ = items.locate()
-
-        from_start = make_fields(items.with_endpoints(start)).reshape(items.count, -1)
-        shortest = from_start[np.arange(items.count), goal_indices][:, None]
-        through = make_fields(items.with_endpoints(goal), toward=True).reshape(items.count, -1)
-        through += from_start  # now the length of the shortest path through each cell
-
-        if grid.rules.unit:
-            marked = (through == shortest) & (shortest >= 0)
-        else:
-            # Allow for the rounding of a sum with as many terms as a path can have.
-            marked = through <= find_ceilings(grid, layers, shortest, grid.cells)
-            if grid.rules.inexact_sums:
-                # No shortest path has more cells than are marked now, which tightens that bound.
-                terms = np.count_nonzero(marked, axis=1, keepdims=True)
-                marked = through <= find_ceilings(grid, layers, shortest, terms)
-        out[...] = marked.reshape(out.shape)
+        out[...] = mark_every_path(call.pack()).reshape(out.shape)
 
 
 class BestMoves(Operation[Mask]):
