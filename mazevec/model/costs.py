@@ -30,9 +30,13 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
     dtype = np.float32 if np.can_cast(given.dtype, np.float32) else np.float64
     try:
-        floats = np.require(given, dtype, ["C", "A"])
+        with np.errstate(over="ignore"):
+            floats = np.require(given, dtype, ["C", "A"])
     except (TypeError, ValueError, OverflowError) as error:
         raise MazeError(f"costs must be real numbers: {error}") from None
+    is_extended = given.dtype.kind == "f" and given.dtype.itemsize > 8
+    if is_extended:  # a cost that overflowed is too large, and must not pass for a wall
+        floats[(floats == np.inf) & (given != np.inf)] = np.finfo(np.float64).max
     is_copy = floats is not given and floats.flags.owndata
     values = floats if is_copy else np.empty_like(floats)
     copy = native.core.copy_costs if native.core else _copy_costs
@@ -40,7 +44,7 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         floats, None if walls is None else np.ascontiguousarray(walls), values
     )
     if not (cheapest >= LEAST_COST and highest <= GREATEST_COST):  # a NaN fails this too
-        raise _invalid_cost_error(values, ndim)
+        raise _invalid_cost_error(values, given if is_extended else values, ndim)
     values.flags.writeable = False
     if not highest:  # every cell is a wall
         cheapest = highest = 1
@@ -59,13 +63,15 @@ def _copy_costs(
     return pack_bits(blocked), float(out.min(initial=np.inf)), float(highest)
 
 
-def _invalid_cost_error(values: NDArray[np.floating], ndim: int) -> MazeError:
+def _invalid_cost_error(values: NDArray[np.floating], exact: NDArray[Any], ndim: int) -> MazeError:
+    """Build the error for the first invalid cost in `values`. `exact` has it without rounding."""
     valid = (values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST))
     valid |= values == np.inf
     index = tuple(map(int, np.unravel_index(valid.argmin(), values.shape)))
-    value = values[index]
+    value = exact[index]
+    text = f"{value:g}" if exact is values else str(value)
     layer = f"grid {index[0]}: " if len(index) > ndim else ""
     rule = f"from {LEAST_COST:g} to {GREATEST_COST:g}" if value > 0 else "above 0"
     return MazeError(
-        f"{layer}the cell {index[-ndim:]} costs {value:g}; a cost must be {rule}, or inf for a wall"
+        f"{layer}the cell {index[-ndim:]} costs {text}; a cost must be {rule}, or inf for a wall"
     )

@@ -72,7 +72,7 @@ def as_array(values: ArrayLike, role: str) -> NDArray[Any]:
     """Return anything that NumPy can read on the host as an array, or say why it cannot."""
     if is_on_gpu(values):
         return copy_or_refuse(values, role, CPU_ONLY)
-    if hasattr(values, "walls"):
+    if hasattr(values, "walls") and not hasattr(values, "dtype"):  # xarray has any attribute
         raise MazeError(f"{role} must be an array; for a Maze, pass maze.walls or maze.map")
     try:
         return np.asarray(_unmask(values, role))
@@ -94,6 +94,8 @@ def _unmask(values: Any, role: str, depth: int = 0) -> Any:
     """Turn masked costs into inf, and refuse other masked cells. `np.asarray` drops masks."""
     if hasattr(values, "__dask_graph__"):  # its chunks may be masked
         values = values.compute()
+    if hasattr(values, "__array__"):  # this may give a masked array, as a netCDF variable does
+        values = np.asanyarray(values)
     if isinstance(values, list | tuple) and depth < _MOST_AXES:
         kinds = set(map(type, values))
         if any(issubclass(kind, list | tuple) or _may_be_masked(kind) for kind in kinds):

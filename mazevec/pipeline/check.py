@@ -50,7 +50,8 @@ def check_request(request: Request, device: Cpu, only_searches: bool) -> Call:
 
     out = request.out
     if out is not None:
-        out = device.take_out(out, [request.walls, *(request.grids or {}).values()])
+        inputs = [request.walls, *request.endpoints.values(), *(request.grids or {}).values()]
+        out = device.take_out(out, inputs)
 
     first = 0
     count = batch[0] if batch else 1

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from mazevec.model.lazy import Lazy, is_lazy, open_lazy, placeholder
 from mazevec.model.map import Map, grid_of_map
 from mazevec.model.masks import as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
+from mazevec.pipeline.aliasing import check_no_overlap, check_writes_through
 from mazevec.pipeline.call import Call, pack_walls
 from mazevec.pipeline.lists import check_listed_cells
 from mazevec.pipeline.operations.base import Operation
@@ -66,7 +67,8 @@ class Cpu:
 
     def take_out(self, out: Any, inputs: Iterable[Any]) -> Any:
         """Return the user's `out` as an array or a `Lazy`, if it is safe to write to."""
-        check_no_overlap(out, inputs, np.ndarray, np.shares_memory)
+        check_writes_through(out)
+        check_no_overlap(out, inputs)
         if isinstance(out, np.ndarray) and out.flags.writeable:
             return np.asarray(out)
         if is_lazy(out) and hasattr(out, "__setitem__") and not getattr(out, "read_only", False):
@@ -123,13 +125,3 @@ def _looks_like_one_cell(value: Any) -> bool:
     if type(value) is tuple or type(value) is list:
         return len(value) > 0 and type(value[0]) in (int, np.int64)
     return type(value) is np.ndarray and value.ndim == 1
-
-
-def check_no_overlap(
-    out: Any, inputs: Iterable[Any], array_type: type, overlap: Callable[[Any, Any], bool]
-) -> None:
-    """Raise if `out` is one of the inputs, or shares memory with one of the same `array_type`."""
-    for array in inputs:
-        comparable = isinstance(out, array_type) and isinstance(array, array_type)
-        if array is out or (comparable and overlap(out, array)):
-            raise MazeError("out shares memory with an input, which it would overwrite")

@@ -238,6 +238,6 @@ def test_a_private_file_stays_private_when_it_is_replaced(cli):
     names = ["a.txt", "out.csv", "out.csv.meta.json"]
     for name in names:
         Path(name).touch(0o600)
-    cli("generate", "dfs", 7, "-o", "a.txt")
+    cli("generate", "dfs", 7, "-o", "a.txt", "--force")
     assert cli("batch", "a.txt", "-o", "out.csv", "--force").exit_code == 0
     assert [os.stat(name).st_mode & 0o777 for name in names] == [0o600] * 3

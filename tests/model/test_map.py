@@ -161,3 +161,12 @@ def test_the_given_costs_are_left_as_they_were(layers, writeable):
     given.flags.writeable = writeable
     assert mv.Map(costs=given).costs.shape == given.shape
     assert given.flags.writeable == writeable
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).maxexp <= 1024, reason="longdouble is float64 here")
+@pytest.mark.usefixtures("either_engine")
+def test_a_cost_beyond_float64_is_an_error_and_not_a_wall():
+    costs = np.array([["1", "1e400", "inf"]], np.longdouble)
+    with pytest.raises(mv.MazeError, match=r"the cell \(0, 1\) costs 1e\+400"):
+        mv.Map(costs=costs)
+    assert mv.Map([[0, 1, 0]], costs).costs.tolist() == [[1, np.inf, np.inf]]

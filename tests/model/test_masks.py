@@ -34,3 +34,20 @@ def test_masked_walls_must_be_filled():
         with pytest.raises(mv.MazeError, match=rf"{advice}\.filled\(True\)"):
             mv.Map(given)
     assert mv.Map(walls.filled(True)) == mv.Map([[0, 1, 0]])
+
+
+@pytest.mark.parametrize("stacked", [False, True])
+def test_no_data_cells_of_a_netcdf_variable_are_walls(tmp_path, stacked):
+    netcdf = pytest.importorskip("netCDF4")
+    with netcdf.Dataset(tmp_path / "a.nc", "w") as file:
+        axes = file.createDimension("row", 1), file.createDimension("col", 3)
+        variable = file.createVariable("friction", "f4", axes)
+        variable[:] = np.ma.masked_equal([[1, 0, 1]], 0)
+        grid_map = mv.Map(costs=[variable] if stacked else variable)
+    assert grid_map.costs.ravel().tolist() == [1, np.inf, 1]
+
+
+def test_an_xarray_may_have_an_attribute_named_walls():
+    grid = pytest.importorskip("xarray").DataArray([[0, 1], [0, 0]], attrs={"walls": "1 is rock"})
+    assert mv.count_steps(grid, (0, 0), (1, 1)) == 2
+    assert mv.Map(costs=grid.copy(data=[[1, 2], [3, 4]])).costs[1, 1] == 4

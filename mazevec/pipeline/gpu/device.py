@@ -15,8 +15,9 @@ from mazevec.model.grid import Grid
 from mazevec.model.map import Map, find_resident
 from mazevec.model.movement import Movement, as_movement
 from mazevec.model.resident import borrow_grids, check_gpu_rules
+from mazevec.pipeline.aliasing import overlap_error
 from mazevec.pipeline.call import Call
-from mazevec.pipeline.cpu import Cpu, check_no_overlap
+from mazevec.pipeline.cpu import Cpu
 from mazevec.pipeline.gpu.chunks import ChunkRunner, to_host
 from mazevec.pipeline.gpu.kernels import choose_kernels
 from mazevec.pipeline.operations.base import Operation
@@ -70,8 +71,9 @@ class Gpu(Cpu):
                 "device='cpu' fills one on the host"
             )
         view = borrow(out, "out")
-        input_views = [borrow(array, "an input") for array in inputs if is_on_gpu(array)]
-        check_no_overlap(view, input_views, load_cupy().ndarray, share_memory)
+        for array in inputs:
+            if is_on_gpu(array) and (array is out or share_memory(view, borrow(array, "an input"))):
+                raise overlap_error()
         return view
 
     def choose_engine(self, operation: Operation[Any], call: Call) -> None:
