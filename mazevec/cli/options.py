@@ -10,6 +10,7 @@ import click
 
 from mazevec import reading
 from mazevec.api.nearest import find_nearest
+from mazevec.cli.outputs import check_not_input
 from mazevec.formats.errors import located
 from mazevec.formats.options import FILE, FORMATS, MARGINS, Options, ReadKeywords
 from mazevec.formats.series import Source
@@ -161,10 +162,12 @@ def reading_options(command: Command) -> Command:
     return decorated
 
 
-def read_mazes(file: str, options: Options) -> Iterator[Maze]:
-    """Yield the mazes of a file, or of standard input for `-`."""
+def read_mazes(file: str, options: Options, output: str | None = None) -> Iterator[Maze]:
+    """Yield the mazes of a file, or of standard input for `-`. Raise if that reads `output`."""
+    check_not_input([output], [file])
     if file != "-":
         return reading.read_mazes(file, Source(file, options, find_nearest))
     with located("<stdin>"):
         data = read_bounded(sys.stdin.buffer) if sys.stdin else b""
+    check_not_input([output], [data])
     return reading.read_mazes(data, Source("<stdin>", options, find_nearest))

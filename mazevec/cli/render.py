@@ -5,7 +5,6 @@ import itertools
 import click
 
 from mazevec.cli.options import budget_option, read_mazes, reading_options
-from mazevec.cli.outputs import check_not_input
 from mazevec.cli.report import split_commas
 from mazevec.cli.terminal import note
 from mazevec.errors import MazeError
@@ -44,8 +43,7 @@ def render(
     if not (animated or output.lower().endswith(".png")):
         raise MazeError(f"{output}: a picture is written as .png or .gif")
     strategies = split_commas(names) or None
-    check_not_input([output], [file])
-    mazes = read_mazes(file, options)
+    mazes = read_mazes(file, options, output)
     maze = next(itertools.islice(mazes, index or 0, None), None)
     if maze is None:
         raise MazeError(f"{file}: there is no maze at --index {index}")

@@ -193,14 +193,21 @@ def find_named_files(path: str) -> set[str]:
         patterns = TIFF_SIDECARS if suffix_of(path) in TIFF_SUFFIXES else (PROJECTION,)
         return {sidecar for pattern in patterns if (sidecar := find_sidecar(path, pattern))}
     if suffix_of(path) in SCENARIO_SUFFIXES + YAML_SUFFIXES and os.path.isfile(path):
-        folder = os.path.dirname(path)
-        with contextlib.suppress(*READ_ERRORS), open_bytes(path) as stream:
-            text = Text(stream)
-            if suffix_of(path) in SCENARIO_SUFFIXES:
-                return movingai.find_map_files(text.read_rest(), folder)
-            if _detect_text_format(text) == "ros":
-                with loading:
-                    from mazevec.formats.ros import parse_settings
+        return find_files_named_in(path, is_scenario=suffix_of(path) in SCENARIO_SUFFIXES)
+    return set()
 
-                return {parse_settings(text.read(_YAML_SIZE), folder).image}
+
+def find_files_named_in(data: str | bytes, is_scenario: bool = False) -> set[str]:
+    """Return the files that a scenario or a ROS map names, given its path or its bytes."""
+    folder = os.path.dirname(data) if isinstance(data, str) else ""
+    with contextlib.suppress(*READ_ERRORS), open_bytes(data) as stream:
+        text = Text(stream)
+        format = "scen" if is_scenario else _detect_text_format(text)
+        if format == "scen":
+            return movingai.find_map_files(text.read_rest(), folder)
+        if format == "ros":
+            with loading:
+                from mazevec.formats.ros import parse_settings
+
+            return {parse_settings(text.read(_YAML_SIZE), folder).image}
     return set()

@@ -24,9 +24,9 @@ def read_folder():
     return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
 
 
-def assert_refused(cli, arguments, *words):
+def assert_refused(cli, arguments, *words, input=None):
     before = read_folder()
-    result = cli(*arguments)
+    result = cli(*arguments, input=input)
     assert read_folder() == before
     assert result.exit_code == 2
     assert all(word in result.stderr for word in words), result.stderr
@@ -50,6 +50,16 @@ def test_the_picture_of_a_ros_map_is_an_input(cli, picture, command):
     Image.new("L", (3, 3), 254).save(picture, "PNG")
     Path("map.yaml").write_text(ROS.format(picture), encoding="utf-8")
     assert_refused(cli, [*command, "map.yaml", *CORNERS], picture, "map.yaml refers to it")
+
+
+@pytest.mark.parametrize("name", ["map.yaml.txt", "-"])
+def test_a_ros_map_under_another_name_keeps_its_picture(cli, name):
+    Image.new("L", (3, 3), 254).save("map.png")
+    settings = ROS.format("map.png")
+    Path("map.yaml.txt").write_text(settings, encoding="utf-8")
+    assert cli("render", name, *CORNERS, "-o", "other.png", input=settings).exit_code == 0
+    command = ["render", name, *CORNERS, "-o", "map.png"]
+    assert_refused(cli, command, "refers to it", input=settings)
 
 
 @pytest.mark.parametrize("command", [["batch"], COMPARE])
