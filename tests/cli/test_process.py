@@ -95,7 +95,7 @@ def test_a_lock_lets_readers_in_and_dies_with_its_process(cli):
     ("name", "arguments"),
     [
         ("SIGTERM", ["label", "in.npz", "--what", "diameter", "--force"]),
-        ("SIGHUP", ["generate", "dfs", "255", "--count", "5000"]),
+        ("SIGHUP", ["generate", "dfs", "255", "--count", "5000", "--force"]),
     ],
 )
 def test_a_terminated_run_leaves_no_draft(cli, name, arguments):

@@ -70,7 +70,7 @@ def render_mine(cli):
 
 @pytest.mark.parametrize("name", ["guided", "one"])
 def test_a_heuristic_is_drawn_as_astar_is(cli, render_mine, name):
-    cli("generate", "caves", 40, "-o", "m.txt")
+    cli("generate", "caves", 40, "-o", "m.txt", "--force")
     cli("render", "m.txt", "-o", "astar.png", "--strategy", "astar")
     assert render_mine(name).exit_code == 0
     cells = cell_centres("m.png", (40, 40))
