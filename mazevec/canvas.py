@@ -113,8 +113,8 @@ class Canvas:
 
     def _to_pixels(self, cells: Any) -> NDArray[Any]:
         """Return (x, y) at the middle of each cell."""
-        blocks: NDArray[np.int64] = np.flip(cells, -1) // self._block
-        return blocks * self._zoom + (self._zoom - 1) // 2 + self._border
+        blocks = np.flip(cells, -1) // self._block
+        return np.asarray(blocks * self._zoom + (self._zoom - 1) // 2 + self._border)
 
 
 def draw_terrain(
