@@ -99,7 +99,7 @@ _READING_OPTIONS = [
     click.option(
         "--wall",
         metavar="SYMBOLS",
-        help="The symbols, grey levels or colours of walls, separated by commas.",
+        help="The symbols of walls, separated by commas; in a picture, levels, colours or `dark`.",
     ),
     click.option("--open", metavar="SYMBOLS", help="The same for open cells."),
     click.option("--start-mark", metavar="SYMBOL", help="The symbol of the start."),

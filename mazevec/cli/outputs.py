@@ -42,7 +42,7 @@ def _find_references(given: str | bytes) -> set[str]:
         return find_files_named_in(given)
     if not os.path.isfile(given):  # looking into a pipe would consume it
         return set()
-    return find_named_files(given) or find_files_named_in(given)
+    return find_named_files(given) | find_files_named_in(given)
 
 
 def _identify(name: str) -> tuple[int, int] | None:

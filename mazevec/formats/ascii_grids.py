@@ -11,7 +11,6 @@ NODATA_value -9999      cols: 3
 """
 
 import re
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +18,8 @@ from numpy.typing import NDArray
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend, canonical_number, float_or_nan
-from mazevec.formats.rasters import CellSize, find_nodata, valid_cell_size
+from mazevec.formats.rasters import CellSize, find_nodata, is_in_degrees, valid_cell_size
 from mazevec.formats.series import Source
-from mazevec.formats.sidecars import PROJECTION, find_sidecar
 from mazevec.formats.stream import HEAD_SIZE, Text
 from mazevec.model.masks import check_shape
 
@@ -32,8 +30,6 @@ _MAX_HEADER_LINE = 200  # characters
 
 # How GRASS writes a latitude or a longitude: degrees, optional minutes and seconds, and a letter.
 _ANGLE = re.compile(r"(\d+\.?\d*)(?::(\d+\.?\d*))?(?::(\d+\.?\d*))?([NSEW])", re.IGNORECASE)
-# The beginning of a `.prj` file for longitude and latitude, in WKT or in ESRI's older form.
-_GEOGRAPHIC = re.compile(rb"\W*(GEOGCS|GEOGCRS|Projection\s+GEOGRAPHIC)", re.IGNORECASE)
 # If spaces or semicolons separate the values, a comma is a decimal mark.
 _OTHER_SEPARATOR = re.compile(r"[\d.*][ \t]+[-\d.*]|;")
 
@@ -125,7 +121,8 @@ def _find_esri_cell_size(
     height = float_or_nan(header.get("dy", side))
     width = float_or_nan(header.get("dx", side))
     south = float_or_nan(header.get("yllcorner", header.get("yllcenter", "0")))
-    latitude = south + rows * height / 2 if is_geographic(source) else None
+    west = float_or_nan(header.get("xllcorner", header.get("xllcenter", "0")))
+    latitude = south + rows * height / 2 if is_in_degrees(source, west, south, height) else None
     return valid_cell_size(height, width, latitude=latitude)
 
 
@@ -134,12 +131,13 @@ def _find_grass_cell_size(
 ) -> CellSize | None:
     edges = [header.get(edge, "") for edge in _EDGES]
     north, south, east, west = map(_parse_coordinate, edges)
+    height = (north - south) / rows
     latitude = None
-    if any(map(_ANGLE.fullmatch, edges)) or is_geographic(source):
+    if any(map(_ANGLE.fullmatch, edges)) or is_in_degrees(source, west, south, height):
         latitude = (north + south) / 2
         if east <= west:  # the raster crosses the 180th meridian
             east += 360
-    return valid_cell_size((north - south) / rows, (east - west) / cols, latitude=latitude)
+    return valid_cell_size(height, (east - west) / cols, latitude=latitude)
 
 
 def _parse_coordinate(word: str) -> float:
@@ -149,12 +147,6 @@ def _parse_coordinate(word: str) -> float:
     degrees, minutes, seconds = (float(part or 0) for part in angle.groups()[:3])
     sign = -1 if angle[4].upper() in "SW" else 1
     return sign * (degrees + minutes / 60 + seconds / 3600)
-
-
-def is_geographic(source: Source) -> bool:
-    """Return whether a `.prj` file beside a raster says that it is in longitude and latitude."""
-    projection = find_sidecar(source.path, PROJECTION)
-    return projection is not None and bool(_GEOGRAPHIC.match(Path(projection).read_bytes()))
 
 
 def _read_values(

@@ -189,10 +189,12 @@ def find_named_files(path: str) -> set[str]:
 
     Those are a scenario's maps, a ROS map's picture, or a raster's sidecars.
     """
-    if suffix_of(path) in TIFF_SUFFIXES + RASTER_SUFFIXES:
-        patterns = TIFF_SIDECARS if suffix_of(path) in TIFF_SUFFIXES else (PROJECTION,)
+    if suffix_of(path) not in SCENARIO_SUFFIXES + YAML_SUFFIXES:
+        patterns = [PROJECTION]
+        if suffix_of(path) in TIFF_SUFFIXES or suffix_of(path) not in SUFFIXES:
+            patterns += TIFF_SIDECARS
         return {sidecar for pattern in patterns if (sidecar := find_sidecar(path, pattern))}
-    if suffix_of(path) in SCENARIO_SUFFIXES + YAML_SUFFIXES and os.path.isfile(path):
+    if os.path.isfile(path):
         return find_files_named_in(path, is_scenario=suffix_of(path) in SCENARIO_SUFFIXES)
     return set()
 

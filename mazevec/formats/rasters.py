@@ -1,6 +1,8 @@
 """What raster formats have in common: a value that means "no data", and a cell size."""
 
 import math
+import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +12,17 @@ from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend, canonical_number
 from mazevec.formats.options import FILE
 from mazevec.formats.series import Source
+from mazevec.formats.sidecars import PROJECTION, find_sidecar
 from mazevec.model.masks import Mask
 from mazevec.model.spacing import name_spacing
 
 _SQUARE_TOLERANCE = 1e-4  # sides that differ by less than this fraction count as equal
 _METRES_PER_DEGREE = 111_195  # along a great circle of the Earth
 _FLOAT32 = np.finfo(np.float32)
+_MAX_DEGREES = 0.01  # with no coordinate system, a cell up to this size may be in degrees
+
+# The beginning of a `.prj` file for longitude and latitude, in WKT or in ESRI's older form.
+_GEOGRAPHIC = re.compile(rb"\W*(GEOGCS|GEOGCRS|Projection\s+GEOGRAPHIC)", re.IGNORECASE)
 
 
 class CellSize(NamedTuple):
@@ -32,6 +39,16 @@ def valid_cell_size(*sides: float, latitude: float | None = None) -> CellSize | 
     return None
 
 
+def is_in_degrees(source: Source, x: float, y: float, side: float) -> bool:
+    """Judge a raster that names no coordinate system, given one of its corners and a cell's side.
+
+    A `.prj` file beside it decides. Without one, tiny cells at a place on the globe are degrees.
+    """
+    if projection := find_sidecar(source.path, PROJECTION):
+        return bool(_GEOGRAPHIC.match(Path(projection).read_bytes()))
+    return side <= _MAX_DEGREES and 0 < abs(x) <= 360 and 0 < abs(y) <= 90
+
+
 def check_cell_size(size: CellSize, source: Source) -> None:
     """Raise if the shape of the cells changes the best path, and `--spacing` does not settle it."""
     spacing = source.options.spacing
@@ -39,9 +56,9 @@ def check_cell_size(size: CellSize, source: Source) -> None:
         height = size.sides[0] * _METRES_PER_DEGREE
         width = size.sides[1] * _METRES_PER_DEGREE * abs(math.cos(math.radians(size.latitude)))
         raise ParseError(
-            "its cell size is in degrees of longitude and latitude, which are not equally long; "
-            f"project the raster, or give --spacing {height:.4g},{width:.4g} for the size of its "
-            "middle cell in metres, or --spacing 1 to count cells"
+            "its cell size appears to be in degrees of longitude and latitude, which are not "
+            f"equally long; project the raster, or give --spacing {height:.4g},{width:.4g} for the "
+            "size of its middle cell in metres, or --spacing 1 to count cells"
         )
     if spacing is not None or set(size.sides) == {1}:
         return

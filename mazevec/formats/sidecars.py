@@ -4,7 +4,7 @@ import os
 
 # `{name}` is the raster's file name, and `{stem}` is that name without its extension.
 TIFF_SIDECARS = ("{name}.aux.xml", "{name}.msk", "{stem}.tfw", "{name}w", "{stem}.wld")
-PROJECTION = "{stem}.prj"  # the coordinate system of a text raster
+PROJECTION = "{stem}.prj"  # the coordinate system of a raster that names none itself
 
 
 def find_sidecar(path: str, pattern: str) -> str | None:

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.formats.ascii_grids import is_geographic
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import canonical_number
-from mazevec.formats.rasters import valid_cell_size
+from mazevec.formats.rasters import is_in_degrees, valid_cell_size
 from mazevec.formats.series import Source
 from mazevec.model.masks import check_shape
 
@@ -52,7 +51,7 @@ def check_not_xyz(head: str) -> None:
     coordinates = np.array(points, np.float64)
     if not np.isfinite(coordinates).all() or np.isin(coordinates, (0, 1)).all():
         return
-    counts = [len(np.unique(column)) for column in coordinates.T]
+    counts = [len(set(column.tolist())) for column in coordinates.T]
     filled = len(points) / (counts[0] * counts[1])
     is_sorted = any(map(_is_in_sorted_runs, coordinates.T))
     if len(points) < _FEW_POINTS:
@@ -97,7 +96,9 @@ def read_xyz(text: str, source: Source) -> Drawing:
         raise ParseError("this `x y value` table lists a cell twice")
 
     labels = _LABELS.match(text, 0, _MAX_LINE)
-    in_degrees = (labels and labels["degrees"]) or is_geographic(source)
+    in_degrees = (labels and labels["degrees"]) or is_in_degrees(
+        source, x.min(), y.min(), height or width
+    )
     latitude = (y.min() + y.max()) / 2 if in_degrees else None
     size = valid_cell_size(height or width, width or height, latitude=latitude)
     return make_drawing(source, cells, nodata=missing, size=size)

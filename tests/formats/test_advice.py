@@ -62,6 +62,7 @@ BY_OPTION = [
     ("5.0,5.0\n,\n5.0,5.0", "--as-costs", "--format several", "5 5"),
     (",5.0,7.0,9.0\n,5.0,7.0,9.0", "--as-costs --start 0,1 --goal 0,2", "--format grid", "9"),
     (",5.0,7.0,9.0\n,5.0,7.0,9.0", "--as-costs --start 0,1 --goal 0,2", None, "7"),
+    ("5,5\n,\n5,5\n5,5", "--as-costs", None, "-1"),
     (",\n5.0,6.0\n7.0,8.0", "--as-costs --start 1,0 --goal 1,1", None, "6"),
     (",0,1,2\n0,5.0,6.0,\n1,7.0,8.0,", "--as-costs --goal 1,1", None, "14"),
     ("5,-9999,5\n5,5,5", "--as-costs --goal 0,2", None, "20"),

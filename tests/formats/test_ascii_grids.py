@@ -66,15 +66,24 @@ def test_cells_that_are_not_square_need_a_spacing(size):
 
 
 @pytest.mark.parametrize("spacing", [None, "file"])
-def test_a_prj_file_says_that_the_size_is_in_degrees(tmp_path, spacing):
+def test_a_size_in_degrees(tmp_path, spacing):
     path = tmp_path / "a.asc"
     path.write_text(RASTER.replace("cellsize 1", "cellsize 0.001").replace("-5.5", "60"))
+    with pytest.raises(mv.MazeError, match="longitude"):
+        mv.read(path, as_costs=True, spacing=spacing)
     (tmp_path / "a.prj").write_text('GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984"]]')
     with pytest.raises(mv.MazeError, match=r"longitude.* --spacing 111\.2,55\.6 "):
         mv.read(path, as_costs=True, spacing=spacing)
     assert find_named_files(str(path)) == {str(tmp_path / "a.prj")}
     (tmp_path / "a.prj").write_text('PROJCS["UTM",GEOGCS["GCS_WGS_1984"]]')
     assert mv.solve(mv.read(path, as_costs=True, spacing="file")).cost == pytest.approx(0.012)
+
+
+def test_only_a_prj_file_shows_that_large_cells_are_degrees(tmp_path):
+    (path := tmp_path / "a.txt").write_text(RASTER)
+    (tmp_path / "a.prj").write_text("Projection    GEOGRAPHIC\nDatum WGS84")
+    with pytest.raises(mv.MazeError, match="longitude"):
+        mv.read(path, as_costs=True)
 
 
 def test_lines_that_fit_the_sides_the_other_way_round():

@@ -12,6 +12,7 @@ from mazevec.formats.legend import Legend
 from mazevec.formats.pictures.pixels import map_pixels
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.series import Source
+from mazevec.loading import loading
 from mazevec.model.masks import Mask
 
 # The kinds of pixel. The code relies on this order. `GREY` is between dark and light, and
@@ -40,10 +41,15 @@ class Page(NamedTuple):
         if samples is None and self.image.mode.startswith("I"):
             samples = np.asarray(self.image)
         if samples is not None:
-            return [str(value) for value in np.unique(samples[pixels])[:limit]]
+            return [str(value) for value in find_distinct(samples[pixels])[:limit]]
         rgb = _blend_with_white(np.asarray(self.image.convert("RGBA"))[pixels])
-        codes = np.unique(rgb[0] << 16 | rgb[1] << 8 | rgb[2])[:limit].tolist()
+        codes = find_distinct(rgb[0] << 16 | rgb[1] << 8 | rgb[2])[:limit].tolist()
         return [str(code & 255) if code % 0x010101 == 0 else f"#{code:06x}" for code in codes]
+
+
+def find_distinct(values: NDArray[Any]) -> NDArray[Any]:
+    with loading:  # `np.unique` imports `numpy.ma` on its first use
+        return np.unique(values)
 
 
 def named_colours(legend: Legend) -> dict[Any, str]:

@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 
 from mazevec.formats import outline
 from mazevec.formats.errors import ParseError
-from mazevec.formats.pictures.colours import COLOURED, GREEN, GREY, OPEN, RED, WALL, Page
+from mazevec.formats.pictures.colours import (
+    COLOURED,
+    GREEN,
+    GREY,
+    OPEN,
+    RED,
+    WALL,
+    Page,
+    find_distinct,
+)
 from mazevec.formats.pictures.spots import find_spots
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
@@ -111,7 +120,7 @@ def _is_deliberate(pixels: Mask, page: Page) -> bool:
         return True
     image = page.image
     if image.mode.startswith("I"):  # 16-bit grey, whose colours Pillow cannot count
-        return len(np.unique(np.asarray(image))) <= _FEW_COLOURS
+        return len(find_distinct(np.asarray(image))) <= _FEW_COLOURS
     return image.format != "JPEG" and image.getcolors(_FEW_COLOURS) is not None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mazevec.formats.errors import ParseError
+from mazevec.formats.legend import empty_cell_advice
 from mazevec.formats.text.cells import ambiguous_blank_line_error
 from mazevec.formats.text.labels import NO_LABELS_ADVICE
 from mazevec.formats.text.lines import Lines
@@ -63,7 +64,7 @@ def split_by_blank_lines(
             for index, (_, rows) in enumerate(mazes):
                 if len(lines.cells[rows[0]]) == width and len(rows) != height:
                     if known is None:  # all blank lines are in doubt, so report the first
-                        return [ambiguous_blank_line_error(mazes[0].rows[-1] + 2)], meaning
+                        return [_blank_line_error(lines, mazes[0].rows[-1] + 1)], meaning
                     blocks[index] = ambiguous_blank_line_error(rows[0])
 
     if stray is not None:
@@ -72,6 +73,14 @@ def split_by_blank_lines(
     if not is_complete:  # the last maze may continue in the paragraph that was left out
         blocks = blocks[:-1]
     return blocks, meaning
+
+
+def _blank_line_error(lines: Lines, at: int) -> ParseError:
+    """In a table of costs, a line of empty fields may also be a row that has no data."""
+    error = ambiguous_blank_line_error(at + 1)
+    if lines.alphabet.legend.costs and at in lines.delimited:
+        return ParseError(f"{error}; {empty_cell_advice(lines.alphabet.legend)}", at + 1)
+    return error
 
 
 def _find_paragraphs(lines: Lines, at: int) -> Iterator[Paragraph]:

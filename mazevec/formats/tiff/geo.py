@@ -15,6 +15,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+import numpy.ma  # rasterio would import this later, without the lock of `loading`
 import rasterio
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning
@@ -25,7 +26,7 @@ from mazevec.formats.legend import Legend
 from mazevec.formats.pictures.levels import Levels
 from mazevec.formats.pictures.pages import read_numbers
 from mazevec.formats.pictures.tiff import check_pixel_count
-from mazevec.formats.rasters import CellSize, find_nodata, valid_cell_size
+from mazevec.formats.rasters import CellSize, find_nodata, is_in_degrees, valid_cell_size
 from mazevec.formats.series import Series, Source
 from mazevec.formats.signatures import PICTURES
 from mazevec.loading import loading
@@ -46,7 +47,7 @@ def read_geotiff(data: bytes, sidecars: dict[str, bytes], source: Source) -> Ite
             if f"{_NAME}.msk" in files and not _has_mask(pages[0]):
                 raise ParseError("the .msk file beside it is damaged, or is not this raster's mask")
             floors = [_read_band(page, source.legend) for page in pages]
-            size = _find_cell_size(pages[0])
+            size = _find_cell_size(pages[0], source)
     except (MazeError, MemoryError):
         raise
     except Exception as error:  # GDAL's own errors have no public class
@@ -117,14 +118,16 @@ def _read_band(page: Any, legend: Legend) -> Levels:
     return Levels(values, missing)
 
 
-def _find_cell_size(page: Any) -> CellSize | None:
+def _find_cell_size(page: Any, source: Source) -> CellSize | None:
     """The transform maps a column and a row to x and y, and may rotate the raster."""
     transform = page.transform
     if transform.is_identity:  # which is what rasterio gives if the file has none
         return None
-    latitude = None
-    if page.crs and page.crs.is_geographic:
-        latitude = transform.f + (transform.d * page.width + transform.e * page.height) / 2
     height = math.hypot(transform.b, transform.e)
     width = math.hypot(transform.a, transform.d)
-    return valid_cell_size(height, width, latitude=latitude)
+    if page.crs:
+        in_degrees = page.crs.is_geographic
+    else:
+        in_degrees = is_in_degrees(source, transform.c, transform.f, height)
+    middle = transform.f + (transform.d * page.width + transform.e * page.height) / 2
+    return valid_cell_size(height, width, latitude=middle if in_degrees else None)
