@@ -88,7 +88,9 @@ def get_requires_for_build_wheel(config_settings: Settings | None = None) -> lis
 def prepare_metadata_for_build_wheel(
     metadata_directory: str, config_settings: Settings | None = None
 ) -> str:
-    return build.prepare_metadata_for_build_wheel(metadata_directory, config_settings)
+    # The metadata is the same on every route, and this one needs no CMake.
+    settings = (config_settings or {}) | WITHOUT_CORE
+    return build.prepare_metadata_for_build_wheel(metadata_directory, settings)
 
 
 get_requires_for_build_editable = get_requires_for_build_wheel
