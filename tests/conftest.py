@@ -28,6 +28,16 @@ def pytest_configure():
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep a file's content out of a test's name.
+
+    Gzipped data holds the time, so workers would disagree on the name. Windows limits its length.
+    """
+    if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 200):
+        return argname
+    return None
+
+
 def pytest_sessionstart():
     """Refuse a core that is older than its sources, or missing where it must be tested."""
     if not native.core and "core" in os.environ.get("MAZEVEC_NEEDS", ""):
