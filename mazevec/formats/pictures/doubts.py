@@ -33,7 +33,8 @@ _LISTED_COLOURS = 4  # a message names at most this many
 
 def check_greys(pages: list[Page], cell_side: int) -> None:
     """Raise if a file's grey levels do not divide into dark walls and light open cells."""
-    if pages[0].by_option:
+    is_two_tone = all(page.kinds.max() == WALL and page.kinds.min() == OPEN for page in pages)
+    if pages[0].by_option or is_two_tone:
         return
     for page in pages:
         grey = page.kinds == GREY

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
-from mazevec.formats.pictures.colours import GREEN, RED, WALL, Page, classify_pages
+from mazevec.formats.pictures.colours import COLOURED, GREEN, RED, WALL, Page, classify_pages
 from mazevec.formats.pictures.doubts import check_colours, check_greys
 from mazevec.formats.pictures.drawn import read_drawn
 from mazevec.formats.pictures.levels import Levels, add_named_greys, are_numbers, read_levels
@@ -47,6 +47,9 @@ def read_pages(images: list[Any], source: Source, may_be_volume: bool = False) -
         return
     pages = classify_pages(images, source)
     check_greys(pages, source.options.cell_size or 1)
+    for page in pages:
+        if page.by_option or page.kinds.max() < COLOURED:  # then no error will name a colour
+            page.image.close()  # this frees its pixels, and keeps its `info`
     if may_be_volume and _is_volume([page.kinds for page in pages], source):
         yield _read_drawn_volume(pages, source)
     else:
