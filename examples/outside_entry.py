@@ -1,7 +1,7 @@
 """A stand-in for a competition entry: it writes rows as the start kit's `result.csv` has them.
 
 Run it as `python examples/outside_entry.py entry.csv A.map.scen B.map.scen`. A real entry would be
-a program of its own. This one times mazevec's bidirectional search on every query.
+a program of its own. This one times mazevec's jump point search on every query.
 """
 
 import csv
@@ -23,7 +23,7 @@ def run_scenario(scenario: str) -> list[list[object]]:
     rows = []
     for number, (fields, maze) in enumerate(zip(queries, mazes, strict=True)):
         began = time.perf_counter_ns()
-        found = mv.solve(maze, strategy="bidirectional", path=True)
+        found = mv.solve(maze, strategy="jps", path=True)
         spent = time.perf_counter_ns() - began
         points = 0 if found.path is None else len(found.path)
         length = f"{found.cost if points else 0:.9f}"
