@@ -102,8 +102,8 @@ def match_queries(file: str, rows: list[Row], ours: list[Row]) -> tuple[list[Row
     notes = []
     if len(kept) < len(rows):
         notes.append(
-            f"showing the {len(kept):,} of {len(rows):,} queries in {file} that the other "
-            "strategies ran; `compare --sample 0` runs all"
+            f"leaving out {len(rows) - len(kept):,} of the {len(rows):,} queries in {file}, which "
+            "the other strategies did not run; `compare --sample 0` runs all"
         )
     if ours and (unmatched := [source for source in scenarios if scenarios[source] is None]):
         notes.append(f"no other strategy ran {', '.join(unmatched)}, which {file} has")

@@ -156,7 +156,7 @@ def test_only_the_queries_that_we_ran_are_kept(cli, ours):
     ours("--movement", "octile", "--sample", 2)
     write_kit("mine.csv", *RIGHT)
     result = cli("report", "r.csv", "mine.csv")
-    assert "showing the 2 of 4 queries in mine.csv" in result.stderr
+    assert "leaving out 2 of the 4 queries in mine.csv" in result.stderr
     assert "z.scen: 2 queries" in result.stdout
     assert "only under --path --prepared" in result.stdout
 
