@@ -27,6 +27,8 @@ def open_bytes(source: str | bytes) -> Iterator[IO[bytes]]:
     """Open a path, or wrap data, as a seekable stream. Gzip is unpacked as it is read."""
     if isinstance(source, str) and "\0" in source:
         raise ParseError("a file's name cannot hold a null character")
+    if isinstance(source, str) and os.path.isdir(source):  # Windows would say "Permission denied"
+        raise ParseError("this is a directory, not a file")
     with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file:
         stream = file if file.seekable() else io.BytesIO(read_bounded(file))
         if peek(stream, 2) == b"\x1f\x8b":

@@ -138,7 +138,7 @@ def test_the_commands(cli):
     cli(*batch, "--spacing", "3,4")
     whole = Path("out.csv").read_text()
     assert whole.splitlines()[1:] == ["a.txt,0,3,11.0,", "a.txt,1,3,11.0,"]
-    Path("out.csv").write_text(whole[:-4])
+    Path("out.csv").write_text(whole[:-4], newline="")
     assert "other options (--spacing)" in cli(*batch, "--spacing", "4,3", "--resume").stderr
     cli(*batch, "--spacing", "3,4", "--resume")
     assert Path("out.csv").read_text() == whole

@@ -94,6 +94,8 @@ def test_a_large_stack_is_read_a_range_at_a_time(save, order, tmp_path, monkeypa
 
 @pytest.mark.parametrize("change", ["replace", "cut", "overwrite"])
 def test_a_stack_that_changes_during_a_batch_ends_in_errors(change, tmp_path, monkeypatch):
+    if change == "replace" and os.name == "nt":
+        pytest.skip("Windows does not let an open file be replaced")
     monkeypatch.setattr("mazevec.batch.tasks.RANGE_CELLS", 60)
     path, other = tmp_path / "a.npy", tmp_path / "b.npy"
     np.save(path, np.zeros((6000, 2, 3), bool))

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +84,7 @@ def test_a_folder_gives_the_map_and_neither_its_picture_nor_other_yaml(cli, wall
     walls(SETTINGS)
     Path("launch.yaml").write_text("rate: 10")
     result = cli("batch", ".", "--start", "0,5", "--goal", "0,6")
-    assert result.stdout.split()[1:] == ["./a.yaml,0,1,"]
+    assert result.stdout.split()[1:] == [f".{os.sep}a.yaml,0,1,"]
 
 
 @pytest.mark.parametrize(("movement", "cost"), [("straight", 78), ("octile", 73.3137)])
