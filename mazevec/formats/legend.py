@@ -20,6 +20,10 @@ DRAWN_SYMBOLS = (".", "#", "█")
 
 # The text readers keep a row as a string with one character for each cell. These are special.
 EMPTY = "\x1f"  # a spreadsheet's empty cell; `str.strip` treats this character as a space
+UNDECODED = "\ufffd"  # what the decoder puts in place of bytes that are not valid text
+UNDECODED_MESSAGE = (
+    "this is not valid Unicode, so it is truncated or in an old code page; save the file as UTF-8"
+)
 COST = "\U000effff"  # a cost written with several characters, whose value is stored separately
 OTHER_NUMBER = "\U000efffe"  # a longer number that is a wall because no option names it
 
@@ -111,6 +115,8 @@ def unknown_symbol_message(symbol: str, col: int | None, legend: Legend) -> str:
     """Return the error message for a symbol in column `col` of a text; `col` is None in arrays."""
     if col is not None and symbol in (EMPTY, " "):
         return f"cell {col + 1} is empty; {empty_cell_advice(legend)}"
+    if col is not None and UNDECODED in symbol:
+        return UNDECODED_MESSAGE
     if symbol == "...":
         return ELLIPSIS_MESSAGE
     if col is None:

@@ -109,7 +109,7 @@ class Text:
             return
         encoding = json.detect_encoding(peek(source, 4))  # UTF-8, UTF-16 or UTF-32
         with loading:  # Python imports a codec on its first use
-            self._file = io.TextIOWrapper(source, encoding, newline="\n")
+            self._file = io.TextIOWrapper(source, encoding, errors="replace", newline="\n")
         self._stamp = file_stamp(source)
         self._fill_buffer(-1 if isinstance(source, io.BytesIO) else HEAD_SIZE)
 
@@ -130,8 +130,7 @@ class Text:
         """Return at least `size` characters, up to the end of a line, or all that is left."""
         if self._has_more and len(self._buffer) <= size:
             if size > LARGE_SIZE:
-                with self._explaining_bad_bytes():
-                    self._check_remaining_size()
+                self._check_remaining_size()
             self._fill_buffer(size - len(self._buffer))
         line_end = self._buffer.find("\n", size) if self._has_more else -1
         end = len(self._buffer) if line_end < 0 else line_end + 1
@@ -152,11 +151,10 @@ class Text:
         is_plain_file = isinstance(self._file.buffer, io.BufferedReader)
         # `read(-1)` is faster than `read(size)`, so it is used whenever all is wanted anyway.
         wants_all = not 0 <= size < MAX_BYTES // 2 or (is_plain_file and size > self._stamp[0])
-        with self._explaining_bad_bytes():
-            piece = self._file.read(-1 if wants_all else size)
-            if not self._buffer and piece.startswith("```"):  # `_normalize` must see both fences
-                piece += self._file.read(LARGE_SIZE)
-            rest_of_line = "" if wants_all else self._file.readline(LARGE_SIZE)
+        piece = self._file.read(-1 if wants_all else size)
+        if not self._buffer and piece.startswith("```"):  # `_normalize` must see both fences
+            piece += self._file.read(LARGE_SIZE)
+        rest_of_line = "" if wants_all else self._file.readline(LARGE_SIZE)
         piece += rest_of_line
         self._has_more = bool(rest_of_line)
         _check_size(len(self._buffer) + len(piece))
@@ -191,27 +189,6 @@ class Text:
             cells += sum(widths)
             _check_size(size, cells - _TITLE_ALLOWANCE)
         self._file.seek(here)
-
-    @contextlib.contextmanager
-    def _explaining_bad_bytes(self) -> Iterator[None]:
-        """Replace Python's error about invalid UTF-8 with one that says what to do."""
-        try:
-            yield
-        except UnicodeDecodeError as error:
-            if error.encoding != "utf-8":
-                raise
-            check_not_binary(error.object[:4096].decode("ascii", "ignore"))
-            stream = self._file.buffer
-            offset = stream.tell() - len(error.object) + error.start
-            line = None
-            if offset < LARGE_SIZE:  # counting the lines means reading the file again
-                stream.seek(0)
-                line = len(stream.read(offset + 1).splitlines())
-            raise ParseError(
-                f"the byte 0x{error.object[error.start]:02X} is not valid UTF-8, so the text may "
-                "be in an old code page; save the file as UTF-8",
-                line,
-            ) from None
 
 
 def _normalize(text: str) -> str:

@@ -32,7 +32,7 @@ def group(tmp_path):
 def open_view(kind, tmp_path, name):
     dask = pytest.importorskip("dask.array")
     if kind == "dask":
-        return dask.from_zarr(str(tmp_path / "a.zarr" / name))
+        return dask.from_zarr(pytest.importorskip("zarr").open_array(tmp_path / "a.zarr" / name))
     chunks = {} if kind == "xarray with dask" else None
     xarray = pytest.importorskip("xarray")
     return xarray.open_zarr(tmp_path / "a.zarr", chunks=chunks, consolidated=False)[name]

@@ -233,6 +233,10 @@ def test_a_first_row_that_may_be_labels():
         ("éééé\n\nS...\n...G".encode("latin-1"), 1),
         ("Лабиринт 1\nS.\n.G".encode("cp1251"), 1),
         ("S..\r\n.██\r\n..G".encode("cp437"), 2),
+        ("███\nS.G".encode("cp437"), 1),
+        ("█████\n█S G█\n█████".encode("cp437"), 1),
+        ("[['S', '█'],\n ['.', 'G']]".encode("cp437"), 1),
+        ("+--+--+\n|S |·G|\n+--+--+".encode("cp1252"), 2),
         ("S . .\r. . .\r.\xa0.\xa0G".encode("mac-roman"), 3),
         (b"\xef\xbb\xbfS.\n\xdbG", 2),
         (b"1 2\nSG\n" * 30_000 + b"1 3\nS\xdbG\n", 60_002),
@@ -243,6 +247,10 @@ def test_a_first_row_that_may_be_labels():
 def test_text_in_an_old_code_page_is_refused_with_its_line(data, line, pack, tmp_path):
     with pytest.raises(mv.MazeError, match=rf"m, line {line}: .*save the file as UTF-8"):
         steps_of(pack(data), tmp_path)
+
+
+def test_a_title_may_be_in_an_old_code_page():
+    assert mv.parse("Größe zwei\nS.\n.G".encode("cp1252")) == mv.parse("S.\n.G")
 
 
 def test_costs_that_count_up_from_a_wall_may_be_labels():

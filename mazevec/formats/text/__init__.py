@@ -17,7 +17,7 @@ import numpy as np
 from mazevec.formats.drawing import Drawing
 from mazevec.formats.endpoints import mentions_endpoint
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import COST
+from mazevec.formats.legend import COST, UNDECODED, UNDECODED_MESSAGE
 from mazevec.formats.series import Series, Source
 from mazevec.formats.stream import HEAD_SIZE, LARGE_SIZE, Text
 from mazevec.formats.text.brackets import read_brackets
@@ -56,6 +56,8 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
         part = text.read(part_size)
         is_complete = text.ended
         lines = Lines(part, alphabet, has_open_symbol)
+        if UNDECODED in part:
+            _check_rows_are_decoded(lines, lines_before)
 
         post_mazes = []
         if layout is None and "-" in part[:HEAD_SIZE] and "|" in part[:HEAD_SIZE]:
@@ -111,6 +113,13 @@ def _read_lines(text: Text, alphabet: Alphabet) -> Iterator[Series]:
     if stated_count and stated_count.value != mazes_before:
         cause = f"this says {stated_count.value} mazes, but {mazes_before} follow"
         raise ParseError(cause, stated_count.line)
+
+
+def _check_rows_are_decoded(lines: Lines, lines_before: int) -> None:
+    """Raise unless the bytes that could not be decoded are all in titles."""
+    for at, line in enumerate(lines.raw):
+        if UNDECODED in line and not lines.is_prose(at):
+            raise ParseError(UNDECODED_MESSAGE, lines_before + at + 1)
 
 
 def _read_part(lines: Lines, layout: Layout | None, is_complete: bool) -> Reading | None:

@@ -20,7 +20,7 @@ from mazevec.model.masks import check_shape
 
 _FIRST_STAND_IN = 0xF0000
 _MAX_STAND_INS = 4096
-_NO_STAND_IN = "\ufffd"  # for symbols past that limit; it is reported as an unknown symbol
+_NO_STAND_IN = "\ufffc"  # for symbols past that limit; it is reported as an unknown symbol
 _BAND_CELLS = 1 << 16  # encoded at a time, so that they stay in the cache
 
 # Numbers that cannot be mistaken for a row of digits.

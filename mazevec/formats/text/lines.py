@@ -3,7 +3,7 @@
 import re
 
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import COST, EMPTY, OTHER_NUMBER, unknown_symbol_message
+from mazevec.formats.legend import COST, EMPTY, OTHER_NUMBER, UNDECODED, unknown_symbol_message
 from mazevec.formats.text.cells import Alphabet
 from mazevec.formats.text.labels import drop_labels
 
@@ -113,6 +113,8 @@ class Lines:
         if at in self._comments:
             return True
         line = self.raw[at][:_SAMPLE]
+        if UNDECODED in line and not _WORD.search(line):
+            return False  # it may be a row of walls, such as DOS's blocks
         cells = self.cells[at][:_SAMPLE].replace(EMPTY, "")
         if _LEADING_WORD.match(line) and not re.match(rf"\W*{_VALUE_WORD}", line):
             # Digits after a word are not cells.
