@@ -65,7 +65,7 @@ inline Word mirror(Word word) {
 //     seeds                             0 1 0 0 0 0 0
 //     free + seeds                      1 0 0 0 1 1 1
 //     (free + seeds) & (free ^ seeds)   1 0 0 0 0 1 1
-inline Word left_by_flood(Word seeds, Word free) { return (free + seeds) & (free ^ seeds); }
+inline Word missed_by_flood(Word seeds, Word free) { return (free + seeds) & (free ^ seeds); }
 
 // Returns `condition ? yes : no`, with no branch to mispredict.
 template <class T>

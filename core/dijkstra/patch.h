@@ -115,9 +115,10 @@ class Patch {
     return changed;
   }
 
-  // Calls `wake(down, right, key)` for neighbouring tiles. Of the rim cells in that tile that this
-  // one can improve, the key is the lowest new cost plus `potential(rows, cols)`. It is inf if
-  // there are none. `changed` is the result of `write_best`.
+  // Tells each neighbouring tile how urgent it is, by calling `wake(down, right, key)`. Take that
+  // tile's cells that border this one and can now be improved. `key` is the lowest of their new
+  // costs plus `potential(rows, cols)`, which is A*'s heuristic. It is inf if there are no such
+  // cells. `changed` is the result of `write_best`.
   template <int Neighbours, class Potential, class Wake>
   void wake_neighbours(unsigned changed, const Potential& potential, const Wake& wake) const {
     constexpr int kReach = Neighbours > 4 ? 1 : 0;  // how far a move goes along the rim

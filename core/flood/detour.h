@@ -195,7 +195,7 @@ class Flood {
     int count = 0;
     unroll<kLines>([&](auto line) {
       const Word free = block.free[line];
-      block.free[line] = left_by_flood((block.seeds[line] | wave) & free, free);
+      block.free[line] = missed_by_flood((block.seeds[line] | wave) & free, free);
       waves[line] = wave = free ^ block.free[line];
       block.seeds[line] = 0;
       reached[line] |= wave;

@@ -110,11 +110,11 @@ class Sweeps final : public Kernel {
       found = (found | seeds) & free;
       if (!found) continue;
       if (Side >= 0)
-        found |= (free & rightward) ^ left_by_flood(found & rightward, free & rightward);
+        found |= (free & rightward) ^ missed_by_flood(found & rightward, free & rightward);
       if (Side <= 0 && (found & leftward) >> 1 & free & ~found) {
         // A carry only goes toward higher bits, so flood the mirror image.
         const Word mirrored = mirror(free & leftward);
-        found |= mirror(mirrored ^ left_by_flood(mirror(found & leftward), mirrored));
+        found |= mirror(mirrored ^ missed_by_flood(mirror(found & leftward), mirrored));
       }
       *wave = found;
       *unreached = free ^ found;

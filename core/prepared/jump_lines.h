@@ -101,10 +101,10 @@ class LineJumper {
     for (Index word = 0, back = stride - 1; word < stride; ++word, --back) {
       const Word open = here[word];
       const Word rising_seeds = (find_stops(word, false) | rising >> 63) & open;
-      rising = open ^ left_by_flood(rising_seeds, open);
+      rising = open ^ missed_by_flood(rising_seeds, open);
       const Word mirrored = mirror(here[back]);
       const Word falling_seeds = (mirror(find_stops(back, true)) | falling >> 63) & mirrored;
-      falling = mirrored ^ left_by_flood(falling_seeds, mirrored);
+      falling = mirrored ^ missed_by_flood(falling_seeds, mirrored);
       backward[word].store(rising, std::memory_order_relaxed);
       forward[back].store(mirror(falling), std::memory_order_relaxed);
     }

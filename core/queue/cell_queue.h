@@ -1,5 +1,5 @@
-// Breadth-first search, one cell at a time, for any moves that all cost 1. It is the
-// last kernel of most chains, and the fastest in corridors, where a word holds one useful cell.
+// Breadth-first search, one cell at a time, for any moves that all cost 1. It is the last kernel of
+// most chains, and takes the grids on which the bit-parallel waves and `corridors.h` give up.
 //
 // To find a goal, one wave starts from each endpoint. They take turns, and a turn is some whole
 // levels. No parents are stored. Each cell is *stamped* with its wave and its level modulo 4:

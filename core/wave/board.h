@@ -8,10 +8,14 @@
 //
 // and that one write both spreads the wave and records how to walk back.
 //
+// With four neighbours, `try_monotone` first looks for a path that never moves away from the goal.
+// The waves run only if there is none.
+//
 // With four neighbours, every move changes colour on a chessboard. So if the start's wave is on
 // black when the goal's is on white, one dilation moves both, and neither disturbs the other. If
 // the endpoints have the same colour, the goal's wave starts one step late. Here are their times:
 //
+//     maze           start's wave   goal's wave
 //     S . . . .      0 1 2 3 4      . . . 4 3      They meet where the times differ by one.
 //     . # # # .      1 # # # .      . # # # 2      The path has 3 + 4 steps, less the one
 //     . # . . G      2 # . . .      . # 3 2 1      by which the goal's wave was late.
@@ -116,7 +120,7 @@ class Board final : public Kernel {
     const int down = left.row < right.row ? 1 : -1;
     for (int row = left.row; wave; row += down) {
       const Word free = open_[slot(row)] & box;
-      wave = free ^ left_by_flood(wave & free, free);
+      wave = free ^ missed_by_flood(wave & free, free);
       flooded_[row] = Row(wave);
       cells += count_bits(wave);
       if (row == right.row) break;
@@ -218,7 +222,7 @@ class Board final : public Kernel {
     }
     const Point cell{at % kLanes * kParts + at / kLanes, lowest_bit(newest[at] & last[at])};
     const Index sooner =
-        (manhattan(start, cell) + time) % 2;  // 1 if the start's wave reached_at first
+        (manhattan(start, cell) + time) % 2;  // 1 if the start's wave reached it first
     meeting_ = {cell, {time - sooner, time - 1 + sooner}};
     return 2 * time - 1 - late;
   }

@@ -2,11 +2,13 @@
 //
 // A wave is fastest as bits, since one instruction then moves hundreds of cells. Writing a number
 // to each newly reached cell would lose that. So the numbers are *bit-sliced*: there is one tile of
-// bits for each binary digit, and a cell's number is made of its bit in each of those tiles.
+// bits for each binary digit, and a cell's number is made of its bit in each of those tiles. A
+// *tile* is 32×32 bits, held in four vectors that are called *quarters*; read `tile.h` first.
 //
 // The wave moves in turns of 16 steps. The high digits are the number of the turn, from 1, and are
 // written once a turn. The low digits count within the turn, in Gray code, where only one digit
-// changes at each step. After a step, *every* cell reached so far flips that one digit:
+// changes at each step. After a step, *every* cell reached so far flips that one digit. The table
+// shows a turn of 8 counts, as when only pairs of steps are counted:
 //
 //     count                          0   1   2   3   4   5   6   7
 //     Gray digit 0                   0   1   1   0   0   1   1   0

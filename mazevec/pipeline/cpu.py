@@ -105,6 +105,7 @@ class Cpu:
                 plan = operation.plan_shared_searches(part, outputs)
             if plan is None:
                 plan = operation.plan_ranges(part, outputs)
+            # Usually each task is `operation.run` on one range; see `ranges.plan_ranges`.
             run_all(operator.call, plan.tasks, plan.threads)
             return
         except BadEndpoint:

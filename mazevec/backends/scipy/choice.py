@@ -41,6 +41,7 @@ def choose_search(grid: Grid, trace: bool) -> tuple[str, ...]:
 
 def choose_counts(grid: Grid, queries: int) -> tuple[str, ...]:
     """Return the names of the kernels that find the steps or the costs of some queries."""
+    # No path is wanted. Here `trace` only rules out `wavefront`, which suits a single query.
     chain = choose_search(grid, trace=queries > 1)
     stacked = queries > 1 and grid.layers is not None and grid.rules.unit
     if stacked and not (_suits_row_flood(grid) and grid.cells >= _SEPARATE_CELLS):

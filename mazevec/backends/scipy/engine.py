@@ -234,6 +234,7 @@ def _run_chain(chain: tuple[str, ...], queries: Queries) -> Iterator[str]:
 
 
 def _answer(chain: tuple[str, ...], queries: Queries) -> None:
+    """Run a chain. `_run_chain` is a generator, so its kernels run only as it is consumed."""
     for _ in _run_chain(chain, queries):
         pass
 

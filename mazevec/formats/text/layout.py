@@ -1,6 +1,8 @@
 """Deciding which lines of a text belong to which maze.
 
-A text has one of these layouts. Each may also begin with a count of its mazes, and have titles.
+A text has one of these layouts, where a *header* gives a maze's height and width. The first and
+third examples hold two mazes each. A text may also begin with a count of its mazes, and have
+*titles*, which are lines of prose.
 
     header on one line      header on two lines      no header
     2 3                     2                        S.#
@@ -157,7 +159,8 @@ def _check_stated_count(lines: Lines, reading: Reading) -> Reading:
     if count is None or has_errors or count.value == len(blocks):
         return reading
 
-    # Directly above the only grid, the number may count its rows.
+    # Directly above the only grid, the number may count its rows. `count.line` and `Block.lines`
+    # count from 1, so as an index `count.line` is the line after the count.
     if len(blocks) == 1 and blocks[0].lines[0] == lines.next_filled(count.line) + 1:
         rows = len(blocks[0].rows)
         if count.value == rows:

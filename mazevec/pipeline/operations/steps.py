@@ -33,6 +33,7 @@ class Distances(Operation[Any]):
     def _search(self, items: Items, out: NDArray[Any]) -> None:
         budget = STRATEGIES[self.strategy]._budget
         try:
+            # This is `CoreEngine.count`, or the function `count` in `backends/scipy/engine.py`.
             self.engine.count(items, out, self.strategy, budget)
         except BudgetExceeded:
             raise exceed(self.strategy, budget) from None
