@@ -227,7 +227,8 @@ class Engine {
       const bool is_open = layer_.is_open(*source);
       if constexpr (std::is_integral_v<Distance>) {
         auto sweep = [&](Kernel& kernel) {
-          return static_cast<Sweeps&>(kernel).measure(shape.cell_at(*source), cells, out, work_);
+          const std::span<const Cell> listed(cells.begin(), size_t(count));
+          return static_cast<Sweeps&>(kernel).measure(shape.cell_at(*source), listed, out, work_);
         };
         const bool may_sweep =
             is_open && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps);
