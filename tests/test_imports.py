@@ -96,7 +96,8 @@ import sys, tempfile, numpy as np, mazevec as mv
 from mazevec.loading import loading
 
 def watch(event, arguments):
-    if event == "import" and not loading._is_owned():
+    # From Python 3.15 on, Pillow defers the import of two small modules of its own.
+    if event == "import" and not loading._is_owned() and not arguments[0].startswith("PIL._"):
         print(arguments[0])
 
 sys.addaudithook(watch)

@@ -152,7 +152,7 @@ nb::object search(const Items& items, std::string_view strategy, Index budget, n
     if (costs) costs[number] = found.cost;
     if (expanded) expanded[number] = found.expanded;
     if (kernels) kernels[number] = uint8_t(found.kernel);
-    if (masks) engine.mark_path(masks + number * cells, found.steps);
+    if (masks != nullptr) engine.mark_path(masks + number * cells, found.steps);
     if (!offsets) return;
     if (found.steps >= 0) engine.trace(paths.append(found.steps + 1, number, count), found.steps);
     offsets[number + 1] = paths.size();
