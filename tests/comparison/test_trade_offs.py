@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from mazevec.comparison.reporting.groups import by_strategy
 from mazevec.comparison.reporting.panels import Style
-from mazevec.comparison.reporting.trade_offs import draw_trade_off, keep_shared
+from mazevec.comparison.reporting.standing import find_standing
+from mazevec.comparison.reporting.trade_offs import draw_trade_off
 from tests.comparison.rows import cells, chart_texts, make_rows, write
 
 
@@ -57,16 +58,11 @@ def test_rows_with_only_steps_are_marked_too(cli):
 def test_the_pareto_front(kind, front):
     panel = Figure().subplots()
     styled = {Style(name, "k", "o"): rows for name, rows in by_strategy(lineup()).items()}
-    draw_trade_off(panel, styled, kind, "median")
+    draw_trade_off(panel, styled, find_standing(lineup(), []), kind, "median")
     names = panel.get_legend().get_texts()
     assert [name.get_text() for name in names if name.get_fontweight() == "bold"] == front
     seconds = {"quick": 0.002, "table": 0.02, "bloated": 0.05, "astar": 0.2}
     assert panel.lines[-1].get_xdata()[1:-1] == pytest.approx([seconds[name] for name in front])
-
-
-def test_a_trade_off_covers_the_queries_that_all_ran():
-    rows = make_rows("astar", [1, 2, 3]) + make_rows("mine", [1])
-    assert [row.index for row in keep_shared(rows)] == [0, 0]
 
 
 def test_the_memory_chart_needs_a_set_up(cli):

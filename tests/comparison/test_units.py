@@ -54,7 +54,8 @@ def test_only_a_known_unit_is_like_itself(cli, unit, unlike):
 def test_work_over_a_baseline_that_counts_none(cli):
     write([*make_rows("peer", [1], expanded_unit=None, seconds=1), *ASTAR])
     Path("r.csv").write_text(Path("r.csv").read_text().replace("peer,ok,,,,1,", "peer,ok,,,,,"))
-    assert "peer counts no work" in cli("report", "r.csv", "--ratio", "expanded").stderr
+    result = cli("report", "r.csv", "--ratio", "expanded", "--baseline", "peer")
+    assert "peer counts no work" in result.stderr
 
 
 @pytest.mark.parametrize("flags", [[], ["--wide"]])

@@ -65,7 +65,9 @@ def test_a_chart_says_that_it_leaves_misses_out(cli):
     wrong = dataclasses.replace(other, status="wrong", seconds=None)
     for last in (other, wrong):
         write([*make_rows("astar", [30, 50]), right, last])
-        said = "Not every strategy was timed on every query." in chart_texts(cli, "--wide")
+        said = "Not every strategy was timed on every query." in " ".join(
+            chart_texts(cli, "--wide")
+        )
         assert said == (last is wrong)
 
 
@@ -78,4 +80,4 @@ def test_labels_that_would_touch_are_thinned(cli):
 def test_the_chart_has_a_row_a_map(cli):
     write(two_maps() + make_rows("_$mine$", [9], on="b"))
     texts = chart_texts(cli, "--wide")
-    assert [texts.count(name) for name in ("a", "b", "jps†", "_$mine$")] == [2, 2, 2, 3]
+    assert [texts.count(name) for name in ("a", "b", "jps†", "_$mine$ (partial)")] == [2, 2, 2, 3]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from mazevec.comparison.reporting.groups import by_strategy, count_mazes, maze_of, name_mazes
+from mazevec.comparison.reporting.standing import find_failed, find_standing
 from mazevec.comparison.reporting.summary import CONFIDENCE, Line, View
 from mazevec.comparison.reporting.units import CELLS
 from mazevec.comparison.row import Row
@@ -38,6 +39,7 @@ def describe_figures(rows: list[Row], lines: Collection[Line], view: View) -> li
         sentences.append(IN_CELLS)
     if any(line.ratio for line in lines):
         sentences.append(_describe_ratio(view, any(line.interval for line in lines)))
+        sentences += describe_baseline_gaps(rows, view)
     if any(line.unlike for line in lines):
         sentences.append(UNLIKE_NOTE)
     if any(line.worst_ratio for line in lines):
@@ -84,6 +86,13 @@ def describe_gaps(rows: list[Row]) -> list[str]:
     if untimed := [name for name in by_strategy(rows) if name not in timed]:
         sentences.append(f"There is no valid run to show for {', '.join(untimed)}.")
     return sentences
+
+
+def describe_baseline_gaps(rows: list[Row], view: View) -> list[str]:
+    """Warn where a failed or partial baseline narrows the mazes that every ratio covers."""
+    if find_standing(rows, find_failed(rows)).may_win(view.baseline or ""):
+        return []
+    return [f"Ratios cover only the {name_mazes(rows)[1]} on which {view.baseline} was timed."]
 
 
 def describe_baseline(rows: list[Row], view: View) -> list[str]:

@@ -4,16 +4,23 @@ import importlib.util
 import os
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import IO, Any
 
 from mazevec.comparison.peers import PEERS
 from mazevec.comparison.reporting import captions, trade_offs
-from mazevec.comparison.reporting.groups import by_strategy, make_title, split
+from mazevec.comparison.reporting.groups import by_strategy, make_title, maze_of, split
 from mazevec.comparison.reporting.markup import on_one_line
 from mazevec.comparison.reporting.optimality import describe_suboptimal, find_suboptimal
 from mazevec.comparison.reporting.painter import COMPILED, Painter, has_range
 from mazevec.comparison.reporting.panels import Style, thin_labels
+from mazevec.comparison.reporting.standing import (
+    Standing,
+    describe_failed,
+    describe_partial,
+    find_failed,
+    find_standing,
+)
 from mazevec.comparison.reporting.summary import View, average, pair_up
 from mazevec.comparison.reporting.units import CELLS, find_unit
 from mazevec.comparison.row import Row
@@ -69,7 +76,10 @@ def draw_chart(
     timed = [row for row in rows if row.seconds]
     if not timed:
         raise MazeError("nothing was timed, so there is no chart to draw")
-    groups = _choose_groups(timed, view)
+    failed = find_failed(rows)
+    members = _choose_groups(rows, view)
+    standings = {name: find_standing(group, failed) for name, group in members.items()}
+    groups = {name: [row for row in group if row.seconds] for name, group in members.items()}
     strategies = by_strategy(timed)
     baseline = strategies.get(view.baseline or "", [])
     others = (own for own in strategies.values() if own is not baseline)
@@ -87,7 +97,7 @@ def draw_chart(
     ]
     if not kinds:
         raise MazeError("the rows have nothing for that chart: no work counted, or no speed-up")
-    plotted = _choose_lines(strategies, view.baseline)
+    plotted = _choose_lines(strategies, view.baseline, find_standing(rows, failed))
     compiled = {row.strategy for row in timed if row.compiled}
     marked = compiled if len(compiled) < len(strategies) else set()
     styles = _choose_styles(strategies, plotted)
@@ -103,22 +113,25 @@ def draw_chart(
     # A band is a row of panels. A single group's three usual panels take two, to fit a page.
     across = 3 if len(kinds) == 3 and (len(groups) > 1 or "kept" in kinds) else 2
     bands = [
-        (make_title(name, group) if name and not at else "", group, kinds[at : at + across])
+        (make_title(name, group) if name and not at else "", name, kinds[at : at + across])
         for name, group in groups.items()
         for at in range(0, len(kinds), across)
     ]
-    heights = [max(painter.measure_height(group, kind) for kind in own) for _, group, own in bands]
+    heights = [
+        max(painter.measure_height(groups[name], kind) for kind in own) for _, name, own in bands
+    ]
     columns = len(bands[0][2])
     with matplotlib.rc_context(_SETTINGS):
         figure: Any = Figure(layout="constrained")
         subfigures = figure.subfigures(len(bands), squeeze=False, height_ratios=heights).flat
-        for subfigure, (title, group, own) in zip(subfigures, bands, strict=True):
+        for subfigure, (title, name, own) in zip(subfigures, bands, strict=True):
             if title:
                 subfigure.suptitle(on_one_line(title), fontweight="bold", fontsize=9)
             panels = subfigure.subplots(1, len(own), squeeze=False)[0]
             for panel, kind in zip(panels, own, strict=True):
-                painter.draw(panel, group, kind)
-        lines = textwrap.wrap(_write_footnote(rows, painter, kinds), _NOTE_LETTERS * columns)
+                painter.draw(panel, groups[name], standings[name], kind)
+        footnote = _write_footnote(rows, standings.values(), painter, kinds)
+        lines = textwrap.wrap(footnote, _NOTE_LETTERS * columns, break_on_hyphens=False)
         if lines:
             figure.supxlabel("\n".join(lines), x=0.01, horizontalalignment="left", fontsize=7)
         figure.set_size_inches(_WIDTH * columns, sum(heights) + _NOTE_HEIGHT * len(lines))
@@ -129,9 +142,9 @@ def draw_chart(
 
 
 def _choose_groups(rows: list[Row], view: View) -> dict[str, list[Row]]:
-    """Return the rows of each band of panels, by its title."""
+    """Return the rows of each band of panels, by its title. A band has some timed rows."""
     if view.wide:
-        count = len(split(rows, view.by))
+        count = len(split((row for row in rows if row.seconds), view.by))
         if count > _MAX_WIDE_GROUPS:
             raise MazeError(
                 f"a wide chart shows {_MAX_WIDE_GROUPS} groups, not {count}; "
@@ -139,6 +152,7 @@ def _choose_groups(rows: list[Row], view: View) -> dict[str, list[Row]]:
             )
         return {"": rows}
     groups = split(rows, "family" if view.by == "family" else "chart")
+    groups = {name: own for name, own in groups.items() if any(row.seconds for row in own)}
     if len(groups) > _MAX_GROUPS:
         raise MazeError(
             f"a chart shows {_MAX_GROUPS} families or scenarios, not {len(groups)}; "
@@ -147,10 +161,12 @@ def _choose_groups(rows: list[Row], view: View) -> dict[str, list[Row]]:
     return groups
 
 
-def _choose_lines(strategies: dict[str, list[Row]], baseline: str | None) -> list[str]:
+def _choose_lines(
+    strategies: dict[str, list[Row]], baseline: str | None, standing: Standing
+) -> list[str]:
     """Choose the user's own, the baseline and the fastest, then peers, then others by speed."""
     times = {n: average((r.seconds for r in own), "median") or 0 for n, own in strategies.items()}
-    ranked = sorted(times, key=times.__getitem__)
+    ranked = sorted(times, key=lambda name: (standing.rank(name), times[name]))
     own = (name for name, rows in strategies.items() if _is_users(rows[0]))
     chosen = list(dict.fromkeys(n for n in (baseline, ranked[0], *own) if n in ranked))
     peers = [name for name in ranked if name in PEERS and name not in chosen]
@@ -177,10 +193,12 @@ def _choose_styles(strategies: dict[str, list[Row]], plotted: list[str]) -> dict
     }
 
 
-def _write_footnote(rows: list[Row], painter: Painter, kinds: Sequence[str]) -> str:
+def _write_footnote(
+    rows: list[Row], standings: Collection[Standing], painter: Painter, kinds: Sequence[str]
+) -> str:
     """Return the notes that a reader needs to interpret these panels."""
     view = painter.view
-    sentences = []
+    sentences = [*describe_failed(rows), *describe_partial(rows, standings)]
     has_trade_off = any(kind in trade_offs.KINDS for kind in kinds)
     measures = {view.ratio if kind == "speed-up" else kind for kind in kinds}
     if ("time" in measures or has_trade_off) and painter.compiled:
@@ -193,8 +211,20 @@ def _write_footnote(rows: list[Row], painter: Painter, kinds: Sequence[str]) -> 
     if painter.has_unlike_ratios:
         sentences.append(captions.UNLIKE_NOTE)
     sentences += captions.describe_gaps(rows)
+    if "speed-up" in kinds:
+        sentences += captions.describe_baseline_gaps(rows, view)
     if has_trade_off:
-        sentences.append("Filled marks are on the front.")
-        if captions.describe_gaps(rows):
-            sentences.append("A trade-off covers those on which all were timed, if there are any.")
+        sentences += _describe_trade_off(rows, standings)
     return on_one_line(" ".join([*sentences, *view.caveats]))
+
+
+def _describe_trade_off(rows: list[Row], standings: Collection[Standing]) -> list[str]:
+    sentences = ["Filled marks are on the front."]
+    if any(standing.failed or standing.partial for standing in standings):
+        sentences.append("A failed or partial strategy is never on it.")
+    covered = {maze for standing in standings for maze in standing.mazes}
+    failed = find_failed(rows)
+    answered = {maze_of(row) for row in rows if row.seconds and row.strategy not in failed}
+    if answered - covered:
+        sentences.append("A trade-off's times leave out the scenarios that only the start kit ran.")
+    return sentences

@@ -10,6 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from mazevec.comparison.reporting.optimality import SUBOPTIMAL
+from mazevec.comparison.reporting.standing import FAILED
 from mazevec.comparison.reporting.table import Name, Section, Table
 from mazevec.results.table import printable
 
@@ -47,12 +48,13 @@ def on_one_line(text: str) -> str:
 
 
 def _mark(table: Table, sign: str) -> Table:
-    """Put signs after the names of compiled and of suboptimal strategies, and explain the first."""
+    """Mark the names of compiled, suboptimal and failed strategies, and explain the first."""
 
     def mark(cell: str) -> str:
         if not isinstance(cell, Name):
             return cell
-        return cell + (sign if cell.compiled else "") + (SUBOPTIMAL if cell.suboptimal else "")
+        name = cell + (sign if cell.compiled else "") + (SUBOPTIMAL if cell.suboptimal else "")
+        return f"{name} {FAILED}" if cell.failed else name
 
     lines = [table.header, *(line for section in table.sections for line in section.lines)]
     has_compiled = any(isinstance(cell, Name) and cell.compiled for line in lines for cell in line)

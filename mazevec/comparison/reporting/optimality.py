@@ -16,6 +16,12 @@ def find_cost_ratio(row: Row) -> float:
     return 1.0
 
 
+def has_cost_ratio(row: Row) -> bool:
+    """Return whether a path could have been too long: there is one, and it is not empty."""
+    least = row.optimum if row.least_cost is None else row.least_cost
+    return least is None or least > 0
+
+
 def find_suboptimal(rows: Iterable[Row]) -> dict[str, float]:
     """Return the worst cost ratio of each strategy that ever missed the optimum."""
     worst: dict[str, float] = {}

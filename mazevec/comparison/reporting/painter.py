@@ -15,6 +15,7 @@ from mazevec.comparison.reporting.groups import by_strategy, maze_of, name_mazes
 from mazevec.comparison.reporting.markup import on_one_line
 from mazevec.comparison.reporting.optimality import SUBOPTIMAL
 from mazevec.comparison.reporting.panels import Style, draw_lines, draw_marks, draw_spreads
+from mazevec.comparison.reporting.standing import FAILED, PARTIAL, Standing
 from mazevec.comparison.reporting.summary import View, average, pair_up
 from mazevec.comparison.reporting.units import CELLS, are_unlike, find_unit
 from mazevec.comparison.row import Row
@@ -62,19 +63,19 @@ class Painter:
         legend = 0.13 * marks
         return groups * (0.1 + 0.05 * marks) + legend + 0.5
 
-    def draw(self, panel: Any, rows: list[Row], kind: str) -> None:
+    def draw(self, panel: Any, rows: list[Row], standing: Standing, kind: str) -> None:
         """Draw "time", "work", "speed-up" or a trade-off. An empty panel is hidden."""
         if kind == "speed-up":
-            self._draw_ratios(panel, rows)
+            self._draw_ratios(panel, rows, standing)
         elif kind in trade_offs.KINDS:
-            strategies = by_strategy(trade_offs.keep_shared(rows)).values()
-            styled = {self._label(own, is_time=True): own for own in strategies}
-            trade_offs.draw_trade_off(panel, styled, kind, self.view.stat)
+            strategies = by_strategy(rows).values()
+            styled = {self._label(own, standing, is_time=True): own for own in strategies}
+            trade_offs.draw_trade_off(panel, styled, standing, kind, self.view.stat)
         else:
-            self._draw_measure(panel, rows, kind)
+            self._draw_measure(panel, rows, standing, kind)
         panel.set_visible(panel.has_data())
 
-    def _label(self, rows: list[Row], is_time: bool, sign: str = "") -> Style:
+    def _label(self, rows: list[Row], standing: Standing, is_time: bool, sign: str = "") -> Style:
         """Return the style of one strategy's rows."""
         name = rows[0].strategy
         unit = find_unit(rows)
@@ -83,9 +84,13 @@ class Painter:
         shown = name if is_time or unit in (None, CELLS) else f"{name} ({unit})"
         if name in self.suboptimal:
             sign += SUBOPTIMAL
+        if name in standing.failed:
+            sign += f" {FAILED}"
+        elif name in standing.partial:
+            sign += f" {PARTIAL}"
         return self.styles[name]._replace(label=shown + sign)
 
-    def _draw_measure(self, panel: Any, rows: list[Row], kind: str) -> None:
+    def _draw_measure(self, panel: Any, rows: list[Row], standing: Standing, kind: str) -> None:
         measure, formatter = _MEASURES[kind]
         stat = self.view.stat
         counted = [row for row in rows if getattr(row, measure)]
@@ -93,7 +98,8 @@ class Painter:
             return
         work = "cells expanded" if find_unit(rows) == CELLS else "expanded"
         label = "time" if kind == "time" else work
-        styled = {self._label(own, kind == "time"): own for own in by_strategy(counted).values()}
+        strategies = by_strategy(counted).values()
+        styled = {self._label(own, standing, kind == "time"): own for own in strategies}
 
         def average_by(positions: dict[tuple[str, int], K]) -> dict[Style, dict[K, float]]:
             plotted = ((s, own) for s, own in styled.items() if own[0].strategy in self.plotted)
@@ -117,24 +123,32 @@ class Painter:
                 draw_lines(panel, lines, formatter)
                 panel.set(xlabel=axis, ylabel=f"{stat} {label}")
 
-    def _draw_ratios(self, panel: Any, rows: list[Row]) -> None:
-        """Draw the ratios to the baseline, best first: the greatest speed-up, or the least work."""
+    def _draw_ratios(self, panel: Any, rows: list[Row], standing: Standing) -> None:
+        """Draw the ratios to the baseline, best first: the greatest speed-up, or the least work.
+
+        The partial and the failed come last, whatever their ratios.
+        """
         strategies = by_strategy(rows)
         is_time = self.view.ratio == "time"
         baseline = strategies.pop(self.view.baseline or "", [])
         ratios = {}
-        for own in strategies.values():
+        ranks = {}
+        for name, own in strategies.items():
             pairs = pair_up(own, baseline, self.view.ratio)
             if pairs.size:
                 unlike = not is_time and are_unlike(own, baseline)
                 self.has_unlike_ratios |= unlike
-                ratios[self._label(own, is_time, UNLIKE if unlike else "")] = np.divide(*pairs)
+                style = self._label(own, standing, is_time, UNLIKE if unlike else "")
+                ratios[style] = np.divide(*pairs)
+                ranks[style] = standing.rank(name)
         if not ratios:
             return
         ranked = sorted(ratios, key=lambda style: np.median(ratios[style]), reverse=is_time)
+        ranked.sort(key=ranks.__getitem__)
         panel.axvline(1, color="black", linewidth=0.7, linestyle="--")
         draw_spreads(panel, {style: ratios[style] for style in ranked}, as_ratio)
-        over = name_ratio(self.view._replace(baseline=self._label(baseline, is_time).label))
+        label = self._label(baseline, standing, is_time).label
+        over = name_ratio(self.view._replace(baseline=label))
         panel.set_xlabel(on_one_line(f"{over}, {_one_by_one(rows)}"))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.comparison.reporting.groups import by_strategy, count_mazes, maze_of
+from mazevec.comparison.reporting.standing import find_failed, find_standing
 from mazevec.comparison.reporting.units import are_unlike, find_unit
 from mazevec.comparison.row import Row
 from mazevec.errors import MazeError
@@ -58,9 +59,13 @@ def check_in_run(name: str, names: Collection[str], role: str) -> None:
 
 
 def choose_baseline(rows: list[Row]) -> str | None:
-    """Return `queue`, or else `dijkstra`, or else the first strategy that was timed."""
+    """Return `queue`, or else `dijkstra`, or else the first strategy that was timed.
+
+    Every ratio covers only the baseline's mazes, so a failed or partial one is the last resort.
+    """
     timed = by_strategy(row for row in rows if row.seconds)
-    return next((name for name in ("queue", "dijkstra", *timed) if name in timed), None)
+    names = (name for name in ("queue", "dijkstra", *timed) if name in timed)
+    return min(names, key=find_standing(rows, find_failed(rows)).rank, default=None)
 
 
 def average(values: Iterable[float | None], stat: str) -> float | None:

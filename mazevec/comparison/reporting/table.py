@@ -7,6 +7,7 @@ from mazevec.comparison.reporting import captions
 from mazevec.comparison.reporting.figures import as_count, as_ratio, as_size, as_time, rounded
 from mazevec.comparison.reporting.groups import make_title, split
 from mazevec.comparison.reporting.optimality import describe_suboptimal, find_suboptimal
+from mazevec.comparison.reporting.standing import describe_failed, find_failed
 from mazevec.comparison.reporting.summary import Line, View, summarise
 from mazevec.comparison.reporting.units import CELLS, MIXED, UNKNOWN
 from mazevec.comparison.row import Row
@@ -17,11 +18,13 @@ class Name(str):
 
     compiled: bool
     suboptimal: bool
+    failed: bool
 
-    def __new__(cls, text: str, compiled: bool, suboptimal: bool) -> Self:
+    def __new__(cls, text: str, compiled: bool, suboptimal: bool, failed: bool) -> Self:
         name = super().__new__(cls, text)
         name.compiled = compiled
         name.suboptimal = suboptimal
+        name.failed = failed
         return name
 
 
@@ -42,8 +45,10 @@ def make_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> Table
     members = split(rows, view.by)
     groups = {name: summarise(group, view) for name, group in members.items()}
     suboptimal = find_suboptimal(rows)
+    failed = find_failed(rows)
     cells = {
-        name: [_cells(line, view, suboptimal) for line in lines] for name, lines in groups.items()
+        name: [_cells(line, view, suboptimal, failed) for line in lines]
+        for name, lines in groups.items()
     }
     every = [line for lines in cells.values() for line in lines]
     header = [column for column in every[0] if any(line[column] for line in every)]
@@ -65,6 +70,7 @@ def make_caption(
         *captions.describe_published(rows),
         *captions.describe_baseline(rows, view),
         *view.caveats,
+        *describe_failed(rows),
         *describe_suboptimal(find_suboptimal(rows)),
     ]
 
@@ -82,12 +88,15 @@ def format_ratio(line: Line) -> str:
     return as_ratio(line.ratio) + interval + mark
 
 
-def _cells(line: Line, view: View, suboptimal: Collection[str]) -> dict[str, str]:
+def _cells(
+    line: Line, view: View, suboptimal: Collection[str], failed: Collection[str]
+) -> dict[str, str]:
+    strategy = line.strategy
     statuses = line.statuses
     counted = (name if len(statuses) == 1 else f"{n:,} {name}" for name, n in statuses.items())
     ratio = f"vs {view.baseline}" if view.ratio == "time" else f"work vs {view.baseline}"
     return {
-        "strategy": Name(line.strategy, line.compiled, line.strategy in suboptimal),
+        "strategy": Name(strategy, line.compiled, strategy in suboptimal, strategy in failed),
         "result": ", ".join(counted),
         "excess": "" if line.excess is None else f"{line.excess:,.1f}".removesuffix(".0"),
         "cost ratio": "" if line.cost_ratio is None else f"{line.cost_ratio:.3f}",

@@ -1,7 +1,8 @@
 """The panels that set a price against query time: path cost, set-up time or kept memory.
 
 Each strategy is one mark. Lower and further left is better, and a line joins the Pareto front: the
-strategies that no other beats on both axes.
+strategies that no other beats on both axes. A failed or partial strategy is drawn faintly, and has
+no effect on the front or on the marks of the others.
 """
 
 import math
@@ -9,15 +10,17 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mazevec.comparison.reporting.figures import as_size, as_time
-from mazevec.comparison.reporting.groups import by_strategy, maze_of, name_mazes
-from mazevec.comparison.reporting.optimality import find_cost_ratio
+from mazevec.comparison.reporting.groups import maze_of, name_mazes
+from mazevec.comparison.reporting.optimality import find_cost_ratio, has_cost_ratio
 from mazevec.comparison.reporting.panels import Style, add_legend, format_log_axis
+from mazevec.comparison.reporting.standing import Standing
 from mazevec.comparison.reporting.summary import average, average_per_map
 from mazevec.comparison.row import Row
 
 KINDS = ("cost", "set-up", "kept")
 _UNKNOWN = math.inf  # a price that was not measured, which is on no front
 _EXTRA_ROW = 0.2  # the room for "none" or "unknown", as a fraction of the scale's height
+_FAINT = 0.5  # the opacity of a strategy that may not be on the front
 
 
 class Mark(NamedTuple):
@@ -39,27 +42,27 @@ def find_front(marks: Mapping[Style, Mark]) -> list[Style]:
     return front
 
 
-def keep_shared(rows: list[Row]) -> list[Row]:
-    """Return the rows of the mazes on which every strategy was timed, or all if there are none."""
-    shared = set.intersection(*({*map(maze_of, own)} for own in by_strategy(rows).values()))
-    return [row for row in rows if maze_of(row) in shared] or rows
-
-
-def draw_trade_off(panel: Any, strategies: Mapping[Style, list[Row]], kind: str, stat: str) -> None:
+def draw_trade_off(
+    panel: Any, strategies: Mapping[Style, list[Row]], standing: Standing, kind: str, stat: str
+) -> None:
     """Draw one of `KINDS`, given each strategy's timed rows."""
-    marks = {style: _measure(rows, kind, stat) for style, rows in strategies.items()}
-    marks = dict(sorted(marks.items(), key=lambda item: item[1].seconds))
-    front = find_front(marks)
+    names = {style: rows[0].strategy for style, rows in strategies.items()}
+    marks = {style: _measure(rows, standing, kind, stat) for style, rows in strategies.items()}
+    order = sorted(marks, key=lambda style: (standing.rank(names[style]), marks[style].seconds))
+    marks = {style: marks[style] for style in order}
+    contenders = {style: mark for style, mark in marks.items() if standing.may_win(names[style])}
+    front = find_front(contenders)
     if kind == "cost":
         heights = _scale_costs(panel, marks)
     else:
         heights = _scale_set_ups(panel, marks, kind, stat)
     handles = []
     for style, mark in marks.items():
+        ink = {"color": style.colour, "alpha": 1 if style in contenders else _FAINT}
         if mark.worst and mark.worst > mark.price:
-            panel.vlines(mark.seconds, mark.price, mark.worst, color=style.colour, linewidth=0.7)
-            panel.plot(mark.seconds, mark.worst, marker="_", color=style.colour)
-        appearance = {"color": style.colour, "fillstyle": "full" if style in front else "none"}
+            panel.vlines(mark.seconds, mark.price, mark.worst, linewidth=0.7, **ink)
+            panel.plot(mark.seconds, mark.worst, marker="_", **ink)
+        appearance = {**ink, "fillstyle": "full" if style in front else "none"}
         handles += panel.plot(mark.seconds, heights[style], style.marker, zorder=3, **appearance)
     labels = [style.label for style in marks]
     panel.set_xscale("log")
@@ -83,12 +86,13 @@ def draw_trade_off(panel: Any, strategies: Mapping[Style, list[Row]], kind: str,
         text.set_fontweight("bold" if style in front else "normal")
 
 
-def _measure(rows: list[Row], kind: str, stat: str) -> Mark:
+def _measure(own: list[Row], standing: Standing, kind: str, stat: str) -> Mark:
+    rows = [row for row in own if maze_of(row) in standing.mazes] or own
     seconds = average((row.seconds for row in rows), stat) or 0
     if kind == "cost":
         # The mean, because a search that is often optimal has a median of 1.
-        ratios = [find_cost_ratio(row) for row in rows]
-        return Mark(seconds, average(ratios, "mean") or 1, max(ratios))
+        ratios = [find_cost_ratio(row) for row in rows if has_cost_ratio(row)]
+        return Mark(seconds, average(ratios, "mean") or 1, max(map(find_cost_ratio, own)))
     if all(row.prepare_seconds is None and row.origin != "start kit" for row in rows):
         return Mark(seconds, 0)
     price = average_per_map(rows, "prepare_seconds" if kind == "set-up" else "prepare_bytes", stat)

@@ -14,6 +14,7 @@ from mazevec.comparison.reporting.figures import (
 )
 from mazevec.comparison.reporting.groups import by_strategy, count_mazes, name_mazes, split_briefly
 from mazevec.comparison.reporting.optimality import find_suboptimal
+from mazevec.comparison.reporting.standing import find_failed
 from mazevec.comparison.reporting.summary import Line, View, summarise
 from mazevec.comparison.reporting.table import (
     Name,
@@ -59,8 +60,9 @@ def make_wide_table(rows: list[Row], view: View, options: Mapping[str, Any]) -> 
     compiled = {line.strategy for line in every if line.compiled}
     kind = view.by or ("map" if all(row.map for row in rows) else "group")
     suboptimal = find_suboptimal(rows)
+    failed = find_failed(rows)
     header = [kind, name_mazes(rows)[1]]
-    header += [Name(name, name in compiled, name in suboptimal) for name in names]
+    header += [Name(name, name in compiled, name in suboptimal, name in failed) for name in names]
     return Table(header, 1, sections, make_caption(rows, every, view, options))
 
 
