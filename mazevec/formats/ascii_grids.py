@@ -17,8 +17,16 @@ from numpy.typing import NDArray
 
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError
-from mazevec.formats.legend import Legend, canonical_number, float_or_nan
-from mazevec.formats.rasters import CellSize, find_nodata, is_in_degrees, valid_cell_size
+from mazevec.formats.legend import canonical_number, float_or_nan
+from mazevec.formats.rasters import (
+    CellSize,
+    find_nodata,
+    is_in_degrees,
+    parse_floats,
+    read_auxiliary,
+    scale_values,
+    valid_cell_size,
+)
 from mazevec.formats.series import Source
 from mazevec.formats.stream import HEAD_SIZE, Text
 from mazevec.model.masks import check_shape
@@ -74,15 +82,15 @@ def read_ascii_grid(text: Text, source: Source) -> Drawing:
         )
 
     cells = values.reshape(1, rows, cols)
-    multiplier = float_or_nan(header.get("multiplier", "1"))
-    legend = source.legend if multiplier == 1 else Legend({})  # options name multiplied values
-    missing = np.zeros(cells.shape, np.bool_)
+    band = read_auxiliary(source)
+    band = band._replace(scale=band.scale * float_or_nan(header.get("multiplier", "1")))
+    missing = find_nodata(cells, band.nodata, source.legend)
     for word in nodata:
-        missing |= find_nodata(cells, float_or_nan(word), legend)
-    with np.errstate(over="ignore", invalid="ignore"):
-        cells *= multiplier
+        missing |= find_nodata(cells, float_or_nan(word), source.legend)
+    scaled = scale_values(cells, band, source.legend)
     find_size = _find_grass_cell_size if is_grass else _find_esri_cell_size
-    return make_drawing(source, cells, nodata=missing, size=find_size(header, rows, cols, source))
+    size = find_size(header, rows, cols, source)
+    return make_drawing(source, cells, nodata=missing, scaled=scaled, size=size)
 
 
 def _read_header(text: Text, keys: str) -> tuple[dict[str, str], int]:
@@ -181,7 +189,7 @@ def _parse_values(words: list[str], nodata_words: set[str], line: int) -> NDArra
     if nodata_words:
         words = ["nan" if word in nodata_words else word for word in words]
     try:
-        return np.array(words, np.float64)
+        return parse_floats(words)
     except ValueError:
         word = next((word for word in words if not canonical_number(word)), words[0])
         raise ParseError(f"a raster holds only numbers, not {word[:20]!r}", line) from None

@@ -15,7 +15,7 @@ from mazevec.formats.ascii_grids import has_raster_header, read_ascii_grid
 from mazevec.formats.errors import READ_ERRORS, ParseError, unsupported_file_error
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
-from mazevec.formats.sidecars import PROJECTION, TIFF_SIDECARS, find_sidecar
+from mazevec.formats.sidecars import AUXILIARY, PROJECTION, TIFF_SIDECARS, find_sidecar
 from mazevec.formats.signatures import PICTURES
 from mazevec.formats.stream import (
     HEAD_SIZE,
@@ -190,7 +190,7 @@ def find_named_files(path: str) -> set[str]:
     Those are a scenario's maps, a ROS map's picture, or a raster's sidecars.
     """
     if suffix_of(path) not in SCENARIO_SUFFIXES + YAML_SUFFIXES:
-        patterns = [PROJECTION]
+        patterns = [AUXILIARY, PROJECTION]
         if suffix_of(path) in TIFF_SUFFIXES or suffix_of(path) not in SUFFIXES:
             patterns += TIFF_SIDECARS
         return {sidecar for pattern in patterns if (sidecar := find_sidecar(path, pattern))}

@@ -44,6 +44,7 @@ def classify(
     long_costs: NDArray[Any] | None = None,
     every_mark: bool = True,
     nodata: Mask | None = None,
+    scaled: NDArray[np.float64] | None = None,
 ) -> Terrain:
     """Apply a legend to an array of numbers or strings, or to the character codes of a text.
 
@@ -54,6 +55,7 @@ def classify(
         every_mark: If false, only the first few cells of each mark are returned, which is enough
             to report a duplicate.
         nodata: Cells that are walls, whatever they hold.
+        scaled: For a raster with a scale, its costs. The legend still applies to `cells`.
     """
     if cells.dtype == np.bool_ and nodata is None and not (legend.declared or legend.costs):
         return Terrain(cells, None, {}, True)
@@ -70,7 +72,8 @@ def classify(
         named_numbers = sorted(filter(canonical_number, legend.declared))
     costs = None
     if is_cost_array:
-        costs = flat + np.float32(0)  # a copy, in a floating-point type that is wide enough
+        unclassified = flat if scaled is None else scaled.reshape(-1)
+        costs = unclassified + np.float32(0)  # a copy, in a floating-point type that is wide enough
     elif legend.costs:
         costs = np.ones(cells.size)
 
@@ -136,10 +139,15 @@ def classify(
     return Terrain(walls.reshape(cells.shape), costs, joined, numeric)
 
 
-def bad_cost_advice(costs: NDArray[Any], walls: Mask, legend: Legend) -> str:
-    """Return advice to append to an error about costs, if the invalid ones may mean "no data"."""
+def bad_cost_advice(costs: NDArray[Any], stored: NDArray[Any], walls: Mask, legend: Legend) -> str:
+    """Return advice to append to an error about costs, if the invalid ones may mean "no data".
+
+    `stored` has the value by which an option would name each cost.
+    """
     valid = (costs >= np.float64(LEAST_COST)) & (costs <= np.float64(GREATEST_COST))
-    invalid = costs[~(valid | walls | (costs == np.inf))]
+    invalid = stored[~(valid | walls | (costs == np.inf))]
+    if (np.isfinite(invalid) & (np.abs(invalid) > np.finfo(np.float64).max)).any():
+        return ""  # no option can name such a `longdouble`
     symbols: list[str] = []
     while len(invalid) and len(symbols) < _MAX_NODATA_VALUES:
         symbols.append(_find_symbol(invalid[0], [], None))

@@ -38,7 +38,7 @@ class Drawing(Series):
         allows_gaps: Whether a grid with no marks, and no open corners to use, runs between the two
             gaps in its outer wall.
         lines: For text, the line number of each row, with the shape (grids, rows).
-        stand_ins, costs, nodata: The arguments of these names for `classify`.
+        stand_ins, costs, nodata, scaled: The arguments of these names for `classify`.
         spacing: The cell size that the file states, along the last axes.
         first_layer: If these grids are part of a stack, the index of the first one in it.
         needs_start: If false, a missing start is no error, and its coordinates are -1.
@@ -56,6 +56,7 @@ class Drawing(Series):
     stand_ins: Mapping[str, str] | None = None
     costs: NDArray[Any] | None = None
     nodata: Mask | None = None
+    scaled: NDArray[np.float64] | None = None
     spacing: tuple[float, ...] | None = None
     first_layer: int | None = None
     needs_start: bool = True
@@ -80,6 +81,7 @@ class Drawing(Series):
             stated={role: cells[begin:end] for role, cells in self.stated.items()},
             lines=None if self.lines is None else self.lines[begin:end],
             nodata=None if self.nodata is None else self.nodata[begin:end],
+            scaled=None if self.scaled is None else self.scaled[begin:end],
             first_layer=None if self.first_layer is None else self.first_layer + begin,
         )
 
@@ -129,7 +131,9 @@ class Drawing(Series):
     def _classify(self) -> Terrain:
         every_mark = len(self) > 1 or bool(self.options.nearest)
         cells = np.asarray(self.cells)
-        return classify(cells, self.legend, self.stand_ins, self.costs, every_mark, self.nodata)
+        return classify(
+            cells, self.legend, self.stand_ins, self.costs, every_mark, self.nodata, self.scaled
+        )
 
     def _pack(self, terrain: Terrain, at: int | slice) -> Grid:
         ndim = terrain.walls.ndim - 1
@@ -143,7 +147,9 @@ class Drawing(Series):
             return pack(walls, costs, ndim=ndim, movement=movement, spacing=spacing)
         except MazeError as error:
             assert costs is not None  # everything but the costs was checked earlier
-            raise ParseError(f"{error}{bad_cost_advice(costs, walls, self.legend)}") from None
+            stored = costs if self.scaled is None else self.cells[at]
+            advice = bad_cost_advice(costs, stored, walls, self.legend)
+            raise ParseError(f"{error}{advice}") from None
 
     def _find_endpoints(self, terrain: Terrain) -> tuple[Indices, Indices, bool]:
         """Return the starts and goals, shaped as `Mark.cells`, and whether corners are defaults."""
@@ -187,16 +193,25 @@ class Drawing(Series):
             if start in gaps[1:] or goal in gaps[:1]:
                 gaps.reverse()
             is_pair = len(gaps) == 2 and start in (None, gaps[0]) and goal in (None, gaps[1])
-            if is_pair and uses_corners:
-                # If the gaps are not joined, they may be obstacles in a grid where 1 is open.
-                is_pair = has_walled_corners[at] and outline.are_joined(~walls, *gaps)
-            if is_pair:
+            if is_pair and (has_walled_corners[at] or not uses_corners):
+                if uses_corners and start is None and goal is None:
+                    self._check_one_is_wall(walls, gaps)
                 pairs.append(gaps)
         if not pairs:
             return []
         if len(pairs) < len(self):  # the caller then reads the grids separately
             raise ParseError("only some of the grids have two gaps in their outer wall")
         return list(np.array(pairs).swapaxes(0, 1)[:, :, None])
+
+    def _check_one_is_wall(self, walls: Mask, gaps: list[Cell]) -> None:
+        """Raise if an outer wall of 1s may be open cells, and its two gaps obstacles."""
+        if self.legend.roles.get("1") != "wall" or self.legend.declared & {"0", "1"}:
+            return
+        if not outline.is_thin_walled_maze(walls, gaps):
+            raise ParseError(
+                "its corners are 1, which may be a wall or an open cell; give --wall 1 to run "
+                "between the two gaps in its outer wall, or --wall 0 to run from corner to corner"
+            )
 
     def _find_gaps(self, walls: Mask) -> list[Cell]:
         return outline.find_gaps(walls)

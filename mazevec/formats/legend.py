@@ -5,8 +5,10 @@ spelling of `canonical_number`.
 """
 
 import functools
+import math
 import re
 import shlex
+import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -38,10 +40,13 @@ _BOOLEANS = {"false": "0", "true": "1"}
 def canonical_number(token: str) -> str | None:
     """Return the standard spelling of a number or a boolean, or None for any other text.
 
-    For example, "1.0", "1,0", "1e0" and "True" all give "1".
+    For example, "1.0", "1,0", "1e0" and "True" all give "1". A number that overflows, such as
+    "1e400", gives the largest float, so that it cannot pass for `inf`, which is a wall.
     """
     if _NUMBER.fullmatch(token):
         value = float(token.replace(",", ".")) + 0.0  # adding 0.0 turns -0.0 into 0.0
+        if math.isinf(value) and token[-1].isdigit():
+            value = math.copysign(sys.float_info.max, value)
         return repr(value).removesuffix(".0")
     return _BOOLEANS.get(token.lower())
 

@@ -16,6 +16,8 @@ from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
 
 _WALL_FRACTION = 2 / 3  # of a box's edge must be wall, for it to be an outer wall
+_SURE_FRACTION = 0.9  # of it must be wall, for it to be one whatever its openings are like
+_MIN_MAZE_SIDE = 5  # a smaller grid has no room for a wall between two corridors
 _DARK_FRACTION = 0.3  # of a picture must be dark, for its walls to seem to be the light part
 
 
@@ -154,9 +156,61 @@ def find_openings(walls: Mask, box: Box) -> list[Cell]:
 
 
 def find_gaps(walls: Mask) -> list[Cell]:
-    """Return the openings of a grid whose outer wall runs along its edge, with no margin."""
+    """Return the openings of a grid whose outer wall runs along its edge, with no margin.
+
+    There are none if any is wider than a cell or lies at a corner, since it names no single cell.
+    """
     box = Box(0, len(walls) - 1, 0, len(walls[0]) - 1)
-    return find_openings(walls, box) if _is_outer_wall(walls, box) else []
+    if not _is_outer_wall(walls, box) or not _has_corners(walls, box):
+        return []
+    openings = find_openings(walls, box)
+    return openings if len(openings) == np.count_nonzero(~walls[_edge(box)]) else []
+
+
+def _has_corners(walls: Mask, box: Box) -> bool:
+    return bool(walls[np.ix_([box.top, box.bottom], [box.left, box.right])].all())
+
+
+def is_thin_walled_maze(walls: Mask, gaps: list[Cell]) -> bool:
+    """Return whether corridors join two gaps, between walls that are nowhere two cells thick."""
+    blocks = walls[1:, 1:] & walls[1:, :-1] & walls[:-1, 1:] & walls[:-1, :-1]
+    return min(walls.shape) >= _MIN_MAZE_SIDE and not blocks.any() and are_joined(~walls, *gaps)
+
+
+def check_margin(walls: Mask, closed: Mask, box: Box, endpoints: list[Cell]) -> None:
+    """Raise if the outer wall may be an obstacle, and its margin the floor round that.
+
+    That is so if the wall is ragged, or if it does not hold the path between the endpoints.
+    `closed` is the result of `close_margin`.
+    """
+    if walls[box.inside].size == walls.size:
+        return
+    edge = walls[_edge(box)]
+    openings = np.count_nonzero(edge & ~np.roll(edge, 1))
+    is_sure = edge.mean() >= _SURE_FRACTION or (openings <= 2 and _has_corners(walls, box))
+    if is_sure and openings and len(endpoints) > 1 and are_open(walls, endpoints):
+        filled = closed.copy()
+        filled[box.top + 1 : box.bottom, box.left + 1 : box.right] = True
+        stays_outside = are_open(filled, endpoints) and _count_joined(filled, endpoints) > 1
+        needs_margin = _count_joined(closed, endpoints) < _count_joined(walls, endpoints)
+        is_sure = not (stays_outside or needs_margin)
+    if not is_sure:
+        raise ParseError(
+            "its walls may be an obstacle on an open floor, or a maze with a margin; say whether "
+            "a path may go round them with --margin open or --margin closed"
+        )
+
+
+def _count_joined(walls: Mask, cells: list[Cell]) -> int:
+    """Return how many of some open cells are joined to the first."""
+    pieces = label(~walls)
+    return sum(bool(pieces[cell] == pieces[cells[0]]) for cell in cells)
+
+
+def are_open(walls: Mask, cells: list[Cell]) -> bool:
+    """Return whether all of some cells are in the grid, and none is a wall."""
+    rows, cols = walls.shape
+    return all(0 <= row < rows and 0 <= col < cols and not walls[row, col] for row, col in cells)
 
 
 def close_margin(walls: Mask, box: Box, *endpoints: Cell) -> Mask:

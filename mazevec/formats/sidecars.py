@@ -3,7 +3,8 @@
 import os
 
 # `{name}` is the raster's file name, and `{stem}` is that name without its extension.
-TIFF_SIDECARS = ("{name}.aux.xml", "{name}.msk", "{stem}.tfw", "{name}w", "{stem}.wld")
+AUXILIARY = "{name}.aux.xml"  # what GDAL knows of a raster, but cannot store in its format
+TIFF_SIDECARS = (AUXILIARY, "{name}.msk", "{stem}.tfw", "{name}w", "{stem}.wld")
 PROJECTION = "{stem}.prj"  # the coordinate system of a raster that names none itself
 
 

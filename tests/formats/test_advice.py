@@ -14,10 +14,10 @@ from PIL import Image
 
 import mazevec.formats
 from tests.formats.test_arrays import npy, npz
-from tests.formats.test_ascii_grids import HEADER, POINTS
+from tests.formats.test_ascii_grids import GRASS, HEADER, POINTS
 from tests.formats.test_pictures import OPENINGS, picture, saved
 from tests.formats.test_ros import SETTINGS
-from tests.formats.test_tiff import DESCRIPTION, NODATA, PHOTOMETRIC, tiff
+from tests.formats.test_tiff import DESCRIPTION, NODATA, PHOTOMETRIC, TRANSFORMATION, tiff
 
 ENDS = "--start 0,0 --goal 0,2"
 DETOUR = np.array([[0, 1, 0], [0, 0, 0]])  # 4 steps between those ends, and 3 between its corners
@@ -30,6 +30,7 @@ DEGREES = "north: 61N\nsouth: 59N\neast: 2E\nwest: 0E\nrows: 2\ncols: 2\n1 1\n1 
 UNEVEN = "00\n\n00\n\n\n00\n\n00"
 LIGHT_WALLS = saved(picture(OPENINGS).point(lambda level: 255 - level))
 SLICES = tiff(*[(np.uint8(255 - 255 * DETOUR), {DESCRIPTION: "ImageJ=1\nimages=2\nslices=2"})] * 2)
+SHEARED = tiff((np.ones((2, 3), np.uint8), {TRANSFORMATION: [10, 6, 0, 0, 0, -8, *[0] * 9, 1]}))
 GEO_DRAWING = tiff((np.asarray(picture(OPENINGS)), {PHOTOMETRIC: 2, NODATA: "7"}))
 
 
@@ -53,7 +54,9 @@ BY_OPTION = [
     (OBLONG, "--as-costs", "--spacing 1", "4"),
     (DEGREES, "--as-costs", None, "166800"),
     (DEGREES, "--as-costs --spacing file", "--spacing 1", "2"),
+    (SHEARED, "--as-costs", "--spacing 1", "3"),
     # Costs with no data
+    (GRASS + "multiplier: 0.5\n2 9 2\n2 2 2", f"--as-costs {ENDS} --wall 4.5", None, "4"),
     ("5.0,,5.0\n5.0,5.0,5.0", "--as-costs --goal 0,2", None, "20"),
     ("5,5,\n5,5,5", "--as-costs", None, "15"),
     ("5,,5\n5,,5\n5,5,5", "--as-costs --goal 0,2", None, "30"),
@@ -93,6 +96,9 @@ BY_OPTION = [
     ("-1,12,-1\n-1,-1,-1", "--goal 0,2", "--open -1", "4"),
     ("# s # #\n# - - #\n# # g #", "", "--open -", "3"),
     # Endpoints
+    ("1 1 0 1\n1 1 0 0\n1 1 0 0\n1 1 1 1", "", "--wall 0", "6"),
+    ("1 1 0 1\n1 1 0 0\n1 1 1 1", "", "--wall 0", "5"),
+    ("1 1 0 1\n1 1 0 0\n1 1 1 1", "", "--wall 1", "2"),
     ("1 0 1\n1 1 1", "--goal 0,2", "--wall 0", "4"),
     ("1 0 0\n0 0 0", "", "--start 0,1", "2"),
     ("S..", "", "--goal 0,2", "2"),
@@ -127,6 +133,9 @@ BY_OPTION = [
     ('{"a": ["S.G"], "b": ["SG"]}', "", "--key a", "2"),
     ('[{"a": ["S.G"]}, {"a": ["SG"]}]', "", "--key a", "2 1"),
     # Pictures
+    (saved(picture(["S###.", "####.", "###G.", "....."], margin=1)), "", "--margin open", "9"),
+    (saved(picture(["obo", "ooo"])), ENDS, None, "4"),
+    (saved(picture(["obo", "ooo"])), f"{ENDS} --wall dark", None, "4"),
     (saved(picture([".#.", "..."])), "", ENDS, "4"),
     (saved(picture(["G#S.G", "....."])), "", "--nearest", "2"),
     (saved(picture(YARD, margin=2)), "", "--margin closed", "16"),
@@ -155,6 +164,14 @@ BY_OPTION = [
 # The content and its options; words of the advice; the same as it says to write them; the answer.
 BY_EDITING = [
     ("S#.\n...", "", "mark it with G", "S#G\n...", "", "4"),
+    (
+        "i j v\n0 0 1\n0 1 5",
+        "--as-costs --format xyz",
+        "call the columns",
+        "row col v\n0 0 1\n0 1 5",
+        "--as-costs",
+        "5",
+    ),
     ("S#G\n.S.", "", "keep one", "S#G\n...", "", "4"),
     ("Map\nS#G\n...", "", "leave a blank line", "Map\n\nS#G\n...", "", "4"),
     (",east,west\n0,5,6\n1,7,8", "--as-costs", "no labels at all", "5,6\n7,8", "--as-costs", "14"),

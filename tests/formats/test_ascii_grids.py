@@ -131,6 +131,67 @@ def test_a_table_of_x_y_and_value(text, tmp_path):
     assert mv.parse(text, as_costs=True, format="xyz").map.costs.tolist() == COSTS
 
 
+@pytest.mark.parametrize(
+    ("labels", "line"),
+    [
+        ("y,x,z", "{up},{col},{value}"),
+        ("lat,lon,z", "{up},{col},{value}"),
+        ("row,col,value", "{row},{col},{value}"),
+        ("Col Row Cost", "{col} {row} {value}"),
+        ("# z;Northing (m);x_utm", "{value};{up};{col}"),
+    ],
+)
+def test_labels_say_which_column_is_which(labels, line):
+    values = [[1, 2, 3], [4, 5, 6]]
+    lines = [
+        line.format(row=row, up=9 - row, col=col, value=value)
+        for (row, col), value in np.ndenumerate(values)
+    ]
+    text = "\n".join([labels, *lines])
+    assert mv.parse(text, as_costs=True, format="xyz", spacing=1).map.costs.tolist() == values
+
+
+@pytest.mark.parametrize("name", ["a.asc", "a.xyz", "a.pgm"])
+def test_an_aux_xml_gives_no_data_a_scale_and_an_offset(name, tmp_path):
+    contents = {
+        "a.asc": HEADER + "6 9 1\n2 4 12",
+        "a.xyz": "0 1 6\n1 1 9\n2 1 1\n0 0 2\n1 0 4\n2 0 12",
+        "a.pgm": "P2 3 2 255\n6 9 1\n2 4 12\n",
+    }
+    (path := tmp_path / name).write_text(contents[name])
+    band = "<NoDataValue>9</NoDataValue><Scale>0.5</Scale><Offset>1</Offset>"
+    xml = f'<PAMDataset><PAMRasterBand band="1">{band}</PAMRasterBand></PAMDataset>'
+    (sidecar := tmp_path / f"{name}.aux.xml").write_text(xml)
+    assert mv.read_map(path, as_costs=True).costs.tolist() == COSTS
+    sidecar.write_text(xml[:-5])
+    with pytest.raises(mv.MazeError, match="beside it is damaged"):
+        mv.read_map(path, as_costs=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2,{},2\n2,2,2",
+        "[[2, {}, 2], [2, 2, 2]]",
+        '{{"grid": [[2, {}, 2], [2, 2, 2]]}}',
+        HEADER + "2 {} 2\n2 2 2",
+        "x y z\n0 1 2\n1 1 {}\n0 0 2\n1 0 2",
+    ],
+)
+def test_a_number_that_overflows_is_no_wall(text):
+    text = text.format("1e400")
+    with pytest.raises(mv.MazeError, match="a cost must be from"):
+        mv.parse(text, as_costs=True)
+    assert mv.parse(text, as_costs=True, wall="1e400").walls[0, 1]
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).maxexp <= 1024, reason="longdouble is a double here")
+def test_a_longdouble_that_overflows_is_not_called_inf(tmp_path):
+    np.save(path := tmp_path / "a.npy", np.array([["1", "1e400"]], np.longdouble))
+    with pytest.raises(mv.MazeError, match=r"costs 1e\+400; .* for a wall$"):
+        mv.read_map(path, as_costs=True)
+
+
 def test_x_y_and_value_need_a_name_or_labels_or_an_option():
     assert mv.parse("x,y,cost\n" + POINTS.replace(" ", ","), as_costs=True).shape == (2, 3)
     wide = "".join(f"{500 + 30 * col} {900 - 30 * row} 2\n" for row, col in np.ndindex(2, 300))
@@ -159,6 +220,8 @@ def test_x_y_and_value_need_a_name_or_labels_or_an_option():
         ("x y z\n" + POINTS + "53.5 81", "line 7: expected `x y value`"),
         ("x y z\n0 0 1\n1 1 1\n2000 2000 1", "too sparse"),
         ("lon lat cost\n" + POINTS, "longitude"),
+        ("lat lon cost\n" + POINTS, "longitude"),
+        ("row col cost\n0 0 1\n0 2 1\n2 0 1", "count from 0"),
         (b"DSAA\r\n2 2\r\n0 1\r\n0 1\r\n1 4\r\n1 2\r\n3 4\r\n", "Surfer grid.*rasterio.open"),
         (b"DSRB\4\0\0\0\2\0\0\0GRID", "Surfer grid"),
     ],

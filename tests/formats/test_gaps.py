@@ -52,12 +52,29 @@ def test_open_corners_come_first_in_a_grid_of_numbers():
         (f"Start at 2, 1 and end at 1, 5\n\n{DRAWN}", {}),
         (f"Start at 1, 0 and end at 0, 0\n\n{POSTS}", {}),
         (POSTS.replace("\n|\n", "\n|        |\n"), {}),
-        ("11011\n11111\n11111\n10111", {}),  # more likely two obstacles, where 1 is open
+        (".####\n...##\n##...\n####.", {}),
+        ("#..####\n#.....#\n#####.#", {}),
+        (".####\n#...#\n###.#", {}),
     ],
 )
 def test_anything_else_still_needs_endpoints(text, options):
     with pytest.raises(mv.MazeError, match=r"--start|--goal"):
         mv.parse(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "between_gaps", "between_corners"),
+    [
+        ("11011\n11111\n11111\n10111", -1, 7),
+        ("1101\n1100\n1111\n1111", 2, 6),
+        ("11011\n11000\n11111\n11111\n11111", 3, 8),
+    ],
+)
+def test_ones_round_the_edge_may_be_open(text, between_gaps, between_corners):
+    with pytest.raises(mv.MazeError, match=r"--wall 1 .* gaps .* --wall 0 .* corner"):
+        mv.parse(text)
+    assert mv.solve(mv.parse(text, wall=1)).steps == between_gaps
+    assert mv.solve(mv.parse(text, wall=0)).steps == between_corners
 
 
 def test_each_maze_of_a_long_file_has_its_own_endpoints(tmp_path):

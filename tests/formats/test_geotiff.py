@@ -109,6 +109,32 @@ def test_scale_and_offset_apply_after_no_data():
     assert costs() == [[8.5, np.inf, 8.5], [8.5, 9, 8.5]]
 
 
+def test_options_and_advice_name_stored_values():
+    with create(np.int16([[10, 32767, 10], [10, -5, 20]])) as raster:
+        raster.scales = [0.1]
+    assert costs(wall="32767,-5") == [[1, np.inf, 1], [1, np.inf, 2]]
+    with pytest.raises(mv.MazeError, match=r"scaled value.* --wall 32767 "):
+        costs(wall="3276.7,-5")
+    with pytest.raises(mv.MazeError, match="give --wall -5,32767"):
+        costs(wall=32767)
+
+
+def test_a_stored_value_is_not_confused_with_an_equal_scaled_one():
+    with create(np.int16([[10, 100]]), nodata=100) as raster:
+        raster.scales = [0.1]
+    assert costs(wall=10, open=100) == [[np.inf, 1]]
+
+
+def test_cells_may_be_rotated_but_not_sheared():
+    create(transform=rasterio.Affine(8, 6, 0, 6, -8, 0)).close()
+    assert mv.read_map("a.tif", as_costs=True, spacing="file").spacing == (10, 10)
+    create(transform=rasterio.Affine(10, 6, 0, 0, -8, 0)).close()
+    for spacing in (None, "file"):
+        with pytest.raises(mv.MazeError, match="sheared"):
+            costs(spacing=spacing)
+    assert costs(spacing=1) == VALUES.tolist()
+
+
 @pytest.mark.parametrize("spacing", [None, "file"])
 def test_degrees_are_no_cell_size(spacing):
     create(crs="EPSG:4326", transform=rasterio.Affine(0.001, 0, 10, 0, -0.001, 60)).close()

@@ -1,4 +1,6 @@
 import io
+import itertools
+import re
 import struct
 import zlib
 
@@ -104,7 +106,7 @@ def test_the_greens_of_common_palettes(green, monkeypatch):
 @pytest.mark.parametrize(
     ("rows", "colour", "as_walls"),
     [
-        (["SbG", "..."], "#000080", 4),
+        (["SbG", "...", "#.."], "#000080", 4),
         (["#S###", "#...#", "#bb.#", "#...#", "#G###"], "#000080", 8),
         (["#S###", "#...#", "#bbb#", "#...#", "#G###"], "#000080", -1),
         (["#####", "#SoG#", "#...#", "#####"], "#ff7f27", 4),
@@ -115,6 +117,64 @@ def test_a_strong_colour_that_is_no_route_may_be_wall(rows, colour, as_walls):
         steps(picture(rows))
     assert steps(picture(rows), wall=f"dark,{colour}") == as_walls
     assert steps(picture(rows), wall="dark") in (2, 4)
+
+
+@pytest.mark.parametrize("colours", [("#440154", "#fde724"), ("0", "#fde724"), ("255", "#000080")])
+def test_either_of_two_colours_may_be_the_wall(colours):
+    image = Image.fromarray(np.uint8([[0, 1, 0], [0, 0, 0]]))
+    rgb = [[int(name)] * 3 if name.isdigit() else bytes.fromhex(name[1:]) for name in colours]
+    image.putpalette([*rgb[0], *rgb[1]])
+    endpoints = {"start": (0, 0), "goal": (0, 2)}
+    both = ",".join(colours)
+    useless = [{}, {"wall": both}] if "0" in colours else [{}, {"wall": both}, {"wall": "dark"}]
+    for options in useless:
+        with pytest.raises(mv.MazeError) as caught:
+            steps(image, **endpoints, **options)
+        assert all(f"--wall {name} " in str(caught.value).replace("'", "") for name in colours)
+    assert steps(image, wall=colours[1], **endpoints) == 4
+    assert steps(image, open=both, **endpoints) == 2
+
+
+@pytest.mark.parametrize(("floor", "wall"), [(0, 1), (65535, 40000)])
+def test_an_option_names_a_sixteen_bit_shade(floor, wall):
+    image = Image.fromarray(np.uint16([[floor, wall, floor], [floor] * 3]))
+    assert steps(image, start=(0, 0), goal=(0, 2), wall=wall) == 4
+
+
+@pytest.mark.parametrize("kind", ["caves", "random", "rooms", "snake", "braid", "dfs", "prim"])
+def test_a_plain_picture_of_walls_is_read_as_those_walls_or_refused(kind):
+    errors = []
+    for side, seed in itertools.product([8, 11, 15, 16], range(6)):
+        maze = mv.generate(kind, side, seed=seed)
+        image = Image.fromarray(~maze.walls)
+        try:
+            assert steps(image, start=maze.start, goal=maze.goal) == mv.solve(maze).steps
+        except mv.MazeError as error:
+            errors.append(str(error))
+    assert all(re.search("--margin|--cell-size|--wall dark", error) for error in errors)
+    assert not errors or kind not in ("braid", "dfs", "prim")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["S###.", "####.", "####.", "###G.", "....."],  # only the margin joins the endpoints
+        ["S.##.", "#..#.", "#.#G.", ".###.", "....."],  # the wall is ragged
+    ],
+)
+def test_an_obstacle_is_not_taken_for_an_outer_wall(rows):
+    image = picture(rows, margin=1)
+    with pytest.raises(mv.MazeError, match="--margin open or --margin closed"):
+        steps(image)
+    assert steps(image, margin="closed") == -1
+    assert steps(image, margin="open") > 0
+
+
+def test_a_path_does_not_detour_through_a_notch_in_an_obstacle():
+    image = picture(["####..", "###..S", "###...", "###..G", "####.."])
+    with pytest.raises(mv.MazeError, match="--margin open"):
+        steps(image)
+    assert steps(image, margin="open") == 2
 
 
 def test_red_walls_are_no_marker():
@@ -305,7 +365,7 @@ def test_text_chunks_do_not_matter(key):
     "one",
     [
         b"P5\n" + b"# a long comment\n" * 9000 + b"3 1\n255\n\xff%c\xff",
-        b"P5 3 1 1000\n\3\xe8%c\0\3\xe8",
+        b"P5 3 1 1000\n\3\xe8%c\xe8\3\xe8",
         b"P2 3 1 9\n9 %d 9 # P2 in a comment\n",
     ],
     ids=["comments", "two bytes", "plain"],

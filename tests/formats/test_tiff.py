@@ -235,12 +235,17 @@ def test_a_calibrated_drawing_in_colour_keeps_its_markers(imwrite):
     assert mv.parse(data) == mv.parse("S#G\n...")
 
 
-@pytest.mark.parametrize(
-    ("axes", "cause"), [("CYX", "2 bands or channels"), ("TZYX", "several axes")]
-)
-def test_channels_and_times_are_no_floors(read, imwrite, axes, cause):
+def test_ndim_settles_pages_that_are_called_channels(imwrite):
+    data = imwrite(np.ones((5, 6, 7), np.float32), imagej=True)
+    with pytest.raises(mv.MazeError, match=r"channels; give --ndim 3 .* --ndim 2"):
+        mv.parse(data, as_costs=True)
+    assert mv.parse(data, as_costs=True, ndim=3).shape == (5, 6, 7)
+
+
+@pytest.mark.parametrize("axes", ["ZCYX", "TZYX"])
+def test_pages_along_several_axes_are_no_floors(read, imwrite, axes):
     data = imwrite(np.ones([2] * len(axes), np.uint8), imagej=True, metadata={"axes": axes})
-    with pytest.raises(mv.MazeError, match=f"{cause}.*tifffile.imread"):
+    with pytest.raises(mv.MazeError, match=r"several axes.*tifffile.imread"):
         read(data, ndim=3)
 
 

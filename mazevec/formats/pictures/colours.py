@@ -93,9 +93,17 @@ def classify_pages(images: list[Any], source: Source) -> list[Page]:
 
 
 def _classify_page(image: Any, legend: Legend) -> NDArray[np.uint8]:
-    """In a TIFF, a number in an option names a stored value, whatever colour it is shown in."""
+    """In a TIFF, a number in an option names a stored value, whatever colour it is shown in.
+
+    In any other 16-bit picture it does so if that value occurs, since errors list such values.
+    """
     samples = tags_of(image).samples
-    stored = set() if samples is None else set(filter(str.isdecimal, legend.declared))
+    stored = set(filter(str.isdecimal, legend.declared))
+    if samples is None and image.mode.startswith("I") and stored:
+        samples = np.asarray(image)
+        stored = {symbol for symbol in stored if float(symbol) in samples}
+    elif samples is None:
+        stored = set()
     named = named_colours(legend._replace(declared=legend.declared - stored))
     tolerance = _JPEG_TOLERANCE if image.format == "JPEG" else 0
     kinds = map_pixels(image, partial(classify_colours, named=named, tolerance=tolerance))

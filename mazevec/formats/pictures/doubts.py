@@ -3,6 +3,7 @@
 Each error names an option for every reading, the literal one included.
 """
 
+import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,6 +22,7 @@ from mazevec.formats.pictures.colours import (
     find_distinct,
 )
 from mazevec.formats.pictures.spots import find_spots
+from mazevec.formats.series import Source
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
 
@@ -64,23 +66,57 @@ def _has_square(pixels: Mask, side: int) -> bool:
     return bool((pairs[:, :-side] & pairs[:, side:]).any())
 
 
-def check_light_walls(page: Page, walls: Mask, markers: list[Cell]) -> None:
-    if not page.by_option and outline.has_light_walls(walls, page.kinds == OPEN, markers):
-        raise ParseError(
-            "it looks like light walls on a dark background; give --open dark if it is, "
-            "or --wall dark if the dark pixels are the walls"
-        )
+def check_named_walls(pages: list[Page], source: Source) -> None:
+    """Raise if `--wall` alone gives all of a file's several colours the same role."""
+    if not pages[0].by_option or source.options.open is not None:
+        return
+    has_walls = any(WALL in page.kinds for page in pages)
+    if has_walls and any(OPEN in page.kinds for page in pages):
+        return
+    for page in pages:
+        paint = _find_unmarked_paint(page)
+        if has_walls and paint.any():  # green or red is the floor
+            return
+        names = page.name_colours(paint | (page.kinds < GREEN), _LISTED_COLOURS + 1)
+        cause = f"--wall leaves this picture with no {'open cell' if has_walls else 'wall'}"
+        if len(names) > _LISTED_COLOURS:  # too many for `--open` to name, if that is what is meant
+            source.note(cause)
+        elif len(names) > 1:
+            raise ParseError(f"{cause}; {_offer_each(names)}")
+
+
+def _offer_each(names: list[str]) -> str:
+    """Return the advice for a picture in which any colour could be the wall."""
+    walls = " or ".join(f"--wall {shlex.quote(name)}" for name in names)
+    every = shlex.quote(",".join(names))
+    return f"give {walls} to name the walls' colour, or --open {every} if there are no walls"
+
+
+def seems_inverted(page: Page, walls: Mask, markers: list[Cell]) -> bool:
+    return not page.by_option and outline.has_light_walls(walls, page.kinds == OPEN, markers)
+
+
+def light_walls_error() -> ParseError:
+    return ParseError(
+        "it looks like light walls on a dark background; give --open dark if it is, "
+        "or --wall dark if the dark pixels are the walls"
+    )
 
 
 def find_paint(page: Page) -> Mask | None:
     """Return the pixels in a strong colour that are not markers, if they need explaining."""
     if page.by_option or page.kinds.max() < COLOURED:
         return None
-    paint = page.kinds == COLOURED
+    paint = _find_unmarked_paint(page)
+    return paint if _is_deliberate(paint, page) else None
+
+
+def _find_unmarked_paint(page: Page) -> Mask:
+    paint: Mask = page.kinds == COLOURED
     for kind in (GREEN, RED):
         if not find_spots(page.kinds == kind):
             paint |= page.kinds == kind
-    return paint if _is_deliberate(paint, page) else None
+    return paint
 
 
 def check_colours(page: Page) -> None:
@@ -127,6 +163,11 @@ def _is_deliberate(pixels: Mask, page: Page) -> bool:
 
 def _colour_error(pixels: Mask, page: Page, other_advice: str) -> ParseError:
     names = page.name_colours(pixels, _LISTED_COLOURS + 1)
+    if WALL not in page.kinds or OPEN not in page.kinds:  # then `dark` may not divide the colours
+        every = page.name_colours(pixels | (page.kinds < GREEN), _LISTED_COLOURS + 1)
+        if 1 < len(every) <= _LISTED_COLOURS:
+            cause = f"the pixels of {' and '.join(names)} may be walls or open cells"
+            return ParseError(f"{cause}; {_offer_each(every)}{other_advice}")
     if len(names) > _LISTED_COLOURS:
         cause = f"its many shades, such as {names[0]}, may be walls or open cells"
         advice = "name those that are walls with --wall, or give --wall dark if none is"

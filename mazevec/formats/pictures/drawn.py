@@ -36,10 +36,12 @@ def read_drawn(page: Page, source: Source) -> Drawing:
             red = green
 
     walls = kinds == WALL
+    has_endpoints = bool((options.start or green) and (options.goal or red))
+    seems_inverted = not is_generated and doubts.seems_inverted(page, walls, green + red)
+    if seems_inverted and not options.has_endpoints:
+        raise doubts.light_walls_error()
     if not is_generated:
-        doubts.check_light_walls(page, walls, green + red)
         if options.margin != "open" and walls.any():
-            has_endpoints = bool((options.start or green) and (options.goal or red))
             outline.clear_margin(walls, must_ask=has_endpoints and options.margin is None)
         if options.cell_size is None and pixel_size is None:
             doubts.check_scale(kinds, walls)
@@ -52,6 +54,10 @@ def read_drawn(page: Page, source: Source) -> Drawing:
         red = [((row + top) // side, (col + left) // side) for row, col in red]
     box = None if is_generated else outline.find_outer_wall(walls)
     openings = outline.find_openings(walls, box) if box else []
+    if seems_inverted:  # it is not, if both endpoints are light and a dark wall surrounds them
+        given = [as_cell(cell, "an endpoint") for cell in (options.start, options.goal)]
+        if box is None or not outline.are_open(walls, given):
+            raise doubts.light_walls_error()
 
     paint = doubts.find_paint(page)
     if paint is not None:
@@ -64,7 +70,10 @@ def read_drawn(page: Page, source: Source) -> Drawing:
 
     starts, goals = _choose_endpoints(green, red, openings, source)
     if box and options.margin != "open":
-        walls = outline.close_margin(walls, box, *starts, *goals)
+        closed = outline.close_margin(walls, box, *starts, *goals)
+        if options.margin is None and (has_endpoints or len(openings) != 2):
+            outline.check_margin(walls, closed, box, starts + goals)
+        walls = closed
     stated = {"start": np.array([starts]), "goal": np.array([goals])}
     if not starts and not source.needs_start:
         stated["start"] = np.full((1, 1, 2), -1)

@@ -19,6 +19,7 @@ from mazevec.formats.pictures.colours import (
 )
 from mazevec.formats.pictures.pixels import map_pixels
 from mazevec.formats.pictures.tags import tags_of
+from mazevec.formats.rasters import Band, find_nodata, scale_values
 from mazevec.formats.series import Source
 from mazevec.model.masks import Mask
 
@@ -33,6 +34,7 @@ class Levels(NamedTuple):
     values: NDArray[Any]
     nodata: Mask
     kinds: NDArray[np.uint8] | None = None  # to find the markers in, if the page can have any
+    scaled: NDArray[np.float64] | None = None  # the costs, if they differ from the values
 
 
 def are_numbers(images: list[Any], source: Source) -> bool:
@@ -66,6 +68,12 @@ def _classify_levels(rgba: NDArray[np.uint8]) -> NDArray[np.uint8]:
     kinds[is_grey] = np.where(red[is_grey] % 255, GREY, _BLACK_OR_WHITE)
     kinds[alpha == 0] = _TRANSPARENT
     return kinds
+
+
+def apply_band(levels: Levels, band: Band, legend: Legend) -> Levels:
+    """Return a page with the no-data value and the scale of its band applied."""
+    nodata = levels.nodata | find_nodata(levels.values, band.nodata, legend)
+    return levels._replace(nodata=nodata, scaled=scale_values(levels.values, band, legend))
 
 
 def read_levels(image: Any) -> Levels:

@@ -13,13 +13,19 @@ from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
 from mazevec.formats.pictures.colours import COLOURED, GREEN, RED, WALL, Page, classify_pages
-from mazevec.formats.pictures.doubts import check_colours, check_greys
+from mazevec.formats.pictures.doubts import check_colours, check_greys, check_named_walls
 from mazevec.formats.pictures.drawn import read_drawn
-from mazevec.formats.pictures.levels import Levels, add_named_greys, are_numbers, read_levels
+from mazevec.formats.pictures.levels import (
+    Levels,
+    add_named_greys,
+    apply_band,
+    are_numbers,
+    read_levels,
+)
 from mazevec.formats.pictures.pixels import open_images
 from mazevec.formats.pictures.spots import find_spots
 from mazevec.formats.pictures.tags import tags_of
-from mazevec.formats.rasters import CellSize
+from mazevec.formats.rasters import CellSize, read_auxiliary
 from mazevec.formats.series import Series, Source
 from mazevec.model.endpoints import Indices
 
@@ -42,10 +48,12 @@ def read_pages(images: list[Any], source: Source, may_be_volume: bool = False) -
     """Yield the mazes of some decoded pages, which are all read in the same way."""
     if are_numbers(images, source):
         legend = add_named_greys(source.legend, images[0])
-        floors = [read_levels(image) for image in images]
+        band = read_auxiliary(source)
+        floors = [apply_band(read_levels(image), band, legend) for image in images]
         yield from read_numbers(floors, tags_of(images[0]).size, legend, source, may_be_volume)
         return
     pages = classify_pages(images, source)
+    check_named_walls(pages, source)
     check_greys(pages, source.options.cell_size or 1)
     for page in pages:
         if page.by_option or page.kinds.max() < COLOURED:  # then no error will name a colour
@@ -103,16 +111,20 @@ def _to_drawing(
     """Return one page as a grid of numbers, or several pages as a volume."""
     for floor in floors:
         _check_markers_are_spots(floor)
-    cells = _shrink(np.array([floor.values for floor in floors]), source)
-    nodata = _shrink(np.array([floor.nodata for floor in floors]), source)
-    if len(floors) > 1:  # the first axis must count grids, not floors
-        cells = cells[None]
-        nodata = nodata[None]
+
+    def stack(pages: list[NDArray[Any]]) -> NDArray[Any]:
+        shrunk = _shrink(np.array(pages), source)
+        return shrunk[None] if len(pages) > 1 else shrunk  # the first axis counts grids, not floors
+
+    scaled = None
+    if any(floor.scaled is not None for floor in floors):
+        scaled = stack([floor.values if floor.scaled is None else floor.scaled for floor in floors])
     return make_drawing(
         source,
-        cells,
+        stack([floor.values for floor in floors]),
         legend,
-        nodata=nodata,
+        nodata=stack([floor.nodata for floor in floors]),
+        scaled=scaled,
         stated=_find_markers([floor.kinds for floor in floors], source),
         size=size,
         pixels_per_cell=source.options.cell_size or 1,

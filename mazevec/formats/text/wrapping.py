@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from mazevec.formats.endpoints import endpoint_advice, is_endpoint_name, mentions_endpoint
 from mazevec.formats.errors import ParseError
+from mazevec.formats.legend import float_or_nan
 from mazevec.formats.series import Source
 from mazevec.formats.stream import Text
 
@@ -78,7 +79,7 @@ def unwrap(text: str, source: Source) -> Iterator[Wrapped | ParseError]:
 
 def _unwrap_json(text: str, source: Source) -> Iterator[Wrapped | ParseError]:
     try:
-        document = json.loads(text)
+        document = json.loads(text, parse_float=float_or_nan)  # so that 1e400 is not `inf`
     except json.JSONDecodeError as error:
         raise ParseError(f"the JSON is truncated or damaged: {error.msg}", error.lineno) from None
     except (RecursionError, ValueError):

@@ -23,10 +23,10 @@ from rasterio.errors import NotGeoreferencedWarning
 from mazevec.errors import MazeError
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
-from mazevec.formats.pictures.levels import Levels
+from mazevec.formats.pictures.levels import Levels, apply_band
 from mazevec.formats.pictures.pages import read_numbers
 from mazevec.formats.pictures.tiff import check_pixel_count
-from mazevec.formats.rasters import CellSize, find_nodata, is_in_degrees, valid_cell_size
+from mazevec.formats.rasters import Band, CellSize, are_sheared, is_in_degrees, valid_cell_size
 from mazevec.formats.series import Series, Source
 from mazevec.formats.signatures import PICTURES
 from mazevec.loading import loading
@@ -95,7 +95,7 @@ def _has_mask(page: Any) -> bool:
 
 
 def _read_band(page: Any, legend: Legend) -> Levels:
-    """Return the values of a page's only band, with its scale and offset applied."""
+    """Return the values of a page's only band, both as stored and as scaled."""
     has_alpha = page.colorinterp[1:] == (ColorInterp.alpha,)
     if page.count > 1 and not has_alpha:
         raise ParseError(
@@ -105,17 +105,13 @@ def _read_band(page: Any, legend: Legend) -> Levels:
     values = page.read(1)
     if values.dtype.kind == "c":
         raise ParseError("this GeoTIFF holds complex numbers")
-    is_scaled = (page.scales[0], page.offsets[0]) != (1, 0)
-    # Options name scaled values, so they cannot name the stored value for no data.
-    missing = find_nodata(values, page.nodata, Legend({}) if is_scaled else legend)
+    missing = np.zeros(values.shape, np.bool_)
     if has_alpha:
         missing |= page.read(2) == 0
     if _has_mask(page):
         missing |= page.read_masks(1) == 0
-    if is_scaled:
-        with np.errstate(over="ignore", invalid="ignore"):
-            values = values.astype(np.float64) * page.scales[0] + page.offsets[0]
-    return Levels(values, missing)
+    band = Band(page.nodata, page.scales[0], page.offsets[0])
+    return apply_band(Levels(values, missing), band, legend)
 
 
 def _find_cell_size(page: Any, source: Source) -> CellSize | None:
@@ -130,4 +126,6 @@ def _find_cell_size(page: Any, source: Source) -> CellSize | None:
     else:
         in_degrees = is_in_degrees(source, transform.c, transform.f, height)
     middle = transform.f + (transform.d * page.width + transform.e * page.height) / 2
-    return valid_cell_size(height, width, latitude=middle if in_degrees else None)
+    size = valid_cell_size(height, width, latitude=middle if in_degrees else None)
+    is_sheared = are_sheared((transform.b, transform.e), (transform.a, transform.d))
+    return size._replace(is_sheared=is_sheared) if size else None

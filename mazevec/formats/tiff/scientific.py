@@ -86,16 +86,17 @@ def _load(part: Any, source: Source) -> list[NDArray[Any]]:
     axes = "".join(axis for axis, _ in kept)
     is_colour = part.keyframe.photometric == _RGB and part.dtype in (np.uint8, np.uint16)
     for axis, side in kept:
-        if axis == "C" or (axis == "S" and not (is_colour and side in (3, 4))):
+        if axis == "S" and not (is_colour and side in (3, 4)):
             raise _unsupported_error(f"has {side} bands or channels, but a grid is one", source)
     grid_axes = axes.replace("S", "")
     if len(grid_axes) > 3 or not grid_axes.endswith("YX"):
-        raise _unsupported_error("has pages along several axes, such as depth and time", source)
+        raise _unsupported_error("has pages along several axes, such as depth and channels", source)
     if part.dtype.kind not in "biuf":
         raise ParseError(f"this TIFF holds samples of type {part.dtype}")
-    if "Z" in axes and source.options.ndim is None:
+    if grid_axes[0] in "ZC" and source.options.ndim is None:
+        kind = "slices of a volume" if grid_axes[0] == "Z" else "channels"
         raise ParseError(
-            "its metadata says that its pages are slices of a volume; give --ndim 3, "
+            f"its metadata says that its pages are {kind}; give --ndim 3 to read them as floors, "
             "or --ndim 2 to read each page as a grid"
         )
     # For ImageJ's stacks, tifffile assumes that the pixels follow one another with no tags between
