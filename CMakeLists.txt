@@ -25,15 +25,17 @@ endforeach()
 list(SORT digests)
 string(SHA256 digest "${digests}")
 
-function(add_module name source)
-  nanobind_add_module(${name} NOMINSIZE NOSTRIP ${source})
+set_source_files_properties(core/python/take_gil.cpp PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+
+function(add_module name)
+  nanobind_add_module(${name} NOMINSIZE NOSTRIP ${ARGN})
   install(TARGETS ${name} LIBRARY DESTINATION mazevec)
 endfunction()
 
 # Each module has a namespace of its own, so no AVX2 can leak into the portable one through an
 # inline function. Contracting a product and a sum into one rounding would let their costs differ.
 function(add_core name)
-  add_module(${name} core/python/module.cpp)
+  add_module(${name} core/python/module.cpp core/python/take_gil.cpp)
   target_include_directories(${name} PRIVATE core)
   target_compile_definitions(${name} PRIVATE MAZEVEC_MODULE=${name} MAZEVEC_SOURCES="${digest}"
                              mazevec=mazevec${name} NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION)

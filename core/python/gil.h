@@ -6,11 +6,14 @@
 
 #include <chrono>
 #include <exception>
-#include <thread>
+#include <utility>
 
 #include "base/work.h"
 
 namespace mazevec {
+
+// `PyEval_RestoreThread`, made safe for daemon threads. See `take_gil.cpp`.
+void take_gil(PyThreadState* state);
 
 // The C library allocates a thread's thread-local data on its first use, and aborts the process if
 // it cannot. The C++ runtime first uses its share when the thread throws an exception, which may be
@@ -64,19 +67,7 @@ class WithoutGil {
   static constexpr std::chrono::milliseconds kInterval{50};
   static inline thread_local WithoutGil* current = nullptr;
 
-  // If the interpreter is shutting down, `PyEval_RestoreThread` ends a daemon thread by unwinding
-  // its stack. Unwinding through a destructor would abort the process, so the guard stops it, and
-  // the thread sleeps until the process exits.
-  [[gnu::noinline]] void acquire() {
-    struct Guard {
-      bool returned = false;
-      ~Guard() {
-        while (!returned) std::this_thread::sleep_for(std::chrono::hours(1));
-      }
-    } guard;
-    PyEval_RestoreThread(std::exchange(state_, nullptr));
-    guard.returned = true;
-  }
+  void acquire() { take_gil(std::exchange(state_, nullptr)); }
 
   PyThreadState* state_ = nullptr;
   Clock::time_point next_check_;

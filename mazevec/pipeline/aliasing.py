@@ -83,6 +83,8 @@ def _list_sources(array: Any) -> Iterator[Any]:
     yield array
     if type(array) is np.ndarray:
         return
+    if hasattr(array, "_dset"):  # what the `astype` and `fields` of an h5py dataset return
+        yield array._dset
     graph = _find_dask_graph(array)
     for node in () if graph is None else graph.values():
         source = _unwrap_xarray(_unwrap_task(node))

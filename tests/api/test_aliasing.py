@@ -84,6 +84,7 @@ def test_two_handles_on_an_hdf5_dataset(tmp_path):
         file["link"] = file["walls"]
         for out in (file["walls"], again["walls"], file["link"]):
             assert_refused(file["walls"], out)
+        assert_refused(file["walls"].astype(bool), again["walls"])
         fill(file["walls"], again["fields"])
         assert np.array_equal(file["fields"], FIELDS)
 
