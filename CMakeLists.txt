@@ -46,6 +46,13 @@ function(add_core name)
     set(flags -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_compile_options(${name} PRIVATE ${flags} -O1 -g1 -D_GLIBCXX_ASSERTIONS)
     target_link_options(${name} PRIVATE ${flags})
+    # These checks keep every inlined vector in memory, which takes minutes to compile. The AVX2
+    # module still checks the pointers of the code that the two share.
+    target_compile_options(${name} PRIVATE -fno-sanitize-address-use-after-scope)
+    if(name STREQUAL _portable)
+      target_compile_options(${name} PRIVATE
+                             -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow)
+    endif()
   endif()
 endfunction()
 

@@ -34,7 +34,7 @@ struct Vector {
       : low(Half<T>(other.low)), high(Half<T>(other.high)) {}
 
   [[gnu::always_inline]] T operator[](Index lane) const {
-    if (__builtin_constant_p(lane)) return (lane < kHalfLanes ? low : high)[lane % kHalfLanes];
+    if (__builtin_constant_p(lane)) return lane < kHalfLanes ? low[lane] : high[lane - kHalfLanes];
     return load<T>(reinterpret_cast<const char*>(this) + lane * sizeof(T));
   }
 
