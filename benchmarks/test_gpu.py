@@ -15,7 +15,7 @@ from mazevec.cuda.runtime import load_cupy
 from mazevec.errors import GpuError
 
 COUNTS = {30: 1 << 20, 128: 1 << 16, 1024: 1056}
-SAMPLE = 16  # the loops would take minutes, so they get one grid in so many
+SAMPLE = 16  # the loops would take minutes, so they get only every 16th grid
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Pickles that earlier releases made still load."""
 
+import dataclasses
 import math
 import pickle
 from pathlib import Path
@@ -37,7 +38,7 @@ def test_release_0_2():
     assert kept["found"] == mv.solve(kept["maze"], strategy="dijkstra", path=True)
 
 
-@pytest.mark.parametrize("release", ["0.3.0", "0.4.0", "0.5.0"])
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0", "0.5.0", "0.6.0"])
 def test_later_releases(release):
     kept = pickle.loads((PICKLES / f"{release}.pickle").read_bytes())
     small = mv.Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))
@@ -53,3 +54,18 @@ def test_spacing_and_flows():
     assert kept["maze"] == mv.Maze(grid_map, goal=(0, 2))
     assert kept["flow"].cost.tolist() == mv.flow_field(grid_map, [(0, 2)]).cost.tolist()
     assert kept["flow"].path((1, 1)).tolist() == [[1, 1], [0, 1], [0, 2]]
+
+
+@pytest.mark.parametrize("name", ["answers-0.5.0", "0.6.0"])
+def test_every_kind_of_answer(name):
+    kept = pickle.loads((PICKLES / f"{name}.pickle").read_bytes())
+    assert mv.solve(kept["thin"], path=True).moves == "DRU"
+    assert kept["paths"][1].tolist() == [[0, 0], [1, 0]]
+    assert kept["mazes"].walls.tolist() == mv.generate_stack("dfs", 7, 2).walls.tolist()
+    assert kept["verdict"] == mv.check_path(kept["small"], "DRRU")
+    assert kept["verdicts"].correct
+    assert kept["flow"].path((0, 0)).tolist() == kept["found"].path.tolist()
+    (row,) = kept["rows"]
+    assert (row.strategy, row.steps, dataclasses.asdict(row)["status"]) == ("queue", 4, "ok")
+    (row,) = mv.compare([kept["small"]], {"mine": kept["search"]})
+    assert (row.strategy, row.status) == ("mine", "ok")

@@ -32,7 +32,7 @@ from mazevec.model.thin import ThinMaze, refuse_map
 
 _TOP_LINE = re.compile(r"(?=.*-) *([+o.])(?:(?:-+| +)\1)+\s*")  # its group is the post
 _ROW_OF_CELLS = re.compile(r" *\|(?!.*\w\w)")  # starts with `|`, and has no words
-_NEARBY_LINES = 4  # so many lines above and below a maze may give its endpoints in words
+_NEARBY_LINES = 4  # the lines above and below a maze that may give its endpoints in words
 
 
 @dataclass
