@@ -1,5 +1,6 @@
 """Texts of many mazes: read a part at a time, and with no maze lost to its neighbour's damage."""
 
+import gc
 import gzip
 import tracemalloc
 
@@ -129,3 +130,21 @@ def test_too_many_cells_are_refused_before_they_are_kept(opening, end, monkeypat
 def test_a_header_over_the_limit_is_refused_at_once():
     with pytest.raises(mv.MazeError, match="40000x40000 grid is over the limit"):
         mv.parse(gzip.compress(b"40000 40000\n" + (b"." * 40000 + b"\n") * 9, 1))
+
+
+def test_a_text_is_freed_without_the_garbage_collector(tmp_path):
+    """A layout that was tried and failed must not hold the lines, or a batch's memory grows."""
+    path = tmp_path / "a.txt"
+    path.write_text(f"400 400\n{mv.generate('random20', 400)}\n")
+
+    def count_lines():
+        return sum(type(kept).__name__ == "Lines" for kept in gc.get_objects())
+
+    gc.collect()
+    before = count_lines()
+    gc.disable()
+    try:
+        mv.read(path)
+        assert count_lines() == before
+    finally:
+        gc.enable()

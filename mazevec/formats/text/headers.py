@@ -97,7 +97,7 @@ def _read_maze(lines: Lines, header: Header, begin: int) -> tuple[Block | ParseE
         if coordinate_lines and lines.alphabet.source.lacks_endpoints:
             block = _add_endpoints(block, lines, coordinate_lines, header)
     except ParseError as error:
-        return error, end
+        return error.with_traceback(None), end  # its frames would keep the whole text in memory
     return block, end
 
 

@@ -163,7 +163,7 @@ def _to_block(lines: Lines, paragraph: Paragraph) -> Block | ParseError:
             _check_title_is_no_row(lines, at, block)
     except ParseError as error:
         # An unknown symbol explains a failure better than the wrong shape that results from it.
-        return lines.unknown_symbol_error(paragraph.rows[0]) or error
+        return lines.unknown_symbol_error(paragraph.rows[0]) or error.with_traceback(None)
     return block
 
 
