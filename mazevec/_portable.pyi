@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Bools = NDArray[np.bool_]
+_Bytes = NDArray[np.uint8]
 _Cells = NDArray[np.int32]
 _Floats = NDArray[np.float64]
 _Ints = NDArray[np.int64]
@@ -72,6 +73,15 @@ class Core(Protocol):
         self, given: NDArray[Any], walls: _Bools | None, out: NDArray[Any], /
     ) -> tuple[NDArray[np.uint64], float, float]:
         """Do `_copy_costs` of `model/costs.py` in one pass. The arrays are contiguous."""
+
+    def pack_rows(
+        self, text: _Bytes, model: _Bytes, first: int, stride: int, cols: int, roles: _Bytes, /
+    ) -> tuple[NDArray[np.uint64], _Ints] | None:
+        """Pack whole rows of text that are written like `model`; see `core/text/row_packer.h`.
+
+        Returns the walls as `pack_bits` does, and the flat index and the byte of each mark and of
+        the first cell of each symbol. Returns None if some row is not plain.
+        """
 
     def may_stay_unpacked(self, walls: object, /) -> bool:
         """Say whether grids that are searched once each are too large to be worth packing.

@@ -12,6 +12,7 @@
 //   any(vector)                   whether any bit is set
 //   to_bits(bytes)                a bit for each byte that is not 0
 //   from_bits(bits)               a byte for each bit: 255 if it is set, and else 0
+//   look_up(table, indices)       for each byte, which must be below 16, that entry of the table
 //   mirror(words)                 each word with its bits reversed
 //   join_halves(a, b)             the first half of a, and the second half of b
 //   from_previous(before, here)   each lane gets the one before it; the first, `before`'s last

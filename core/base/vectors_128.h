@@ -129,6 +129,21 @@ inline constexpr Word kOwnBits = 0x8040201008040201;
   return equal(copies & own_bit, own_bit);
 }
 
+[[gnu::always_inline]] inline Bytes look_up(const uint8_t* table, Bytes indices) {
+  auto sixteen = [=](Half<uint8_t> half) __attribute__((always_inline)) {
+#if defined(__SSE4_1__)
+    return Half<uint8_t>(_mm_shuffle_epi8(load<__m128i>(table), __m128i(half)));
+#elif defined(__aarch64__)
+    return Half<uint8_t>(vqtbl1q_u8(vld1q_u8(table), uint8x16_t(half)));
+#else
+    Half<uint8_t> entries{};
+    for (int lane = 0; lane < 16; ++lane) entries[lane] = table[half[lane]];
+    return entries;
+#endif
+  };
+  return {sixteen(indices.low), sixteen(indices.high)};
+}
+
 [[gnu::always_inline]] inline Half<Word> mirror(Half<Word> words) {
 #if defined(__SSE4_1__)
   // Reverses the bytes, and then looks up the reverse of each nibble.

@@ -51,6 +51,11 @@ inline Bytes from_bits(uint32_t bits) {
   return equal(copies & own_bit, own_bit);
 }
 
+inline Bytes look_up(const uint8_t* table, Bytes indices) {
+  const __m256i twice = _mm256_broadcastsi128_si256(load<__m128i>(table));
+  return Bytes(_mm256_shuffle_epi8(twice, __m256i(indices)));
+}
+
 // Reverses the bytes, and then looks up the reverse of each nibble.
 inline Words mirror(Words words) {
   const auto backward = __m256i(

@@ -12,6 +12,7 @@
 #include "generators/far_endpoints.h"
 #include "generators/pcg64.h"
 #include "python/items.h"
+#include "text/row_packer.h"
 
 namespace mazevec {
 
@@ -64,6 +65,27 @@ nb::tuple copy_costs_as(nb::handle given, nb::handle walls, nb::handle out) {
 nb::tuple copy_costs(nb::handle given, nb::handle walls, nb::handle out) {
   if (is_array_of<float>(out)) return copy_costs_as<float>(given, walls, out);
   return copy_costs_as<double>(given, walls, out);
+}
+
+nb::object pack_rows(nb::handle text, nb::handle model, Index first, Index stride, Index cols,
+                     nb::handle roles) {
+  const Index length = size_of(model);
+  const RowFormat format{checked_data<const uint8_t>(model, length), length, first, stride, cols};
+  if (!format.is_valid()) throw nb::value_error("the cells do not fit in the model row");
+  const Index rows = size_of(text) / length;
+  const auto* bytes = checked_data<const uint8_t>(text, rows * length);
+  const nb::object bits = make_array<Word>({count_packed_words(rows * cols)});
+  RowPacker packer(format, checked_data<const uint8_t>(roles, 256), data_of<Word>(bits));
+  bool is_packed = false;
+  {
+    const WithoutGil released(rows * length / 8);
+    Work work;
+    is_packed = packer.pack(bytes, rows, work);
+  }
+  if (!is_packed) return nb::none();
+  const nb::object listed = make_array<Index>({packer.listed().size(), 2});
+  std::copy(packer.listed().begin(), packer.listed().end(), data_of<ListedCell>(listed));
+  return nb::make_tuple(bits, listed);
 }
 
 bool may_stay_unpacked(nb::handle walls) {
@@ -422,6 +444,7 @@ void define_module(nb::module_& module) {
 
   module.def("pack", pack_walls);
   module.def("copy_costs", copy_costs, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("pack_rows", pack_rows);
   module.def("may_stay_unpacked", may_stay_unpacked);
   module.def("locate", locate, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
 

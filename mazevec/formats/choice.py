@@ -4,12 +4,13 @@ The readers of pictures and of ROS maps are imported late, because they load Pil
 """
 
 import contextlib
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from mazevec.formats import movingai
+from mazevec.formats import movingai, plain_rows
 from mazevec.formats.arrays import holds_stack, read_array
 from mazevec.formats.ascii_grids import has_raster_header, read_ascii_grid
 from mazevec.formats.errors import READ_ERRORS, ParseError, unsupported_file_error
@@ -68,7 +69,7 @@ def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> 
     """
     try:
         if isinstance(data, str) and is_text:
-            yield from _read_text(Text(data), source)
+            yield from _read_string(data, source)
         else:
             source.path = data if isinstance(data, str) else ""
             with open_bytes(data) as stream:
@@ -111,7 +112,23 @@ def _read_stream(stream: IO[bytes], source: Source) -> Iterable[Series]:
         return [read_array(stream, source, format)]
     if format == "picture":
         return _read_picture(read_bounded(stream), source)
-    _check_not_unsupported(peek(stream, 348), source.name or "FILE")
+    head = peek(stream, plain_rows.MIN_BYTES)
+    _check_not_unsupported(head, source.name or "FILE")
+    is_long = len(head) == plain_rows.MIN_BYTES
+    if is_long and (drawing := plain_rows.read_plain_rows(stream, source, _read_text_stream)):
+        return [drawing]
+    return _read_text_stream(stream, source)
+
+
+def _read_string(data: str, source: Source) -> Iterable[Series]:
+    if len(data) >= plain_rows.MIN_BYTES and data.isascii():
+        with io.BytesIO(data.encode()) as stream:
+            if drawing := plain_rows.read_plain_rows(stream, source, _read_text_stream):
+                return [drawing]
+    return _read_text(Text(data), source)
+
+
+def _read_text_stream(stream: IO[bytes], source: Source) -> Iterable[Series]:
     text = Text(stream)
     check_not_binary(text.head())
     return _read_text(text, source)

@@ -22,6 +22,7 @@ from mazevec.formats.legend import (
     unknown_symbol_message,
 )
 from mazevec.model.costs import GREATEST_COST, LEAST_COST
+from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask
 
 _BAND_CELLS = 1 << 18
@@ -31,10 +32,25 @@ _MAX_NODATA_VALUES = 3  # more invalid costs than this are unlikely all to mean 
 class Terrain(NamedTuple):
     """The result of `classify`."""
 
-    walls: Mask
+    walls: Mask | Grid  # a stack; or a stack of one grid, packed as it was read
     costs: NDArray[Any] | None
     marks: dict[str, NDArray[np.intp]]  # the flat indices of each start or goal symbol
     numeric: bool  # whether it is a grid of numbers, which needs no marks
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.walls.full_shape if isinstance(self.walls, Grid) else self.walls.shape
+
+    def unpack(self) -> Mask:
+        return self.walls.unpack() if isinstance(self.walls, Grid) else self.walls
+
+    def find_walls(self, cell: tuple[int, ...]) -> Mask:
+        """Return, for each grid, whether it has a wall at this cell."""
+        if not isinstance(self.walls, Grid):
+            index: tuple[Any, ...] = (slice(None), *cell)
+            return np.asarray(self.walls[index])
+        word, bit = divmod(int(np.ravel_multi_index(cell, self.walls.shape)), 64)
+        return np.array([int(self.walls.bits[word]) >> bit & 1], np.bool_)
 
 
 def classify(

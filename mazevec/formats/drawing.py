@@ -32,7 +32,8 @@ class Drawing(Series):
     """One or more grids of one shape, as they were written. Cells are classified on demand.
 
     Attributes:
-        cells: An array whose first axis counts the grids. It may still be in its file.
+        cells: An array whose first axis counts the grids. It may still be in its file. For
+            one grid that was classified as it was read, this is its `Terrain`.
         stated: The "start" and "goal" that the file gives as coordinates, shaped as `Mark.cells`.
         allows_corners: Whether a grid of numbers with no marks runs from corner to corner.
         allows_gaps: Whether a grid with no marks, and no open corners to use, runs between the two
@@ -129,6 +130,8 @@ class Drawing(Series):
             raise self._locate(error, None) from None
 
     def _classify(self) -> Terrain:
+        if isinstance(self.cells, Terrain):
+            return self.cells
         every_mark = len(self) > 1 or bool(self.options.nearest)
         cells = np.asarray(self.cells)
         return classify(
@@ -136,13 +139,16 @@ class Drawing(Series):
         )
 
     def _pack(self, terrain: Terrain, at: int | slice) -> Grid:
-        ndim = terrain.walls.ndim - 1
-        walls = terrain.walls[at]
-        costs = None if terrain.costs is None else terrain.costs[at]
+        ndim = len(terrain.shape) - 1
         movement = self.options.find_movement(ndim)
         spacing = self.options.find_spacing(ndim, self.spacing)
         if spacing:
             check_movement(movement)
+        if isinstance(terrain.walls, Grid):
+            layers = 1 if isinstance(at, slice) else None
+            return Grid(terrain.walls.bits, terrain.walls.shape, layers, movement, None, spacing)
+        walls = terrain.walls[at]
+        costs = None if terrain.costs is None else terrain.costs[at]
         try:
             return pack(walls, costs, ndim=ndim, movement=movement, spacing=spacing)
         except MazeError as error:
@@ -182,13 +188,14 @@ class Drawing(Series):
         If an option gives one endpoint, it must be one of the gaps, and the other is the other.
         """
         start, goal = self.options.start, self.options.goal
-        if self.options.has_endpoints or terrain.walls.ndim != 3:
+        if self.options.has_endpoints or len(terrain.shape) != 3:
             return []
-        has_walled_corners = terrain.walls[:, 0, 0] & terrain.walls[:, -1, -1]
+        _, rows, cols = terrain.shape
+        has_walled_corners = terrain.find_walls((0, 0)) & terrain.find_walls((rows - 1, cols - 1))
         if uses_corners and not has_walled_corners.any():
             return []
         pairs = []
-        for at, walls in enumerate(terrain.walls):
+        for at, walls in enumerate(terrain.unpack()):
             gaps = self._find_gaps(walls)
             if start in gaps[1:] or goal in gaps[:1]:
                 gaps.reverse()
@@ -258,7 +265,7 @@ class Drawing(Series):
 
     def _check_corner(self, terrain: Terrain, at: int, role: str, cell: tuple[int, ...]) -> None:
         """Raise if an endpoint defaults to a corner that is a wall."""
-        if getattr(self.options, role) is not None or not terrain.walls[at][cell]:
+        if getattr(self.options, role) is not None or not terrain.find_walls(cell)[at]:
             return
         advice = endpoint_advice(len(cell))
         has_data = self.nodata is None or not self.nodata[at][cell]

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import IO, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from mazevec.errors import MazeError
 from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError, locate, located
 from mazevec.formats.legend import Legend, float_or_nan
+from mazevec.formats.plain_rows import read_plain_rows
 from mazevec.formats.series import Bulk, Series, Source
 from mazevec.formats.stream import Text, open_bytes
 from mazevec.formats.text.cells import encode_rows
@@ -209,6 +210,10 @@ def read_scenario(text: str, source: Source) -> Queries:
     )
 
 
+def _read_map_stream(stream: IO[bytes], source: Source) -> list[Drawing]:
+    return [read_map(Text(stream).read_rest(), source)]
+
+
 def _load_map(reference: _MapReference | None, scenario: Source) -> Grid | MazeError:
     """Return the map that some rows refer to, or the error that each of those rows gets."""
     if reference is None:
@@ -220,7 +225,9 @@ def _load_map(reference: _MapReference | None, scenario: Source) -> Grid | MazeE
     source = Source(os.path.basename(path), scenario.options, scenario.find_nearest)
     try:
         with located(source.name), open_bytes(path) as stream:
-            drawing = read_map(Text(stream).read_rest(), source)
+            drawing = read_plain_rows(stream, source, _read_map_stream)
+            if drawing is None:
+                (drawing,) = _read_map_stream(stream, source)
         (grid,) = drawing.maps()
     except MazeError as error:
         return error

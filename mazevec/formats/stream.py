@@ -56,17 +56,18 @@ def read_bounded(stream: IO[bytes]) -> bytes:
             end = stream.seek(0, io.SEEK_END)
         else:  # it is compressed, so seeking unpacks it: stop just past the limit
             end = stream.seek(here + MAX_BYTES + 1)
-        _check_size(end - here)
+        check_size(end - here)
         stream.seek(here)
         return stream.read()
     data = bytearray()
     while chunk := stream.read(1 << 24):
         data += chunk
-        _check_size(len(data))
+        check_size(len(data))
     return bytes(data)
 
 
-def _check_size(size: int, cells: int = 0) -> None:
+def check_size(size: int, cells: int = 0) -> None:
+    """Raise if a text of so many bytes or cells is too large for one grid."""
     if size > MAX_BYTES or cells > MAX_CELLS:
         raise ParseError(f"this is over the limit of {MAX_CELLS:,} cells, or {MAX_BYTES:,} bytes")
 
@@ -157,7 +158,7 @@ class Text:
         rest_of_line = "" if wants_all else self._file.readline(LARGE_SIZE)
         piece += rest_of_line
         self._has_more = bool(rest_of_line)
-        _check_size(len(self._buffer) + len(piece))
+        check_size(len(self._buffer) + len(piece))
         self._buffer += _normalize(piece)
         if file_stamp(self._file.buffer) != self._stamp:
             raise file_changed_error()
@@ -181,13 +182,13 @@ class Text:
         while piece := self._file.read(1 << 20):
             size += len(piece)
             if has_separators:
-                _check_size(size)
+                check_size(size)
                 continue
             widths = [len(line.rstrip("\r")) for line in piece.split("\n")]
             if min(widths[1:-1], default=_SHORT_LINE) < _SHORT_LINE:
                 break
             cells += sum(widths)
-            _check_size(size, cells - _TITLE_ALLOWANCE)
+            check_size(size, cells - _TITLE_ALLOWANCE)
         self._file.seek(here)
 
 

@@ -141,13 +141,21 @@ def pack_bits(walls: NDArray[Any]) -> Bits:
     if native.core and (packed := native.core.pack(walls)) is not None:
         return packed
     size = walls.size
-    length = size // 64 * 8 + 16
     if size < _BAND_CELLS:
         octets = _pack_octets(walls if walls.dtype.kind == "b" else as_mask(walls), None, "little")
-        return np.frombuffer(octets.tobytes().ljust(length, b"\0"), _WORD)
+        return np.frombuffer(octets.tobytes().ljust(_count_packed_bytes(size), b"\0"), _WORD)
     # For a large array, going through `bytes` would copy it all while holding the GIL.
-    bands = [_pack_octets(as_mask(band), None, "little") for band in _bands(walls)]
-    octets = np.concatenate([*bands, np.zeros(length - (size + 7) // 8, np.uint8)])
+    return join_bits([_pack_octets(as_mask(band), None, "little") for band in _bands(walls)], size)
+
+
+def _count_packed_bytes(cells: int) -> int:
+    return cells // 64 * 8 + 16
+
+
+def join_bits(bands: list[NDArray[np.uint8]], cells: int) -> Bits:
+    """Return what `pack_bits` does, from packed bands. Only the last may end within a byte."""
+    spare = np.zeros(_count_packed_bytes(cells) - (cells + 7) // 8, np.uint8)
+    octets = np.concatenate([*bands, spare])
     octets.flags.writeable = False
     bits: Bits = octets.view(_WORD)
     return bits

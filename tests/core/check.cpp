@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/engine.h"
+#include "text/row_packer.h"
 
 namespace mazevec {
 thread_local Index bytes_allocated = 0;
@@ -313,6 +314,30 @@ void check_tables() {
   check_kernels_follow_the_layer();
 }
 
+// Packs rows of random bytes, in which an odd byte is a wall.
+void check_row_packer() {
+  const Index rows = 1 + roll(5);
+  const Index stride = 1 + roll(4);
+  const Index cols = 64 + roll(200);
+  const Index length = cols * stride + 1;
+  std::array<uint8_t, 256> roles{};
+  for (int byte = 0; byte < 256; ++byte)
+    roles[byte] = uint8_t(byte % 2 ? Role::kWall : Role::kOpen);
+  std::vector<uint8_t> text(rows * length, ',');
+  std::vector<Word> expected(rows * cols / 64 + 2);
+  const int symbols = 1 + roll(256);
+  for (Index flat = 0; flat < rows * cols; ++flat) {
+    const int byte = roll(symbols);
+    text[flat / cols * length + flat % cols * stride] = uint8_t(byte);
+    expected[flat / 64] |= Word(byte % 2) << flat % 64;
+  }
+  std::vector<Word> words(expected.size(), kAll);
+  RowPacker packer({text.data(), length, 0, stride, cols}, roles.data(), words.data());
+  Work work;
+  require(packer.pack(text.data(), rows, work) && words == expected, "grid", "the row packer");
+  note(packer.listed().size());
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -321,6 +346,7 @@ int main(int count, char** arguments) {
   for (case_number = 0; case_number < cases; ++case_number) {
     dice.seed(case_number);
     check(draw_case());
+    check_row_packer();
   }
   std::printf("%d cases: %016llx\n", cases, static_cast<unsigned long long>(digest));
 }

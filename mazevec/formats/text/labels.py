@@ -43,10 +43,11 @@ def drop_labels(lines: list[str], alphabet: Alphabet) -> bool:
     separator = alphabet.find_separator(lines[top]) or (" " if is_write_table else ",")
     label_text = lines[top][len(corner) :]
     trimmed = label_text.rstrip(separator) if letter or corner else label_text
-    labels = [_bare(label) for label in trimmed.split(separator)]
+    fields = trimmed.split(separator)
     base = 1 if letter else 0
-    if labels != [f"{letter}{base + col}" for col in range(len(labels))]:
+    if any(_bare(field) != f"{letter}{number}" for number, field in enumerate(fields, base)):
         return False
+    labels = list(map(_bare, fields))
     if letter and len(labels) == 1 and not (corner or first["quote"]):
         return False  # a bare X1 may be a row of two cells
     rows = [line for line in lines[top + 1 :] if line.strip(f" {separator}")]

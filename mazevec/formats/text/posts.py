@@ -59,7 +59,7 @@ class ThinWallDrawing(Drawing):
         locate_endpoint(cells, tuple(starts[0].tolist()), "start")
         locate_endpoint(cells, tuple(goals[0].tolist()), "goal")
         walls = self.lattice[None].copy()
-        walls[:, ::2, ::2] = terrain.walls
+        walls[:, ::2, ::2] = terrain.unpack()
         lattice = terrain._replace(walls=walls)
         return ThinMaze(super()._make_maze(lattice, at, 2 * starts, 2 * goals, uses_corners))
 
