@@ -21,6 +21,8 @@
 //     . # . . G      2 # . . .      . # 3 2 1      by which the goal's wave was late.
 //
 // Diagonal moves do not change colour, so with eight neighbours there is one wave, from the goal.
+// It dilates all the cells that it has reached, which takes fewer operations, and keeps their times
+// in two digits of a Gray code. The four boards are made from those digits at the end.
 //
 // The board of open cells is at most 512 bytes, so each thread has its own, beside its waves.
 #pragma once
@@ -31,6 +33,19 @@
 #include "wave/walk_back.h"
 
 namespace mazevec {
+
+// For each set of 3×3 cells, as nine bits in reading order, the first move from the middle to one.
+inline constexpr auto kFirstKingMove = [] {
+  std::array<std::array<int8_t, 2>, 512> moves{};
+  for (int cells = 0; cells < 512; ++cells) {
+    for (int k = 7; k >= 0; --k) {
+      const Point move = kKingMoves[k];
+      if (cells >> (3 * move.row + move.col + 4) & 1)
+        moves[cells] = {int8_t(move.row), int8_t(move.col)};
+    }
+  }
+  return moves;
+}();
 
 template <class Row>
 class Board final : public Kernel {
@@ -49,30 +64,17 @@ class Board final : public Kernel {
   }
 
   Found search(const Query& query) override {
-    if (is_king_) return {spread<true>(query)};
+    if (is_king_) return {spread_king(query)};
     is_monotone_ = try_monotone(query);
     if (is_monotone_) return {manhattan(query.start.point(), query.goal.point())};
-    return {spread<false>(query)};
+    return {spread(query)};
   }
 
   void trace(const Query& query, const Path& path) override {
     if (is_monotone_) return walk_monotone(query, path);
-    if (!is_king_) {
-      auto reached_at = [&](Side, Index time, int row, int col) { return holds(time, row, col); };
-      return walk_back(reached_at, meeting_, meeting_.time[kFromStart], path);
-    }
-    Point at = meeting_.cell;
-    path.set(0, at);
-    for (Index step = 1; step <= path.steps; ++step) {
-      unsigned nearer = 0;
-      for (int k = 0; k < 8; ++k) {
-        const Point move = kKingMoves[k];
-        nearer |= holds(path.steps - step, at.row + move.row, at.col + move.col) << k;
-      }
-      const Point move = kKingMoves[lowest_bit(nearer)];
-      at = {at.row + move.row, at.col + move.col};
-      path.set(step, at);
-    }
+    if (is_king_) return walk_king(query.start.point(), path);
+    auto reached_at = [&](Side, Index time, int row, int col) { return holds(time, row, col); };
+    walk_back(reached_at, meeting_, meeting_.time[kFromStart], path);
   }
 
   bool has_reached(const Query& query, Cell cell) const override {
@@ -150,43 +152,34 @@ class Board final : public Kernel {
             (is_reversed ? query.start : query.goal).point()};
   }
 
-  // Computes board `Time`. Returns whether the waves met or, for a king, whether it reached
-  // `sought`.
-  template <bool King, int Time>
-  [[gnu::always_inline]] bool step(std::array<Rows, kParts>& wave, const Cells& sought,
-                                   bool& grew) {
+  // Computes board `Time`, and returns whether the waves met.
+  template <int Time>
+  [[gnu::always_inline]] bool step(std::array<Rows, kParts>& wave, bool& grew) {
     // The previous board comes from `wave` if that fits in registers, and otherwise from memory.
     auto last = [&](int k) { return kParts > 4 ? boards_[(Time + 3) % 4].part(k) : wave[k]; };
-    auto spread_from = [&](int k) {
-      return King ? last(k) | last(k) << 1 | last(k) >> 1 : last(k);
-    };
-    const Rows after_last = from_next(spread_from(0), Rows{});
-    Rows above = from_previous(Rows{}, spread_from(kParts - 1));
+    const Rows after_last = from_next(last(0), Rows{});
+    Rows above = from_previous(Rows{}, last(kParts - 1));
     Rows common{}, added{};
     unroll<kParts>([&](auto k) __attribute__((always_inline)) {
       const Rows here = last(k), before = boards_[Time].part(k);
-      const Rows below = k + 1 < kParts ? spread_from((k + 1) % kParts) : after_last;
-      const Rows allowed = open_.part(k) & ~boards_[Time ^ 2].part(k) & ~(King ? here : Rows{});
+      const Rows below = k + 1 < kParts ? last((k + 1) % kParts) : after_last;
+      const Rows allowed = open_.part(k) & ~boards_[Time ^ 2].part(k);
       const Rows near = ((here << 1 | here >> 1 | above | below) & allowed) | before;
-      above = spread_from(k);
+      above = here;
       wave[k] = near;
       store(boards_[Time].data() + k * kLanes, near);
-      common |= near & (King ? sought.part(k) : here);
+      common |= near & here;
       added |= near ^ before;
     });
     if (Time == 0) grew = any(added);
     return any(common);
   }
 
-  template <bool King>
   Index spread(const Query& query) {
     const Point start = query.start.point(), goal = query.goal.point();
-    const int late = King ? 0 : (manhattan(start, goal) + 1) % 2;
-    Cells sought;
+    const int late = (manhattan(start, goal) + 1) % 2;
     for (Cells& board : boards_) unroll<kParts>([&](auto k) { store(&board[k * kLanes], Rows{}); });
-    if (King) sought = {};
-    Cells& start_board = King ? sought : boards_[0];
-    start_board[slot(start.row)] = Row(Row{1} << start.col);
+    boards_[0][slot(start.row)] = Row(Row{1} << start.col);
     boards_[late][slot(goal.row)] |= Row(Row{1} << goal.col);
 
     std::array<Rows, kParts> wave;
@@ -203,15 +196,11 @@ class Board final : public Kernel {
       unroll<4>([&](auto k) __attribute__((always_inline)) {
         if (met) return;
         ++time;
-        met = step<King, (k + 1) % 4>(wave, sought, grew);
+        met = step<(k + 1) % 4>(wave, grew);
       });
     }
     query.work.expand(count_reached());
     if (!met) return kNoPath;
-    if (King) {
-      meeting_.cell = start;
-      return time;
-    }
 
     // Find a cell that is on both of the last two boards.
     const Cells &newest = boards_[time & 3], &last = boards_[(time - 1) & 3];
@@ -226,6 +215,99 @@ class Board final : public Kernel {
     meeting_ = {cell, {time - sooner, time - 1 + sooner}};
     return 2 * time - 1 - late;
   }
+
+  // Dilates the reached cells by a king's move, and flips a digit on all of them. Returns the cells
+  // that were added, with all the parts laid over each other.
+  [[gnu::always_inline]] Rows step_king(std::array<Rows, kParts>& reached, Cells& digit) const {
+    const Rows after_last = from_next(reached[0], Rows{});
+    Rows above = from_previous(Rows{}, reached[kParts - 1]);
+    Rows added{};
+    auto finish = [&](int k, Rows columns) __attribute__((always_inline)) {
+      const Rows near = (columns | columns << 1 | columns >> 1) & open_.part(k);
+      added |= near ^ reached[k];
+      reached[k] = near;
+      store(digit.data() + k * kLanes, digit.part(k) ^ near);
+    };
+    unroll<kParts / 2>([&](auto pair) __attribute__((always_inline)) {
+      constexpr int kUpper = 2 * pair, kLower = kUpper + 1;
+      const Rows both = reached[kUpper] | reached[kLower];
+      const Rows below = kLower + 1 < kParts ? reached[(kLower + 1) % kParts] : after_last;
+      finish(kUpper, above | both);
+      above = reached[kLower];
+      finish(kLower, both | below);
+    });
+    return added;
+  }
+
+  Index spread_king(const Query& query) {
+    const Point start = query.start.point(), goal = query.goal.point();
+    // Even times flip the first digit, and odd times the second.
+    Cells* const digits = boards_.data();
+    std::array<Rows, kParts> reached;
+    unroll<kParts>([&](auto k) {
+      reached[k] = equal(list_rows(k), Rows{} + Row(goal.row)) & Row(Row{1} << goal.col);
+      store(&digits[0][k * kLanes], reached[k]);
+      store(&digits[1][k * kLanes], Rows{});
+    });
+
+    const unsigned start_slot = slot(start.row);
+    const auto start_bit = Row(Row{1} << start.col);
+    Index time = 0;
+    bool grew = true, met = false;
+    while (grew && !met) {
+      unroll<4>([&](auto k) __attribute__((always_inline)) {
+        if (met) return;
+        ++time;
+        Cells& digit = digits[(k + 1) % 2];
+        const Rows added = step_king(reached, digit);
+        met = digit[start_slot] & start_bit;
+        if (k == 3) grew = any(added);
+      });
+    }
+
+    // For ages of 0 to 3 steps, the digit that flipped last is 1 1 0 0, and the other is 0 1 1 0.
+    unroll<kParts>([&](auto k) {
+      const Rows last = digits[time & 1].part(k), other = digits[~time & 1].part(k);
+      store(&boards_[time & 3][k * kLanes], last & ~other);
+      store(&boards_[(time - 1) & 3][k * kLanes], last & other);
+      store(&boards_[(time - 2) & 3][k * kLanes], other & ~last);
+      store(&boards_[(time - 3) & 3][k * kLanes], reached[k] & ~(last | other));
+    });
+    query.work.expand(count_reached());
+    return met ? time : kNoPath;
+  }
+
+  // Returns the number of the row in each lane of a part.
+  static Rows list_rows(int part) {
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+      return Rows{Row(Lane * kParts + part)...};
+    }(std::make_integer_sequence<int, kLanes>{});
+  }
+
+  void walk_king(Point at, const Path& path) const {
+    Point* const points = path.points();
+    const Index steps = path.steps;
+    points[0] = at;
+    for (Index step = 1; step <= steps; ++step) {
+      const Cells& board = boards_[(steps - step) & 3];
+      // Rows and columns wrap round here, so the neighbours beyond an edge are masked out.
+      auto three = [&](int row) { return unsigned(std::rotr(board[slot(row)], at.col - 1) & 7); };
+      const unsigned inside = kInside[at.row] >> 9 & kInside[at.col];
+      const unsigned nearer = three(at.row - 1) | three(at.row) << 3 | three(at.row + 1) << 6;
+      const auto [down, right] = kFirstKingMove[nearer & inside];
+      at = {at.row + down, at.col + right};
+      points[step] = at;
+    }
+  }
+
+  // The 3×3 cells that are on the board: nine bits given the middle column, and nine given the row.
+  static constexpr auto kInside = [] {
+    std::array<uint32_t, kSide> masks{};
+    masks.fill(0777'777);
+    masks.front() = 0770'666;
+    masks.back() = 0077'333;
+    return masks;
+  }();
 
   Cells open_{};
   std::array<Cells, 4> boards_{};
