@@ -67,12 +67,18 @@ class Core(Protocol):
         """Make items. Each endpoint is one cell for them all, or an array with a row for each."""
 
     def pack(self, walls: NDArray[Any], /) -> NDArray[np.uint64] | None:
-        """Pack a contiguous boolean array as `pack_bits` does. Return None for any other array."""
+        """Pack an array of any memory order as `pack_bits` does.
+
+        Return None if a cell is neither 0 nor 1, or if the core cannot read the array's type.
+        """
 
     def copy_costs(
         self, given: NDArray[Any], walls: _Bools | None, out: NDArray[Any], /
-    ) -> tuple[NDArray[np.uint64], float, float]:
-        """Do `_copy_costs` of `model/costs.py` in one pass. The arrays are contiguous."""
+    ) -> tuple[NDArray[np.uint64], float, float] | None:
+        """Do `_copy_costs` of `model/costs.py`, or return None if the core cannot read `given`.
+
+        `given` may have any memory order. The other two arrays are contiguous.
+        """
 
     def pack_rows(
         self, text: _Bytes, model: _Bytes, first: int, stride: int, cols: int, roles: _Bytes, /

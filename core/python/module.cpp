@@ -12,6 +12,7 @@
 #include "generators/far_endpoints.h"
 #include "generators/pcg64.h"
 #include "python/items.h"
+#include "python/packing.h"
 #include "text/row_packer.h"
 
 namespace mazevec {
@@ -27,45 +28,6 @@ void check_interrupts() { WithoutGil::check_interrupts(); }
 namespace {
 
 // Packing.
-
-nb::object pack_walls(nb::handle walls) {
-  if (!is_array_of<bool>(walls)) return nb::none();
-  const Index count = size_of(walls);
-  nb::object bits = make_array<Word>({count_packed_words(count)});
-  make_read_only(bits);
-  const auto* cells = data_of<const uint8_t>(walls);
-  auto* words = data_of<Word>(bits);
-  const WithoutGil released(count / 32);
-  constexpr Index kBetweenChecks = 1 << 26;
-  for (Index done = 0; done <= count; done += kBetweenChecks) {
-    pack(cells + done, std::min(count - done, kBetweenChecks), words + done / 64);
-    check_interrupts();
-  }
-  return bits;
-}
-
-template <class Cost>
-nb::tuple copy_costs_as(nb::handle given, nb::handle walls, nb::handle out) {
-  const Index count = size_of(out);
-  const auto* source = checked_data<const Cost>(given, count);
-  const uint8_t* mask = optional_mask(walls, count);
-  auto* copy = checked_data<Cost>(out, count);
-  const nb::object bits = make_array<Word>({count_packed_words(count)});
-  make_read_only(bits);
-  auto* words = data_of<Word>(bits);
-  std::array<Cost, 2> range{};
-  {
-    const WithoutGil released(count / 8);
-    Work work;
-    range = pack_costs(source, mask, count, copy, words, work);
-  }
-  return nb::make_tuple(bits, double(range[0]), double(range[1]));
-}
-
-nb::tuple copy_costs(nb::handle given, nb::handle walls, nb::handle out) {
-  if (is_array_of<float>(out)) return copy_costs_as<float>(given, walls, out);
-  return copy_costs_as<double>(given, walls, out);
-}
 
 nb::object pack_rows(nb::handle text, nb::handle model, Index first, Index stride, Index cols,
                      nb::handle roles) {

@@ -28,34 +28,33 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
         raise MazeError(f"costs must be real numbers, not {given.dtype}{advice}")
     if walls is not None and walls.shape != given.shape:
         raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
-    dtype = np.float32 if np.can_cast(given.dtype, np.float32) else np.float64
-    try:
-        with np.errstate(over="ignore"):
-            floats = np.require(given, dtype, ["C", "A"])
-    except (TypeError, ValueError, OverflowError) as error:
-        raise MazeError(f"costs must be real numbers: {error}") from None
-    is_extended = given.dtype.kind == "f" and given.dtype.itemsize > 8
-    if is_extended:  # a cost that overflowed is too large, and must not pass for a wall
-        floats[(floats == np.inf) & (given != np.inf)] = np.finfo(np.float64).max
-    is_copy = floats is not given and floats.flags.owndata
-    values = floats if is_copy else np.empty_like(floats)
-    copy = native.core.copy_costs if native.core else _copy_costs
-    bits, cheapest, highest = copy(
-        floats, None if walls is None else np.ascontiguousarray(walls), values
-    )
+    values = np.empty(given.shape, np.float32 if np.can_cast(given.dtype, np.float32) else float)
+    mask = None if walls is None else np.ascontiguousarray(walls)
+    copied = native.core.copy_costs(given, mask, values) if native.core else None
+    bits, cheapest, highest = copied or _copy_costs(given, mask, values)
     if not (cheapest >= LEAST_COST and highest <= GREATEST_COST):  # a NaN fails this too
-        raise _invalid_cost_error(values, given if is_extended else values, ndim)
+        raise _invalid_cost_error(values, given if _is_extended(given) else values, ndim)
     values.flags.writeable = False
     if not highest:  # every cell is a wall
         cheapest = highest = 1
     return Costs(values, cheapest, highest), bits
 
 
+def _is_extended(given: NDArray[Any]) -> bool:
+    return given.dtype.kind == "f" and given.dtype.itemsize > 8
+
+
 def _copy_costs(
     given: NDArray[Any], walls: Mask | None, out: NDArray[Any]
 ) -> tuple[Bits, float, float]:
     """Copy costs, with inf on walls. Return the infinite ones as bits, and the others' range."""
-    np.copyto(out, given)
+    try:
+        with np.errstate(over="ignore"):
+            np.copyto(out, given, "unsafe")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise MazeError(f"costs must be real numbers: {error}") from None
+    if _is_extended(given):  # a cost that overflowed is too large, and must not pass for a wall
+        out[(out == np.inf) & (given != np.inf)] = np.finfo(np.float64).max
     if walls is not None:
         np.copyto(out, np.inf, where=walls)
     blocked = out == np.inf

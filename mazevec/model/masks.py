@@ -115,7 +115,16 @@ def _may_be_masked(kind: type) -> bool:
 
 
 def as_mask(values: NDArray[Any], role: str = "walls") -> Mask:
-    """Return `values` as booleans, refusing anything that may be a cost or a probability."""
+    """Return `values` as booleans, refusing anything that may be a cost or a probability.
+
+    With the core, the result is in reading order, since packing and unpacking an array is several
+    times as fast as NumPy's copy of a transposed one.
+    """
+    if values.dtype.kind == "b" and values.flags.c_contiguous:
+        return values
+    if native.core and (packed := native.core.pack(values)) is not None:
+        cells = np.unpackbits(packed.view(np.uint8), None, values.size, "little")
+        return cells.view(np.bool_).reshape(values.shape)
     if values.dtype.kind == "b":
         return values
     mask: Mask = values == 1
