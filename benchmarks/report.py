@@ -19,6 +19,7 @@ from benchmarks.tables import markdown, number, times
 from benchmarks.test_kernels import KERNELS
 from benchmarks.test_modules import ROWS as MODULE_ROWS
 from benchmarks.test_strategies import NAMES
+from benchmarks.twins_report import build_twins
 
 Rows = dict[str, dict[str, Any]]  # the `extra_info` of each race of one workload
 Tables = dict[str, Rows]
@@ -326,6 +327,7 @@ def build(tables: Tables) -> dict[str, str]:
         "batch memory": batch_memory(tables["batch memory"]),
         "generating": generating(tables["generating"]),
         "stores": stores(tables["stores"]),
+        **build_twins(tables),
     }
     return {name: text for name, text in built.items() if FIGURE.search(text)}
 
