@@ -13,10 +13,10 @@ struct NumberType {
   bool is_swapped;  // whether it is big-endian
 };
 
-template <int Bytes>
+template <int Size>
 using Unsigned = std::conditional_t<
-    Bytes == 1, uint8_t,
-    std::conditional_t<Bytes == 2, uint16_t, std::conditional_t<Bytes == 4, uint32_t, Word>>>;
+    Size == 1, uint8_t,
+    std::conditional_t<Size == 2, uint16_t, std::conditional_t<Size == 4, uint32_t, Word>>>;
 
 template <class T>
 T swap_bytes(T bits) {
