@@ -1,5 +1,8 @@
-// The interface of a kernel, which is one search method. A kernel may search for a goal, fill a
-// distance field, or both.
+// The interface of a kernel, which is one search method. A kernel does some of three jobs:
+//
+//     search   finds a path from one cell to another, often by a wave from each
+//     reach    spreads one wave from some sources, until it meets any cell of a set
+//     fill     spreads that wave to the end, and writes the distance to every cell
 //
 // A kernel object is made for one grid shape and one set of rules, and is used by one thread at a
 // time. It owns only scratch space: whatever a search writes to. Read-only tables that are built
@@ -10,7 +13,7 @@
 
 #include "base/memory.h"
 #include "base/work.h"
-#include "grid/grid.h"
+#include "grid/endpoint.h"
 #include "prepared/tables.h"
 
 namespace mazevec {
@@ -62,6 +65,13 @@ class Path {
     return {first.row + count * move.row, first.col + count * move.col};
   }
 
+  void reverse() const {
+    for (Index first = 0, last = steps; first < last; ++first, --last) {
+      int32_t* cell = numbers_ + ndim_ * first;
+      std::swap_ranges(cell, cell + ndim_, numbers_ + ndim_ * last);
+    }
+  }
+
   Point* points() const { return reinterpret_cast<Point*>(numbers_); }
 
  private:
@@ -80,6 +90,7 @@ struct Field {
   int32_t* steps;
   double* costs;
   Work& work;
+  bool is_sampled = false;  // only `distance_at` will read it, so the output need not be written
 
   Cell source(Index number) const { return layer.shape.cell_at(sources[number]); }
   int32_t max_steps() const { return int32_t(std::min(limit, double(layer.shape.cells()))); }
@@ -97,15 +108,31 @@ class Kernel {
   // gone.
   virtual void prepare(const Layer&, TableCache&, Work&) {}
 
-  virtual Found search(const Query&) { return {kGaveUp}; }
+  // By default, this reaches for the goal from the start.
+  virtual Found search(const Query& query) {
+    const Shape& shape = query.layer.shape;
+    const Index start = shape.flat_index(query.start);
+    const Field field{query.layer, &start, 1, kInfinity, false, nullptr, nullptr, query.work};
+    return reach(field, {shape.flat_index(query.goal)});
+  }
 
-  // These three describe the last search. `has_reached` works only if `marks_cells` is true.
+  // Spreads a field that has no limit and no output, up to the nearest cell of the goal. No source
+  // is in the goal. The path is in the order of the wave, even if that is backward.
+  virtual Found reach(const Field&, const Endpoint& /*goal*/) { return {kGaveUp}; }
+
+  // These three describe the last search or reach. `has_reached` needs `marks_cells` to be true.
   virtual void trace(const Query&, const Path&) {}
   virtual bool marks_cells() const { return true; }
   virtual bool has_reached(const Query&, Cell) const { return false; }
 
   // Returns false if the kernel gave up.
   virtual bool fill(const Field&) { return false; }
+
+  // After `fill`, returns the distance to one cell, or inf. It may exceed the limit.
+  virtual double distance_at(const Field& field, Index flat) const {
+    if (field.costs) return field.costs[flat];
+    return field.steps[flat] == kNoPath ? kInfinity : field.steps[flat];
+  }
 };
 
 }  // namespace mazevec

@@ -31,6 +31,8 @@ inline constexpr Index kMaxCostTilePadding = 3;
 inline constexpr Index kCostTileSlack = 1 << 16;
 // The most rows for which diameters are found by 16 waves at once.
 inline constexpr int kMaxReachesRows = 32;
+// With more cells than this to each target, a distance matrix reads them without writing a field.
+inline constexpr Index kCellsPerSample = 128;
 // From this many cells, a grid that is searched only once is packed lazily.
 inline constexpr Index kUnpackedCells = 1 << 18;
 
@@ -40,6 +42,8 @@ inline constexpr Index kUnpackedCells = 1 << 18;
 inline constexpr int kMaxSkippedFields = 64;
 // On a grid of more cells than this, a kernel that gives up is freed before the next one runs.
 inline constexpr Index kHugeGridCells = 1 << 24;
+// The same for a search between sets, where each kernel takes about a byte for each cell.
+inline constexpr Index kLargeReachCells = 1 << 20;
 // A workspace that no map owns is saved for the next call only if it has at most this many bytes.
 inline constexpr Index kMaxSpareBytes = 32 << 20;
 
@@ -170,6 +174,17 @@ inline constexpr Index kCostSamples = 64;
 inline constexpr double kRareCheapFactor = 16;
 // The heuristic uses this fraction of the sampled cost, since the sample misses some cheaper cells.
 inline constexpr double kSampledCostFraction = 0.96;
+
+// ---- Dijkstra's search changes the width of its buckets (`dijkstra/bucket_width.h`).
+
+// It reviews the width after expanding this many cells, or twice as many as are waiting.
+inline constexpr Index kMinCellsPerReview = 256;
+// Buckets are too wide if there are fewer expanded cells than this to each that returns,
+inline constexpr Index kCellsPerReturnIfWide = 4;
+// and may be too narrow if there are more than this.
+inline constexpr Index kCellsPerReturnIfNarrow = 64;
+// The factor by which the width changes.
+inline constexpr double kBucketWidthFactor = 8;
 
 // ---- In a volume with no costs, A* is tried before Dijkstra's search (`textbook/best_first.h`).
 

@@ -8,7 +8,7 @@ from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.loading import loading as _loading
 from mazevec.model.map import Map
 from mazevec.model.maze import Maze
-from mazevec.model.movement import Movement
+from mazevec.model.movement import Movement, move_offsets
 from mazevec.model.solution import Solution
 from mazevec.planning.strategies import STRATEGIES
 from mazevec.version import __version__
@@ -25,6 +25,7 @@ if _typing.TYPE_CHECKING:
     from mazevec.comparison.harness import compare
     from mazevec.comparison.search import Search
     from mazevec.generators import generate, generate_stack
+    from mazevec.model.headings import heading_map
     from mazevec.pictures.animation import animate
     from mazevec.pictures.order import expansion_order
     from mazevec.pictures.still import draw
@@ -48,6 +49,7 @@ else:
         "distance_matrix": "mazevec.api.matrices",
         "regions": "mazevec.api.regions",
         "diameter": "mazevec.api.regions",
+        "heading_map": "mazevec.model.headings",
         "solve_many": "mazevec.batch.stream",
         "compare": "mazevec.comparison.harness",
         "Search": "mazevec.comparison.search",
@@ -93,7 +95,9 @@ __all__ = [
     "flow_field",
     "generate",
     "generate_stack",
+    "heading_map",
     "least_cost",
+    "move_offsets",
     "parse",
     "path_mask",
     "read",

@@ -22,6 +22,11 @@ class CoreGrid(Protocol):
     def measure(self) -> tuple[float, int]:
         """Return the seconds and the bytes that searches have spent on preparing it."""
 
+    def direct(
+        self, forbidden: NDArray[np.uint64], sets: int, move_costs: NDArray[np.floating] | None, /
+    ) -> None:
+        """Give a new grid the arrays of `Directions`. `forbidden` has 1 set of planes, or B."""
+
 class CoreItems(Protocol):
     """Some layers of a grid with their endpoints: one item for each answer."""
 
@@ -48,6 +53,7 @@ class Core(Protocol):
         corners: str,
         pay: str,
         spacing: tuple[float, ...] | None,
+        wrap: tuple[bool, ...] | None,
         costs: NDArray[np.floating] | None,
         cheapest: float,
         caches: bool,
@@ -64,7 +70,7 @@ class Core(Protocol):
         allows_walls: bool,
         /,
     ) -> CoreItems:
-        """Make items. Each endpoint is one cell for them all, or an array with a row for each."""
+        """Make items. Each endpoint is a cell or a mask: one for them all, or one for each."""
 
     def pack(self, walls: NDArray[Any], /) -> NDArray[np.uint64] | None:
         """Pack an array of any memory order as `pack_bits` does.
@@ -92,7 +98,7 @@ class Core(Protocol):
     def may_stay_unpacked(self, walls: object, /) -> bool:
         """Say whether grids that are searched once each are too large to be worth packing.
 
-        A `Grid` may then be made of the boolean array itself. Only `search` without `goals`
+        A `Grid` may then be made of the boolean array itself. Only `search` between cells
         supports such a grid, and it packs just the rows that it reaches.
         """
 
@@ -120,7 +126,6 @@ class Core(Protocol):
         strategy: str = "auto",
         budget: int = ...,
         *,
-        goals: _Bools | None = None,
         steps: _Ints | None = None,
         costs: _Floats | None = None,
         offsets: _Ints | None = None,
@@ -134,7 +139,6 @@ class Core(Protocol):
             items: What to search.
             strategy: One of those that the core has.
             budget: The most work for one search.
-            goals: A mask for each layer. Each search then ends at the cheapest marked cell.
             steps: Output: the moves in each path, or -1.
             costs: Output: the cost of each path, or inf.
             offsets: Output: where each path begins among the cells, and where the last one ends.
@@ -159,15 +163,7 @@ class Core(Protocol):
     ) -> _Cells:
         """Follow a flow's moves from each item's endpoint. The outputs are those of `search`."""
 
-    def fill(
-        self,
-        items: CoreItems,
-        out: NDArray[Any],
-        marks: _Bools | None,
-        limit: float,
-        backward: bool,
-        /,
-    ) -> str:
+    def fill(self, items: CoreItems, out: NDArray[Any], limit: float, backward: bool, /) -> str:
         """Fill fields, and return the name of the kernel that filled the last."""
 
     def flow(
@@ -181,9 +177,16 @@ class Core(Protocol):
         /,
     ) -> None: ...
     def measure(
-        self, items: CoreItems, out: NDArray[Any], sources: _Ints, targets: _Ints, backward: bool, /
+        self,
+        items: CoreItems,
+        out: NDArray[Any],
+        sources: _Ints,
+        targets: _Ints,
+        limit: float,
+        backward: bool,
+        /,
     ) -> None: ...
-    def mark_downhill(self, items: CoreItems, out: _Bools, marks: _Bools | None, /) -> None: ...
+    def mark_downhill(self, items: CoreItems, out: _Bools, /) -> None: ...
     def number_regions(self, items: CoreItems, out: NDArray[np.int32], /) -> None: ...
     def find_diameters(self, items: CoreItems, out: _Ints, /) -> None: ...
     def draw_random(self, seed: int, used: _Ints, out: NDArray[np.uint64], /) -> None: ...

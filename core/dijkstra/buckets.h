@@ -45,6 +45,16 @@ class Buckets {
     size_ = 0;
   }
 
+  // Empties the queue, and appends its cells to a list.
+  void drain(Bucket& cells) {
+    for (const Bucket& bucket : buckets_)
+      cells.set_end(std::copy(bucket.begin(), bucket.end(), cells.reserve_more(bucket.size())));
+    clear();
+  }
+
+  // The number of cells that have been pushed with the current key since it was last taken.
+  Index count_current() const { return buckets_[current_ & 63].size(); }
+
   void push(Word key, uint32_t cell) {
     const int level = highest_bit((key ^ current_) | 1) / kDigitBits;
     const int digit = int(key >> level * kDigitBits & 63);

@@ -3,16 +3,17 @@
 //
 // A bucket holds the cells whose cost so far is in one range, about as wide as the cheapest move.
 // So a cell seldom improves another in its own bucket, and they can be expanded in any order. A
-// cell that does improve is pushed again, which keeps the search exact for any width.
+// cell that does improve is pushed again, which keeps the search exact for any width. The width
+// only decides the speed, and `bucket_width.h` adjusts it as the wave goes.
 //
 // A cell reads its neighbours as *rows* of three, one vector each: three rows in two dimensions,
 // and five or nine in a volume. Only the few neighbours that it improves are then handled one by
-// one.
+// one. On a grid that is not regular, it goes through its word of the `ExitTable` instead.
 #pragma once
 
 #include <span>
 
-#include "dijkstra/buckets.h"
+#include "dijkstra/bucket_width.h"
 #include "prepared/cost_survey.h"
 #include "prepared/terrain.h"
 
@@ -41,9 +42,9 @@ class Dijkstra final : public Kernel {
 
   void prepare(const Layer& layer, TableCache& tables, Work& work) override {
     terrain_.prepare(layer, tables, work);
-    const double width = terrain_.cheapest_move() / layer.cheapest * guess_low_cost(layer);
-    // Slightly narrower than that, so that despite rounding a move always leaves its bucket.
-    buckets_per_cost_ = (1 + 0x1p-20) / width;
+    const double low_cost = guess_low_cost(layer, AllCosts(layer, terrain_.moves.size()));
+    const double cheapest_move = terrain_.cheapest_move();
+    first_width_ = BucketWidth(cheapest_move, cheapest_move / layer.cheapest * low_cost);
   }
 
   Found search(const Query& query) override {
@@ -52,6 +53,7 @@ class Dijkstra final : public Kernel {
       begin(waves_[backward], backward, query.work);
       add_source(waves_[backward], layout.index_of(backward ? query.goal : query.start));
     }
+    is_two_sided_ = true;
     double best = kInfinity;
     uint32_t meeting = 0;
     // The smaller wave advances, until no meeting could be cheaper than the best one.
@@ -71,17 +73,14 @@ class Dijkstra final : public Kernel {
     return best == kInfinity ? Found{kNoPath} : build_path(meeting, best, waves_);
   }
 
-  // Searches from the start alone, for the cheapest cell whose byte in `marks` is not 0.
-  Found search_nearest(const Query& query, const uint8_t* marks) {
+  Found reach(const Field& field, const Endpoint& goal) override {
     const Layout& layout = terrain_.layout;
-    Wave& wave = waves_[0];
-    begin(wave, false, query.work);
-    add_source(wave, layout.index_of(query.start));
+    Wave& wave = begin(field);
     double best = kInfinity;
     uint32_t nearest = 0;
     while (next_bucket(wave) && lower_bound(wave) < best) {
-      for (const uint32_t cell : expand_bucket(wave, query.work)) {
-        if (wave.best(cell) < best && marks[layout.shape.flat_index(layout.cell_at(cell))]) {
+      for (const uint32_t cell : expand_bucket(wave, field.work)) {
+        if (wave.best(cell) < best && goal.has(layout.shape.flat_index(layout.cell_at(cell)))) {
           best = wave.best(cell);
           nearest = cell;
         }
@@ -94,17 +93,15 @@ class Dijkstra final : public Kernel {
 
   bool has_reached(const Query&, Cell cell) const override {
     const Index at = terrain_.layout.index_of(cell);
-    return std::min(waves_[0].best(at), waves_[1].best(at)) < kInfinity;
+    return waves_[0].best(at) < kInfinity || (is_two_sided_ && waves_[1].best(at) < kInfinity);
   }
 
   bool fill(const Field& field) override {
     const Layout& layout = terrain_.layout;
     const double scale = terrain_.moves.scale, limit = field.limit;
-    Wave& wave = waves_[0];
-    begin(wave, field.backward, field.work);
-    for (Index k = 0; k < field.source_count; ++k)
-      add_source(wave, layout.index_of(field.source(k)));
+    Wave& wave = begin(field);
     while (next_bucket(wave) && lower_bound(wave) <= limit * scale) expand_bucket(wave, field.work);
+    if (field.is_sampled) return true;
     layout.for_each_row(field.work, [&, cols = layout.shape.cols](Index flat, Index index) {
       const Word* line = &wave.costs[index];
       double* to = field.costs + flat;
@@ -117,13 +114,18 @@ class Dijkstra final : public Kernel {
     return true;
   }
 
+  double distance_at(const Field& field, Index flat) const override {
+    const Index at = terrain_.layout.index_of(field.layer.shape.cell_at(flat));
+    return waves_[0].best(at) / terrain_.moves.scale;
+  }
+
   // After `fill`, writes the move that leads back from each cell. Sources and unreached cells get
   // -1.
   void write_moves(const Field& field, int8_t* moves) const {
     const Layout& layout = terrain_.layout;
     std::array<int8_t, 256> back{};
     for (int k = 0; k < terrain_.moves.size(); ++k)
-      back[k] = back[k | kWaiting] = int8_t(terrain_.moves.opposite(k));
+      back[k] = back[k | kWaiting] = int8_t(terrain_.moves[k].opposite);
     layout.for_each_row(field.work, [&, cols = layout.shape.cols](Index flat, Index index) {
       const uint8_t* line = &waves_[0].entered_by[index];
       const double* costs = field.costs + flat;
@@ -149,10 +151,17 @@ class Dijkstra final : public Kernel {
     Array<Word> costs;  // each padded index's cost so far, encoded
     Array<uint8_t> entered_by;
     Buckets buckets;
+    BucketWidth width;
     Index first = 0, last = -1;  // the range of indices that it has written to
     bool backward = false;
 
     double best(Index cell) const { return decode(costs[cell]); }
+    // Returns a function from a cell to its key.
+    auto keys() const {
+      return [best = costs.data(), rate = width.buckets_per_cost()](uint32_t cell) {
+        return Buckets::key_of(decode(best[cell]) * rate);
+      };
+    }
   };
 
   struct Row {
@@ -167,10 +176,11 @@ class Dijkstra final : public Kernel {
     Index first_half = 0;
     for (const Wave& wave : waves) {
       for (uint32_t cell = meeting; wave.best(cell) > 0;) {
-        cell -= uint32_t(terrain_.moves[wave.entered_by[cell] & ~kWaiting].offset);
+        const Move& entry = terrain_.moves[wave.entered_by[cell] & ~kWaiting];
+        cell = uint32_t(terrain_.neighbour(cell, entry.opposite));
         path_.push(cell);
       }
-      if (!wave.backward) {
+      if (&wave == waves.data()) {
         path_.reverse();
         first_half = path_.size();
       }
@@ -200,9 +210,21 @@ class Dijkstra final : public Kernel {
     if (wave.first <= wave.last)
       fill_with(&wave.costs[wave.first], wave.last + 1 - wave.first, encode(kInfinity), work);
     wave.buckets.clear();
+    wave.width = first_width_;
     wave.first = size;
     wave.last = -1;
     wave.backward = backward;
+  }
+
+  // Starts a single wave.
+  Wave& begin(const Field& field) {
+    is_two_sided_ = false;
+    begin(waves_[0], field.backward, field.work);
+    for (Index k = 0; k < field.source_count; ++k) {
+      add_source(waves_[0], terrain_.layout.index_of(field.source(k)));
+      field.work.tick(1);
+    }
+    return waves_[0];
   }
 
   static void add_source(Wave& wave, Index cell) {
@@ -214,14 +236,14 @@ class Dijkstra final : public Kernel {
   }
 
   // Moves to the first bucket that has a cell. Returns false if there is none.
-  bool next_bucket(Wave& wave) const {
-    auto key = [&](uint32_t cell) { return Buckets::key_of(wave.best(cell) * buckets_per_cost_); };
-    return wave.buckets.advance(key) != Buckets::kNone;
+  static bool next_bucket(Wave& wave) {
+    return wave.buckets.advance(wave.keys()) != Buckets::kNone;
   }
 
   // Returns a lower bound on the cost of every waiting cell.
-  double lower_bound(const Wave& wave) const {
-    return Buckets::number_of(wave.buckets.current_key()) / buckets_per_cost_ * (1 - 0x1p-50);
+  static double lower_bound(const Wave& wave) {
+    const double key = Buckets::number_of(wave.buckets.current_key());
+    return key / wave.width.buckets_per_cost() * (1 - 0x1p-50);
   }
 
   // Expands the current bucket, and returns the cells whose cost that lowered.
@@ -235,10 +257,7 @@ class Dijkstra final : public Kernel {
       const Index before = improved_.size();
       (this->*relax)(wave, first, count, end);
       const std::span fresh(improved_.begin() + before, improved_.end());
-      const Word* costs = wave.costs.data();
-      wave.buckets.push_all(fresh, [costs, rate = buckets_per_cost_](uint32_t cell) {
-        return Buckets::key_of(decode(costs[cell]) * rate);
-      });
+      wave.buckets.push_all(fresh, wave.keys());
       Index lowest = wave.first, highest = wave.last;
       for (const uint32_t cell : fresh) {
         lowest = std::min<Index>(lowest, cell);
@@ -249,7 +268,17 @@ class Dijkstra final : public Kernel {
       work.expand(count);
       first += count;
     }
+    if (wave.width.adjust(end - bucket_.begin(), wave.buckets)) requeue(wave);
     return improved_;
+  }
+
+  // Sorts the waiting cells into buckets again, after their width has changed.
+  void requeue(Wave& wave) {
+    bucket_.clear();
+    wave.buckets.drain(bucket_);
+    const auto key = wave.keys();
+    for (const uint32_t cell : bucket_)
+      if (wave.entered_by[cell] & kWaiting) wave.buckets.push(key(cell), cell);
   }
 
   // A cell is pushed each time it improves, but need be expanded only once. Moves the cells that
@@ -271,6 +300,7 @@ class Dijkstra final : public Kernel {
   using Relax = void (Dijkstra::*)(Wave&, const uint32_t*, Index, const uint32_t*);
 
   Relax choose_relax() const {
+    if (!terrain_.rules.is_regular()) return &Dijkstra::relax_exits;
     const bool weighted = terrain_.rules.weighted;
     if (row_count_ == 3) return weighted ? &Dijkstra::relax<3, true> : &Dijkstra::relax<3, false>;
     if (row_count_ == 5) return weighted ? &Dijkstra::relax<5, true> : &Dijkstra::relax<5, false>;
@@ -326,6 +356,33 @@ class Dijkstra final : public Kernel {
     improved_.set_end(improved);
   }
 
+  // The same on a grid that is not regular.
+  void relax_exits(Wave& wave, const uint32_t* cells, Index count, const uint32_t* end) {
+    constexpr Index kPrefetchDistance = 8;
+    Word* const best = wave.costs.data();
+    uint8_t* const entered_by = wave.entered_by.data();
+    const bool backward = wave.backward;
+    uint32_t* improved = improved_.reserve_more(terrain_.moves.size() * count);
+    for (const uint32_t* cell = cells; cell != cells + count; ++cell) {
+      const Index at = *cell;
+      const Index later = cell[std::min<Index>(kPrefetchDistance, end - cell - 1)];
+      terrain_.prefetch_cell(later, backward);
+      for (const Row& row : std::span(rows_.data(), row_count_))
+        __builtin_prefetch(best + later + row.first + 1);
+      const double so_far = decode(best[at]);
+      for (uint32_t exits = terrain_.find_exits(at, backward); exits; exits &= exits - 1) {
+        const int move = lowest_bit(exits);
+        const Index near = terrain_.neighbour(at, move);
+        const double total = so_far + terrain_.move_cost(at, near, move, backward);
+        if (total >= decode(best[near])) continue;
+        best[near] = encode(total);
+        entered_by[near] = uint8_t(move | kWaiting);
+        *improved++ = uint32_t(near);
+      }
+    }
+    improved_.set_end(improved);
+  }
+
   Terrain terrain_;
   std::array<Row, 9> rows_{};
   int row_count_ = 0;
@@ -334,7 +391,8 @@ class Dijkstra final : public Kernel {
   Buckets::Bucket bucket_;
   List<uint32_t> improved_;
   PaddedPath path_;
-  double buckets_per_cost_ = 1;
+  BucketWidth first_width_;
+  bool is_two_sided_ = false;
 };
 
 }  // namespace mazevec

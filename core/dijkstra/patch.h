@@ -21,7 +21,7 @@
 // `wake_neighbours`.
 #pragma once
 
-#include "grid/move_cost.h"
+#include "dijkstra/entry_costs.h"
 
 namespace mazevec {
 
@@ -31,31 +31,18 @@ class Patch {
  public:
   static constexpr int kHeight = 16, kWidth = 8;
 
-  // A stored row is two vectors, or *halves*: its even columns, and its odd ones.
-  using Row = std::array<Doubles, 2>;
+  using Row = Halves;  // as it is stored
   using Rows = std::array<Row, kHeight>;
 
-  explicit Patch(const PlaneMoveCosts& moves) : moves_(moves) {}
+  Patch(const EntryCosts& entries, Point corner) : entries_(entries), corner_(corner) {}
 
   // Reads the cost of each cell. Those outside the grid are walls.
-  template <class Cost>
-  void read_costs(const Layer& layer, const Cost* costs, Point corner) {
-    const Index rows = layer.shape.rows, cols = layer.shape.cols;
-    const bool has_both_sides = corner.col && corner.col + kWidth < cols;
-    int row = corner.row - 1;
-    for (Line& line : costs_) {
-      std::array<Cost, kWidth + 2> clipped;
-      const Cost* first = clipped.data();
-      if (has_both_sides && Word(row) < Word(rows)) [[likely]] {
-        first = costs + layer.first + row * cols + corner.col - 1;
-      } else {
-        for (int k = 0; k < kWidth + 2; ++k)
-          clipped[k] = Cost(layer.cost_at(row, corner.col - 1 + k));
-      }
-      deinterleave(first, line[0], line[1]);
-      deinterleave(first + 2, line[2], line[3]);
-      ++row;
-    }
+  void read_costs() {
+    const Layer& layer = entries_.layer();
+    if (layer.costs)
+      layer.costs.visit([&](const auto* costs) { read_given_costs(layer, costs); });
+    else if (!layer.move_costs)
+      read_unit_costs(layer);
   }
 
   // Reads the best costs so far. `tile(down, right)` gives the rows of the tile at that offset.
@@ -74,22 +61,21 @@ class Patch {
   }
 
   // Sweeps until nothing changes. `Neighbours` is 4 or 8.
-  template <int Neighbours>
+  template <int Neighbours, bool Directed>
   void settle() {
     // Compute once what it costs to enter each cell from each neighbour. If that does not depend on
     // the neighbour, one table is enough.
-    const PlaneMoveCosts moves = moves_;
+    const PlaneMoveCosts moves = entries_.moves;
     std::array<Rows, Neighbours> tables;
     std::array<const Rows*, Neighbours> entry_costs{};
     unroll<Neighbours>([&](auto k) __attribute__((always_inline)) {
-      const bool shares_table = moves.is_plain() && k > 0;
+      const bool shares_table = !Directed && moves.is_plain() && k > 0;
       entry_costs[k] = &tables[shares_table ? 0 : int{k}];
       if (shares_table) return;
       for (int row = 0; row < kHeight; ++row) {
-        for (const int half : {0, 1}) {
-          auto cost = [&](int down, int right) { return costs_[row + 1 + down][half + 1 + right]; };
-          tables[k][row][half] = moves.entering(kKingMoves[k], cost);
-        }
+        const Row costs = entering_row<Directed>(moves, row + 1, k);
+        tables[k][row][0] = costs[0];
+        tables[k][row][1] = costs[1];
       }
     });
     // Start from whichever of the top and the bottom is cheaper, and sweep at least once each way.
@@ -119,24 +105,23 @@ class Patch {
   // tile's cells that border this one and can now be improved. `key` is the lowest of their new
   // costs plus `potential(rows, cols)`, which is A*'s heuristic. It is inf if there are no such
   // cells. `changed` is the result of `write_best`.
-  template <int Neighbours, class Potential, class Wake>
+  template <int Neighbours, bool Directed, class Potential, class Wake>
   void wake_neighbours(unsigned changed, const Potential& potential, const Wake& wake) const {
     constexpr int kReach = Neighbours > 4 ? 1 : 0;  // how far a move goes along the rim
-    const PlaneMoveCosts moves = moves_;
+    const PlaneMoveCosts moves = entries_.moves;
 
-    // Returns the keys of four rim cells, in line `line` and columns `cols`. `at(lines, down,
-    // right)` reads at an offset from them. Their neighbours in the tile are one step `inward`, and
-    // from `first` to `last` steps along the rim.
-    auto find_keys = [&](const auto& at, Point inward, int first, int last, int line,
+    // Returns the keys of four rim cells, in line `line` and columns `cols`. `via(from)` is their
+    // cost through the neighbour at that offset, and `old` their cost so far. Their neighbours in
+    // the tile are one step `inward`, and from `first` to `last` steps along the rim.
+    auto find_keys = [&](const auto& via, Doubles old, auto inward, int first, int last, int line,
                          Doubles cols) __attribute__((always_inline)) {
-      auto cost = [&](int down, int right) { return at(costs_, down, right); };
-      const Doubles old = at(best_, 0, 0);
       Doubles best = old;
       unroll<3>([&](auto k) __attribute__((always_inline)) {
-        const int along = k - 1;
-        const Point from = inward.row ? Point{inward.row, along} : Point{along, inward.col};
-        if (first <= along && along <= last)
-          best = lesser(best, at(best_, from.row, from.col) + moves.entering(from, cost));
+        constexpr Point kInward = kKingMoves[inward];
+        constexpr int kAlong = k - 1;
+        constexpr int kFrom =
+            find_king_move(kInward.row ? Point{kInward.row, kAlong} : Point{kAlong, kInward.col});
+        if (first <= kAlong && kAlong <= last) best = lesser(best, via(kFrom));
       });
       const Doubles keys = best + potential(Doubles{} + (line - 1), cols);
       // Where nothing improved, set all the bits. That is a NaN, which `lesser` turns into inf.
@@ -148,22 +133,27 @@ class Patch {
       constexpr int kLine = below ? kHeight + 1 : 0, kDown = below ? 1 : -1;
       Doubles keys = kInfinities;
       unroll<2>([&](auto half) __attribute__((always_inline)) {
-        auto at = [&](const Lines& lines, int down, int right) {
-          return lines[kLine + down][half + 1 + right];
+        auto via = [&](int from) __attribute__((always_inline)) {
+          return best_[kLine - kDown][half + 1 + kKingMoves[from].col] +
+                 entering_row<Directed>(moves, kLine, from)[half];
         };
+        const std::integral_constant<int, find_king_move({-kDown, 0})> inward;
         const Doubles cols = Doubles{0, 2, 4, 6} + int{half};
-        keys = lesser(keys, find_keys(at, {-kDown, 0}, -kReach, kReach, kLine, cols));
+        const Doubles old = best_[kLine][half + 1];
+        keys = lesser(keys, find_keys(via, old, inward, -kReach, kReach, kLine, cols));
       });
       wake(kDown, 0, std::min({keys[0], keys[1], keys[2], keys[3]}));
     });
 
-    // The tiles on both sides at once. The first lane is the left rim. The last is the right rim,
-    // read as its mirror image so that inward is the same direction for both.
+    // The tiles on both sides at once.
     auto find_side_keys = [&](int line, int first, int last) __attribute__((always_inline)) {
-      auto at = [&](const Lines& lines, int down, int right) {
-        return join_halves(lines[line + down][right], lines[line + down][3 - right]);
+      auto via = [&](int from) __attribute__((always_inline)) {
+        return read_sides(best_, line + kKingMoves[from].row, 1) +
+               entering_sides<Directed>(moves, line, from);
       };
-      return find_keys(at, {0, 1}, first, last, line, Doubles{-1, 0, 0, kWidth});
+      const std::integral_constant<int, find_king_move({0, 1})> inward;
+      const Doubles old = read_sides(best_, line, 0);
+      return find_keys(via, old, inward, first, last, line, Doubles{-1, 0, 0, kWidth});
     };
     auto wake_sides = [&](int down, Doubles keys) {
       wake(down, -1, keys[0]);
@@ -188,6 +178,79 @@ class Patch {
   //     columns   -1 1 3 5      0 2 4 6      1 3 5 7      2 4 6 8
   using Line = std::array<Doubles, 4>;
   using Lines = std::array<Line, kHeight + 2>;
+
+  template <class Cost>
+  void read_given_costs(const Layer& layer, const Cost* costs) {
+    const Index rows = layer.shape.rows, cols = layer.shape.cols;
+    const bool has_both_sides = corner_.col && corner_.col + kWidth < cols;
+    int row = corner_.row - 1;
+    for (Line& line : costs_) {
+      std::array<Cost, kWidth + 2> clipped;
+      const Cost* first = clipped.data();
+      if (has_both_sides && Word(row) < Word(rows)) [[likely]] {
+        first = costs + row * cols + corner_.col - 1;
+      } else {
+        for (int k = 0; k < kWidth + 2; ++k)
+          clipped[k] = Cost(layer.cost_at(row, corner_.col - 1 + k));
+      }
+      deinterleave(first, line[0], line[1]);
+      deinterleave(first + 2, line[2], line[3]);
+      ++row;
+    }
+  }
+
+  // Gives open cells a cost of 1, and walls inf.
+  void read_unit_costs(const Layer& layer) {
+    const int left = std::max(corner_.col - 1, 0);
+    const Word inside = low_bits(layer.shape.cols - left);
+    int row = corner_.row - 1;
+    for (Line& line : costs_) {
+      Word open = 0;  // bit 0 is the left rim
+      if (layer.contains(row, left))
+        open = (layer.open32(layer.flat_index(row, left)) & inside) << int{corner_.col == 0};
+      unroll<4>([&](auto k) {
+        const Words is_wall = equal(Words{1 << k, 4 << k, 16 << k, 64 << k} & open, Words{});
+        line[k] = Doubles(Words(Doubles{} + 1) | (is_wall & Words(kInfinities)));  // inf covers 1
+      });
+      ++row;
+    }
+  }
+
+  // Returns the left rim of a line in the first lane, and the right rim in the last. With an
+  // `inward` of 1, it is the cells one step into the tile from those.
+  [[gnu::always_inline]] static Doubles read_sides(const Lines& lines, int line, int inward) {
+    return join_halves(lines[line][inward], lines[line][3 - inward]);
+  }
+
+  // Returns the cost of entering each cell of a line from one of its neighbours.
+  template <bool Directed>
+  [[gnu::always_inline]] Row entering_row(const PlaneMoveCosts& moves, int line, int from) const {
+    auto by_cells = [&]() __attribute__((always_inline)) {
+      auto even = [&](int down, int right) { return costs_[line + down][1 + right]; };
+      auto odd = [&](int down, int right) { return costs_[line + down][2 + right]; };
+      return Row{moves.entering(kKingMoves[from], even), moves.entering(kKingMoves[from], odd)};
+    };
+    if constexpr (!Directed) return by_cells();
+    return entries_.apply_directions_to_row({corner_.row + line - 1, corner_.col}, from, by_cells);
+  }
+
+  // The same for the two side cells of a line, in the lanes of `read_sides`. The neighbour is that
+  // of the left one. For the right one it is mirrored.
+  template <bool Directed>
+  [[gnu::always_inline]] Doubles entering_sides(const PlaneMoveCosts& moves, int line,
+                                                int from) const {
+    auto cost = [&](int down, int right) { return read_sides(costs_, line + down, right); };
+    auto by_cells = [&]() __attribute__((always_inline)) {
+      return moves.entering(kKingMoves[from], cost);
+    };
+    if constexpr (!Directed) return by_cells();
+    const int row = corner_.row + line - 1;
+    const double left =
+        entries_.apply_directions({row, corner_.col - 1}, from, [&] { return by_cells()[0]; });
+    const double right = entries_.apply_directions({row, corner_.col + kWidth}, from ^ 1,
+                                                   [&] { return by_cells()[3]; });
+    return Doubles{left, left, right, right};
+  }
 
   [[gnu::always_inline]] Line set_line(int number, const Row& row) {
     const Line line{from_previous(sides_[number], row[1]), row[0], row[1],
@@ -232,7 +295,8 @@ class Patch {
     return any(changed);
   }
 
-  const PlaneMoveCosts& moves_;
+  const EntryCosts& entries_;
+  Point corner_;
   Lines best_;                              // the best cost so far of reaching each cell
   Lines costs_;                             // the cost of each cell itself
   std::array<Doubles, kHeight + 2> sides_;  // of `best_`: column 8 in lane 0, and -1 in lane 3

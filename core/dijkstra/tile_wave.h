@@ -1,4 +1,4 @@
-// Dijkstra's search over the tiles of a two-dimensional grid with costs. `Patch` settles each tile.
+// Dijkstra's search over the tiles of a two-dimensional grid. `Patch` settles each tile.
 //
 // A settled tile *wakes* each neighbouring tile in which it could improve a cell. That tile's key
 // is the lowest such cost, plus the cell's potential if the wave has a target. The tile with the
@@ -30,25 +30,24 @@ class TileWave {
     return ((shape.rows + kHeight - 1) / kHeight + 2) * count_across(shape);
   }
 
-  TileWave(const Shape& shape, const Rules& rules)
-      : has_diagonals_(rules.has_diagonals()),
+  explicit TileWave(const Shape& shape)
+      : shape_(shape),
         across_(count_across(shape)),
         numbers_(count_tiles(shape), Start::kZeroed),
         tiles_(count_tiles(shape) + 1, Start::kUnset) {
     tiles_[0].best.fill({kInfinities, kInfinities});
   }
 
-  void begin(const Layer& layer, const PlaneMoveCosts& moves, const Aim& aim) {
+  void begin(const EntryCosts& entries, const Aim& aim) {
     for (; tile_count_; --tile_count_) numbers_[slot(tiles_[tile_count_].corner)] = 0;
     waiting_.clear();
-    layer_ = layer;
-    moves_ = moves;
+    entries_ = &entries;
     aim_ = aim;
   }
 
   void add_source(Point cell) {
     Tile& tile = wake(cell, -kInfinity);
-    set_lane(tile.best[cell.row & 15][cell.col & 1], cell.col >> 1 & 3, 0);
+    set_best(cell, 0);
     tile.has_new_sources = true;
   }
 
@@ -86,23 +85,30 @@ class TileWave {
     }
   }
 
-  // Appends the cells by which the wave reached a cell, back to the source. Returns false if a move
-  // was too cheap to change the sum, since the walk could then go in circles.
-  bool walk_back(Point at, List<Point>& path) const {
-    for (double cost = best_at(at); cost > 0;) {
-      at = step_back(at);
-      if (best_at(at) >= cost) return false;
-      cost = best_at(at);
-      path.push(at);
+  // Appends the cells by which the wave reached a cell, back to a source.
+  void walk_back(Point at, List<Point>& path) {
+    while (best_at(at) > 0) {
+      const Point previous = step_down(at);
+      if (previous == at)
+        cross_plateau(at, path);
+      else
+        path.push(previous);
+      at = path.end()[-1];
     }
-    return true;
   }
 
-  // Writes the best costs as a field.
-  void write(double* costs, Work& work) const {
-    for (int top = 0; top < layer_.shape.rows; top += kRowsAtOnce) {
-      write_rows(top, costs + layer_.flat_index(top, 0));
-      work.tick(layer_.shape.cols);
+  // Writes the best costs as a field, with inf for those over the limit.
+  void write(double* costs, double limit, Work& work) const {
+    const double scale = entries_->moves.scale();
+    for (int top = 0; top < shape_.rows; top += kRowsAtOnce) {
+      const std::span rows(costs + Index{top} * shape_.cols,
+                           size_t(std::min(shape_.rows - top, kRowsAtOnce)) * shape_.cols);
+      write_rows(top, rows.data());
+      if (scale != 1)
+        for (double& cost : rows) cost /= scale;
+      if (limit < kInfinity)
+        for (double& cost : rows) cost = cost <= limit ? cost : kInfinity;
+      work.tick(shape_.cols);
     }
   }
 
@@ -124,7 +130,17 @@ class TileWave {
     bool operator<(const Waiting& other) const { return key < other.key; }
   };
 
+  struct Visited {
+    Point cell;
+    Index parent;  // its position in the same list
+  };
+
   Index slot(Point cell) const { return ((cell.row >> 4) + 1) * across_ + (cell.col >> 3) + 1; }
+
+  void set_best(Point cell, double cost) {
+    Patch::Rows& rows = tiles_[numbers_[slot(cell)]].best;
+    set_lane(rows[cell.row & 15][cell.col & 1], cell.col >> 1 & 3, cost);
+  }
 
   Tile& wake(Point cell, double key) {
     uint32_t& number = numbers_[slot(cell)];
@@ -145,80 +161,101 @@ class TileWave {
 
   void visit(Tile& tile, Work& work) {
     tile.key = kInfinity;
-    if (has_diagonals_)
-      settle<8>(tile);
+    const bool has_diagonals = entries_->neighbours == 8;
+    if (entries_->is_directed())
+      has_diagonals ? settle<8, true>(tile) : settle<4, true>(tile);
     else
-      settle<4>(tile);
-    work.expand(Index{std::min(layer_.shape.rows - tile.corner.row, kHeight)} *
-                std::min(layer_.shape.cols - tile.corner.col, kWidth));
+      has_diagonals ? settle<8, false>(tile) : settle<4, false>(tile);
+    work.expand(Index{std::min(shape_.rows - tile.corner.row, kHeight)} *
+                std::min(shape_.cols - tile.corner.col, kWidth));
   }
 
-  template <int Neighbours>
+  template <int Neighbours, bool Directed>
   [[gnu::noinline]] void settle(Tile& tile) {
     const Point corner = tile.corner;
     const uint32_t* number = &numbers_[slot(corner)];
-    Patch patch(moves_);
-    if (layer_.singles)
-      patch.read_costs(layer_, layer_.singles, corner);
-    else
-      patch.read_costs(layer_, layer_.doubles, corner);
+    Patch patch(*entries_, corner);
+    patch.read_costs();
     patch.read_best(
         [&](int down, int right) -> auto& { return tiles_[number[down * across_ + right]].best; });
     if (!waiting_.empty()) prefetch_costs(tiles_[waiting_.top().number].corner);
-    patch.settle<Neighbours>();
+    patch.settle<Neighbours, Directed>();
     unsigned changed = patch.write_best(tile.best);
     if (tile.has_new_sources) changed = 0xFFFF;  // a source may be in any row
     tile.has_new_sources = false;
 
     auto potential = [&, aim = aim_](Doubles rows, Doubles cols) __attribute__((always_inline)) {
       auto distance = [&](Point to) __attribute__((always_inline)) {
-        return moves_.distance<Neighbours>(absolute(rows + (corner.row - to.row)),
-                                           absolute(cols + (corner.col - to.col)));
+        return entries_->moves.distance<Neighbours>(absolute(rows + (corner.row - to.row)),
+                                                    absolute(cols + (corner.col - to.col)));
       };
       return aim.rate == 0 ? Doubles{} : aim.rate * (distance(aim.target) - distance(aim.origin));
     };
-    patch.wake_neighbours<Neighbours>(changed, potential, [&](int down, int right, double key) {
+    auto wake_neighbour = [&](int down, int right, double key) {
       if (key < kInfinity) wake({corner.row + down * kHeight, corner.col + right * kWidth}, key);
-    });
+    };
+    patch.wake_neighbours<Neighbours, Directed>(changed, potential, wake_neighbour);
   }
 
   // The rows of a tile are far apart in memory, so the processor cannot predict that they are
-  // needed next. This must be inlined: GCC removes a call to a function that only prefetches.
+  // needed next.
   [[gnu::always_inline]] void prefetch_costs(Point corner) const {
-    const Shape& shape = layer_.shape;
-    const Index size = layer_.singles ? sizeof(float) : sizeof(double);
-    const auto* costs = layer_.singles ? reinterpret_cast<const char*>(layer_.singles)
-                                       : reinterpret_cast<const char*>(layer_.doubles);
     const int left = std::max(corner.col - 1, 0);
-    const int width = std::min(kWidth + 1, shape.cols - 1 - left);
-    const int bottom = std::min(corner.row + kHeight + 1, shape.rows);
-    for (int row = std::max(corner.row - 1, 0); row < bottom; ++row) {
-      const char* first = costs + size * (layer_.first + layer_.flat_index(row, left));
-      __builtin_prefetch(first, 0, 2);
-      __builtin_prefetch(first + size * width, 0, 2);
-    }
+    const int count = std::min(kWidth + 2, shape_.cols - left);
+    const int bottom = std::min(corner.row + kHeight + 1, shape_.rows);
+    for (int row = std::max(corner.row - 1, 0); row < bottom; ++row)
+      entries_->prefetch_row({row, left}, count);
   }
 
-  // Returns the neighbour through which a cell is cheapest to reach.
-  Point step_back(Point at) const {
-    auto cost = [&](int down, int right) {
-      return Doubles{} + layer_.cost_at(at.row + down, at.col + right);
-    };
+  static Point neighbour(Point cell, int number) {
+    return {cell.row + kKingMoves[number].row, cell.col + kKingMoves[number].col};
+  }
+
+  // Returns the neighbour through which a cell is cheapest to reach, among those that cost less
+  // than the cell and account for its cost. If there is none, it returns the cell itself.
+  Point step_down(Point at) const {
+    const double own = best_at(at);
     Point cheapest = at;
     double lowest = kInfinity;
-    for (const Point from : std::span(kKingMoves).first(has_diagonals_ ? 8 : 4)) {
-      const Point near{at.row + from.row, at.col + from.col};
-      const double total = best_at(near) + moves_.entering(from, cost)[0];
-      if (total < lowest) {
+    for (int from = 0; from < entries_->neighbours; ++from) {
+      const double before = best_at(neighbour(at, from));
+      if (!(0 <= before && before < own)) continue;
+      const double total = before + entries_->entering(at, from);
+      if (total < lowest && total <= own) {
         lowest = total;
-        cheapest = near;
+        cheapest = neighbour(at, from);
       }
     }
     return cheapest;
   }
 
+  // A move may be too cheap to change a sum. Cells that such moves join form a *plateau* of equal
+  // costs, on which a walk could go in circles. This searches it breadth first for a cell with a
+  // step down, and appends the cells up to that one. Visited cells have their costs negated.
+  void cross_plateau(Point first, List<Point>& path) {
+    const double level = best_at(first);
+    plateau_.clear();
+    plateau_.push({first, 0});
+    set_best(first, -level);
+    Index last = 0;
+    for (Index head = 0; !last; ++head) {
+      const Point at = plateau_[head].cell;
+      for (int from = 0; from < entries_->neighbours && !last; ++from) {
+        const Point near = neighbour(at, from);
+        if (best_at(near) != level || level + entries_->entering(at, from) != level) continue;
+        plateau_.push({near, head});
+        if (step_down(near) != near) last = plateau_.size() - 1;
+        set_best(near, -level);
+      }
+    }
+    for (const Visited& visited : plateau_) set_best(visited.cell, level);
+    const Index before = path.size();
+    for (; last; last = plateau_[last].parent) path.push(plateau_[last].cell);
+    std::reverse(path.begin() + before, path.end());
+  }
+
   void write_rows(int top, double* to) const {
-    const Index cols = layer_.shape.cols, height = std::min(layer_.shape.rows - top, kRowsAtOnce);
+    const Index cols = shape_.cols, height = std::min(shape_.rows - top, kRowsAtOnce);
     const uint32_t* number = &numbers_[slot({top, 0})];
     const Tile* tiles = tiles_.data();
     for (Index col = 0; col < cols; col += kWidth, ++number) {
@@ -235,14 +272,14 @@ class TileWave {
     }
   }
 
-  bool has_diagonals_;
+  Shape shape_;
   Index across_;
   Array<uint32_t> numbers_;  // for each slot of the grid, the number of its tile, or 0
   Array<Tile> tiles_;
   uint32_t tile_count_ = 0;
   Heap<Waiting> waiting_;
-  Layer layer_;
-  PlaneMoveCosts moves_;
+  List<Visited> plateau_;
+  const EntryCosts* entries_ = nullptr;
   Aim aim_{};
 };
 

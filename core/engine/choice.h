@@ -44,15 +44,28 @@ class Chain {
   uint8_t size_ = 0;
 };
 
-// Whether one step of a wave is a plain dilation of a two-dimensional grid.
+// Whether one step of a wave is shifts and masks of a two-dimensional grid.
+inline bool shifts(const Shape& shape, const Rules& rules) {
+  return shape.ndim == 2 && rules.is_unit() && !rules.checks_corners() && !rules.is_periodic();
+}
+
+// Whether it is a plain dilation, with the walls as its only mask.
 inline bool dilates(const Shape& shape, const Rules& rules) {
-  return shape.ndim == 2 && rules.is_unit() && !rules.checks_corners();
+  return shifts(shape, rules) && !rules.directed;
 }
 
 inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
   const Index padded = TileWave::count_tiles(shape) * Patch::kHeight * Patch::kWidth;
-  return shape.ndim == 2 && rules.weighted &&
+  return shape.ndim == 2 && !rules.is_unit() && !rules.is_periodic() &&
          padded <= tuning::kMaxCostTilePadding * shape.cells() + tuning::kCostTileSlack;
+}
+
+// Ends a chain with the general kernels, which between them do every job under any rules.
+inline Chain add_general_kernels(Chain chain, const Shape& shape, const Rules& rules) {
+  if (!rules.is_unit())
+    return chain.add(Name::kCostTiles, suits_cost_tiles(shape, rules)).end_with(Name::kDijkstra);
+  const bool is_wide = std::min(shape.rows, shape.cols) >= tuning::kMinTileFieldSide;
+  return chain.add(Name::kTileField, shifts(shape, rules) && is_wide).end_with(Name::kQueue);
 }
 
 inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
@@ -60,9 +73,8 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
   const bool is_wide = shorter >= tuning::kMinWideSide;
   Chain chain;
 
-  // Costs or a spacing.
-  if (rules.inexact_sums())
-    return chain.add(Name::kCostTiles, suits_cost_tiles(shape, rules)).end_with(Name::kDijkstra);
+  // Costs, a spacing, directions or seams.
+  if (rules.inexact_sums() || !rules.is_regular()) return add_general_kernels(chain, shape, rules);
 
   // Volumes.
   if (shape.ndim == 3) {
@@ -111,23 +123,20 @@ inline Chain choose_searches(std::string_view strategy, const Shape& shape, cons
 }
 
 inline bool suits_sweeps(const Shape& shape, const Rules& rules) {
-  return rules.is_unit() && !rules.has_diagonals() && shape.cols >= tuning::kMinWideSide &&
-         shape.cells() > tuning::kMaxCellsWithoutSweeps;
+  return rules.is_unit() && rules.is_regular() && !rules.has_diagonals() &&
+         shape.cols >= tuning::kMinWideSide && shape.cells() > tuning::kMaxCellsWithoutSweeps;
 }
 
 inline Chain choose_fields(const Shape& shape, const Rules& rules) {
-  const int shorter = std::min(shape.rows, shape.cols), longer = std::max(shape.rows, shape.cols);
+  const int longer = std::max(shape.rows, shape.cols);
   Chain chain;
-  if (!rules.is_unit())
-    return chain.add(Name::kCostTiles, suits_cost_tiles(shape, rules)).end_with(Name::kDijkstra);
-  return chain.add(Name::kOneTileField, dilates(shape, rules) && longer <= kTileSide)
-      .add(Name::kSweeps, suits_sweeps(shape, rules))
-      .add(Name::kTileField, dilates(shape, rules) && shorter >= tuning::kMinTileFieldSide)
-      .end_with(Name::kQueue);
+  chain.add(Name::kOneTileField, dilates(shape, rules) && longer <= kTileSide)
+      .add(Name::kSweeps, suits_sweeps(shape, rules));
+  return add_general_kernels(chain, shape, rules);
 }
 
 inline bool suits_reaches(const Shape& shape, const Rules& rules) {
-  return shape.ndim == 2 && !rules.has_diagonals() && shape.rows <= Reaches::kMaxRows &&
+  return dilates(shape, rules) && !rules.has_diagonals() && shape.rows <= Reaches::kMaxRows &&
          shape.cols <= Reaches::kMaxCols && !is_left_out(Name::kReaches);
 }
 

@@ -16,6 +16,8 @@ struct Grid {
   GridCache* cache = nullptr;  // null for a single-use grid
   // For lazy packing: the walls as one byte a cell, in place of bits. Only `search` supports it.
   const uint8_t* unpacked = nullptr;
+  // How far the planes of one layer are from those of the next, or 0 if a stack shares them.
+  Index forbidden_stride = 0, move_costs_stride = 0;
 };
 
 struct Outcome {
@@ -26,9 +28,6 @@ struct Outcome {
   Name kernel = Name::kQueue;
   Unit unit = Unit::kCells;
 };
-
-// An endpoint is given as a flat index, or as this.
-inline constexpr Index kOnWall = -1;
 
 class Engine {
  public:
@@ -60,6 +59,11 @@ class Engine {
     const Index number = grid_.is_stack ? item : 0;
     layer_.first = number * layer_.shape.cells();
     layer_.identity = identity_ + number;
+    layer_.costs = grid_.layer.costs + layer_.first;
+    if (layer_.forbidden) {
+      layer_.first_forbidden = number * grid_.forbidden_stride;
+      layer_.move_costs = grid_.layer.move_costs + number * grid_.move_costs_stride;
+    }
     if (grid_.unpacked) {
       LazyPacker& packer = workspace_->packer;
       packer.begin(grid_.unpacked + layer_.first, layer_.shape.cells());
@@ -74,9 +78,11 @@ class Engine {
   // Counts the caller's own work toward the next check for interrupts.
   void tick(Index cells) { work_.tick(cells); }
 
-  // Tries the kernels of a chain in order, until one does not give up.
+  // Tries the kernels of a chain in order, until one does not give up. Each endpoint is a flat
+  // index, or `kOnWall`.
   Outcome search(const Chain& chain, Index start, Index goal, Index budget = kUnlimited) {
     kernel_ = nullptr;
+    is_backward_ = false;
     if (start == kOnWall || goal == kOnWall) return {kNoPath, kInfinity};
     start_ = layer_.shape.cell_at(start);
     goal_ = layer_.shape.cell_at(goal);
@@ -101,21 +107,35 @@ class Engine {
         unit = Unit::kMixed;
       if (found.steps != kGaveUp)
         return {found.steps, cost_of(found), work_.expanded(), true, *name, unit};
-      if (did_work) workspace_->free_if_huge(*name);
+      if (did_work) workspace_->free_if_larger(*name, tuning::kHugeGridCells);
     }
   }
 
-  // Searches for the cheapest cell to reach among those whose byte in `marks` is not 0.
-  Outcome search_nearest(Index start, const uint8_t* marks) {
+  // Searches for the cheapest path from any cell of one endpoint to any cell of the other.
+  Outcome search_sets(const Endpoint& start, const Endpoint& goal) {
     kernel_ = nullptr;
-    if (start == kOnWall) return {kNoPath, kInfinity};
-    start_ = layer_.shape.cell_at(start);
-    if (marks[start]) return {0, 0};
+    if (start.cell == kOnWall || goal.cell == kOnWall) return {kNoPath, kInfinity};
+    // The wave begins at a single cell if there is one. The set is then read only where it goes.
+    is_backward_ = !goal.marks;
+    const Endpoint& sought = is_backward_ ? start : goal;
+    const std::span<const Index> sources = list_cells(is_backward_ ? goal : start);
+    for (const Index source : sources) {
+      if (!sought.has(source)) continue;
+      start_ = layer_.shape.cell_at(source);
+      return {0, 0};
+    }
     work_.restart();
-    auto& dijkstra = get_kernel<Dijkstra>(Name::kDijkstra);
-    kernel_ = &dijkstra;
-    const Found found = dijkstra.search_nearest(query(false), marks);
-    return {found.steps, found.steps < 0 ? kInfinity : found.cost};
+    const Field field{layer_,    sources.data(), Index(sources.size()),
+                      kInfinity, is_backward_,   nullptr,
+                      nullptr,   work_};
+    for (const Name name : add_general_kernels({}, layer_.shape, grid_.rules)) {
+      kernel_ = &get_kernel(name);
+      const Found found = kernel_->reach(field, sought);
+      if (found.steps != kGaveUp)
+        return {found.steps, cost_of(found), work_.expanded(), true, name};
+      workspace_->free_if_larger(name, tuning::kLargeReachCells);
+    }
+    throw std::logic_error("the last kernel of a chain gave up");
   }
 
   // Writes the cells of the path that the last search found.
@@ -125,6 +145,7 @@ class Engine {
       kernel_->trace(query(false), path);
     else
       path.set(0, start_);
+    if (is_backward_) path.reverse();
     work_.tick(steps);
   }
 
@@ -153,47 +174,28 @@ class Engine {
     }
   }
 
-  // Lists the flat indices of the open cells whose byte in `marks` is not 0.
-  void list_open(const uint8_t* marks, List<Index>& found) {
-    found.clear();
-    const Index cells = layer_.shape.cells();
-    for (Index first = 0; first < cells; first += 32) {
-      Bytes some{};
-      if (cells - first >= 32)
-        some = load<Bytes>(marks + first);
-      else
-        std::memcpy(&some, marks + first, cells - first);
-      for (uint32_t rest = to_bits(some) & layer_.open32(first); rest; rest &= rest - 1)
-        found.push(first + lowest_bit(rest));
-      work_.tick(1);
-    }
+  // Returns the flat indices of an endpoint's open cells. They are valid until the next call.
+  std::span<const Index> list_cells(const Endpoint& endpoint) {
+    List<Index>& cells = workspace_->sources;
+    endpoint.list(layer_, cells, work_);
+    return {cells.begin(), size_t(cells.size())};
   }
 
   // Fills the field of some open cells, and returns the kernel that did so. `out` is an array of
   // steps or of costs, as `Field` describes.
   Name fill(const Index* sources, Index count, double limit, bool backward, void* out) {
-    work_.restart();
-    auto* steps = static_cast<int32_t*>(out);
-    auto* costs = static_cast<double*>(out);
-    if (!count) {
-      if (grid_.rules.is_unit())
-        fill_with(steps, layer_.shape.cells(), kNoPath, work_);
-      else
-        fill_with(costs, layer_.shape.cells(), kInfinity, work_);
-      return Name::kQueue;
-    }
-    const Field field{layer_, sources, count, limit, backward, steps, costs, work_};
-    if (field_chain_.begin() == field_chain_.end())
-      field_chain_ = choose_fields(layer_.shape, grid_.rules);
-    for (const Name name : field_chain_)
-      if (attempt(name, [&](Kernel& kernel) { return kernel.fill(field); })) return name;
-    throw std::logic_error("the last kernel of a chain gave up");
+    if (count) return fill(make_field(sources, count, limit, backward, out));
+    if (grid_.rules.is_unit())
+      fill_with(static_cast<int32_t*>(out), layer_.shape.cells(), kNoPath, work_);
+    else
+      fill_with(static_cast<double*>(out), layer_.shape.cells(), kInfinity, work_);
+    return Name::kQueue;
   }
 
   // Fills a flow field: each cell's cost, its move toward the nearest source, and that source's
   // label. On entry, `labels` has a number from 0 on each source, and -1 elsewhere.
-  void flow(double limit, bool backward, int32_t* labels, double* costs, int8_t* moves,
-            List<Index>& sources) {
+  void flow(double limit, bool backward, int32_t* labels, double* costs, int8_t* moves) {
+    List<Index>& sources = workspace_->sources;
     list_labelled(labels, sources);
     work_.restart();
     const Index count = sources.size();
@@ -204,7 +206,7 @@ class Engine {
       dijkstra.write_moves(field, moves);
     }
     if (count != 1) {
-      Flow(layer_.shape, moves).spread_labels(costs, labels, work_);
+      Flow(layer_.shape, grid_.rules, moves).spread_labels(costs, labels, work_);
       return;
     }
     const int32_t label = labels[sources[0]];
@@ -215,28 +217,41 @@ class Engine {
     labels[sources[0]] = label;
   }
 
-  // Writes the distance from each source to each target, with a row for each source.
+  // Writes the distance from each source to each target, with a row for each source. The values
+  // are those that a field would have.
   template <class Distance>
-  void measure(const Index* sources, Index source_count, const Index* targets, Index count,
+  void measure(std::span<const Index> sources, std::span<const Index> targets, double limit,
                bool backward, Distance* out) {
+    constexpr Distance kUnreached = std::is_integral_v<Distance> ? kNoPath : kInfinity;
     const Shape& shape = layer_.shape;
+    const auto count = Index(targets.size());
     List<Cell>& cells = workspace_->targets;
     cells.clear();
-    for (Index k = 0; k < count; ++k) cells.push(shape.cell_at(targets[k]));
-    for (const Index* source = sources; source != sources + source_count; ++source, out += count) {
-      const bool is_open = layer_.is_open(*source);
+    for (const Index target : targets) cells.push(shape.cell_at(target));
+    const bool may_sweep =
+        limit == kInfinity && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps);
+    for (const Index& source : sources) {
+      Distance* const row = std::exchange(out, out + count);
+      if (!layer_.is_open(source)) {
+        std::fill_n(row, count, kUnreached);
+        continue;
+      }
       if constexpr (std::is_integral_v<Distance>) {
         auto sweep = [&](Kernel& kernel) {
           const std::span<const Cell> listed(cells.begin(), size_t(count));
-          return static_cast<Sweeps&>(kernel).measure(shape.cell_at(*source), listed, out, work_);
+          return static_cast<Sweeps&>(kernel).measure(shape.cell_at(source), listed, row, work_);
         };
-        const bool may_sweep =
-            is_open && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps);
         if (may_sweep && attempt(Name::kSweeps, sweep)) continue;
       }
-      auto* field = get_field_buffer<Distance>();
-      fill(source, is_open ? 1 : 0, kInfinity, backward, field);
-      for (Index k = 0; k < count; ++k) out[k] = field[targets[k]];
+      auto* buffer = get_field_buffer<Distance>();
+      Field field = make_field(&source, 1, limit, backward, buffer);
+      field.is_sampled = count * tuning::kCellsPerSample < shape.cells();
+      fill(field);
+      for (Index k = 0; k < count && !field.is_sampled; ++k) row[k] = buffer[targets[k]];
+      for (Index k = 0; k < count && field.is_sampled; ++k) {
+        const double distance = kernel_->distance_at(field, targets[k]);
+        row[k] = distance <= limit && distance < kInfinity ? Distance(distance) : kUnreached;
+      }
     }
   }
 
@@ -280,6 +295,22 @@ class Engine {
     return reinterpret_cast<Distance*>(workspace_->field.reserve_more(bytes));
   }
 
+  Field make_field(const Index* sources, Index count, double limit, bool backward, void* out) {
+    const bool is_unit = grid_.rules.is_unit();
+    auto* steps = is_unit ? static_cast<int32_t*>(out) : nullptr;
+    auto* costs = is_unit ? nullptr : static_cast<double*>(out);
+    return {layer_, sources, count, limit, backward, steps, costs, work_};
+  }
+
+  Name fill(const Field& field) {
+    work_.restart();
+    if (field_chain_.begin() == field_chain_.end())
+      field_chain_ = choose_fields(layer_.shape, grid_.rules);
+    for (const Name name : field_chain_)
+      if (attempt(name, [&](Kernel& kernel) { return kernel.fill(field); })) return name;
+    throw std::logic_error("the last kernel of a chain gave up");
+  }
+
   Query query(bool may_give_up) { return {layer_, start_, goal_, work_, may_give_up}; }
 
   double cost_of(const Found& found) const {
@@ -315,7 +346,7 @@ class Engine {
         for (Index flat = begin; flat < end; ++flat)
           costs[flat] = steps[flat] < 0 ? kInfinity : steps[flat];
       });
-    } else if (suits_cost_tiles(shape, grid_.rules)) {
+    } else if (suits_cost_tiles(shape, grid_.rules) && !grid_.rules.directed) {
       fill(field.sources, field.source_count, field.limit, field.backward, field.costs);
     } else {
       return false;
@@ -333,13 +364,14 @@ class Engine {
       --backoff.skips_left;
       return false;
     }
-    if (job(get_kernel(name))) {
+    kernel_ = &get_kernel(name);
+    if (job(*kernel_)) {
       backoff.next_skips = 0;
       return true;
     }
     backoff.skips_left = backoff.next_skips;
     backoff.next_skips = uint8_t(std::min(2 * backoff.next_skips + 1, tuning::kMaxSkippedFields));
-    workspace_->free_if_huge(name);
+    workspace_->free_if_larger(name, tuning::kHugeGridCells);
     return false;
   }
 
@@ -354,7 +386,8 @@ class Engine {
   Index held_before_;
   Work work_;
   Chain field_chain_;
-  Kernel* kernel_ = nullptr;  // the one that answered the last search, if any was needed
+  Kernel* kernel_ = nullptr;  // the one that did the last job, if any was needed
+  bool is_backward_ = false;  // whether its wave went from the goal to the start
   Cell start_{}, goal_{};
   std::array<Backoff, kKernels.size()> backoffs_{};
 };

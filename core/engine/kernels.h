@@ -21,7 +21,8 @@
 #include "textbook/bidirectional.h"
 #include "textbook/jump_points.h"
 #include "wave/board.h"
-#include "wave/fields.h"
+#include "wave/one_tile_field.h"
+#include "wave/tile_field.h"
 #include "wave/tile_search.h"
 
 namespace mazevec {

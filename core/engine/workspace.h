@@ -22,6 +22,7 @@ class Workspace {
 
   // Buffers for the intermediate results of operations.
   List<int32_t> path;
+  List<Index> sources;
   List<Cell> targets;
   List<uint8_t> field;
   LazyPacker packer;
@@ -51,10 +52,10 @@ class Workspace {
     return static_cast<Wanted&>(*slot.kernel);
   }
 
-  // On a huge grid, frees a kernel that gave up and the private tables that only it uses. They
-  // would just add to the peak memory of the next kernel.
-  void free_if_huge(Name name) {
-    if (shape.cells() <= tuning::kHugeGridCells) return;
+  // On a grid of over so many cells, frees a kernel that gave up and the private tables that only
+  // it uses. They would just add to the peak memory of the next kernel.
+  void free_if_larger(Name name, Index cells) {
+    if (shape.cells() <= cells) return;
     TableCache::Set unused = slots_[size_t(name)].tables;
     slots_[size_t(name)] = {};
     for (const Slot& slot : slots_) unused &= ~slot.tables;

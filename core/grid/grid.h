@@ -38,28 +38,57 @@ struct Shape {
     const int line = int(flat) / cols, col = int(flat) % cols;
     return ndim == 2 ? Cell{0, line, col} : Cell{line / rows, line % rows, col};
   }
+  // Brings a cell that is at most one step outside back in, at the opposite edge.
+  Cell wrap(Cell cell) const {
+    auto along = [](int at, int side) { return at + side * (int{at < 0} - int{at >= side}); };
+    return {along(cell.floor, floors), along(cell.row, rows), along(cell.col, cols)};
+  }
   bool operator==(const Shape&) const = default;
 };
 
 enum class Diagonal : uint8_t { kNone, kUnit, kEuclidean };
 enum class Corners : uint8_t { kAvoid, kTouch, kCut };
 
-// These have the same meaning as in `mazevec.Movement`.
+// These have the same meaning as in `mazevec.Movement` and `mazevec.Map`.
 struct Rules {
   Diagonal diagonal = Diagonal::kNone;
   Corners corners = Corners::kAvoid;
   bool pays_mean = false;
   bool weighted = false;                   // some cell costs other than 1
   std::array<double, 3> spacing{1, 1, 1};  // of floors, rows and columns
+  std::array<bool, 3> wraps{};             // whether each of those axes is periodic
+  bool directed = false;                   // each cell says which moves it forbids
+  bool has_move_costs = false;             // each cell also says what its moves cost
 
+  bool is_periodic() const { return wraps[0] || wraps[1] || wraps[2]; }
+  // Whether a move depends on the walls alone, and has the same offset everywhere.
+  bool is_regular() const { return !directed && !is_periodic(); }
   bool has_diagonals() const { return diagonal != Diagonal::kNone; }
   bool is_spaced() const { return spacing[0] != 1 || spacing[1] != 1 || spacing[2] != 1; }
   // Whether the cost of a path is a sum of floating-point numbers, which may round.
-  bool inexact_sums() const { return weighted || is_spaced(); }
+  bool inexact_sums() const { return weighted || has_move_costs || is_spaced(); }
   // Whether every move costs 1.
   bool is_unit() const { return !inexact_sums() && diagonal != Diagonal::kEuclidean; }
   bool checks_corners() const { return has_diagonals() && corners != Corners::kCut; }
   bool operator==(const Rules&) const = default;
+};
+
+// A view of an array of floats or of doubles, or of none.
+struct Costs {
+  const float* singles = nullptr;
+  const double* doubles = nullptr;
+
+  explicit operator bool() const { return singles || doubles; }
+  double operator[](Index at) const { return singles ? singles[at] : doubles[at]; }
+  Costs operator+(Index skipped) const {
+    return {singles ? singles + skipped : nullptr, doubles ? doubles + skipped : nullptr};
+  }
+
+  // Calls `body` with the typed pointer, so that a loop need not test the type for each item.
+  template <class Body>
+  [[gnu::always_inline]] auto visit(const Body& body) const {
+    return singles ? body(singles) : body(doubles);
+  }
 };
 
 // A view of one grid, which may be part of a stack. The walls are bits in reading order, followed
@@ -67,13 +96,20 @@ struct Rules {
 struct Layer {
   Shape shape{};
   const uint8_t* walls = nullptr;
-  Index first = 0;  // the offset of its first cell in the walls and the costs
-  // A weighted grid has its costs in one of these two, with inf on walls.
-  const float* singles = nullptr;
-  const double* doubles = nullptr;
-  double cheapest = 1;           // the lowest cost
+  Index first = 0;  // the offset of its first cell in the walls
+  Costs costs{};    // of each cell, with inf on walls, if the grid is weighted
+  // A directed grid has a plane of bits for each move, set on the cells from which it is forbidden.
+  const uint8_t* forbidden = nullptr;
+  Index first_forbidden = 0;     // the offset of its first plane in those bits
+  Costs move_costs{};            // it may also have a plane of costs for each move
+  double cheapest = 1;           // the lowest cost of a cell, or else of a move
   Word identity = 0;             // layers with the same identity have the same cells
   LazyPacker* packer = nullptr;  // if it is set, call `pack_rows` before reading any rows
+
+  // Returns a layer whose open cells are those from which a move is not forbidden.
+  Layer permitted(int move) const {
+    return {shape, forbidden, first_forbidden + move * shape.cells()};
+  }
 
   // Makes sure that some rows are packed. They may extend beyond the grid.
   void pack_rows(int top, int height) const {
@@ -118,12 +154,14 @@ struct Layer {
     return open32(flat) & 1;
   }
   Index flat_index(int row, int col) const { return Index(row) * shape.cols + col; }
-  double cost(Index flat) const { return singles ? singles[first + flat] : doubles[first + flat]; }
-  // Returns a cost in two dimensions, or inf outside the grid.
+  bool contains(int row, int col) const {
+    return unsigned(row) < unsigned(shape.rows) && unsigned(col) < unsigned(shape.cols);
+  }
+  // Returns a cell's cost in two dimensions: 1 if there are no costs, and inf outside the grid.
   double cost_at(int row, int col) const {
-    const bool is_inside =
-        unsigned(row) < unsigned(shape.rows) && unsigned(col) < unsigned(shape.cols);
-    return is_inside ? cost(flat_index(row, col)) : kInfinity;
+    if (!contains(row, col)) return kInfinity;
+    if (costs) return costs[flat_index(row, col)];
+    return open32(flat_index(row, col)) & 1 ? 1 : kInfinity;
   }
 };
 

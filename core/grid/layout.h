@@ -71,6 +71,7 @@ struct Move {
   double length;    // in units of 1 / `Moves::scale`
   uint32_t beside;  // for a diagonal, a bit for each move to a cell whose corner it passes
   int open_needed;  // how many of those cells must be open
+  int opposite;     // the number of the move that undoes it
 
   // `around` has a bit for each move that ends on an open cell. The moves in `beside` come before
   // this one in the table, so their bits are enough.
@@ -116,16 +117,17 @@ class Moves {
       if (count_ == count) break;
       const uint32_t beside = rules.corners == Corners::kCut ? 0 : find_beside(delta);
       const int needed = rules.corners == Corners::kTouch ? int(beside != 0) : count_bits(beside);
-      moves_[count_++] = {delta, layout.offset(delta), find_length(delta, rules), beside, needed};
+      moves_[count_] = {delta, layout.offset(delta), find_length(delta, rules), beside, needed, 0};
+      for (int earlier = 0; earlier < count_; ++earlier) {
+        if (moves_[earlier].delta + delta != Cell{}) continue;
+        moves_[earlier].opposite = count_;
+        moves_[count_].opposite = earlier;
+      }
+      ++count_;
     }
   }
 
   int size() const { return count_; }
-  int opposite(int number) const {
-    int found = 0;
-    while (moves_[found].delta + moves_[number].delta != Cell{}) ++found;
-    return found;
-  }
   const Move& operator[](int number) const { return moves_[number]; }
 
  private:
@@ -164,6 +166,12 @@ class Moves {
 // The eight moves in two dimensions, in the order of `Moves`: up, down, left, right, diagonals.
 inline constexpr std::array<Point, 8> kKingMoves{
     {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {-1, 1}, {1, -1}, {1, 1}}};
+
+// These take and give the number of such a move.
+constexpr int find_king_move(Point delta) {
+  return int(std::find(kKingMoves.begin(), kKingMoves.end(), delta) - kKingMoves.begin());
+}
+constexpr int opposite_king_move(int move) { return move < 4 ? move ^ 1 : move ^ 3; }
 
 inline constexpr int kBytesPastEnd = 32;  // `copy_to_padded` needs this many after the layout
 

@@ -3,6 +3,7 @@
 //     cost = length × the cost of the cell that it enters              by default
 //     cost = length × the mean of the cells that it leaves and enters  with `pays_mean`
 //     cost = length                                                    on a grid with no costs
+//     cost = what `move_costs` has for that move from the cell it leaves
 //
 // The lengths come from `Moves`, in `layout.h`.
 #pragma once
@@ -34,6 +35,7 @@ class MoveCost {
 };
 
 // The cost of each move in two dimensions, with the corner rule applied, for four cells at a time.
+// Like the lengths in `Moves`, costs are in units of 1 / `scale`.
 class PlaneMoveCosts {
  public:
   PlaneMoveCosts() = default;
@@ -42,9 +44,10 @@ class PlaneMoveCosts {
       : move_cost_(rules, backward),
         corners_(rules.has_diagonals() ? rules.corners : Corners::kCut) {
     const Moves moves(Layout(shape), rules);
-    const double down = moves[0].length / moves.scale;
-    const double across = moves[2].length / moves.scale;
-    const double diagonal = rules.has_diagonals() ? moves[4].length / moves.scale : down + across;
+    const double down = moves[0].length;
+    const double across = moves[2].length;
+    const double diagonal = rules.has_diagonals() ? moves[4].length : down + across;
+    scale_ = moves.scale;
     lengths_ = {0, across, down, diagonal};
     longest_ = std::max({down, across, rules.has_diagonals() ? diagonal : 0});
     is_plain_ = move_cost_.pays_only_on_entry() && corners_ == Corners::kCut &&
@@ -53,14 +56,15 @@ class PlaneMoveCosts {
 
   // Whether every move costs exactly what the cell that it enters does.
   bool is_plain() const { return is_plain_; }
+  double scale() const { return scale_; }
   double longest() const { return longest_; }
   double shortest() const { return std::min(lengths_[1], lengths_[2]); }
 
   // Returns the cost of entering four cells from their neighbours at the offset `from`, or inf
   // where that is not allowed. `cost(down, right)` gives the costs of the cells at an offset from
   // the four.
-  template <class Costs>
-  [[gnu::always_inline]] Doubles entering(Point from, const Costs& cost) const {
+  template <class Read>
+  [[gnu::always_inline]] Doubles entering(Point from, const Read& cost) const {
     if (is_plain_) return cost(0, 0);
     const double length = lengths_[2 * (from.row != 0) + (from.col != 0)];
     Doubles result = move_cost_(length, cost(from.row, from.col), cost(0, 0));
@@ -88,6 +92,7 @@ class PlaneMoveCosts {
   MoveCost move_cost_;
   Corners corners_ = Corners::kCut;
   std::array<double, 4> lengths_{};  // of no move, a horizontal, a vertical and a diagonal one
+  double scale_ = 1;
   double longest_ = 1;
   bool is_plain_ = true;
 };

@@ -28,7 +28,8 @@ namespace mazevec {
 class Diameter final : public Kernel {
  public:
   Diameter(const Shape& shape, const Rules& rules)
-      : rules_(rules),
+      : shape_(shape),
+        rules_(rules),
         members_(shape.cells(), Start::kUnset),
         steps_(shape.cells(), Start::kUnset) {}
 
@@ -39,11 +40,18 @@ class Diameter final : public Kernel {
                   Work& work) {
     gather(regions.find(layer, work), regions.runs(), work);
     // A region of n cells is at least √n across, or ∛n in a volume. That first bound rules out most
-    // small regions before any search.
+    // small regions before any search. Across a seam, a path may be half as long.
     int32_t largest = 0;
     for (const Region& region : live_) largest = std::max(largest, region.size);
     const double side = layer.shape.ndim == 2 ? std::sqrt(largest) : std::cbrt(largest);
-    int32_t longest = std::max(int32_t(side) - 1, 0);
+    int32_t longest = std::max(int32_t(side) - 1, 0) / (rules_.is_periodic() ? 2 : 1);
+    // With no walls, no cell is more peripheral than a corner. On a torus the bounds would never
+    // show that.
+    if (largest == layer.shape.cells()) {
+      const Index corner = 0;
+      fill(&corner, 1, steps_.data());
+      return *std::max_element(steps_.begin(), steps_.end());
+    }
     for (Index round = 0;; ++round) {
       if (round == tuning::kDiameterRounds) find_exits(layer, tables, longest, work);
       live_.set_end(std::remove_if(live_.begin(), live_.end(), [&](const Region& region) {
@@ -105,8 +113,7 @@ class Diameter final : public Kernel {
     Terrain terrain(layer.shape, rules_);
     terrain.prepare(layer, tables, work);
     if (!exits_.size()) exits_ = {layer.shape.cells(), Start::kUnset};
-    for (int k = 0; k < terrain.moves.size(); ++k)
-      offsets_[k] = layer.shape.flat_index(terrain.moves[k].delta);
+    for (int k = 0; k < terrain.moves.size(); ++k) deltas_[k] = terrain.moves[k].delta;
     for (Region& region : live_) {
       bool is_loop = true;
       for (const Member& member : std::span(region.members, region.size)) {
@@ -131,8 +138,9 @@ class Diameter final : public Kernel {
     steps_[region.source] = 0;
     *tail++ = region.source;
     for (; head != tail; ++head) {
+      const Cell cell = shape_.cell_at(*head);
       for (uint32_t exits = exits_[*head]; exits; exits &= exits - 1) {
-        const Index near = *head + offsets_[lowest_bit(exits)];
+        const Index near = shape_.flat_index(shape_.wrap(cell + deltas_[lowest_bit(exits)]));
         if (steps_[near] != kNoPath) continue;
         steps_[near] = steps_[*head] + 1;
         *tail++ = near;
@@ -166,13 +174,14 @@ class Diameter final : public Kernel {
     region.ceiling = candidates > 1 ? ceiling : 0;
   }
 
+  Shape shape_;
   Rules rules_;
   Array<Member> members_;  // region after region
   Array<int32_t> steps_;
   List<Region> live_;  // those that may still have a longer path
   List<Index> sources_, queue_;
   Array<uint32_t> exits_;
-  std::array<Index, 26> offsets_{};  // what each move adds to a flat index
+  std::array<Cell, 26> deltas_{};  // of each move
 };
 
 }  // namespace mazevec

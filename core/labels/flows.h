@@ -16,6 +16,7 @@ template <int Neighbours>
 bool derive_moves(const Field& field, const Rules& rules, int8_t* moves) {
   const Layer& layer = field.layer;
   const PlaneMoveCosts move_costs(layer.shape, rules, field.backward);
+  const double scale = move_costs.scale();
   const Index rows = layer.shape.rows, cols = layer.shape.cols;
   // A ring of three padded rows. Each has the field's values and then, `later`, the cells' costs.
   const Index pitch = 2 * cols + 10;
@@ -30,14 +31,21 @@ bool derive_moves(const Field& field, const Rules& rules, int8_t* moves) {
       return;
     }
     std::copy_n(field.costs + row * cols, cols, line(row));
-    if (layer.singles)
-      std::copy_n(layer.singles + layer.first + row * cols, cols, line(row) + later);
-    if (layer.doubles)
-      std::copy_n(layer.doubles + layer.first + row * cols, cols, line(row) + later);
+    if (scale != 1) {  // recover the exact integers; adding 2⁵² rounds to one
+      for (double& cost : std::span(line(row), cols)) cost = cost * scale + 0x1p52 - 0x1p52;
+    }
+    double* const costs = line(row) + later;
+    if (layer.costs) {
+      layer.costs.visit([&](const auto* given) { std::copy_n(given + row * cols, cols, costs); });
+    } else if (rules.checks_corners()) {  // otherwise it is enough that a wall is never reached
+      for (Index col = 0; col < cols; ++col)
+        costs[col] = layer.open32(row * cols + col) & 1 ? 1 : kInfinity;
+    }
   };
   read(0);
-  // Above this, adding the cheapest move may leave a sum unchanged.
-  const Doubles too_large = Doubles{} + layer.cheapest * move_costs.shortest() * 0x1p52;
+  // Above this, adding the cheapest move may leave a sum unchanged, or an integer be lost.
+  const Doubles too_large =
+      Doubles{} + (scale == 1 ? layer.cheapest * move_costs.shortest() * 0x1p52 : 0x1p50);
   unsigned is_unsafe = 0;
   for (Index row = 0; row < rows; ++row, moves += cols) {
     field.work.tick(cols);
@@ -69,8 +77,11 @@ bool derive_moves(const Field& field, const Rules& rules, int8_t* moves) {
 // `moves` has the number of each cell's move, or -1 on sources and unreached cells.
 class Flow {
  public:
-  Flow(const Shape& shape, const int8_t* moves)
-      : shape_(shape), moves_(moves), deltas_(list_deltas(shape.ndim)) {
+  Flow(const Shape& shape, const Rules& rules, const int8_t* moves)
+      : shape_(shape),
+        is_periodic_(rules.is_periodic()),
+        moves_(moves),
+        deltas_(list_deltas(shape.ndim)) {
     for (size_t k = 0; k < deltas_.size(); ++k) offsets_[k] = shape.flat_index(deltas_[k]);
   }
 
@@ -123,6 +134,7 @@ class Flow {
       path.set(reversed ? path.steps - step : step, cell);
       if (step == path.steps) return;
       cell = cell + deltas_[moves_[flat]];
+      if (is_periodic_) cell = shape_.wrap(cell);
       flat = next(flat);
     }
   }
@@ -136,7 +148,11 @@ class Flow {
     bool operator<(const Box& other) const { return cost < other.cost; }
   };
 
-  Index next(Index flat) const { return flat + offsets_[moves_[flat]]; }
+  Index next(Index flat) const {
+    if (!is_periodic_) [[likely]]
+      return flat + offsets_[moves_[flat]];
+    return shape_.flat_index(shape_.wrap(shape_.cell_at(flat) + deltas_[moves_[flat]]));
+  }
 
   // Follows the moves to the first cell that has a label, and then again to copy that label.
   void label_path(Index flat, int32_t* __restrict labels) const {
@@ -184,6 +200,7 @@ class Flow {
   }
 
   Shape shape_;
+  bool is_periodic_;
   const int8_t* moves_;
   std::array<Cell, 26> deltas_;
   std::array<Index, 26> offsets_{};

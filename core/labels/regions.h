@@ -6,8 +6,11 @@
 //
 //     0 0 # 1 1      Run 2 touches runs 0 and 1, so run 0 becomes the parent of run 1.
 //     # 2 2 2 #
+//
+// On a periodic grid, the runs that touch across a seam are joined at the end.
 #pragma once
 
+#include "grid/layout.h"
 #include "kernel.h"
 
 namespace mazevec {
@@ -21,7 +24,7 @@ class Regions final : public Kernel {
 
   // A diagonal that checks corners can be replaced by straight moves, so it connects nothing more.
   Regions(const Shape&, const Rules& rules)
-      : reach_(rules.has_diagonals() && !rules.checks_corners()) {}
+      : wraps_(rules.wraps), reach_(rules.has_diagonals() && !rules.checks_corners()) {}
 
   const List<Run>& runs() const { return runs_; }
 
@@ -43,6 +46,8 @@ class Regions final : public Kernel {
         work.tick(shape.cols / 4 + 1);
       }
     }
+    for (int axis = 0; axis < 3; ++axis)
+      if (wraps_[axis]) join_seam(layer, axis, work);
     // A root gets the next number. Any other run has an earlier parent, which is already numbered.
     int32_t count = 0;
     for (Run& run : runs_)
@@ -99,16 +104,52 @@ class Regions final : public Kernel {
     return run;
   }
 
+  void unite(int32_t one, int32_t other) {
+    const int32_t a = find_root(one), b = find_root(other);
+    runs_[std::max(a, b)].region = std::min(a, b);
+  }
+
+  // Returns the run that an open cell is in.
+  int32_t find_run(const Shape& shape, Cell cell) const {
+    const Index line = Index{cell.floor} * shape.rows + cell.row;
+    const Index flat = shape.flat_index(cell);
+    const Run* found =
+        std::partition_point(&runs_[firsts_[line]], runs_.begin() + firsts_[line + 1],
+                             [=](const Run& run) { return run.end <= flat; });
+    return int32_t(found - runs_.begin());
+  }
+
+  // Joins each open cell at the start of an axis to its neighbours at the end.
+  void join_seam(const Layer& layer, int axis, Work& work) {
+    constexpr std::array kAxes{&Cell::floor, &Cell::row, &Cell::col};
+    const Shape& shape = layer.shape;
+    Cell sides{shape.floors, shape.rows, shape.cols};
+    sides.*kAxes[axis] = 1;
+    const Shape face{3, sides.floor, sides.row, sides.col};
+    const std::array<Cell, 26> deltas = list_deltas(shape.ndim);
+    for (const Cell delta : deltas) {
+      if (delta.*kAxes[axis] >= 0 || (count_axes(delta) > 1 && !reach_)) continue;
+      for (Index number = 0; number < face.cells(); ++number) {
+        const Cell cell = face.cell_at(number);
+        const Cell outside = cell + delta;
+        const Cell near = shape.wrap(outside);
+        bool exists =
+            layer.is_open(shape.flat_index(cell)) && layer.is_open(shape.flat_index(near));
+        for (int k = 0; k < 3; ++k) exists &= wraps_[k] || near.*kAxes[k] == outside.*kAxes[k];
+        if (exists) unite(find_run(shape, cell), find_run(shape, near));
+        work.tick(4);
+      }
+    }
+  }
+
   // Joins the touching runs of two lines, by going through both in order.
   void join(int line, int earlier, int cols) {
     const int32_t apart = (line - earlier) * cols;
     for (int32_t own = firsts_[line], other = firsts_[earlier];
          own < firsts_[line + 1] && other < firsts_[earlier + 1];) {
       const int32_t begin = runs_[other].begin + apart, end = runs_[other].end + apart;
-      if (std::max(runs_[own].begin, begin) < std::min(runs_[own].end, end) + reach_) {
-        const int32_t a = find_root(own), b = find_root(other);
-        runs_[std::max(a, b)].region = std::min(a, b);
-      }
+      if (std::max(runs_[own].begin, begin) < std::min(runs_[own].end, end) + reach_)
+        unite(own, other);
       const bool ends_sooner = runs_[own].end < end;
       own += ends_sooner;
       other += !ends_sooner;
@@ -117,7 +158,8 @@ class Regions final : public Kernel {
 
   List<Run> runs_;
   List<int32_t> firsts_;  // each line's first run
-  int reach_;             // 1 if cells that meet at a corner are joined
+  std::array<bool, 3> wraps_;
+  int reach_;  // 1 if cells that meet at a corner are joined
 };
 
 }  // namespace mazevec

@@ -11,14 +11,26 @@
 
 namespace mazevec {
 
-// Returns a cost that few cells are below. That is the second lowest in a sample if the cheapest
-// cell is far below it, and otherwise the cost of the cheapest cell.
-inline double guess_low_cost(const Layer& layer) {
-  if (!layer.singles && !layer.doubles) return layer.cheapest;
+// The costs of a layer's cells, or else those of its moves.
+struct AllCosts {
+  Costs values;
+  Index count;
+
+  AllCosts(const Layer& layer, int move_count)
+      : values(layer.move_costs ? layer.move_costs : layer.costs),
+        count(layer.shape.cells() * (layer.move_costs ? move_count : 1)) {}
+};
+
+// Returns a cost that few are below. That is the second lowest in a sample if the cheapest is far
+// below it, and otherwise the cheapest. It is only a guess, which must not decide how a search's
+// time grows.
+inline double guess_low_cost(const Layer& layer, const AllCosts& costs) {
+  if (!costs.values) return layer.cheapest;
   double lowest = kInfinity, second = kInfinity;
-  const Index cells = layer.shape.cells();
-  for (Index k = 0; k < std::min(cells, tuning::kCostSamples); ++k) {
-    const double cost = layer.cost(Index(Word(k) * 0x9E3779B1 % Word(cells)));
+  for (Index k = 0; k < std::min(costs.count, tuning::kCostSamples); ++k) {
+    // The multiples of the golden ratio are spread evenly, whatever the count.
+    const double fraction = uint32_t(k * 0x9E3779B1) * 0x1p-32;
+    const double cost = costs.values[Index(fraction * double(costs.count))];
     second = std::min(second, std::max(lowest, cost));
     lowest = std::min(lowest, cost);
   }
@@ -33,19 +45,18 @@ struct CostSurvey final : Table {
   double low_cost = 0;  // few cells cost less than this
   double savings = 0;   // the most that those cells can save on a path, or a number too big to use
 
-  CostSurvey(const Shape&, const Rules&) {}
+  CostSurvey(const Shape&, const Rules& rules) : move_count_(rules.has_diagonals() ? 8 : 4) {}
 
   void build(const Layer& layer, Work& work, const PlaneMoveCosts& moves) {
-    low_cost = guess_low_cost(layer);
+    const AllCosts costs(layer, move_count_);
+    low_cost = guess_low_cost(layer, costs);
     savings = 0;
     if (low_cost == layer.cheapest) return;
     low_cost *= tuning::kSampledCostFraction;
     const double useless =
         low_cost * moves.distance({}, last_cell(layer.shape).point()) / moves.longest();
-    const Index cells = layer.shape.cells();
-    const double shortfall =
-        layer.singles ? sum_shortfalls(layer.singles + layer.first, cells, useless, work)
-                      : sum_shortfalls(layer.doubles + layer.first, cells, useless, work);
+    const double shortfall = costs.values.visit(
+        [&](const auto* values) { return sum_shortfalls(values, costs.count, useless, work); });
     savings = shortfall * moves.longest() * (1 + 0x1p-20);
   }
 
@@ -70,6 +81,8 @@ struct CostSurvey final : Table {
       even_sums += Doubles{low_cost - std::min<double>(costs[flat], low_cost), 0, 0, 0};
     return total(even_sums + odd_sums);
   }
+
+  int move_count_;
 };
 
 }  // namespace mazevec

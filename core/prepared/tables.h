@@ -21,7 +21,15 @@
 
 namespace mazevec {
 
-enum class TableId : uint8_t { kPaddedCells, kCostSurvey, kRowBits, kJumpLines, kOpenStrips };
+enum class TableId : uint8_t {
+  kPaddedCells,
+  kExits,
+  kBackwardExits,
+  kCostSurvey,
+  kRowBits,
+  kJumpLines,
+  kOpenStrips,
+};
 inline constexpr size_t kTableCount = size_t(TableId::kOpenStrips) + 1;
 
 // The base class of tables. Each has a `kId`, a constructor from a shape and rules, and a method

@@ -39,6 +39,23 @@ inline Rules read_rules(std::optional<std::string_view> diagonal, std::string_vi
   return rules;
 }
 
+// Reads whether each axis is periodic, or None.
+inline std::array<bool, 3> read_wraps(nb::handle wrap, const Shape& shape) {
+  std::array<bool, 3> wraps{};
+  const std::array sides{shape.floors, shape.rows, shape.cols};
+  for (int axis = 3 - shape.ndim; axis < 3 && !wrap.is_none(); ++axis) {
+    wraps[axis] = nb::cast<bool>(wrap[axis + shape.ndim - 3]);
+    if (wraps[axis] && sides[axis] < 3) throw nb::value_error("a wrapped axis is too short");
+  }
+  return wraps;
+}
+
+// Reads an array of `count` floats or doubles, or None.
+inline Costs read_costs(nb::handle costs, Index count) {
+  if (is_array_of<float>(costs)) return {checked_data<const float>(costs, count), nullptr};
+  return {nullptr, optional_data<const double>(costs, count)};
+}
+
 // A `Grid`, with the arrays that it points into and what searches have prepared from it.
 class BoundGrid {
  public:
@@ -65,13 +82,32 @@ class BoundGrid {
     grid_.rules.weighted = !costs.is_none();
     grid_.rules.pays_mean = rules.pays_mean && grid_.rules.weighted;
     grid_.layer.cheapest = cheapest;
-    if (is_array_of<float>(costs))
-      grid_.layer.singles = checked_data<const float>(costs, cells);
-    else
-      grid_.layer.doubles = optional_data<const double>(costs, cells);
+    grid_.layer.costs = read_costs(costs, cells);
 
     if (caches) cache_ = std::make_unique<GridCache>(grid_.layers);
     grid_.cache = cache_.get();
+  }
+
+  // Makes a new grid directed. Both arrays have a plane for each move: either for each layer, or
+  // one set that a stack shares. `forbidden` is packed, and has `forbidden_sets` of them.
+  void direct(nb::handle forbidden, Index forbidden_sets, nb::handle move_costs) {
+    const Shape& shape = grid_.layer.shape;
+    const Index stride = shape.cells() * Moves(Layout(shape), grid_.rules).size();
+    const Index words = count_packed_words(forbidden_sets * stride);
+    if (forbidden_sets != 1 && forbidden_sets != grid_.layers)
+      throw nb::value_error("the exits of this map are damaged: they do not match its layers");
+    grid_.layer.forbidden =
+        reinterpret_cast<const uint8_t*>(checked_data<const Word>(forbidden, words));
+    grid_.forbidden_stride = forbidden_sets == 1 ? 0 : stride;
+    grid_.rules.directed = true;
+    forbidden_ = nb::borrow(forbidden);
+    if (move_costs.is_none()) return;
+
+    const bool is_shared = size_of(move_costs) == stride;
+    grid_.layer.move_costs = read_costs(move_costs, is_shared ? stride : grid_.layers * stride);
+    grid_.move_costs_stride = is_shared ? 0 : stride;
+    grid_.rules.has_move_costs = true;
+    costs_ = nb::borrow(move_costs);
   }
 
   // Returns the grid, whose walls may be a byte to a cell. Only a search for a goal supports that.
@@ -84,7 +120,8 @@ class BoundGrid {
 
  private:
   nb::object walls_;
-  nb::object costs_;
+  nb::object costs_;  // of the cells or of the moves
+  nb::object forbidden_;
   std::unique_ptr<GridCache> cache_;
   Grid grid_;
 };
@@ -125,8 +162,22 @@ struct EndpointError : std::exception {
   }
 };
 
-// The flat indices of one item's endpoints: a start or source, and perhaps a goal.
-using Endpoints = std::array<Index, 2>;
+inline constexpr Index kEmptySet = -3;
+
+// Returns the first open cell among those that are marked, or else `kOnWall` or `kEmptySet`.
+inline Index locate_set(const Layer& layer, const uint8_t* marks) {
+  Index found = kEmptySet;
+  Work work;
+  Endpoint{kOnWall, marks}.scan(layer.shape.cells(), work, [&](Index flat, uint32_t members) {
+    const uint32_t open = members & layer.open32(flat);
+    found = open ? flat + lowest_bit(open) : kOnWall;
+    return !open;
+  });
+  return found;
+}
+
+// One item's endpoints: a start or source, and perhaps a goal.
+using Endpoints = std::array<Endpoint, 2>;
 
 // An item is what gets one answer. On a stack, item k is layer `first + k`. Otherwise all the items
 // are on the same grid.
@@ -136,7 +187,8 @@ class Items {
   const Index first;
   const Index count;
 
-  // Each of up to two `endpoints` is one cell for all the items, or an array with a row for each.
+  // Each of up to two `endpoints` is a cell or a boolean mask: one for all the items, or an array
+  // with one for each.
   Items(const BoundGrid& grid, Index first, Index count, const nb::tuple& endpoints,
         bool allows_walls)
       : grid(grid), first(first), count(count), allows_walls_(allows_walls) {
@@ -149,6 +201,14 @@ class Items {
       Role& role = roles_[k];
       role.coordinates = role.single.data();
       if (read_cell(given, ndim, role.single.data())) continue;
+      if (PyArray_Check(given.ptr()) && PyArray_ISBOOL(as_array(given))) {
+        grid.packed();  // throws if it is not
+        role.array =
+            steal_or_throw(PyArray_FROMANY(given.ptr(), NPY_BOOL, 0, 0, NPY_ARRAY_IN_ARRAY));
+        role.stride = PyArray_NDIM(as_array(given)) > ndim ? cells() : 0;
+        role.marks = optional_mask(role.array, role.stride ? total_cells() : cells());
+        continue;
+      }
       role.array = steal_or_throw(
           PyArray_FROMANY(given.ptr(), NPY_INT64, 1, 2, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
       role.stride = PyArray_NDIM(as_array(role.array)) == 2 ? ndim : 0;
@@ -163,6 +223,7 @@ class Items {
   bool is_stack() const { return grid.maybe_unpacked().is_stack; }
   Index cells() const { return shape().cells(); }
   Index total_cells() const { return count * cells(); }
+  bool has_sets() const { return roles_[0].marks || roles_[1].marks; }
 
   // Calls `job(engine, number, endpoints)` for each item, without the GIL. The job may go over its
   // grid up to `passes` times.
@@ -181,7 +242,8 @@ class Items {
   // The cells that play one role, such as all the starts.
   struct Role {
     const Index* coordinates = nullptr;  // points into `single` or `array`
-    Index stride = 0;                    // 0 where all the items have the same cell
+    const uint8_t* marks = nullptr;      // for a set, in place of those; points into `array`
+    Index stride = 0;                    // 0 where all the items have the same one
     std::array<Index, 3> single{};
     nb::object array;
   };
@@ -191,30 +253,36 @@ class Items {
     const WithoutGil released(total_cells() * std::min(passes, WithoutGil::kLeastCells));
     if (count > 1) check_endpoints();
     Engine engine(searched);
+    Endpoints endpoints{};
     for (Index number = 0; number < count; ++number) {
       const Layer& layer = engine.select_layer(first + number);
-      job(engine, number, locate(layer, number));
+      for (int k = 0; k < role_count_; ++k) {
+        const bool is_unchanged = number && !roles_[k].stride && !is_stack();
+        if (!is_unchanged) endpoints[k] = locate(roles_[k], layer, number);
+      }
+      job(engine, number, endpoints);
     }
     engine.finish();
   }
 
-  // Returns an item's endpoints. One may be `kOnWall`, if that is allowed.
-  Endpoints locate(const Layer& layer, Index number) const {
-    Endpoints found{};
-    for (int k = 0; k < role_count_; ++k) {
-      const Index* coordinates = roles_[k].coordinates + number * roles_[k].stride;
-      found[k] = locate_endpoint(grid.maybe_unpacked(), layer, coordinates);
-      if (found[k] == kOutside || (found[k] == kOnWall && !allows_walls_)) throw EndpointError{};
-    }
-    return found;
+  // Returns an item's endpoint. It has no open cell if it is an empty set, or if that is allowed.
+  Endpoint locate(const Role& role, const Layer& layer, Index number) const {
+    const Index offset = number * role.stride;
+    const uint8_t* marks = role.marks ? role.marks + offset : nullptr;
+    const Index cell =
+        marks ? locate_set(layer, marks)
+              : locate_endpoint(grid.maybe_unpacked(), layer, role.coordinates + offset);
+    if (cell == kOutside || (cell == kOnWall && !allows_walls_)) throw EndpointError{};
+    return {std::max(cell, kOnWall), marks};
   }
 
-  // Finds an invalid endpoint of any item before time is spent on the others.
+  // Finds an invalid cell of any item before time is spent on the others. Sets would take too long.
   void check_endpoints() const {
     Layer layer = grid.maybe_unpacked().layer;
     for (Index number = 0; number < count; ++number) {
       layer.first = is_stack() ? (first + number) * cells() : 0;
-      locate(layer, number);
+      for (int k = 0; k < role_count_; ++k)
+        if (!roles_[k].marks) locate(roles_[k], layer, number);
     }
   }
 

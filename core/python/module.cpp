@@ -116,12 +116,11 @@ nb::tuple search_one(const BoundGrid& bound, Index start, Index goal, const nb::
 
 // Answers each item, and writes whichever output arrays are given. With `offsets` it also returns
 // the cells of all the paths.
-nb::object search(const Items& items, std::string_view strategy, Index budget, nb::handle goals,
-                  nb::handle steps_out, nb::handle costs_out, nb::handle offsets_out,
-                  nb::handle masks_out, nb::handle expanded_out, nb::handle kernels_out) {
+nb::object search(const Items& items, std::string_view strategy, Index budget, nb::handle steps_out,
+                  nb::handle costs_out, nb::handle offsets_out, nb::handle masks_out,
+                  nb::handle expanded_out, nb::handle kernels_out) {
   const Index count = items.count;
   const Index cells = items.cells();
-  const uint8_t* marks = optional_mask(goals, items.is_stack() ? items.total_cells() : cells);
   auto* steps = optional_data<Index>(steps_out, count);
   auto* costs = optional_data<double>(costs_out, count);
   auto* offsets = optional_data<Index>(offsets_out, count + 1);
@@ -142,15 +141,16 @@ nb::object search(const Items& items, std::string_view strategy, Index budget, n
     offsets[number + 1] = paths.size();
   };
 
-  if (marks) {
-    const Index stride = items.is_stack() ? cells : 0;
-    items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
-      store_answer(engine, number, engine.search_nearest(endpoints[0], marks + number * stride));
+  if (items.has_sets()) {
+    if (strategy != "auto") throw nb::type_error("only auto searches between sets");
+    items.for_each([&](Engine& engine, Index number, const Endpoints& endpoints) {
+      store_answer(engine, number, engine.search_sets(endpoints[0], endpoints[1]));
     });
   } else {
     const Chain chain = choose_searches(strategy, items.shape(), items.rules());
-    items.for_each_search([&](Engine& engine, Index number, Endpoints endpoints) {
-      store_answer(engine, number, engine.search(chain, endpoints[0], endpoints[1], budget));
+    items.for_each_search([&](Engine& engine, Index number, const Endpoints& endpoints) {
+      const auto [start, goal] = endpoints;
+      store_answer(engine, number, engine.search(chain, start.cell, goal.cell, budget));
     });
   }
   return offsets ? paths.to_array() : nb::none();
@@ -161,14 +161,14 @@ nb::object follow(const Items& items, nb::handle cost, nb::handle move, bool rev
                   nb::handle steps_out, nb::handle costs_out, nb::handle offsets_out) {
   const Shape& shape = items.shape();
   const auto* field = checked_data<const double>(cost, items.cells());
-  const Flow flow(shape, checked_data<const int8_t>(move, items.cells()));
+  const Flow flow(shape, items.rules(), checked_data<const int8_t>(move, items.cells()));
   auto* steps = checked_data<Index>(steps_out, items.count);
   auto* costs = checked_data<double>(costs_out, items.count);
   auto* offsets = checked_data<Index>(offsets_out, items.count + 1);
   PathBuffer paths(shape.ndim);
   offsets[0] = 0;
-  items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
-    const Index start = endpoints[0];
+  items.for_each([&](Engine& engine, Index number, const Endpoints& endpoints) {
+    const Index start = endpoints[0].cell;
     costs[number] = start == kOnWall ? kInfinity : field[start];
     steps[number] = kNoPath;
     if (costs[number] != kInfinity) {
@@ -185,26 +185,14 @@ nb::object follow(const Items& items, nb::handle cost, nb::handle move, bool rev
 
 // Filling fields.
 
-// Returns an item's sources: the open cells among its marks if there are marks, which it lists in
-// `buffer`. Otherwise the source is its first endpoint, unless that is on a wall.
-std::span<const Index> list_sources(Engine& engine, const uint8_t* marks,
-                                    const Endpoints& endpoints, List<Index>& buffer) {
-  if (!marks) return {endpoints.data(), size_t{endpoints[0] != kOnWall}};
-  engine.list_open(marks, buffer);
-  return {buffer.begin(), size_t(buffer.size())};
-}
-
-const char* fill(const Items& items, nb::handle out, nb::handle source_marks, double limit,
-                 bool backward) {
+const char* fill(const Items& items, nb::handle out, double limit, bool backward) {
   const bool unit = items.rules().is_unit();
   auto* steps = unit ? checked_data<int32_t>(out, items.total_cells()) : nullptr;
   auto* costs = unit ? nullptr : checked_data<double>(out, items.total_cells());
-  const uint8_t* marks = optional_mask(source_marks, items.total_cells());
-  List<Index> buffer;
   Name kernel{};
-  items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
+  items.for_each([&](Engine& engine, Index number, const Endpoints& endpoints) {
     const Index first = number * items.cells();
-    const auto sources = list_sources(engine, marks ? marks + first : nullptr, endpoints, buffer);
+    const auto sources = engine.list_cells(endpoints[0]);
     void* field = unit ? static_cast<void*>(steps + first) : costs + first;
     kernel = engine.fill(sources.data(), Index(sources.size()), limit, backward, field);
   });
@@ -216,56 +204,52 @@ void fill_flow(const Items& items, nb::handle goal, nb::handle cost, nb::handle 
   auto* goals = checked_data<int32_t>(goal, items.total_cells());
   auto* costs = checked_data<double>(cost, items.total_cells());
   auto* moves = checked_data<int8_t>(move, items.total_cells());
-  List<Index> sources;
-  items.for_each([&](Engine& engine, Index number, Endpoints) {
+  items.for_each([&](Engine& engine, Index number, const Endpoints&) {
     const Index first = number * items.cells();
-    engine.flow(limit, backward, goals + first, costs + first, moves + first, sources);
+    engine.flow(limit, backward, goals + first, costs + first, moves + first);
   });
 }
 
 template <class Distance>
 void measure_as(const Items& items, nb::handle out, nb::handle sources, nb::handle targets,
-                bool backward) {
+                double limit, bool backward) {
   const Index rows = size_of(sources) / items.count;
   const Index cols = size_of(targets) / items.count;
   const auto* from = checked_data<const Index>(sources, items.count * rows);
   const auto* to = checked_data<const Index>(targets, items.count * cols);
   auto* distances = checked_data<Distance>(out, items.count * rows * cols);
-  auto fill_matrix = [&](Engine& engine, Index number, Endpoints) {
-    engine.measure(from + number * rows, rows, to + number * cols, cols, backward,
-                   distances + number * rows * cols);
+  auto fill_matrix = [&](Engine& engine, Index number, const Endpoints&) {
+    engine.measure({from + number * rows, size_t(rows)}, {to + number * cols, size_t(cols)}, limit,
+                   backward, distances + number * rows * cols);
   };
   items.for_each(fill_matrix, rows);
 }
 
 void measure(const Items& items, nb::handle out, nb::handle sources, nb::handle targets,
-             bool backward) {
+             double limit, bool backward) {
   if (!items.count) return;
   if (items.rules().is_unit())
-    measure_as<int32_t>(items, out, sources, targets, backward);
+    measure_as<int32_t>(items, out, sources, targets, limit, backward);
   else
-    measure_as<double>(items, out, sources, targets, backward);
+    measure_as<double>(items, out, sources, targets, limit, backward);
 }
 
 // Labelling.
 
-void mark_downhill(const Items& items, nb::handle out, nb::handle goal_marks) {
+void mark_downhill(const Items& items, nb::handle out) {
   if (!dilates(items.shape(), items.rules()))
     throw nb::type_error("the moves must be plain dilations");
   const Index stride = items.cells() * (items.rules().has_diagonals() ? 8 : 4);
   auto* masks = reinterpret_cast<uint8_t*>(checked_data<bool>(out, items.count * stride));
-  const uint8_t* marks = optional_mask(goal_marks, items.total_cells());
-  List<Index> buffer;
-  items.for_each([&](Engine& engine, Index number, Endpoints endpoints) {
-    const Index first = number * items.cells();
-    const auto goals = list_sources(engine, marks ? marks + first : nullptr, endpoints, buffer);
+  items.for_each([&](Engine& engine, Index number, const Endpoints& endpoints) {
+    const auto goals = engine.list_cells(endpoints[0]);
     engine.mark_downhill(goals.data(), Index(goals.size()), masks + number * stride);
   });
 }
 
 void number_regions(const Items& items, nb::handle out) {
   auto* numbers = checked_data<int32_t>(out, items.total_cells());
-  items.for_each([&](Engine& engine, Index number, Endpoints) {
+  items.for_each([&](Engine& engine, Index number, const Endpoints&) {
     engine.number_regions(numbers + number * items.cells());
   });
 }
@@ -273,7 +257,7 @@ void number_regions(const Items& items, nb::handle out) {
 void find_diameters(const Items& items, nb::handle out) {
   if (!items.rules().is_unit()) throw nb::type_error("every move must cost 1");
   auto* diameters = checked_data<Index>(out, items.count);
-  auto find = [&](Engine& engine, Index number, Endpoints) {
+  auto find = [&](Engine& engine, Index number, const Endpoints&) {
     diameters[number] = engine.find_diameter();
   };
   items.for_each(find, items.cells());
@@ -391,14 +375,17 @@ void define_module(nb::module_& module) {
   auto make_grid = [](BoundGrid* self, nb::handle walls, const nb::tuple& shape,
                       std::optional<Index> layers, std::optional<std::string_view> diagonal,
                       std::string_view corners, std::string_view pay, nb::handle spacing,
-                      nb::handle costs, double cheapest, bool caches) {
-    const Rules rules = read_rules(diagonal, corners, pay, spacing);
+                      nb::handle wrap, nb::handle costs, double cheapest, bool caches) {
+    Rules rules = read_rules(diagonal, corners, pay, spacing);
+    rules.wraps = read_wraps(wrap, read_shape(shape));
     new (self) BoundGrid(walls, shape, layers, rules, costs, cheapest, caches);
   };
   nb::class_<BoundGrid>(module, "Grid")
       .def(nb::init<nb::handle, const nb::tuple&>())
       .def("__init__", make_grid, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg())
+           nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg(),
+           nb::arg())
+      .def("direct", &BoundGrid::direct, nb::arg(), nb::arg(), nb::arg().none())
       .def("measure", measure_prepared);
   nb::class_<Items>(module, "Items")
       .def(nb::init<const BoundGrid&, Index, Index, const nb::tuple&, bool>(),
@@ -412,17 +399,17 @@ void define_module(nb::module_& module) {
 
   module.def("search_one", search_one);
   module.def("search", search, nb::arg("items"), nb::arg("strategy") = "auto",
-             nb::arg("budget") = kUnlimited, nb::kw_only(), optional_arg("goals"),
-             optional_arg("steps"), optional_arg("costs"), optional_arg("offsets"),
-             optional_arg("masks"), optional_arg("expanded"), optional_arg("kernels"));
+             nb::arg("budget") = kUnlimited, nb::kw_only(), optional_arg("steps"),
+             optional_arg("costs"), optional_arg("offsets"), optional_arg("masks"),
+             optional_arg("expanded"), optional_arg("kernels"));
   module.def("follow", follow, nb::arg("items"), nb::kw_only(), nb::arg("cost"), nb::arg("move"),
              nb::arg("reverse"), nb::arg("steps"), nb::arg("costs"), nb::arg("offsets"));
 
-  module.def("fill", fill, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("fill", fill);
   module.def("flow", fill_flow);
   module.def("measure", measure);
 
-  module.def("mark_downhill", mark_downhill, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("mark_downhill", mark_downhill);
   module.def("number_regions", number_regions);
   module.def("find_diameters", find_diameters);
 

@@ -16,6 +16,10 @@
 //     bit      5           4            3 2        1       0
 //              kFromGoal   kFromStart   level % 4  kOpen   kFresh: not yet in a queue
 //
+// A *reach* has one wave, which stops at the first cell of a set. It also answers the searches on
+// a grid that is not regular. Stamps would not do there: on a directed grid, the cell before may be
+// any number of levels later. So bits 2 to 6 hold the move that entered the cell, counted from 1.
+//
 // The search writes to these bytes, so they are scratch space and not a shared table. The next
 // search restores just the box that this one may have touched.
 //
@@ -26,8 +30,8 @@
 
 #include <span>
 
-#include "grid/layout.h"
 #include "kernel.h"
+#include "prepared/exit_table.h"
 #include "tuning.h"
 
 namespace mazevec {
@@ -40,18 +44,29 @@ class CellQueue final : public Kernel {
       : layout_(shape),
         moves_(layout_, rules),
         cells_(layout_.size + kBytesPastEnd, Start::kZeroed),
-        checks_corners_(Count > 6 && rules.checks_corners()) {
-    for (int k = 0; k < Count; ++k) {
-      const Entry stride = make_entry(moves_[k].offset, shape.flat_index(moves_[k].delta));
-      const unsigned bit = 1U << k % 4;
-      for (unsigned subset = 0; subset < 16; ++subset)
-        if (subset & bit) strides_[k / 4][subset][count_bits(subset & (bit - 1))] = stride;
+        rules_(rules),
+        checks_corners_(Count > 6 && rules.checks_corners()),
+        zone_offsets_(layout_, moves_, rules),
+        strides_(count_zones(rules), Start::kZeroed) {
+    for (int zone = 0; zone < count_zones(rules); ++zone) {
+      for (int k = 0; k < Count; ++k) {
+        const Cell delta = delta_in_zone(shape, zone, moves_[k].delta);
+        const Entry stride = make_entry(layout_.offset(delta), shape.flat_index(delta));
+        const unsigned bit = 1U << k % 4;
+        for (unsigned subset = 0; subset < 16; ++subset)
+          if (subset & bit) strides_[zone][k / 4][subset][count_bits(subset & (bit - 1))] = stride;
+      }
     }
   }
 
-  void prepare(const Layer&, TableCache&, Work&) override { mark_all_dirty(); }
+  void prepare(const Layer&, TableCache& tables, Work&) override {
+    tables_ = &tables;
+    mark_all_dirty();
+  }
 
   Found search(const Query& query) override {
+    if (!rules_.is_regular()) return Kernel::search(query);
+    is_reach_ = false;
     restore_cells(query.layer, query.work);
     Wave &forward = waves_[0], &backward = waves_[1];
     begin(forward, kFromStart);
@@ -76,7 +91,19 @@ class CellQueue final : public Kernel {
     return {steps, double(steps)};
   }
 
+  Found reach(const Field& field, const Endpoint& goal) override {
+    Wave& wave = begin(field);
+    is_reach_ = true;
+    goal_ = goal;
+    while (wave.waiting() && !wave.has_met)
+      field.work.expand(run_batch<Job::kReach>(wave, tuning::kQueueBatch, nullptr, kUnlimited));
+    dirty_low_ = dirty_high_ = field.source(0);
+    for (Index k = 0; k < field.source_count; ++k) mark_dirty(field.source(k), int(wave.level) + 1);
+    return {wave.has_met ? wave.level : kNoPath};
+  }
+
   void trace(const Query&, const Path& path) override {
+    if (is_reach_) return follow_entries(path);
     // One walker starts on the cell that touched the other wave, and one on the cell it touched.
     const int side = waves_[1].has_met;
     const Wave &own = waves_[side], &other = waves_[1 - side];
@@ -95,34 +122,38 @@ class CellQueue final : public Kernel {
   }
 
   bool has_reached(const Query&, Cell cell) const override {
-    return cells_[layout_.index_of(cell)] & (kFromStart | kFromGoal);
+    const uint8_t byte = cells_[layout_.index_of(cell)];
+    return is_reach_ ? (byte & (kOpen | kFresh)) == kOpen : byte & (kFromStart | kFromGoal);
   }
 
   // A field has one wave, which writes each cell's level to the output in place of a stamp.
   bool fill(const Field& field) override {
-    restore_cells(field.layer, field.work);
+    Wave& wave = begin(field);
     mark_all_dirty();
     fill_with(field.steps, layout_.shape.cells(), kNoPath, field.work);
-    Wave& wave = waves_[0];
-    begin(wave, kFromStart);
-    for (Index k = 0; k < field.source_count; ++k) add_source(wave, field.source(k));
     const int32_t limit = field.max_steps();
     while (wave.waiting() && wave.level <= limit)
-      field.work.tick(run_batch<true>(wave, tuning::kQueueBatch, field.steps, limit));
+      field.work.tick(run_batch<Job::kFill>(wave, tuning::kQueueBatch, field.steps, limit));
     return true;
   }
 
  private:
+  enum class Job : uint8_t { kSearch, kReach, kFill };
+  // What decides whether a move to an open cell is allowed.
+  enum class Check : uint8_t { kNothing, kCorners, kExits };
+
   // The bits of a cell's byte. A wall has none.
   static constexpr uint8_t kFresh = 1, kOpen = 2, kFromStart = 16, kFromGoal = 32;
   static constexpr uint8_t stamp(uint8_t mark, Index level) {
     return kOpen | (level & 3) << 2 | mark;
   }
 
+  static constexpr uint8_t entered_by(int move) { return uint8_t((move + 1) << 2); }
+
   static constexpr auto kDeltas = list_deltas(Count == 6 || Count == 26 ? 3 : 2);
   static constexpr int kGroups = (Count + 3) / 4;  // moves are handled in groups of four
   static constexpr uint32_t kEachByte = 0x01010101;
-  static constexpr uint32_t kMet = 1U << 31;  // in place of a set of moves: the waves have met
+  static constexpr uint32_t kMet = 1U << 31;  // in place of a set of moves: the wave has met
 
   // An entry of the queue has a cell's padded index in its low half, and its flat index in its high
   // half. One addition moves both to a neighbour.
@@ -131,13 +162,16 @@ class CellQueue final : public Kernel {
   static uint32_t padded_index(Entry entry) { return uint32_t(entry); }
   static Word flat_index(Entry entry) { return entry >> 32; }
 
+  // For each group of four moves, and each subset of the group: what those moves add to an entry.
+  using Strides = std::array<std::array<std::array<Entry, 4>, 16>, kGroups>;
+
   struct Wave {
     List<Entry> queue;
     Index head;      // the next entry to expand
     Index level;     // that entry's distance from the source
     Index in_level;  // how many entries from the head on have that distance
-    uint8_t mark;    // `kFromStart` or `kFromGoal`
-    bool has_met;    // whether the cell at the head touches the other wave
+    uint8_t mark;    // `kFromStart` or `kFromGoal`, if there are two waves
+    bool has_met;    // whether the cell at the head touches the other wave, or is the goal
     Index waiting() const { return queue.size() - head; }
   };
 
@@ -159,9 +193,14 @@ class CellQueue final : public Kernel {
   // Extends the dirty box to all cells within `radius` of a cell.
   void mark_dirty(Cell centre, int radius) {
     const Cell last = last_cell(layout_.shape);
+    const bool* wraps = rules_.wraps.data();
     for (int32_t Cell::* axis : {&Cell::floor, &Cell::row, &Cell::col}) {
-      const int low = std::max(centre.*axis - radius, 0);
-      const int high = centre.*axis + std::min(radius, last.*axis - centre.*axis);
+      int low = std::max(centre.*axis - radius, 0);
+      int high = centre.*axis + std::min(radius, last.*axis - centre.*axis);
+      if (*wraps++ && (low == 0 || high == last.*axis)) {
+        low = 0;
+        high = last.*axis;
+      }
       dirty_low_.*axis = std::min(dirty_low_.*axis, low);
       dirty_high_.*axis = std::max(dirty_high_.*axis, high);
     }
@@ -172,6 +211,18 @@ class CellQueue final : public Kernel {
     wave.head = wave.level = wave.in_level = 0;
     wave.mark = mark;
     wave.has_met = false;
+  }
+
+  // Starts a single wave, whose cells have no mark.
+  Wave& begin(const Field& field) {
+    if (!rules_.is_regular()) exits_ = get_exits(*tables_, field.layer, field.backward, field.work);
+    restore_cells(field.layer, field.work);
+    begin(waves_[0], 0);
+    for (Index k = 0; k < field.source_count; ++k) {
+      add_source(waves_[0], field.source(k));
+      field.work.tick(1);
+    }
+    return waves_[0];
   }
 
   void add_source(Wave& wave, Cell cell) {
@@ -187,7 +238,7 @@ class CellQueue final : public Kernel {
     do {
       const Index wanted = done < count ? count - done : wave.in_level;
       const Index expanded =
-          run_batch<false>(wave, std::min(wanted, tuning::kQueueBatch), nullptr, kUnlimited);
+          run_batch<Job::kSearch>(wave, std::min(wanted, tuning::kQueueBatch), nullptr, kUnlimited);
       done += expanded;
       work.expand(expanded);
       if (wave.has_met) return done;
@@ -202,24 +253,27 @@ class CellQueue final : public Kernel {
 
   // Clears `kFresh` in the neighbours of a cell. Returns a bit for each move to one that was fresh,
   // or `kMet` if one has the other wave's mark. `other_mark` has that mark in each of its bytes.
-  template <bool IsField, bool ChecksCorners>
-  [[gnu::always_inline]] unsigned claim(uint8_t* cell, Index width, Index area,
-                                        uint32_t other_mark) const {
+  // With `Check::kExits`, it takes the cell's word of that table, and also returns its zone.
+  template <Job Doing, Check Checks>
+  [[gnu::always_inline]] unsigned claim(uint8_t* cell, Index width, Index area, uint32_t other_mark,
+                                        uint32_t exits, const Index* offsets) const {
     std::array<uint32_t, kGroups> groups{};  // the neighbours' bytes
     unsigned open = 0;
     unroll<Count>([&](auto k) __attribute__((always_inline)) {
-      uint8_t& neighbour = cell[kDeltas[k].floor * area + kDeltas[k].row * width + kDeltas[k].col];
+      const Index offset = kDeltas[k].floor * area + kDeltas[k].row * width + kDeltas[k].col;
+      uint8_t& neighbour = cell[Checks == Check::kExits ? offsets[k] : offset];
       uint32_t byte = neighbour;
       open |= unsigned{byte != 0} << k;
-      // The next cell often reads this byte, so the new value must be quick to compute.
-      if constexpr (ChecksCorners) {
+      if constexpr (Checks == Check::kCorners)
         byte = select(moves_[k].clears_corners(open), byte, 0U);
+      if constexpr (Checks == Check::kExits) byte &= exits >> k;
+      // The next cell often reads this byte, so the new value must be quick to compute.
+      if constexpr (Doing == Job::kReach)
+        neighbour ^= (byte & kFresh) * (kFresh | entered_by(k));
+      else if constexpr (Checks != Check::kNothing)
         neighbour ^= byte & kFresh;
-      } else if constexpr (IsField) {
-        neighbour = 0;
-      } else {
-        neighbour = byte & ~kFresh;
-      }
+      else
+        neighbour = Doing == Job::kFill ? 0 : byte & ~kFresh;
       groups[k / 4] |= byte << k % 4 * 8;
     });
     unsigned fresh = 0, marks = 0;
@@ -228,12 +282,13 @@ class CellQueue final : public Kernel {
       // The multiplication gathers the lowest bit of each of four bytes into the top four bits.
       fresh |= (groups[k] & kEachByte) * 0x10204080 >> 28 << 4 * k;
     });
-    return !IsField && marks & other_mark ? kMet : fresh;
+    if constexpr (Checks == Check::kExits) fresh |= exits & ~kMoveBits;
+    return Doing == Job::kSearch && marks & other_mark ? kMet : fresh;
   }
 
   // Expands about `count` cells, and returns the exact number. It stops early if the queue runs
   // empty, the waves meet, or the level exceeds `limit`.
-  template <bool IsField>
+  template <Job Doing>
   Index run_batch(Wave& wave, Index count, int32_t* steps, Index limit) {
     // Moving the waiting entries to the front keeps the queue in the cache.
     if (wave.head > std::max(wave.waiting(), tuning::kQueueBatch)) {
@@ -242,14 +297,16 @@ class CellQueue final : public Kernel {
       wave.head = 0;
     }
     wave.queue.reserve_more(Count * count + 4);
+    if constexpr (Doing != Job::kSearch)
+      if (exits_) return expand_cells<Doing, Check::kExits>(wave, count, steps, limit);
     if constexpr (Count > 6)
-      if (checks_corners_) return expand_cells<IsField, true>(wave, count, steps, limit);
-    return expand_cells<IsField, false>(wave, count, steps, limit);
+      if (checks_corners_) return expand_cells<Doing, Check::kCorners>(wave, count, steps, limit);
+    return expand_cells<Doing, Check::kNothing>(wave, count, steps, limit);
   }
 
   // The inner loop. It has three forms, for a wide wave, a narrow one, and a single cell. They are
   // in one function so that their state stays in registers.
-  template <bool IsField, bool ChecksCorners>
+  template <Job Doing, Check Checks>
   [[gnu::noinline]] Index expand_cells(Wave& wave, Index count, int32_t* steps, Index limit) {
     Entry* const first = wave.queue.begin() + wave.head;
     const Entry* const stop = first + count;
@@ -261,23 +318,30 @@ class CellQueue final : public Kernel {
     const uint8_t mark = wave.mark;
     const uint32_t other_mark = (mark ^ (kFromStart | kFromGoal)) * kEachByte;
     const Index width = layout_.width, area = layout_.area;
+    const Strides* const strides = strides_.data();
+    const uint32_t* const exits = exits_;
+    const Endpoint goal = goal_;
+    constexpr bool kHasExits = Checks == Check::kExits;
 
     // Records a cell's level, and returns the moves to its fresh neighbours, or `kMet`.
     auto expand = [&](Entry entry) __attribute__((always_inline)) {
+      if (Doing == Job::kReach && goal.has(Index(flat_index(entry)))) return unsigned{kMet};
       uint8_t* cell = cells + padded_index(entry);
-      const unsigned fresh = claim<IsField, ChecksCorners>(cell, width, area, other_mark);
-      if constexpr (IsField)
-        steps[flat_index(entry)] = int32_t(level);
-      else
-        *cell = stamp(mark, level);
+      const uint32_t own_exits = kHasExits ? exits[padded_index(entry)] : 0;
+      const Index* offsets = kHasExits ? zone_offsets_.of(own_exits) : nullptr;
+      const unsigned fresh =
+          claim<Doing, Checks>(cell, width, area, other_mark, own_exits, offsets);
+      if constexpr (Doing == Job::kFill) steps[flat_index(entry)] = int32_t(level);
+      if constexpr (Doing == Job::kSearch) *cell = stamp(mark, level);
       return fresh;
     };
     // Appends those neighbours to the queue. Four entries are written, and the tail moves past the
     // ones that are valid.
     auto push = [&](Entry entry, unsigned fresh) __attribute__((always_inline)) {
+      const Strides& own = strides[kHasExits ? fresh >> kZoneShift : 0];
       unroll<kGroups>([&](auto k) __attribute__((always_inline)) {
-        const unsigned subset = fresh >> 4 * k & 15;
-        store(tail, load<Words>(&strides_[k][subset]) + entry);
+        const unsigned subset = (kHasExits ? fresh & kMoveBits : fresh) >> 4 * k & 15;
+        store(tail, load<Words>(&own[k][subset]) + entry);
         tail += count_bits(subset);
       });
     };
@@ -300,9 +364,10 @@ class CellQueue final : public Kernel {
         std::array<unsigned, tuning::kQueueBatch> found;
         Index done = 0;
         for (; done < size; ++done) {
-          const uint8_t* later = cells + padded_index(head[std::min(done + 16, last)]);
-          __builtin_prefetch(later - width);
-          __builtin_prefetch(later + width);
+          const Index later = padded_index(head[std::min(done + 16, last)]);
+          __builtin_prefetch(cells + later - width);
+          __builtin_prefetch(cells + later + width);
+          if constexpr (kHasExits) __builtin_prefetch(exits + later);
           fresh = found[done] = expand(head[done]);
           if (fresh == kMet) break;
         }
@@ -314,7 +379,7 @@ class CellQueue final : public Kernel {
       // A narrow wave is the textbook loop, except that it reads the next entry before it pushes.
       Entry entry = *head;
       const Entry* const end = std::min<const Entry*>(stop, head + tuning::kNarrowBatch);
-      while (head + 1 < tail && head < end && !(IsField && level > limit)) {
+      while (head + 1 < tail && head < end && !(Doing == Job::kFill && level > limit)) {
         const Entry next = head[1];
         fresh = expand(entry);
         if (fresh == kMet) break;
@@ -330,10 +395,10 @@ class CellQueue final : public Kernel {
       const Index first_level = level;
       const Index last_level = std::min(limit, level + count);
       fresh = expand(entry);
-      while (std::has_single_bit(fresh) && fresh != kMet && level < last_level) {
+      while (std::has_single_bit(fresh) && fresh <= kMoveBits && level < last_level) {
         const unsigned heading = fresh;
         const int move = lowest_bit(heading);
-        const Entry stride = strides_[move / 4][1 << move % 4][0];
+        const Entry stride = strides[0][move / 4][1 << move % 4][0];
         while (fresh == heading && level < last_level) {
           ++level;
           entry += stride;
@@ -356,6 +421,17 @@ class CellQueue final : public Kernel {
     return head - first + unqueued + wave.has_met;
   }
 
+  // Writes the path of a reach, by undoing the move that entered each cell.
+  void follow_entries(const Path& path) const {
+    Cell cell = layout_.cell_at(padded_index(waves_[0].queue[waves_[0].head]));
+    for (Index step = path.steps; step > 0; --step) {
+      path.set(step, cell);
+      const int move = (cells_[layout_.index_of(cell)] >> 2) - 1;
+      cell = layout_.shape.wrap(cell - moves_[move].delta);
+    }
+    path.set(0, cell);
+  }
+
   // Moves to the first neighbour that has the wanted stamp, by a move that is allowed.
   Walker step_to(const Walker& from, uint8_t wanted) const {
     unsigned matches = 0, open = 0;
@@ -373,9 +449,14 @@ class CellQueue final : public Kernel {
   Layout layout_;
   Moves moves_;
   Array<uint8_t> cells_;
+  Rules rules_;
   bool checks_corners_;
-  // For each group of four moves, and each subset of the group: what those moves add to an entry.
-  std::array<std::array<std::array<Entry, 4>, 16>, kGroups> strides_{};
+  ZoneOffsets zone_offsets_;
+  Array<Strides> strides_;  // for each zone; a regular grid has one
+  TableCache* tables_ = nullptr;
+  const uint32_t* exits_ = nullptr;  // null on a regular grid
+  bool is_reach_ = false;
+  Endpoint goal_;                    // of a reach
   std::array<Wave, 2> waves_{};      // from the start, and from the goal
   Cell dirty_low_{}, dirty_high_{};  // the corners of the box whose bytes must be restored
 };

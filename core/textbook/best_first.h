@@ -16,6 +16,7 @@ class BestFirst final : public Textbook {
     constexpr double kClosed = -1;  // the cost of an expanded cell, so that nothing improves it
     const Layout& layout = terrain_.layout;
     const Index start = layout.index_of(query.start), goal = layout.index_of(query.goal);
+    const bool is_periodic = terrain_.rules.is_periodic();
     tree_.begin(start);
     const double start_to_go = terrain_.estimate(query.start, query.goal);
     Index budget = tuning::kAstarCells;
@@ -31,12 +32,14 @@ class BestFirst final : public Textbook {
       query.work.expand(1);
       const Cell here = layout.cell_at(cell);
       for (uint32_t exits = terrain_.find_exits(cell); exits; exits &= exits - 1) {
-        const Move& move = terrain_.moves[lowest_bit(exits)];
-        const Index near = cell + move.offset;
+        const int move = lowest_bit(exits);
+        const Index near = terrain_.neighbour(cell, move);
         const double total = so_far + terrain_.move_cost(cell, near, move);
         if (!tree_.improves(near, total)) continue;
         tree_.link(near, cell, total);
-        const double to_go = terrain_.estimate(here + move.delta, query.goal);
+        Cell there = here + terrain_.moves[move].delta;
+        if (is_periodic) there = layout.shape.wrap(there);
+        const double to_go = terrain_.estimate(there, query.goal);
         if (query.may_give_up && to_go < nearest) {  // getting nearer the goal earns more budget
           budget += Index((nearest - to_go) / start_to_go * double(layout.size) /
                           tuning::kCellsPerAstarCell);

@@ -70,12 +70,13 @@ class Bidirectional final : public Textbook {
     for (const Index cell : wave.level) {
       if (!IsUnit && tree.cost(cell) < wave.so_far) continue;  // it was reached more cheaply
       work.expand(1);
-      for (uint32_t exits = terrain_.find_exits(cell); exits; exits &= exits - 1) {
-        const Move& move = terrain_.moves[lowest_bit(exits)];
-        const Index near = cell + move.offset;
+      for (uint32_t exits = terrain_.find_exits(cell, side); exits; exits &= exits - 1) {
+        const int move = lowest_bit(exits);
+        const Index near = terrain_.neighbour(cell, move);
         // The move's cells, in the order in which the path from the start passes them.
         const Index before = side ? near : cell, after = side ? cell : near;
-        const double total = wave.so_far + (IsUnit ? 1 : terrain_.move_cost(before, after, move));
+        const double total =
+            wave.so_far + (IsUnit ? 1 : terrain_.move_cost(cell, near, move, side));
         if (IsUnit ? tree.parent(near) : !tree.improves(near, total)) continue;
         if (IsUnit)
           tree.link(near, cell);

@@ -40,9 +40,11 @@ enum class Spread : uint8_t {
   kKing,      // to all eight neighbours
 };
 
+constexpr int count_low_digits(Spread how) { return how == Spread::kChequered ? 3 : 4; }
+
 template <Spread How>
 struct Counting {
-  static constexpr int kLowDigits = How == Spread::kChequered ? 3 : 4;
+  static constexpr int kLowDigits = count_low_digits(How);
   static constexpr int kCountsPerTurn = 1 << kLowDigits;
 
   // Returns the Gray digit that flips on going from `count - 1` to `count`.
@@ -111,6 +113,22 @@ void read_steps(const Digit& digit, int digits, int height, Colour source_colour
   }
 }
 
+// `read_steps` for one cell that the wave has reached, other than a chequered wave's source. If
+// some high digits are left out, the result is still right modulo `kTurnSteps`.
+template <class Digit>
+int read_step_count(Spread how, const Digit& digit, int digits, Colour source_colour, Point cell) {
+  const int low_digits = count_low_digits(how);
+  int count = 0;
+  int binary = 0;
+  for (int k = digits - 1; k >= 0; --k) {
+    const int bit = tile_has(digit(k), cell.row, cell.col);
+    binary = k < low_digits - 1 ? binary ^ bit : bit;
+    count = 2 * count + binary;
+  }
+  const int moves = count + 1 - (1 << low_digits);
+  return how == Spread::kChequered ? 2 * moves + colour_of(cell) + source_colour - 2 : moves;
+}
+
 // Copies `height` rows of 16-bit steps into a field, from its row `top` on.
 inline void write_rows(const int16_t* from, Index pitch, int top, int height, const Field& field) {
   const Index cols = field.layer.shape.cols;
@@ -126,24 +144,26 @@ inline void write_rows(const int16_t* from, Index pitch, int top, int height, co
   }
 }
 
-// Calls `fill` with the field's kind of `Spread` as a compile-time constant, and then applies the
-// field's limit. Returns false if `fill` gave up.
-template <class Fill>
-bool fill_by_spread(const Field& field, bool is_king, const Fill& fill) {
-  if (is_king) {
-    if (!fill(std::integral_constant<Spread, Spread::kKing>{})) return false;
-  } else if (field.source_count > 1) {
-    if (!fill(std::integral_constant<Spread, Spread::kStraight>{})) return false;
-  } else {
-    if (!fill(std::integral_constant<Spread, Spread::kChequered>{})) return false;
-    field.steps[field.sources[0]] = 0;  // the count of a black source is off by a pair of steps
-  }
-  if (field.limit < kInfinity) {
-    const int32_t most = field.max_steps();
-    for (int32_t& steps : std::span(field.steps, field.layer.shape.cells()))
-      steps = steps > most ? kNoPath : steps;
-  }
-  return true;
+// Calls `body` with a kind of `Spread` as a compile-time constant.
+template <class Body>
+auto with_spread(Spread how, const Body& body) {
+  if (how == Spread::kKing) return body(std::integral_constant<Spread, Spread::kKing>{});
+  if (how == Spread::kStraight) return body(std::integral_constant<Spread, Spread::kStraight>{});
+  return body(std::integral_constant<Spread, Spread::kChequered>{});
+}
+
+inline Spread choose_spread(const Field& field, bool is_king) {
+  if (is_king) return Spread::kKing;
+  return field.source_count > 1 ? Spread::kStraight : Spread::kChequered;
+}
+
+// Completes a field once its rows have been written, and applies its limit.
+inline void finish_field(const Field& field) {
+  field.steps[field.sources[0]] = 0;  // the count of a chequered wave's black source is off
+  if (field.limit == kInfinity) return;
+  const int32_t most = field.max_steps();
+  for (int32_t& steps : std::span(field.steps, field.layer.shape.cells()))
+    steps = steps > most ? kNoPath : steps;
 }
 
 }  // namespace mazevec

@@ -11,7 +11,7 @@
 // bit of other quarters. The third is one lane to the side, and the fourth one bit up or down.
 #pragma once
 
-#include "grid/grid.h"
+#include "grid/layout.h"
 
 namespace mazevec {
 
@@ -43,17 +43,19 @@ inline Quarter only_cell(Point cell) {
   return lane & bit;
 }
 
-// Returns the open cells of the tile that begins at a corner.
-inline Tile read_tile(const Layer& layer, Point corner) {
-  const Index cols = layer.shape.cols, first = layer.flat_index(corner.row, corner.col);
-  const int height = std::min(layer.shape.rows - corner.row, kTileSide);
+// Returns a set of cells in the tile that begins at a corner. `read32(flat)` gives a bit for each
+// of its members among the 32 cells from a flat index.
+template <class Read>
+[[gnu::always_inline]] inline Tile read_tile(const Shape& shape, Point corner, const Read& read32) {
+  const Index cols = shape.cols, first = shape.flat_index({0, corner.row, corner.col});
+  const int height = std::min(shape.rows - corner.row, kTileSide);
   // Returns a byte for each column, whose bit k is row `top + 2k`. Rows beyond the grid repeat
   // its last row, and are masked out below.
   auto gather = [&](int top) {
     Bytes columns{};
     if (top < height)
       for (int row = top + 14; row >= top; row -= 2)
-        columns += columns - from_bits(layer.open32(first + std::min(row, height - 1) * cols));
+        columns += columns - from_bits(read32(first + std::min(row, height - 1) * cols));
     return Quarter(columns & from_bits(uint32_t(low_bits(cols - corner.col))));
   };
   Tile tile;
@@ -65,6 +67,11 @@ inline Tile read_tile(const Layer& layer, Point corner) {
     tile[quarter_of(odd, 1)] = lower & inside;
   }
   return tile;
+}
+
+// Returns the open cells of that tile.
+inline Tile read_tile(const Layer& layer, Point corner) {
+  return read_tile(layer.shape, corner, [&](Index flat) { return layer.open32(flat); });
 }
 
 // Returns the cells of quarter `Q` that are one move from a set. `set(down, right)` gives the
@@ -83,6 +90,33 @@ template <int Q, bool King, class Set>
   const Quarter shifted =
       Q & 2 ? rows >> 1 | other_rows(1) << 15 : rows << 1 | other_rows(-1) >> 15;
   return beside(0, Q) | rows | shifted;
+}
+
+// Returns the cells of quarter `Q` whose neighbour at the offset `kKingMoves[From]` is in a set.
+template <int Q, int From, class Set>
+[[gnu::always_inline]] inline Quarter shift(const Set& set) {
+  constexpr Point kFrom = kKingMoves[From];
+  constexpr int kOther = Q ^ (kFrom.row ? 2 : 0) ^ (kFrom.col ? 1 : 0);
+  auto columns = [&](int down) __attribute__((always_inline)) {
+    const Quarter own = set(down, 0)[kOther];
+    if (kFrom.col > 0 && Q & 1) return from_next(own, set(down, 1)[kOther]);
+    if (kFrom.col < 0 && !(Q & 1)) return from_previous(set(down, -1)[kOther], own);
+    return own;
+  };
+  if (kFrom.row > 0 && Q & 2) return columns(0) >> 1 | columns(1) << 15;
+  if (kFrom.row < 0 && !(Q & 2)) return columns(0) << 1 | columns(-1) >> 15;
+  return columns(0);
+}
+
+// `dilate` on a directed grid. Tile k of `entrances` has the cells that can be entered from the
+// neighbour at `kKingMoves[k]`, which is one more mask for each shift.
+template <int Q, bool King, class Set>
+[[gnu::always_inline]] inline Quarter dilate(const Set& set, const Tile* entrances) {
+  Quarter entered{};
+  unroll<King ? 8 : 4>([&](auto k) __attribute__((always_inline)) {
+    entered |= shift<Q, k>(set) & entrances[k][Q];
+  });
+  return entered;
 }
 
 inline int count_cells(const Tile& tile) {

@@ -13,6 +13,8 @@
 // cache lines. So they are scratch space and not a shared table.
 #pragma once
 
+#include <span>
+
 #include "base/memory.h"
 #include "wave/tile.h"
 
@@ -66,8 +68,9 @@ class Tiling {
     turn_ = 0;
   }
 
-  // Replaces a list of tiles by those that their frontiers can reach in one turn.
-  void wake(const Layer& layer, Nodes& awake) {
+  // Replaces a list of tiles by those that their frontiers can reach in one turn. Returns those of
+  // them that this search has not used before.
+  std::span<Node* const> wake(const Layer& layer, Nodes& awake) {
     // Which tiles are needed cannot be predicted. So in both loops every candidate is written, and
     // the end of the list advances only past those that are needed.
     Node** candidates_end = candidates_.reserve_more(9 * awake.size());
@@ -107,7 +110,9 @@ class Tiling {
       node->open = read_tile(layer, corner_of(node));
       node->layer = layer.identity;
     }
+    const std::span<Node* const> first_used(used_.end(), used_end);
     used_.set_end(used_end);
+    return first_used;
   }
 
  private:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mazevec.model.devices import Device
 from mazevec.model.endpoints import OnWall
-from mazevec.model.map import Map, grid_of_map
+from mazevec.model.map import Map
 from mazevec.model.movement import Movement
 from mazevec.pipeline.operations.fields import CostFields, DistanceFields
 from mazevec.pipeline.request import Request, cells_or_nearest
@@ -18,6 +18,7 @@ def distance_field(
     source: ArrayLike | None = None,
     *,
     nearest: ArrayLike | None = None,
+    toward: bool = False,
     limit: float | None = None,
     dtype: DTypeLike | None = None,
     unreachable: float | None = None,
@@ -35,8 +36,10 @@ def distance_field(
         walls: A grid (H, W), a stack (B, H, W), or a `Map`.
         source: A cell (2,), which gives one field for each grid. Or cells (K, 2): K fields on
             one grid, or one field for each grid of a stack. In a volume a cell is three numbers.
+            A boolean mask is a set of cells, as for `count_steps`.
         nearest: In place of `source`, a mask shaped like the grid or the stack. Each grid gets
-            one field, from the nearest true cell.
+            one field, from the nearest true cell. Unlike a set's, all its true cells must be open.
+        toward: Give the distance from each cell to the source. That differs on a directed map.
         limit: Cells that are farther than this count as unreached, and are not searched.
         dtype: Any type of integer or float; int32 by default. A distance that does not fit it is
             an error.
@@ -55,7 +58,7 @@ def distance_field(
     """
     endpoints, grids = cells_or_nearest("source", source, nearest)
     request = Request(walls, endpoints, on_wall, workers, movement, device, out, grids)
-    return run(request, DistanceFields(limit, dtype, unreachable))
+    return run(request, DistanceFields(limit, dtype, unreachable, toward))
 
 
 def cost_field(
@@ -63,6 +66,7 @@ def cost_field(
     source: ArrayLike | None = None,
     *,
     nearest: ArrayLike | None = None,
+    toward: bool = False,
     limit: float | None = None,
     dtype: DTypeLike | None = None,
     unreachable: float | None = None,
@@ -73,10 +77,9 @@ def cost_field(
 ) -> NDArray[Any]:
     """Return the least cost from a source to every cell, with inf on walls and unreached cells.
 
-    It takes the arguments of `distance_field` except `device`, and supports every map. Where a move
-    pays for the cell that it enters, the path back to the source may have a different cost. `dtype`
-    is float64 by default. A narrower float rounds the costs, and an integer type accepts only costs
-    that are whole numbers.
+    It takes the arguments of `distance_field` except `device`, and supports every map. `toward`
+    also matters where a move pays for the cell that it enters. `dtype` is float64 by default. A
+    narrower float rounds the costs, and an integer type accepts only costs that are whole numbers.
 
     >>> cost_field(Map(costs=[[1, 9, 1], [1, 2, float("inf")]]), (0, 0))
     array([[ 0.,  9., 10.],
@@ -84,13 +87,4 @@ def cost_field(
     """
     endpoints, grids = cells_or_nearest("source", source, nearest)
     request = Request(walls, endpoints, on_wall, workers, movement, out=out, grids=grids)
-    return run(request, CostFields(limit, dtype, unreachable))
-
-
-def fields_toward(stack: Map, goals: ArrayLike, workers: int | None) -> NDArray[Any]:
-    """Return the distance from every cell to each grid's goal, for `mazevec label`. Not public.
-
-    The fields hold steps if every move costs 1, and costs otherwise. A goal may be on a wall.
-    """
-    kind = DistanceFields if grid_of_map(stack).rules.unit else CostFields
-    return run(Request(stack, {"goal": goals}, "unreachable", workers, None), kind(toward=True))
+    return run(request, CostFields(limit, dtype, unreachable, toward))

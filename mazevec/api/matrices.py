@@ -17,6 +17,7 @@ def distance_matrix(
     sources: ArrayLike,
     targets: ArrayLike | None = None,
     *,
+    limit: float | None = None,
     on_wall: OnWall = "raise",
     workers: int | None = None,
     movement: Movement | str | None = None,
@@ -28,10 +29,12 @@ def distance_matrix(
     Args:
         sources: Cells (K, 2). For a stack, all the grids share them, or they are (B, K, 2).
         targets: Likewise, L cells. By default they are the sources.
+        limit: A target that is farther than this counts as having no path, and is not sought.
 
     Returns:
         An array (K, L), or (B, K, L) for a stack. It holds int32 steps, with -1 for no path. On a
-        map with costs, spacing or euclidean diagonals it holds float64 costs, with inf for no path.
+        map with costs of cells or moves, spacing or euclidean diagonals it holds float64 costs,
+        with inf for no path.
 
     >>> distance_matrix([[0, 1, 0], [0, 0, 0]], [(0, 0), (0, 2)])
     array([[0, 4],
@@ -40,4 +43,5 @@ def distance_matrix(
     lists = {"source": sources}
     if targets is not None:
         lists["target"] = targets
-    return run(Request(walls, {}, on_wall, workers, movement, lists=lists), DistanceMatrices())
+    request = Request(walls, {}, on_wall, workers, movement, lists=lists)
+    return run(request, DistanceMatrices(limit))

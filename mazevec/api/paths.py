@@ -11,7 +11,7 @@ from mazevec.model.map import Map
 from mazevec.model.masks import Mask
 from mazevec.model.movement import Movement
 from mazevec.pipeline.operations.masks import BestMoves, MarkEveryPath, MarkOnePath
-from mazevec.pipeline.operations.paths import FindPaths, FindPathsToNearest
+from mazevec.pipeline.operations.paths import FindPaths
 from mazevec.pipeline.operations.scores import CheckMasks
 from mazevec.pipeline.request import Request, cells_or_nearest
 from mazevec.pipeline.run import run
@@ -34,7 +34,7 @@ def find_paths(
 
     Args:
         nearest: In place of `goal`, a mask shaped like the grid or the stack. Each path ends at the
-            true cell that is cheapest to reach.
+            true cell that is cheapest to reach. Unlike a set's, all its true cells must be open.
 
     >>> paths = find_paths([[0, 1, 0], [0, 0, 0]], (0, 0), [(0, 2), (1, 0)])
     >>> paths.steps, paths[1].tolist()
@@ -42,7 +42,7 @@ def find_paths(
     """
     goals, grids = cells_or_nearest("goal", goal, nearest)
     request = Request(walls, {"start": start, **goals}, on_wall, workers, movement, grids=grids)
-    return run(request, FindPaths() if nearest is None else FindPathsToNearest())
+    return run(request, FindPaths(has_marks=nearest is not None))
 
 
 def path_mask(
@@ -94,6 +94,7 @@ def best_moves(
 
     Args:
         goal: A cell (2,), or cells (K, 2): K goals on one grid, or one for each grid of a stack.
+            A boolean mask is a set of cells, as for `count_steps`.
         nearest: In place of `goal`, a mask: the moves lead to whichever true cell is nearest.
         out: As for `path_mask`.
 

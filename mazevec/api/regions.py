@@ -18,7 +18,7 @@ def regions(
     """Number the connected components of the open cells, in an int32 array shaped like the walls.
 
     Walls are 0. Each grid's regions count from 1, in the reading order of their first cells. The
-    arguments are those of `count_steps`, and it supports every map.
+    arguments are those of `count_steps`, and it supports every map that is not directed.
 
     >>> regions([[0, 1, 0], [0, 1, 0]])
     array([[1, 0, 2],
@@ -33,7 +33,7 @@ def diameter(
     """Return the most steps that any two connected cells of a grid need, exactly.
 
     Each allowed move is one step, whatever its length or cost. A grid with no possible move gives
-    0. The arguments are those of `count_steps`, and it supports every map.
+    0. The arguments are those of `count_steps`, and it supports every map that is not directed.
 
     Returns:
         An int for one grid, and an int64 array for a stack.

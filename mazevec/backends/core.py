@@ -64,20 +64,28 @@ class CoreEngine:
 
     def make_grid(self, grid: Grid) -> "CoreGrid":
         """Return a new grid of the core, with nothing prepared."""
-        movement = grid.movement
-        costs = grid.costs if grid.rules.weighted else None
-        return self._core.Grid(
+        rules = grid.rules
+        costs = grid.costs if rules.weighted else None
+        move_costs = grid.move_costs if rules.has_move_costs else None
+        paid = costs or move_costs
+        made = self._core.Grid(
             grid.bits,
             grid.shape,
             grid.layers,
-            movement.diagonal,
-            movement.corners,
-            movement.pay,
+            rules.diagonal,
+            rules.corners,
+            grid.movement.pay,
             grid.spacing,
+            grid.wrap,
             costs.values if costs else None,
-            costs.cheapest if costs else 1.0,
+            paid.cheapest if paid else 1.0,
             grid.cache is not None,
         )
+        if grid.directions:
+            forbidden = grid.directions.forbidden
+            sets = 1 if grid.directions.is_shared else forbidden.shape[0]
+            made.direct(forbidden.bits, sets, move_costs.values if move_costs else None)
+        return made
 
     def convert_items(self, items: Items) -> "CoreItems":
         """Return the core's form of some items."""
@@ -126,10 +134,6 @@ class CoreEngine:
         return paths, [names[kernel] for kernel in kernels.tolist()], expanded.tolist()
 
     @_translating_errors
-    def trace_nearest(self, items: Items, out: None, marks: Mask) -> Paths:
-        return self._collect_paths(self._core.search, items, goals=marks)
-
-    @_translating_errors
     def follow(
         self, items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], reverse: bool
     ) -> Paths:
@@ -149,11 +153,9 @@ class CoreEngine:
         self._core.search(self.convert_items(items), masks=out)
 
     @_translating_errors
-    def fill(
-        self, items: Items, out: NDArray[Any], marks: Mask | None, limit: float, backward: bool
-    ) -> str:
+    def fill(self, items: Items, out: NDArray[Any], limit: float, backward: bool) -> str:
         """Also return the name of the kernel that filled the last field, for tests."""
-        return self._core.fill(self.convert_items(items), out, marks, limit, backward)
+        return self._core.fill(self.convert_items(items), out, limit, backward)
 
     @_translating_errors
     def flow(
@@ -169,13 +171,19 @@ class CoreEngine:
 
     @_translating_errors
     def measure(
-        self, items: Items, out: NDArray[Any], sources: Indices, targets: Indices, backward: bool
+        self,
+        items: Items,
+        out: NDArray[Any],
+        sources: Indices,
+        targets: Indices,
+        limit: float,
+        backward: bool,
     ) -> None:
-        self._core.measure(self.convert_items(items), out, sources, targets, backward)
+        self._core.measure(self.convert_items(items), out, sources, targets, limit, backward)
 
     @_translating_errors
-    def mark_downhill(self, items: Items, out: Mask, marks: Mask | None = None) -> None:
-        self._core.mark_downhill(self.convert_items(items), out, marks)
+    def mark_downhill(self, items: Items, out: Mask) -> None:
+        self._core.mark_downhill(self.convert_items(items), out)
 
     @_translating_errors
     def number_regions(self, items: Items, out: NDArray[np.int32]) -> None:

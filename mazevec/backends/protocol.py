@@ -26,6 +26,9 @@ class Engine(Protocol):
     A *field* holds int32 steps where every move costs 1, with -1 on walls and unreached cells.
     Otherwise it holds float64 costs, with inf there.
 
+    An endpoint may be a set of cells in `count` with "auto", in the operations that trace or mark
+    paths, and in `fill` and `mark_downhill`.
+
     Raises:
         BadEndpoint: An endpoint is outside its grid, or on a wall that the items do not allow.
         BudgetExceeded: A search did more work than its budget. It has no message yet.
@@ -59,13 +62,11 @@ class Engine(Protocol):
     def mark_paths(self, items: Items, out: Mask, /) -> None:
         """Write a grid for each item, true on the path that `trace` finds."""
 
-    def fill(
-        self, items: Items, out: NDArray[Any], marks: Mask | None, limit: float, backward: bool, /
-    ) -> object:
-        """Fill a field for each item: from its first endpoint, or from its marked open cells.
+    def fill(self, items: Items, out: NDArray[Any], limit: float, backward: bool, /) -> object:
+        """Fill a field from each item's endpoint.
 
-        Cells farther than `limit` are left unreached. With `backward`, the costs are those of the
-        paths *to* the sources, so a move pays for the cell that the wave leaves.
+        Cells farther than `limit` are left unreached. With `backward`, the distances are those of
+        the paths *to* the sources, so the wave follows each move in reverse.
         """
 
     def flow(
@@ -85,16 +86,23 @@ class Engine(Protocol):
     ) -> Paths:
         """Follow a single grid's flow from each first endpoint. `reverse` reverses the paths."""
 
-    def trace_nearest(self, items: Items, out: None, marks: Mask, /) -> Paths:
-        """Find a path from each first endpoint to the cheapest cell in its layer's mask."""
-
-    def mark_downhill(self, items: Items, out: Mask, marks: Mask | None = None, /) -> None:
-        """Compute `best_moves` toward the first endpoints or the marks, if `Rules.dilates`."""
+    def mark_downhill(self, items: Items, out: Mask, /) -> None:
+        """Compute `best_moves` toward each item's endpoint, if `Rules.dilates`."""
 
     def measure(
-        self, items: Items, out: NDArray[Any], sources: Indices, targets: Indices, backward: bool, /
+        self,
+        items: Items,
+        out: NDArray[Any],
+        sources: Indices,
+        targets: Indices,
+        limit: float,
+        backward: bool,
+        /,
     ) -> None:
-        """Write the distance from each source to each target. An item has a row of each."""
+        """Write the distance from each source to each target, as `fill` would find it.
+
+        An item has a row of sources, and one of targets.
+        """
 
     def number_regions(self, items: Items, out: NDArray[np.int32], /) -> None:
         """Number each layer's connected regions from 1, as `regions` does."""

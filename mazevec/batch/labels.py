@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.api.fields import distance_field, fields_toward
+from mazevec.api.fields import cost_field, distance_field
 from mazevec.api.paths import best_moves, find_paths, path_mask
 from mazevec.api.regions import diameter, regions
 from mazevec.api.steps import count_steps
@@ -159,14 +159,10 @@ def compute_labels(
                 yield "cost", paths.cost
         if "path-mask" in what:
             yield "path_mask", path_mask(grid_map, starts, goals, **on_device)
-        if "field" in what and device == "cuda":
-            yield "field", distance_field(grid_map, goals, **on_device)
+        if "field" in what and (device == "cuda" or not has_costs):
+            yield "field", distance_field(grid_map, goals, toward=True, **on_device)
         elif "field" in what:
-            fields = fields_toward(grid_map, goals, workers)
-            if has_costs and piece.stack.rules.unit:
-                # Every cell here happens to cost 1, which gave steps. Other pieces give costs.
-                fields = np.where(fields < 0, np.inf, fields)
-            yield "field", fields
+            yield "field", cost_field(grid_map, goals, toward=True, **options)
         if "best-moves" in what:
             yield "best_moves", best_moves(grid_map, goals, **on_device)
     if "regions" in what:

@@ -113,9 +113,9 @@ def stacking_key(item: object) -> object:
     if type(item) is not Maze:
         return None
     grid = grid_of(item)
-    if grid.costs or grid.cells > _MAX_STACKED_CELLS:
+    if grid.costs or grid.directions or grid.cells > _MAX_STACKED_CELLS:
         return None
-    return grid.shape, grid.movement, grid.spacing
+    return grid.shape, grid.movement, grid.spacing, grid.wrap
 
 
 def stack_mazes(mazes: Sequence[Maze]) -> tuple[Grid, Indices]:
@@ -130,5 +130,6 @@ def stack_mazes(mazes: Sequence[Maze]) -> tuple[Grid, Indices]:
         first.movement,
         None,
         first.spacing,
+        first.wrap,
     )
     return stack, np.array([maze.start + maze.goal for maze in mazes])

@@ -66,7 +66,14 @@ class CachingGrid(Grid):
 
     def __init__(self, grid: Grid) -> None:
         super().__init__(
-            grid.bits, grid.shape, grid.layers, grid.movement, grid.costs, grid.spacing
+            grid.bits,
+            grid.shape,
+            grid.layers,
+            grid.movement,
+            grid.costs,
+            grid.spacing,
+            grid.wrap,
+            grid.directions,
         )
         self.keep()
         if native.core:

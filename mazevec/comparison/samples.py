@@ -102,7 +102,7 @@ def _from_file(source: Source, limit: int) -> Iterator[Sample]:
         if isinstance(series, Queries):
             map_name = maps[0] if len(maps) == 1 else f"{name}, map {series.grid_keys[at] + 1}"
         # Published lengths are for octile moves that cut no corners, with no costs or spacing.
-        as_published = rules[1:] == ("euclidean", "avoid", False, False)
+        as_published = rules == Rules(rules.ndim, "euclidean", "avoid", weighted=False)
         if not as_published or options.start or options.goal:
             length = None
         yield Sample(maze, rules, name, name, index, bucket, map_name, length)

@@ -1,5 +1,6 @@
 """Checking the arrays that users give as costs."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,11 +22,18 @@ class Costs(NamedTuple):
     highest: float
 
 
-def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Costs, Bits]:
-    """Check and copy costs from `as_grids`. Also return the packed walls, with infinite costs."""
+def take_costs(
+    given: NDArray[Any], walls: Mask | None, ndim: int, move_names: Sequence[str] = ()
+) -> tuple[Costs, Bits]:
+    """Check and copy costs from `as_grids`. Also return the packed walls, with infinite costs.
+
+    With `move_names`, they are `move_costs`, which have a grid for each of those moves.
+    """
+    role = "move_costs" if move_names else "costs"
     if given.dtype.kind in "bc":
-        advice = "; a mask is given as walls" if given.dtype.kind == "b" else ""
-        raise MazeError(f"costs must be real numbers, not {given.dtype}{advice}")
+        advice = "; a mask is given as exits" if move_names else "; a mask is given as walls"
+        advice = advice if given.dtype.kind == "b" else ""
+        raise MazeError(f"{role} must be real numbers, not {given.dtype}{advice}")
     if walls is not None and walls.shape != given.shape:
         raise MazeError(f"costs has shape {given.shape}, but walls has {walls.shape}")
     values = np.empty(given.shape, np.float32 if np.can_cast(given.dtype, np.float32) else float)
@@ -33,7 +41,8 @@ def take_costs(given: NDArray[Any], walls: Mask | None, ndim: int) -> tuple[Cost
     copied = native.core.copy_costs(given, mask, values) if native.core else None
     bits, cheapest, highest = copied or _copy_costs(given, mask, values)
     if not (cheapest >= LEAST_COST and highest <= GREATEST_COST):  # a NaN fails this too
-        raise _invalid_cost_error(values, given if _is_extended(given) else values, ndim)
+        exact = given if _is_extended(given) else values
+        raise _invalid_cost_error(values, exact, ndim, move_names)
     values.flags.writeable = False
     if not highest:  # every cell is a wall
         cheapest = highest = 1
@@ -62,15 +71,21 @@ def _copy_costs(
     return pack_bits(blocked), float(out.min(initial=np.inf)), float(highest)
 
 
-def _invalid_cost_error(values: NDArray[np.floating], exact: NDArray[Any], ndim: int) -> MazeError:
+def _invalid_cost_error(
+    values: NDArray[np.floating], exact: NDArray[Any], ndim: int, move_names: Sequence[str]
+) -> MazeError:
     """Build the error for the first invalid cost in `values`. `exact` has it without rounding."""
     valid = (values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST))
     valid |= values == np.inf
     index = tuple(map(int, np.unravel_index(valid.argmin(), values.shape)))
     value = exact[index]
     text = f"{value:g}" if exact is values else str(value)
-    layer = f"grid {index[0]}: " if len(index) > ndim else ""
+    is_stack = len(index) > ndim + bool(move_names)
+    layer = f"grid {index[0]}: " if is_stack else ""
     rule = f"from {LEAST_COST:g} to {GREATEST_COST:g}" if value > 0 else "above 0"
-    return MazeError(
-        f"{layer}the cell {index[-ndim:]} costs {text}; a cost must be {rule}, or inf for a wall"
-    )
+    what = f"the cell {index[-ndim:]}"
+    infinite = "for a wall"
+    if move_names:
+        what = f"in move_costs, the move {move_names[index[-ndim - 1]]} from {what}"
+        infinite = "to forbid the move"
+    return MazeError(f"{layer}{what} costs {text}; a cost must be {rule}, or inf {infinite}")

@@ -117,6 +117,10 @@ def check_cell_shape(cells: NDArray[Any], role: str, ndim: int, layers: int | No
         )
         if ndim == 2 and cells.shape[-1:] == (3,):
             message += "; a volume is Map(walls, ndim=3)"
+        elif cells.dtype.kind == "b":
+            message += "; np.argwhere lists the cells of a mask"
+        elif cells.ndim >= ndim and cells.dtype.kind in "iuf" and cells.shape[-1] != ndim:
+            message += "; a set of cells is a boolean mask, such as grid == 1"
         raise MazeError(message)
     if layers is not None and cells.ndim == 2 and len(cells) != layers:
         raise MazeError(f"{role} has {len(cells)} cells for a stack of {layers} grids")

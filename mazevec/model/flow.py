@@ -49,15 +49,19 @@ class Flow:
 
 def follow_moves(move: NDArray[np.int8], moves: NDArray[np.int32], start: int) -> list[int]:
     """Follow one grid's moves from a flat index until they end, and return the indices visited."""
-    strides = np.cumprod((1, *move.shape[:0:-1]))[::-1]
-    offsets = (moves @ strides).tolist()  # what each move adds to a flat index
+    floors, rows, cols = (1, *move.shape)[-3:]
+    deltas = [(0, *delta)[-3:] for delta in moves.tolist()]
     move_at = np.ravel(move).data
-    index = start
+    floor, row, col = map(int, np.unravel_index(start, (floors, rows, cols)))
     visited = [start]
     for _ in range(move.size):
-        number = move_at[index]
+        number = move_at[visited[-1]]
         if number < 0:
             return visited
-        index += offsets[number]
-        visited.append(index)
+        # Only on a periodic axis does a move leave the grid, so every axis may be taken to wrap.
+        deeper, down, right = deltas[number]
+        floor = (floor + deeper) % floors
+        row = (row + down) % rows
+        col = (col + right) % cols
+        visited.append((floor * rows + row) * cols + col)
     raise MazeError("the moves of this flow go in a circle, so they have been changed")

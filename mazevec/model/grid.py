@@ -1,16 +1,20 @@
-"""What a `Map` holds: packed walls, costs, the movement, and what searches prepare from them."""
+"""What a `Map` holds: packed walls, costs, the rules of moving, and what searches prepare."""
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.errors import MazeError
 from mazevec.model.costs import Costs, take_costs
-from mazevec.model.masks import Bits, Mask, as_mask, pack_bits
+from mazevec.model.directions import Directions, Planes, check_move_count, take_directions
+from mazevec.model.masks import Bits, Mask, as_mask, pack_bits, unpack_bits
 from mazevec.model.movement import STRAIGHT, WHOLE_LENGTHS, Move, Movement, list_moves
 from mazevec.model.spacing import Spacing, as_spacing, check_movement
+from mazevec.model.wrap import Wrap, as_wrap, check_wrapped_sides
 
 T = TypeVar("T")
 
@@ -19,25 +23,33 @@ class Rules(NamedTuple):
     """The properties of a grid that decide which searches support it."""
 
     ndim: int
-    diagonal: str | None
+    diagonal: str | None  # with `move_costs` it is never "euclidean", since no length counts
     corners: str
     weighted: bool  # some cell costs other than 1
     spaced: bool = False  # along some axis, a cell's size is not 1
+    periodic: bool = False  # some axis wraps
+    directed: bool = False  # it has `exits` or `move_costs`
+    has_move_costs: bool = False  # and some of those are neither 1 nor inf
+
+    @property
+    def regular(self) -> bool:
+        """Whether a move depends on the walls alone, and has the same offset everywhere."""
+        return not (self.periodic or self.directed)
 
     @property
     def unit(self) -> bool:
         """Whether every move costs 1, so that the cheapest path has the fewest steps."""
-        return not (self.weighted or self.spaced) and self.diagonal != "euclidean"
+        return not self.inexact_sums and self.diagonal != "euclidean"
 
     @property
     def inexact_sums(self) -> bool:
         """Whether a path's cost may be rounded at every move. Otherwise it is exact."""
-        return self.weighted or self.spaced
+        return self.weighted or self.spaced or self.has_move_costs
 
     @property
     def classic(self) -> bool:
         """Whether this is the plain maze: four neighbours, and every move costs 1."""
-        return self.ndim == 2 and self.diagonal is None and not self.inexact_sums
+        return self.ndim == 2 and self.diagonal is None and not self.inexact_sums and self.regular
 
     @property
     def checks_corners(self) -> bool:
@@ -47,7 +59,9 @@ class Rules(NamedTuple):
     @property
     def dilates(self) -> bool:
         """Whether a step of a wave is a plain dilation of a flat grid."""
-        return self is CLASSIC or (self.unit and self.ndim == 2 and not self.checks_corners)
+        if self is CLASSIC:
+            return True
+        return self.unit and self.ndim == 2 and self.regular and not self.checks_corners
 
     def __str__(self) -> str:
         """Describe how it differs from the plain maze."""
@@ -55,11 +69,16 @@ class Rules(NamedTuple):
         if self.ndim == 3:
             features.append("a volume")
         if self.diagonal:
-            features.append(f"{self.diagonal} diagonals that {self.corners} corners")
+            length = "" if self.has_move_costs else f"{self.diagonal} "
+            features.append(f"{length}diagonals that {self.corners} corners")
         if self.weighted:
             features.append("costs")
         if self.spaced:
             features.append("spacing")
+        if self.directed:
+            features.append("move costs" if self.has_move_costs else "exits")
+        if self.periodic:
+            features.append("wrap")
         return " with ".join(features) or "straight moves"
 
 
@@ -76,6 +95,8 @@ class Grid:
         shape: That of one layer: (rows, cols), or (floors, rows, cols).
         cells: The number of cells in one layer. A cell's *flat index* counts them in reading order.
         layers: The length of a stack, or None for a single grid.
+        wrap: Whether each axis is periodic, or None if none is.
+        directions: The `exits` and `move_costs`, or None if it has neither.
         cache: What searches have prepared, by the function that made it. It is None if the grid
             caches nothing.
     """
@@ -86,11 +107,13 @@ class Grid:
         "cache",
         "cells",
         "costs",
+        "directions",
         "layers",
         "movement",
         "rules",
         "shape",
         "spacing",
+        "wrap",
     )
 
     def __init__(
@@ -101,6 +124,8 @@ class Grid:
         movement: Movement = STRAIGHT,
         costs: Costs | None = None,
         spacing: Spacing | None = None,
+        wrap: Wrap | None = None,
+        directions: Directions | None = None,
     ) -> None:
         self.bits = bits
         self.shape = shape
@@ -108,19 +133,55 @@ class Grid:
         self.movement = movement
         self.costs = costs
         self.spacing = spacing
-        if movement is STRAIGHT and costs is None and len(shape) == 2 and not spacing:
+        self.wrap = wrap
+        self.directions = directions
+        is_plain = costs is None and spacing is None and wrap is None and directions is None
+        if is_plain and movement is STRAIGHT and len(shape) == 2:
             self.cells = shape[0] * shape[1]  # the general case would show on tiny grids
             self.rules = CLASSIC
         else:
             self.cells = math.prod(shape)
-            weighted = costs is not None and not costs.cheapest == costs.highest == 1
-            self.rules = Rules(
-                len(shape), movement.diagonal, movement.corners, weighted, bool(spacing)
-            )
-            if spacing:
-                check_movement(movement)
+            self.rules = self._find_rules()
         self._walls: Mask | None = None
         self.cache: dict[Any, Any] | None = None
+
+    def _find_rules(self) -> Rules:
+        """Return the rules, or raise if the options do not go together."""
+        diagonal = self.movement.diagonal
+        if self.spacing:
+            check_movement(self.movement)
+        if self.wrap:
+            check_wrapped_sides(self.wrap, self.shape)
+        if self.directions:
+            check_move_count(self.directions, self.movement)
+        if self.move_costs:
+            if self.costs or self.spacing:
+                other = "costs" if self.costs else "spacing"
+                raise MazeError(
+                    f"move_costs is the whole cost of each move, so it cannot be combined with "
+                    f"{other}; multiply that into move_costs"
+                )
+            diagonal = diagonal and "unit"
+        return Rules(
+            len(self.shape),
+            diagonal,
+            self.movement.corners,
+            weighted=_differ_from_one(self.costs),
+            spaced=bool(self.spacing),
+            periodic=bool(self.wrap),
+            directed=bool(self.directions),
+            has_move_costs=_differ_from_one(self.move_costs),
+        )
+
+    @property
+    def move_costs(self) -> Costs | None:
+        return self.directions.move_costs if self.directions else None
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether every path can be walked backward, at the same cost."""
+        pays_on_entry = self.rules.weighted and self.movement.pay == "entered"
+        return not (pays_on_entry or self.rules.directed)
 
     @property
     def rows(self) -> int:
@@ -137,14 +198,19 @@ class Grid:
 
     @property
     def moves(self) -> tuple[Move, ...]:
+        """The moves. With `move_costs`, each has a length of 1."""
         if self.rules is CLASSIC:
             return _CLASSIC_MOVES
-        return list_moves(self.movement, len(self.shape), self.spacing)
+        movement = self.movement
+        if movement.diagonal != self.rules.diagonal:
+            movement = replace(movement, diagonal="unit")
+        return list_moves(movement, len(self.shape), self.spacing)
 
     @property
     def cheapest_move(self) -> float:
         """What the shortest move costs on the cheapest cell."""
-        return (self.costs.cheapest if self.costs else 1) * min(self.spacing or [1])
+        costs = self.costs or self.move_costs
+        return (costs.cheapest if costs else 1) * min(self.spacing or [1])
 
     @property
     def scale(self) -> int:
@@ -162,17 +228,11 @@ class Grid:
 
     def unpack(self) -> Mask:
         """Return the walls as a fresh array."""
-        return self._unpack(0, self.full_shape)
+        return unpack_bits(self.bits, 0, self.full_shape)
 
     def unpack_layers(self, begin: int, end: int) -> Mask:
         """Return the walls of some layers as a fresh stack. A single grid is layer 0."""
-        return self._unpack(begin * self.cells, (end - begin, *self.shape))
-
-    def _unpack(self, first: int, shape: tuple[int, ...]) -> Mask:
-        first_byte, skip = divmod(first, 8)
-        octets = self.bits.view(np.uint8)[first_byte:]
-        flat = np.unpackbits(octets, None, skip + math.prod(shape), "little")
-        return np.ndarray(shape, np.bool_, flat, skip)
+        return unpack_bits(self.bits, begin * self.cells, (end - begin, *self.shape))
 
     def cut(self, layer: int) -> "Grid":
         """Return one layer of a stack as a single grid."""
@@ -180,19 +240,30 @@ class Grid:
             return self
         costs = None if self.costs is None else self.costs.values[layer]
         walls = self.unpack_layers(layer, layer + 1)[0]
-        return self.repack(walls, costs)
+        return self.repack(walls, costs, self.directions and self.directions.cut(layer))
 
     def cut_layers(self, span: slice) -> "Grid":
         """Return a range of a stack."""
         costs = self.costs._replace(values=self.costs.values[span]) if self.costs else None
         bits = pack_bits(self.unpack_layers(span.start, span.stop))
         layers = span.stop - span.start
-        return Grid(bits, self.shape, layers, self.movement, costs, self.spacing)
+        directions = self.directions and self.directions.cut(span)
+        return Grid(
+            bits, self.shape, layers, self.movement, costs, self.spacing, self.wrap, directions
+        )
 
-    def repack(self, walls: Mask, costs: NDArray[Any] | None = None) -> "Grid":
-        """Return a grid or a stack of other cells, with this one's movement and spacing."""
+    def repack(
+        self, walls: Mask, costs: NDArray[Any] | None = None, directions: Directions | None = None
+    ) -> "Grid":
+        """Return a grid or a stack of other cells, with this one's movement, spacing and wrap."""
         return pack(
-            walls, costs, ndim=len(self.shape), movement=self.movement, spacing=self.spacing
+            walls,
+            costs,
+            ndim=len(self.shape),
+            movement=self.movement,
+            spacing=self.spacing,
+            wrap=self.wrap,
+            directions=directions,
         )
 
     def select(self, layers: NDArray[np.int64]) -> tuple[Mask, NDArray[np.floating] | None]:
@@ -203,11 +274,20 @@ class Grid:
             return walls, None
         return walls, self.costs.values.reshape(-1, *self.shape)[layers]
 
-    def afresh(self, movement: Movement | None = None, spacing: Any = None) -> "Grid":
-        """Return the same grid with nothing prepared, and perhaps another movement or spacing."""
-        spacing = self.spacing if spacing is None else as_spacing(spacing, len(self.shape))
+    def afresh(
+        self, movement: Movement | None = None, spacing: Any = None, wrap: Any = None
+    ) -> "Grid":
+        """Return the same cells with nothing prepared, and perhaps under other rules."""
+        ndim = len(self.shape)
         copy = Grid(
-            self.bits, self.shape, self.layers, movement or self.movement, self.costs, spacing
+            self.bits,
+            self.shape,
+            self.layers,
+            movement or self.movement,
+            self.costs,
+            self.spacing if spacing is None else as_spacing(spacing, ndim),
+            self.wrap if wrap is None else as_wrap(wrap, ndim),
+            self.directions,
         )
         copy._walls = self._walls
         return copy
@@ -247,10 +327,12 @@ class Grid:
             self.cache.setdefault(make, []).append(space)
 
     def equals(self, other: "Grid") -> bool:
-        """Say whether two grids have the same walls, costs, movement and spacing."""
-        mine = self.full_shape, self.rules, self.movement, self.spacing
-        theirs = other.full_shape, other.rules, other.movement, other.spacing
+        """Say whether two grids have the same walls, costs and rules of moving."""
+        mine = self.full_shape, self.rules, self.movement, self.spacing, self.wrap
+        theirs = other.full_shape, other.rules, other.movement, other.spacing, other.wrap
         if mine != theirs:
+            return False
+        if self.directions and other.directions and not self.directions.equals(other.directions):
             return False
         if self.costs and other.costs:
             return np.array_equal(self.costs.values, other.costs.values)
@@ -260,8 +342,17 @@ class Grid:
         movement = self.movement.diagonal, self.movement.corners, self.movement.pay
         costs = self.costs.values if self.costs else None
         bits = self.bits.tobytes()
-        spacing = [self.spacing] if self.spacing else []
-        return restore_grid, (bits, self.shape, self.layers, movement, costs, self.keeps, *spacing)
+        closed = self.directions.closed if self.directions else None
+        closed_exits = (closed.bits.tobytes(), closed.shape) if closed else None
+        move_costs = self.move_costs.values if self.move_costs else None
+        return restore_grid, (
+            bits, self.shape, self.layers, movement, costs, self.keeps,
+            self.spacing, self.wrap, closed_exits, move_costs,
+        )  # fmt: skip
+
+
+def _differ_from_one(costs: Costs | None) -> bool:
+    return costs is not None and not costs.cheapest == costs.highest == 1
 
 
 def restore_grid(
@@ -272,11 +363,21 @@ def restore_grid(
     costs: NDArray[Any] | None,
     keeps: bool,
     spacing: Spacing | None = None,
+    wrap: Wrap | None = None,
+    closed_exits: tuple[bytes, tuple[int, ...]] | None = None,
+    move_costs: NDArray[Any] | None = None,
 ) -> Grid:
     """Undo `Grid.__reduce__`. Pickles name this function, so it stays, and only gains arguments."""
     rules = Movement(movement[0], corners=movement[1], pay=movement[2])
     checked = None if costs is None else take_costs(costs, None, len(shape))[0]
-    grid = Grid(np.frombuffer(bits, np.uint64), shape, layers, rules, checked, spacing)
+    exits = None
+    if closed_exits:
+        closed_bits, planes_shape = closed_exits
+        exits = ~Planes(np.frombuffer(closed_bits, np.uint64), planes_shape).unpack()
+    full_shape = shape if layers is None else (layers, *shape)
+    directions = take_directions(exits, move_costs, full_shape, len(shape), rules)
+    words = np.frombuffer(bits, np.uint64)
+    grid = Grid(words, shape, layers, rules, checked, spacing, wrap, directions)
     return grid.keep() if keeps else grid
 
 
@@ -287,6 +388,8 @@ def pack(
     ndim: int = 2,
     movement: Movement = STRAIGHT,
     spacing: Spacing | None = None,
+    wrap: Wrap | None = None,
+    directions: Directions | None = None,
 ) -> Grid:
     """Check and copy arrays from `as_grids` into a grid. It needs walls, costs or both."""
     checked = None
@@ -297,4 +400,4 @@ def pack(
     else:
         checked, bits = take_costs(costs, None if walls is None else as_mask(walls), ndim)
     layers = len(given) if given.ndim > ndim else None
-    return Grid(bits, given.shape[-ndim:], layers, movement, checked, spacing)
+    return Grid(bits, given.shape[-ndim:], layers, movement, checked, spacing, wrap, directions)

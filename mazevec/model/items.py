@@ -10,12 +10,14 @@ from mazevec.model.arguments import Cell
 from mazevec.model.endpoints import OUTSIDE, Indices, locate_endpoints
 from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask
+from mazevec.model.sets import find_walled_sets, is_set, mask_cells
 
 NO_PATH = -1  # the number of steps where there is no path
 UNLIMITED = 1 << 62  # the budget of a search that has none
 
 # Either one cell that all the items share, as a tuple of Python integers or an array (ndim,), or
-# an array (K, ndim) with a row for each item.
+# an array (K, ndim) with a row for each item. Or a set of cells: a boolean mask that is shaped like
+# one grid, or has a row for each item.
 Endpoint: TypeAlias = Cell | NDArray[Any]
 
 
@@ -34,6 +36,7 @@ class Items:
         endpoints: An `Endpoint` for each *role*, such as start and goal. The engine checks that
             they are inside the grid and not on walls.
         allows_walls: If true, an endpoint on a wall means no path. If not, it is a `BadEndpoint`.
+            A set counts as on a wall if it has cells, and all of them are.
     """
 
     __slots__ = ("allows_walls", "count", "endpoints", "first", "grid")
@@ -52,6 +55,10 @@ class Items:
         self.allows_walls = allows_walls
         self.first = first
 
+    @property
+    def has_sets(self) -> bool:
+        return any(map(is_set, self.endpoints))
+
     def with_endpoints(self, *endpoints: Endpoint) -> "Items":
         """Return the same grids with other endpoints."""
         return Items(self.grid, self.count, endpoints, self.allows_walls, self.first)
@@ -59,7 +66,8 @@ class Items:
     def pick(self, rows: slice | Indices, count: int) -> "Items":
         """Return the `count` items that `rows` selects. On a stack, `rows` must be a slice."""
         endpoints = tuple(
-            np.asarray(cells)[rows] if has_rows(cells) else cells for cells in self.endpoints
+            np.asarray(cells)[rows] if has_rows(cells, self.grid) else cells
+            for cells in self.endpoints
         )
         first = self.first + rows.start if isinstance(rows, slice) else 0
         return Items(self.grid, count, endpoints, self.allows_walls, first)
@@ -71,7 +79,7 @@ class Items:
         return np.arange(self.first, self.first + self.count)
 
     def locate(self) -> Located:
-        """Check the endpoints with NumPy, and return their flat indices."""
+        """Check the endpoints with NumPy, and return their flat indices. None may be a set."""
         layers = self.list_layers()
         endpoints = []
         blocked = np.zeros(self.count, np.bool_)
@@ -88,7 +96,28 @@ class Items:
             raise BadEndpoint
         return Located(layers, endpoints, blocked)
 
+    def mark(self, role: int) -> Mask:
+        """Check one endpoint of any kind, and return a flattened mask of its open cells.
 
-def has_rows(endpoint: Any) -> bool:
-    """Return whether an endpoint has a cell for each item, rather than one that they share."""
-    return type(endpoint) is not tuple and endpoint.ndim == 2
+        The result has a row for each item.
+        """
+        endpoint = self.endpoints[role]
+        if not is_set(endpoint):
+            _, (indices,), blocked = self.with_endpoints(endpoint).locate()
+            masks = mask_cells(indices, self.grid.cells)
+            masks[blocked] = False
+            return masks
+        first, count = (0, 1) if self.grid.layers is None else (self.first, self.count)
+        walls = self.grid.unpack_layers(first, first + count).reshape(count, self.grid.cells)
+        masks = np.reshape(endpoint, (-1, self.grid.cells))
+        if not self.allows_walls and find_walled_sets(masks, walls).any():
+            raise BadEndpoint
+        return np.broadcast_to(masks & ~walls, (self.count, self.grid.cells))
+
+
+def has_rows(endpoint: Any, grid: Grid) -> bool:
+    """Return whether an endpoint has a cell or a set for each item, rather than one they share."""
+    if type(endpoint) is tuple:
+        return False
+    shared_ndim = len(grid.shape) if is_set(endpoint) else 1
+    return bool(endpoint.ndim > shared_ndim)

@@ -1,5 +1,6 @@
 """The map: a grid that is prepared once and searched many times."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,10 +10,12 @@ from mazevec.errors import GpuError, MazeError
 from mazevec.loading import loading
 from mazevec.model.arguments import check_choice
 from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu
+from mazevec.model.directions import as_planes, imply_walls, take_directions
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, as_grids, name_shape
 from mazevec.model.movement import MOVEMENTS, STRAIGHT, Movement, as_movement
 from mazevec.model.spacing import as_spacing, name_spacing
+from mazevec.model.wrap import as_wrap, name_wrap
 
 if TYPE_CHECKING:
     from mazevec.model.resident import Resident
@@ -26,14 +29,21 @@ class Map:
     a GPU stays there, and its pickle opens on the host.
 
     Args:
-        walls: Boolean, or 0 and 1; true is a wall. Or another `Map`, whose costs, movement,
-            `ndim` and spacing carry over unless they are given.
+        walls: Boolean, or 0 and 1; true is a wall. Or another `Map`, whose other
+            arguments carry over unless they are given.
         costs: What each cell costs: above 0 for an open cell, and inf or masked for a wall.
         movement: A `Movement`, or "straight" (the default), "octile" or "king".
         ndim: The axes of one grid: 2 (the default), or 3 for a volume. One axis more is a stack.
         spacing: A cell's size along each axis, or one number for all. A straight move is as long as
             the spacing of its axis, and a euclidean diagonal is the hypotenuse. It cannot be
             combined with unit diagonals.
+        exits: Boolean (M, H, W): whether each move may be made from each cell. The M moves are
+            those of `move_offsets`. A stack has one such array for all its grids, or (B, M, H, W).
+            A move must still end on an open cell, and the rule for corners looks only at walls.
+        move_costs: Shaped like `exits`: the whole cost of each move from each cell. It is above 0,
+            and inf or masked forbids the move. It cannot be combined with `costs` or `spacing`.
+        wrap: Whether each axis is periodic, or True for all. Such an axis has at least three
+            cells. A path lists cells inside the grid, so it jumps at the seam.
 
     >>> terrain = Map(costs=[[1, 9, 1], [1, 1, np.inf]], movement="king")
     >>> terrain
@@ -52,31 +62,48 @@ class Map:
         movement: Movement | str | None = None,
         ndim: int | None = None,
         spacing: ArrayLike | None = None,
+        exits: ArrayLike | None = None,
+        move_costs: ArrayLike | None = None,
+        wrap: bool | Sequence[bool] | None = None,
     ) -> None:
         self._grid: Grid | Resident
         if isinstance(walls, Map):
             other = walls
-            if costs is None and ndim in (None, len(other._grid.shape)):
-                self._grid = _change_rules(other, movement, spacing)
+            same_arrays = costs is None and exits is None and move_costs is None
+            if same_arrays and ndim in (None, len(other._grid.shape)):
+                self._grid = _change_rules(other, movement, spacing, wrap)
                 return
             walls = other.walls
             costs = other.costs if costs is None else costs
+            exits = other.exits if exits is None else exits
+            move_costs = other.move_costs if move_costs is None else move_costs
             movement = movement or other.movement
             ndim = ndim or len(other._grid.shape)
             spacing = other._grid.spacing if spacing is None else spacing
-        if walls is None and costs is None:
-            raise MazeError("a Map needs walls, costs or both")
+            wrap = other._grid.wrap if wrap is None else wrap
+        is_directed = exits is not None or move_costs is not None
+        if walls is None and costs is None and not is_directed:
+            raise MazeError("a Map needs walls, costs or move_costs")
         if isinstance(costs, str | Movement):
             raise MazeError(f"the second argument is costs; did you mean movement={costs!r}?")
         ndim = 2 if ndim is None else ndim
         check_choice(ndim, "ndim", (2, 3))
         moves = STRAIGHT if movement is None else as_movement(movement, ndim)
         cell_size = as_spacing(spacing, ndim)
+        periodic = as_wrap(wrap, ndim)
         if is_on_gpu(walls) or is_on_gpu(costs):
             with loading:
                 from mazevec.model import resident
             try:
-                resident.Resident.check(moves, ndim, costs is not None, bool(cell_size))
+                resident.Resident.check(
+                    moves,
+                    ndim,
+                    weighted=costs is not None,
+                    spaced=bool(cell_size),
+                    periodic=bool(periodic),
+                    directed=is_directed,
+                    has_move_costs=move_costs is not None,
+                )
                 self._grid = resident.Resident(walls, moves)
                 return
             except GpuError as cause:
@@ -84,12 +111,25 @@ class Map:
                     walls = copy_or_refuse(walls, "walls", cause)
                 if is_on_gpu(costs):
                     costs = copy_or_refuse(costs, "costs", cause)
+
+        walls = None if walls is None else as_grids(walls, ndim=ndim, stack=True)
+        costs = None if costs is None else as_grids(costs, "costs", ndim=ndim, stack=True)
+        directions = None
+        if is_directed:
+            exits = None if exits is None else as_planes(exits, "exits", ndim)
+            move_costs = None if move_costs is None else as_planes(move_costs, "move_costs", ndim)
+            cells = costs if walls is None else walls
+            if cells is None:
+                cells = walls = imply_walls(exits, move_costs, ndim)
+            directions = take_directions(exits, move_costs, cells.shape, ndim, moves)
         self._grid = pack(
-            None if walls is None else as_grids(walls, ndim=ndim, stack=True),
-            None if costs is None else as_grids(costs, "costs", ndim=ndim, stack=True),
+            walls,
+            costs,
             ndim=ndim,
             movement=moves,
             spacing=cell_size,
+            wrap=periodic,
+            directions=directions,
         ).keep()
 
     @property
@@ -101,6 +141,25 @@ class Map:
     def costs(self) -> NDArray[np.float64] | None:
         """A read-only float64 array, with inf on walls; None if no costs were given."""
         return None if self._grid.costs is None else grid_of_map(self).prepare(_copy_costs)
+
+    @property
+    def exits(self) -> Mask | None:
+        """A read-only boolean array, shaped as it was given; None if no exits were given."""
+        directions = self._grid.directions
+        return grid_of_map(self).prepare(_copy_exits) if directions and directions.closed else None
+
+    @property
+    def move_costs(self) -> NDArray[np.float64] | None:
+        """A read-only float64 array, shaped as it was given; None if none were given."""
+        directions = self._grid.directions
+        if not (directions and directions.move_costs):
+            return None
+        return grid_of_map(self).prepare(_copy_costs)
+
+    @property
+    def wrap(self) -> tuple[bool, ...]:
+        """Whether each axis of a grid is periodic."""
+        return self._grid.wrap or (False,) * len(self._grid.shape)
 
     @property
     def movement(self) -> Movement:
@@ -149,10 +208,22 @@ def preview(grid: Grid, endpoints: tuple[int, ...] = ()) -> bytes | None:
 
 
 def _copy_costs(grid: Grid) -> NDArray[np.float64]:
-    """Return the costs as float64. The array is backed by bytes, so it cannot be made writeable."""
-    assert grid.costs is not None
-    values = grid.costs.values.astype(np.float64, copy=False)
-    return np.frombuffer(values.tobytes(), np.float64).reshape(values.shape)
+    """Return the costs of the cells, or else those of the moves, as float64."""
+    costs = grid.costs or grid.move_costs
+    assert costs is not None
+    return _freeze(costs.values.astype(np.float64, copy=False))
+
+
+def _copy_exits(grid: Grid) -> Mask:
+    assert grid.directions is not None
+    exits = grid.directions.unpack_exits()
+    assert exits is not None
+    return _freeze(exits)
+
+
+def _freeze(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a copy that is backed by bytes, so that it cannot be made writeable."""
+    return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
 
 
 def map_on(grid: Grid) -> Map:
@@ -172,22 +243,25 @@ def _grid_on_host(grid_map: Map) -> Grid:
 
 
 def _change_rules(
-    grid_map: Map, movement: Movement | str | None, spacing: Any
+    grid_map: Map, movement: Movement | str | None, spacing: Any, wrap: Any
 ) -> "Grid | Resident":
-    """Return a map's contents under another movement or spacing, on the same device if possible."""
+    """Return a map's contents under other rules of moving, on the same device if possible."""
     ndim = len(grid_map._grid.shape)
     moves = grid_map.movement if movement is None else as_movement(movement, ndim)
     cause = None
     resident = find_resident(grid_map)
     if resident:
         try:
-            resident.check(moves, ndim, weighted=False, spaced=bool(as_spacing(spacing, ndim)))
+            spaced = bool(as_spacing(spacing, ndim))
+            resident.check(
+                moves, ndim, weighted=False, spaced=spaced, periodic=bool(as_wrap(wrap, ndim))
+            )
             return resident.with_movement(moves)
         except GpuError as error:
             cause = error
     grid = grid_of_map(grid_map, None, cause)
-    if moves != grid.movement or spacing is not None:
-        grid = grid.afresh(moves, spacing)
+    if moves != grid.movement or spacing is not None or wrap is not None:
+        grid = grid.afresh(moves, spacing, wrap)
     return grid.keep()
 
 
@@ -216,8 +290,16 @@ def describe(grid: "Grid | Resident") -> str:
     if grid.movement != STRAIGHT:
         names = (name for name, named in MOVEMENTS.items() if named == grid.movement)
         text += f" {next(names, repr(grid.movement))}"
-    if grid.costs is not None:
-        text += " with costs"
+    directions = grid.directions
+    arrays = {
+        "costs": grid.costs,
+        "exits": directions and directions.closed,
+        "move costs": directions and directions.move_costs,
+    }
+    if any(arrays.values()):
+        text += " with " + " and ".join(name for name, array in arrays.items() if array)
     if grid.spacing:
         text += f", spacing {name_spacing(grid.spacing)}"
+    if grid.wrap:
+        text += f", {name_wrap(grid.wrap)} wrap"
     return text

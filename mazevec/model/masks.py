@@ -101,7 +101,7 @@ def _unmask(values: Any, role: str, depth: int = 0) -> Any:
         if any(issubclass(kind, list | tuple) or _may_be_masked(kind) for kind in kinds):
             return [_unmask(item, role, depth + 1) for item in values]
     elif hasattr(values, "mask") and np.ma.is_masked(values):
-        if role != "costs":
+        if not role.endswith("costs"):
             filled = f"{role}.filled({role == 'walls'})"
             filled = f"each array's {filled.removeprefix(role)}" if depth else filled
             raise MazeError(f"{role} has masked cells; say what they are with {filled}")
@@ -168,6 +168,13 @@ def join_bits(bands: list[NDArray[np.uint8]], cells: int) -> Bits:
     octets.flags.writeable = False
     bits: Bits = octets.view(_WORD)
     return bits
+
+
+def unpack_bits(bits: Bits, first: int, shape: tuple[int, ...]) -> Mask:
+    """Return packed cells as a fresh array of some shape, from the bit `first` on."""
+    first_byte, skip = divmod(first, 8)
+    flat = np.unpackbits(bits.view(np.uint8)[first_byte:], None, skip + math.prod(shape), "little")
+    return np.ndarray(shape, np.bool_, flat, skip)
 
 
 def _bands(walls: NDArray[Any]) -> list[NDArray[Any]]:

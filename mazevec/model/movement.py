@@ -6,6 +6,9 @@ import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell, check_choice
 
@@ -121,6 +124,19 @@ def list_moves(
                 needed = min(len(beside), 1) if movement.corners == "touch" else len(beside)
                 moves.append(Move(_name(delta), delta, length, beside, needed))
     return tuple(moves)
+
+
+def move_offsets(movement: Movement | str = "straight", ndim: int = 2) -> NDArray[np.int64]:
+    """Return what each of the M moves adds to a cell, as an array (M, ndim).
+
+    This is the order of the moves in `exits`, `move_costs` and `best_moves`.
+
+    >>> move_offsets().tolist()  # up, down, left and right
+    [[-1, 0], [1, 0], [0, -1], [0, 1]]
+    """
+    check_choice(ndim, "ndim", (2, 3))
+    moves = list_moves(as_movement(movement, ndim), ndim)
+    return np.array([move.delta for move in moves], np.int64)
 
 
 def _name(delta: Cell) -> str:

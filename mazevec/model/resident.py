@@ -30,6 +30,8 @@ class Resident:
 
     costs = None
     spacing = None
+    wrap = None
+    directions = None
 
     def __init__(self, walls: Any, movement: Movement) -> None:
         self.home = Home.of(walls)
@@ -46,9 +48,9 @@ class Resident:
         self.layers = self.full_shape[0] if array.ndim == 3 else None
 
     @staticmethod
-    def check(movement: Movement, ndim: int, weighted: bool, spaced: bool) -> None:
-        """Raise a `GpuError` unless a GPU can search such a map."""
-        check_gpu_rules(Rules(ndim, movement.diagonal, movement.corners, weighted, spaced))
+    def check(movement: Movement, ndim: int, **features: bool) -> None:
+        """Raise a `GpuError` unless a GPU can search such a map. `features` are of `Rules`."""
+        check_gpu_rules(Rules(ndim, movement.diagonal, movement.corners, **features))
 
     @property
     def walls(self) -> Any:
@@ -83,7 +85,8 @@ def check_gpu_rules(rules: Rules) -> None:
     if not rules.dilates:
         raise GpuError(
             f"the GPU cannot search {rules}, but only straight and king moves in two dimensions "
-            "with no costs; the CPU can, with device='cpu' or least_cost and cost_field"
+            "with no costs, exits or wrap; the CPU can, with device='cpu' or least_cost and "
+            "cost_field"
         )
 
 

@@ -10,7 +10,9 @@ from mazevec import native
 from mazevec.model.endpoints import Indices, Walls
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items, has_rows
-from mazevec.model.masks import pack_bits
+from mazevec.model.masks import as_mask, pack_bits
+from mazevec.model.sets import is_set
+from mazevec.pipeline.marks import check_marks
 
 
 @dataclass(slots=True)
@@ -31,7 +33,7 @@ class Call:
         count: The number of items.
         endpoints, grids, lists: As in `Request`.
         allows_walls: Whether an endpoint on a wall means no path, rather than an error.
-        only_searches: As in `Operation`.
+        only_searches: As in `Operation`, and no endpoint is a set.
         out: The user's `out`, whole, or None.
     """
 
@@ -52,6 +54,11 @@ class Call:
     def is_stack(self) -> bool:
         return self.grid.layers is not None
 
+    @property
+    def has_sets(self) -> bool:
+        """Whether some endpoint is a set of cells."""
+        return "nearest" in self.grids or any(map(is_set, self.endpoints.values()))
+
     def cut(self, span: slice) -> "Call":
         """Return a slice of the items. Arguments that all the items share stay whole."""
         ndim = len(self.grid.shape)
@@ -63,19 +70,30 @@ class Call:
             unpacked=unpacked,
             first=self.first + span.start,
             count=span.stop - span.start,
-            endpoints={role: v[span] if has_rows(v) else v for role, v in self.endpoints.items()},
+            endpoints={
+                role: v[span] if has_rows(v, self.grid) else v for role, v in self.endpoints.items()
+            },
             grids={role: v[span] if v.ndim > ndim else v for role, v in self.grids.items()},
             lists={role: v[span] if v.ndim == 3 else v for role, v in self.lists.items()},
         )
 
     def pack(self) -> Items:
-        """Return the items in the form that an engine takes, packing their walls if need be."""
+        """Return the items in the form that an engine takes, packing their walls if need be.
+
+        `nearest` becomes their last endpoint.
+        """
         endpoints = tuple(self.endpoints.values())
         if self.unpacked is None:
-            return Items(self.grid, self.count, endpoints, self.allows_walls, self.first)
-        bits = pack_walls(self.unpacked, self.only_searches)
-        stack = Grid(bits, self.grid.shape, self.count, self.grid.movement)
-        return Items(stack, self.count, endpoints, self.allows_walls)
+            items = Items(self.grid, self.count, endpoints, self.allows_walls, self.first)
+        else:
+            bits = pack_walls(self.unpacked, self.only_searches)
+            stack = Grid(bits, self.grid.shape, self.count, self.grid.movement)
+            items = Items(stack, self.count, endpoints, self.allows_walls)
+        if "nearest" not in self.grids:
+            return items
+        marks = as_mask(self.grids["nearest"], "nearest")
+        check_marks(items, marks, "nearest", self.first)
+        return items.with_endpoints(*endpoints, marks)
 
     def find_walls(self) -> tuple[Walls, Indices | None]:
         """Return the walls without packing a stack, and each item's layer in them if a stack."""

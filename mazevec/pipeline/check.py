@@ -13,6 +13,7 @@ from mazevec.model.arguments import as_count, check_choice
 from mazevec.model.endpoints import ON_WALL
 from mazevec.model.grid import Grid
 from mazevec.model.items import has_rows
+from mazevec.model.sets import is_set
 from mazevec.pipeline.call import Call, pack_fully
 from mazevec.pipeline.cpu import Cpu
 from mazevec.pipeline.lists import take_lists
@@ -33,6 +34,9 @@ def check_request(request: Request, device: Cpu, only_searches: bool) -> Call:
     endpoints = {}
     for role, cells in request.endpoints.items():
         endpoints[role] = device.take_cells(cells, role, grid)
+        if only_searches and is_set(endpoints[role]):
+            only_searches = False
+            grid = pack_fully(grid)
     grids = {}
     if request.grids:
         for role, values in request.grids.items():
@@ -67,7 +71,7 @@ def _find_batch(grid: Grid, endpoints: dict[str, Any], grids: dict[str, Any]) ->
         return (grid.layers,)  # `take_cells` has compared the endpoints with this
     lengths = {}
     for role, cells in endpoints.items():
-        if has_rows(cells):
+        if has_rows(cells, grid):
             lengths[role] = len(cells)
     if lengths:
         length, *others = set(lengths.values())

@@ -10,20 +10,23 @@ from numpy.typing import DTypeLike
 
 from mazevec.errors import BadEndpoint, MazeError
 from mazevec.model.arguments import as_cell
-from mazevec.model.endpoints import check_cell_shape, check_cells, check_endpoints
+from mazevec.model.devices import copy_or_refuse, is_on_gpu
+from mazevec.model.endpoints import as_cells, check_cell_shape, check_cells, check_endpoints
 from mazevec.model.grid import Grid
 from mazevec.model.lazy import Lazy, is_lazy, open_lazy, placeholder
 from mazevec.model.map import Map, grid_of_map
-from mazevec.model.masks import as_grids, pack_bits
+from mazevec.model.masks import as_array, as_grids, pack_bits
 from mazevec.model.movement import STRAIGHT, Movement, as_movement
+from mazevec.model.sets import check_set_shape, find_walled_sets, is_set, walled_set_error
 from mazevec.pipeline.aliasing import check_no_overlap, check_writes_through
 from mazevec.pipeline.call import Call, pack_walls
 from mazevec.pipeline.lists import check_listed_cells
 from mazevec.pipeline.operations.base import Operation
 from mazevec.planning.engines import choose_engine
-from mazevec.threads import run_all
+from mazevec.threads import ranges, run_all
 
 _NO_BITS = pack_bits(np.empty(0, np.bool_))
+_EXPLAINED_CELLS = 1 << 24  # that are unpacked at once, to find which set is invalid
 
 
 class Cpu:
@@ -52,14 +55,23 @@ class Cpu:
         return as_grids(values, role, ndim=ndim, stack=True)
 
     def take_cells(self, value: Any, role: str, grid: Grid) -> Any:
-        """Return one cell or a cell for each item, as an `Endpoint` or a `Lazy`."""
+        """Return a cell or a set, for all the items or for each, as an `Endpoint` or a `Lazy`."""
         if grid.layers is None and _looks_like_one_cell(value):
             # Skip NumPy, which would take longer than the search of a small grid.
             try:
                 return as_cell(value, role, len(grid.shape))
             except MazeError:
                 pass  # `check_cells` raises an error that suits an array call better
-        value = open_lazy(value, role, 2)
+        given = value
+        if is_lazy(value):
+            value = open_lazy(value, role, len(grid.shape) + 1 if is_set(Lazy(value, role)) else 2)
+        elif is_on_gpu(value):
+            value = copy_or_refuse(value, role, "the walls are searched on the CPU")
+        else:
+            value = as_cells(value, role)
+        if is_set(value):
+            check_set_shape(placeholder(value), role, grid)
+            return as_array(given, role) if np.ma.isMaskedArray(given) else value
         if isinstance(value, Lazy):
             check_cell_shape(placeholder(value), role, len(grid.shape), grid.layers)
             return value
@@ -110,8 +122,7 @@ class Cpu:
             return
         except BadEndpoint:
             pass  # the engine does not say which one, so find it and raise an error that does
-        walls, layers = part.find_walls()
-        check_endpoints(walls, layers, part.endpoints, part.first if part.batch else None)
+        _explain_bad_endpoint(part)
         raise AssertionError("the engine refused endpoints that are valid")
 
     def deliver(self, outputs: list[Any]) -> list[Any]:
@@ -120,6 +131,26 @@ class Cpu:
 
 
 CPU = Cpu()
+
+
+def _explain_bad_endpoint(part: Call) -> None:
+    """Raise an error that names the first invalid cell of a part, or else its first invalid set."""
+    first_item = part.first if part.batch else None
+    walls, layers = part.find_walls()
+    cells = {role: value for role, value in part.endpoints.items() if not is_set(value)}
+    if cells:
+        check_endpoints(walls, layers, cells, first_item)
+    for span in ranges(part.count, _EXPLAINED_CELLS // part.grid.cells):
+        some = part.cut(span)
+        items = some.pack()
+        own_walls = items.grid.select(items.list_layers())[0].reshape(items.count, -1)
+        for role, masks in some.endpoints.items():
+            if not is_set(masks):
+                continue
+            is_walled = find_walled_sets(masks.reshape(-1, part.grid.cells), own_walls)
+            if is_walled.any():
+                item = some.first + int(is_walled.argmax())
+                raise walled_set_error(role, item if part.batch else None)
 
 
 def _looks_like_one_cell(value: Any) -> bool:

@@ -1,4 +1,7 @@
-"""`nearest=`: masks whose true cells, the *marks*, are the sources or goals of a search."""
+"""`nearest=` and `labels=`, whose true cells are called *marks*.
+
+They are sets of cells, with a stricter check than other sets: each mark must be open.
+"""
 
 import inspect
 import warnings
@@ -9,32 +12,29 @@ from numpy.typing import NDArray
 
 from mazevec.model.endpoints import WallCount, is_on_wall, wall_error
 from mazevec.model.items import Items
-from mazevec.model.masks import Mask, as_mask
-from mazevec.pipeline.call import Call
+from mazevec.model.masks import Mask
 
 
-def read_marks(call: Call, items: Items) -> Mask | None:
-    """Return the checked `nearest` mask of each grid in a range, or None if the call has none."""
-    nearest = call.grids.get("nearest")
-    if nearest is None:
-        return None
-    if call.is_stack:
-        nearest = np.broadcast_to(nearest, (call.count, *call.grid.shape))
-    marks = np.ascontiguousarray(as_mask(nearest, "nearest"))
-    check_marks(call, items, marks, "nearest")
-    return marks
+def check_marks(items: Items, marks: Mask, role: str, first_item: int) -> None:
+    """Raise for a mark on a wall, unless the items allow that.
 
-
-def check_marks(call: Call, items: Items, marks: Mask, role: str) -> None:
-    """Raise for a mark on a wall, unless the call allows that."""
-    if call.allows_walls:
+    `marks` has a grid for each layer, or one for them all.
+    """
+    if items.allows_walls:
         return
-    rows, indices = np.divmod(np.flatnonzero(marks), call.grid.cells)
-    on_wall = is_on_wall(items.grid, items.list_layers()[rows], indices)
+    grid = items.grid
+    rows, indices = np.divmod(np.flatnonzero(marks), grid.cells)
+    layers = items.list_layers()
+    if grid.layers is not None and marks.size == grid.cells:
+        on_wall = is_on_wall(grid, layers[:, None], indices).reshape(-1)
+        rows = np.arange(items.count).repeat(len(indices))
+        indices = np.tile(indices, items.count)
+    else:
+        on_wall = is_on_wall(grid, 0 if grid.layers is None else layers[rows], indices)
     if on_wall.any():
         first = on_wall.argmax()
-        item = call.first + int(rows[first]) if call.is_stack else None
-        raise wall_error(role, indices[first], call.grid.shape, item, [WallCount.of(on_wall)])
+        item = None if grid.layers is None else first_item + int(rows[first])
+        raise wall_error(role, indices[first], grid.shape, item, [WallCount.of(on_wall)])
 
 
 def count_unmarked(masks: NDArray[Any]) -> int:

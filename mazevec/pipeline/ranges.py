@@ -93,7 +93,8 @@ def count_threads(part: Call, pace: Pace) -> int:
     Work that is not compiled gets one, since threads that compete for the GIL only slow it down.
     """
     rules = part.grid.rules
-    is_bitwise = pace.strategy == "auto" and rules.ndim == 2 and not rules.inexact_sums
+    is_plane = rules.ndim == 2 and rules.regular
+    is_bitwise = pace.strategy == "auto" and is_plane and not rules.inexact_sums
     thread_cells = _THREAD_CELLS * (_BITWISE_SPEED_UP if is_bitwise else pace.speed_up)
 
     def count_useful_threads(item_cells: int) -> int:
@@ -103,7 +104,7 @@ def count_threads(part: Call, pace: Pace) -> int:
     threads = count_useful_threads(part.grid.cells)
     if threads < 2 or part.workers == 1 or not runs_compiled(pace.strategy or "auto"):
         return 1
-    if pace.strategy and not part.is_stack:
+    if pace.strategy and not (part.is_stack or part.has_sets):
         threads = count_useful_threads(_estimate_search_cells(part))
     return max(min(threads, count_workers(part.workers, compiled=True)), 1)
 

@@ -22,7 +22,8 @@ class Request:
 
     Attributes:
         walls: A grid, a stack or a `Map`.
-        endpoints: Arguments that are one cell, or a cell for each item: "start", "goal", "source".
+        endpoints: Arguments that are a cell or a set of cells, for all the items or for each:
+            "start", "goal", "source".
         grids: Arguments that are shaped like one grid or a stack: "nearest", "labels", "masks".
         lists: Arguments that are a list of cells, or such a list for each grid of a stack.
         out: An array to fill, in place of a new one.

@@ -16,19 +16,12 @@ from mazevec.planning.engines import find_engine
 from mazevec.planning.rounding import find_false_ties, list_flat_offsets, sum_rounding_errors
 
 
-def is_directed(grid: Grid) -> bool:
-    """Return whether a path may have a different cost when it is walked backward."""
-    return grid.rules.weighted and grid.movement.pay == "entered"
-
-
-def make_fields(
-    items: Items, marks: Mask | None = None, limit: float = math.inf, toward: bool = False
-) -> NDArray[Any]:
+def make_fields(items: Items, limit: float = math.inf, toward: bool = False) -> NDArray[Any]:
     """Return a new stack of fields from `Engine.fill`. With `toward`, paths end at the sources."""
     grid = items.grid
     out = np.empty((items.count, *grid.shape), np.int32 if grid.rules.unit else np.float64)
-    backward = toward and is_directed(grid)
-    find_engine().fill(items, out, marks, limit, backward)
+    backward = toward and not grid.is_symmetric
+    find_engine().fill(items, out, limit, backward)
     return out
 
 
@@ -42,15 +35,15 @@ def make_flow(
     cost = np.empty(grid.shape)
     move = np.empty(grid.shape, np.int8)
     goal = marks - np.int32(1)  # 0 on the marks, and -1 elsewhere
-    backward = toward and is_directed(grid)
+    backward = toward and not grid.is_symmetric
     find_engine().flow(Items(grid, 1), goal, cost, move, math.inf, backward)
     return cost, move
 
 
-def mark_downhill(items: Items, out: Mask, marks: Mask | None = None) -> None:
+def mark_downhill(items: Items, out: Mask) -> None:
     """Do `Engine.mark_downhill` with NumPy, for the maps that the engines do not support there."""
     grid = items.grid
-    fields = make_fields(items, marks, toward=True)
+    fields = make_fields(items, toward=True)
     inexact = find_downhill(items, fields, out)
     if not inexact:
         return
@@ -60,8 +53,7 @@ def mark_downhill(items: Items, out: Mask, marks: Mask | None = None) -> None:
     rows, cells = np.divmod(positions, grid.cells)
 
     def measure(row: int, own: Indices) -> NDArray[np.float64]:
-        goals = None if marks is None else marks.reshape(items.count, *grid.shape)[row]
-        errors = _measure_errors(items, row, goals, toward=True)
+        errors = _measure_errors(items, row, toward=True)
         neighbours = cells[own] + list_flat_offsets(grid)[moves[own]]
         both: NDArray[np.float64] = errors[cells[own]] + errors[neighbours]
         return both
@@ -80,14 +72,15 @@ def mark_every_path(items: Items) -> Mask:
     grid = items.grid
     from_starts = items.with_endpoints(items.endpoints[0])
     to_goals = items.with_endpoints(items.endpoints[1])
-    layers, (_, goals), _ = items.locate()
+    layers = items.list_layers()
     from_start = make_fields(from_starts).reshape(items.count, -1)
-    least = from_start[np.arange(items.count), goals][:, None]
+    goals, least = _find_nearest_cells(to_goals, from_start)
     through = make_fields(to_goals, toward=True).reshape(items.count, -1)
+    is_linked = (through | from_start) >= 0 if grid.rules.unit else None  # to both endpoints
     through += from_start  # the cost of the best path through each cell
 
     if grid.rules.unit:
-        marked: Mask = (through == least) & (least >= 0)
+        marked: Mask = (through == least) & is_linked
     else:
         marked = through <= find_ceilings(grid, layers, least, grid.cells)
     if not grid.rules.inexact_sums:
@@ -97,8 +90,8 @@ def mark_every_path(items: Items) -> Mask:
     rows, cells = np.divmod(positions, grid.cells)
 
     def measure(row: int, own: Indices) -> NDArray[np.float64]:
-        before = _measure_errors(from_starts, row, None, toward=False)
-        after = _measure_errors(to_goals, row, None, toward=True)
+        before = _measure_errors(from_starts, row, toward=False)
+        after = _measure_errors(to_goals, row, toward=True)
         errors: NDArray[np.float64] = before[cells[own]] + after[cells[own]] + before[goals[row]]
         return errors
 
@@ -108,13 +101,21 @@ def mark_every_path(items: Items) -> Mask:
     return marked
 
 
-def _measure_errors(
-    items: Items, row: int, marks: Mask | None, toward: bool
-) -> NDArray[np.float64]:
-    """Return `sum_rounding_errors` for the field of one item: of its marks, or of its endpoint."""
-    layers, endpoints, _ = items.locate()
-    grid = items.grid.cut(int(layers[row]))
-    if marks is None:
-        marks = np.zeros(grid.shape, np.bool_)
-        marks.put(endpoints[0][row], True)
+def _find_nearest_cells(items: Items, fields: NDArray[Any]) -> tuple[Indices, NDArray[Any]]:
+    """Return the flat index of the nearest cell of each item's endpoint, and a column of distances.
+
+    `fields` has a flattened field for each item.
+    """
+    if items.has_sets:
+        fields = np.where(items.mark(0) & (fields >= 0), fields, np.inf)
+        nearest = fields.argmin(axis=1)
+    else:
+        nearest = items.locate().endpoints[0]
+    return nearest, np.take_along_axis(fields, nearest[:, None], axis=1)
+
+
+def _measure_errors(items: Items, row: int, toward: bool) -> NDArray[np.float64]:
+    """Return `sum_rounding_errors` for the field of one item's endpoint."""
+    grid = items.grid.cut(int(items.list_layers()[row]))
+    marks = items.pick(slice(row, row + 1), 1).mark(0).reshape(grid.shape)
     return sum_rounding_errors(grid, *make_flow(grid, marks, toward), toward)

@@ -9,8 +9,8 @@ from mazevec import native
 from mazevec.model.answers import Paths
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.items import UNLIMITED, Items
-from mazevec.model.masks import Mask
+from mazevec.model.items import UNLIMITED, Endpoint, Items, has_rows
+from mazevec.model.sets import is_set
 from mazevec.planning.engines import find_engine
 from mazevec.planning.fields import make_fields, make_flow
 
@@ -27,21 +27,19 @@ class Group(NamedTuple):
 
     grid: Grid
     rows: Indices  # which of the items they are, in ascending order
-    common: int  # the flat index of the common endpoint
+    common: Endpoint  # one cell, or one set
     others: Indices  # the flat index of each query's other endpoint
     is_goal: bool  # whether the common endpoint is their goal, rather than their start
 
     def measure(self, out: NDArray[Any]) -> None:
         """Write the steps or costs to `out[rows]`, as `Engine.count` would, from one field."""
-        source = np.array(np.unravel_index(self.common, self.grid.shape))
-        field = make_fields(Items(self.grid, 1, (source,)), toward=self.is_goal)
+        field = make_fields(Items(self.grid, 1, (self.common,)), toward=self.is_goal)
         found = field.take(self.others)
         out[self.rows] = found if out.dtype.kind == "i" else np.where(found < 0, np.inf, found)
 
     def trace(self) -> Paths:
         """Return the paths, as `Engine.trace` would, from one flow."""
-        marks = np.zeros(self.grid.shape, np.bool_)
-        marks.flat[self.common] = True
+        marks = Items(self.grid, 1, (self.common,)).mark(0).reshape(self.grid.shape)
         cost, move = make_flow(self.grid, marks, toward=self.is_goal)
         cells = np.stack(np.unravel_index(self.others, self.grid.shape), 1)
         items = Items(self.grid, len(cells), (cells,))
@@ -53,6 +51,8 @@ def find_groups(items: Items) -> list[Group]:
 
     Queries are grouped by their starts first, and those that remain by their goals.
     """
+    if items.has_sets:
+        return _group_by_set(items)
     if items.count < _MIN_GROUP:
         return []
     grid = items.grid
@@ -74,18 +74,35 @@ def find_groups(items: Items) -> list[Group]:
         for first, size in zip(run_starts[worthwhile], run_sizes[worthwhile], strict=True):
             members = rows[first : first + size]
             ungrouped[members] = False
-            groups.append(Group(grid, members, int(common[members[0]]), other[members], is_goal))
+            cell = np.array(np.unravel_index(common[members[0]], grid.shape))
+            groups.append(Group(grid, members, cell, other[members], is_goal))
     return groups
 
 
-def is_flow_faster(start_count: int, marks: Mask) -> bool:
-    """Guess whether one flow from all the marks is faster than a search from each start.
+def _group_by_set(items: Items) -> list[Group]:
+    """Return all the queries as one group, if they lead between one set and many single cells."""
+    grid = items.grid
+    is_goal = is_set(items.endpoints[1])
+    common, cells = items.endpoints[::-1] if is_goal else items.endpoints
+    if has_rows(common, grid) or is_set(cells):
+        return []
+    if native.core:  # the SciPy engine would fill a whole field for each
+        if items.count < _MIN_GROUP:
+            return []
+        rows = _choose_trials(items.count)
+        trials = find_engine().trace_as_solve(items.pick(rows, len(rows)))
+        assert trials is not None
+        if items.count * np.mean(trials[2]) <= grid.cells + _FIELD_OVERHEAD_CELLS:
+            return []
+    else:
+        Items(grid, 1, (common,), items.allows_walls).mark(0)  # raises if the set is invalid
+    others = items.with_endpoints(cells).locate().endpoints[0]
+    return [Group(grid, np.arange(items.count), common, others, is_goal)]
 
-    On the core, a search stops at the nearest mark, so it visits about one mark's share of the
-    grid. The SciPy engine fills a whole flow in any case.
-    """
-    searches_per_flow = max(int(np.count_nonzero(marks)), 1) if native.core else 1
-    return start_count > searches_per_flow
+
+def _choose_trials(count: int) -> Indices:
+    """Return a few of so many queries, to be searched for an estimate of the work of all."""
+    return np.linspace(0, count - 1, min(count // _MIN_GROUP, _MAX_TRIAL_SEARCHES), dtype=np.int64)
 
 
 def _estimate_search_cells(grid: Grid, starts: Indices, goals: Indices) -> float:
@@ -98,11 +115,11 @@ def _estimate_search_cells(grid: Grid, starts: Indices, goals: Indices) -> float
         return float(np.minimum(distances ** len(grid.shape), grid.cells).mean() / 2)
 
     # Otherwise it depends on the walls, so run a few of the searches.
-    trials = min(len(starts) // _MIN_GROUP, _MAX_TRIAL_SEARCHES)
+    trials = _choose_trials(len(starts))
     total = 0
-    for row in np.linspace(0, len(starts) - 1, trials, dtype=int):
+    for row in trials:
         start, goal = int(starts[row]), int(goals[row])
         solved = find_engine().solve(grid, start, goal, "auto", False, UNLIMITED, False)
         *_, expanded, unit, _ = solved
         total += expanded * (_JUMP_POINT_CELLS if unit == "jump points" else 1)
-    return total / trials
+    return total / len(trials)

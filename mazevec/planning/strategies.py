@@ -51,7 +51,7 @@ def _plain_dilations(rules: Rules) -> bool:
 
 
 def _flat_without_costs(rules: Rules) -> bool:
-    return rules.ndim == 2 and not rules.inexact_sums
+    return rules.ndim == 2 and rules.regular and not rules.inexact_sums
 
 
 def _classic(rules: Rules) -> bool:

@@ -31,7 +31,7 @@ def run(name, walls, marks, movement="straight", limit=np.inf):
         for layer, own in enumerate(marks):
             room = np.full(own.size + 2 * GUARD, 7777, np.int32)
             fields.append(out := room[GUARD:-GUARD].reshape(own.shape))
-            kernel = find_engine().fill(Items(grid, 1, first=layer), out, own, limit, False)
+            kernel = find_engine().fill(Items(grid, 1, (own,), first=layer), out, limit, False)
             ran += [kernel] * bool(own.any())
             assert (room[:GUARD] == 7777).all()
             assert (room[-GUARD:] == 7777).all()

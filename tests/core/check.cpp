@@ -47,8 +47,27 @@ struct Case {
   Rules rules;
   std::vector<uint8_t> walls;
   std::vector<double> costs;
+  std::vector<uint8_t> forbidden;  // a plane for each move, if it is directed
+  std::vector<double> move_costs;  // likewise, if it has them
+
+  Cell across_seams(Cell cell) const {
+    const Cell wrapped = shape.wrap(cell);
+    return {rules.wraps[0] ? wrapped.floor : cell.floor, rules.wraps[1] ? wrapped.row : cell.row,
+            rules.wraps[2] ? wrapped.col : cell.col};
+  }
+
+  // Returns the move that leads from one cell to another, which may cross a seam.
+  Cell find_gap(Cell from, Cell to) const {
+    auto along = [&](int axis, int gap, int side) {
+      return rules.wraps[axis] && std::abs(gap) == side - 1 ? -sign(gap) : gap;
+    };
+    const Cell gap = to - from;
+    return {along(0, gap.floor, shape.floors), along(1, gap.row, shape.rows),
+            along(2, gap.col, shape.cols)};
+  }
 
   bool is_open(Cell cell) const {
+    cell = across_seams(cell);
     const bool inside = unsigned(cell.floor) < unsigned(shape.floors) &&
                         unsigned(cell.row) < unsigned(shape.rows) &&
                         unsigned(cell.col) < unsigned(shape.cols);
@@ -57,7 +76,7 @@ struct Case {
 
   // Returns what a move costs, or inf if it is not allowed.
   double move_cost(Cell from, Cell to) const {
-    const Cell gap = to - from;
+    const Cell gap = find_gap(from, to);
     const int axes = (gap.floor != 0) + (gap.row != 0) + (gap.col != 0);
     const int longest = std::max({std::abs(gap.floor), std::abs(gap.row), std::abs(gap.col)});
     if (longest != 1 || !is_open(to) || (axes > 1 && !rules.has_diagonals())) return kInfinity;
@@ -67,6 +86,14 @@ struct Case {
           from + Cell{gap.floor * (part >> 2), gap.row * (part >> 1 & 1), gap.col * (part & 1)});
     if (closed > (rules.corners == Corners::kAvoid ? 0 : rules.corners == Corners::kTouch ? 2 : 8))
       return kInfinity;
+    if (rules.directed) {
+      static constexpr std::array kDeltas{list_deltas(2), list_deltas(3)};
+      const auto& deltas = kDeltas[shape.ndim - 2];
+      const Index move = std::find(deltas.begin(), deltas.end(), gap) - deltas.begin();
+      const Index at = move * shape.cells() + shape.flat_index(from);
+      if (forbidden[at]) return kInfinity;
+      if (rules.has_move_costs) return move_costs[at];
+    }
     const double entered = costs[shape.flat_index(to)], left = costs[shape.flat_index(from)];
     return (rules.diagonal == Diagonal::kEuclidean ? std::sqrt(axes) : 1) *
            (rules.pays_mean ? (left + entered) / 2 : entered);
@@ -85,7 +112,7 @@ struct Case {
       if (-key != best[flat]) continue;
       for (int k = shape.ndim == 2 ? 9 : 0; k < (shape.ndim == 2 ? 18 : 27); ++k) {
         const Cell from = shape.cell_at(flat);
-        const Cell to = from + Cell{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1};
+        const Cell to = across_seams(from + Cell{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1});
         if (!is_open(to)) continue;
         const double total = best[flat] + (backward ? move_cost(to, from) : move_cost(from, to));
         if (total < best[shape.flat_index(to)]) {
@@ -97,6 +124,26 @@ struct Case {
     return best;
   }
 };
+
+// Gives a case seams, directions or both.
+void make_irregular(Case& made) {
+  const std::array sides{made.shape.floors, made.shape.rows, made.shape.cols};
+  const bool may_wrap = roll(2);
+  for (int axis = 0; axis < 3; ++axis)
+    made.rules.wraps[axis] = may_wrap && sides[axis] >= 3 && roll(3);
+  if (may_wrap && roll(2)) return;
+  made.rules.directed = true;
+  made.rules.has_move_costs = !made.rules.weighted && roll(3) == 0;
+  if (made.rules.has_move_costs && made.rules.has_diagonals())
+    made.rules.diagonal = Diagonal::kUnit;
+  const Index count = made.shape.cells() * Moves(Layout(made.shape), made.rules).size();
+  const int powers = roll(2) ? 0 : roll(120);
+  for (Index at = 0; at < count; ++at) {
+    made.forbidden.push_back(roll(10) == 0);
+    const double cost = 1 + roll(90) / 10.0;
+    if (made.rules.has_move_costs) made.move_costs.push_back(std::ldexp(cost, roll(powers + 1)));
+  }
+}
 
 Case draw_case() {
   constexpr std::array kSides{1, 2, 7, 15, 16, 17, 31, 32, 33, 63, 64, 65, 90, 129, 200};
@@ -130,12 +177,12 @@ Case draw_case() {
                          : made.rules.weighted ? std::ldexp(cost, roll(powers + 1))
                                                : 1);
   }
+  if (!is_town && roll(4) == 0) make_irregular(made);
   return made;
 }
 
-void check_search(const Case& own, Engine& engine, const Chain& chain, Index start, Index goal,
-                  double least) {
-  const Outcome found = engine.search(chain, start, goal);
+void check_outcome(const Case& own, Engine& engine, const Outcome& found, const Endpoint& start,
+                   const Endpoint& goal, double least) {
   const char* kernel = entry_of(found.kernel).name;
   require(is_close(found.cost, least) ||
               (found.kernel == Name::kGreedy && found.cost >= least && found.steps >= 0),
@@ -154,14 +201,38 @@ void check_search(const Case& own, Engine& engine, const Chain& chain, Index sta
   double cost = 0;
   for (Index step = 0; step < found.steps; ++step)
     cost += own.move_cost(cell(step), cell(step + 1));
-  require(cell(0) == own.shape.cell_at(start) && cell(found.steps) == own.shape.cell_at(goal) &&
-              is_close(cost, found.cost),
+  require(start.has(own.shape.flat_index(cell(0))) &&
+              goal.has(own.shape.flat_index(cell(found.steps))) && is_close(cost, found.cost),
           "path", kernel);
   for (const int32_t number : numbers) note(number);
 }
 
+void check_search(const Case& own, Engine& engine, const Chain& chain, Index start, Index goal,
+                  double least) {
+  check_outcome(own, engine, engine.search(chain, start, goal), {start}, {goal}, least);
+}
+
+// Searches from a cell to a set that has `member` and a few more, and back. `least` is the field
+// of that cell.
+void check_sets(const Case& own, Engine& engine, Index cell, Index member,
+                const std::vector<double>& least) {
+  std::vector<uint8_t> marks(least.size());
+  for (int k = 0; k < 3; ++k) marks[roll(own.shape.cells())] = 1;
+  marks[member] = 1;
+  const Endpoint single{cell}, set{member, marks.data()};
+  const std::vector<double> least_back = own.find_costs({cell}, true);
+  double to_set = kInfinity, from_set = kInfinity;
+  for (size_t flat = 0; flat < marks.size(); ++flat) {
+    if (!marks[flat]) continue;
+    to_set = std::min(to_set, least[flat]);
+    from_set = std::min(from_set, least_back[flat]);
+  }
+  check_outcome(own, engine, engine.search_sets(single, set), single, set, to_set);
+  check_outcome(own, engine, engine.search_sets(set, single), set, single, from_set);
+}
+
 void check_field(const Case& own, Engine& engine, const std::vector<Index>& sources) {
-  const bool backward = roll(2) && own.rules.weighted;
+  const bool backward = roll(2);
   const double limit = roll(3) ? kInfinity : roll(60) + 0.55555;
   const std::vector<double> least = own.find_costs(sources, backward);
   std::vector<int32_t> steps(least.size());
@@ -183,8 +254,17 @@ void check(const Case& own) {
   Grid grid{{own.shape, reinterpret_cast<const uint8_t*>(words.data())}, own.rules};
   GridCache cache(1);
   if (case_number % 2) grid.cache = &cache;
-  if (own.rules.weighted) grid.layer.doubles = own.costs.data();
+  if (own.rules.weighted) grid.layer.costs.doubles = own.costs.data();
   grid.layer.cheapest = *std::min_element(own.costs.begin(), own.costs.end());
+  std::vector<Word> forbidden(own.forbidden.size() / 64 + 2);
+  if (own.rules.directed) {
+    pack(own.forbidden.data(), Index(own.forbidden.size()), forbidden.data());
+    grid.layer.forbidden = reinterpret_cast<const uint8_t*>(forbidden.data());
+  }
+  if (own.rules.has_move_costs) {
+    grid.layer.move_costs.doubles = own.move_costs.data();
+    grid.layer.cheapest = *std::min_element(own.move_costs.begin(), own.move_costs.end());
+  }
   Engine engine(grid);
   engine.select_layer(0);
   Grid unpacked{{own.shape}, own.rules};
@@ -196,7 +276,8 @@ void check(const Case& own) {
   };
   const Index start = draw_open();
   const std::vector<double> least = own.find_costs({start}, false);
-  const bool is_unweighted_2d = own.shape.ndim == 2 && !own.rules.weighted;
+  const bool is_unweighted_2d =
+      own.shape.ndim == 2 && !own.rules.weighted && own.rules.is_regular();
   const bool is_plain = is_unweighted_2d && !own.rules.has_diagonals();
   for (int round = 0; round < 8; ++round) {
     left_out = round ? dice() : 0;  // so that every kernel gets every kind of terrain
@@ -215,6 +296,7 @@ void check(const Case& own) {
       check_search(own, packing, choose_for_auto(own.shape, own.rules), start, goal, least[goal]);
       packing.finish();
     }
+    if (round < 2) check_sets(own, engine, start, goal, least);
     if (round < 3)
       check_field(own, engine,
                   goal == start || roll(3) ? std::vector{goal} : std::vector{start, goal});
@@ -239,7 +321,7 @@ struct Pillars {
     words.resize(walls.size() / 64 + 2);
     pack(walls.data(), Index(walls.size()), words.data());
     grid.layer.walls = reinterpret_cast<const uint8_t*>(words.data());
-    if (rules.weighted) grid.layer.doubles = costs.data();
+    if (rules.weighted) grid.layer.costs.doubles = costs.data();
   }
 
   // Runs a kernel on a layer, and returns the bytes that this thread allocated for that.
@@ -311,6 +393,9 @@ void check_tables() {
   }
   check_threads_share_tables(Name::kFringe, octile);
   check_threads_share_tables(Name::kDijkstra, weighted);
+  const Rules periodic{.wraps = {false, true, true}};
+  check_threads_share_tables(Name::kQueue, periodic);
+  check_stacks_reuse_tables(Name::kQueue, periodic);
   check_kernels_follow_the_layer();
 }
 

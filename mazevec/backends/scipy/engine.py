@@ -28,6 +28,7 @@ from mazevec.backends.scipy import (
     order,
     regions,
     rows,
+    sets,
     walks,
     wavefront,
 )
@@ -98,6 +99,9 @@ def solve(
 
 
 def count(items: Items, out: NDArray[Any], strategy: str, budget: int) -> None:
+    if items.has_sets:
+        sets.count(items, out, fill)
+        return
     queries = _make_queries(items, trace=False)
     queries.budget = budget
     unfinished = len(queries.list_unfinished())
@@ -113,12 +117,16 @@ def count(items: Items, out: NDArray[Any], strategy: str, budget: int) -> None:
 
 
 def trace(items: Items, out: None = None) -> Paths:
+    if items.has_sets:
+        return sets.trace(items, flow)
     queries = _make_queries(items, trace=True)
     _answer(choice.choose_paths(items.grid), queries)
     return walks.gather_paths(queries)
 
 
 def trace_as_solve(items: Items) -> tuple[Paths, list[str], list[int]] | None:
+    if items.has_sets:
+        return None
     if items.grid.layers is not None and not items.grid.rules.unit:
         return None  # the layers would share the heap of one search
     queries = _make_queries(items, trace=True)
@@ -129,22 +137,28 @@ def trace_as_solve(items: Items) -> tuple[Paths, list[str], list[int]] | None:
 
 
 def mark_paths(items: Items, out: Mask) -> None:
+    if items.has_sets:
+        paths = sets.trace(items, flow)
+        rows = np.arange(items.count).repeat(paths.steps + 1)
+        out.fill(False)
+        out.reshape(items.count, *items.grid.shape)[rows, *paths.cells.T] = True
+        return
     queries = _make_queries(items, trace=True)
     _answer(choice.choose_paths(items.grid), queries)
     out.fill(False)
     masks.mark_paths(queries, out)
 
 
-def fill(items: Items, out: NDArray[Any], marks: Mask | None, limit: float, backward: bool) -> None:
+def fill(items: Items, out: NDArray[Any], limit: float, backward: bool) -> None:
     grid = items.grid
-    layers, endpoints, blocked = items.locate()
+    layers = items.list_layers()
+    located = None if items.has_sets else items.locate()
     out = out.reshape(items.count, *grid.shape)
     for span in ranges(items.count, 4 * _CACHED_CELLS // grid.cells):
-        if marks is None:
-            sources = _as_sources(grid, endpoints[0][span], blocked[span])
+        if located:
+            sources = _as_sources(grid, located.endpoints[0][span], located.blocked[span])
         else:
-            walls = grid.select(layers[span])[0]
-            sources = np.flatnonzero(marks.reshape(out.shape)[span] & ~walls)
+            sources = np.flatnonzero(items.pick(span, span.stop - span.start).mark(0))
         _fill(Fields(grid, layers[span], sources, out[span], limit, backward))
 
 
@@ -174,29 +188,22 @@ def follow(items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], reve
     return walks.follow_flows(items.grid, cost[None], move[None], flows, starts, reverse)
 
 
-def trace_nearest(items: Items, out: None, marks: Mask) -> Paths:
-    grid = items.grid
-    layers, (starts,), _ = items.locate()
-    goal = marks.reshape(-1, *grid.shape).astype(np.int32) - 1  # 0 on the marks, and -1 elsewhere
-    cost = np.empty(goal.shape)
-    move = np.empty(goal.shape, np.int8)
-    backward = grid.rules.weighted and grid.movement.pay == "entered"
-    flow(Items(grid, len(goal), first=items.first), goal, cost, move, math.inf, backward)
-    return walks.follow_flows(grid, cost, move, layers - layers[0], starts, reverse=False)
-
-
-def mark_downhill(items: Items, out: Mask, marks: Mask | None = None) -> None:
+def mark_downhill(items: Items, out: Mask) -> None:
     grid = items.grid
     for span in ranges(items.count, _CACHED_CELLS // grid.cells):
         some = items.pick(span, span.stop - span.start)
-        their_marks = None if marks is None else marks.reshape(items.count, -1)[span]
         fields = np.empty((some.count, *grid.shape), np.int32)
-        fill(some, fields, their_marks, math.inf, backward=False)
+        fill(some, fields, math.inf, backward=False)
         masks.find_downhill(some, fields, out.reshape(items.count, -1)[span])
 
 
 def measure(
-    items: Items, out: NDArray[Any], sources: Indices, targets: Indices, backward: bool
+    items: Items,
+    out: NDArray[Any],
+    sources: Indices,
+    targets: Indices,
+    limit: float,
+    backward: bool,
 ) -> None:
     grid = items.grid
     layers = items.list_layers()
@@ -207,7 +214,7 @@ def measure(
         cells = all_sources[span]
         open_sources = _as_sources(grid, cells, is_on_wall(grid, layers[owners], cells))
         fields = np.empty((len(owners), *grid.shape), out.dtype)
-        _fill(Fields(grid, layers[owners], open_sources, fields, math.inf, backward))
+        _fill(Fields(grid, layers[owners], open_sources, fields, limit, backward))
         out[span] = fields.take(np.arange(len(owners))[:, None] * grid.cells + targets[owners])
 
 

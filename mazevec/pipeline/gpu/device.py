@@ -15,6 +15,7 @@ from mazevec.model.grid import Grid
 from mazevec.model.map import Map, find_resident
 from mazevec.model.movement import Movement, as_movement
 from mazevec.model.resident import borrow_grids, check_gpu_rules
+from mazevec.model.sets import is_set
 from mazevec.pipeline.aliasing import overlap_error
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.cpu import Cpu
@@ -59,7 +60,15 @@ class Gpu(Cpu):
             cells = np.asarray(value)
         else:
             cells = super().take_cells(value, role, grid)
-            return check_cells(cells, role, grid.shape, None) if type(cells) is tuple else cells
+            if type(cells) is tuple:
+                return check_cells(cells, role, grid.shape, None)
+            if not is_set(cells):
+                return cells
+        if is_set(cells):
+            raise GpuError(
+                f"the GPU cannot take a mask as a {role}, but only as nearest=; "
+                "the CPU can, with device='cpu'"
+            )
         return check_cell_shape(cells, role, len(grid.shape), grid.layers)
 
     def take_out(self, out: Any, inputs: Iterable[Any]) -> Any:

@@ -6,11 +6,10 @@ from typing import Any
 from numpy.typing import DTypeLike, NDArray
 
 from mazevec.pipeline.call import Call
-from mazevec.pipeline.marks import read_marks
 from mazevec.pipeline.operations.base import Layout, Operation, check_limit, check_unit_moves
 from mazevec.pipeline.ranges import Pace
 from mazevec.pipeline.storage import COSTS, STEPS, Storage, choose_storage
-from mazevec.planning.fields import is_directed, make_fields
+from mazevec.planning.fields import make_fields
 from mazevec.planning.windows import cut_windows
 
 _RANGE_CELLS = 1 << 21  # in a range that needs temporary arrays
@@ -33,15 +32,15 @@ class Fields(Operation[NDArray[Any]]):
         self.limit = check_limit(limit)
         self.dtype = dtype
         self.unreachable = unreachable
-        self.toward = toward
+        self.toward = bool(toward)
 
     def check(self, call: Call) -> None:
         rules = call.grid.rules
         self.storage = choose_storage(self.default_storage, self.dtype, self.unreachable, call.out)
         self._in_place = self.storage.is_native(rules.unit)
-        has_marks = "nearest" in call.grids
-        self._may_use_windows = self.limit < math.inf and not has_marks
-        needs_temporaries = has_marks or self._may_use_windows or not self._in_place
+        has_sets = call.has_sets
+        self._may_use_windows = self.limit < math.inf and rules.regular and not has_sets
+        needs_temporaries = has_sets or self._may_use_windows or not self._in_place
         self.pace = Pace(
             _RANGE_CELLS if needs_temporaries else _IN_PLACE_RANGE_CELLS,
             None,
@@ -54,17 +53,16 @@ class Fields(Operation[NDArray[Any]]):
     def run(self, call: Call, outputs: list[Any]) -> None:
         (out,) = outputs
         items = call.pack()
-        marks = read_marks(call, items)
         windows = cut_windows(items, self.limit) if self._may_use_windows else None
         if windows:  # the limit confines each search to a box round its source
-            boxes = make_fields(windows.items, None, self.limit, self.toward)
+            boxes = make_fields(windows.items, self.limit, self.toward)
             out[...] = self.storage.unreachable
             windows.paste(self.storage.convert(boxes), out)
         elif self._in_place:
-            backward = self.toward and is_directed(items.grid)
-            self.engine.fill(items, out, marks, self.limit, backward)
+            backward = self.toward and not items.grid.is_symmetric
+            self.engine.fill(items, out, self.limit, backward)
         else:
-            out[...] = self.storage.convert(make_fields(items, marks, self.limit, self.toward))
+            out[...] = self.storage.convert(make_fields(items, self.limit, self.toward))
 
 
 class DistanceFields(Fields):

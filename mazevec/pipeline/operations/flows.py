@@ -13,7 +13,6 @@ from mazevec.pipeline.lists import list_indices
 from mazevec.pipeline.marks import check_marks
 from mazevec.pipeline.operations.base import Layout, Operation, check_limit
 from mazevec.pipeline.ranges import Pace
-from mazevec.planning.fields import is_directed
 from mazevec.threads import ranges
 
 _FILL_CELLS = 1 << 22  # the most to write in one NumPy call, which Ctrl-C cannot interrupt
@@ -45,10 +44,10 @@ class FlowFields(Operation[Flow]):
             goal.reshape(-1)[span] = NO_PATH
         if "labels" in call.grids:
             _write_labels(call.grids["labels"], goal)
-            check_marks(call, items, goal >= 0, "labels")
+            check_marks(items, goal >= 0, "labels", call.first)
         else:
             _write_goal_numbers(call, goal)
-        self.engine.flow(items, goal, cost, move, self.limit, is_directed(items.grid))
+        self.engine.flow(items, goal, cost, move, self.limit, not items.grid.is_symmetric)
 
     def finish(self, call: Call, outputs: list[Any]) -> Flow:
         goal, cost, move = outputs

@@ -8,7 +8,6 @@ from mazevec.model.answers import Paths
 from mazevec.model.endpoints import Indices
 from mazevec.model.masks import Mask
 from mazevec.pipeline.call import Call
-from mazevec.pipeline.marks import read_marks
 from mazevec.pipeline.operations.base import Layout, Operation
 from mazevec.pipeline.operations.paths import plan_shared_paths
 from mazevec.pipeline.ranges import SEARCHING, Pace, Plan
@@ -59,7 +58,7 @@ class BestMoves(Operation[Mask]):
     runs_on_gpu = True
 
     def check(self, call: Call) -> None:
-        if call.grid.rules.dilates and "nearest" not in call.grids:
+        if call.grid.rules.dilates and not call.has_sets:
             self.pace = _DILATING
 
     def describe_outputs(self, call: Call) -> list[Layout]:
@@ -67,8 +66,7 @@ class BestMoves(Operation[Mask]):
 
     def run(self, call: Call, outputs: list[Any]) -> None:
         items = call.pack()
-        marks = read_marks(call, items)
         if call.grid.rules.dilates:
-            self.engine.mark_downhill(items, outputs[0], marks)
+            self.engine.mark_downhill(items, outputs[0])
         else:
-            mark_downhill(items, outputs[0], marks)
+            mark_downhill(items, outputs[0])

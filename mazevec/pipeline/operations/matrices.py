@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.lists import list_indices
-from mazevec.pipeline.operations.base import Layout, Operation
+from mazevec.pipeline.operations.base import Layout, Operation, check_limit
 from mazevec.pipeline.ranges import Plan
 from mazevec.planning.engines import runs_compiled
-from mazevec.planning.fields import is_directed
 from mazevec.threads import count_workers, ranges
 
 _TASK_CELLS = 1 << 22  # searched in one task, which is also the least that is worth a thread
@@ -20,6 +19,9 @@ _TASK_CELLS = 1 << 22  # searched in one task, which is also the least that is w
 
 class DistanceMatrices(Operation[NDArray[Any]]):
     """An item is a grid with all of its sources, so the tasks divide the sources too."""
+
+    def __init__(self, limit: float | None) -> None:
+        self.limit = check_limit(limit)
 
     def check(self, call: Call) -> None:
         self._from_role = "source"
@@ -31,7 +33,7 @@ class DistanceMatrices(Operation[NDArray[Any]]):
 
     def describe_outputs(self, call: Call) -> list[Layout]:
         # A map with costs gives floats even if they all happen to be 1.
-        has_steps = call.grid.rules.unit and not call.grid.costs
+        has_steps = call.grid.rules.unit and not (call.grid.costs or call.grid.move_costs)
         return [(self._shape, np.int32 if has_steps else np.float64)]
 
     def plan_ranges(self, part: Call, outputs: list[Any]) -> Plan:
@@ -57,12 +59,12 @@ class DistanceMatrices(Operation[NDArray[Any]]):
         items = call.pack()
         from_indices = np.ascontiguousarray(list_indices(call, self._from_role)[:, sources])
         to_indices = np.ascontiguousarray(list_indices(call, self._to_role))
-        backward = self._transposed and is_directed(items.grid)
+        backward = self._transposed and not items.grid.is_symmetric
 
         block = out[grids, sources]
         dtype = np.int32 if items.grid.rules.unit else np.float64
         in_place = block.dtype == dtype and block.flags.c_contiguous
         found = block if in_place else np.empty(block.shape, dtype)
-        self.engine.measure(items, found, from_indices, to_indices, backward)
+        self.engine.measure(items, found, from_indices, to_indices, self.limit, backward)
         if not in_place:
             block[...] = found if block.dtype == dtype else np.where(found < 0, np.inf, found)

@@ -8,17 +8,10 @@ import numpy as np
 from mazevec.backends.protocol import Engine
 from mazevec.model.answers import Paths, join_paths
 from mazevec.model.endpoints import Indices
-from mazevec.model.masks import MAX_CELLS, Mask
 from mazevec.pipeline.call import Call
-from mazevec.pipeline.marks import read_marks
 from mazevec.pipeline.operations.base import Layout, Operation
-from mazevec.pipeline.ranges import SEARCHING, Pace, Plan, plan_ranges
+from mazevec.pipeline.ranges import SEARCHING, Plan
 from mazevec.pipeline.sharing import plan_groups
-from mazevec.planning.fields import make_flow
-from mazevec.planning.sharing import is_flow_faster
-
-# Following a flow's moves is so fast that it needs neither ranges nor threads.
-_FOLLOWING = Pace(1 << 62, speed_up=1 << 40)
 
 
 class CollectPaths(Operation[Paths]):
@@ -50,10 +43,13 @@ class CollectPaths(Operation[Paths]):
 
 
 class FindPaths(CollectPaths):
-    """Finds a path from each start to its goal."""
+    """Finds a path from each start to its goal, or to the nearest mark."""
 
-    only_searches = True
     pace = SEARCHING
+
+    def __init__(self, has_marks: bool = False) -> None:
+        super().__init__()
+        self.only_searches = not has_marks
 
     def run(self, call: Call, outputs: list[Any]) -> None:
         self.add_range(call, self.engine.trace(call.pack()))
@@ -65,40 +61,12 @@ class FindPaths(CollectPaths):
         return plan_shared_paths(self.engine, part, add_rows)
 
 
-class FindPathsToNearest(CollectPaths):
-    """Finds a path from each start to the nearest marked cell."""
-
-    _shared_marks: Mask | None = None  # those of a single grid, which are checked only once
-
-    def check(self, call: Call) -> None:
-        if not call.is_stack and call.count:
-            self._shared_marks = read_marks(call, call.pack())
-            self.pace = Pace(MAX_CELLS)
-
-    def run(self, call: Call, outputs: list[Any]) -> None:
-        items = call.pack()
-        marks = read_marks(call, items) if call.is_stack else self._shared_marks
-        assert marks is not None
-        self.add_range(call, self.engine.trace_nearest(items, None, marks))
-
-    def plan_shared_searches(self, part: Call, outputs: list[Any]) -> Plan | None:
-        """Search once from all the marks, and follow the moves of that flow from each start."""
-        assert self._shared_marks is not None
-        if not is_flow_faster(part.count, self._shared_marks):
-            return None
-        cost, move = make_flow(part.grid, self._shared_marks, toward=True)
-
-        def follow(call: Call, outputs: list[Any]) -> None:
-            self.add_range(call, self.engine.follow(call.pack(), cost, move, False))
-
-        return plan_ranges(follow, part, outputs, _FOLLOWING)
-
-
 def plan_shared_paths(
     engine: Engine, part: Call, store: Callable[[Indices, Paths], None]
 ) -> Plan | None:
     """Plan shared searches for paths. Each task calls `store` with its rows and their paths."""
-    if not part.grid.rules.inexact_sums:  # without costs or spacing, separate searches are faster
+    # Between two cells with no costs or spacing, separate searches are faster.
+    if not (part.grid.rules.inexact_sums or part.has_sets):
         return None
     return plan_groups(
         part,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.errors import MazeError
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.pipeline.call import Call
@@ -17,6 +18,9 @@ class Regions(Operation[NDArray[np.int32]]):
     """Numbers the connected components of each grid."""
 
     pace = Pace(1 << 20)
+
+    def check(self, call: Call) -> None:
+        _refuse_directions(call, "regions")
 
     def describe_outputs(self, call: Call) -> list[Layout]:
         return [(call.grid.shape, np.int32)]
@@ -30,6 +34,9 @@ class Diameters(Operation[Any]):
 
     pace = Pace(1 << 20)
 
+    def check(self, call: Call) -> None:
+        _refuse_directions(call, "diameter")
+
     def describe_outputs(self, call: Call) -> list[Layout]:
         return [((), np.int64)]
 
@@ -39,5 +46,15 @@ class Diameters(Operation[Any]):
         movement = grid.movement
         if movement.diagonal:
             movement = replace(movement, diagonal="unit")
-        without_costs = Grid(grid.bits, grid.shape, grid.layers, movement).keep()
+        without_costs = Grid(grid.bits, grid.shape, grid.layers, movement, wrap=grid.wrap).keep()
         self.engine.find_diameters(Items(without_costs, items.count, first=items.first), outputs[0])
+
+
+def _refuse_directions(call: Call, function_name: str) -> None:
+    directions = call.grid.directions
+    if directions:
+        role = "exits" if directions.closed else "move_costs"
+        raise MazeError(
+            f"{function_name} needs moves that can be reversed, but this map is directed: it has "
+            f"{role}; to ignore them, pass a Map of its walls"
+        )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.errors import BudgetExceeded
+from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.model.endpoints import Indices
 from mazevec.model.items import Items
 from mazevec.pipeline.call import Call
@@ -13,7 +13,7 @@ from mazevec.pipeline.operations.base import Layout, Operation, check_unit_moves
 from mazevec.pipeline.ranges import SEARCHING, Plan
 from mazevec.pipeline.sharing import plan_groups
 from mazevec.planning.engines import exceed
-from mazevec.planning.strategies import STRATEGIES
+from mazevec.planning.strategies import STRATEGIES, find_strategy
 
 
 class Distances(Operation[Any]):
@@ -26,6 +26,14 @@ class Distances(Operation[Any]):
         self.only_searches = strategy == "auto"
         if strategy != "auto":
             self.pace = SEARCHING._replace(strategy=strategy)
+
+    def check(self, call: Call) -> None:
+        if self.strategy != "auto" and call.has_sets:
+            find_strategy(self.strategy)
+            raise MazeError(
+                f"{self.strategy} searches from one cell to another; only auto takes a mask as an "
+                "endpoint"
+            )
 
     def run(self, call: Call, outputs: list[Any]) -> None:
         self._search(call.pack(), outputs[0])
@@ -56,6 +64,7 @@ class CountSteps(Distances):
 
     def check(self, call: Call) -> None:
         check_unit_moves(call, "count_steps")
+        super().check(call)
 
     def describe_outputs(self, call: Call) -> list[Layout]:
         return [((), np.int64)]
