@@ -89,10 +89,18 @@ class Core(Protocol):
     def pack_rows(
         self, text: _Bytes, model: _Bytes, first: int, stride: int, cols: int, roles: _Bytes, /
     ) -> tuple[NDArray[np.uint64], _Ints] | None:
-        """Pack whole rows of text that are written like `model`; see `core/text/row_packer.h`.
+        """Pack whole rows of text that are written like `model`; see `core/reading/row_packer.h`.
 
         Returns the walls as `pack_bits` does, and the flat index and the byte of each mark and of
         the first cell of each symbol. Returns None if some row is not plain.
+        """
+
+    def map_colours(
+        self, pixels: NDArray[Any], colours: NDArray[Any], results: _Bytes, out: _Bytes, /
+    ) -> int:
+        """Write the result for each pixel's colour, and return how many pixels that was done for.
+
+        It stops at a colour that is not given. Pixels and colours are both `uint8` or `int32`.
         """
 
     def may_stay_unpacked(self, walls: object, /) -> bool:

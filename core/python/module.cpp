@@ -13,7 +13,8 @@
 #include "generators/pcg64.h"
 #include "python/items.h"
 #include "python/packing.h"
-#include "text/row_packer.h"
+#include "reading/few_colours.h"
+#include "reading/row_packer.h"
 
 namespace mazevec {
 
@@ -48,6 +49,23 @@ nb::object pack_rows(nb::handle text, nb::handle model, Index first, Index strid
   const nb::object listed = make_array<Index>({packer.listed().size(), 2});
   std::copy(packer.listed().begin(), packer.listed().end(), data_of<ListedCell>(listed));
   return nb::make_tuple(bits, listed);
+}
+
+template <class Pixel>
+Index map_colours_as(nb::handle pixels, nb::handle colours, nb::handle results, nb::handle out) {
+  const Index count = size_of(out);
+  const Index colour_count = size_of(results);
+  const auto* from = checked_data<const Pixel>(pixels, count);
+  const auto* known = checked_data<const Pixel>(colours, colour_count);
+  const auto* values = checked_data<const uint8_t>(results, colour_count);
+  auto* to = checked_data<uint8_t>(out, count);
+  const WithoutGil released(count / 4);
+  return map_colours(from, count, known, values, colour_count, to);
+}
+
+Index map_pixels(nb::handle pixels, nb::handle colours, nb::handle results, nb::handle out) {
+  if (is_array_of<uint8_t>(pixels)) return map_colours_as<uint8_t>(pixels, colours, results, out);
+  return map_colours_as<int32_t>(pixels, colours, results, out);
 }
 
 bool may_stay_unpacked(nb::handle walls) {
@@ -394,6 +412,7 @@ void define_module(nb::module_& module) {
   module.def("pack", pack_walls);
   module.def("copy_costs", copy_costs, nb::arg(), nb::arg().none(), nb::arg());
   module.def("pack_rows", pack_rows);
+  module.def("map_colours", map_pixels);
   module.def("may_stay_unpacked", may_stay_unpacked);
   module.def("locate", locate, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
 

@@ -196,8 +196,8 @@ def may_hold_many(path: str, options: Options) -> bool:
             if format in ("npy", "npz"):
                 return holds_stack(stream, format, options.ndim or 2)
             if format is None:
-                boundaries = re.findall(_MAZE_BOUNDARY, Text(stream).head())
-                return size > LARGE_SIZE or len(boundaries) > 2
+                head = Text(io.BytesIO(stream.read(HEAD_SIZE))).head()
+                return size > LARGE_SIZE or len(re.findall(_MAZE_BOUNDARY, head)) > 2
     return False
 
 

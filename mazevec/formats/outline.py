@@ -4,7 +4,8 @@ A picture of a maze often has a white margin. If that stayed open, the shortest 
 opening to the other would go round the outside of the maze.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +16,14 @@ from mazevec.loading import loading
 from mazevec.model.arguments import Cell
 from mazevec.model.masks import Mask
 
+_Select: TypeAlias = Callable[[NDArray[Any]], Mask]
+
 _WALL_FRACTION = 2 / 3  # of a box's edge must be wall, for it to be an outer wall
 _SURE_FRACTION = 0.9  # of it must be wall, for it to be one whatever its openings are like
 _MIN_MAZE_SIDE = 5  # a smaller grid has no room for a wall between two corridors
 _DARK_FRACTION = 0.3  # of a picture must be dark, for its walls to seem to be the light part
+_MANY_LINES = 512  # with more rows or columns, those near the edges are searched first
+_EDGE_LINES = 3
 
 
 class Box(NamedTuple):
@@ -35,12 +40,26 @@ class Box(NamedTuple):
         return np.s_[self.top : self.bottom + 1, self.left : self.right + 1]
 
 
-def bounding_box(mask: Mask) -> Box | None:
-    rows = np.flatnonzero(mask.any(axis=1))
-    cols = np.flatnonzero(mask.any(axis=0))
-    if not len(rows):
+def bounding_box(cells: NDArray[Any], select: _Select = np.asarray) -> Box | None:
+    """Return the box round the true cells of `select(cells)`, which it may not have to compute."""
+    rows = _find_span(cells, select)
+    if rows is None:
         return None
-    return Box(int(rows[0]), int(rows[-1]), int(cols[0]), int(cols[-1]))
+    cols = _find_span(cells[rows[0] : rows[1] + 1].T, select)
+    assert cols is not None
+    return Box(*rows, *cols)
+
+
+def _find_span(lines: NDArray[Any], select: _Select) -> tuple[int, int] | None:
+    """Return the first and the last line that have a selected cell."""
+    if len(lines) > _MANY_LINES:  # those of a maze are near its edges, so look there first
+        near_edge = range(_EDGE_LINES)
+        first = next((at for at in near_edge if select(lines[at]).any()), None)
+        last = next((at for at in near_edge if select(lines[-1 - at]).any()), None)
+        if first is not None and last is not None:
+            return first, len(lines) - 1 - last
+    filled = np.flatnonzero(select(lines).any(axis=1))
+    return (int(filled[0]), int(filled[-1])) if len(filled) else None
 
 
 def label(cells: Mask, diagonals: bool = False) -> NDArray[Any]:
@@ -67,10 +86,21 @@ def _edge(box: Box) -> tuple[NDArray[Any], NDArray[Any]]:
     return np.concatenate(rows), np.concatenate(cols)
 
 
+def _take_edge(walls: Mask, box: Box) -> Mask:
+    """Return `walls[_edge(box)]`. Slices are faster than arrays of indices."""
+    inside = walls[box.inside]
+    return np.concatenate([inside[0, :-1], inside[:-1, -1], inside[-1, :0:-1], inside[:0:-1, 0]])
+
+
+def _true_fraction(mask: Mask) -> float:
+    """Return `mask.mean()`, which is many times slower."""
+    return int(np.count_nonzero(mask)) / mask.size
+
+
 def _is_outer_wall(walls: Mask, box: Box) -> bool:
     if min(box.bottom - box.top, box.right - box.left) < 2:
         return False
-    return bool(walls[_edge(box)].mean() >= _WALL_FRACTION and not walls[box.inside].all())
+    return _true_fraction(_take_edge(walls, box)) >= _WALL_FRACTION and not walls[box.inside].all()
 
 
 def find_outer_wall(walls: Mask) -> Box | None:
@@ -86,12 +116,26 @@ def _find_wall_in_clutter(walls: Mask) -> Box | None:
     """
     if find_outer_wall(walls):
         return None
-    counts = (walls.sum(axis=1), walls.sum(axis=0))
+    counts = _count_walls(walls)
     rows, cols = (np.flatnonzero(n >= _WALL_FRACTION * n.max()).tolist() for n in counts)
     box = Box(rows[0], rows[-1], cols[0], cols[-1])
+    if not _is_outer_wall(walls, box):
+        return None
     wider = walls[max(box.top - 1, 0) : box.bottom + 2, max(box.left - 1, 0) : box.right + 2]
     has_blank_strip = np.count_nonzero(wider) == np.count_nonzero(walls[box.inside])
-    return box if has_blank_strip and _is_outer_wall(walls, box) else None
+    return box if has_blank_strip else None
+
+
+def _count_walls(walls: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return the walls in each row and in each column. Sums of a narrow type are faster."""
+    count_type = np.min_scalar_type(max(walls.shape))
+    in_rows = []
+    in_cols = np.zeros(walls.shape[1], count_type)
+    for top in range(0, len(walls), 255):
+        band = walls[top : top + 255].view(np.uint8)
+        in_rows.append(band.sum(1, count_type))
+        in_cols += band.sum(0, np.uint8)
+    return np.concatenate(in_rows), in_cols
 
 
 def clear_margin(walls: Mask, must_ask: bool) -> None:
@@ -116,16 +160,19 @@ def clear_margin(walls: Mask, must_ask: bool) -> None:
     walls[:, box.right + 1 :] = False
 
 
-def has_light_walls(dark: Mask, light: Mask, markers: list[Cell]) -> bool:
+def has_light_walls(
+    dark: Mask, pixels: NDArray[Any], is_light: _Select, markers: list[Cell]
+) -> bool:
     """Return whether the picture seems to show light walls on a dark background.
 
     It does if its innermost outer wall with at most two openings is light, and encloses much dark.
     Dark corridors can look like a wall with openings too. Then the markers tell which is meant.
     """
-    box = find_outer_wall(light)
-    if box is None or len(find_openings(light, box)) > 2:
+    box = bounding_box(pixels, is_light)
+    if box is None or _true_fraction(dark[box.inside]) < _DARK_FRACTION:
         return False
-    if dark[box.inside].mean() < _DARK_FRACTION:
+    light = is_light(pixels)
+    if not _is_outer_wall(light, box) or len(find_openings(light, box)) > 2:
         return False
     dark_box = find_outer_wall(dark) or _find_wall_in_clutter(dark)
     if dark_box is None or dark_box.top <= box.top:
@@ -144,7 +191,7 @@ def find_openings(walls: Mask, box: Box) -> list[Cell]:
     If a side is mostly open, with many gaps, its wall was cropped off, and it has no openings.
     """
     rows, cols = _edge(box)
-    closed = walls[rows, cols]
+    closed = _take_edge(walls, box)
     for side in (rows == box.top, rows == box.bottom, cols == box.left, cols == box.right):
         if closed[side].mean() < 0.5 and np.count_nonzero(np.diff(closed[side])) > 6:
             closed[side] = True
@@ -164,7 +211,7 @@ def find_gaps(walls: Mask) -> list[Cell]:
     if not _is_outer_wall(walls, box) or not _has_corners(walls, box):
         return []
     openings = find_openings(walls, box)
-    return openings if len(openings) == np.count_nonzero(~walls[_edge(box)]) else []
+    return openings if len(openings) == np.count_nonzero(~_take_edge(walls, box)) else []
 
 
 def _has_corners(walls: Mask, box: Box) -> bool:
@@ -185,7 +232,7 @@ def check_margin(walls: Mask, closed: Mask, box: Box, endpoints: list[Cell]) -> 
     """
     if walls[box.inside].size == walls.size:
         return
-    edge = walls[_edge(box)]
+    edge = _take_edge(walls, box)
     openings = np.count_nonzero(edge & ~np.roll(edge, 1))
     is_sure = edge.mean() >= _SURE_FRACTION or (openings <= 2 and _has_corners(walls, box))
     if is_sure and openings and len(endpoints) > 1 and are_open(walls, endpoints):

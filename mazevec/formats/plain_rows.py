@@ -24,7 +24,7 @@ import re
 import string
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import IO, NamedTuple, TypeAlias
+from typing import IO, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,9 +48,9 @@ _MAX_LINE = 1 << 20  # bytes
 _MAX_TOP_LINES = 30  # the rows of the excerpt must be among this many lines
 _MAX_DIGITS = 10  # in a height
 _EXCERPT_ROWS = 3  # at least
-_PIECE_BYTES = 1 << 18  # read at a time, so that they stay in the cache
+_PIECE_BYTES = 1 << 19  # read at a time, so that they stay in the cache
 
-# The values of `Role` in `core/text/row_packer.h`.
+# The values of `Role` in `core/reading/row_packer.h`.
 _CORE_ROLES = {"open": 1, "wall": 2, "start": 3, "goal": 3}
 
 # The characters that mean nothing but a cell, wherever they stand. Other punctuation may separate
@@ -232,16 +232,23 @@ def _has_spaces_as_cells(cells: NDArray[np.uint8], legend: Legend) -> bool:
     return not (is_space[:, 0].all() or is_space[:, -1].all())
 
 
-def _read_pieces(stream: IO[bytes], model: bytes) -> Iterator[bytes]:
-    """Yield the rest of a stream in pieces. All but the last hold a multiple of eight rows.
+def _read_pieces(stream: IO[bytes], model: bytes) -> Iterator[NDArray[np.uint8]]:
+    """Yield the rest of a stream in pieces, each of which the next overwrites.
 
-    The last row gets the line end of the model row, whatever line ends follow it.
+    All but the last hold a multiple of eight rows. The last row gets the line end of the model row,
+    whatever line ends follow it.
     """
-    size = 8 * len(model) * max(_PIECE_BYTES // (8 * len(model)), 1)
-    while len(piece := stream.read(size)) == size:
+    line_end = model[len(model.rstrip(b"\r\n")) :]
+    full_size = 8 * len(model) * max(_PIECE_BYTES // (8 * len(model)), 1)
+    buffer = np.empty(full_size + len(line_end), np.uint8)
+    piece = buffer[:full_size]
+    while (size := cast(io.BufferedIOBase, stream).readinto(piece.data)) == full_size:
         yield piece
-    if last_rows := piece.rstrip(b"\r\n"):
-        yield last_rows + model[len(model.rstrip(b"\r\n")) :]
+    tail = piece[max(size - len(model), 0) : size].tobytes()
+    size -= len(tail) - len(tail.rstrip(b"\r\n"))
+    if size:
+        buffer.data[size : size + len(line_end)] = line_end
+        yield buffer[: size + len(line_end)]
 
 
 def _pack_rows(stream: IO[bytes], row_format: _RowFormat, excerpt: Drawing) -> Terrain | None:
@@ -253,7 +260,9 @@ def _pack_rows(stream: IO[bytes], row_format: _RowFormat, excerpt: Drawing) -> T
     listed_parts = []
     for piece in _read_pieces(stream, row_format.model.tobytes()):
         count, leftover = divmod(len(piece), len(row_format.model))
-        packed = None if leftover else native.core.pack_rows(_as_array(piece), *row_format)
+        if leftover:
+            return None
+        packed = native.core.pack_rows(piece, *row_format)
         if packed is None:
             return None
         bits, listed = packed
@@ -261,7 +270,7 @@ def _pack_rows(stream: IO[bytes], row_format: _RowFormat, excerpt: Drawing) -> T
         listed[:, 0] += rows * cols
         listed_parts.append(listed)
         rows += count
-        check_size(stream.tell(), rows * cols)
+        check_size(rows * len(row_format.model), rows * cols)
 
     # Every symbol is among the listed cells, so classifying them applies the rules for symbols.
     flat_indices, codes = np.concatenate(listed_parts).T
@@ -272,7 +281,3 @@ def _pack_rows(stream: IO[bytes], row_format: _RowFormat, excerpt: Drawing) -> T
     marks = {symbol: flat_indices[indices] for symbol, indices in found.marks.items()}
     walls = Grid(join_bits(bit_parts, rows * cols), (rows, cols), 1)
     return Terrain(walls, None, marks, found.numeric)
-
-
-def _as_array(data: bytes) -> NDArray[np.uint8]:
-    return np.frombuffer(data, np.uint8)

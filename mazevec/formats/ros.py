@@ -11,7 +11,8 @@ from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.errors import ParseError, located
 from mazevec.formats.legend import Legend, float_or_nan
 from mazevec.formats.pictures.colours import named_colours
-from mazevec.formats.pictures.pixels import map_pixels, open_images
+from mazevec.formats.pictures.mapping import map_pixels
+from mazevec.formats.pictures.pixels import open_images
 from mazevec.formats.rasters import valid_cell_size
 from mazevec.formats.series import Source
 from mazevec.formats.stream import open_bytes, read_bounded

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/engine.h"
-#include "text/row_packer.h"
+#include "reading/row_packer.h"
 
 namespace mazevec {
 thread_local Index bytes_allocated = 0;

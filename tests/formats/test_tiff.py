@@ -265,7 +265,7 @@ def test_pillows_size_guard_is_not_met(monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 600_000)
     image = Image.new("1", (1500, 1500), 1)
     image.putpixel((5, 5), 0)
-    monkeypatch.setattr("mazevec.formats.pictures.pixels._BAND_PIXELS", 500_000)
+    monkeypatch.setattr("mazevec.formats.pictures.mapping._BAND_BYTES", 500_000)
     assert steps(image, "TIFF", start=(0, 0), goal=(0, 9)) == 9
 
 

@@ -1,7 +1,8 @@
 """Classifying a picture's pixels by colour: walls, open cells and the two markers."""
 
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from PIL import ImageColor
 
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
-from mazevec.formats.pictures.pixels import map_pixels
+from mazevec.formats.pictures.mapping import map_pixels
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.series import Source
 from mazevec.loading import loading
@@ -28,12 +29,21 @@ _STRONG = 64  # a colour is strong if its highest and lowest channels differ by 
 _JPEG_TOLERANCE = 96  # how far each channel of a JPEG may be from a colour that an option names
 
 
-class Page(NamedTuple):
+@dataclass
+class Page:
     """A decoded page, and the kind of each of its pixels."""
 
     image: Any
     kinds: NDArray[np.uint8]
     by_option: bool  # whether `--wall` or `--open` decided which pixels are walls
+    highest_kind: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.highest_kind = int(self.kinds.max())
+
+    def find_walls(self) -> Mask:
+        """Return the walls. If all other pixels are open, this is a view of `kinds`."""
+        return self.kinds.view(np.bool_) if self.highest_kind <= WALL else self.kinds == WALL
 
     def name_colours(self, pixels: Mask, limit: int) -> list[str]:
         """Return up to `limit` distinct colours of some pixels, as options would name them."""

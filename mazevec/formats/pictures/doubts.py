@@ -31,12 +31,12 @@ from mazevec.model.masks import Mask
 _STRAY_FRACTION = 0.01
 _FEW_COLOURS = 16
 _LISTED_COLOURS = 4  # a message names at most this many
+_SAMPLED_ROWS = 16
 
 
 def check_greys(pages: list[Page], cell_side: int) -> None:
     """Raise if a file's grey levels do not divide into dark walls and light open cells."""
-    is_two_tone = all(page.kinds.max() == WALL and page.kinds.min() == OPEN for page in pages)
-    if pages[0].by_option or is_two_tone:
+    if pages[0].by_option or all(map(_is_two_tone, pages)):
         return
     for page in pages:
         grey = page.kinds == GREY
@@ -56,6 +56,10 @@ def check_greys(pages: list[Page], cell_side: int) -> None:
                 f"{' and '.join(shades)}; name the walls' shade with --wall, "
                 "or give --as-costs if the levels are costs"
             )
+
+
+def _is_two_tone(page: Page) -> bool:
+    return page.highest_kind == WALL and not page.find_walls().all()
 
 
 def _has_square(pixels: Mask, side: int) -> bool:
@@ -93,7 +97,9 @@ def _offer_each(names: list[str]) -> str:
 
 
 def seems_inverted(page: Page, walls: Mask, markers: list[Cell]) -> bool:
-    return not page.by_option and outline.has_light_walls(walls, page.kinds == OPEN, markers)
+    if page.by_option:
+        return False
+    return outline.has_light_walls(walls, page.kinds, lambda kinds: kinds == OPEN, markers)
 
 
 def light_walls_error() -> ParseError:
@@ -105,7 +111,7 @@ def light_walls_error() -> ParseError:
 
 def find_paint(page: Page) -> Mask | None:
     """Return the pixels in a strong colour that are not markers, if they need explaining."""
-    if page.by_option or page.kinds.max() < COLOURED:
+    if page.by_option or page.highest_kind < COLOURED:
         return None
     paint = _find_unmarked_paint(page)
     return paint if _is_deliberate(paint, page) else None
@@ -203,6 +209,11 @@ def check_scale(kinds: NDArray[np.uint8], walls: Mask) -> None:
 
 def _measure_runs(pixels: NDArray[np.generic]) -> list[NDArray[np.intp]] | None:
     """Return the lengths of the runs of equal rows, and of equal columns; None if any is 1."""
+    # Most pictures are not enlarged, and show that in their first few rows.
+    top = pixels[:_SAMPLED_ROWS]
+    differs = (top[1:] != top[:-1]).any(axis=1)
+    if (differs[1:] & differs[:-1]).any():
+        return None
     runs = []
     for lines in (pixels, pixels.T):
         changes = np.flatnonzero((lines[1:] != lines[:-1]).any(axis=1)) + 1

@@ -11,7 +11,7 @@ from mazevec.formats.endpoints import endpoint_advice
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
 from mazevec.formats.pictures import doubts
-from mazevec.formats.pictures.colours import GREEN, RED, WALL, Page
+from mazevec.formats.pictures.colours import GREEN, RED, Page
 from mazevec.formats.pictures.spots import find_spots
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.series import Source
@@ -29,13 +29,13 @@ def read_drawn(page: Page, source: Source) -> Drawing:
 
     green: list[Cell] = []
     red: list[Cell] = []
-    if kinds.max() >= GREEN:
+    if page.highest_kind >= GREEN:
         green = find_spots(kinds == GREEN)
         red = find_spots(kinds == RED)
         if not red and page.image.info.get(WHOLE_GRID) == "start":
             red = green
 
-    walls = kinds == WALL
+    walls = page.find_walls()
     has_endpoints = bool((options.start or green) and (options.goal or red))
     seems_inverted = not is_generated and doubts.seems_inverted(page, walls, green + red)
     if seems_inverted and not options.has_endpoints:

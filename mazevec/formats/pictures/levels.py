@@ -17,7 +17,7 @@ from mazevec.formats.pictures.colours import (
     classify_colours,
     named_colours,
 )
-from mazevec.formats.pictures.pixels import map_pixels
+from mazevec.formats.pictures.mapping import map_pixels
 from mazevec.formats.pictures.tags import tags_of
 from mazevec.formats.rasters import Band, find_nodata, scale_values
 from mazevec.formats.series import Source

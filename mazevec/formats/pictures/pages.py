@@ -56,7 +56,7 @@ def read_pages(images: list[Any], source: Source, may_be_volume: bool = False) -
     check_named_walls(pages, source)
     check_greys(pages, source.options.cell_size or 1)
     for page in pages:
-        if page.by_option or page.kinds.max() < COLOURED:  # then no error will name a colour
+        if page.by_option or page.highest_kind < COLOURED:  # then no error will name a colour
             page.image.close()  # this frees its pixels, and keeps its `info`
     if may_be_volume and _is_volume([page.kinds for page in pages], source):
         yield _read_drawn_volume(pages, source)

@@ -1,25 +1,24 @@
-"""Decoding pictures with Pillow, working round its few mistakes, and mapping their pixels."""
+"""Decoding pictures with Pillow, and working round its few mistakes."""
 
 import contextlib
 import importlib
 import io
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from mazevec.formats.errors import ParseError
+from mazevec.formats.pictures import png
 from mazevec.formats.pictures.tags import Tags
-from mazevec.formats.signatures import PICTURES, WHOLE_GRID
+from mazevec.formats.signatures import PICTURES
 from mazevec.loading import loading
 from mazevec.model.masks import check_shape
 
 _MAX_PIXELS_PER_BYTE = 10_000  # more than any of these formats can compress
-_BAND_PIXELS = 1 << 20  # converted at a time, to limit memory
+_LARGE_PIXELS = 1 << 16  # a smaller PNG is decoded as quickly by Pillow alone
 _PNG_BIT_DEPTH = 24  # the offset of that field in the file
 _BMP_INFO_HEADER = 14  # the offset of that header. It begins with its size; the palette follows it.
 _DECODING_ERRORS = (
@@ -53,7 +52,8 @@ def open_images(data: bytes) -> Iterator[Any]:
         opener = getattr(importlib.import_module(f"PIL.{kind}ImagePlugin"), f"{kind}ImageFile")
         if kind == "Jpeg" or b"eXIf" in data:  # Pillow would import this later, for EXIF tags
             importlib.import_module("PIL.TiffImagePlugin")
-    file = io.BytesIO(_drop_png_metadata(data) if kind == "Png" else data)
+    content = png.drop_metadata(data) if kind == "Png" else data
+    file = io.BytesIO(content)
     try:
         while True:
             image = opener(file)
@@ -63,7 +63,12 @@ def open_images(data: bytes) -> Iterator[Any]:
             if getattr(image, "is_animated", False):
                 raise ParseError("the picture has several frames; save the one that is the maze")
             next_page = _find_next_pgm_page(image, data) if kind == "Ppm" else None
-            yield _load(image, data)
+            is_large_png = kind == "Png" and image.height * image.width >= _LARGE_PIXELS
+            if is_large_png and (bitmap := png.decode_bitmap(image, content)):
+                image.info["tags"] = Tags(bitmap=bitmap)
+                yield image
+            else:
+                yield _load(image, data)
             if next_page is None:
                 return
             file.seek(next_page)
@@ -72,26 +77,6 @@ def open_images(data: bytes) -> Iterator[Any]:
     except _DECODING_ERRORS as error:
         cause = f"the {kind.upper()} is truncated, damaged or too large: {error}"
         raise ParseError(cause) from None
-
-
-def _drop_png_metadata(png: bytes) -> bytes:
-    """Remove a PNG's colour profile and text chunks, except the one that `generate` writes.
-
-    Pillow rejects long ones, and mistakes a text called `transparency` for the real thing.
-    """
-    kept = [png[:8]]
-    at = 8
-    while at < len(png):
-        # A chunk is its length, its type, its data and a checksum.
-        chunk_type = png[at + 4 : at + 8]
-        end = at + 12 + int.from_bytes(png[at : at + 4])
-        is_metadata = chunk_type in (b"tEXt", b"zTXt", b"iTXt", b"iCCP")
-        if not is_metadata or png.startswith(WHOLE_GRID.encode(), at + 8):
-            kept.append(png[at:end])
-        if chunk_type == b"IEND":
-            break
-        at = end
-    return b"".join(kept)
 
 
 def _find_next_pgm_page(image: Any, data: bytes) -> int | None:
@@ -129,7 +114,7 @@ def _load(image: Any, data: bytes) -> Any:
         # So open it again with black slightly tinted, and then restore the palette.
         palette = _BMP_INFO_HEADER + data[_BMP_INFO_HEADER]
         image = type(image)(io.BytesIO(data[:palette] + b"\1" + data[palette + 1 :]))
-        image.putpalette([0, 0, 0, 255, 255, 255])
+        image.putpalette(png.BLACK_AND_WHITE)
     image.info["tags"] = tags
     image.load()
     if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
@@ -141,36 +126,3 @@ def _load(image: Any, data: bytes) -> Any:
         with contextlib.suppress(SyntaxError, ValueError, TypeError, struct.error):  # damaged tags
             ImageOps.exif_transpose(image, in_place=True)
     return image
-
-
-def map_pixels(
-    image: Any, function: Callable[[NDArray[np.uint8]], NDArray[Any]]
-) -> NDArray[np.uint8]:
-    """Apply a function from RGBA colours to bytes to every pixel.
-
-    For a grey or palette picture, it is applied once to each possible value, to make a table.
-    """
-    table = None
-    if image.mode in ("1", "L", "P"):
-        swatch = image.crop((0, 0, 256, 1)).convert("L" if image.mode == "1" else image.mode)
-        swatch.frombytes(bytes(range(256)))
-        table = function(np.asarray(swatch.convert("RGBA")))[0].astype(np.uint8)
-    elif image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-        levels = np.arange(1 << 16)
-        greys = (levels >> 8).astype(np.uint8)[:, None].repeat(4, axis=1)
-        greys[:, 3] = np.where(levels == image.info.get("transparency", -1), 0, 255)
-        table = function(greys).astype(np.uint8)
-
-    result = np.empty((image.height, image.width), np.uint8)
-    height = max(1, _BAND_PIXELS // image.width)
-    for top in range(0, image.height, height):
-        band = image.crop((0, top, image.width, min(top + height, image.height)))
-        if table is None:
-            result[top : top + height] = function(np.asarray(band.convert("RGBA")))
-        elif len(table) > 256:
-            result[top : top + height] = table.take(np.asarray(band), mode="clip")
-        else:
-            indices = (band.convert("L") if band.mode == "1" else band).tobytes()
-            mapped = np.frombuffer(indices.translate(table.tobytes()), np.uint8)
-            result[top : top + height] = mapped.reshape(-1, image.width)
-    return result

@@ -7,8 +7,8 @@
 //     row     1 , S , 0 , 1 \r \n      ->  bits 1 0 0 1, and an S in column 1
 //
 // A grid has few distinct symbols. So 64 cells at a time are matched against the symbols for walls
-// and for open cells that have been seen, and only a cell that matches none is handled by itself.
-// Those cells are listed for the caller: they are the marks, and the first cell of each symbol.
+// and for open cells that have been seen, and only if one matches none are they handled singly.
+// Such cells are listed for the caller: they are the marks, and the first cell of each symbol.
 #pragma once
 
 #include <optional>
@@ -89,16 +89,12 @@ class RowPacker {
     // occurs.
     void add(uint8_t symbol) { slots_[symbol & 15] = symbol; }
 
-    // Returns a bit for each of 64 cells, which is set if the cell is one of these symbols.
-    Word match(const uint8_t* cells) const {
-      return match(load<Bytes>(cells)) | Word{match(load<Bytes>(cells + 32))} << 32;
-    }
+    bool contains(uint8_t symbol) const { return slots_[symbol & 15] == symbol; }
+
+    // Returns 255 for each cell that is one of these symbols, and 0 for any other.
+    Bytes match(Bytes cells) const { return equal(look_up(slots_.data(), cells & 15), cells); }
 
    private:
-    uint32_t match(Bytes cells) const {
-      return to_bits(equal(look_up(slots_.data(), cells & 15), cells));
-    }
-
     std::array<uint8_t, 16> slots_;
   };
 
@@ -143,13 +139,16 @@ class RowPacker {
 
     // Packs the 64 cells from `col` on, except for the first `skipped`.
     auto pack_word = [&](Index col, Index skipped) __attribute__((always_inline)) {
-      Word walls = walls_.match(cells + col);
-      const Word known = walls | open_.match(cells + col);
-      if (known != kAll) [[unlikely]] {
-        const Word unmatched = ~known & (kAll << skipped);
-        const std::optional<Word> more = list_cells(cells + col, first_index + col, unmatched);
-        if (!more) return false;
-        walls |= *more;
+      const auto left = load<Bytes>(cells + col);
+      const auto right = load<Bytes>(cells + col + 32);
+      const Bytes left_walls = walls_.match(left);
+      const Bytes right_walls = walls_.match(right);
+      const Bytes known = (left_walls | open_.match(left)) & (right_walls | open_.match(right));
+      Word walls = to_bits(left_walls) | Word{to_bits(right_walls)} << 32;
+      if (any(~known)) [[unlikely]] {
+        const std::optional<Word> found = list_cells(cells + col, first_index + col, skipped);
+        if (!found) return false;
+        walls = *found;
       }
       walls >>= skipped;
       pending |= walls << pending_count;
@@ -169,25 +168,20 @@ class RowPacker {
     return true;
   }
 
-  // Lists those of 64 cells whose bits are set, and returns the walls among them. Returns nothing
-  // if one is unknown, or if the list is full.
+  // Goes through 64 cells one at a time, except for the first `skipped`, and returns their walls.
+  // Returns nothing if a symbol is unknown, or if the list is full.
   [[gnu::noinline]] std::optional<Word> list_cells(const uint8_t* cells, Index first_index,
-                                                   Word unmatched) {
+                                                   Index skipped) {
     Word walls = 0;
-    while (unmatched) {
-      const int at = lowest_bit(unmatched);
+    for (Index at = skipped; at < 64; ++at) {
       const uint8_t symbol = cells[at];
       const auto role = Role(roles_[symbol]);
+      walls |= Word{role == Role::kWall} << at;
+      Symbols& seen = role == Role::kWall ? walls_ : open_;
+      if (seen.contains(symbol)) continue;
       if (role == Role::kUnknown || listed_.size() == kMostListed) return std::nullopt;
       listed_.push({first_index + at, symbol});
-      Word found = Word{1} << at;
-      if (role != Role::kMark) {
-        Symbols& symbols = role == Role::kWall ? walls_ : open_;
-        symbols.add(symbol);
-        found |= symbols.match(cells);
-      }
-      if (role == Role::kWall) walls |= found;
-      unmatched &= ~found;
+      if (role != Role::kMark) seen.add(symbol);
     }
     return walls;
   }
