@@ -225,6 +225,11 @@ def commands(rows: Rows) -> str:
     return markdown(["", "ms", "the other, ms", "ratio"], body)
 
 
+def files(rows: Rows) -> str:
+    header = ["2048×2048", "to the answer, ms", "only reading or decoding, ms", "ratio"]
+    return markdown(header, [[row, *compare_pair(run)] for row, run in rows.items()])
+
+
 def kernels(tables: Tables) -> str:
     body = []
     for name, (_, _, label) in KERNELS.items():
@@ -321,6 +326,7 @@ def build(tables: Tables) -> dict[str, str]:
         "large grids": large_grids(tables),
         "workers": workers(tables["workers"]),
         "commands": commands(tables["commands"]),
+        "files": files(tables["files"]),
         "first calls": first_calls(tables["first calls"]),
         "kernels": kernels(tables),
         "modules": modules(tables),

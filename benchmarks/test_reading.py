@@ -1,14 +1,95 @@
-"""One form of a file against another that holds the same mazes."""
+"""From a file to its answer, and one form of a file against another that holds the same mazes."""
 
 import csv
+import gzip
+import io
 import json
 from functools import partial
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import mazevec as mv
 from mazevec import cli
+
+SIDE = 2048
+CORNERS = {"start": (0, 0), "goal": (SIDE - 1, SIDE - 1)}
+FILES = 16  # in one call of `solve_many`
+HEADER = f"{SIDE} {SIDE}\n".encode()
+MAP_HEADER = f"type octile\nheight {SIDE}\nwidth {SIDE}\nmap\n".encode()
+
+
+def as_text(walls, wall=b"#", open_=b".", marks=b"SG", gap=b"", end=b"\n"):
+    cells = np.where(walls, np.uint8(ord(wall)), np.uint8(ord(open_)))
+    if marks:
+        cells[0, 0], cells[-1, -1] = marks
+    rows = (gap.join(row.view("S1")) if gap else row.tobytes() for row in cells)
+    return end.join(rows) + end
+
+
+def as_png(walls, mode):
+    Image.fromarray(~walls).convert(mode).save(png := io.BytesIO(), "PNG")
+    return png.getvalue()
+
+
+def read_bytes(path):
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def unzip(path):
+    with gzip.open(path) as file:
+        return file.read()
+
+
+def decode_picture(path):
+    with Image.open(path) as image:
+        image.load()
+
+
+# Each form's suffix, its content, the options that it needs, and how to get only its bytes.
+FORMS = {
+    "text": (".txt", as_text, {}, read_bytes),
+    "text with a header": (".txt", lambda walls: HEADER + as_text(walls), {}, read_bytes),
+    "text with CRLF": (".txt", partial(as_text, end=b"\r\n"), {}, read_bytes),
+    "`.map`": (
+        ".map",
+        lambda walls: MAP_HEADER + as_text(walls, b"@", marks=b""),
+        CORNERS,
+        read_bytes,
+    ),
+    "CSV of 0 and 1": (
+        ".csv",
+        partial(as_text, wall=b"1", open_=b"0", marks=b"", gap=b","),
+        {},
+        read_bytes,
+    ),
+    "gzipped text": (".txt.gz", lambda walls: gzip.compress(as_text(walls), 6), {}, unzip),
+    "PNG, 1 bit": (".png", partial(as_png, mode="1"), CORNERS, decode_picture),
+    "PNG, grey": (".png", partial(as_png, mode="L"), CORNERS, decode_picture),
+    "PNG, RGB": (".png", partial(as_png, mode="RGB"), CORNERS, decode_picture),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_from_a_file_to_its_answer(race, form, tmp_path):
+    walls = np.random.default_rng(0).random((SIDE, SIDE)) < 0.2
+    walls[:4, :4] = walls[-4:, -4:] = False
+    suffix, write, options, read = FORMS[form]
+    path = tmp_path / f"maze{suffix}"
+    path.write_bytes(write(walls))
+    paths = [path] * FILES
+
+    def solve():
+        return [found.steps for found in mv.solve_many(paths, workers=1, **options)]
+
+    def only_read():
+        for each in paths:
+            read(each)
+
+    answers = race({"mazevec": solve, "baseline": only_read}, "files", form, items=FILES)
+    assert answers["mazevec"] == [mv.solve(mv.Maze(walls)).steps] * FILES
 
 
 def run_batch(path):
