@@ -1,21 +1,38 @@
-"""Writing a file atomically: it is either complete or left as it was."""
+"""Not losing files: telling whether two are the same, and writing one atomically."""
 
 import contextlib
 import os
 import signal
+import stat
 import threading
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 # What `timeout` and a closed terminal send. Windows has no SIGHUP.
 _TERMINATING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+
+
+def identify(file: str | IO[Any] | None) -> tuple[int, int] | None:
+    """Return the device and the number of a regular file, or None for anything else.
+
+    They are the same for all its names and links. `file` is a path or a standard stream, which is
+    None if the process has no such stream.
+    """
+    if file is None:
+        return None
+    try:
+        status = os.stat(file if isinstance(file, str) else file.fileno())
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 @contextlib.contextmanager
 def replacing(name: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """Yield a hidden temporary file, and rename it to `name` when the block ends without an error.
 
-    It gets the permissions of the file that it replaces. A device or a pipe is written directly.
+    So the file is either complete or left as it was. It gets the permissions of the file that it
+    replaces. A device or a pipe is written directly.
     """
     if os.path.exists(name) and not os.path.isfile(name):
         with open(name, "wb") as out:

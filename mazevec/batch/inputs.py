@@ -2,12 +2,12 @@
 
 import glob
 import os
-import stat
 import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mazevec.errors import MazeError
+from mazevec.files import identify
 from mazevec.formats.choice import SUFFIXES, YAML_SUFFIXES, find_named_files, suffix_of
 from mazevec.results import meta
 
@@ -79,12 +79,8 @@ def _is_maze_file(path: str) -> bool:
 
 def _is_output(path: str, output: str | None) -> bool:
     """Return whether a path is this run's output, under any name, or the output's meta file."""
-    try:
-        output_status = os.stat(sys.stdout.fileno() if output is None else output)
-        status = os.stat(path.removesuffix(meta.SUFFIX))
-    except (OSError, ValueError):
-        return False
-    return os.path.samestat(status, output_status) and stat.S_ISREG(output_status.st_mode)
+    identity = identify(sys.stdout if output is None else output)
+    return identity is not None and identity == identify(path.removesuffix(meta.SUFFIX))
 
 
 def _is_results(path: str, output: str | None) -> bool:

@@ -1,11 +1,11 @@
 """The checks that keep a command from destroying a file. They run before anything is written."""
 
 import os
-import stat
 import sys
 from collections.abc import Iterable
 
 from mazevec.errors import MazeError
+from mazevec.files import identify
 from mazevec.formats.choice import find_files_named_in, find_named_files
 
 
@@ -42,16 +42,11 @@ def _find_references(given: str | bytes) -> set[str]:
         return find_files_named_in(given)
     if not os.path.isfile(given):  # looking into a pipe would consume it
         return set()
-    return find_named_files(given) | find_files_named_in(given)
+    return find_named_files(given, under_any_name=True)
 
 
 def _identify(name: str) -> tuple[int, int] | None:
-    """Return the device and the number of a regular file, or None for anything else."""
-    try:
-        status = os.stat(sys.stdin.fileno() if name == "-" else name)
-    except (OSError, ValueError, AttributeError):  # no such file, or no standard input
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+    return identify(sys.stdin if name == "-" else name)
 
 
 def check_may_replace(output: str, force: bool) -> None:

@@ -201,19 +201,23 @@ def may_hold_many(path: str, options: Options) -> bool:
     return False
 
 
-def find_named_files(path: str) -> set[str]:
+def find_named_files(path: str, *, under_any_name: bool = False) -> set[str]:
     """Return the other files that are read with this one.
 
-    Those are a scenario's maps, a ROS map's picture, or a raster's sidecars.
+    Those are a scenario's maps, a ROS map's picture, or a raster's sidecars. The first two are
+    looked for only if the file's suffix suggests them, unless `under_any_name` is true.
     """
-    if suffix_of(path) not in SCENARIO_SUFFIXES + YAML_SUFFIXES:
+    suffix = suffix_of(path)
+    may_name_files = suffix in SCENARIO_SUFFIXES + YAML_SUFFIXES
+    found = set()
+    if not may_name_files:
         patterns = [AUXILIARY, PROJECTION]
-        if suffix_of(path) in TIFF_SUFFIXES or suffix_of(path) not in SUFFIXES:
+        if suffix in TIFF_SUFFIXES or suffix not in SUFFIXES:
             patterns += TIFF_SIDECARS
-        return {sidecar for pattern in patterns if (sidecar := find_sidecar(path, pattern))}
-    if os.path.isfile(path):
-        return find_files_named_in(path, is_scenario=suffix_of(path) in SCENARIO_SUFFIXES)
-    return set()
+        found = {sidecar for pattern in patterns if (sidecar := find_sidecar(path, pattern))}
+    if (may_name_files or under_any_name) and os.path.isfile(path):
+        found |= find_files_named_in(path, is_scenario=suffix in SCENARIO_SUFFIXES)
+    return found
 
 
 def find_files_named_in(data: str | bytes, is_scenario: bool = False) -> set[str]:
@@ -221,12 +225,12 @@ def find_files_named_in(data: str | bytes, is_scenario: bool = False) -> set[str
     folder = os.path.dirname(data) if isinstance(data, str) else ""
     with contextlib.suppress(*READ_ERRORS), open_bytes(data) as stream:
         text = Text(stream)
-        format = "scen" if is_scenario else _detect_text_format(text)
-        if format == "scen":
-            return movingai.find_map_files(text.read_rest(), folder)
+        format = _detect_text_format(text)
         if format == "ros":
             with loading:
                 from mazevec.formats.ros import parse_settings
 
             return {parse_settings(text.read(_YAML_SIZE), folder).image}
+        if format == "scen" or is_scenario:
+            return movingai.find_map_files(text.read_rest(), folder)
     return set()

@@ -52,11 +52,11 @@ def test_the_picture_of_a_ros_map_is_an_input(cli, picture, command):
     assert_refused(cli, [*command, "map.yaml", *CORNERS], picture, "map.yaml refers to it")
 
 
-@pytest.mark.parametrize("name", ["map.yaml.txt", "-"])
+@pytest.mark.parametrize("name", ["map.yaml.txt", "map.scen", "-"])
 def test_a_ros_map_under_another_name_keeps_its_picture(cli, name):
     Image.new("L", (3, 3), 254).save("map.png")
     settings = ROS.format("map.png")
-    Path("map.yaml.txt").write_text(settings, encoding="utf-8")
+    Path("unused" if name == "-" else name).write_text(settings, encoding="utf-8")
     assert cli("render", name, *CORNERS, "-o", "other.png", input=settings).exit_code == 0
     command = ["render", name, *CORNERS, "-o", "map.png"]
     assert_refused(cli, command, "refers to it", input=settings)
