@@ -5,6 +5,7 @@ process whole rows. A symbol of several characters, such as `255`, is replaced b
 character from Unicode's private use area.
 """
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -21,10 +22,13 @@ from mazevec.model.masks import check_shape
 _FIRST_STAND_IN = 0xF0000
 _MAX_STAND_INS = 4096
 _NO_STAND_IN = "\ufffc"  # for symbols past that limit; it is reported as an unknown symbol
+_LONG_LINE = 20  # characters, which is more than a header has
 _BAND_CELLS = 1 << 16  # encoded at a time, so that they stay in the cache
 
 # Numbers that cannot be mistaken for a row of digits.
 _SINGLE_NUMBER = re.compile(r"-\d+|-?\d+\.\d*(e[+-]?\d+)?|true|false|-?inf|nan", re.IGNORECASE)
+# Every number has a digit, or is a word such as `inf`, `nan`, `true` or `false`. It may be quoted.
+_NOT_IN_NUMBERS = re.compile(r"""[^\d\sntf"']""", re.IGNORECASE)
 
 
 class Alphabet(dict[Any, str]):
@@ -126,11 +130,20 @@ class Alphabet(dict[Any, str]):
         if " " in line or "\t" in line:
             if cells := _slice_single_characters(line, " "):
                 return cells
+            if len(line) > _LONG_LINE and self._single_symbols.fullmatch(line):
+                return line.replace(" ", "")  # no word of it needs to be looked up
             return "".join(map(self._cells_of_word, line.split()))
         if line[:1] in ".#" and not self.legend.declared:  # most rows: neither quoted nor a number
             return line
         line = unquote(line)
         return self[line] if 1 < len(line) < 40 and self.is_one_cell(line) else line
+
+    @functools.cached_property
+    def _single_symbols(self) -> re.Pattern[str]:
+        """Matches spaces, and symbols of which no number and no longer symbol can be made."""
+        has_long_symbols = any(len(symbol) > 1 for symbol in self.legend.declared)
+        symbols = [] if has_long_symbols else filter(_NOT_IN_NUMBERS.match, self.legend.roles)
+        return re.compile(f"[ {re.escape(''.join(sorted(symbols)))}]*")
 
     def _cells_of_word(self, word: str) -> str:
         """A number or a known symbol is one cell. In any other word, each character is one."""
