@@ -7,4 +7,7 @@ A file becomes mazes in three steps:
    them as a `Drawing`.
 3. When a `Drawing` is iterated, `legend` turns its cells into walls, costs and marks, and
    `endpoints` chooses the start and the goal.
+
+For a text that is one large grid, `plain_rows` runs the reader on only a few rows, and the core
+checks and packs all of them.
 """

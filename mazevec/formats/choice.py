@@ -112,10 +112,8 @@ def _read_stream(stream: IO[bytes], source: Source) -> Iterable[Series]:
         return [read_array(stream, source, format)]
     if format == "picture":
         return _read_picture(read_bounded(stream), source)
-    head = peek(stream, plain_rows.MIN_BYTES)
-    _check_not_unsupported(head, source.name or "FILE")
-    is_long = len(head) == plain_rows.MIN_BYTES
-    if is_long and (drawing := plain_rows.read_plain_rows(stream, source, _read_text_stream)):
+    _check_not_unsupported(peek(stream, 348), source.name or "FILE")
+    if drawing := plain_rows.read_plain_rows(stream, source, _read_text_stream):
         return [drawing]
     return _read_text_stream(stream, source)
 

@@ -17,6 +17,7 @@ anything is unusual or wrong, the text is left to the general reader, so no erro
 """
 
 import codecs
+import gzip
 import io
 import itertools
 import math
@@ -35,14 +36,15 @@ from mazevec.formats.drawing import Drawing
 from mazevec.formats.errors import READ_ERRORS, file_changed_error
 from mazevec.formats.legend import Legend
 from mazevec.formats.series import Series, Source
-from mazevec.formats.stream import check_size, file_stamp, peek
+from mazevec.formats.stream import check_size, file_stamp, peek, stored_size
 from mazevec.model.grid import Grid
 from mazevec.model.masks import check_shape, join_bits
 
 Reader: TypeAlias = Callable[[IO[bytes], Source], Iterable[Series]]
 
-MIN_BYTES = 1 << 14  # a shorter text is read as quickly by the general reader
+MIN_BYTES = 1 << 16  # a shorter text is read as quickly by the general reader
 
+_GZIP_RATIO = 8  # about how much it shrinks a maze
 _MIN_COLS = 100  # a narrower row can look like a header or like one number
 _MAX_LINE = 1 << 20  # bytes
 _MAX_TOP_LINES = 30  # the rows of the excerpt must be among this many lines
@@ -60,7 +62,7 @@ _PADDING = b" \t,;\"'\r\n"
 _ZERO_FRACTION = re.compile(rb"\.0+(e\+00)?")  # as in 1.0, and in what `np.savetxt` writes
 
 # A line of numbers, or the height in a Moving AI map. It may begin with a byte-order mark.
-_HEADER_LINE = re.compile('(?m)^(\ufeff)?(height)?([0-9 \t,;x"]|×)+\r*$'.encode())
+_HEADER_LINE = re.compile('(?m)^(?:\ufeff)?(?:height)?(?:[0-9 \t,;x"]++|×)++\r*$'.encode())
 _NUMBER = re.compile(rb"\d+")
 
 
@@ -81,10 +83,14 @@ def read_plain_rows(stream: IO[bytes], source: Source, read: Reader) -> Drawing 
     """
     if not native.core or source.options.as_costs or source.options.ndim == 3:
         return None
+    file_size = stored_size(stream)
+    is_gzipped = isinstance(stream, gzip.GzipFile)
+    if file_size * (_GZIP_RATIO if is_gzipped else 1) < MIN_BYTES:
+        return None
     trial = replace(source, notes=[], applied=set())  # a failed attempt must leave no trace
     stamp = file_stamp(stream)
     try:
-        drawing = _read_grid(stream, trial, read)
+        drawing = _read_grid(stream, file_size, trial, read)
     except READ_ERRORS:
         drawing = None
     if drawing is None or trial.notes:
@@ -96,7 +102,7 @@ def read_plain_rows(stream: IO[bytes], source: Source, read: Reader) -> Drawing 
     return drawing
 
 
-def _read_grid(stream: IO[bytes], source: Source, read: Reader) -> Drawing | None:
+def _read_grid(stream: IO[bytes], file_size: int, source: Source, read: Reader) -> Drawing | None:
     top, rows = _take_first_rows(stream)
     if not rows:
         return None
@@ -109,7 +115,6 @@ def _read_grid(stream: IO[bytes], source: Source, read: Reader) -> Drawing | Non
             return None
 
         # Leave a text that is over the limits to be refused at once, if that is already plain.
-        file_size = file_stamp(stream)[0] if isinstance(stream, io.BufferedReader) else 0
         check_size(file_size)
         likely_height = stated_height or (file_size - len(top)) // len(rows[0])
         check_shape(max(likely_height, 1), row_format.cols)

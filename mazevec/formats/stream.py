@@ -7,7 +7,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from mazevec.formats.errors import ParseError, file_changed_error
 from mazevec.loading import loading
@@ -70,6 +70,15 @@ def check_size(size: int, cells: int = 0) -> None:
     """Raise if a text of so many bytes or cells is too large for one grid."""
     if size > MAX_BYTES or cells > MAX_CELLS:
         raise ParseError(f"this is over the limit of {MAX_CELLS:,} cells, or {MAX_BYTES:,} bytes")
+
+
+def stored_size(stream: IO[bytes]) -> int:
+    """Return the bytes of a stream from `open_bytes`, before any gzip is unpacked."""
+    file: Any = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
+    here = file.tell()
+    size: int = file.seek(0, io.SEEK_END)
+    file.seek(here)
+    return size
 
 
 def file_stamp(stream: IO[bytes]) -> tuple[int, ...]:

@@ -101,7 +101,7 @@ STRAYS = [*(bytes([code]) for code in b"#.01 2SGBsT?,;\t\r\n\0\xff-|[\x1a"), "â–
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(plain_rows, "MIN_BYTES", 400)
+    monkeypatch.setattr(plain_rows, "MIN_BYTES", 0)
     monkeypatch.setattr(plain_rows, "_PIECE_BYTES", 1)
 
 
