@@ -1,5 +1,6 @@
 """Checking a path, whichever program found it."""
 
+import functools
 import math
 import re
 import reprlib
@@ -13,13 +14,16 @@ from numpy.typing import ArrayLike
 
 from mazevec.api.solving import solve
 from mazevec.errors import MazeError
-from mazevec.model.arguments import AXES
+from mazevec.model.arguments import AXES, Cell
 from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, locate_endpoints, to_flat_indices
 from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, grid_of
-from mazevec.model.movement import MOVEMENTS, list_moves, move_cost
+from mazevec.model.move_rules import clears_corners, price_moves
+from mazevec.model.movement import MOVEMENTS, list_moves
 from mazevec.model.pickling import may_gain_fields
 from mazevec.model.thin import ThinMaze
+from mazevec.model.wrap import wrap_cells
 
 
 @may_gain_fields
@@ -52,6 +56,8 @@ class Verdict:
 def check_path(maze: Maze, path_or_moves: ArrayLike | str | None) -> Verdict:
     """Walk a path, given as cells from start to goal or as letters such as `RR(DR)D`.
 
+    On a periodic axis, letters lead across the seam, and a list of cells jumps there.
+
     >>> maze = Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))
     >>> check_path(maze, "DRRU").optimal
     True
@@ -80,7 +86,8 @@ def as_cells(maze: Maze, path_or_moves: Any) -> Indices:
     if isinstance(path_or_moves, list) and {*map(type, path_or_moves)} == {str}:
         path_or_moves = "".join(path_or_moves)
     if isinstance(path_or_moves, str):
-        return np.cumsum([maze.start, *_parse_moves(path_or_moves, ndim)], axis=0, dtype=np.int64)
+        walked = np.cumsum([maze.start, *_parse_moves(path_or_moves, ndim)], axis=0, dtype=np.int64)
+        return wrap_cells(walked, maze.shape, grid_of(maze).wrap)
     try:
         cells = np.asarray(path_or_moves)
     except ValueError:
@@ -108,6 +115,9 @@ def _parse_moves(text: str, ndim: int) -> list[tuple[int, ...]]:
 def _number_moves(grid: Grid, cells: Indices) -> Indices:
     """Return each step's number among the grid's moves, or -1 if it is none of them."""
     deltas = np.diff(cells, axis=0)
+    if grid.wrap:
+        crosses_seam = (np.abs(deltas) + 1 == grid.shape) & grid.wrap
+        deltas = np.where(crosses_seam, -np.sign(deltas), deltas)
     # A table with an entry for each delta from -2 to 2, where ±2 stands for any longer jump.
     numbers = np.full((5,) * cells.shape[1], -1)
     for number, move in enumerate(grid.moves):
@@ -143,10 +153,13 @@ def find_problem(maze: Maze, cells: Indices) -> str | None:
     for number, move in enumerate(grid.moves):
         if move.needed:
             steps = np.flatnonzero(moves == number)
-            beside = (to_flat_indices(cells[steps] + delta, grid.shape) for delta in move.beside)
-            open_beside = sum(~is_on_wall(grid, 0, at) for at in beside)
-            cuts_corner[steps + 1] = open_beside < move.needed
-    step = int((jumps | outside | on_wall | cuts_corner).argmax())
+            is_open = functools.partial(_is_open_beside, grid, cells[steps])
+            cuts_corner[steps + 1] = ~clears_corners(move, is_open)
+    forbidden = np.zeros_like(outside)
+    if grid.directions:
+        steps = np.flatnonzero((moves >= 0) & ~outside[:-1])
+        forbidden[steps + 1] = grid.directions.forbids(moves[steps], indices[steps])
+    step = int((jumps | outside | on_wall | cuts_corner | forbidden).argmax())
     if jumps[step]:
         return f"step {step} goes from {cell(step - 1)} to {cell(step)}, which is not one move"
     if outside[step]:
@@ -155,19 +168,24 @@ def find_problem(maze: Maze, cells: Indices) -> str | None:
         return f"step {step} runs into the wall at {cell(step)}"
     if cuts_corner[step]:
         return f"step {step} cuts a corner between {cell(step - 1)} and {cell(step)}"
+    if forbidden[step]:
+        name = grid.moves[moves[step - 1]].name
+        return f"step {step} makes the move {name} from {cell(step - 1)}, where it is forbidden"
     if cell(-1) != maze.goal:
         return f"the path ends at {cell(-1)}, not at the goal {maze.goal}"
     return None
 
 
+def _is_open_beside(grid: Grid, cells: Indices, delta: Cell) -> Mask:
+    beside = wrap_cells(cells + delta, grid.shape, grid.wrap)
+    return ~is_on_wall(grid, 0, to_flat_indices(beside, grid.shape))
+
+
 def measure_cost(grid: Grid, cells: Indices) -> float:
     """Return what a valid path costs."""
-    lengths = np.array([move.scaled_length(grid.scale) for move in grid.moves])
-    move_costs = lengths[_number_moves(grid, cells)]
-    if grid.costs:
-        costs = grid.costs.values[tuple(cells.T)].astype(np.float64)
-        move_costs = move_cost(move_costs, costs[:-1], costs[1:], grid.movement.pay)
-    return float(move_costs.sum()) / grid.scale
+    indices = np.ravel_multi_index(tuple(cells.T), grid.shape)
+    prices = price_moves(grid, indices[:-1], indices[1:], _number_moves(grid, cells))
+    return float(prices.sum()) / grid.scale
 
 
 def is_same_cost(grid: Grid, one: float, other: float, steps: int) -> bool:

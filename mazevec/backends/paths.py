@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mazevec.backends.exits import Offsets
 from mazevec.backends.layout import Layout, cell_at
 
 
@@ -34,18 +35,18 @@ def fill_in_jumps(layout: Layout, parent: Any, goal: int) -> None:
             cell += step
 
 
-def descend(distances: Any, offsets: list[int], exits: Any, goal: int) -> list[int]:
+def descend(distances: Any, offsets: Offsets, entries: Any, goal: int) -> list[int]:
     """Return the padded indices from start to goal, given each cell's steps from the start.
 
-    `exits` is as in `Terrain`, or None if corners do not matter.
+    `entries` holds the backward words of `exits.py`, or is empty if the rules need none.
     """
     cell = goal
     indices = [goal]
+    steps = offsets.steps
+    has_words = len(entries) > 0
     for distance in reversed(range(distances[goal])):
-        for offset in offsets:
-            if distances[cell + offset] != distance:
-                continue
-            if not exits or (exits[cell] >> offsets.index(offset)) & 1:
+        for _, offset in offsets.allowed[entries[cell]] if has_words else steps:
+            if distances[cell + offset] == distance:
                 cell += offset
                 break
         indices.append(cell)

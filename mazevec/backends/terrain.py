@@ -2,10 +2,9 @@
 
 A search expands a cell like this:
 
-    allowed = exits_of(terrain, cell)
-    for move, offset in enumerate(terrain.offsets):
+    for move, offset in moves_from(terrain, cell):
         neighbour = cell + offset
-        if terrain.free[neighbour] and (allowed >> move) & 1:
+        if terrain.free[neighbour]:
             total = so_far + step_cost(terrain, cell, neighbour, move)
 """
 
@@ -15,13 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.exits import NO_WORDS, Offsets, Steps, find_exits, get_offsets, needs_words
 from mazevec.backends.layout import Layout, cell_at, make_layout
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.masks import Mask
-from mazevec.model.movement import Move, Movement, list_moves, move_cost
+from mazevec.model.movement import Move, move_cost
 
-_NO_EXITS = np.empty(0, np.uint32)
 _NO_COSTS = np.empty(0, np.float64)
 
 
@@ -30,37 +28,64 @@ class Terrain(NamedTuple):
 
     layout: Layout
     free: Any  # true on open cells
-    exits: Any  # bit k is set if move k is allowed from a cell; empty if corners do not matter
+    exits: Any  # the words of `exits.py`; empty unless the rules need them
     costs: Any  # of each cell; empty if all cost 1
-    offsets: Any  # of each move
+    move_costs: Any  # of each move from each cell, as (M, size); empty if there are none
+    offsets: Offsets
     lengths: Any  # of each move
     pay: str  # as in `Movement`
     rates: tuple[float, float, float]  # for `estimate`; the first is the cost of the cheapest move
     spans: tuple[float, ...]  # for `estimate`; empty unless the grid has a spacing
+    wrap: tuple[bool, ...]  # for `estimate`: of floors, rows and columns; empty if none wraps
 
 
 def make_terrain(grid: Grid) -> Terrain:
     """Return the terrain of a single grid."""
     costs = grid.costs.values if grid.costs and grid.rules.weighted else None
-    return pad_terrain(grid, grid.unpack(), costs)
+    return _pad_terrain(grid, np.zeros(1, np.int64), grid.unpack(), costs, False)
 
 
-def pad_terrain(grid: Grid, walls: Mask, costs: NDArray[Any] | None) -> Terrain:
-    """Return a terrain with the walls and costs of some of a grid's layers, one after another."""
+def make_backward_exits(grid: Grid) -> NDArray[np.uint32]:
+    """Return the `exits` of a single grid's terrain for a backward search."""
+    free = make_layout(grid.shape).pad(~grid.unpack(), False)
+    return find_exits(grid, np.zeros(1, np.int64), free, backward=True)
+
+
+def stack_terrain(grid: Grid, layers: Indices, backward: bool = False) -> Terrain:
+    """Return the terrain of some layers, one after another. `backward` applies to its `exits`."""
+    return _pad_terrain(grid, layers, *grid.select(layers), backward)
+
+
+def _pad_terrain(
+    grid: Grid, layers: Indices, walls: NDArray[Any], costs: NDArray[Any] | None, backward: bool
+) -> Terrain:
     layout = make_layout(grid.shape)
     free = layout.pad(~walls, False)
-    offsets, lengths, rates = tabulate_moves(grid.movement, layout, grid.scale, grid.spacing)
-    exits = find_exits(free, layout, grid.moves) if grid.rules.checks_corners else _NO_EXITS
+    exits = find_exits(grid, layers, free, backward) if needs_words(grid.rules) else NO_WORDS
     padded_costs = _NO_COSTS if costs is None else layout.pad(costs, np.inf, np.float64)
-    cheapest = grid.costs.cheapest if grid.costs else 1
+    move_costs = _pad_move_costs(grid, layers) if grid.rules.has_move_costs else _NO_COSTS
+    lengths, rates = tabulate_lengths(grid.moves, grid.scale)
+    paid = grid.costs or grid.move_costs
+    cheapest = paid.cheapest if paid else 1
     if grid.spacing:
         rates = (grid.cheapest_move, 0, 0)
         spans = tuple(span * cheapest for span in _measure_spans(grid))
     else:
         rates = tuple(rate * cheapest for rate in rates)
         spans = ()
-    pay = grid.movement.pay
-    return Terrain(layout, free, exits, padded_costs, offsets, lengths, pay, rates, spans)
+    wrap = (False, *grid.wrap)[-3:] if grid.wrap else ()
+    return Terrain(
+        layout, free, exits, padded_costs, move_costs, get_offsets(grid),
+        lengths, grid.movement.pay, rates, spans, wrap,
+    )  # fmt: skip
+
+
+def _pad_move_costs(grid: Grid, layers: Indices) -> NDArray[np.floating]:
+    assert grid.directions is not None
+    planes = grid.directions.select_costs(layers)
+    assert planes is not None
+    by_move = planes.swapaxes(0, 1).reshape(-1, *grid.shape)
+    return make_layout(grid.shape).pad(by_move, np.inf).reshape(len(grid.moves), -1)
 
 
 def _measure_spans(grid: Grid) -> list[float]:
@@ -80,17 +105,13 @@ def _measure_spans(grid: Grid) -> list[float]:
 
 
 @functools.lru_cache(256)
-def tabulate_moves(
-    movement: Movement, layout: Layout, scale: int, spacing: tuple[float, ...] | None = None
-) -> tuple[NDArray[np.int64], NDArray[np.float64], Any]:
-    """Return the `offsets`, `lengths` and `rates` of a terrain whose cheapest cell costs 1."""
-    moves = list_moves(movement, layout.ndim, spacing)
+def tabulate_lengths(moves: tuple[Move, ...], scale: int) -> tuple[NDArray[np.float64], Any]:
+    """Return the `lengths` and `rates` of a terrain whose cheapest cell costs 1."""
     lengths = [move.scaled_length(scale) for move in moves]
     # The length of a step along one, two and three axes at once.
     by_axes = {sum(map(abs, move.delta)): move.scaled_length(scale) for move in moves}
     one, two, three = (by_axes.get(axes, axes * lengths[0]) for axes in (1, 2, 3))
-    offsets = np.array([layout.offset(move.delta) for move in moves], np.int64)
-    return offsets, np.array(lengths), (one, two - one, three - two)
+    return np.array(lengths), (one, two - one, three - two)
 
 
 def offsets_named(grid: Grid, names: str) -> list[int]:
@@ -99,37 +120,16 @@ def offsets_named(grid: Grid, names: str) -> list[int]:
     return [make_layout(grid.shape).offset(deltas[name]) for name in names]
 
 
-def find_exits(free: Mask, layout: Layout, moves: tuple[Move, ...]) -> NDArray[np.uint32]:
-    """Return, for each padded index, a bit for each move that is allowed from it."""
-    inner = slice(layout.origin, len(free) - layout.origin)
-    cells = free.view(np.uint8)
-
-    def shifted(delta: tuple[int, ...]) -> NDArray[np.uint8]:
-        offset = layout.offset(delta)
-        return cells[inner.start + offset : inner.stop + offset]
-
-    exits = np.zeros(len(free), np.uint32)
-    # Gather eight moves at a time in bytes, which NumPy handles four times as fast.
-    for first in range(0, len(moves), 8):
-        bits = np.zeros_like(cells[inner])
-        for bit, move in enumerate(moves[first : first + 8]):
-            allowed = shifted(move.delta)
-            if move.needed:
-                combine = np.bitwise_and if move.needed == len(move.beside) else np.bitwise_or
-                allowed = allowed & functools.reduce(combine, map(shifted, move.beside))
-            bits |= allowed * np.uint8(1 << bit)
-        exits[inner] |= np.left_shift(bits, first, dtype=np.uint32)
-    return exits
-
-
 def as_plain(terrain: Terrain) -> Terrain:
     """Replace the arrays by memoryviews, whose items Python reads several times faster."""
     return Terrain._make(item.data if isinstance(item, np.ndarray) else item for item in terrain)
 
 
-def exits_of(terrain: Terrain, cell: int) -> int:
-    """Return a bit for each move that the corners around a cell allow."""
-    return int(terrain.exits[cell]) if len(terrain.exits) else -1
+def moves_from(terrain: Terrain, cell: int) -> Steps:
+    """Return the number and the offset of each move that is allowed, if it ends on an open cell."""
+    if len(terrain.exits):
+        return terrain.offsets.allowed[terrain.exits[cell]]
+    return terrain.offsets.steps
 
 
 def step_cost(terrain: Terrain, cell: int, neighbour: int, move: int) -> float:
@@ -137,6 +137,8 @@ def step_cost(terrain: Terrain, cell: int, neighbour: int, move: int) -> float:
     cost: float = terrain.lengths[move]
     if len(terrain.costs):
         cost = move_cost(cost, terrain.costs[cell], terrain.costs[neighbour], terrain.pay)
+    elif len(terrain.move_costs):
+        cost = terrain.move_costs[move, cell]
     return cost
 
 
@@ -144,7 +146,8 @@ def step_costs(
     terrain: Terrain, cells: Indices, neighbours: Indices, moves: Indices
 ) -> NDArray[Any]:
     """Return `step_cost` for arrays of moves, on a terrain that holds arrays."""
-    return np.asarray(step_cost(terrain, cells, neighbours, moves))  # type: ignore[arg-type]
+    costs = step_cost(terrain, cells, neighbours, moves)  # type: ignore[arg-type]
+    return np.asarray(costs, np.float64)
 
 
 def estimate(terrain: Terrain, cell: int, goal: tuple[int, int, int]) -> float:
@@ -153,12 +156,18 @@ def estimate(terrain: Terrain, cell: int, goal: tuple[int, int, int]) -> float:
     Such a path moves along all three axes until one is done, then along two, and then along one.
     So each step on the longest axis costs the first rate, and each step on the two shorter axes
     adds the second or the third. With straight moves that is the Manhattan distance. With a
-    spacing, it also matters which axis is which.
+    spacing, it also matters which axis is which. A periodic axis is crossed the shorter way round.
     """
     floor, row, col = cell_at(terrain.layout, cell)
     floors = abs(floor - goal[0])
     rows = abs(row - goal[1])
     cols = abs(col - goal[2])
+    if terrain.wrap:
+        layout = terrain.layout
+        wraps_floors, wraps_rows, wraps_cols = terrain.wrap
+        floors = min(floors, layout.floors - floors) if wraps_floors else floors
+        rows = min(rows, layout.rows - rows) if wraps_rows else rows
+        cols = min(cols, layout.cols - cols) if wraps_cols else cols
     spans = terrain.spans
     if spans:
         by_length = sorted(((floors, 4), (rows, 2), (cols, 1)))  # with each axis's bit in `spans`

@@ -19,7 +19,7 @@ import numpy as np
 from mazevec.api.verdict import measure_cost
 from mazevec.backends.layout import cell_at, index_of
 from mazevec.backends.paths import follow
-from mazevec.backends.terrain import Terrain, as_plain, exits_of, make_terrain, step_cost
+from mazevec.backends.terrain import Terrain, as_plain, make_terrain, moves_from, step_cost
 from mazevec.errors import MazeError
 from mazevec.model.arguments import Cell
 from mazevec.model.grid import Grid
@@ -138,7 +138,6 @@ def _search(
 ) -> tuple[bool, int]:
     """Return whether the goal was found, and the number of expansions, with repeats."""
     free = terrain.free
-    moves = list(enumerate(terrain.offsets))
     ties = _Ties(tolerance)
     cost: Any = np.empty(len(parent)).data
     closed = bytearray(len(parent))
@@ -157,10 +156,9 @@ def _search(
         if log is not None:
             log.append(cell)
         so_far = cost[cell]
-        allowed = exits_of(terrain, cell)
-        for move, offset in moves:
+        for move, offset in moves_from(terrain, cell):
             neighbour = cell + offset
-            if free[neighbour] and allowed >> move & 1:
+            if free[neighbour]:
                 total = so_far + step_cost(terrain, cell, neighbour, move)
                 # A gain that is only rounding does not reopen a cell.
                 margin = tolerance if closed[neighbour] else 0.0

@@ -60,6 +60,12 @@ class Directions(NamedTuple):
         """Return the `exits` that were given, as a fresh array."""
         return None if self.closed is None else ~self.closed.unpack()
 
+    def forbids(self, numbers: NDArray[np.int64], cells: NDArray[np.int64]) -> Mask:
+        """Return whether each move is `forbidden` from its flat index, on a single grid."""
+        bit = numbers * math.prod(self.forbidden.shape[-self.ndim :]) + cells
+        is_set: Mask = (self.forbidden.bits.view(np.uint8)[bit >> 3] >> (bit & 7)) & 1 == 1
+        return is_set
+
     def select_permitted(self, layers: NDArray[np.int64]) -> Mask:
         """Return where moves are not `forbidden` in some layers, as (len(layers), M, *shape)."""
         permitted = ~self._select(self.forbidden, layers)

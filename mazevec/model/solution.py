@@ -50,11 +50,14 @@ class Solution:
         """The path as letters, such as `RR(DR)D`, or None where there is no path.
 
         U, D, L and R are the straight moves, F and B those between floors, and a diagonal is in
-        brackets.
+        brackets. A jump from one edge to the other is one move across the seam of a periodic map.
         """
         if self.path is None:
             return None
         deltas = np.diff(self.path, axis=0).T
+        crosses_seam = np.abs(deltas) > 1  # a periodic axis has at least three cells
+        if np.count_nonzero(crosses_seam):
+            deltas = np.where(crosses_seam, -np.sign(deltas), deltas)
         codes = functools.reduce(lambda code, delta: 3 * code + delta, deltas)
         letters = _move_names(len(deltas))[codes]
         second_letters = letters.view(np.uint8)[1 :: letters.itemsize]

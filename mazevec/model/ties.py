@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
+from mazevec.model.move_rules import select_given_costs
 
 # The tolerance, in units of epsilon, for rounding that does not grow with a path: that of the costs
 # and lengths themselves, of their products, and of the last addition.
@@ -25,9 +26,9 @@ def find_ceilings(grid: Grid, layers: Indices, least: NDArray[Any], terms: Any) 
     ceilings[least == np.inf] = -1
     # Different sums of integer costs are at least 0.5 apart. A smaller margin cannot confuse them.
     is_wide = ceilings.max() * np.max(tolerance) > 0.25
-    if is_wide and grid.costs and all(move.length.is_integer() for move in grid.moves):
-        distinct, which = np.unique(layers, return_inverse=True)
-        costs = grid.costs.values.reshape(-1, grid.cells)[distinct]
-        whole = (costs == np.rint(costs)).all(axis=1)[which, None]
+    has_whole_lengths = is_wide and all(move.length.is_integer() for move in grid.moves)
+    if has_whole_lengths and (selected := select_given_costs(grid, layers)):
+        costs, rows = selected
+        whole = (costs == np.rint(costs)).all(axis=1)[rows, None]
         np.copyto(ceilings, least, where=whole & (least < 2**52))  # halves are exact to 2⁵²
     return ceilings

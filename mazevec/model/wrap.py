@@ -51,6 +51,17 @@ def name_wrap(wrap: Wrap) -> str:
     return " and ".join(name for name, wraps in names if wraps)
 
 
+def wrap_cells(
+    cells: NDArray[np.int64], shape: tuple[int, ...], wrap: Wrap | None
+) -> NDArray[np.int64]:
+    """Bring cells (..., ndim) back inside the grid along each periodic axis.
+
+    >>> wrap_cells(np.array([(-1, -1), (0, 4)]), (2, 3), (False, True)).tolist()
+    [[-1, 2], [0, 1]]
+    """
+    return np.where(wrap, cells % shape, cells) if wrap else cells
+
+
 def read_neighbours(grids: NDArray[Any], delta: Cell, wrap: Wrap | None, outside: Any) -> Any:
     """Return a new array in which each cell has the value of its neighbour at an offset.
 

@@ -11,9 +11,10 @@ from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
+from mazevec.model.move_rules import find_neighbours
 from mazevec.model.ties import find_ceilings
 from mazevec.planning.engines import find_engine
-from mazevec.planning.rounding import find_false_ties, list_flat_offsets, sum_rounding_errors
+from mazevec.planning.rounding import find_false_ties, sum_rounding_errors
 
 
 def make_fields(items: Items, limit: float = math.inf, toward: bool = False) -> NDArray[Any]:
@@ -54,7 +55,7 @@ def mark_downhill(items: Items, out: Mask) -> None:
 
     def measure(row: int, own: Indices) -> NDArray[np.float64]:
         errors = _measure_errors(items, row, toward=True)
-        neighbours = cells[own] + list_flat_offsets(grid)[moves[own]]
+        neighbours = find_neighbours(grid, cells[own], moves[own])
         both: NDArray[np.float64] = errors[cells[own]] + errors[neighbours]
         return both
 

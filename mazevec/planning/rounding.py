@@ -6,10 +6,8 @@ could explain. That is quick but too generous, so the few inexact ties are then 
 moves of their own paths.
 """
 
-import math
 import sys
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +16,12 @@ from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
-from mazevec.model.movement import move_cost
+from mazevec.model.move_rules import (
+    find_neighbours,
+    list_opposites,
+    price_moves,
+    select_given_costs,
+)
 from mazevec.model.ties import BASE_ROUNDINGS
 
 Floats = NDArray[np.float64]
@@ -59,20 +62,13 @@ def _find_most_expensive_moves(items: Items) -> Floats:
     """Return the highest cost of a move for each item. Other grids of a stack do not affect it."""
     grid = items.grid
     longest = max(move.length for move in grid.moves)
-    if grid.costs is None:
+    selected = select_given_costs(grid, items.list_layers())
+    if selected is None:
         return np.full(items.count, longest)
-    layers = items.list_layers()
-    costs = grid.costs.values.reshape(-1, grid.cells)[layers[0] : layers[-1] + 1]
+    costs, rows = selected
     highest = costs.max(axis=1, where=costs < np.inf, initial=0).astype(np.float64)
-    result: Floats = longest * highest[layers - layers[0]]
+    result: Floats = longest * highest[rows]
     return result
-
-
-def list_flat_offsets(grid: Grid) -> Indices:
-    """Return what each move adds to a flat index."""
-    strides = [math.prod(grid.shape[axis + 1 :]) for axis in range(len(grid.shape))]
-    offsets: Indices = np.array([move.delta for move in grid.moves]) @ strides
-    return offsets
 
 
 def sum_rounding_errors(grid: Grid, field: Floats, move: NDArray[np.int8], toward: bool) -> Floats:
@@ -84,15 +80,13 @@ def sum_rounding_errors(grid: Grid, field: Floats, move: NDArray[np.int8], towar
     field = field.reshape(-1)
     cells = np.flatnonzero(move >= 0)
     numbers = move.reshape(-1)[cells]
-    nearer = cells + list_flat_offsets(grid)[numbers]
-
-    cost: Any = np.array([each.length for each in grid.moves])[numbers]
-    if grid.costs is not None:
-        values = grid.costs.values.reshape(-1).astype(np.float64, copy=False)
-        left, entered = (cells, nearer) if toward else (nearer, cells)
-        cost = move_cost(cost, values[left], values[entered], grid.movement.pay)
+    nearer = find_neighbours(grid, cells, numbers)
+    if toward:
+        cost = price_moves(grid, cells, nearer, numbers)
+    else:
+        cost = price_moves(grid, nearer, cells, np.take(list_opposites(grid.moves), numbers))
     errors = np.zeros(grid.cells)
-    errors[cells] = np.abs(field[cells] - field[nearer] - cost)
+    errors[cells] = np.abs(field[cells] - field[nearer] - cost / grid.scale)
 
     # Pointer jumping: each round doubles the number of moves that a cell's total covers.
     ahead = np.arange(grid.cells)

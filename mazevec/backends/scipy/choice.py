@@ -34,7 +34,8 @@ def choose_search(grid: Grid, trace: bool) -> tuple[str, ...]:
         fallback = "csgraph-order" if grid.cells <= _MAX_GRAPH_CELLS else "frontier"
         return ("row-flood", fallback)
     # A dilation finds no path, and scans the whole grid. A frontier costs only what it touches.
-    if _LARGE_CELLS < grid.cells <= _MAX_DILATED_CELLS and not (trace or grid.rules.checks_corners):
+    has_structure = grid.rules.regular and not grid.rules.checks_corners
+    if _LARGE_CELLS < grid.cells <= _MAX_DILATED_CELLS and has_structure and not trace:
         return ("wavefront", "frontier")
     return ("frontier",)
 

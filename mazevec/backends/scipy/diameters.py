@@ -50,6 +50,9 @@ def find(grid: Grid, layers: Indices) -> NDArray[np.int32]:
         frontier.fill(Fields(grid, searched, np.sort(bases + sources), fields[: len(searched)]))
         central = iteration % 2 == 0
         sources, ceilings = bounds.tighten(active, fields.reshape(-1), bases, central)
+        # With no walls, the first source is a corner, and no cell is farther out. On a torus the
+        # bounds would never show that.
+        ceilings[bounds.sizes[active] == grid.cells] = 0
     return bounds.longest
 
 
@@ -63,9 +66,9 @@ class _Bounds:
         self.lower = np.zeros_like(self.upper)
         self.longest = np.zeros(len(layers), np.int32)
         # A region is at least as long as the side of a square or cube with as many cells. That
-        # rules out most small regions before any search.
+        # rules out most small regions before any search. Across a seam, it may be half as long.
         sides = (self.sizes ** (1 / grid.rules.ndim)).astype(np.int32)
-        np.maximum.at(self.longest, self.owners, sides - 1)
+        np.maximum.at(self.longest, self.owners, (sides - 1) // (2 if grid.wrap else 1))
 
     def tighten(
         self, active: Indices, fields: NDArray[np.int32], bases: Indices, central: bool

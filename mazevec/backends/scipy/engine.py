@@ -99,10 +99,7 @@ def solve(
 
 
 def count(items: Items, out: NDArray[Any], strategy: str, budget: int) -> None:
-    if items.has_sets:
-        sets.count(items, out, fill)
-        return
-    queries = _make_queries(items, trace=False)
+    queries = sets.answer(items, False) if items.has_sets else _make_queries(items, trace=False)
     queries.budget = budget
     unfinished = len(queries.list_unfinished())
     if unfinished and strategy in _STRATEGIES:
@@ -117,11 +114,7 @@ def count(items: Items, out: NDArray[Any], strategy: str, budget: int) -> None:
 
 
 def trace(items: Items, out: None = None) -> Paths:
-    if items.has_sets:
-        return sets.trace(items, flow)
-    queries = _make_queries(items, trace=True)
-    _answer(choice.choose_paths(items.grid), queries)
-    return walks.gather_paths(queries)
+    return walks.gather_paths(_find_paths(items))
 
 
 def trace_as_solve(items: Items) -> tuple[Paths, list[str], list[int]] | None:
@@ -137,14 +130,7 @@ def trace_as_solve(items: Items) -> tuple[Paths, list[str], list[int]] | None:
 
 
 def mark_paths(items: Items, out: Mask) -> None:
-    if items.has_sets:
-        paths = sets.trace(items, flow)
-        rows = np.arange(items.count).repeat(paths.steps + 1)
-        out.fill(False)
-        out.reshape(items.count, *items.grid.shape)[rows, *paths.cells.T] = True
-        return
-    queries = _make_queries(items, trace=True)
-    _answer(choice.choose_paths(items.grid), queries)
+    queries = _find_paths(items)
     out.fill(False)
     masks.mark_paths(queries, out)
 
@@ -184,8 +170,7 @@ def flow(
 
 def follow(items: Items, cost: NDArray[np.float64], move: NDArray[np.int8], reverse: bool) -> Paths:
     starts = items.locate().endpoints[0]
-    flows = np.zeros_like(starts)
-    return walks.follow_flows(items.grid, cost[None], move[None], flows, starts, reverse)
+    return walks.follow_flow(items.grid, cost, move, starts, reverse)
 
 
 def mark_downhill(items: Items, out: Mask) -> None:
@@ -229,6 +214,14 @@ def find_diameters(items: Items, out: Indices) -> None:
 def _make_queries(items: Items, trace: bool) -> Queries:
     layers, (starts, goals), blocked = items.locate()
     return Queries.between(items.grid, layers, starts, goals, blocked, trace)
+
+
+def _find_paths(items: Items) -> Queries:
+    if items.has_sets:
+        return sets.answer(items, trace=True)
+    queries = _make_queries(items, trace=True)
+    _answer(choice.choose_paths(items.grid), queries)
+    return queries
 
 
 def _run_chain(chain: tuple[str, ...], queries: Queries) -> Iterator[str]:

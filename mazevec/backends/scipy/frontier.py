@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.exits import NO_WORDS, find_exits, get_offsets, needs_words
 from mazevec.backends.jobs import Fields, Found, Queries, Query
 from mazevec.backends.layout import index_of, make_layout
 from mazevec.backends.paths import descend
-from mazevec.backends.scipy.walks import walk_back
-from mazevec.backends.terrain import pad_terrain, tabulate_moves
+from mazevec.backends.scipy.walks import find_nearest, walk_back
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import NO_PATH, UNLIMITED
@@ -30,15 +30,25 @@ _BATCH_CELLS = 1 << 22  # the most cells of a stack that share a frontier
 
 
 class Wave:
-    """A breadth-first search in progress, over the walls of one grid or several."""
+    """A breadth-first search in progress, on a single grid or on some layers of a stack.
 
-    def __init__(self, grid: Grid, walls: Mask | None = None) -> None:
-        walls = grid.unpack() if walls is None else walls
+    A `backward` one follows each move in reverse.
+    """
+
+    def __init__(self, grid: Grid, layers: Indices | None = None, backward: bool = False) -> None:
+        walls = grid.unpack() if layers is None else grid.select(layers)[0]
+        layers = np.zeros(1, np.int64) if layers is None else layers
         self.layout = make_layout(grid.shape)
         blank = np.subtract(_UNREACHED, walls, dtype=np.int32)  # which is `_WALL` on walls
         self.distances = self.layout.pad(blank, _WALL)
-        self.offsets: list[int] = tabulate_moves(grid.movement, self.layout, 1)[0].tolist()
-        self.exits = pad_terrain(grid, walls, None).exits if grid.rules.checks_corners else None
+        self.offsets = get_offsets(grid)
+        self.exits = NO_WORDS
+        if needs_words(grid.rules):
+            self.exits = find_exits(grid, layers, self.distances != _WALL, backward)
+        # The exits of the opposite direction. On a directed grid, `find_entries` makes them.
+        self.entries = NO_WORDS if grid.rules.directed else self.exits
+        self._layers = layers
+        self._backward = backward
         self.frontier: Any = []
         self.level = 0  # the distance of the frontier's cells
         self.written = self.distances[:0]  # a view that covers all that the last search wrote
@@ -57,8 +67,9 @@ class Wave:
         The default goal is index 0, which is padding and so is never reached.
         """
         cells = self.distances.data  # reads single items several times faster than the array does
-        exits = None if self.exits is None else self.exits.data
-        offsets = self.offsets
+        exits = self.exits.data if len(self.exits) else None
+        allowed = self.offsets.allowed
+        steps = self.offsets.steps
         frontier = self.frontier
         level = self.level
         expanded = 0
@@ -71,11 +82,9 @@ class Wave:
             current = frontier if type(frontier) is list else frontier.tolist()
             frontier = []
             for cell in current:
-                for offset in offsets:
+                for _, offset in steps if exits is None else allowed[exits[cell]]:
                     neighbour = cell + offset
-                    if cells[neighbour] != -1:  # `_UNREACHED`, without the time of a look-up
-                        continue
-                    if exits is None or (exits[cell] >> offsets.index(offset)) & 1:
+                    if cells[neighbour] == -1:  # `_UNREACHED`, without the time of a look-up
                         cells[neighbour] = level
                         frontier.append(neighbour)
         self.frontier = frontier
@@ -84,29 +93,38 @@ class Wave:
 
     def _expand_with_numpy(self, frontier: NDArray[np.int64], level: int) -> NDArray[np.int64]:
         """Return the next frontier. Making one move at a time ensures that no cell enters twice."""
-        allowed = None if self.exits is None else self.exits.take(frontier)
+        allowed = self.exits.take(frontier) if len(self.exits) else None
         found = []
-        for move, offset in enumerate(self.offsets):
-            moving = frontier if allowed is None else frontier[(allowed >> move) & 1 == 1]
-            neighbours = moving + offset
+        for move, offset in self.offsets.steps:
+            if allowed is None:
+                neighbours = frontier + offset
+            else:
+                moving = frontier[(allowed >> move) & 1 == 1]
+                neighbours = self.offsets.follow(self.exits, moving, move)
             neighbours = neighbours[self.distances.take(neighbours) == _UNREACHED]
             self.distances[neighbours] = level
             found.append(neighbours)
         return np.concatenate(found)
 
+    def find_entries(self, grid: Grid) -> None:
+        """Get ready for `descend` and `step_back`. The grid is the one that this was made for."""
+        if grid.rules.directed and not len(self.entries):
+            free = self.distances != _WALL
+            self.entries = find_exits(grid, self._layers, free, not self._backward)
+
     def descend(self, goal: int) -> list[int]:
-        """Return the padded indices of the path from the source to a reached cell."""
-        exits = None if self.exits is None else self.exits.data
-        return descend(self.distances.data, self.offsets, exits, goal)
+        """Return the padded indices of the path from a source to a reached cell."""
+        return descend(self.distances.data, self.offsets, self.entries.data, goal)
 
     def step_back(self, cells: Indices) -> Indices:
         """Take the first step of `descend` from many cells. A source stays where it is."""
         previous = cells
         wanted = self.distances[cells] - 1
-        allowed = -1 if self.exits is None else self.exits[cells]
-        for move, offset in reversed(list(enumerate(self.offsets))):  # so the first match wins
-            matches = (self.distances[cells + offset] == wanted) & ((allowed >> move) & 1 == 1)
-            previous = np.where(matches, cells + offset, previous)
+        allowed = self.entries[cells] if len(self.entries) else -1
+        for move, _ in reversed(self.offsets.steps):  # so that the first match wins
+            neighbours = self.offsets.follow(self.entries, cells, move)
+            matches = (self.distances[neighbours] == wanted) & ((allowed >> move) & 1 == 1)
+            previous = np.where(matches, neighbours, previous)
         return np.where(wanted < 0, cells, previous)
 
 
@@ -120,11 +138,14 @@ def search(query: Query) -> Found:
     wave.begin([start])
     expanded = wave.spread(goal, query.budget)
     steps = int(distances[goal])
-    path = layout.to_path(wave.descend(goal)) if query.trace and steps >= 0 else None
+    path = None
+    if query.trace and steps >= 0:
+        wave.find_entries(query.grid)
+        path = layout.to_path(wave.descend(goal))
 
     # Each level gets at most one move's offset farther from the start, and no offset is larger
-    # than `origin`. That bounds what the next search has to erase.
-    radius = wave.level * layout.origin
+    # than `origin`, except across a seam. That bounds what the next search has to erase.
+    radius = layout.size if query.grid.wrap else wave.level * layout.origin
     wave.written = distances[max(start - radius, 0) : start + radius + 1]
     query.grid.give_back(Wave, wave)
     return Found(steps, expanded, path, lambda: layout.view(distances)[0] >= 0)
@@ -146,7 +167,7 @@ def answer_stack(queries: Queries) -> bool:
 def _answer_together(queries: Queries, rows: Indices) -> None:
     """Search with one frontier. A grid's cells leave it soon after that grid's goal is reached."""
     table = queries.table[rows]
-    wave = Wave(queries.grid, queries.grid.select(table["layer"])[0])
+    wave = Wave(queries.grid, table["layer"])
     layout = wave.layout
     bases = np.arange(len(rows)) * layout.size
     goals = bases + index_of(layout, table["goal"])
@@ -163,13 +184,36 @@ def _answer_together(queries: Queries, rows: Indices) -> None:
         goal_levels = np.where(steps < 0, wave.level + 1, steps).astype(np.uint32)
         nearer = wave.distances.view(np.uint32).reshape(len(rows), -1) < goal_levels[:, None]
         queries.table["expanded"][rows] += np.count_nonzero(nearer, axis=1)
+        wave.find_entries(queries.grid)
         walk_back(queries, rows[steps >= 0], goals[steps >= 0], wave.step_back, wave.descend)
+
+
+def answer_sets(queries: Queries, rows: Indices, starts: Mask, goals: Mask) -> None:
+    """Answer some rows with one frontier, given a grid of starts and one of goals for each."""
+    wave = Wave(queries.grid, queries.table["layer"][rows])
+    layout = wave.layout
+    all_goals = np.flatnonzero(layout.pad(goals, False))
+    reached = all_goals[:0]
+    wave.begin(np.flatnonzero(layout.pad(starts, False)))
+    while len(wave.frontier):
+        # A check reads every goal, so it is made only when the number of levels has doubled.
+        wave.spread(until=2 * wave.level + 1)
+        reached = all_goals[wave.distances[all_goals] >= 0]
+        is_active = np.ones(len(rows), np.bool_)
+        is_active[reached // layout.size] = False
+        frontier = np.asarray(wave.frontier, np.int64)
+        wave.frontier = frontier[is_active[frontier // layout.size]]
+    positions, nearest = find_nearest(layout, reached, wave.distances)
+    queries.table["steps"][rows[positions]] = wave.distances[nearest]
+    if queries.trace:
+        wave.find_entries(queries.grid)
+        walk_back(queries, rows[positions], nearest, wave.step_back, wave.descend)
 
 
 def fill(fields: Fields) -> None:
     """Spread from all the sources until the frontier is empty, or reaches the limit."""
     grid = fields.grid
-    wave = Wave(grid, grid.select(fields.layers)[0])
+    wave = Wave(grid, fields.layers, fields.backward)
     field, flat = np.divmod(fields.sources, grid.cells)
     wave.begin(field * wave.layout.size + index_of(wave.layout, flat))
     wave.spread(until=int(min(fields.limit, UNLIMITED)))

@@ -6,16 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec import native
+from mazevec.backends.exits import MOVE_BITS, find_exits, spread_offsets
 from mazevec.backends.jobs import OVER_BUDGET, Fields, Queries
 from mazevec.backends.layout import index_of, make_layout
 from mazevec.backends.paths import follow
-from mazevec.backends.scipy.walks import walk_back
-from mazevec.backends.terrain import find_exits, pad_terrain, step_costs
+from mazevec.backends.scipy.walks import find_nearest, walk_back
+from mazevec.backends.terrain import stack_terrain, step_costs
 from mazevec.errors import MazeError
 from mazevec.loading import loading
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
 from mazevec.model.items import NO_PATH
+from mazevec.model.masks import Mask
 from mazevec.threads import ranges
 
 _MAX_EDGES = 2**31 - 1  # csgraph counts them in 32 bits
@@ -37,28 +39,38 @@ def count_layers_per_tree(grid: Grid) -> int:
     return _BATCH_CELLS // grid.cells
 
 
+def count_items_per_search(grid: Grid, trace: bool) -> int:
+    """Return how many items with different sources may share one search."""
+    if grid.layers is None:
+        return 1
+    return count_layers_per_tree(grid) if trace else _BATCH_CELLS // grid.cells
+
+
 def _build_graph(grid: Grid, layers: Indices | None = None, backward: bool = False) -> Any:
     """Return the graph whose nodes are the padded indices of some layers, one after another."""
     with loading:
         from scipy.sparse import csr_array
 
-    terrain = pad_terrain(grid, *grid.select(np.zeros(1, np.int64) if layers is None else layers))
+    layers = np.zeros(1, np.int64) if layers is None else layers
+    terrain = stack_terrain(grid, layers, backward)
     free = terrain.free
-    offsets = terrain.offsets
-    if len(free) * len(offsets) > _MAX_EDGES:
+    move_count = len(grid.moves)
+    if len(free) * move_count > _MAX_EDGES:
         raise MazeError(
             "this grid has more moves than SciPy's graphs can hold, and needs the compiled core: "
             + native.advise_core()
         )
-    exits = terrain.exits if len(terrain.exits) else find_exits(free, terrain.layout, grid.moves)
-    exits = exits * free  # a wall has none
+    words = terrain.exits if len(terrain.exits) else find_exits(grid, layers, free)
+    exits = (words & MOVE_BITS) * free  # a wall has none
     exit_bytes = exits.astype("<u4").view(np.uint8).reshape(-1, 4)
-    allowed = np.unpackbits(exit_bytes, axis=1, count=len(offsets), bitorder="little")
+    allowed = np.unpackbits(exit_bytes, axis=1, count=move_count, bitorder="little")
     cells, moves = np.nonzero(allowed)
-    neighbours = cells + offsets[moves]
+    neighbours = terrain.offsets.follow(words, cells, moves)
     first_edges = np.append(0, np.cumsum(np.bitwise_count(exits), dtype=np.int64))
-    left, entered = (neighbours, cells) if backward else (cells, neighbours)
-    weights = step_costs(terrain, left, entered, moves)
+    if backward:
+        weights = step_costs(terrain, neighbours, cells, np.take(terrain.offsets.opposites, moves))
+    else:
+        weights = step_costs(terrain, cells, neighbours, moves)
     arrays = (weights, neighbours.astype(np.int32), first_edges.astype(np.int32))
     return csr_array(arrays, shape=(len(free), len(free)))
 
@@ -91,8 +103,7 @@ def answer(queries: Queries) -> bool:
         for group in np.split(rows, np.flatnonzero(np.diff(starts[rows])) + 1):
             _answer_together(queries, group, np.zeros_like(group))
     else:
-        size = count_layers_per_tree(grid) if queries.trace else _BATCH_CELLS // grid.cells
-        for span in ranges(len(rows), size):
+        for span in ranges(len(rows), count_items_per_search(grid, queries.trace)):
             _answer_together(queries, rows[span], np.arange(span.stop - span.start))
     return True
 
@@ -115,6 +126,28 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
     table["expanded"] += reached.reshape(-1, layout.size).sum(axis=1)[positions]
     table["steps"] = np.where(table["expanded"] > queries.budget, OVER_BUDGET, NO_PATH)
     queries.table[rows] = table
+    found = reached[goals] & (table["steps"] == NO_PATH)
+    _walk_tree(queries, rows[found], goals[found], parent)
+    if queries.watch:
+        queries.reached = layout.view(reached)[-1]
+
+
+def answer_sets(queries: Queries, rows: Indices, starts: Mask, goals: Mask) -> None:
+    """Answer some rows with one search, given a grid of starts and one of goals for each."""
+    grid = queries.grid
+    layout = make_layout(grid.shape)
+    sources = np.flatnonzero(layout.pad(starts, False))
+    layers = queries.table["layer"][rows]
+    costs, parent, _ = _search(grid, layers, sources, return_predecessors=True)
+    parent[sources] = sources
+    reached = np.flatnonzero(layout.pad(goals, False) & (costs < np.inf))
+    positions, nearest = find_nearest(layout, reached, costs)
+    queries.table["cost"][rows[positions]] = costs[nearest] / grid.scale
+    _walk_tree(queries, rows[positions], nearest, parent)
+
+
+def _walk_tree(queries: Queries, rows: Indices, goals: Indices, parent: NDArray[np.int32]) -> None:
+    """Do `walk_back` along the links of a search, in which a source is its own parent."""
 
     def trace_one(goal: int) -> Indices:
         steps = follow(parent.data, goal, ())
@@ -122,10 +155,7 @@ def _answer_together(queries: Queries, rows: Indices, positions: Indices) -> Non
         follow(parent.data, goal, indices.data)
         return indices
 
-    found = reached[goals] & (table["steps"] == NO_PATH)
-    walk_back(queries, rows[found], goals[found], parent.take, trace_one)
-    if queries.watch:
-        queries.reached = layout.view(reached)[-1]
+    walk_back(queries, rows, goals, parent.take, trace_one)
 
 
 def fill(fields: Fields) -> None:
@@ -135,7 +165,7 @@ def fill(fields: Fields) -> None:
     layout = make_layout(grid.shape)
     field, flat = np.divmod(fields.sources, grid.cells)
     limit = _scale_limit(fields)
-    for span in ranges(len(out), 1 if grid.layers is None else _BATCH_CELLS // grid.cells):
+    for span in ranges(len(out), count_items_per_search(grid, trace=False)):
         in_span = slice(*field.searchsorted([span.start, span.stop]))
         sources = (field[in_span] - span.start) * layout.size + index_of(layout, flat[in_span])
         if not len(sources):
@@ -171,7 +201,5 @@ def flow(fields: Fields, goal: NDArray[np.int32], move: NDArray[np.int8]) -> Non
     fields.out[reached] = costs[reached]
     goal[reached] = labels[sources.searchsorted(layout.view(roots)[reached])]
     to_parent = layout.view(np.where(parents < 0, 0, parents - np.arange(len(parents))))
-    for number, each in enumerate(grid.moves):
-        # A move along an axis of length 1 is never made, and may have the offset of another.
-        if all(side > 1 or not step for side, step in zip(grid.shape, each.delta, strict=True)):
-            move[reached & (to_parent == layout.offset(each.delta))] = number
+    for number, offset in enumerate(spread_offsets(grid)):
+        move[reached & (to_parent == offset)] = number

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.backends.layout import index_of
-from mazevec.backends.terrain import pad_terrain, step_costs
+from mazevec.backends.terrain import stack_terrain, step_costs
 from mazevec.loading import loading
+from mazevec.model.endpoints import Indices
+from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
 from mazevec.model.ties import find_ceilings
@@ -27,14 +28,27 @@ _TRIES_PER_CELL = 64
 
 def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
     """Do `planning.marks.search_marks`, with one search on a graph of all the marked cells."""
+    flat = masks.reshape(items.count, -1)
+    starts, goals = (items.mark(role) & flat for role in (0, 1))
+    rows = np.flatnonzero(starts.any(axis=1) & goals.any(axis=1))
+    least = np.full(items.count, np.inf)
+    is_one_path = np.zeros(items.count, np.bool_)
+    if len(rows):
+        stacks = (each[rows].reshape(-1, *items.grid.shape) for each in (flat, starts, goals))
+        least[rows], is_one_path[rows] = _search(items.grid, items.list_layers()[rows], *stacks)
+    return least, is_one_path
+
+
+def _search(
+    grid: Grid, layers: Indices, masks: Mask, start_masks: Mask, goal_masks: Mask
+) -> tuple[NDArray[np.float64], Mask]:
+    """Search a mask for each of some layers. Each has some starts and goals, open and marked."""
     with loading:
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
 
     # Number the marked cells. They are the nodes of the graph.
-    grid = items.grid
-    layers, endpoints, _ = items.locate()
-    terrain = pad_terrain(grid, *grid.select(layers))
+    terrain = stack_terrain(grid, layers)
     layout = terrain.layout
     bases = np.arange(len(layers)) * layout.size
     marked = layout.pad(masks, False)
@@ -45,21 +59,29 @@ def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
     first_nodes = cells.searchsorted(bases)  # of each item
 
     # The edges are the allowed moves from one marked cell to another.
-    allowed = marked[cells[:, None] + terrain.offsets]
+    numbers = np.arange(len(grid.moves))
+    around = terrain.offsets.follow(terrain.exits, cells[:, None], numbers)
+    allowed = marked[around]
     if len(terrain.exits):
-        allowed &= (terrain.exits[cells, None] >> np.arange(len(grid.moves))) & 1 == 1
+        allowed &= (terrain.exits[cells, None] >> numbers) & 1 == 1
     tails, moves = np.nonzero(allowed)
-    neighbours = cells[tails] + terrain.offsets[moves]
+    neighbours = around[tails, moves]
     weights = step_costs(terrain, cells[tails], neighbours, moves)
     first_edges = np.append(0, np.cumsum(np.bincount(tails, minlength=len(cells)))).astype(np.int32)
     graph = csr_array((weights, nodes[neighbours], first_edges), shape=(len(cells), len(cells)))
-    starts, goals = (nodes[bases + index_of(layout, flat)] for flat in endpoints)
-    costs, parents, _ = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)
+    starts = nodes[layout.pad(start_masks, False)]
+    costs, parents, roots = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)
+    has_child = np.zeros(len(cells), np.bool_)
+    has_child[parents[parents >= 0]] = True
+
+    # Choose each item's cheapest goal. Among equally cheap ones, a path ends at a leaf.
+    goals = nodes[layout.pad(goal_masks, False)]
+    owners = cells[goals] // layout.size
+    order = np.lexsort((has_child[goals], costs[goals], owners))
+    goals = goals[order[owners.searchsorted(np.arange(len(layers)))]]
     least = costs[goals]
 
     # The search tree is one path if every cell but the goal has a child.
-    has_child = np.zeros(len(cells), np.bool_)
-    has_child[parents[parents >= 0]] = True
     has_child[goals] = True
     is_one_path = np.logical_and.reduceat(has_child, first_nodes)
     doubtful = ~is_one_path & (least < np.inf)
@@ -87,7 +109,7 @@ def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
         first = first_nodes[item]
         own = slice(first, first + sizes[item])
         edges = _list_edges(graph[own, own])
-        start = starts[item] - first
+        start = roots[goals[item]] - first
         goal = goals[item] - first
         cost = _find_tour(edges, cell_ceilings[own].tolist(), start, goal)
         if cost < np.inf:
@@ -108,14 +130,19 @@ def _find_tour(
     """Return the cost of a path through all the nodes that exceeds no node's ceiling, or inf.
 
     The search backtracks. It first tries the neighbour that has the fewest unvisited neighbours.
+    Two nodes are neighbours if an edge joins them in either direction.
     """
+    neighbours = [{other for other, _ in own} for own in edges]
+    for node, own in enumerate(edges):
+        for other, _ in own:
+            neighbours[other].add(node)
     unvisited = [True] * len(edges)
-    degrees = list(map(len, edges))  # each node's number of unvisited neighbours
+    degrees = list(map(len, neighbours))  # each node's number of unvisited neighbours
     stack: list[tuple[int, Iterator[tuple[int, float]]]] = []  # the path, with its untried moves
 
     def enter(node: int, so_far: float) -> None:
         unvisited[node] = False
-        for other, _ in edges[node]:
+        for other in neighbours[node]:
             degrees[other] -= 1
         options = [(other, so_far + cost) for other, cost in edges[node] if unvisited[other]]
         # A neighbour that has only one other edge left must come next, unless it is the goal.
@@ -132,7 +159,7 @@ def _find_tour(
     def leave() -> None:
         node, _ = stack.pop()
         unvisited[node] = True
-        for other, _ in edges[node]:
+        for other in neighbours[node]:
             degrees[other] += 1
 
     enter(start, 0.0)

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from mazevec.backends.jobs import Queries
 from mazevec.model.arguments import Cell
 from mazevec.model.endpoints import Indices
-from mazevec.model.items import Items
+from mazevec.model.items import NO_PATH, Items
 from mazevec.model.masks import Mask
+from mazevec.model.move_rules import clears_corners
 from mazevec.model.movement import move_cost
 from mazevec.model.ties import find_ceilings
+from mazevec.model.wrap import read_neighbours
 
 
 def mark_paths(queries: Queries, out: Mask) -> None:
@@ -46,7 +48,8 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> list[InexactT
     needed it are returned, for the caller to judge more closely.
 
     Each move compares the whole flattened stack with itself at an offset. That pairs the cells of
-    one edge of a grid with those of the opposite edge, so that edge is cleared afterwards.
+    one edge of a grid with those of the opposite edge, so that edge is cleared afterwards. A grid
+    that wraps needs the right cells there, so it is compared with a rolled copy.
     """
     grid = items.grid
     layers = items.list_layers()
@@ -61,11 +64,20 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> list[InexactT
         return padded
 
     def shifted(padded: NDArray[Any], delta: Cell) -> NDArray[Any]:
+        if grid.wrap:
+            grids = padded[margin:-margin].reshape(stack.shape)
+            return np.ravel(read_neighbours(grids, delta, grid.wrap, 0))
         first = margin + sum(step * math.prod(grid.shape[k + 1 :]) for k, step in enumerate(delta))
         return padded[first : first + len(fields)]
 
     reached = fields >= 0 if unit else fields < np.inf
-    if unit:
+    directions = grid.directions
+    permitted = directions.select_permitted(layers) if directions else None
+    move_costs = directions.select_costs(layers) if directions and not unit else None
+    if unit and directions:
+        distances = add_margins(fields)
+        wanted = np.where(fields > 0, fields - 1, NO_PATH - 1)  # no cell has the second
+    elif unit:
         # Neighbours differ by one step at most, so it is enough to compare the low seven bits. An
         # unreached cell is 255 in `distances`, and from 128 to 254 in `wanted`: it matches nothing.
         unreached = reached.view(np.uint8) - np.uint8(1)
@@ -77,8 +89,10 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> list[InexactT
         distances = add_margins(fields)
         costs = grid.select(layers)[1]
         padded_costs = None if costs is None else add_margins(costs.reshape(-1).astype(np.float64))
-    # A cell beside a diagonal is one straight move away, so if it is open it has been reached.
-    passable = add_margins(reached) if grid.rules.checks_corners else reached
+    if grid.rules.checks_corners:
+        # A cell beside a diagonal is one straight move away. So unless the grid is directed, it has
+        # been reached if it is open.
+        passable = add_margins(~grid.select(layers)[0].reshape(-1) if directions else reached)
 
     inexact = []
     for number, move in enumerate(grid.moves):
@@ -91,16 +105,19 @@ def find_downhill(items: Items, stack: NDArray[Any], out: Mask) -> list[InexactT
                 left = padded_costs[margin:-margin]
                 entered = shifted(padded_costs, move.delta)
                 cost = move_cost(cost, left, entered, grid.movement.pay)
+            elif move_costs is not None:
+                cost = move_costs[:, number].reshape(-1)
             total = after_move + cost
             best = (total <= ceilings) & (after_move <= fields)
         if move.needed:
-            combine = np.bitwise_and if move.needed == len(move.beside) else np.bitwise_or
-            best &= functools.reduce(combine, (shifted(passable, cell) for cell in move.beside))
+            best &= clears_corners(move, functools.partial(shifted, passable))
         best = best.reshape(stack.shape)
-        for axis, step in enumerate(move.delta, 1):
-            if step:
+        if permitted is not None:
+            best &= permitted[:, number]
+        for axis, step in enumerate(move.delta):
+            if step and not (grid.wrap and grid.wrap[axis]):
                 edge = -1 if step > 0 else 0  # from which this move would leave the grid
-                best.swapaxes(0, axis)[edge] = False
+                best.swapaxes(0, axis + 1)[edge] = False
         out[:, number] = best
         if grid.rules.inexact_sums:
             positions = np.flatnonzero(best.reshape(-1) & (total > fields))

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from mazevec.loading import loading
 from mazevec.model.endpoints import Indices
 from mazevec.model.grid import Grid
-from mazevec.model.movement import STRAIGHT, list_moves
+from mazevec.model.movement import STRAIGHT, Move, list_moves
+from mazevec.model.wrap import Wrap, read_neighbours
 
 
 class Regions(NamedTuple):
@@ -47,4 +48,30 @@ def label(grid: Grid, layers: Indices) -> NDArray[np.int32]:
     for move in moves:
         structure[(1, *(step + 1 for step in move.delta))] = True
     labels: NDArray[np.int32] = ndimage.label(~grid.select(layers)[0], structure)[0]
+    if grid.wrap:
+        labels = _join_across_seams(labels, moves, grid.wrap)
     return labels.reshape(len(layers), -1)
+
+
+def _join_across_seams(
+    labels: NDArray[np.int32], moves: tuple[Move, ...], wrap: Wrap
+) -> NDArray[np.int32]:
+    """Merge the labels that a move joins. The new ones are again in reading order."""
+    with loading:
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
+    pairs = []
+    for move in moves:
+        # Of two opposite moves, one is enough.
+        if move.delta > (0,) * len(wrap) and np.logical_and(move.delta, wrap).any():
+            beyond = read_neighbours(labels, move.delta, wrap, 0)
+            joins = (labels != beyond) & (labels > 0) & (beyond > 0)
+            pairs.append([labels[joins], beyond[joins]])
+    tails, heads = np.concatenate(pairs, axis=1)
+    count = int(labels.max()) + 1
+    links = csr_array((np.ones(len(tails)), (tails, heads)), shape=(count, count))
+    components = connected_components(links, directed=False)[1]
+    lowest_labels = np.unique(components, return_index=True)[1]  # of each component
+    merged = np.unique(lowest_labels[components], return_inverse=True)[1]
+    return merged.astype(np.int32)[labels]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.backends.jobs import Queries
-from mazevec.backends.layout import make_layout
+from mazevec.backends.layout import Layout, make_layout
 from mazevec.model.answers import Paths
 from mazevec.model.endpoints import Indices
 from mazevec.model.flow import follow_moves
@@ -64,6 +64,19 @@ def walk_back(
     queries.store(layout.to_path(indices % layout.size))
 
 
+def find_nearest(
+    layout: Layout, goals: Indices, distances: NDArray[Any]
+) -> tuple[Indices, Indices]:
+    """Return the layers that have any of some reached goals, and the first nearest goal of each.
+
+    The goals are padded indices in ascending order, in layers that lie one after another.
+    """
+    layers = goals // layout.size
+    firsts = np.flatnonzero(np.diff(layers, prepend=-1))
+    order = np.lexsort((distances[goals], layers))
+    return layers[firsts], goals[order[firsts]]
+
+
 def gather_paths(queries: Queries) -> Paths:
     """Return the stored paths in the order of their rows."""
     steps = queries.table["steps"].copy()
@@ -73,20 +86,15 @@ def gather_paths(queries: Queries) -> Paths:
     return Paths(steps=steps, cost=queries.costs(), cells=cells, offsets=offsets)
 
 
-def follow_flows(
-    grid: Grid,
-    cost: NDArray[np.float64],
-    move: NDArray[np.int8],
-    flows: Indices,
-    starts: Indices,
-    reverse: bool,
+def follow_flow(
+    grid: Grid, cost: NDArray[np.float64], move: NDArray[np.int8], starts: Indices, reverse: bool
 ) -> Paths:
-    """Do `Engine.follow` on a stack of flows. `flows` has the number of each start's flow."""
-    costs = cost.reshape(len(cost), -1)[flows, starts]
+    """Do `Engine.follow` from some flat indices."""
+    costs = cost.take(starts)
     deltas = np.array([each.delta for each in grid.moves], np.int32)
     paths = []
-    for flow, start, total in zip(flows.tolist(), starts.tolist(), costs.tolist(), strict=True):
-        path = follow_moves(move[flow], deltas, start) if total < np.inf else []
+    for start, total in zip(starts.tolist(), costs.tolist(), strict=True):
+        path = follow_moves(move, deltas, start) if total < np.inf else []
         paths.append(path[::-1] if reverse else path)
     sizes = np.fromiter(map(len, paths), np.int64, len(paths))
     joined = np.fromiter(itertools.chain.from_iterable(paths), np.int64, sizes.sum())

@@ -3,12 +3,14 @@
 Asked for several iterations, SciPy scans the grid once and from then on follows only the cells that
 changed. So a long stride costs little more than the cells it reaches. The search takes growing
 strides until one covers the goal, then bisects that stride for the exact count.
+
+SciPy's dilation knows neither exits nor wrap, so on such a grid every stride is one step.
 """
 
 import numpy as np
 
 from mazevec.backends.jobs import UNFINISHED, Found, Query
-from mazevec.backends.scipy.dilation import dilate, make_structure
+from mazevec.backends.scipy.dilation import dilate, make_step, make_structure
 from mazevec.backends.scipy.frontier import find_path
 from mazevec.loading import loading
 from mazevec.model.arguments import Cell
@@ -27,6 +29,8 @@ _LEVEL_COST = 2048  # the NumPy calls for one level of a wide frontier
 def search(query: Query) -> Found:
     """Count steps by strided dilation. It keeps no distances, so a path takes a second pass."""
     grid = query.grid
+    if not grid.rules.regular:
+        return _search_step_by_step(query)
     start = tuple(map(int, np.unravel_index(query.start, grid.shape)))
     goal = tuple(map(int, np.unravel_index(query.goal, grid.shape)))
     free = ~grid.unpack()
@@ -86,6 +90,23 @@ def _bisect(reached: Mask, ahead: Mask, structure: Mask, goal: Cell, stride: int
             done += half
             stride -= half
     return done + 1
+
+
+def _search_step_by_step(query: Query) -> Found:
+    """Dilate with `make_step`, which scans the whole grid for each step."""
+    step = make_step(query.grid)
+    reached = np.zeros(query.grid.shape, np.bool_)
+    reached.flat[query.start] = True
+    steps = 0
+    count = 1  # of the reached cells
+    while not reached.flat[query.goal]:
+        reached = step(reached)
+        steps += 1
+        covered = int(np.count_nonzero(reached))
+        if covered == count or covered > query.budget:
+            return Found(NO_PATH, covered, None, reached.copy)
+        count = covered
+    return Found(steps, count, find_path(query), reached.copy)
 
 
 def _region(mask: Mask, structure: Mask, cell: Cell) -> tuple[slice, ...]:

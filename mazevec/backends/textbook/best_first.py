@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from mazevec.backends.layout import cell_at
-from mazevec.backends.terrain import Terrain, estimate, exits_of, step_cost
+from mazevec.backends.terrain import Terrain, estimate, moves_from, step_cost
 from mazevec.backends.textbook.heap import NOTHING, pop, push
 
 _CLOSED = -1.0  # replaces the cost of an expanded cell, so that no later path to it seems cheaper
@@ -26,7 +26,6 @@ def best_first(
     filling open terrain.
     """
     free = terrain.free
-    offsets = terrain.offsets
     target = cell_at(terrain.layout, goal)
     parent[start] = start
     cost[start] = 0.0
@@ -47,10 +46,9 @@ def best_first(
         expanded += 1
         if log is not None:
             log.append(cell)
-        allowed = exits_of(terrain, cell)
-        for move in range(len(offsets)):
-            neighbour = cell + offsets[move]
-            if free[neighbour] and (allowed >> move) & 1:
+        for move, offset in moves_from(terrain, cell):
+            neighbour = cell + offset
+            if free[neighbour]:
                 total = so_far + step_cost(terrain, cell, neighbour, move)
                 if not parent[neighbour] or total < cost[neighbour]:
                     parent[neighbour] = cell

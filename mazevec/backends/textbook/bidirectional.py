@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from typing import Any
 
 from mazevec.backends.layout import cell_at
-from mazevec.backends.terrain import Terrain, estimate, exits_of, step_cost
+from mazevec.backends.terrain import Terrain, estimate, moves_from, step_cost
 
 
 def bidirectional(
@@ -16,22 +16,24 @@ def bidirectional(
     parent: Any,
     cost: Any,
     log: list[int] | None,
+    backward: Terrain,
 ) -> tuple[float, int]:
     """Expand the cheapest cells of the smaller frontier, until no meeting could be cheaper.
 
     The tables are twice the terrain's size, and the search from the goal uses their second half.
+    That search follows each move in reverse, so it has the `backward` terrain.
 
     A frontier has three parts. `level` holds its cheapest cells, which all cost `so_far`.
     `next_level` holds new cells that all cost the same, and `heap` holds the rest. If all moves
     cost the same, the heap stays empty, and this is breadth-first search.
     """
     free = terrain.free
-    offsets = terrain.offsets
+    opposites = terrain.offsets.opposites
     size = terrain.layout.size
     cheapest_move = terrain.rates[0]
     lower_bound = estimate(terrain, start, cell_at(terrain.layout, goal))
     # If all moves cost the same, the first path to a cell is its cheapest, and `cost` is not used.
-    uniform = not (len(terrain.costs) or terrain.spans)
+    uniform = not (len(terrain.costs) or len(terrain.move_costs) or terrain.spans)
     uniform = uniform and terrain.lengths[0] == terrain.lengths[-1]
     parent[start] = start
     parent[size + goal] = goal
@@ -65,16 +67,16 @@ def bidirectional(
                 log.append(cell)
             if expanded > budget:
                 return math.inf, expanded
-            allowed = exits_of(terrain, cell)
-            for move in range(len(offsets)):
-                neighbour = cell + offsets[move]
-                if not (free[neighbour] and (allowed >> move) & 1):
+            for move, offset in moves_from(backward if half else terrain, cell):
+                neighbour = cell + offset
+                if not free[neighbour]:
                     continue
                 is_reached = parent[half + neighbour]
                 if is_reached and uniform:
                     continue
                 left, entered = (neighbour, cell) if half else (cell, neighbour)
-                total = so_far + step_cost(terrain, left, entered, move)
+                made = opposites[move] if half else move
+                total = so_far + step_cost(terrain, left, entered, made)
                 if is_reached and total >= cost[half + neighbour]:
                     continue
                 parent[half + neighbour] = cell

@@ -4,7 +4,7 @@ import math
 from heapq import heappop, heappush
 from typing import Any
 
-from mazevec.backends.terrain import Terrain, exits_of, step_cost
+from mazevec.backends.terrain import Terrain, moves_from, step_cost
 
 
 def dijkstra(
@@ -18,7 +18,6 @@ def dijkstra(
 ) -> tuple[float, int]:
     """Expand the cheapest cell of the frontier until that is the goal."""
     free = terrain.free
-    moves = list(enumerate(terrain.offsets))
     parent[start] = start
     cost[start] = 0.0
     frontier = [(0.0, start)]
@@ -32,10 +31,9 @@ def dijkstra(
         expanded += 1
         if log is not None:
             log.append(cell)
-        allowed = exits_of(terrain, cell)
-        for move, offset in moves:
+        for move, offset in moves_from(terrain, cell):
             neighbour = cell + offset
-            if free[neighbour] and (allowed >> move) & 1:
+            if free[neighbour]:
                 total = so_far + step_cost(terrain, cell, neighbour, move)
                 if not parent[neighbour] or total < cost[neighbour]:
                     parent[neighbour] = cell

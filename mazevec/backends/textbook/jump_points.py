@@ -101,7 +101,7 @@ def search_eight_neighbours(
     cell's open neighbours. Moves 0 to 3 are straight, and the others diagonal.
     """
     neighbours = terrain.exits
-    offsets = terrain.offsets
+    offsets = terrain.offsets.inner.tolist()
     target = cell_at(terrain.layout, goal)
 
     def moves_after(move: int, cell: int) -> int:

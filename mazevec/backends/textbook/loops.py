@@ -13,10 +13,17 @@ from typing import Any
 import numpy as np
 
 from mazevec.backends.canonical import tabulate_successors
+from mazevec.backends.exits import find_exits
 from mazevec.backends.jobs import Found, Query
 from mazevec.backends.layout import index_of
 from mazevec.backends.paths import follow
-from mazevec.backends.terrain import Terrain, as_plain, find_exits, make_terrain, tabulate_moves
+from mazevec.backends.terrain import (
+    Terrain,
+    as_plain,
+    make_backward_exits,
+    make_terrain,
+    tabulate_lengths,
+)
 from mazevec.backends.textbook.best_first import best_first
 from mazevec.backends.textbook.bidirectional import bidirectional
 from mazevec.backends.textbook.dijkstra import dijkstra
@@ -35,7 +42,11 @@ def search_greedy(query: Query) -> Found:
 
 
 def search_bidirectional(query: Query) -> Found:
-    return _search(bidirectional, query, directions=2)
+    grid = query.grid
+    terrain = backward = grid.prepare(make_terrain)
+    if grid.rules.directed:
+        backward = terrain._replace(exits=grid.prepare(make_backward_exits))
+    return _search(bidirectional, query, as_plain(backward), terrain=terrain, directions=2)
 
 
 def search_dijkstra(query: Query) -> Found:
@@ -46,18 +57,19 @@ def search_jump_points(query: Query) -> Found:
     if query.grid.rules.diagonal is None:
         return _search(search_four_neighbours, query)
     successors = tabulate_successors(query.grid.rules.corners).reshape(-1)
-    return _search(search_eight_neighbours, query, successors.data, make=_make_jump_terrain)
+    terrain = query.grid.prepare(_make_jump_terrain)
+    return _search(search_eight_neighbours, query, successors.data, terrain=terrain)
 
 
 def _search(
     loop: Callable[..., tuple[float, int]],
     query: Query,
     *settings: Any,
-    make: Callable[[Grid], Terrain] = make_terrain,
+    terrain: Terrain | None = None,
     directions: int = 1,
 ) -> Found:
     """Run a loop and trace its path. It gets memoryviews, which Python reads faster than arrays."""
-    terrain = query.grid.prepare(make)
+    terrain = terrain or query.grid.prepare(make_terrain)
     layout = terrain.layout
     start = index_of(layout, query.start)
     goal = index_of(layout, query.goal)
@@ -87,10 +99,11 @@ def _make_jump_terrain(grid: Grid) -> Terrain:
     The pruning needs a diagonal to be longer than a straight move, so a unit diagonal is made
     longer, by too little to change the number of steps of any path.
     """
-    terrain = make_terrain(grid.afresh(MOVEMENTS["king"]))
-    _, lengths, rates = tabulate_moves(MOVEMENTS["octile"], terrain.layout, WHOLE_LENGTHS[2])
+    king_grid = grid.afresh(MOVEMENTS["king"])
+    terrain = make_terrain(king_grid)
+    lengths, rates = tabulate_lengths(list_moves(MOVEMENTS["octile"], 2), WHOLE_LENGTHS[2])
     if grid.rules.unit:
         lengths = lengths[0] + (lengths > lengths[0])
         rates = (rates[0], 1.0, 0.0)
-    neighbours = find_exits(terrain.free, terrain.layout, list_moves(MOVEMENTS["king"], 2))
+    neighbours = find_exits(king_grid, np.zeros(1, np.int64), terrain.free)
     return terrain._replace(exits=neighbours, lengths=lengths, rates=rates)

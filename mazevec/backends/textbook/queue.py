@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mazevec.backends.jobs import Found, Query
 from mazevec.backends.layout import index_of, make_layout
 from mazevec.backends.paths import descend
-from mazevec.backends.terrain import make_terrain
+from mazevec.backends.terrain import as_plain, make_backward_exits, make_terrain, moves_from
 from mazevec.model.arguments import Cell
 
 
@@ -19,6 +19,8 @@ def search(query: Query) -> Found:
     then a list of rows, like any other maze.
     """
     grid = query.grid
+    if not grid.rules.regular:
+        return _search_by_exits(query)
     budget = query.budget
     log = query.log
     floor_rows = grid.rows + 1 if len(grid.shape) == 3 else grid.rows
@@ -73,10 +75,40 @@ def search(query: Query) -> Found:
         terrain = grid.prepare(make_terrain)
         layout = terrain.layout
         padded = layout.pad(as_array(), -1)
-        offsets = terrain.offsets.tolist()
-        indices = descend(padded.data, offsets, terrain.exits.data, index_of(layout, query.goal))
-        path = layout.to_path(indices)
+        last = index_of(layout, query.goal)
+        path = layout.to_path(descend(padded.data, terrain.offsets, terrain.exits.data, last))
     return Found(steps, expanded, path, lambda: as_array() >= 0)
+
+
+def _search_by_exits(query: Query) -> Found:
+    """Do the same on a grid that is directed or wraps, where a table has each cell's moves."""
+    grid = query.grid
+    terrain = as_plain(grid.prepare(make_terrain))
+    layout = terrain.layout
+    start = index_of(layout, query.start)
+    goal = index_of(layout, query.goal)
+    distance = [-1] * layout.size
+    distance[start] = 0
+    frontier = deque([start])
+    expanded = 0
+    while frontier and expanded <= query.budget:
+        cell = frontier.popleft()
+        if cell == goal:
+            break
+        expanded += 1
+        if query.log is not None:
+            query.log.append(cell)
+        for _, offset in moves_from(terrain, cell):
+            neighbour = cell + offset
+            if distance[neighbour] < 0:
+                distance[neighbour] = distance[cell] + 1
+                frontier.append(neighbour)
+
+    path = None
+    if query.trace and distance[goal] >= 0:
+        entries = grid.prepare(make_backward_exits).data if grid.rules.directed else terrain.exits
+        path = layout.to_path(descend(distance, terrain.offsets, entries, goal))
+    return Found(distance[goal], expanded, path, lambda: layout.view(np.array(distance))[0] >= 0)
 
 
 def _cell_of(flat: int, shape: tuple[int, ...]) -> Cell:

@@ -7,6 +7,7 @@ import numpy as np
 from mazevec.model.answers import Verdicts
 from mazevec.model.items import UNLIMITED
 from mazevec.model.masks import as_mask
+from mazevec.model.sets import is_set
 from mazevec.model.ties import find_ceilings
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.operations.base import Layout, Operation
@@ -23,16 +24,19 @@ class CheckMasks(Operation[Verdicts]):
         valid, optimal, correct = outputs
         items = call.pack()
         grid = items.grid
-        layers, (start_indices, goal_indices), _ = items.locate()
+        single_cells = [endpoint for endpoint in items.endpoints if not is_set(endpoint)]
+        layers, endpoint_indices, _ = items.with_endpoints(*single_cells).locate()
 
-        # Work on a copy, since the endpoints count as marked.
+        # Work on a copy, since an endpoint counts as marked if it is a single cell.
         masks = np.broadcast_to(as_mask(call.grids["masks"], "masks"), (items.count, *grid.shape))
         masks = np.array(masks, order="C")
         flat = masks.reshape(items.count, -1)
         rows = np.arange(items.count)
-        flat[rows, start_indices] = flat[rows, goal_indices] = False
+        for indices in endpoint_indices:
+            flat[rows, indices] = False
         is_empty = ~flat.any(axis=1)
-        flat[rows, start_indices] = flat[rows, goal_indices] = True
+        for indices in endpoint_indices:
+            flat[rows, indices] = True
 
         mask_costs, is_one_path = search_marks(items, masks)
         covers_wall = (masks & grid.select(layers)[0]).reshape(flat.shape).any(axis=1)
@@ -40,10 +44,12 @@ class CheckMasks(Operation[Verdicts]):
         is_one_path &= valid
 
         # Only a mask that is exactly one path, or is empty, needs a search of the whole grid. The
-        # others get their start as their goal, which takes no time.
-        start, goal = items.endpoints
-        needs_search = (is_one_path | is_empty)[:, None]
-        queries = items.with_endpoints(start, np.where(needs_search, goal, start))
+        # others get their start as their goal, which takes no time. Sets are always searched.
+        queries = items
+        if not items.has_sets:
+            start, goal = items.endpoints
+            needs_search = (is_one_path | is_empty)[:, None]
+            queries = items.with_endpoints(start, np.where(needs_search, goal, start))
         terms: Any = 0  # the number of rounded additions in the two costs
         if grid.rules.inexact_sums:
             paths = self.engine.trace(queries)
