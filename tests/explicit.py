@@ -77,6 +77,39 @@ class Graph:
     def least(self, start, goal):
         return self.field(start)[self.mask(goal)].min(initial=np.inf)
 
+    def best_moves(self, goal):
+        to_go = self.field(goal, toward=True).ravel()
+        is_best = np.isclose(self.prices + to_go[self.heads], to_go, rtol=1e-12, atol=0)
+        return (is_best & (to_go < np.inf)).reshape(-1, *self.shape)
+
+    def every_path(self, start, goal):
+        through = self.field(start) + self.field(goal, toward=True)
+        return np.isclose(through, self.least(start, goal), rtol=1e-12, atol=0) & (through < np.inf)
+
+    def judge_mask(self, start, goal, mask):
+        """Return whether a mask is valid, optimal and correct."""
+        singles = np.zeros(self.shape, bool)
+        for endpoint in (start, goal):
+            if np.asarray(endpoint).dtype != bool:
+                singles[tuple(endpoint)] = True
+        marked = mask | singles
+        least = self.least(start, goal)
+        nodes = np.flatnonzero(marked)
+        starts, goals = (np.flatnonzero(self.mask(each).flat[nodes]) for each in (start, goal))
+        if least == np.inf:
+            return False, False, bool((marked == singles).all())
+        if (marked & self.walls).any() or not (len(starts) and len(goals)):
+            return False, False, False
+        costs = csgraph.dijkstra(self.edges[nodes][:, nodes], indices=starts, min_only=True)
+        if costs[goals].min() == np.inf:
+            return False, False, False
+        # A best path visits its cells in the order of their costs.
+        order = costs.argsort()
+        cost = self.price_path(np.argwhere(marked)[order])
+        has_endpoints = order[0] in starts and order[-1] in goals
+        optimal = has_endpoints and bool(np.isclose(cost, least, rtol=1e-12, atol=0))
+        return True, optimal, optimal
+
     def price_path(self, path):
         """Return what a path costs, which is inf if some move is not allowed."""
         flat = np.ravel_multi_index(np.transpose(path), self.shape)
@@ -158,6 +191,27 @@ def random_shape(rng, sides=(1, 2, 3, 4, 7, 8, 9, 16, 17, 31, 33, 40, 65, 70)):
     if rng.integers(4):
         return tuple(rng.choice(sides, 2).tolist())
     return (int(rng.integers(1, 6)), int(rng.integers(1, 9)), int(rng.choice(sides)))
+
+
+def draw_case(seed, count=5, **options):
+    """Return a random generator, a map or a stack, and the graph of each of `count` items."""
+    rng = np.random.default_rng(seed)
+    shape = random_shape(rng, **options)
+    if rng.integers(2):
+        stack = random_map(rng, shape, (count,))
+        return rng, stack, split(stack)
+    grid_map = random_map(rng, shape)
+    return rng, grid_map, [Graph(grid_map)] * count
+
+
+def draw_maze(seed, **options):
+    """Return a maze on a single map that is directed or wraps, and its graph."""
+    rng = np.random.default_rng(seed)
+    while True:
+        grid_map = random_map(rng, random_shape(rng, (1, 3, 4, 7, 12, 19)), **options)
+        is_directed = grid_map.exits is not None or grid_map.move_costs is not None
+        if (is_directed or any(grid_map.wrap)) and not grid_map.walls.all():
+            return mv.Maze(grid_map, *rng.choice(np.argwhere(~grid_map.walls), 2)), Graph(grid_map)
 
 
 def random_endpoints(rng, shape, count, kind=None):

@@ -5,22 +5,12 @@ import pytest
 from scipy.sparse import csgraph
 
 import mazevec as mv
+from mazevec.backends.scipy import frontier
 from tests import explicit
 from tests.engines import leaving_out, name_kernel, needs_core
-from tests.explicit import Graph, costs_of, random_endpoints, random_map, random_shape
+from tests.explicit import Graph, costs_of, draw_case, random_endpoints, random_map, random_shape
 
 LENIENT = {"on_wall": "unreachable"}
-
-
-def draw_case(seed, count=5):
-    """Return a map or a stack, and the graph of each of `count` items."""
-    rng = np.random.default_rng(seed)
-    shape = random_shape(rng)
-    if rng.integers(2):
-        stack = random_map(rng, shape, (count,))
-        return rng, stack, explicit.split(stack)
-    grid_map = random_map(rng, shape)
-    return rng, grid_map, [Graph(grid_map)] * count
 
 
 def check_paths(rng, grid_map, graphs, kinds=(None, None)):
@@ -176,3 +166,43 @@ def test_a_one_way_street_far_longer_than_the_count_of_low_digits():
     for col in range(29):
         found = mv.solve(mv.Maze(grid_map, (39, 0), (20, col)), path=True)
         graph.assert_best_path((39, 0), (20, col), found.path, found.cost)
+
+
+@pytest.mark.usefixtures("scipy_engine")
+def test_more_paths_than_are_traced_one_by_one():
+    for seed in range(600, 616):
+        rng = np.random.default_rng(seed)
+        shape = (3, 4, 6) if seed % 4 == 0 else (9, 11)
+        price = "move_costs" if seed % 8 == 1 else "none"
+        diagonal = [(None, "avoid"), ("unit", "avoid"), ("unit", "cut")][seed % 3]
+        stack = random_map(rng, shape, (24,), price=price, diagonal=diagonal, wrap=True)
+        kinds = ("cells", "cells") if seed < 608 else ("cells", "sets")
+        check_paths(rng, stack, explicit.split(stack), kinds)
+
+
+@pytest.mark.usefixtures("either_engine")
+def test_a_search_leaves_nothing_behind_across_a_seam():
+    torus = mv.Map(np.zeros((50, 50), bool), wrap=True)
+    for _ in range(2):
+        assert mv.solve(mv.Maze(torus, (0, 0), (48, 49)), strategy="frontier").steps == 3
+        assert mv.solve(mv.Maze(torus, (45, 49), (49, 49)), strategy="frontier").steps == 4
+
+
+@pytest.mark.usefixtures("scipy_engine")
+def test_the_diameter_of_an_open_torus_takes_one_field(monkeypatch):
+    fills, fill = [], frontier.fill
+    monkeypatch.setattr(frontier, "fill", lambda fields: fills.append(fill(fields)))
+    assert mv.diameter(mv.Map(np.zeros((40, 51), bool), wrap=True)) == 20 + 25
+    assert len(fills) == 1
+
+
+@pytest.mark.usefixtures("scipy_engine")
+def test_a_search_between_sets_stops_near_its_goal(monkeypatch):
+    work, spread = [], frontier.Wave.spread
+    monkeypatch.setattr(
+        frontier.Wave, "spread", lambda *given, **more: work.append(spread(*given, **more))
+    )
+    goals = np.zeros((200, 200), bool)
+    goals[5] = goals[-1] = True
+    assert mv.count_steps(np.zeros_like(goals), (0, 0), goals) == 5
+    assert 0 < sum(work) < 100
