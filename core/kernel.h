@@ -14,6 +14,7 @@
 #include "base/memory.h"
 #include "base/work.h"
 #include "grid/endpoint.h"
+#include "grid/field_writer.h"
 #include "prepared/tables.h"
 
 namespace mazevec {
@@ -79,16 +80,14 @@ class Path {
   int ndim_;
 };
 
-// A request for the distance from the nearest source to every cell. If every move costs 1, the
-// output is `steps`, with -1 on walls and unreached cells. Otherwise it is `costs`, with inf there.
+// A request for the distance from the nearest source to every cell.
 struct Field {
   const Layer& layer;
   const Index* sources;  // the flat indices of different open cells; at least one
   Index source_count;
-  double limit;   // cells farther than this are left unreached
-  bool backward;  // whether to give the costs of the paths to the sources, and not from them
-  int32_t* steps;
-  double* costs;
+  double limit;      // cells farther than this are left unreached
+  bool backward;     // whether to give the costs of the paths to the sources, and not from them
+  FieldWriter* out;  // null for a reach
   Work& work;
   bool is_sampled = false;  // only `distance_at` will read it, so the output need not be written
 
@@ -112,7 +111,7 @@ class Kernel {
   virtual Found search(const Query& query) {
     const Shape& shape = query.layer.shape;
     const Index start = shape.flat_index(query.start);
-    const Field field{query.layer, &start, 1, kInfinity, false, nullptr, nullptr, query.work};
+    const Field field{query.layer, &start, 1, kInfinity, false, nullptr, query.work};
     return reach(field, {shape.flat_index(query.goal)});
   }
 
@@ -125,14 +124,11 @@ class Kernel {
   virtual bool marks_cells() const { return true; }
   virtual bool has_reached(const Query&, Cell) const { return false; }
 
-  // Returns false if the kernel gave up.
+  // Returns false if the kernel gave up, which it must do before it writes anything.
   virtual bool fill(const Field&) { return false; }
 
   // After `fill`, returns the distance to one cell, or inf. It may exceed the limit.
-  virtual double distance_at(const Field& field, Index flat) const {
-    if (field.costs) return field.costs[flat];
-    return field.steps[flat] == kNoPath ? kInfinity : field.steps[flat];
-  }
+  virtual double distance_at(const Field& field, Index flat) const { return field.out->read(flat); }
 };
 
 }  // namespace mazevec

@@ -174,6 +174,19 @@ class Core(Protocol):
     def fill(self, items: CoreItems, out: NDArray[Any], limit: float, backward: bool, /) -> str:
         """Fill fields, and return the name of the kernel that filled the last."""
 
+    def fill_converted(
+        self,
+        items: CoreItems,
+        out: NDArray[Any],
+        limit: float,
+        backward: bool,
+        unreached: bytes,
+        factor: float,
+        most: float,
+        /,
+    ) -> bool:
+        """Fill fields in another form, as `protocol.Engine.fill_converted` describes."""
+
     def flow(
         self,
         items: CoreItems,

@@ -77,7 +77,7 @@ class CostTiles final : public Kernel {
     begin(field);
     const double beyond = std::nextafter(field.limit * scale() * (1 + 0x1p-50), kInfinity);
     while (forward_.lowest_key() < beyond) forward_.advance(field.work);
-    if (!field.is_sampled) forward_.write(field.costs, field.limit, field.work);
+    if (!field.is_sampled) forward_.write(*field.out, field.work);
     return true;
   }
 

@@ -102,14 +102,12 @@ class Dijkstra final : public Kernel {
     Wave& wave = begin(field);
     while (next_bucket(wave) && lower_bound(wave) <= limit * scale) expand_bucket(wave, field.work);
     if (field.is_sampled) return true;
-    layout.for_each_row(field.work, [&, cols = layout.shape.cols](Index flat, Index index) {
+    layout.for_each_row(field.work, [&, cols = layout.shape.cols](Index, Index index) {
       const Word* line = &wave.costs[index];
-      double* to = field.costs + flat;
+      double* to = field.out->next<double>(cols);
       for (Index col = 0; col < cols; ++col) to[col] = decode(line[col]);
       if (scale != 1)
         for (Index col = 0; col < cols; ++col) to[col] /= scale;
-      if (limit < kInfinity)
-        for (Index col = 0; col < cols; ++col) to[col] = to[col] <= limit ? to[col] : kInfinity;
     });
     return true;
   }
@@ -121,14 +119,14 @@ class Dijkstra final : public Kernel {
 
   // After `fill`, writes the move that leads back from each cell. Sources and unreached cells get
   // -1.
-  void write_moves(const Field& field, int8_t* moves) const {
+  void write_moves(const Field& field, const double* filled, int8_t* moves) const {
     const Layout& layout = terrain_.layout;
     std::array<int8_t, 256> back{};
     for (int k = 0; k < terrain_.moves.size(); ++k)
       back[k] = back[k | kWaiting] = int8_t(terrain_.moves[k].opposite);
     layout.for_each_row(field.work, [&, cols = layout.shape.cols](Index flat, Index index) {
       const uint8_t* line = &waves_[0].entered_by[index];
-      const double* costs = field.costs + flat;
+      const double* costs = filled + flat;
       for (Index col = 0; col < cols; ++col)
         moves[flat + col] =
             int8_t(back[line[col]] | -int(costs[col] == 0) | -int(costs[col] == kInfinity));

@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "dijkstra/patch.h"
+#include "grid/field_writer.h"
 
 namespace mazevec {
 
@@ -97,17 +98,15 @@ class TileWave {
     }
   }
 
-  // Writes the best costs as a field, with inf for those over the limit.
-  void write(double* costs, double limit, Work& work) const {
+  // Writes the best costs as a field.
+  void write(FieldWriter& out, Work& work) const {
     const double scale = entries_->moves.scale();
     for (int top = 0; top < shape_.rows; top += kRowsAtOnce) {
-      const std::span rows(costs + Index{top} * shape_.cols,
-                           size_t(std::min(shape_.rows - top, kRowsAtOnce)) * shape_.cols);
+      const Index count = Index{std::min(shape_.rows - top, kRowsAtOnce)} * shape_.cols;
+      const std::span rows(out.next<double>(count), size_t(count));
       write_rows(top, rows.data());
       if (scale != 1)
         for (double& cost : rows) cost /= scale;
-      if (limit < kInfinity)
-        for (double& cost : rows) cost = cost <= limit ? cost : kInfinity;
       work.tick(shape_.cols);
     }
   }

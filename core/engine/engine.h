@@ -125,9 +125,7 @@ class Engine {
       return {0, 0};
     }
     work_.restart();
-    const Field field{layer_,    sources.data(), Index(sources.size()),
-                      kInfinity, is_backward_,   nullptr,
-                      nullptr,   work_};
+    const Field field = make_field(sources, kInfinity, is_backward_);
     for (const Name name : add_general_kernels({}, layer_.shape, grid_.rules)) {
       kernel_ = &get_kernel(name);
       const Found found = kernel_->reach(field, sought);
@@ -181,29 +179,28 @@ class Engine {
     return {cells.begin(), size_t(cells.size())};
   }
 
-  // Fills the field of some open cells, and returns the kernel that did so. `out` is an array of
-  // steps or of costs, as `Field` describes.
-  Name fill(const Index* sources, Index count, double limit, bool backward, void* out) {
-    if (count) return fill(make_field(sources, count, limit, backward, out));
-    if (grid_.rules.is_unit())
-      fill_with(static_cast<int32_t*>(out), layer_.shape.cells(), kNoPath, work_);
-    else
-      fill_with(static_cast<double*>(out), layer_.shape.cells(), kInfinity, work_);
-    return Name::kQueue;
+  // Fills the field of some open cells, and returns the kernel that did so. `FieldWriter` describes
+  // `out` and `storage`.
+  Name fill(const Index* sources, Index count, double limit, bool backward, void* out,
+            const Storage* storage = nullptr) {
+    return fill(make_field({sources, size_t(count)}, limit, backward), out, storage);
   }
 
   // Fills a flow field: each cell's cost, its move toward the nearest source, and that source's
   // label. On entry, `labels` has a number from 0 on each source, and -1 elsewhere.
   void flow(double limit, bool backward, int32_t* labels, double* costs, int8_t* moves) {
     List<Index>& sources = workspace_->sources;
-    list_labelled(labels, sources);
-    work_.restart();
+    list_labelled(layer_, labels, sources, work_);
     const Index count = sources.size();
-    const Field field{layer_, sources.begin(), count, limit, backward, nullptr, costs, work_};
-    if (!fill_and_derive_moves(field, moves)) {
+    Field field = make_field({sources.begin(), size_t(count)}, limit, backward);
+    if (!fill_and_derive_moves(field, costs, moves)) {
+      work_.restart();
+      FieldWriter writer = make_writer(costs, nullptr, limit);
+      field.out = &writer;
       auto& dijkstra = get_kernel<Dijkstra>(Name::kDijkstra);
       dijkstra.fill(field);
-      dijkstra.write_moves(field, moves);
+      writer.flush();
+      dijkstra.write_moves(field, costs, moves);
     }
     if (count != 1) {
       Flow(layer_.shape, grid_.rules, moves).spread_labels(costs, labels, work_);
@@ -228,8 +225,8 @@ class Engine {
     List<Cell>& cells = workspace_->targets;
     cells.clear();
     for (const Index target : targets) cells.push(shape.cell_at(target));
-    const bool may_sweep =
-        limit == kInfinity && suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps);
+    const bool may_sweep = Sweeps::is_worthwhile(shape, limit) &&
+                           suits_sweeps(shape, grid_.rules) && !is_left_out(Name::kSweeps);
     for (const Index& source : sources) {
       Distance* const row = std::exchange(out, out + count);
       if (!layer_.is_open(source)) {
@@ -241,14 +238,23 @@ class Engine {
           const std::span<const Cell> listed(cells.begin(), size_t(count));
           return static_cast<Sweeps&>(kernel).measure(shape.cell_at(source), listed, row, work_);
         };
-        if (may_sweep && attempt(Name::kSweeps, sweep)) continue;
+        if (may_sweep && attempt(Name::kSweeps, sweep)) {
+          std::replace_if(row, row + count, [=](int32_t steps) { return steps > limit; }, kNoPath);
+          continue;
+        }
       }
       auto* buffer = get_field_buffer<Distance>();
-      Field field = make_field(&source, 1, limit, backward, buffer);
-      field.is_sampled = count * tuning::kCellsPerSample < shape.cells();
-      fill(field);
-      for (Index k = 0; k < count && !field.is_sampled; ++k) row[k] = buffer[targets[k]];
-      for (Index k = 0; k < count && field.is_sampled; ++k) {
+      Field field = make_field({&source, 1}, limit, backward);
+      if (count * tuning::kCellsPerSample >= shape.cells()) {
+        fill(field, buffer);
+        for (Index k = 0; k < count; ++k) row[k] = buffer[targets[k]];
+        continue;
+      }
+      FieldWriter writer = make_writer(buffer, nullptr, limit);
+      field.out = &writer;
+      field.is_sampled = true;
+      run_field_chain(field);
+      for (Index k = 0; k < count; ++k) {
         const double distance = kernel_->distance_at(field, targets[k]);
         row[k] = distance <= limit && distance < kInfinity ? Distance(distance) : kUnreached;
       }
@@ -295,14 +301,32 @@ class Engine {
     return reinterpret_cast<Distance*>(workspace_->field.reserve_more(bytes));
   }
 
-  Field make_field(const Index* sources, Index count, double limit, bool backward, void* out) {
-    const bool is_unit = grid_.rules.is_unit();
-    auto* steps = is_unit ? static_cast<int32_t*>(out) : nullptr;
-    auto* costs = is_unit ? nullptr : static_cast<double*>(out);
-    return {layer_, sources, count, limit, backward, steps, costs, work_};
+  // Returns a field that has no output yet.
+  Field make_field(std::span<const Index> sources, double limit, bool backward) {
+    return {layer_, sources.data(), Index(sources.size()), limit, backward, nullptr, work_};
   }
 
-  Name fill(const Field& field) {
+  // Only a writer with a `storage` uses the field buffer, so one without may write to that buffer.
+  FieldWriter make_writer(void* out, const Storage* storage, double limit) {
+    return {out, storage, grid_.rules.is_unit(), limit, workspace_->field, work_};
+  }
+
+  Name fill(Field field, void* out, const Storage* storage = nullptr) {
+    FieldWriter writer = make_writer(out, storage, field.limit);
+    field.out = &writer;
+    const Index cells = layer_.shape.cells();
+    Name name = Name::kQueue;
+    if (field.source_count)
+      name = run_field_chain(field);
+    else if (grid_.rules.is_unit())
+      fill_with(writer.next<int32_t>(cells), cells, kNoPath, work_);
+    else
+      fill_with(writer.next<double>(cells), cells, kInfinity, work_);
+    writer.flush();
+    return name;
+  }
+
+  Name run_field_chain(const Field& field) {
     work_.restart();
     if (field_chain_.begin() == field_chain_.end())
       field_chain_ = choose_fields(layer_.shape, grid_.rules);
@@ -318,41 +342,27 @@ class Engine {
     return grid_.rules.is_unit() ? double(found.steps) : found.cost;
   }
 
-  // Lists the open cells that have a label, and removes the labels of walls.
-  void list_labelled(int32_t* labels, List<Index>& found) {
-    found.clear();
-    for_each_chunk(layer_.shape.cells(), work_, [&](Index begin, Index end) {
-      for (Index first = begin; first < end; first += 8) {
-        if (first + 8 <= end && !any(~load<Ints>(labels + first))) continue;
-        for (Index flat = first; flat < std::min(first + 8, end); ++flat) {
-          if (labels[flat] < 0) continue;
-          if (layer_.is_open(flat))
-            found.push(flat);
-          else
-            labels[flat] = kNoPath;
-        }
-      }
-    });
-  }
-
   // Fills a flow's costs with a kernel that is faster than `Dijkstra` but records no moves, and
   // derives the moves from the costs. Returns false if that is not possible.
-  bool fill_and_derive_moves(const Field& field, int8_t* moves) {
+  bool fill_and_derive_moves(const Field& field, double* costs, int8_t* moves) {
     const Shape& shape = layer_.shape;
-    if (dilates(shape, grid_.rules)) {
+    const Rules& rules = grid_.rules;
+    if (dilates(shape, rules)) {
+      fill(field, costs, &kAsCosts);
+    } else if (rules.is_unit()) {
       auto* steps = get_field_buffer<int32_t>();
-      fill(field.sources, field.source_count, field.limit, field.backward, steps);
-      for_each_chunk(shape.cells(), work_, [steps, costs = field.costs](Index begin, Index end) {
-        for (Index flat = begin; flat < end; ++flat)
-          costs[flat] = steps[flat] < 0 ? kInfinity : steps[flat];
-      });
-    } else if (suits_cost_tiles(shape, grid_.rules) && !grid_.rules.directed) {
-      fill(field.sources, field.source_count, field.limit, field.backward, field.costs);
+      fill(field, steps);
+      // The moves lead back to the sources, against the wave.
+      const uint32_t* exits = get_exits(workspace_->tables, layer_, !field.backward, work_);
+      derive_from_steps(shape, rules, exits, steps, costs, moves, work_);
+      return true;
+    } else if (suits_cost_tiles(shape, rules) && !rules.directed) {
+      fill(field, costs);
     } else {
       return false;
     }
-    return grid_.rules.has_diagonals() ? derive_moves<8>(field, grid_.rules, moves)
-                                       : derive_moves<4>(field, grid_.rules, moves);
+    return rules.has_diagonals() ? derive_moves<8>(field, rules, costs, moves)
+                                 : derive_moves<4>(field, rules, costs, moves);
   }
 
   // Lets a kernel try a field, and returns whether it succeeded. A kernel that keeps giving up is

@@ -35,8 +35,13 @@ class Sweeps final : public Kernel {
     open_ = &tables.get<OpenStrips>(layer, work);
   }
 
+  // A sweep covers the whole grid, so it does not pay where a limit leaves most of that unreached.
+  static bool is_worthwhile(const Shape& shape, double limit) {
+    return 2 * limit >= double(shape.floors) + shape.rows + shape.cols;
+  }
+
   bool fill(const Field& field) override {
-    if (field.source_count > 1 || field.limit < kInfinity) return false;
+    if (field.source_count > 1 || !is_worthwhile(layout_.shape, field.limit)) return false;
     const Cell source = field.source(0);
     int level = 0;
     begin(source, field.work);
@@ -208,7 +213,8 @@ class Sweeps final : public Kernel {
 
   // Writes the field. A row's last vector may overrun into the next row, which is written later.
   void write(const Field& field, Cell source, int digits) {
-    const int32_t* end = field.steps + layout_.shape.cells();
+    Index unwritten = layout_.shape.cells();
+    const Index cell_bytes = field.out->cell_bytes();
     const Index lines = layout_.lines, cols = layout_.shape.cols;
     int8_t* const extra = extra_steps_.data();
     std::array<const Word*, kDigits> planes{};
@@ -216,11 +222,10 @@ class Sweeps final : public Kernel {
     const Word* const open = open_->words.data();
     const Word* const unreached = unreached_.data();
     int32_t* const col_distances = col_distances_.data();
-    int32_t* to = field.steps;
     for (int col = 0; col < col_distances_.size(); ++col)
       col_distances[col] = std::abs(col - source.col);
     for (int floor = 0; floor < layout_.shape.floors; ++floor) {
-      for (int row = 0; row < layout_.shape.rows; ++row, to += cols) {
+      for (int row = 0; row < layout_.shape.rows; ++row, unwritten -= cols) {
         for (Index col = 0, at = layout_.word_of({floor, row, 0}); col < cols;
              col += 64, at += lines) {
           std::array<Bytes, 2> level{};
@@ -239,9 +244,13 @@ class Sweeps final : public Kernel {
           const Ints more = widen(extra + col);
           return (load<Ints>(col_distances + col) + row_distance + more) | more >> 31;
         };
+        const uintptr_t ahead = field.out->address() + 4096;
+        auto* to = field.out->next<int32_t>(cols);
+        const int32_t* end = to + std::min(unwritten, cols + FieldWriter::kOverrun);
         Index col = 0;
-        for (const Index safe = std::min<Index>(cols, end - to - 15); col < safe; col += 16) {
-          prefetch(reinterpret_cast<uintptr_t>(to + col) + 4096);
+        for (const Index safe = std::min(cols, unwritten - 15); col < safe; col += 16) {
+          prefetch(ahead + col * cell_bytes);
+          if (cell_bytes == 8) prefetch(ahead + col * cell_bytes + 64);
           store(to + col, steps_from(col));
           store(to + col + 8, steps_from(col + 8));
         }

@@ -6,14 +6,65 @@
 
 #include "grid/move_cost.h"
 #include "kernel.h"
+#include "prepared/exit_table.h"
 
 namespace mazevec {
+
+// Lists the open cells that have a label, and removes the labels of walls.
+inline void list_labelled(const Layer& layer, int32_t* labels, List<Index>& found, Work& work) {
+  found.clear();
+  for_each_chunk(layer.shape.cells(), work, [&](Index begin, Index end) {
+    for (Index first = begin; first < end; first += 8) {
+      if (first + 8 <= end && !any(~load<Ints>(labels + first))) continue;
+      for (Index flat = first; flat < std::min(first + 8, end); ++flat) {
+        if (labels[flat] < 0) continue;
+        if (layer.is_open(flat))
+          found.push(flat);
+        else
+          labels[flat] = kNoPath;
+      }
+    }
+  });
+}
+
+// Derives the costs and the moves from a field of steps, under any rules. Each cell takes the first
+// of its exits that leads to a cell with one step less. `exits` has the words of an `ExitTable`.
+inline void derive_from_steps(const Shape& shape, const Rules& rules, const uint32_t* exits,
+                              const int32_t* steps, double* costs, int8_t* moves, Work& work) {
+  const Layout layout(shape);
+  const Moves all_moves(layout, rules);
+  const Index cols = shape.cols;
+  const Array<int32_t> chosen(cols, Start::kUnset);
+  layout.for_each_row(work, [&](Index flat, Index index) {
+    const Cell first = shape.cell_at(flat);
+    const int32_t* __restrict own = steps + flat;
+    const uint32_t* __restrict own_exits = exits + index;
+    int32_t* __restrict move = chosen.data();
+    std::fill_n(move, cols, -1);
+    for (int k = all_moves.size() - 1; k >= 0; --k) {
+      // Every axis may be taken to wrap, since no exit leads across the edge of another axis.
+      const Cell delta = all_moves[k].delta;
+      const Cell line = shape.wrap({first.floor + delta.floor, first.row + delta.row, 0});
+      const int32_t* __restrict near = steps + shape.flat_index(line);
+      auto consider = [&](Index col, Index near_col) {
+        const bool is_downhill = near[near_col] == own[col] - 1;
+        move[col] = own_exits[col] >> k & unsigned{is_downhill} ? k : move[col];
+      };
+      const Index begin = std::max(-delta.col, 0), end = cols - std::max(delta.col, 0);
+      for (Index col = begin; col < end; ++col) consider(col, col + delta.col);
+      if (rules.wraps[2] && delta.col < 0) consider(0, cols - 1);
+      if (rules.wraps[2] && delta.col > 0) consider(cols - 1, 0);
+    }
+    for (Index col = 0; col < cols; ++col) moves[flat + col] = int8_t(move[col] | -int{!own[col]});
+    for (Index col = 0; col < cols; ++col) costs[flat + col] = own[col] < 0 ? kInfinity : own[col];
+  });
+}
 
 // Derives the moves from a two-dimensional field of costs. Each cell moves to the first neighbour
 // that accounts for its cost. Returns false if some move may be too cheap to change a sum, since
 // the moves could then go in circles.
 template <int Neighbours>
-bool derive_moves(const Field& field, const Rules& rules, int8_t* moves) {
+bool derive_moves(const Field& field, const Rules& rules, const double* filled, int8_t* moves) {
   const Layer& layer = field.layer;
   const PlaneMoveCosts move_costs(layer.shape, rules, field.backward);
   const double scale = move_costs.scale();
@@ -30,7 +81,7 @@ bool derive_moves(const Field& field, const Rules& rules, int8_t* moves) {
       std::fill_n(line(row), cols, kInfinity);
       return;
     }
-    std::copy_n(field.costs + row * cols, cols, line(row));
+    std::copy_n(filled + row * cols, cols, line(row));
     if (scale != 1) {  // recover the exact integers; adding 2⁵² rounds to one
       for (double& cost : std::span(line(row), cols)) cost = cost * scale + 0x1p52 - 0x1p52;
     }

@@ -203,18 +203,39 @@ nb::object follow(const Items& items, nb::handle cost, nb::handle move, bool rev
 
 // Filling fields.
 
-const char* fill(const Items& items, nb::handle out, double limit, bool backward) {
-  const bool unit = items.rules().is_unit();
-  auto* steps = unit ? checked_data<int32_t>(out, items.total_cells()) : nullptr;
-  auto* costs = unit ? nullptr : checked_data<double>(out, items.total_cells());
+const char* fill_each(const Items& items, void* out, Index cell_bytes, double limit, bool backward,
+                      const Storage* storage) {
   Name kernel{};
   items.for_each([&](Engine& engine, Index number, const Endpoints& endpoints) {
-    const Index first = number * items.cells();
     const auto sources = engine.list_cells(endpoints[0]);
-    void* field = unit ? static_cast<void*>(steps + first) : costs + first;
-    kernel = engine.fill(sources.data(), Index(sources.size()), limit, backward, field);
+    void* field = static_cast<char*>(out) + number * items.cells() * cell_bytes;
+    kernel = engine.fill(sources.data(), Index(sources.size()), limit, backward, field, storage);
   });
   return entry_of(kernel).name;
+}
+
+const char* fill(const Items& items, nb::handle out, double limit, bool backward) {
+  const Index cells = items.total_cells();
+  if (items.rules().is_unit())
+    return fill_each(items, checked_data<int32_t>(out, cells), 4, limit, backward, nullptr);
+  return fill_each(items, checked_data<double>(out, cells), 8, limit, backward, nullptr);
+}
+
+bool fill_converted(const Items& items, nb::handle out, double limit, bool backward,
+                    const nb::bytes& unreached, double factor, double most) {
+  if (size_of(out) != items.total_cells()) throw nb::type_error("out has another size");
+  PyArrayObject* array = as_array(out);
+  const int dtype = PyArray_TYPE(array);
+  const bool is_float = dtype == NPY_FLOAT32 || dtype == NPY_FLOAT64;
+  if (!PyArray_ISCARRAY(array) || !(is_float || PyArray_ISINTEGER(array))) return false;
+  Storage storage{is_float, int(PyArray_ITEMSIZE(array)), 0, factor, most};
+  std::memcpy(&storage.unreached, unreached.c_str(), std::min(unreached.size(), sizeof(Word)));
+  try {
+    fill_each(items, PyArray_DATA(array), storage.bytes, limit, backward, &storage);
+  } catch (const DoesNotFit&) {
+    return false;
+  }
+  return true;
 }
 
 void fill_flow(const Items& items, nb::handle goal, nb::handle cost, nb::handle move, double limit,
@@ -425,6 +446,7 @@ void define_module(nb::module_& module) {
              nb::arg("reverse"), nb::arg("steps"), nb::arg("costs"), nb::arg("offsets"));
 
   module.def("fill", fill);
+  module.def("fill_converted", fill_converted);
   module.def("flow", fill_flow);
   module.def("measure", measure);
 

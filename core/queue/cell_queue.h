@@ -130,10 +130,12 @@ class CellQueue final : public Kernel {
   bool fill(const Field& field) override {
     Wave& wave = begin(field);
     mark_all_dirty();
-    fill_with(field.steps, layout_.shape.cells(), kNoPath, field.work);
+    auto* steps = field.out->next<int32_t>(layout_.shape.cells());
+    field.out->skip_limit();
+    fill_with(steps, layout_.shape.cells(), kNoPath, field.work);
     const int32_t limit = field.max_steps();
     while (wave.waiting() && wave.level <= limit)
-      field.work.tick(run_batch<Job::kFill>(wave, tuning::kQueueBatch, field.steps, limit));
+      field.work.tick(run_batch<Job::kFill>(wave, tuning::kQueueBatch, steps, limit));
     return true;
   }
 

@@ -24,8 +24,6 @@
 // Gray digit and the higher ones. It then transposes eight tiles of bits into a byte for each cell.
 #pragma once
 
-#include <span>
-
 #include "kernel.h"
 #include "wave/tiling.h"
 
@@ -129,11 +127,11 @@ int read_step_count(Spread how, const Digit& digit, int digits, Colour source_co
   return how == Spread::kChequered ? 2 * moves + colour_of(cell) + source_colour - 2 : moves;
 }
 
-// Copies `height` rows of 16-bit steps into a field, from its row `top` on.
-inline void write_rows(const int16_t* from, Index pitch, int top, int height, const Field& field) {
+// Writes `height` rows of 16-bit steps as the next rows of a field.
+inline void write_rows(const int16_t* from, Index pitch, int height, const Field& field) {
   const Index cols = field.layer.shape.cols;
   const Index last = cols - 8;  // the last vector of a row overlaps the one before
-  int32_t* to = field.steps + top * cols;
+  auto* to = field.out->next<int32_t>(height * cols);
   for (; height > 0; --height, to += cols, from += pitch) {
     if (last < 0) [[unlikely]] {
       std::copy_n(from, cols, to);
@@ -155,15 +153,6 @@ auto with_spread(Spread how, const Body& body) {
 inline Spread choose_spread(const Field& field, bool is_king) {
   if (is_king) return Spread::kKing;
   return field.source_count > 1 ? Spread::kStraight : Spread::kChequered;
-}
-
-// Completes a field once its rows have been written, and applies its limit.
-inline void finish_field(const Field& field) {
-  field.steps[field.sources[0]] = 0;  // the count of a chequered wave's black source is off
-  if (field.limit == kInfinity) return;
-  const int32_t most = field.max_steps();
-  for (int32_t& steps : std::span(field.steps, field.layer.shape.cells()))
-    steps = steps > most ? kNoPath : steps;
 }
 
 }  // namespace mazevec

@@ -12,7 +12,6 @@ class OneTileField final : public Kernel {
 
   bool fill(const Field& field) override {
     with_spread(choose_spread(field, is_king_), [&](auto how) { spread<how>(field); });
-    finish_field(field);
     return true;
   }
 
@@ -31,7 +30,7 @@ class OneTileField final : public Kernel {
     }
     Tile reached = digits[Count::kLowDigits - 1];
     int used = Count::kLowDigits;  // how many digits are in use
-    auto output = reinterpret_cast<uintptr_t>(field.steps);
+    auto output = field.out->address();
     for (int turn = 1;; ++turn) {
       bool moving = true;
       const Tile counted = reached;
@@ -72,7 +71,8 @@ class OneTileField final : public Kernel {
     const int rows = field.layer.shape.rows;
     read_steps<How>([&](int k) -> const Tile& { return digits[k]; }, used, rows, colour_of(source),
                     steps.data(), kTileSide);
-    write_rows(steps.data(), kTileSide, 0, rows, field);
+    steps[source.row * kTileSide + source.col] = 0;  // the count of a chequered wave's is off
+    write_rows(steps.data(), kTileSide, rows, field);
   }
 
   bool is_king_;

@@ -29,7 +29,6 @@ class TileField final : public Kernel {
     if (spread(field, nullptr) == kGaveUp) return false;
     if (field.is_sampled) return true;
     with_spread(how_, [&](auto how) { write<how>(field); });
-    finish_field(field);
     return true;
   }
 
@@ -269,7 +268,9 @@ class TileField final : public Kernel {
         read_steps<How>(digit, kLowDigits + high_used_, height, colour_of(first_source_),
                         &band_[left], pitch);
       }
-      write_rows(band_.data(), pitch, top, height, field);
+      if (first_source_.row / kTileSide == top / kTileSide)  // a chequered wave's count is off here
+        band_[first_source_.row % kTileSide * pitch + first_source_.col] = 0;
+      for (int row = 0; row < height; ++row) write_rows(&band_[row * pitch], pitch, 1, field);
       field.work.tick(shape.cols);
     }
   }

@@ -158,6 +158,20 @@ class CoreEngine:
         return self._core.fill(self.convert_items(items), out, limit, backward)
 
     @_translating_errors
+    def fill_converted(
+        self,
+        items: Items,
+        out: NDArray[Any],
+        limit: float,
+        backward: bool,
+        unreached: bytes,
+        factor: float,
+        most: float,
+    ) -> bool:
+        core_items = self.convert_items(items)
+        return self._core.fill_converted(core_items, out, limit, backward, unreached, factor, most)
+
+    @_translating_errors
     def flow(
         self,
         items: Items,

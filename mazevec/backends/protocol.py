@@ -69,6 +69,26 @@ class Engine(Protocol):
         the paths *to* the sources, so the wave follows each move in reverse.
         """
 
+    def fill_converted(
+        self,
+        items: Items,
+        out: NDArray[Any],
+        limit: float,
+        backward: bool,
+        unreached: bytes,
+        factor: float,
+        most: float,
+        /,
+    ) -> bool:
+        """Do `fill` into another dtype, with each distance multiplied by `factor`.
+
+        `unreached` has the bytes of an unreached cell. `limit` and `most` apply to the distances
+        before they are multiplied.
+
+        It returns False if the engine does not support the dtype, if a distance exceeds `most`, or
+        if an integer would have to hold a fraction. `out` may then be partly written.
+        """
+
     def flow(
         self,
         items: Items,

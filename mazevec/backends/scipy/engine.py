@@ -148,6 +148,10 @@ def fill(items: Items, out: NDArray[Any], limit: float, backward: bool) -> None:
         _fill(Fields(grid, layers[span], sources, out[span], limit, backward))
 
 
+def fill_converted(*_: object) -> bool:
+    return False  # its caller converts with NumPy, as this engine would
+
+
 def flow(
     items: Items,
     goal: NDArray[np.int32],
