@@ -26,8 +26,13 @@ def changed(name: str, scene: Callable, change: str, **options) -> Pair:
     return CHANGES[change](twin), twin
 
 
-def small_spacing(scene: Callable, **options) -> Pair:
-    twin = ask("find_paths", scene(), **options)
+def prepared(make: Callable[..., Pair], *arguments, **options) -> Pair:
+    request, twin = make(*arguments, **options)
+    return request.prepared(), twin.prepared()
+
+
+def small_spacing(name: str, scene: Callable, **options) -> Pair:
+    twin = ask(name, scene(), **options)
     return twin.but(spacing=0.05).scaled(0.05), twin
 
 
@@ -95,15 +100,27 @@ TARGETS = {
         1.5,
     ),
     "spacing": Target(
-        "a path with a spacing of 0.05", "no spacing", partial(small_spacing, large), 1.2
+        "a path on a `Map` with a spacing of 0.05",
+        "no spacing",
+        partial(prepared, small_spacing, "find_paths", large),
+        1.2,
     ),
     "spacing_octile": Target(
-        "the same with octile moves", "no spacing", partial(small_spacing, large_octile), 1.2
+        "the same with octile moves",
+        "no spacing",
+        partial(prepared, small_spacing, "find_paths", large_octile),
+        1.2,
+    ),
+    "spacing_jps": Target(
+        "the same by `jps`",
+        "no spacing",
+        partial(prepared, small_spacing, "solve", large_octile, strategy="jps", path=True),
+        1.2,
     ),
     "one_cost": Target(
-        "a path where every open cell costs 3",
+        "a path on a `Map` where every open cell costs 3",
         "no costs",
-        partial(changed, "find_paths", large, "cost_3"),
+        partial(prepared, changed, "find_paths", large, "cost_3"),
         1.2,
     ),
     "unequal_spacing": Target(

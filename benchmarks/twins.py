@@ -18,7 +18,7 @@ from benchmarks.workloads import make_stack
 
 Arguments = dict[str, Any]
 
-MAP_OPTIONS = ("costs", "spacing", "ndim")
+MAP_OPTIONS = ("costs", "spacing", "ndim", "exits", "wrap")
 
 
 # The functions.
@@ -93,6 +93,11 @@ class Request:
         kept = {name: value for name, value in self.arguments.items() if name not in dropped}
         return replace(self, arguments=kept | given)
 
+    def prepared(self) -> "Request":
+        """Return the same request on a `Map` that is made beforehand, off the clock."""
+        options = {key: self.arguments.get(key) for key in ("walls", "movement", *MAP_OPTIONS)}
+        return self.but(*options, walls=mv.Map(**options))
+
     def then(self, adjust: Callable[[Any], Any]) -> "Request":
         return replace(self, adjust=adjust)
 
@@ -114,7 +119,12 @@ def mark(shape: tuple[int, ...], cells: Any) -> np.ndarray:
 
 @functools.cache
 def make_scene(
-    side: int, layers: int = 0, family: str = "random20", costs: bool = False, **rules: Any
+    side: int,
+    layers: int = 0,
+    family: str = "random20",
+    costs: bool = False,
+    sealed: bool = False,
+    **rules: Any,
 ) -> Arguments:
     """Return a value for every argument. A single grid's endpoints are in far corners."""
     if layers:
@@ -122,6 +132,9 @@ def make_scene(
     else:
         maze = mv.generate(family, side)
         walls, start, goal = maze.walls.copy(), maze.start, maze.goal
+    if sealed:  # by a column of walls on the left
+        walls = np.insert(walls, 0, True, -1)
+        start, goal = (np.add(cells, (0, 1)) for cells in (start, goal))
     if costs:
         rules["costs"] = np.random.default_rng(0).integers(1, 10, walls.shape).astype(np.float32)
     both, goal_mask = np.stack([start, goal], -2), mark(walls.shape, goal)
@@ -139,10 +152,10 @@ def make_scene(
 
 
 SCENES = {
-    "grid": functools.partial(make_scene, 400),
-    "stack": functools.partial(make_scene, 30, 400),
-    "octile": functools.partial(make_scene, 200, movement="octile"),
-    "costs": functools.partial(make_scene, 200, costs=True),
+    "grid": functools.partial(make_scene, 400, sealed=True),
+    "stack": functools.partial(make_scene, 30, 400, sealed=True),
+    "octile": functools.partial(make_scene, 200, sealed=True, movement="octile"),
+    "costs": functools.partial(make_scene, 200, costs=True, sealed=True),
 }
 
 
@@ -244,6 +257,27 @@ def with_nearest(twin: Request) -> Request | None:
     return twin.but(role, nearest=mark(twin.arguments["walls"].shape, twin.arguments[role]))
 
 
+def with_mask(role: str) -> Change:
+    def change(twin: Request) -> Request | None:
+        if role not in twin.arguments or twin.call in (CALLS["solve"], CALLS["check_masks"]):
+            return None
+        return twin.but(**{role: mark(twin.arguments["walls"].shape, twin.arguments[role])})
+
+    return change
+
+
+def with_all_exits(twin: Request) -> Request | None:
+    if not twin.call.takes:  # `regions` and `diameter` refuse a directed map
+        return None
+    moves = mv.move_offsets(twin.arguments.get("movement", "straight"))
+    return twin.but(exits=np.ones((len(moves), *twin.arguments["walls"].shape[-2:]), bool))
+
+
+def with_wrap(twin: Request) -> Request | None:
+    """Wrap the rows of a grid whose first column is all walls, so that no path crosses the seam."""
+    return twin.but(wrap=(False, True)) if twin.arguments["walls"][..., 0].all() else None
+
+
 def with_targets(twin: Request) -> Request | None:
     return twin.but(targets=twin.arguments["sources"]) if "sources" in twin.arguments else None
 
@@ -280,6 +314,7 @@ CHANGES: dict[str, Change] = {
     "out_cropped": into_out(ORDERS["cropped"]),
     "unreachable": option(unreachable=-2),
     "limit": option(limit=1e6),
+    "toward": option(has_no_costs, toward=True),
     "on_wall": option(on_wall="unreachable"),
     "workers": option(workers=None),
     "path": option(path=True),
@@ -292,6 +327,9 @@ CHANGES: dict[str, Change] = {
     "cost_1": with_one_cost(1),
     "cost_3": with_one_cost(3),
     "nearest": with_nearest,
+    **{f"{role}_mask": with_mask(role) for role in ("start", "goal", "source")},
+    "exits": with_all_exits,
+    "wrap": with_wrap,
     "targets": with_targets,
     "volume": as_volume,
 }

@@ -54,10 +54,11 @@ def solve(
         return search(maze, strategy, path=path, budget=budget).to_solution()
     # The defaults need none of the checks in `search`, which would show on a small maze.
     start, goal = maze._endpoints
+    grid = maze._grid
     steps, cost, cells, ran, expanded, _, _ = find_engine().solve(
-        maze._grid, start, goal, "auto", bool(path), UNLIMITED, False
+        grid._base or grid, start, goal, "auto", bool(path), UNLIMITED, False
     )
-    return make_solution(steps, cells, ran, expanded, None, None, None, cost)
+    return make_solution(steps, cells, ran, expanded, None, None, None, cost * grid.factor)
 
 
 def search(
@@ -85,6 +86,9 @@ def search(
     else:
         budget = min(as_count(budget, "budget"), UNLIMITED)
     try:
-        return Outcome._make(engine.solve(grid, start, goal, strategy, bool(path), budget, watch))
+        steps, cost, *rest = engine.solve(
+            grid.base, start, goal, strategy, bool(path), budget, watch
+        )
     except BudgetExceeded:
         raise exceed(strategy, budget) from None
+    return Outcome._make((steps, cost * grid.factor, *rest))

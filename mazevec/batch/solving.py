@@ -62,7 +62,8 @@ def solve_bulk(
     count = len(endpoints)
     outside, walled = _find_invalid_rows(grid, endpoints)
     inside = np.where(outside[:, None], 0, endpoints)
-    items = Items(grid, count, tuple(np.hsplit(inside, 2)))
+    base = grid.base
+    items = Items(base, count, tuple(np.hsplit(inside, 2)))
     nones: list[Any] = [None] * count
     paths = expanded = errors = nones
     strategies = ["auto"] * count
@@ -78,16 +79,17 @@ def solve_bulk(
         spans = itertools.pairwise(found.offsets.tolist())
         # Each path is copied, since a view would keep all the paths of the range in memory.
         paths = [found.cells[begin:end].copy() if end > begin else None for begin, end in spans]
-    elif grid.rules.unit:
+    elif base.rules.unit:
         if device == "cuda":
             steps = gpu.count_rows(grid, *items.endpoints)
         else:
-            grid_map = map_on(grid if grid.keeps else grid.afresh())
+            grid_map = map_on(base if base.keeps else base.afresh())
             steps = count_steps(grid_map, *items.endpoints, on_wall="unreachable", workers=1)
         costs = np.where(steps < 0, np.inf, steps)
     else:
         found = find_engine().trace(items)
         steps, costs = found.steps, found.cost
+    costs = costs * grid.factor
     columns = steps.tolist(), paths, strategies, expanded, sources, indices, errors, costs.tolist()
     rows = zip((outside | walled).tolist(), zip(*columns, strict=True), strict=True)
     return [None if bad else make_solution(*row) for bad, row in rows]

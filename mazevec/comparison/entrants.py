@@ -75,7 +75,7 @@ class Entrant(NamedTuple):
         """Return whether it gets a row. By default, `dijkstra` runs only where `queue` cannot."""
         if not self.by_default:
             return True
-        if self.strategy == "dijkstra" and rules.unit:
+        if self.strategy == "dijkstra" and rules.base.unit:
             return False
         return self.strategy in list_supporting(rules)
 

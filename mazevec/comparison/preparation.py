@@ -82,13 +82,13 @@ class CachingGrid(Grid):
 
     def measure(self) -> Preparation:
         """Return the time and size of all that is cached so far. The core times its own part."""
-        kept = dict(self.cache or {})
+        kept = dict(self.base.cache or {})
         seconds, size = (0.0, 0)
         engine = find_engine()
         if isinstance(engine, CoreEngine) and kept.pop(engine.make_grid, None):
-            seconds, size = engine.convert_grid(self).measure()
+            seconds, size = engine.convert_grid(self.base).measure()
         if len(kept) > self._measured[0]:  # prepare the Python part again, to time it
-            fresh = self.afresh().keep()
+            fresh = self.base.afresh().keep()
             began = time.perf_counter()
             prepared = list(map(fresh.prepare, kept))
             spent = time.perf_counter() - began

@@ -144,7 +144,11 @@ class Options:
         """Return the rules that these options ask for, before any file is read."""
         ndim = self.ndim or 2
         movement = self.find_movement(ndim)
-        return Rules(ndim, movement.diagonal, movement.corners, bool(self.as_costs), self.is_spaced)
+        rules = Rules(
+            ndim, movement.diagonal, movement.corners, bool(self.as_costs), self.is_spaced
+        )
+        has_one_size = self.spacing == FILE or len(set(self.spacing or ())) == 1  # or it may have
+        return rules._replace(uniform=self.is_spaced and has_one_size and not self.as_costs)
 
     def note_unapplied(self, applied: Collection[str]) -> list[str]:
         """Return a note on each option that was given, but had no meaning for any input."""

@@ -30,6 +30,14 @@ class Rules(NamedTuple):
     periodic: bool = False  # some axis wraps
     directed: bool = False  # it has `exits` or `move_costs`
     has_move_costs: bool = False  # and some of those are neither 1 nor inf
+    uniform: bool = False  # it has `inexact_sums` only because of one factor; see `Grid.base`
+
+    @property
+    def base(self) -> "Rules":
+        """The rules under which it is searched: those of `Grid.base`."""
+        if not self.uniform:
+            return self
+        return self._replace(weighted=False, spaced=False, has_move_costs=False, uniform=False)
 
     @property
     def regular(self) -> bool:
@@ -97,17 +105,20 @@ class Grid:
         layers: The length of a stack, or None for a single grid.
         wrap: Whether each axis is periodic, or None if none is.
         directions: The `exits` and `move_costs`, or None if it has neither.
+        factor: What the costs on `base` must be multiplied by.
         cache: What searches have prepared, by the function that made it. It is None if the grid
             caches nothing.
     """
 
     __slots__ = (
+        "_base",
         "_walls",
         "bits",
         "cache",
         "cells",
         "costs",
         "directions",
+        "factor",
         "layers",
         "movement",
         "rules",
@@ -135,6 +146,8 @@ class Grid:
         self.spacing = spacing
         self.wrap = wrap
         self.directions = directions
+        self._base: Grid | None = None
+        self.factor = 1.0
         is_plain = costs is None and spacing is None and wrap is None and directions is None
         if is_plain and movement is STRAIGHT and len(shape) == 2:
             self.cells = shape[0] * shape[1]  # the general case would show on tiny grids
@@ -142,6 +155,9 @@ class Grid:
         else:
             self.cells = math.prod(shape)
             self.rules = self._find_rules()
+            if self.rules.uniform:
+                self._base = self._make_base()
+                self.factor = self.cheapest_move
         self._walls: Mask | None = None
         self.cache: dict[Any, Any] | None = None
 
@@ -162,16 +178,41 @@ class Grid:
                     f"{other}; multiply that into move_costs"
                 )
             diagonal = diagonal and "unit"
+        weighted = _differ_from_one(self.costs)
+        has_move_costs = _differ_from_one(self.move_costs)
+        costs = self.costs or self.move_costs
+        has_one_cost = not costs or costs.cheapest == costs.highest
+        has_one_size = not self.spacing or min(self.spacing) == max(self.spacing)
         return Rules(
             len(self.shape),
             diagonal,
             self.movement.corners,
-            weighted=_differ_from_one(self.costs),
+            weighted=weighted,
             spaced=bool(self.spacing),
             periodic=bool(self.wrap),
             directed=bool(self.directions),
-            has_move_costs=_differ_from_one(self.move_costs),
+            has_move_costs=has_move_costs,
+            uniform=bool(weighted or has_move_costs or self.spacing)
+            and has_one_cost
+            and has_one_size,
         )
+
+    def _make_base(self) -> "Grid":
+        movement = self.movement
+        directions = self.directions
+        if directions and directions.move_costs:
+            movement = replace(movement, diagonal=movement.diagonal and "unit")
+            directions = directions._replace(closed=directions.forbidden, move_costs=None)
+        return Grid(self.bits, self.shape, self.layers, movement, None, None, self.wrap, directions)
+
+    @property
+    def base(self) -> "Grid":
+        """The grid that is searched in place of this one. Usually it is this one itself.
+
+        A *uniform* grid has one spacing for all its axes, and one cost for all its cells or moves.
+        Its base has no spacing or costs. That has the same best paths, and far faster kernels.
+        """
+        return self._base or self
 
     @property
     def move_costs(self) -> Costs | None:
@@ -299,6 +340,8 @@ class Grid:
         """
         if self.cache is None:
             self.cache = {}
+            if self._base:
+                self._base.keep()
         return self
 
     @property

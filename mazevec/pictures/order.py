@@ -11,6 +11,7 @@ from mazevec.comparison.entrants import Entrant, Wanted
 from mazevec.errors import MazeError
 from mazevec.model.arguments import as_count
 from mazevec.model.items import UNLIMITED
+from mazevec.model.map import map_on
 from mazevec.model.maze import Maze, endpoints_of, grid_of
 from mazevec.model.solution import Path
 from mazevec.model.thin import ThinMaze, searched
@@ -80,7 +81,7 @@ def find_expansions(maze: Maze, entrant: Entrant, budget: int | None) -> Expansi
     if entrant.strategy:
         choose_engine(entrant.strategy, grid.rules)  # raises if it cannot search this map
         limit = UNLIMITED if budget is None else as_count(budget, "budget")
-        log, path = record_expansions(grid, *endpoints_of(maze), entrant.strategy, limit)
+        log, path = record_expansions(grid.base, *endpoints_of(maze), entrant.strategy, limit)
         unit = STRATEGIES[entrant.strategy].expanded_unit.removesuffix("s")
     else:
         path = trace_search(maze, entrant, None, log).path
@@ -95,7 +96,7 @@ def _find_rings(maze: Maze, entrant: Entrant, budget: int | None) -> Expansions:
     """A cell's ring is its distance from the start. The search itself says how far it got."""
     path, reached = trace_search(maze, entrant, budget)
     assert reached is not None
-    rings = distance_field(maze.map, maze.start)
+    rings = distance_field(map_on(grid_of(maze).base.afresh()), maze.start)
     if entrant.strategy != "wavefront" or maze.start == maze.goal:
         # The goal's ring was reached but not expanded. `wavefront` counts all that it covers.
         reached = reached & (path is None or rings < rings[maze.goal])

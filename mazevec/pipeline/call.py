@@ -35,6 +35,8 @@ class Call:
         allows_walls: Whether an endpoint on a wall means no path, rather than an error.
         only_searches: As in `Operation`, and no endpoint is a set.
         out: The user's `out`, whole, or None.
+        factor: What the costs found on `grid` must be multiplied by, once `run` has replaced the
+            user's grid by its `Grid.base`.
     """
 
     grid: Grid
@@ -49,6 +51,7 @@ class Call:
     workers: int | None
     only_searches: bool
     out: Any
+    factor: float = 1.0
 
     @property
     def is_stack(self) -> bool:

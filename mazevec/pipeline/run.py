@@ -36,6 +36,10 @@ def _run_on(device: Cpu, request: Request, operation: Operation[Answer]) -> Answ
     device.choose_engine(operation, call)
     outputs = make_outputs(call, operation.describe_outputs(call), device)
 
+    # A uniform grid is searched without its costs or spacing. The operation scales the answer.
+    call.factor = call.grid.factor
+    call.grid = call.grid.base
+
     # Run one part at a time. The device shares searches and spreads the part over threads.
     for part in cut_into_parts(call):
         buffers = open_buffers(outputs, part)

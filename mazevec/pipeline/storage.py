@@ -1,5 +1,6 @@
 """Storing fields in the form that the user asks for with `dtype`, `unreachable` and `out`."""
 
+import functools
 import math
 import numbers
 from typing import Any, NamedTuple
@@ -29,8 +30,10 @@ class Storage(NamedTuple):
         native = STEPS if unit else COSTS
         return self.dtype == native.dtype and self.unreachable == native.unreachable
 
-    def convert(self, fields: NDArray[Any]) -> NDArray[Any]:
-        """Return an engine's fields in this form. Raise if that would make a distance wrong."""
+    def convert(self, fields: NDArray[Any], factor: float = 1) -> NDArray[Any]:
+        """Return an engine's fields, times a factor, in this form. Raise if they do not fit it."""
+        if factor != 1:
+            fields = np.where(fields < 0, np.inf, fields * factor)
         unit = fields.dtype.kind == "i"
         if self.is_native(unit):
             return fields
@@ -87,6 +90,24 @@ def choose_storage(
     if not _fits(unreachable, chosen):
         raise MazeError(f"unreachable must be a number that {chosen} holds, not {unreachable!r}")
     return Storage(chosen, unreachable, default.may_round and chosen.kind == "f")
+
+
+@functools.lru_cache(64)
+def find_safe_range(storage: Storage) -> tuple[float, float]:
+    """Return the bounds between which `Storage.convert` refuses no distance for its size.
+
+    An integer type still refuses a fraction. The distance 0 is always safe.
+    """
+    dtype = storage.dtype
+    marker = dtype.type(storage.unreachable)
+    if dtype.kind != "f":
+        most = int(marker) - 1 if marker > 0 else np.iinfo(dtype).max
+        return 0, float(min(most, 2**53))
+    info = np.finfo(dtype)
+    greatest = float(info.max) if storage.may_round else 2.0 ** (info.nmant + 1)
+    if 0 < marker < np.inf:
+        greatest = min(greatest, float(np.nextafter(marker, dtype.type(0))))
+    return float(info.tiny), greatest
 
 
 def _fits(value: Any, dtype: np.dtype[Any]) -> bool:

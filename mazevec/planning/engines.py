@@ -39,7 +39,7 @@ def choose_engine(strategy: str, rules: Rules, plain: bool = False) -> Engine:
     """
     if type(strategy) is str and strategy == "auto" and not plain:
         return find_engine()
-    if not find_strategy(strategy)._supports(rules):
+    if not find_strategy(strategy)._supports(rules.base):
         able = ", ".join(list_supporting(rules))
         raise MazeError(f"{strategy} cannot search {rules}; these can: {able}")
     return find_engine() if runs_compiled(strategy, plain) else load_scipy_engine()

@@ -104,4 +104,4 @@ def find_strategy(name: str) -> Strategy:
 
 def list_supporting(rules: Rules) -> list[str]:
     """Return the strategies that can search a grid with these rules."""
-    return [name for name, strategy in STRATEGIES.items() if strategy._supports(rules)]
+    return [name for name, strategy in STRATEGIES.items() if strategy._supports(rules.base)]

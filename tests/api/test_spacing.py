@@ -33,8 +33,9 @@ def test_every_strategy_that_supports_the_map(rules):
         field = oracle.costs(grid_map, [start])
         for maze in (mv.Maze(grid_map, start, goal) for goal in goals):
             able = list_supporting(grid_of(maze).rules)
-            assert {*able} == {"auto", "astar", "greedy", "bidirectional", "dijkstra"}
-            for name in able:
+            general = {"auto", "astar", "greedy", "bidirectional", "dijkstra"}
+            assert {*able} == general or grid_of(maze).rules.uniform
+            for name in general:
                 found, in_python = (search(maze, name, path=True, plain=p) for p in (False, True))
                 assert name == "auto" or found.to_solution() == in_python.to_solution()
                 for each in (found, in_python) if name != "greedy" else ():
@@ -95,7 +96,7 @@ def test_a_bad_spacing(spacing):
 
 
 def test_what_does_not_support_a_spacing_says_so():
-    grid_map = mv.Map([[0, 0]], spacing=2)
+    grid_map = mv.Map([[0, 0]], spacing=(2, 3))
     with pytest.raises(mv.MazeError, match=r"has spacing; use least_cost or cost_field"):
         mv.count_steps(grid_map, (0, 0), (0, 1))
     with pytest.raises(mv.MazeError, match="jps cannot search spacing"):

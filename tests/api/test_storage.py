@@ -53,6 +53,58 @@ def test_a_cost_that_does_not_fit_is_an_error(cost, dtype):
         mv.cost_field(mv.Map(costs=[[1, cost]]), (0, 0), dtype=dtype)
 
 
+def make_map(shape, density, cost=None, **options):
+    walls = np.random.default_rng(0).random(shape) < density
+    walls[..., :2, :2] = False
+    costs = None if cost is None else cost + np.indices(shape).sum(axis=0) % 2 * cost
+    return mv.Map(walls, costs, **options)
+
+
+MAPS = {  # one for each kernel that fills fields
+    "one tile": make_map((3, 30, 29), 0.2),
+    "sweeps": make_map((70, 67), 0.01),
+    "tiles": make_map((60, 1100), 0.2, movement="king"),
+    "queue": make_map((40, 50), 0.2, wrap=True),
+    "cost tiles": make_map((50, 45), 0.2, cost=1),
+    "buckets": make_map((3, 20, 25), 0.2, cost=2, ndim=3),
+    "one spacing": make_map((40, 50), 0.2, spacing=3),
+    "no source": mv.Map(np.ones((40, 50), bool)),
+}
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"])
+@pytest.mark.parametrize("name", MAPS)
+def test_every_kernel_stores_every_type(name, dtype):
+    grid_map = MAPS[name]
+    source = np.ones(len(grid_map.wrap), int)
+    whole = mv.cost_field(grid_map, source, on_wall="unreachable")
+    greatest = int(whole.max(where=whole < np.inf, initial=1))
+    capacity = 2**24 if dtype[0] == "f" else np.iinfo(dtype).max
+    for limit, marker in [(None, 0), (None, greatest + 1), (99, 100), (greatest - 1, greatest)]:
+        if marker > capacity:
+            continue
+        room = np.full(whole.size + 128, 77, dtype)
+        out = room[64:-64].reshape(whole.shape)
+        options = {"limit": limit, "unreachable": marker, "out": out, "on_wall": "unreachable"}
+        if limit is None and greatest > capacity:
+            with pytest.raises(mv.MazeError, match="does not fit"):
+                mv.cost_field(grid_map, source, **options)
+            assert ((out == whole) | (out == marker) | (out == 77)).all()  # none has wrapped round
+            continue
+        mv.cost_field(grid_map, source, **options)
+        kept = whole <= (greatest if limit is None else limit)
+        assert np.array_equal(out, np.where(kept, whole, marker))
+        assert {*room[:64], *room[-64:]} == {77}
+    if name != "no source" and greatest <= capacity:
+        with pytest.raises(mv.MazeError, match="stands for unreachable"):
+            mv.cost_field(grid_map, source, dtype=dtype, unreachable=greatest)
+
+
+def test_a_cost_that_rounds_to_the_marker_is_an_error():
+    with pytest.raises(mv.MazeError, match="stands for unreachable"):
+        mv.cost_field(mv.Map(costs=[[1, 5 - 1e-12]]), (0, 0), dtype="f4", unreachable=5)
+
+
 @pytest.mark.parametrize("limit", [None, 7])
 def test_tables_go_to_a_file_a_few_at_a_time(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(fields, "_RANGE_CELLS", 10_000)

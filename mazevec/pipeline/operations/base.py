@@ -19,7 +19,8 @@ class Operation(Generic[Answer]):
     """One kind of array call, with the options that only it has. Each call makes a new instance.
 
     A subclass needs `describe_outputs`, and `run` unless it replaces `plan_ranges`. The pipeline
-    calls the methods in the order in which they are listed.
+    calls the methods in the order in which they are listed. Up to `describe_outputs` they see the
+    user's grid. After that they see its `Grid.base`, and must apply `Call.factor` to any costs.
 
     Attributes:
         runs_on_gpu: Whether `gpu/kernels.py` has a form of this operation.

@@ -3,16 +3,19 @@
 import math
 from typing import Any
 
+import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from mazevec.model.items import Items
+from mazevec.model.uniform import unscale_bound
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.operations.base import Layout, Operation, check_limit, check_unit_moves
 from mazevec.pipeline.ranges import Pace
-from mazevec.pipeline.storage import COSTS, STEPS, Storage, choose_storage
+from mazevec.pipeline.storage import COSTS, STEPS, Storage, choose_storage, find_safe_range
 from mazevec.planning.fields import make_fields
 from mazevec.planning.windows import cut_windows
 
-_RANGE_CELLS = 1 << 21  # in a range that needs temporary arrays
+_RANGE_CELLS = 1 << 21  # in a range that may need temporary arrays
 _IN_PLACE_RANGE_CELLS = 1 << 26  # in one that the engine writes straight to the output
 _BITWISE_SPEED_UP = 3  # over a queue, of the kernels that fill many cells at a time
 
@@ -35,9 +38,9 @@ class Fields(Operation[NDArray[Any]]):
         self.toward = bool(toward)
 
     def check(self, call: Call) -> None:
-        rules = call.grid.rules
+        rules = call.grid.base.rules
         self.storage = choose_storage(self.default_storage, self.dtype, self.unreachable, call.out)
-        self._in_place = self.storage.is_native(rules.unit)
+        self._in_place = self.storage.is_native(rules.unit) and call.grid.factor == 1
         has_sets = call.has_sets
         self._may_use_windows = self.limit < math.inf and rules.regular and not has_sets
         needs_temporaries = has_sets or self._may_use_windows or not self._in_place
@@ -53,16 +56,29 @@ class Fields(Operation[NDArray[Any]]):
     def run(self, call: Call, outputs: list[Any]) -> None:
         (out,) = outputs
         items = call.pack()
-        windows = cut_windows(items, self.limit) if self._may_use_windows else None
+        limit = unscale_bound(self.limit, call.factor)
+        backward = self.toward and not items.grid.is_symmetric
+        windows = cut_windows(items, limit) if self._may_use_windows else None
         if windows:  # the limit confines each search to a box round its source
-            boxes = make_fields(windows.items, self.limit, self.toward)
+            boxes = make_fields(windows.items, limit, self.toward)
             out[...] = self.storage.unreachable
-            windows.paste(self.storage.convert(boxes), out)
+            windows.paste(self.storage.convert(boxes, call.factor), out)
         elif self._in_place:
-            backward = self.toward and not items.grid.is_symmetric
-            self.engine.fill(items, out, self.limit, backward)
-        else:
-            out[...] = self.storage.convert(make_fields(items, self.limit, self.toward))
+            self.engine.fill(items, out, limit, backward)
+        elif not self._convert_in_engine(items, out, limit, backward, call.factor):
+            # NumPy converts to any type, and says which distance does not fit.
+            out[...] = self.storage.convert(make_fields(items, limit, self.toward), call.factor)
+
+    def _convert_in_engine(
+        self, items: Items, out: NDArray[Any], limit: float, backward: bool, factor: float
+    ) -> bool:
+        """Let the engine store the fields in their final form, and return whether it could."""
+        least, most = find_safe_range(self.storage)
+        if items.grid.cheapest_move * factor < least:
+            return False
+        unreached = np.array(self.storage.unreachable, self.storage.dtype).tobytes()
+        most = unscale_bound(most, factor)
+        return self.engine.fill_converted(items, out, limit, backward, unreached, factor, most)
 
 
 class DistanceFields(Fields):

@@ -58,7 +58,7 @@ class BestMoves(Operation[Mask]):
     runs_on_gpu = True
 
     def check(self, call: Call) -> None:
-        if call.grid.rules.dilates and not call.has_sets:
+        if call.grid.base.rules.dilates and not call.has_sets:
             self.pace = _DILATING
 
     def describe_outputs(self, call: Call) -> list[Layout]:

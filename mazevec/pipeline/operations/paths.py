@@ -27,6 +27,12 @@ class CollectPaths(Operation[Paths]):
         self._pieces.append((range(call.first, call.first + call.count), paths))
 
     def finish(self, call: Call, outputs: list[Any]) -> Paths:
+        paths = self._join_pieces(call)
+        if call.factor != 1:
+            np.multiply(paths.cost, call.factor, out=paths.cost)
+        return paths
+
+    def _join_pieces(self, call: Call) -> Paths:
         """Join the pieces in the order of their items."""
         if len(self._pieces) == 1:
             return self._pieces[0][1]

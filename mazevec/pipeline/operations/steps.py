@@ -73,3 +73,9 @@ class CountSteps(Distances):
 class LeastCost(Distances):
     def describe_outputs(self, call: Call) -> list[Layout]:
         return [((), np.float64)]
+
+    def finish(self, call: Call, outputs: list[Any]) -> Any:
+        (costs,) = outputs
+        if call.factor != 1:
+            costs *= call.factor
+        return costs
