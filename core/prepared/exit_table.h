@@ -108,8 +108,9 @@ class ExitTable final : public Table {
       if (rules_.directed && Backward)
         allowed &= read_run(layer.permitted(move.opposite), first + move.delta);
       if (rules_.directed && !Backward) allowed &= read_run(layer.permitted(k), first);
+      const auto own_bit = uint8_t(1 << k % 8);
       for (const int half : {0, 1})
-        octets[k / 8][half] |= from_bits(uint32_t(allowed >> 32 * half)) & uint8_t(1 << k % 8);
+        octets[k / 8][half] |= from_bits(uint32_t(allowed >> 32 * half)) & own_bit;
     }
     const auto bytes = std::bit_cast<std::array<std::array<uint8_t, 64>, 4>>(octets);
     const int count = std::min(layout_.shape.cols - first.col, 64);
