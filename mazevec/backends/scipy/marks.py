@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mazevec.backends.layout import index_of, make_layout
 from mazevec.backends.terrain import stack_terrain, step_costs
 from mazevec.loading import loading
 from mazevec.model.endpoints import Indices
@@ -28,21 +29,30 @@ _TRIES_PER_CELL = 64
 
 def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
     """Do `planning.marks.search_marks`, with one search on a graph of all the marked cells."""
+    grid = items.grid
     flat = masks.reshape(items.count, -1)
-    starts, goals = (items.mark(role) & flat for role in (0, 1))
-    rows = np.flatnonzero(starts.any(axis=1) & goals.any(axis=1))
+    endpoints = [np.flatnonzero(items.mark(role) & flat) for role in (0, 1)]
+    rows = np.intersect1d(*(positions // grid.cells for positions in endpoints))
     least = np.full(items.count, np.inf)
     is_one_path = np.zeros(items.count, np.bool_)
-    if len(rows):
-        stacks = (each[rows].reshape(-1, *items.grid.shape) for each in (flat, starts, goals))
-        least[rows], is_one_path[rows] = _search(items.grid, items.list_layers()[rows], *stacks)
+    if not len(rows):
+        return least, is_one_path
+
+    # Search the items that have an open, marked cell of each endpoint.
+    layout = make_layout(grid.shape)
+    padded_endpoints = []
+    for positions in endpoints:
+        owners, cells = np.divmod(positions[np.isin(positions // grid.cells, rows)], grid.cells)
+        padded_endpoints.append(rows.searchsorted(owners) * layout.size + index_of(layout, cells))
+    layers = items.list_layers()[rows]
+    least[rows], is_one_path[rows] = _search(grid, layers, masks[rows], *padded_endpoints)
     return least, is_one_path
 
 
 def _search(
-    grid: Grid, layers: Indices, masks: Mask, start_masks: Mask, goal_masks: Mask
+    grid: Grid, layers: Indices, masks: Mask, start_cells: Indices, goal_cells: Indices
 ) -> tuple[NDArray[np.float64], Mask]:
-    """Search a mask for each of some layers. Each has some starts and goals, open and marked."""
+    """Search a mask for each of some layers. The endpoints are padded indices, in order."""
     with loading:
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
@@ -60,23 +70,22 @@ def _search(
 
     # The edges are the allowed moves from one marked cell to another.
     numbers = np.arange(len(grid.moves))
-    around = terrain.offsets.follow(terrain.exits, cells[:, None], numbers)
-    allowed = marked[around]
+    allowed = marked[terrain.offsets.follow(terrain.exits, cells[:, None], numbers)]
     if len(terrain.exits):
         allowed &= (terrain.exits[cells, None] >> numbers) & 1 == 1
     tails, moves = np.nonzero(allowed)
-    neighbours = around[tails, moves]
+    neighbours = terrain.offsets.follow(terrain.exits, cells[tails], moves)
     weights = step_costs(terrain, cells[tails], neighbours, moves)
     first_edges = np.append(0, np.cumsum(np.bincount(tails, minlength=len(cells)))).astype(np.int32)
     graph = csr_array((weights, nodes[neighbours], first_edges), shape=(len(cells), len(cells)))
-    starts = nodes[layout.pad(start_masks, False)]
-    costs, parents, roots = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)
+    starts = nodes[start_cells]
+    costs, parents, _ = dijkstra(graph, indices=starts, min_only=True, return_predecessors=True)
     has_child = np.zeros(len(cells), np.bool_)
     has_child[parents[parents >= 0]] = True
 
     # Choose each item's cheapest goal. Among equally cheap ones, a path ends at a leaf.
-    goals = nodes[layout.pad(goal_masks, False)]
-    owners = cells[goals] // layout.size
+    goals = nodes[goal_cells]
+    owners = goal_cells // layout.size
     order = np.lexsort((has_child[goals], costs[goals], owners))
     goals = goals[order[owners.searchsorted(np.arange(len(layers)))]]
     least = costs[goals]
@@ -109,12 +118,13 @@ def _search(
         first = first_nodes[item]
         own = slice(first, first + sizes[item])
         edges = _list_edges(graph[own, own])
-        start = roots[goals[item]] - first
         goal = goals[item] - first
-        cost = _find_tour(edges, cell_ceilings[own].tolist(), start, goal)
-        if cost < np.inf:
-            least[item] = cost
-            is_one_path[item] = True
+        for start in starts[(starts >= own.start) & (starts < own.stop)] - first:
+            cost = _find_tour(edges, cell_ceilings[own].tolist(), start, goal)
+            if cost < np.inf:
+                least[item] = cost
+                is_one_path[item] = True
+                break
     return least / grid.scale, is_one_path
 
 
