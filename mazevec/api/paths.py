@@ -125,8 +125,9 @@ def check_masks(
 ) -> Verdicts:
     """Judge masks that are meant to show paths, such as a model's, and return their `Verdicts`.
 
-    Any shortest path counts as optimal, and the endpoints count as marked. The other arguments are
-    those of `find_paths`.
+    Any shortest path counts as optimal. An endpoint that is a single cell counts as marked. For a
+    set, the mask itself must include one of its cells. The other arguments are those of
+    `find_paths`.
 
     Args:
         masks: Boolean, or 0 and 1: a grid (H, W), or a stack with one for each query.

@@ -81,8 +81,9 @@ class Verdicts:
     Attributes:
         valid: The mask covers no wall, and allowed moves within it lead from start to goal.
         optimal: It holds the cells of one best path, and no others.
-        correct: It is optimal; or there is no path, and it marks at most the endpoints. This is
-            the score for a model. It is None in a pickle that does not hold it.
+        correct: It is optimal; or there is no path, and it marks at most those endpoints that are
+            single cells. This is the score for a model. It is None in a pickle that does not hold
+            it.
     """
 
     valid: Any

@@ -133,6 +133,11 @@ def test_our_own_path_is_optimal_beside_huge_move_costs(movement, wrap):
     costs = rng.choice([1, 2, 3, 1e20, 1e20, 1e20, np.inf], planes)
     grid_map = mv.Map(move_costs=costs, movement=movement, wrap=wrap)
     rows = np.indices((9, 9))[0]
-    for endpoints in [((0, 0), (5, 5)), ((0, 0), rows == 5), (rows < 2, (5, 5)), (rows < 2, rows > 4)]:
+    for endpoints in [
+        ((0, 0), (5, 5)),
+        ((0, 0), rows == 5),
+        (rows < 2, (5, 5)),
+        (rows < 2, rows > 4),
+    ]:
         masks = mv.path_mask(grid_map, *endpoints)
         assert mv.check_masks(grid_map, *endpoints, masks).correct.all()

@@ -32,7 +32,7 @@ def search_marks(items: Items, masks: Mask) -> tuple[NDArray[np.float64], Mask]:
     grid = items.grid
     flat = masks.reshape(items.count, -1)
     endpoints = [np.flatnonzero(items.mark(role) & flat) for role in (0, 1)]
-    rows = np.intersect1d(*(positions // grid.cells for positions in endpoints))
+    rows = np.intersect1d(endpoints[0] // grid.cells, endpoints[1] // grid.cells)
     least = np.full(items.count, np.inf)
     is_one_path = np.zeros(items.count, np.bool_)
     if not len(rows):
