@@ -11,12 +11,14 @@ from typing import Unpack
 
 import numpy as np
 
+from mazevec.api.crossings import as_maze
 from mazevec.api.nearest import find_nearest
 from mazevec.errors import MazeError
 from mazevec.formats.choice import read_series
 from mazevec.formats.errors import locate
 from mazevec.formats.options import Options, ReadKeywords
 from mazevec.formats.series import Series, Source
+from mazevec.model.faces import Crossing
 from mazevec.model.map import Map, map_on
 from mazevec.model.maze import Maze
 
@@ -31,6 +33,8 @@ def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> I
 
     Keyword Args:
         start, goal: The endpoints as (row, col) or (floor, row, col). They override the file's.
+            Either may be a face: "top", "bottom", "left", "right", "front" or "back". The maze then
+            has the cell of that face which gives the best path.
         one_based: Whether coordinates, in the file and in `start` and `goal`, count from 1.
         nearest: If the file has several goals, use the one that is cheapest to reach.
         wall, open, start_mark, goal_mark: The symbols or values for each role, as a list or a
@@ -40,6 +44,7 @@ def read_all(file: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> I
         movement: A `Movement`, or the name of one.
         corners, pay: These override the same fields of that movement.
         spacing: A cell's size, as for `Map`; or "file" for the size that the file states.
+        wrap: The periodic axes, as for `Map`, or by name: "rows", "cols", "floors" or "all".
         key: The name of the grid in an `.npz` file or in JSON objects.
         cell_size: The side of a cell in a picture, in pixels.
         margin: "open" or "closed": whether a path may go round a picture's outer wall.
@@ -87,6 +92,14 @@ def parse(text: str | bytes, **options: Unpack[ReadKeywords]) -> Maze:
 
 def read_mazes(data: str | bytes, source: Source, *, is_text: bool = False) -> Iterator[Maze]:
     """Yield the mazes that `read_series` finds, and raise the first error."""
+    for item in read_items(data, source, is_text=is_text):
+        yield as_maze(item) if isinstance(item, Crossing) else item
+
+
+def read_items(
+    data: str | bytes, source: Source, *, is_text: bool = False
+) -> Iterator[Maze | Crossing]:
+    """Do `read_mazes`, but leave faces as they are."""
     for series in _warn_of_notes(read_series(data, source, is_text=is_text), source):
         for item in series:
             if isinstance(item, MazeError):

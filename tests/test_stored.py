@@ -40,6 +40,17 @@ def test_a_stored_batch_resumes(cli, name):
     assert Path(name).read_bytes() == whole
 
 
+def test_a_stored_batch_between_faces_resumes(cli, scipy_engine):
+    shutil.copytree(STORED.with_name("format-4"), ".", dirs_exist_ok=True)
+    os.utime("samples.txt", (1e9, 1e9))
+    whole = Path("batch.csv").read_bytes()
+    Path("batch.csv").write_bytes(whole[: whole.rindex(b"samples.txt")])
+    flags = ["--start", "top", "--goal", "bottom", "--wrap", "cols", "--path"]
+    result = cli("batch", "samples.txt", *flags, "-o", "batch.csv", "--resume")
+    assert (result.exit_code, "2 kept from before" in result.stderr) == (0, True)
+    assert Path("batch.csv").read_bytes() == whole
+
+
 def test_a_comparison_keeps_its_columns(cli):
     cli("compare", STORED / "maze.txt", "--strategy", "queue", "-o", "now.jsonl")
     now, then = (

@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
     cost: float
     path: Path | None
     strategy: str
-    expanded: int
+    expanded: int | None
     unit: str  # what `expanded` counts; "mixed" if kernels with different units took part
     reached: Mask | None
 

@@ -25,6 +25,8 @@ def check_run(options: Options, flags: Collection[str], local: bool = True) -> N
     rules = options.find_rules()
     if not rules.dilates:
         unsupported.append(str(rules))
+    if any(options.faces):
+        unsupported.append("a face as an endpoint")
     if unsupported:
         raise MazeError(
             f"--device cuda cannot do {' or '.join(unsupported)}; leave it out to use the CPU"

@@ -95,6 +95,7 @@ def _read_range(series: Series, source: Source) -> tuple[Grid, tuple[Indices, In
     for item in series:
         if isinstance(item, MazeError):
             raise item
+        assert isinstance(item, Maze)  # the command refuses faces
         mazes.append(item)
     starts = np.array([maze.start for maze in mazes])
     goals = np.array([maze.goal for maze in mazes])
@@ -177,4 +178,6 @@ def make_meta(stack: Grid) -> NDArray[np.str_]:
     meta: dict[str, Any] = {"format": FORMAT, "mazevec": __version__, "movement": movement}
     if stack.spacing:
         meta["spacing"] = stack.spacing
+    if stack.wrap:
+        meta["wrap"] = stack.wrap
     return np.array(json.dumps(meta))

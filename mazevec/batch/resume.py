@@ -37,6 +37,18 @@ def has_cost_column(options: Options) -> bool:
     return not options.find_rules().unit
 
 
+def has_endpoint_columns(settings: Settings) -> bool:
+    """Return whether the results need `start` and `goal` to say where their moves lead."""
+    return settings.path and any(settings.options.faces)
+
+
+def _find_format(settings: Settings) -> int:
+    """Return the earliest format that has all the run's columns."""
+    if has_endpoint_columns(settings):
+        return 4
+    return 2 if has_cost_column(settings.options) else 1
+
+
 def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -> dict[str, Any]:
     """Return everything that determines the rows, for the meta file."""
     options = {
@@ -49,7 +61,7 @@ def describe_run(arguments: Sequence[str], inputs: Inputs, settings: Settings) -
     # Unset options are left out, so that adding an option does not stop a run from resuming.
     options = {name: value for name, value in options.items() if value is not None}
     return {
-        "format": 2 if has_cost_column(settings.options) else 1,
+        "format": _find_format(settings),
         "command": "batch",
         "inputs": {
             "arguments": list(arguments),
@@ -75,10 +87,15 @@ def _hash_inputs(inputs: Inputs) -> str:
 
 
 def resume_run(
-    file: io.FileIO, name: str, table: Table, run: dict[str, Any], files: list[str]
+    file: io.FileIO,
+    name: str,
+    table: Table,
+    run: dict[str, Any],
+    files: list[str],
+    settings: Settings,
 ) -> Position:
     """Check a results file against the run, remove an unfinished last row, and seek to the end."""
-    _check_same_run(name, run)
+    _check_same_run(name, run, settings)
     position = Position()
     end = len(table.header())
     with open(name, "rb") as reader:
@@ -103,7 +120,7 @@ def _resume_error(cause: str) -> MazeError:
     return MazeError(f"cannot resume: {cause}; --force starts again")
 
 
-def _check_same_run(name: str, run: dict[str, Any]) -> None:
+def _check_same_run(name: str, run: dict[str, Any], settings: Settings) -> None:
     """Raise unless the meta file of a results file describes this run."""
     try:
         stored = read_meta(name)
@@ -120,16 +137,15 @@ def _check_same_run(name: str, run: dict[str, Any]) -> None:
         raise _resume_error(f"{name} came from other options ({flags})")
     if stored.get("inputs", {}).get("sha256") != run["inputs"]["sha256"]:
         raise _resume_error(f"{name} came from other inputs, or from files that have changed since")
-
-    # Steps and costs are the same everywhere. Paths and amounts of work depend on the search.
-    if options["path"] or "budget" in options:
-        _check_same_search(name, stored.get("machine", {}), options["strategy"])
+    if settings.depends_on_search:
+        _check_same_search(name, stored.get("machine", {}), settings)
 
 
-def _check_same_search(name: str, machine: dict[str, Any], strategy: str) -> None:
+def _check_same_search(name: str, machine: dict[str, Any], settings: Settings) -> None:
     """Raise if the run began on another engine, and warn if it began in another version."""
     engine = machine.get("engine")
-    if strategy in _ENGINE_DEPENDENT and engine not in (None, name_engine()):
+    depends_on_engine = settings.strategy in _ENGINE_DEPENDENT or settings.chooses_cells
+    if depends_on_engine and engine not in (None, name_engine()):
         raise _resume_error(
             f"{name} came from the {engine} engine, and this is the {name_engine()} engine"
         )

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from mazevec.api.crossings import search_crossing
 from mazevec.api.solving import search
 from mazevec.api.steps import count_steps
 from mazevec.batch import gpu
 from mazevec.errors import BudgetExceeded, GpuError, MazeError
 from mazevec.model.devices import Device
 from mazevec.model.endpoints import OUTSIDE, Indices, is_on_wall, to_flat_indices
+from mazevec.model.faces import NO_FACES, Crossing, Faces, mask_face
 from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.map import map_on
@@ -25,7 +27,7 @@ _MAX_STACKED_CELLS = 128 * 128
 
 
 def solve_item(
-    item: Maze | MazeError,
+    item: Maze | Crossing | MazeError,
     source: str,
     index: int,
     strategy: str,
@@ -34,8 +36,11 @@ def solve_item(
     device: Device = "cpu",
 ) -> Solution:
     """Return an item's solution, which holds its error if it has one."""
-    if isinstance(item, Maze):
+    if not isinstance(item, MazeError):
         try:
+            if isinstance(item, Crossing):
+                found = search_crossing(item, strategy, path=path, budget=budget)
+                return found.to_solution(source, index)
             if device == "cuda":
                 return Solution(gpu.count_maze(item), source=source, index=index)
             return search(item, strategy, path=path, budget=budget).to_solution(source, index)
@@ -53,17 +58,20 @@ def solve_bulk(
     indices: Sequence[int],
     path: bool,
     device: Device = "cpu",
+    faces: Faces = NO_FACES,
 ) -> list[Solution | None]:
     """Return a solution for each row of `endpoints`, or None for a row that needs `solve_item`.
 
     A row is a start followed by a goal. If the grid is a stack, row k is on layer k. With `path`,
-    a solution equals the one that `solve_item` gives in every field.
+    a solution equals the one that `solve_item` gives in every field. A face replaces that
+    endpoint in every row.
     """
     count = len(endpoints)
-    outside, walled = _find_invalid_rows(grid, endpoints)
-    inside = np.where(outside[:, None], 0, endpoints)
+    outside, walled = _find_invalid_rows(grid, endpoints, faces)
+    inside = np.hsplit(np.where(outside[:, None], 0, endpoints), 2)
+    roles = zip(faces, inside, strict=True)
     base = grid.base
-    items = Items(base, count, tuple(np.hsplit(inside, 2)))
+    items = Items(base, count, tuple(mask_face(f, grid.shape) if f else at for f, at in roles))
     nones: list[Any] = [None] * count
     paths = expanded = errors = nones
     strategies = ["auto"] * count
@@ -71,10 +79,12 @@ def solve_bulk(
         if grid.layers is not None and grid.costs is not None:
             # The layers share one range of costs, which may change the choice among equal paths.
             return nones
-        traced = find_engine().trace_as_solve(items)
-        if not traced:
+        if any(faces):
+            found = find_engine().trace(items)
+        elif traced := find_engine().trace_as_solve(items):
+            found, strategies, expanded = traced
+        else:
             return nones
-        found, strategies, expanded = traced
         steps, costs = found.steps, found.cost
         spans = itertools.pairwise(found.offsets.tolist())
         # Each path is copied, since a view would keep all the paths of the range in memory.
@@ -95,18 +105,21 @@ def solve_bulk(
     return [None if bad else make_solution(*row) for bad, row in rows]
 
 
-def find_walled_rows(grid: Grid, endpoints: Indices) -> Mask:
+def find_walled_rows(grid: Grid, endpoints: Indices, faces: Faces) -> Mask:
     """Return which rows of `solve_bulk` have an endpoint on a wall, and none outside the grid."""
-    outside, walled = _find_invalid_rows(grid, endpoints)
+    outside, walled = _find_invalid_rows(grid, endpoints, faces)
     return walled & ~outside
 
 
-def _find_invalid_rows(grid: Grid, endpoints: Indices) -> tuple[Mask, Mask]:
+def _find_invalid_rows(grid: Grid, endpoints: Indices, faces: Faces) -> tuple[Mask, Mask]:
     """Return which rows have an endpoint outside the grid, and which have one on a wall."""
     layers = 0 if grid.layers is None else np.arange(len(endpoints))
-    starts, goals = (to_flat_indices(cells, grid.shape) for cells in np.hsplit(endpoints, 2))
-    outside = (starts == OUTSIDE) | (goals == OUTSIDE)
-    walled = is_on_wall(grid, layers, starts) | is_on_wall(grid, layers, goals)
+    outside, walled = np.zeros((2, len(endpoints)), np.bool_)
+    for face, cells in zip(faces, np.hsplit(endpoints, 2), strict=True):
+        if not face:
+            indices = to_flat_indices(cells, grid.shape)
+            outside |= indices == OUTSIDE
+            walled |= is_on_wall(grid, layers, indices)
     return outside, walled
 
 

@@ -23,6 +23,7 @@ from mazevec.formats.errors import locate
 from mazevec.formats.options import Options
 from mazevec.formats.series import Series, Single, Source
 from mazevec.model.devices import Device
+from mazevec.model.faces import Crossing
 from mazevec.model.maze import Maze
 from mazevec.model.solution import Solution
 
@@ -48,6 +49,20 @@ class Settings:
     def allows_bulk(self) -> bool:
         """Whether `solve_bulk` supports the run."""
         return self.strategy == "auto" and self.budget is None
+
+    @property
+    def depends_on_search(self) -> bool:
+        """Whether the rows may differ between engines or releases.
+
+        Steps and costs are the same everywhere, but paths and amounts of work are not. Nor are the
+        cells of a face between which a named strategy runs.
+        """
+        return self.path or self.budget is not None or self.chooses_cells
+
+    @property
+    def chooses_cells(self) -> bool:
+        """Whether `auto` chooses the endpoints for another strategy."""
+        return any(self.options.faces) and self.strategy != "auto"
 
 
 class File(NamedTuple):
@@ -180,12 +195,12 @@ def _solve_series(series: Series, source: str, first: int, settings: Settings) -
                 sources = [source] * len(rows)
                 indices = (first + rows).tolist()
                 found = solve_bulk(
-                    grid, endpoints, sources, indices, settings.path, settings.device
+                    grid, endpoints, sources, indices, settings.path, settings.device, series.faces
                 )
                 for row, solution in zip(rows.tolist(), found, strict=True):
                     solutions[row] = solution
             if settings.allows_walls:
-                for row in rows[find_walled_rows(grid, endpoints)].tolist():
+                for row in rows[find_walled_rows(grid, endpoints, series.faces)].tolist():
                     solutions[row] = Solution(-1, source=source, index=first + row)
 
     unsolved = [row for row, solution in enumerate(solutions) if solution is None]
@@ -198,7 +213,7 @@ def _solve_series(series: Series, source: str, first: int, settings: Settings) -
     return [solution for solution in solutions if solution is not None]
 
 
-def _select(series: Series, rows: list[int]) -> Iterator[Maze | MazeError]:
+def _select(series: Series, rows: list[int]) -> Iterator[Maze | Crossing | MazeError]:
     """Yield the items in some rows of a series."""
     if len(rows) == len(series):
         yield from series
@@ -207,7 +222,9 @@ def _select(series: Series, rows: list[int]) -> Iterator[Maze | MazeError]:
             yield from series.cut(row, row + 1)
 
 
-def _solve_one(item: Maze | MazeError, source: str, index: int, settings: Settings) -> Solution:
+def _solve_one(
+    item: Maze | Crossing | MazeError, source: str, index: int, settings: Settings
+) -> Solution:
     try:
         return solve_item(
             item, source, index, settings.strategy, settings.path, settings.budget, settings.device

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _REDRAW_SECONDS = 0.1
 _TICKS = 1000  # the steps of the progress bar for each file
+_PATH_ENDS = {"start": 0, "goal": -1}  # the columns that hold a cell of the path, with its index
 
 
 @click.command()
@@ -77,12 +78,14 @@ def batch(
 
     if resume and (force or output is None):
         raise click.UsageError("--resume needs -o FILE, and cannot be combined with --force")
-    columns = _list_columns(resuming.has_cost_column(options), path)
-    table = Table(columns, output is not None and is_jsonl(output))
     settings = stream.make_settings(strategy, path, budget, options)
     settings = dataclasses.replace(
         settings, answers_only=True, allows_walls=on_wall != "raise", device=device
     )
+    columns = _list_columns(
+        resuming.has_cost_column(options), resuming.has_endpoint_columns(settings), path
+    )
+    table = Table(columns, output is not None and is_jsonl(output))
     if device == "cuda":
         flags = {"--path": path, "--strategy": strategy != "auto", "--budget": budget is not None}
         given = [flag for flag, is_given in flags.items() if is_given]
@@ -108,7 +111,7 @@ def batch(
         if scheduler is not None:
             from mazevec.batch.cluster import connect
 
-            cluster = connect(scheduler, same_engine=path or budget is not None)
+            cluster = connect(scheduler, same_engine=settings.depends_on_search)
             executor, threads = stack.enter_context(cluster)
             workers = workers or threads
         out: IO[bytes] = sys.stdout.buffer
@@ -119,7 +122,7 @@ def batch(
                 out = file = stack.enter_context(open_results(output, may_exist=resume or force))
                 run = resuming.describe_run(paths, inputs, settings)
                 if resume and os.path.getsize(output):
-                    position = resuming.resume_run(file, output, table, run, inputs.files)
+                    position = resuming.resume_run(file, output, table, run, inputs.files, settings)
                 else:
                     start_run(file, output, table, run)
             jobs = stream.plan(inputs.files[position.file :], settings, position.items)
@@ -134,11 +137,13 @@ def batch(
         raise click.exceptions.Exit(1)
 
 
-def _list_columns(cost: bool, path: bool) -> list[str]:
+def _list_columns(cost: bool, endpoints: bool, path: bool) -> list[str]:
     columns = ["source", "index", "steps"]
     if cost:
         columns.append("cost")
     columns.append("error")
+    if endpoints:
+        columns += _PATH_ENDS
     if path:
         columns.append("moves")
     return columns
@@ -194,7 +199,14 @@ def _write_rows(
 
 def _list_fields(solution: Solution, table: "Table") -> list[object]:
     """Return a solution's row. With no path the cost is -1, since JSON has no infinity."""
-    fields = [getattr(solution, name) for name in table.columns]
+    fields = [
+        _find_cell(solution, _PATH_ENDS[name]) if name in _PATH_ENDS else getattr(solution, name)
+        for name in table.columns
+    ]
     if solution.cost == math.inf and "cost" in table.columns:
         fields[table.columns.index("cost")] = -1
     return fields
+
+
+def _find_cell(solution: Solution, at: int) -> tuple[int, ...] | None:
+    return None if solution.path is None else tuple(solution.path[at].tolist())

@@ -14,6 +14,7 @@ from mazevec.cli.options import (
 )
 from mazevec.cli.outputs import check_may_replace, check_not_input
 from mazevec.cli.terminal import note, note_if_no_core, plural, progress, say
+from mazevec.errors import MazeError
 from mazevec.files import replacing
 from mazevec.formats.options import Options
 from mazevec.formats.series import Source
@@ -65,6 +66,11 @@ def label(
 
     if not output.lower().endswith(".npz"):
         raise click.BadParameter("its name must end in .npz", param_hint="'--output'")
+    if any(options.faces):
+        raise MazeError(
+            "label stores one start and one goal for each grid, so neither can be a face; "
+            "solve and batch take faces, and the array calls take masks"
+        )
     check_not_input([output], [file])
     check_may_replace(output, force)
     if device == "cuda":

@@ -18,17 +18,23 @@ from mazevec.formats.stream import read_bounded
 from mazevec.model.arguments import Cell
 from mazevec.model.devices import DEVICES
 from mazevec.model.endpoints import ON_WALL
+from mazevec.model.faces import FACES, Crossing
 from mazevec.model.maze import Maze
 from mazevec.model.movement import CORNERS, MOVEMENTS, PAYMENTS
 
 Command: TypeAlias = Callable[..., Any]
 
 
-def _parse_cell(ctx: click.Context, parameter: click.Parameter, value: str | None) -> Cell | None:
-    if value is None:
-        return None
+def _parse_endpoint(
+    ctx: click.Context, parameter: click.Parameter, value: str | None
+) -> Cell | str | None:
+    if value is None or value.strip().lower() in FACES:
+        return value
     if not re.fullmatch(r"[(\[ ]*-?\d{1,18}([, ]+-?\d{1,18}){1,2}[)\] ]*", value):
-        raise click.BadParameter(f"expected ROW,COL such as 0,5, or FLOOR,ROW,COL, not {value!r}")
+        raise click.BadParameter(
+            f"expected ROW,COL such as 0,5, or FLOOR,ROW,COL, or a face ({', '.join(FACES)}), "
+            f"not {value!r}"
+        )
     return tuple(map(int, re.findall(r"-?\d+", value)))
 
 
@@ -54,11 +60,12 @@ _READING_OPTIONS = [
     click.option(
         "--start",
         metavar="ROW,COL",
-        callback=_parse_cell,
-        help="The start, in place of the file's.",
+        callback=_parse_endpoint,
+        help="The start, in place of the file's. In solve, batch and render it may be a whole "
+        "face: top, bottom, left, right, or in a volume front (floor 0) or back.",
     ),
     click.option(
-        "--goal", metavar="ROW,COL", callback=_parse_cell, help="The goal, in place of the file's."
+        "--goal", metavar="ROW,COL", callback=_parse_endpoint, help="The same for the goal."
     ),
     click.option(
         "--one-based/--zero-based",
@@ -89,6 +96,14 @@ _READING_OPTIONS = [
         metavar="SIZES",
         callback=_parse_spacing,
         help="A cell's size along each axis, such as 20,30; or `file`, to use the file's own.",
+    ),
+    click.option(
+        "--wrap",
+        metavar="AXES",
+        multiple=True,
+        callback=lambda ctx, parameter, values: values or None,
+        help="The periodic axes, separated by commas: `rows` joins the top edge to the bottom, "
+        "`cols` the left to the right, and `floors` the front to the back; or `all`.",
     ),
     click.option(
         "--ndim",
@@ -162,12 +177,12 @@ def reading_options(command: Command) -> Command:
     return decorated
 
 
-def read_mazes(file: str, options: Options, output: str | None = None) -> Iterator[Maze]:
+def read_items(file: str, options: Options, output: str | None = None) -> Iterator[Maze | Crossing]:
     """Yield the mazes of a file, or of standard input for `-`. Raise if that reads `output`."""
     check_not_input([output], [file])
     if file != "-":
-        return reading.read_mazes(file, Source(file, options, find_nearest))
+        return reading.read_items(file, Source(file, options, find_nearest))
     with located("<stdin>"):
         data = read_bounded(sys.stdin.buffer) if sys.stdin else b""
     check_not_input([output], [data])
-    return reading.read_mazes(data, Source("<stdin>", options, find_nearest))
+    return reading.read_items(data, Source("<stdin>", options, find_nearest))

@@ -4,12 +4,14 @@ import itertools
 
 import click
 
-from mazevec.cli.options import budget_option, read_mazes, reading_options
+from mazevec.api.crossings import as_maze
+from mazevec.cli.options import budget_option, read_items, reading_options
 from mazevec.cli.report import split_commas
 from mazevec.cli.terminal import note
 from mazevec.errors import MazeError
 from mazevec.files import replacing
 from mazevec.formats.options import Options
+from mazevec.model.faces import Crossing
 
 
 @click.command()
@@ -37,21 +39,26 @@ def render(
 ) -> None:
     """Draw the path on a heat map of distances (PNG), or searches as they run (GIF)."""
     from mazevec.pictures.animation import animate
-    from mazevec.pictures.still import draw
+    from mazevec.pictures.still import draw, draw_crossing
 
     animated = output.lower().endswith(".gif")
     if not (animated or output.lower().endswith(".png")):
         raise MazeError(f"{output}: a picture is written as .png or .gif")
     strategies = split_commas(names) or None
-    mazes = read_mazes(file, options, output)
+    mazes = read_items(file, options, output)
     maze = next(itertools.islice(mazes, index or 0, None), None)
     if maze is None:
         raise MazeError(f"{file}: there is no maze at --index {index}")
     if index is None and next(mazes, None) is not None:
         note("drawing the file's first maze; --index chooses another")
-    if animated:
+    if isinstance(maze, Crossing) and (animated or strategies or budget is not None):
+        maze = as_maze(maze)  # a search that is drawn runs between two cells
+    if isinstance(maze, Crossing):
+        image = draw_crossing(maze)
+    elif animated:
         animate(maze, strategies, output, budget=budget)
         return
-    image = draw(maze, strategies, budget=budget)
+    else:
+        image = draw(maze, strategies, budget=budget)
     with replacing(output) as out:
         image.save(out, "PNG", optimize=True)

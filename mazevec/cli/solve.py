@@ -3,12 +3,15 @@
 import json
 
 import click
+import numpy as np
 
+from mazevec.api.crossings import maze_along, search_crossing
 from mazevec.api.solving import Outcome, search
-from mazevec.cli.options import budget_option, read_mazes, reading_options, strategy_option
-from mazevec.cli.terminal import note_if_not_optimal
+from mazevec.cli.options import budget_option, read_items, reading_options, strategy_option
+from mazevec.cli.terminal import note, note_if_not_optimal
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.formats.options import Options
+from mazevec.model.faces import Crossing
 from mazevec.model.maze import Maze, draw_text, grid_of
 from mazevec.model.solution import Solution
 from mazevec.model.thin import ThinMaze, searched
@@ -40,12 +43,17 @@ def solve(
     note_if_not_optimal(strategy)
     # The cells that `backtrack` reached but that are not on its path are shown as dead ends.
     watch = show and strategy == "backtrack"
-    for index, maze in enumerate(read_mazes(file, options)):
-        grid = grid_of(maze)
+    for index, maze in enumerate(read_items(file, options)):
+        grid = maze.grid if isinstance(maze, Crossing) else grid_of(maze)
         if show and len(grid.shape) == 3:
             raise MazeError("--show draws two dimensions, not a volume; --path gives the moves")
         try:
-            outcome = search(maze, strategy, path=path or show, budget=budget, watch=watch)
+            if isinstance(maze, Crossing):
+                outcome = search_crossing(
+                    maze, strategy, path=path or show, budget=budget, watch=watch
+                )
+            else:
+                outcome = search(maze, strategy, path=path or show, budget=budget, watch=watch)
         except BudgetExceeded as error:
             raise BudgetExceeded(f"{maze.name}, maze {index}: {error}") from None
         found = outcome.to_solution(maze.name, index)
@@ -58,6 +66,9 @@ def solve(
             click.echo(outcome.steps)
         if path and not as_json:
             click.echo(found.moves or "")
+            if isinstance(maze, Crossing) and found.path is not None:
+                first, last = map(tuple, found.path[[0, -1]].tolist())
+                note(f"the path runs from {first} to {last}")
         if show:
             click.echo(_draw(maze, outcome))
 
@@ -70,7 +81,11 @@ def _to_json(found: Solution, has_costs: bool) -> str:
     return json.dumps(fields, default=lambda array: array.tolist())
 
 
-def _draw(maze: Maze, outcome: Outcome) -> str:
+def _draw(maze: Maze | Crossing, outcome: Outcome) -> str:
+    if isinstance(maze, Crossing):
+        if outcome.path is None:
+            return "\n".join(map("".join, np.where(maze.grid.unpack(), "#", ".")))
+        maze = maze_along(maze, outcome.path)
     dead_ends = [] if outcome.reached is None else [("x", outcome.reached)]
     cells = outcome.path
     if cells is None:

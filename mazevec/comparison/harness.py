@@ -49,7 +49,8 @@ def compare(
             your own is timed once, at its first meeting with each maze.
         sample: The most mazes to take from one file, evenly spread; 0 takes all.
         time_limit: Skip a strategy on a maze if a run is expected to take more seconds than this.
-        options: How to read the files, as for `read_all`. A movement applies to mazes too.
+        options: How to read the files, as for `read_all`. A movement, a spacing and a wrap apply
+            to mazes too.
 
     >>> from mazevec import generate
     >>> rows = compare([generate("braid", 21)], ["queue", "backtrack"])

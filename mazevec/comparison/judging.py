@@ -71,7 +71,8 @@ def fill_in(maze: Maze, answer: Answer) -> Answer:
         return answer  # `judge` says what is wrong with it
     if not len(points) and maze.start == maze.goal:
         return answer._replace(path=[maze.start])
-    cells = fill_runs(grid_of(maze), points)
+    is_moves = isinstance(answer.path, str | list) and all(isinstance(m, str) for m in answer.path)
+    cells = points if is_moves else fill_runs(grid_of(maze), points)  # a letter is never a run
     runs = len(points) - 1
     counts_runs = isinstance(answer.steps, numbers.Integral) and int(answer.steps) == runs
     if len(cells) > len(points) and counts_runs:

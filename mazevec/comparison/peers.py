@@ -75,13 +75,15 @@ def _has_whole_costs(grid: Grid, most: float) -> bool:
 
 
 def _is_octile(grid: Grid) -> bool:
-    return grid.rules[:3] == (2, "euclidean", "avoid") and not grid.rules.spaced
+    rules = grid.rules
+    has_octile_moves = (rules.ndim, rules.diagonal, rules.corners) == (2, "euclidean", "avoid")
+    return has_octile_moves and rules.regular and not rules.spaced
 
 
 def _pays_cells_entered(grid: Grid) -> bool:
     """Return whether a move costs exactly the cell that it enters, and depends on no other cell."""
     rules = grid.rules
-    pays = not rules.weighted or grid.movement.pay == "entered"
+    pays = rules.regular and (not rules.weighted or grid.movement.pay == "entered")
     return pays and rules.diagonal != "euclidean" and not (rules.checks_corners or rules.spaced)
 
 
@@ -217,7 +219,7 @@ def _csgraph_field(costs: Array, grid: Grid, source: Cell) -> Array:
 def _networkx(costs: Array, grid: Grid) -> Router:
     nx = _load("networkx")
     tails, heads, weights = list_edges(costs, grid)
-    if grid.rules.unit:
+    if grid.rules.unit and not grid.rules.directed:
         once = tails < heads
         graph = nx.Graph(zip(tails[once].tolist(), heads[once].tolist(), strict=True))
     else:

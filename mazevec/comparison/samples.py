@@ -14,6 +14,7 @@ from mazevec.formats.choice import find_named_files, read_series
 from mazevec.formats.movingai import Queries
 from mazevec.formats.options import FILE, Options
 from mazevec.formats.series import Source
+from mazevec.model.faces import Crossing
 from mazevec.model.grid import Rules
 from mazevec.model.maze import Maze, grid_of, maze_on
 from mazevec.model.thin import ThinMaze
@@ -32,10 +33,17 @@ class Sample(NamedTuple):
 
 def gather_samples(items: Iterable[Any], options: Options, limit: int) -> Iterator[Sample]:
     """Yield the mazes. Take at most `limit` from each file, evenly spread; 0 means all."""
+    if any(options.faces):
+        raise MazeError(
+            "compare times searches from one cell to another, so an endpoint cannot be a face; "
+            "solve and batch take faces"
+        )
     applied: set[str] = set()
     for index, item in enumerate(items):
         if isinstance(item, Maze):
             name = item.name or f"maze {index}"
+            if options.wrap and isinstance(item, ThinMaze):
+                raise MazeError(f"{name}: walls between cells allow no wrap")
             maze = _with_movement(_as_plain_maze(item), options, applied)
             # Generated mazes are named KIND:SIZE:SEED, and are grouped by the first two.
             group = name.rpartition(":")[0] if name.count(":") == 2 else name
@@ -59,22 +67,23 @@ def _as_plain_maze(maze: Maze) -> Maze:
 
 
 def _with_movement(maze: Maze, options: Options, applied: set[str]) -> Maze:
-    """Apply the options for movement and spacing to a maze that was not read from a file."""
+    """Apply the options for movement, spacing and wrap to a maze that was not read from a file."""
     grid = grid_of(maze)
     own = dataclasses.replace(
         options, movement=options.movement or grid.movement, ndim=None, start=None, goal=None
     )
     movement = own.find_movement(grid.rules.ndim)
-    applied.update(["movement", "spacing"])
+    applied.update(["movement", "spacing", "wrap"])
     if movement.diagonal:
         applied.add("corners")
     if grid.costs:
         applied.add("pay")
     if options.spacing == FILE:
         raise MazeError(f"{maze.name or 'a Maze'} has no file to state a spacing; give the numbers")
-    if movement == grid.movement and not options.spacing:
+    if movement == grid.movement and not options.spacing and options.wrap is None:
         return maze
-    return maze_on(grid.afresh(movement, options.spacing), maze.start, maze.goal, maze.name)
+    wrap = None if options.wrap is None else (options.find_wrap(grid.rules.ndim) or False)
+    return maze_on(grid.afresh(movement, options.spacing, wrap), maze.start, maze.goal, maze.name)
 
 
 def _from_file(source: Source, limit: int) -> Iterator[Sample]:
@@ -95,13 +104,14 @@ def _from_file(source: Source, limit: int) -> Iterator[Sample]:
         series = parts[number]
         at = index - int(firsts[number])
         (maze,) = series.cut(at, at + 1)
+        assert not isinstance(maze, Crossing)  # faces were refused
         maze = _as_plain_maze(maze) if isinstance(maze, Maze) else maze
         rules = grid_of(maze).rules if isinstance(maze, Maze) else options.find_rules()
         bucket, length = series.published(at)
         map_name = None
         if isinstance(series, Queries):
             map_name = maps[0] if len(maps) == 1 else f"{name}, map {series.grid_keys[at] + 1}"
-        # Published lengths are for octile moves that cut no corners, with no costs or spacing.
+        # Published lengths are for octile moves that cut no corners, with no other option.
         as_published = rules == Rules(rules.ndim, "euclidean", "avoid", weighted=False)
         if not as_published or options.start or options.goal:
             length = None

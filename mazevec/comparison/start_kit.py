@@ -136,7 +136,7 @@ def _place(file: str, row: Row, query: Row) -> Row:
     if query.published is None:
         raise MazeError(
             f"{where} was run with octile moves that cut no corners, but the other strategies "
-            "were not; run `compare` with --movement octile"
+            "were not; run `compare` with --movement octile, and with no costs, spacing or wrap"
         )
     if not math.isclose(row.least_cost or 0, query.published, rel_tol=1e-5):
         raise MazeError(

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mazevec.comparison.entrants import Entrant
+from mazevec.model.directions import Directions, take_directions
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze, grid_of, maze_on
 
@@ -37,13 +38,32 @@ def distract_processor() -> None:
 def make_practice_maze(like: Grid) -> Maze:
     """Return a small room with a pillar, under the same rules as a grid."""
     ndim = len(like.shape)
-    walls = np.pad(np.zeros((_SIDE - 2,) * ndim, np.bool_), 1, constant_values=True)
+    walls = np.zeros((_SIDE,) * ndim, np.bool_)
+    for axis, wraps in enumerate(like.wrap or (False,) * ndim):
+        if not wraps:
+            walls.swapaxes(0, axis)[[0, -1]] = True
     walls[(slice(4, 7),) * ndim] = True
     costs = None
     if like.costs:
         costs = np.full(walls.shape, like.costs.cheapest, like.costs.values.dtype)
         costs[2] = like.costs.highest
-    return maze_on(like.repack(walls, costs), (1,) * ndim, (_SIDE - 2,) * ndim, "practice")
+    grid = like.repack(walls, costs, _make_practice_directions(like, walls.shape))
+    return maze_on(grid, (1,) * ndim, (_SIDE - 2,) * ndim, "practice")
+
+
+def _make_practice_directions(like: Grid, shape: tuple[int, ...]) -> Directions | None:
+    """Return `exits` and `move_costs` for the room, as far as the grid has them."""
+    if like.directions is None:
+        return None
+    planes = len(like.moves), *shape
+    exits = move_costs = None
+    if like.directions.closed:
+        exits = np.ones(planes, np.bool_)
+        exits[0, 2] = False
+    if like.move_costs:
+        move_costs = np.full(planes, like.move_costs.cheapest, like.move_costs.values.dtype)
+        move_costs[:, 2] = like.move_costs.highest
+    return take_directions(exits, move_costs, shape, len(shape), like.movement)
 
 
 def practise(entrant: Entrant, maze: Maze, path: bool) -> None:

@@ -78,7 +78,7 @@ def read_series(data: str | bytes, source: Source, *, is_text: bool = False) -> 
         # Any option may have been meant for this file, so none is reported as unused.
         source.applied.update(ReadKeywords.__annotations__)
         yield source.failure(error)
-    source.applied |= {"format", "movement", "spacing"}
+    source.applied |= {"format", "movement", "spacing", "wrap"}
     if source.options.find_movement(2).diagonal:
         source.applied.add("corners")
     if source.options.as_costs and "as_costs" in source.applied:

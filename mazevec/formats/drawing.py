@@ -19,10 +19,12 @@ from mazevec.formats.rasters import CellSize, check_cell_size
 from mazevec.formats.series import Bulk, FindNearest, Series, Source
 from mazevec.model.arguments import Cell
 from mazevec.model.endpoints import Indices, locate_endpoint
+from mazevec.model.faces import Crossing, Faces
 from mazevec.model.grid import Grid, pack
 from mazevec.model.masks import Mask, check_shape
 from mazevec.model.maze import Maze, maze_on
 from mazevec.model.spacing import check_movement
+from mazevec.model.wrap import check_wrapped_sides
 
 _RANGE_CELLS = 1 << 22  # the cells of a stack that are read and classified at a time
 
@@ -73,6 +75,10 @@ class Drawing(Series):
     def is_bulk(self) -> bool:  # type: ignore[override]
         return self.first_layer is not None
 
+    @property
+    def faces(self) -> Faces:
+        return self.options.faces
+
     def cut(self, begin: int, end: int) -> Self:
         if begin == 0 and end >= len(self):
             return self
@@ -86,7 +92,7 @@ class Drawing(Series):
             first_layer=None if self.first_layer is None else self.first_layer + begin,
         )
 
-    def __iter__(self) -> Iterator[Maze | MazeError]:
+    def __iter__(self) -> Iterator[Maze | Crossing | MazeError]:
         """Classify as many grids at once as `_RANGE_CELLS` allows.
 
         If that fails, try smaller and smaller ranges, so that only the invalid grids get an error.
@@ -144,13 +150,17 @@ class Drawing(Series):
         spacing = self.options.find_spacing(ndim, self.spacing)
         if spacing:
             check_movement(movement)
+        wrap = self.options.find_wrap(ndim)
+        if wrap:
+            check_wrapped_sides(wrap, terrain.shape[1:])
         if isinstance(terrain.walls, Grid):
             layers = 1 if isinstance(at, slice) else None
-            return Grid(terrain.walls.bits, terrain.walls.shape, layers, movement, None, spacing)
+            packed = terrain.walls
+            return Grid(packed.bits, packed.shape, layers, movement, None, spacing, wrap)
         walls = terrain.walls[at]
         costs = None if terrain.costs is None else terrain.costs[at]
         try:
-            return pack(walls, costs, ndim=ndim, movement=movement, spacing=spacing)
+            return pack(walls, costs, ndim=ndim, movement=movement, spacing=spacing, wrap=wrap)
         except MazeError as error:
             assert costs is not None  # everything but the costs was checked earlier
             stored = costs if self.scaled is None else self.cells[at]
@@ -247,7 +257,7 @@ class Drawing(Series):
 
     def _make_maze(
         self, terrain: Terrain, at: int, starts: Indices, goals: Indices, uses_corners: bool
-    ) -> Maze:
+    ) -> Maze | Crossing:
         """Return the maze of grid `at`, whose endpoints have the shape (K, ndim)."""
         grid = self._pack(terrain, at)
         start = tuple(starts[0].tolist())
@@ -255,13 +265,19 @@ class Drawing(Series):
         if uses_corners:
             self._check_corner(terrain, at, "start", start)
             self._check_corner(terrain, at, "goal", goal)
-        if len(goals) > 1:
+        start_face, goal_face = self.faces
+        if not start_face and (goal_face or len(goals) > 1):
             locate_endpoint(grid, start, "start")
+        if len(goals) > 1:
             if "goal" in self.stated:  # unlike symbols, coordinates can be outside or on a wall
                 for cell in goals.tolist():
                     locate_endpoint(grid, tuple(cell), "goal")
-            goal = self.find_nearest(grid, start, goals)
-        return maze_on(grid, start, goal, self.name)
+            goal = self.find_nearest(grid, start_face or start, goals)
+        if not (start_face or goal_face):
+            return maze_on(grid, start, goal, self.name)
+        if not goal_face:
+            locate_endpoint(grid, goal, "goal")
+        return Crossing(grid, start_face or start, goal_face or goal, self.name)
 
     def _check_corner(self, terrain: Terrain, at: int, role: str, cell: tuple[int, ...]) -> None:
         """Raise if an endpoint defaults to a corner that is a wall."""

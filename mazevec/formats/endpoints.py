@@ -11,6 +11,7 @@ from mazevec.formats.legend import FLAGS, Legend
 from mazevec.formats.options import Options
 from mazevec.model.arguments import as_cell
 from mazevec.model.endpoints import Indices
+from mazevec.model.faces import check_face
 
 _WORDS = r"start|goal|(?<!leg)end|exit|entr|source|target|from|begin|finish|dest|src|dst"
 _ENDPOINT_NAME = re.compile(rf"{_WORDS}|^to$|^[sg][xyrc]?$", re.IGNORECASE)
@@ -44,7 +45,7 @@ class Mark(NamedTuple):
 def choose_endpoint(role: str, marks: list[Mark], options: Options, ndim: int) -> Indices | None:
     """Return each grid's start or goal, shaped as `Mark.cells`, or None if there is none.
 
-    K is 1, except for the goals under `--nearest`.
+    K is 1, except for the goals under `--nearest`. The coordinates of a face are all -1.
     """
     marks = [mark for mark in marks if mark.role == role]
     option = getattr(options, role)
@@ -53,6 +54,9 @@ def choose_endpoint(role: str, marks: list[Mark], options: Options, ndim: int) -
         # more likely a kind of terrain, so they are still an error.
         if any(mark.symbol not in ("", "S", "s", "G", "g") for mark in marks):
             _check_unique(role, marks, _join_cells(marks))
+        if isinstance(option, str):
+            check_face(option, ndim)
+            return np.full((1, 1, ndim), -1)
         return np.array([[as_cell(option, role, ndim)]], np.int64)
     if not marks:
         return None

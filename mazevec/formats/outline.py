@@ -109,6 +109,11 @@ def find_outer_wall(walls: Mask) -> Box | None:
     return box if box and _is_outer_wall(walls, box) else None
 
 
+def find_wall_in_margin(walls: Mask) -> Box | None:
+    """Return the outer wall, whether or not its margin has a caption or a speck."""
+    return (find_outer_wall(walls) or _find_wall_in_clutter(walls)) if walls.any() else None
+
+
 def _find_wall_in_clutter(walls: Mask) -> Box | None:
     """Return an outer wall that has a caption or a speck beside it, with a blank strip between.
 

@@ -15,11 +15,12 @@ from mazevec.formats.legend import Legend, make_legend
 from mazevec.formats.options import Options
 from mazevec.model.arguments import Cell
 from mazevec.model.endpoints import Indices
+from mazevec.model.faces import NO_FACES, Crossing, Faces
 from mazevec.model.grid import Grid
 from mazevec.model.maze import Maze
 
 # Given a grid, a start and some goals, this returns the goal that is cheapest to reach.
-FindNearest: TypeAlias = Callable[[Grid, Cell, Indices], Cell]
+FindNearest: TypeAlias = Callable[[Grid, Cell | str, Indices], Cell]
 
 
 @dataclass
@@ -81,17 +82,25 @@ class Bulk(NamedTuple):
 
 
 class Series(ABC):
-    """A sequence of mazes. An invalid one is replaced by a `MazeError` that names file and line."""
+    """A sequence of mazes. An invalid one is replaced by a `MazeError` that names file and line.
+
+    If an endpoint is a face, it yields a `Crossing` in place of each `Maze`.
+    """
 
     grid_cells = 0  # the number of cells in its largest grid
     is_bulk = False  # whether it is a stack or a scenario, whose mazes are solved together
     shares_maps = False  # whether its mazes are queries on a few maps, instead of a grid each
 
+    @property
+    def faces(self) -> Faces:
+        """Which endpoints are faces. In a `Bulk`, their coordinates mean nothing."""
+        return NO_FACES
+
     @abstractmethod
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def __iter__(self) -> Iterator[Maze | MazeError]: ...
+    def __iter__(self) -> Iterator[Maze | Crossing | MazeError]: ...
 
     @abstractmethod
     def cut(self, begin: int, end: int) -> Self:

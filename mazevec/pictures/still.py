@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from mazevec.api.crossings import search_crossing
+from mazevec.api.fields import cost_field
 from mazevec.api.solving import solve
 from mazevec.canvas import STILL_PIXELS, Canvas, draw_terrain
 from mazevec.comparison.entrants import Lineup
 from mazevec.errors import MazeError
-from mazevec.model.map import Map, grid_of_map
+from mazevec.model.faces import Crossing, as_endpoint
+from mazevec.model.map import Map, grid_of_map, map_on
 from mazevec.model.maze import Maze
 from mazevec.model.thin import searched
 from mazevec.pictures.searches import (
@@ -68,6 +71,18 @@ def _draw_maze(maze: Maze, strategy: Lineup | None, budget: int | None) -> Image
         distances[~reached] = -1
     canvas = Canvas(maze.walls, (maze.start, maze.goal), STILL_PIXELS)
     return canvas.draw(canvas.shade(canvas.shrink(distances), farthest), path)
+
+
+def draw_crossing(crossing: Crossing) -> Image.Image:
+    """Draw the best path, over the distances from the start, which may be a whole face."""
+    grid = crossing.grid
+    check_flat(grid.shape)
+    path = search_crossing(crossing, path=True).path
+    start = as_endpoint(crossing.start, grid.shape)
+    distances = cost_field(map_on(grid), start, on_wall="unreachable")
+    distances[distances == np.inf] = -1
+    canvas = Canvas(grid.unpack(), [] if path is None else path[[0, -1]].tolist(), STILL_PIXELS)
+    return canvas.draw(canvas.shade(canvas.shrink(distances), max(distances.max(), 0)), path)
 
 
 def _draw_array(given: ArrayLike) -> Image.Image:

@@ -12,7 +12,7 @@ from mazevec.files import replacing
 from mazevec.native import name_engine
 from mazevec.version import __version__
 
-NEWEST_FORMAT = 3  # a run records the oldest format that has all its columns
+NEWEST_FORMAT = 4  # a run records the oldest format that has all its columns
 SUFFIX = ".meta.json"
 
 

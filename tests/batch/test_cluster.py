@@ -36,7 +36,9 @@ def cluster():
         yield cluster
 
 
-@pytest.mark.parametrize("flags", [["--path"], ["--movement", "octile"]])
+@pytest.mark.parametrize(
+    "flags", [["--path"], ["--movement", "octile"], ["--wrap", "rows", "--goal", "right", "--path"]]
+)
 def test_the_command_gives_the_same_rows(cluster, cli, flags):
     cli("generate", "braid", 31, "--count", 30, "-o", "stack.npz")
     cli("generate", "rooms", 50, "--count", 3, "-o", "three.txt")

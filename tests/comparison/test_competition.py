@@ -59,11 +59,10 @@ def test_runs_follow_the_maps_movement():
     assert [(row.status, row.steps) for row in rows] == [("wrong", 2), ("ok", 2)]
 
 
-def test_two_cells_that_are_one_move_apart_are_not_a_run(monkeypatch):
+def test_two_cells_that_are_one_move_apart_are_not_a_run():
     across = np.array([(0, 0), (0, 4)])
     assert len(waypoints.fill_runs(grid_of(ROOM), across)) == 5
-    monkeypatch.setattr(waypoints, "find_problem", lambda maze, cells: None)  # as across a seam
-    assert len(waypoints.fill_runs(grid_of(ROOM), across)) == 2
+    assert len(waypoints.fill_runs(grid_of(ROOM).afresh(wrap=True), across)) == 2
 
 
 def test_the_path_from_a_cell_to_itself_may_be_empty():

@@ -20,7 +20,9 @@ def describe_task(options: Mapping[str, Any]) -> list[str]:
         return []
     rules = [f"{options['movement']} movement"] if "movement" in options else []
     rules += [
-        f"{name} {options[name]}" for name in ("corners", "pay", "spacing") if name in options
+        f"{name} {options[name]}"
+        for name in ("corners", "pay", "spacing", "wrap")
+        if name in options
     ]
     if options.get("as_costs"):
         rules.append("cell costs")

@@ -10,6 +10,7 @@ from mazevec.formats.drawing import Drawing, make_drawing
 from mazevec.formats.endpoints import endpoint_advice
 from mazevec.formats.errors import ParseError
 from mazevec.formats.legend import Legend
+from mazevec.formats.options import Options
 from mazevec.formats.pictures import doubts
 from mazevec.formats.pictures.colours import GREEN, RED, Page
 from mazevec.formats.pictures.spots import find_spots
@@ -38,18 +39,22 @@ def read_drawn(page: Page, source: Source) -> Drawing:
     walls = page.find_walls()
     has_endpoints = bool((options.start or green) and (options.goal or red))
     seems_inverted = not is_generated and doubts.seems_inverted(page, walls, green + red)
-    if seems_inverted and not options.has_endpoints:
+    if seems_inverted and (any(options.faces) or not options.has_endpoints):
         raise doubts.light_walls_error()
+    margin = options.margin
+    if options.uses_edges:
+        _check_fills_picture(walls, options, is_generated)
+        margin = "open"
     if not is_generated:
-        if options.margin != "open" and walls.any():
-            outline.clear_margin(walls, must_ask=has_endpoints and options.margin is None)
+        if margin != "open" and walls.any():
+            outline.clear_margin(walls, must_ask=has_endpoints and margin is None)
         if options.cell_size is None and pixel_size is None:
             doubts.check_scale(kinds, walls)
 
     side = options.cell_size or 1
     top = left = 0
     if side > 1:
-        walls, (top, left) = _shrink(walls, side, is_generated)
+        walls, (top, left) = _shrink(walls, side, is_generated or options.uses_edges)
         green = [((row + top) // side, (col + left) // side) for row, col in green]
         red = [((row + top) // side, (col + left) // side) for row, col in red]
     box = None if is_generated else outline.find_outer_wall(walls)
@@ -63,15 +68,15 @@ def read_drawn(page: Page, source: Source) -> Drawing:
     if paint is not None:
         painted = _sample_cells(paint, walls.shape, side, (top, left))
         markers = _sample_cells(kinds >= GREEN, walls.shape, side, (top, left))
-        closed = outline.close_margin(walls, box) if box and options.margin != "open" else walls
+        closed = outline.close_margin(walls, box) if box and margin != "open" else walls
         is_harmless = not (painted & ~closed).any()  # as in a closed margin
         if not (is_harmless or doubts.is_route(painted, markers, closed, green + red or openings)):
             raise doubts.paint_error(paint, page)
 
     starts, goals = _choose_endpoints(green, red, openings, source)
-    if box and options.margin != "open":
+    if box and margin != "open":
         closed = outline.close_margin(walls, box, *starts, *goals)
-        if options.margin is None and (has_endpoints or len(openings) != 2):
+        if margin is None and (has_endpoints or len(openings) != 2):
             outline.check_margin(walls, closed, box, starts + goals)
         walls = closed
     stated = {"start": np.array([starts]), "goal": np.array([goals])}
@@ -82,6 +87,30 @@ def read_drawn(page: Page, source: Source) -> Drawing:
     )
 
 
+def _check_fills_picture(walls: Mask, options: Options, is_generated: bool) -> None:
+    """Raise if the edges of a picture, where faces and seams lie, may not be those of its grid."""
+    size = options.cell_size or 1
+    if any(side % size for side in walls.shape):
+        raise ParseError(
+            f"with wrap or a face, --cell-size {size} must divide the picture's height and width"
+        )
+    if is_generated or options.margin == "open":
+        return
+    box = outline.find_wall_in_margin(walls)
+    if box and walls[box.inside].shape != walls.shape:
+        raise ParseError(
+            "the picture has a margin round an outer wall, so a face or a seam would lie in that "
+            "margin; crop it, or give --margin open if it is part of the grid"
+        )
+
+
+def _list_cells(given: Cell | str | None, spots: list[Cell]) -> list[Cell]:
+    """Return the cell that an option gives, or else the spots. A face has the coordinates -1."""
+    if isinstance(given, str):
+        return [(-1, -1)]
+    return [as_cell(given, "an endpoint")] if given else spots
+
+
 def _choose_endpoints(
     green: list[Cell], red: list[Cell], openings: list[Cell], source: Source
 ) -> tuple[list[Cell], list[Cell]]:
@@ -90,8 +119,8 @@ def _choose_endpoints(
     Options come before the spots. The openings are used only in a picture that has no spot.
     """
     options = source.options
-    starts = [as_cell(options.start, "an endpoint")] if options.start else green
-    goals = [as_cell(options.goal, "an endpoint")] if options.goal else red
+    starts = _list_cells(options.start, green)
+    goals = _list_cells(options.goal, red)
     if not source.needs_endpoints:
         return starts, goals
     if len(starts) > 1:
@@ -102,16 +131,17 @@ def _choose_endpoints(
         advice = f"{endpoint_advice(2, ['goal'])}, or --nearest for the cheapest to reach"
         raise ParseError(f"it has {len(goals)} red spots; {advice}")
 
-    if len(openings) == 2 and not green and not red:
+    if len(openings) == 2 and not (green or red or any(options.faces)):
         first, second = openings
         if options.start == second or options.goal == first:
             first, second = second, first
         return starts or [first], goals or [second]
     if goals and (starts or not source.needs_start):
         return starts, goals
-    if green or red:
+    if green or red or any(options.faces):
         colour, role = ("green", "start") if goals else ("red", "goal")
-        raise ParseError(f"it has a marker, but no {colour} spot; {endpoint_advice(2, [role])}")
+        found = "a marker, but no" if green or red else "no"
+        raise ParseError(f"it has {found} {colour} spot; {endpoint_advice(2, [role])}")
     raise ParseError(
         "the picture has neither a green and a red spot nor two openings in an outer wall "
         f"(it has {len(openings)}); {endpoint_advice()}"

@@ -63,7 +63,7 @@ def _check_empty_cells(lines: Lines, blocks: list[Block]) -> None:
     rows = {line - 1 for block in blocks for line in block.lines}
     options = lines.options
     has_coordinates = options.start is not None or options.goal is not None
-    counts_cells = has_coordinates or not lines.alphabet.source.needs_endpoints
+    counts_cells = has_coordinates or options.wrap or not lines.alphabet.source.needs_endpoints
     advice = empty_cell_advice(lines.alphabet.legend)
 
     # Empty rows between a title and the table are padding.

@@ -61,7 +61,9 @@ class ThinWallDrawing(Drawing):
         walls = self.lattice[None].copy()
         walls[:, ::2, ::2] = terrain.unpack()
         lattice = terrain._replace(walls=walls)
-        return ThinMaze(super()._make_maze(lattice, at, 2 * starts, 2 * goals, uses_corners))
+        maze = super()._make_maze(lattice, at, 2 * starts, 2 * goals, uses_corners)
+        assert isinstance(maze, Maze)  # faces were refused
+        return ThinMaze(maze)
 
 
 def find_post_mazes(lines: Lines) -> list[range]:
@@ -108,6 +110,8 @@ def read_post_maze(lines: Lines, span: range) -> ThinWallDrawing:
         raise ParseError("walls between cells allow neither diagonals nor costs")
     if source.options.is_spaced:
         raise ParseError("walls between cells allow no spacing")
+    if source.options.uses_edges:
+        raise ParseError("walls between cells allow neither wrap nor a face as an endpoint")
     for at in (span.start - 1, span.stop):
         if 0 <= at < len(lines) and "|" in lines.raw[at]:
             raise ParseError("this row needs a whole line of posts above and below it", at + 1)

@@ -207,13 +207,14 @@ def _read_spaced_without_header(lines: Lines, span: list[int]) -> Block:
         raise ParseError(f"{cause}, or {advice}", span[0] + 1)
 
     # Open cells beside the grid matter if they would join two openings in its outer column. On the
-    # left, they also shift the coordinates that options give.
+    # left, they also shift the coordinates that options give. They always move a face or a seam.
     walls = lines.alphabet.symbols_with_role("wall")
     has_coordinates = lines.options.start is not None or lines.options.goal is not None
+    uses_edges = lines.options.uses_edges
     side = None
-    if indent and (has_coordinates or _count_openings(trimmed, 0, walls) > 1):
+    if indent and (has_coordinates or uses_edges or _count_openings(trimmed, 0, walls) > 1):
         side = "left"
-    elif lengths != {width} and _count_openings(trimmed, -1, walls) > 1:
+    elif lengths != {width} and (uses_edges or _count_openings(trimmed, -1, walls) > 1):
         side = "right"
     if side:
         cause = f"the blanks to the {side} of the grid may be padding or open cells; {advice}"
