@@ -143,3 +143,44 @@ def find_costs(costs, source, goal, moves):
                 best[r, c] = so_far + costs[r, c]
                 heapq.heappush(heap, (best[r, c], r, c))
     return best
+
+
+def tabulate_exits(free, exits, moves, wrap):
+    """Return the table for `follow_exits`: `exits`, less the moves into walls and off the edges."""
+    table = exits & free
+    for allowed, move in zip(table, moves, strict=True):
+        allowed &= np.roll(free, -move, (0, 1, 2))
+        for axis in np.flatnonzero(move * np.logical_not(wrap)):
+            allowed.swapaxes(0, axis)[-1 if move[axis] > 0 else 0] = False
+    return table
+
+
+@njit(inline="always")
+def _wrap(at, side):
+    if at == side:
+        return 0
+    return at + side if at < 0 else at
+
+
+@njit
+def follow_exits(table, moves, source):
+    """Return the field of a volume, given whether each move may be made from each cell."""
+    _, floors, rows, cols = table.shape
+    steps = np.full((floors, rows, cols), -1, np.int32)
+    queue = np.empty((steps.size, 3), np.int32)
+    steps[source] = 0
+    queue[0] = source
+    head, tail = 0, 1
+    while head < tail:
+        floor, row, col = queue[head, 0], queue[head, 1], queue[head, 2]
+        head += 1
+        for move in range(len(moves)):
+            if table[move, floor, row, col]:
+                f = _wrap(floor + moves[move, 0], floors)
+                r = _wrap(row + moves[move, 1], rows)
+                c = _wrap(col + moves[move, 2], cols)
+                if steps[f, r, c] < 0:
+                    steps[f, r, c] = steps[floor, row, col] + 1
+                    queue[tail, 0], queue[tail, 1], queue[tail, 2] = f, r, c
+                    tail += 1
+    return steps
