@@ -5,6 +5,8 @@
 // also forbids some moves, and may have a cost for each.
 #pragma once
 
+#include <span>
+
 #include "grid/move_cost.h"
 #include "prepared/exit_table.h"
 
@@ -22,7 +24,8 @@ class EntryCosts {
       : moves(shape, rules, backward),
         neighbours(rules.has_diagonals() ? 8 : 4),
         layout_(shape),
-        backward_(backward) {
+        backward_(backward),
+        move_count_(neighbours * shape.cells()) {
     // A forward wave enters by the neighbour's move to the cell, and a backward one by the cell's
     // move to the neighbour.
     for (int k = 0; k < neighbours; ++k) {
@@ -42,54 +45,84 @@ class EntryCosts {
 
   // Returns the cost for one cell, which may be outside the grid.
   double entering(Point cell, int from) const {
+    if (is_directed() && !(read_entrance(cell) >> from & 1)) return kInfinity;
+    if (layer_.move_costs) return read_move_cost(cell, from);
     auto cost = [&](int down, int right) {
       return Doubles{} + layer_.cost_at(cell.row + down, cell.col + right);
     };
-    auto by_cells = [&] { return moves.entering(kKingMoves[from], cost)[0]; };
-    return is_directed() ? apply_directions(cell, from, by_cells) : by_cells();
+    return moves.entering(kKingMoves[from], cost)[0];
   }
 
-  // The same on a directed grid, where `by_cells()` is what it would cost on a regular one.
-  template <class ByCells>
-  [[gnu::always_inline]] double apply_directions(Point cell, int from,
-                                                 const ByCells& by_cells) const {
-    if (!layer_.contains(cell.row, cell.col) || !(*entrances_at(cell) >> from & 1))
-      return kInfinity;
-    if (!layer_.move_costs) return by_cells();
-    return layer_.move_costs[layer_.flat_index(cell.row, cell.col) + offsets_[from]];
+  // The rest is for directed grids. This returns a cell's word in the table of entrances, or 0 if
+  // it is outside the grid.
+  [[gnu::always_inline]] uint32_t read_entrance(Point cell) const {
+    return layer_.contains(cell.row, cell.col) ? *entrances_at(cell) : 0;
   }
 
-  // The same for eight cells of a row. The first one's column is inside the grid.
-  template <class ByCells>
-  [[gnu::always_inline]] Halves apply_directions_to_row(Point first, int from,
-                                                        const ByCells& by_cells) const {
-    if (unsigned(first.row) >= unsigned(layer_.shape.rows)) return {kInfinities, kInfinities};
-    Halves costs = layer_.move_costs ? read_move_costs(first, from) : by_cells();
-    // Each lane holds the word of an even column, and then that of an odd one.
-    const auto pairs = Words(read_entrances(first));
-    for (const int half : {0, 1}) {
-      const Words is_forbidden = (pairs >> (32 * half + from) & 1) - 1;
-      costs[half] = lesser(Doubles(Words(costs[half]) | is_forbidden), kInfinities);  // NaN to inf
+  // Returns the entry in `move_costs`. A move that does not exist gets some other move's cost.
+  [[gnu::always_inline]] double read_move_cost(Point cell, int from) const {
+    const Index at = layer_.flat_index(cell.row, cell.col) + offsets_[from];
+    return layer_.move_costs[Word(at) < Word(move_count_) ? at : 0];
+  }
+
+  // The same for eight cells in each of some rows, from `first` down.
+  [[gnu::always_inline]] void read_move_costs(Point first, int from, std::span<Halves> rows) const {
+    const Index cols = layer_.shape.cols;
+    Index at = layer_.flat_index(first.row, first.col) + offsets_[from];
+    if (at >= 0 && at + (Index(rows.size()) - 1) * cols + 8 <= move_count_) [[likely]] {
+      layer_.move_costs.visit([&](const auto* costs) __attribute__((always_inline)) {
+        for (Halves& row : rows) deinterleave(costs + std::exchange(at, at + cols), row[0], row[1]);
+      });
+      return;
     }
-    return costs;
+    for (Halves& row : rows) {
+      std::array<double, 8> clipped{};
+      for (int k = 0; k < 8; ++k) clipped[k] = read_move_cost({first.row, first.col + k}, from);
+      deinterleave(clipped.data(), row[0], row[1]);
+      ++first.row;
+    }
   }
 
-  // Prefetches what is read for `count` cells of a row, which must all be inside the grid. This
-  // must be inlined: GCC removes a call to a function that only prefetches.
-  [[gnu::always_inline]] void prefetch_row(Point first, int count) const {
-    const Index flat = layer_.flat_index(first.row, first.col);
-    auto prefetch_run = [&](const auto* items, Index at) __attribute__((always_inline)) {
-      prefetch_far(reinterpret_cast<uintptr_t>(items) + sizeof *items * at);
-      prefetch_far(reinterpret_cast<uintptr_t>(items) + sizeof *items * (at + count - 1));
+  // `read_entrance` for eight cells of a row, whose first column is inside the grid. Each lane
+  // holds the word of an even column, and then that of an odd one.
+  [[gnu::always_inline]] Words read_entrances(Point first) const {
+    if (unsigned(first.row) >= unsigned(layer_.shape.rows)) return Words{};
+    const Ints beyond_edge = Ints{0, 1, 2, 3, 4, 5, 6, 7} + (first.col - layer_.shape.cols);
+    return Words(load<Ints>(entrances_at(first)) & beyond_edge >> 31);
+  }
+
+  // Returns some costs, with inf in the lanes where `entrances` lacks the wanted bit.
+  [[gnu::always_inline]] static Doubles forbid(Doubles costs, Words entrances, Words wanted) {
+    const Words is_forbidden = equal(entrances & wanted, Words{});
+    return lesser(Doubles(Words(costs) | is_forbidden), kInfinities);  // turns NaN into inf
+  }
+
+  // The same for a row and the result of `read_entrances`.
+  [[gnu::always_inline]] static void forbid(Halves& costs, Words entrances, int from) {
+    costs[0] = forbid(costs[0], entrances, Words{} + (Word{1} << from));
+    costs[1] = forbid(costs[1], entrances, Words{} + (Word{1} << (32 + from)));
+  }
+
+  // Prefetches what is read for a box of cells, which is inside the grid. Part k has plane k
+  // of the `move_costs`, and part 0 has all else too. This must be inlined: GCC
+  // removes a call to a function that only prefetches.
+  [[gnu::always_inline]] void prefetch_part(int part, Point first, Point size) const {
+    auto prefetch_rows = [&](const auto* items, Index at,
+                             Index pitch) __attribute__((always_inline)) {
+      auto address = reinterpret_cast<uintptr_t>(items) + sizeof *items * at;
+      for (int row = 0; row < size.row; ++row, address += sizeof *items * pitch) {
+        prefetch_far(address);
+        prefetch_far(address + sizeof *items * (size.col - 1));
+      }
     };
-    if (layer_.costs.singles) prefetch_run(layer_.costs.singles, flat);
-    if (layer_.costs.doubles) prefetch_run(layer_.costs.doubles, flat);
-    if (!is_directed()) return;
-    prefetch_run(entrances_at(first), 0);
-    for (int k = 0; k < neighbours; ++k) {
-      if (layer_.move_costs.singles) prefetch_run(layer_.move_costs.singles, flat + offsets_[k]);
-      if (layer_.move_costs.doubles) prefetch_run(layer_.move_costs.doubles, flat + offsets_[k]);
-    }
+    auto prefetch_costs = [&](const Costs& costs, Index offset) __attribute__((always_inline)) {
+      const Index at = layer_.flat_index(first.row, first.col) + offset;
+      if (costs.singles) prefetch_rows(costs.singles, at, layer_.shape.cols);
+      if (costs.doubles) prefetch_rows(costs.doubles, at, layer_.shape.cols);
+    };
+    if (part == 0) prefetch_costs(layer_.costs, 0);
+    if (part == 0 && is_directed()) prefetch_rows(entrances_at(first), 0, layout_.width);
+    if (part < neighbours) prefetch_costs(layer_.move_costs, offsets_[part]);
   }
 
  private:
@@ -102,30 +135,9 @@ class EntryCosts {
     return entrances_ + layout_.index_of({0, cell.row, cell.col});
   }
 
-  // Returns the words of eight cells, with 0 for those beyond the edge.
-  Ints read_entrances(Point first) const {
-    const Ints beyond_edge = Ints{0, 1, 2, 3, 4, 5, 6, 7} + (first.col - layer_.shape.cols);
-    return load<Ints>(entrances_at(first)) & beyond_edge >> 31;
-  }
-
-  // A move that does not exist gets some other move's cost. None lies before the array: only the
-  // planes after the first have a negative offset.
-  Halves read_move_costs(Point first, int from) const {
-    const Index at = layer_.flat_index(first.row, first.col) + offsets_[from];
-    const Index available = neighbours * layer_.shape.cells() - at;
-    Halves costs;
-    if (available >= 8) [[likely]] {
-      layer_.move_costs.visit([&](const auto* all) { deinterleave(all + at, costs[0], costs[1]); });
-    } else {
-      std::array<double, 8> clipped{};
-      for (Index k = 0; k < available; ++k) clipped[k] = layer_.move_costs[at + k];
-      deinterleave(clipped.data(), costs[0], costs[1]);
-    }
-    return costs;
-  }
-
   Layout layout_;
   bool backward_;
+  Index move_count_;                // the size of a layer's `move_costs`
   std::array<Index, 8> offsets_{};  // from a cell's flat index to each entry in `move_costs`
   Layer layer_;
   const uint32_t* entrances_ = nullptr;  // null unless the grid is directed

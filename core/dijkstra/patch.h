@@ -60,9 +60,10 @@ class Patch {
     read(1, 0, 1, kHeight + 1);  // the first row of the tiles below
   }
 
-  // Sweeps until nothing changes. `Neighbours` is 4 or 8.
-  template <int Neighbours, bool Directed>
-  void settle() {
+  // Sweeps until nothing changes. `Neighbours` is 4 or 8. It calls `meanwhile(k)` before sweep k.
+  // On a directed grid it does so at least for each k below `Neighbours`.
+  template <int Neighbours, bool Directed, class Meanwhile>
+  void settle(const Meanwhile& meanwhile) {
     // Compute once what it costs to enter each cell from each neighbour. If that does not depend on
     // the neighbour, one table is enough.
     const PlaneMoveCosts moves = entries_.moves;
@@ -72,19 +73,31 @@ class Patch {
       const bool shares_table = !Directed && moves.is_plain() && k > 0;
       entry_costs[k] = &tables[shares_table ? 0 : int{k}];
       if (shares_table) return;
+      if (Directed && entries_.layer().move_costs) {
+        entries_.read_move_costs(corner_, k, tables[k]);
+        return;
+      }
       for (int row = 0; row < kHeight; ++row) {
-        const Row costs = entering_row<Directed>(moves, row + 1, k);
+        const Row costs = price_row(moves, row + 1, k);
         tables[k][row][0] = costs[0];
         tables[k][row][1] = costs[1];
       }
     });
+    for (int row = 0; row < kHeight && Directed; ++row) {
+      const Words entrances = entries_.read_entrances({corner_.row + row, corner_.col});
+      constexpr Word kEveryMove = ((Word{1} << Neighbours) - 1) * (1 + (Word{1} << 32));
+      if (!any(~entrances & kEveryMove)) continue;
+      unroll<Neighbours>([&](auto k) { EntryCosts::forbid(tables[k][row], entrances, k); });
+    }
     // Start from whichever of the top and the bottom is cheaper, and sweep at least once each way.
     bool upward = best_.back()[1][2] < best_[0][1][2];
-    for (int sweeps = 1;; ++sweeps) {
-      const bool changed = upward ? sweep<-1>(entry_costs) : sweep<1>(entry_costs);
-      if (!changed && sweeps > 1) break;
+    int sweeps = 0;
+    for (bool changed = true; changed || sweeps < 2; ++sweeps) {
+      meanwhile(sweeps);
+      changed = upward ? sweep<-1>(entry_costs) : sweep<1>(entry_costs);
       upward = !upward;
     }
+    for (; sweeps < Neighbours && Directed; ++sweeps) meanwhile(sweeps);
   }
 
   // Stores the result. Returns a bit for each row whose first or last cell improved.
@@ -110,19 +123,20 @@ class Patch {
     constexpr int kReach = Neighbours > 4 ? 1 : 0;  // how far a move goes along the rim
     const PlaneMoveCosts moves = entries_.moves;
 
-    // Returns the keys of four rim cells, in line `line` and columns `cols`. `via(from)` is their
-    // cost through the neighbour at that offset, and `old` their cost so far. Their neighbours in
-    // the tile are one step `inward`, and from `first` to `last` steps along the rim.
-    auto find_keys = [&](const auto& via, Doubles old, auto inward, int first, int last, int line,
-                         Doubles cols) __attribute__((always_inline)) {
-      Doubles best = old;
+    // Calls `body(from)` for the neighbours of a rim cell that are in the tile. They are one step
+    // `inward`, and from `first` to `last` steps along the rim.
+    auto for_each_inward = [](Point inward, int first, int last,
+                              const auto& body) __attribute__((always_inline)) {
       unroll<3>([&](auto k) __attribute__((always_inline)) {
-        constexpr Point kInward = kKingMoves[inward];
-        constexpr int kAlong = k - 1;
-        constexpr int kFrom =
-            find_king_move(kInward.row ? Point{kInward.row, kAlong} : Point{kAlong, kInward.col});
-        if (first <= kAlong && kAlong <= last) best = lesser(best, via(kFrom));
+        const int along = k - 1;
+        const Point from = inward.row ? Point{inward.row, along} : Point{along, inward.col};
+        if (first <= along && along <= last) body(find_king_move(from));
       });
+    };
+
+    // Returns the keys of four rim cells in some columns of a line, from their old and new costs.
+    auto find_keys = [&](Doubles old, Doubles best, int line,
+                         Doubles cols) __attribute__((always_inline)) {
       const Doubles keys = best + potential(Doubles{} + (line - 1), cols);
       // Where nothing improved, set all the bits. That is a NaN, which `lesser` turns into inf.
       return lesser(Doubles(Words(keys) | Words(equal(best, old))), kInfinities);
@@ -131,29 +145,29 @@ class Patch {
     // The tiles above and below.
     unroll<2>([&](auto below) __attribute__((always_inline)) {
       constexpr int kLine = below ? kHeight + 1 : 0, kDown = below ? 1 : -1;
-      Doubles keys = kInfinities;
-      unroll<2>([&](auto half) __attribute__((always_inline)) {
-        auto via = [&](int from) __attribute__((always_inline)) {
-          return best_[kLine - kDown][half + 1 + kKingMoves[from].col] +
-                 entering_row<Directed>(moves, kLine, from)[half];
-        };
-        const std::integral_constant<int, find_king_move({-kDown, 0})> inward;
-        const Doubles cols = Doubles{0, 2, 4, 6} + int{half};
-        const Doubles old = best_[kLine][half + 1];
-        keys = lesser(keys, find_keys(via, old, inward, -kReach, kReach, kLine, cols));
+      const Line& rim = best_[kLine];
+      Doubles even = rim[1];
+      Doubles odd = rim[2];
+      for_each_inward({-kDown, 0}, -kReach, kReach, [&](int from) __attribute__((always_inline)) {
+        const Row costs = entering_row<Directed>(moves, kLine, from);
+        even = lesser(even, best_[kLine - kDown][1 + kKingMoves[from].col] + costs[0]);
+        odd = lesser(odd, best_[kLine - kDown][2 + kKingMoves[from].col] + costs[1]);
       });
+      const Doubles keys = lesser(find_keys(rim[1], even, kLine, Doubles{0, 2, 4, 6}),
+                                  find_keys(rim[2], odd, kLine, Doubles{1, 3, 5, 7}));
       wake(kDown, 0, std::min({keys[0], keys[1], keys[2], keys[3]}));
     });
 
     // The tiles on both sides at once.
     auto find_side_keys = [&](int line, int first, int last) __attribute__((always_inline)) {
-      auto via = [&](int from) __attribute__((always_inline)) {
-        return read_sides(best_, line + kKingMoves[from].row, 1) +
-               entering_sides<Directed>(moves, line, from);
-      };
-      const std::integral_constant<int, find_king_move({0, 1})> inward;
+      const Words entrances = Directed ? read_side_entrances(line) : Words{};
       const Doubles old = read_sides(best_, line, 0);
-      return find_keys(via, old, inward, first, last, line, Doubles{-1, 0, 0, kWidth});
+      Doubles best = old;
+      for_each_inward({0, 1}, first, last, [&](int from) __attribute__((always_inline)) {
+        const Doubles costs = entering_sides<Directed>(moves, line, from, entrances);
+        best = lesser(best, read_sides(best_, line + kKingMoves[from].row, 1) + costs);
+      });
+      return find_keys(old, best, line, Doubles{-1, 0, 0, kWidth});
     };
     auto wake_sides = [&](int down, Doubles keys) {
       wake(down, -1, keys[0]);
@@ -222,34 +236,50 @@ class Patch {
     return join_halves(lines[line][inward], lines[line][3 - inward]);
   }
 
-  // Returns the cost of entering each cell of a line from one of its neighbours.
-  template <bool Directed>
-  [[gnu::always_inline]] Row entering_row(const PlaneMoveCosts& moves, int line, int from) const {
-    auto by_cells = [&]() __attribute__((always_inline)) {
-      auto even = [&](int down, int right) { return costs_[line + down][1 + right]; };
-      auto odd = [&](int down, int right) { return costs_[line + down][2 + right]; };
-      return Row{moves.entering(kKingMoves[from], even), moves.entering(kKingMoves[from], odd)};
-    };
-    if constexpr (!Directed) return by_cells();
-    return entries_.apply_directions_to_row({corner_.row + line - 1, corner_.col}, from, by_cells);
+  // Returns the cost of entering each cell of a line from one of its neighbours, on a regular grid.
+  [[gnu::always_inline]] Row price_row(const PlaneMoveCosts& moves, int line, int from) const {
+    auto even = [&](int down, int right) { return costs_[line + down][1 + right]; };
+    auto odd = [&](int down, int right) { return costs_[line + down][2 + right]; };
+    return {moves.entering(kKingMoves[from], even), moves.entering(kKingMoves[from], odd)};
   }
 
-  // The same for the two side cells of a line, in the lanes of `read_sides`. The neighbour is that
-  // of the left one. For the right one it is mirrored.
+  // The same on any grid.
   template <bool Directed>
-  [[gnu::always_inline]] Doubles entering_sides(const PlaneMoveCosts& moves, int line,
-                                                int from) const {
-    auto cost = [&](int down, int right) { return read_sides(costs_, line + down, right); };
-    auto by_cells = [&]() __attribute__((always_inline)) {
-      return moves.entering(kKingMoves[from], cost);
-    };
-    if constexpr (!Directed) return by_cells();
+  [[gnu::always_inline]] Row entering_row(const PlaneMoveCosts& moves, int line, int from) const {
+    if constexpr (!Directed) return price_row(moves, line, from);
+    const Point first{corner_.row + line - 1, corner_.col};
+    Row costs;
+    if (entries_.layer().move_costs)
+      entries_.read_move_costs(first, from, {&costs, 1});
+    else
+      costs = price_row(moves, line, from);
+    EntryCosts::forbid(costs, entries_.read_entrances(first), from);
+    return costs;
+  }
+
+  [[gnu::always_inline]] Words read_side_entrances(int line) const {
     const int row = corner_.row + line - 1;
-    const double left =
-        entries_.apply_directions({row, corner_.col - 1}, from, [&] { return by_cells()[0]; });
-    const double right = entries_.apply_directions({row, corner_.col + kWidth}, from ^ 1,
-                                                   [&] { return by_cells()[3]; });
-    return Doubles{left, left, right, right};
+    return Words{entries_.read_entrance({row, corner_.col - 1}), 0, 0,
+                 entries_.read_entrance({row, corner_.col + kWidth})};
+  }
+
+  // `entering_row` for the two side cells of a line, in the lanes of `read_sides`. The neighbour is
+  // that of the left one. The right one has its mirror image, whose number differs in the last bit.
+  template <bool Directed>
+  [[gnu::always_inline]] Doubles entering_sides(const PlaneMoveCosts& moves, int line, int from,
+                                                Words entrances) const {
+    Doubles costs;
+    if (Directed && entries_.layer().move_costs) {
+      const int row = corner_.row + line - 1;
+      costs = Doubles{entries_.read_move_cost({row, corner_.col - 1}, from), 0, 0,
+                      entries_.read_move_cost({row, corner_.col + kWidth}, from ^ 1)};
+    } else {
+      auto cost = [&](int down, int right) { return read_sides(costs_, line + down, right); };
+      costs = moves.entering(kKingMoves[from], cost);
+    }
+    if constexpr (!Directed) return costs;
+    return EntryCosts::forbid(costs, entrances,
+                              Words{Word{1} << from, 0, 0, Word{1} << (from ^ 1)});
   }
 
   [[gnu::always_inline]] Line set_line(int number, const Row& row) {

@@ -177,8 +177,15 @@ class TileWave {
     patch.read_costs();
     patch.read_best(
         [&](int down, int right) -> auto& { return tiles_[number[down * across_ + right]].best; });
-    if (!waiting_.empty()) prefetch_costs(tiles_[waiting_.top().number].corner);
-    patch.settle<Neighbours, Directed>();
+    // The rows of a tile are far apart in memory, so the processor cannot predict that they are
+    // needed next. They are prefetched in parts, since it waits if too many are asked for at once.
+    const Point next = waiting_.empty() ? corner : tiles_[waiting_.top().number].corner;
+    const Point first{std::max(next.row - 1, 0), std::max(next.col - 1, 0)};
+    const Point size{std::min(kHeight + 2, shape_.rows - first.row),
+                     std::min(kWidth + 2, shape_.cols - first.col)};
+    patch.settle<Neighbours, Directed>([&](int sweep) __attribute__((always_inline)) {
+      if (Directed || sweep == 0) entries_->prefetch_part(sweep, first, size);
+    });
     unsigned changed = patch.write_best(tile.best);
     if (tile.has_new_sources) changed = 0xFFFF;  // a source may be in any row
     tile.has_new_sources = false;
@@ -194,16 +201,6 @@ class TileWave {
       if (key < kInfinity) wake({corner.row + down * kHeight, corner.col + right * kWidth}, key);
     };
     patch.wake_neighbours<Neighbours, Directed>(changed, potential, wake_neighbour);
-  }
-
-  // The rows of a tile are far apart in memory, so the processor cannot predict that they are
-  // needed next.
-  [[gnu::always_inline]] void prefetch_costs(Point corner) const {
-    const int left = std::max(corner.col - 1, 0);
-    const int count = std::min(kWidth + 2, shape_.cols - left);
-    const int bottom = std::min(corner.row + kHeight + 1, shape_.rows);
-    for (int row = std::max(corner.row - 1, 0); row < bottom; ++row)
-      entries_->prefetch_row({row, left}, count);
   }
 
   static Point neighbour(Point cell, int number) {

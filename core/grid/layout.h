@@ -169,7 +169,8 @@ inline constexpr std::array<Point, 8> kKingMoves{
 
 // These take and give the number of such a move.
 constexpr int find_king_move(Point delta) {
-  return int(std::find(kKingMoves.begin(), kKingMoves.end(), delta) - kKingMoves.begin());
+  if (!delta.col) return int{delta.row > 0};
+  return (delta.row ? 4 + 2 * int{delta.row > 0} : 2) + int{delta.col > 0};
 }
 constexpr int opposite_king_move(int move) { return move < 4 ? move ^ 1 : move ^ 3; }
 
