@@ -15,6 +15,8 @@ namespace mazevec::tuning {
 inline constexpr int kMinWideSide = 16;
 // The shortest side for filling a field on tiles.
 inline constexpr int kMinTileFieldSide = 8;
+// A volume is filled on tiles if, with their borders, they have at most this multiple of its cells.
+inline constexpr Index kMaxFloorPadding = 9;
 // The shortest side for jump point search, which gains even on a few rows.
 inline constexpr int kMinJumpSide = 4;
 // The fewest columns for the detour flood, whose rows should fill at least half a word.

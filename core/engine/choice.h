@@ -44,14 +44,19 @@ class Chain {
   uint8_t size_ = 0;
 };
 
-// Whether one step of a wave is shifts and masks of a two-dimensional grid.
-inline bool shifts(const Shape& shape, const Rules& rules) {
-  return shape.ndim == 2 && rules.is_unit() && !rules.checks_corners() && !rules.is_periodic();
+// Whether one step of a wave is a plain dilation of a two-dimensional grid.
+inline bool dilates(const Shape& shape, const Rules& rules) {
+  return shape.ndim == 2 && rules.is_unit() && rules.is_regular() && !rules.checks_corners();
 }
 
-// Whether it is a plain dilation, with the walls as its only mask.
-inline bool dilates(const Shape& shape, const Rules& rules) {
-  return shifts(shape, rules) && !rules.directed;
+// Tiles take diagonals only on a plane without seams. Many small floors would be mostly border.
+inline bool suits_tile_field(const Shape& shape, const Rules& rules) {
+  if (std::min(shape.rows, shape.cols) < tuning::kMinTileFieldSide) return false;
+  if (rules.has_diagonals())
+    return shape.ndim == 2 && !rules.checks_corners() && !rules.is_periodic();
+  const Index tiles = shape.floors * (count_tiles(shape.rows) + 1) * (count_tiles(shape.cols) + 1);
+  return shape.ndim == 2 ||
+         tiles * kTileSide * kTileSide <= tuning::kMaxFloorPadding * shape.cells();
 }
 
 inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
@@ -64,8 +69,7 @@ inline bool suits_cost_tiles(const Shape& shape, const Rules& rules) {
 inline Chain add_general_kernels(Chain chain, const Shape& shape, const Rules& rules) {
   if (!rules.is_unit())
     return chain.add(Name::kCostTiles, suits_cost_tiles(shape, rules)).end_with(Name::kDijkstra);
-  const bool is_wide = std::min(shape.rows, shape.cols) >= tuning::kMinTileFieldSide;
-  return chain.add(Name::kTileField, shifts(shape, rules) && is_wide).end_with(Name::kQueue);
+  return chain.add(Name::kTileField, suits_tile_field(shape, rules)).end_with(Name::kQueue);
 }
 
 inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {

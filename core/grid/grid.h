@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <optional>
 
 #include "grid/packer.h"
 
@@ -73,6 +74,16 @@ struct Rules {
   bool operator==(const Rules&) const = default;
 };
 
+// Takes a cell that is at most one step outside a grid. Returns the cell of the grid that it stands
+// for, which may be across a seam, or nothing if it is beyond an edge.
+inline std::optional<Cell> find_cell(const Shape& shape, const Rules& rules, Cell cell) {
+  const Cell inside = shape.wrap(cell);
+  const bool exists = (rules.wraps[0] || inside.floor == cell.floor) &&
+                      (rules.wraps[1] || inside.row == cell.row) &&
+                      (rules.wraps[2] || inside.col == cell.col);
+  return exists ? std::optional(inside) : std::nullopt;
+}
+
 // A view of an array of floats or of doubles, or of none.
 struct Costs {
   const float* singles = nullptr;
@@ -130,6 +141,21 @@ struct Layer {
     const uint8_t* from = walls + (at >> 3);
     return ~(load<Word>(from) >> (at & 7) | load<Word>(from + 1) << (8 - (at & 7))) &
            low_bits(count);
+  }
+
+  // Returns the same for the 64 cells of a row from `first`, which may begin one step outside the
+  // grid. The cells one step outside come from across a seam, or else count as walls.
+  Word open_from(Cell first, const Rules& rules) const {
+    const std::optional<Cell> line = find_cell(shape, rules, {first.floor, first.row, 0});
+    if (!line) return 0;
+    const Index flat = shape.flat_index(*line);
+    const int begin = std::max(first.col, 0);
+    const int to_edge = shape.cols - first.col;
+    Word cells = 0;
+    if (to_edge > 0) cells = open(flat + begin, shape.cols - begin) << (begin - first.col);
+    if (rules.wraps[2] && first.col < 0) cells |= open(flat + shape.cols - 1, 1);
+    if (rules.wraps[2] && to_edge < 64) cells |= open(flat, 1) << to_edge;
+    return cells;
   }
 
   // Returns the same for four flat indices, each `apart` from the last.

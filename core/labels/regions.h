@@ -24,7 +24,7 @@ class Regions final : public Kernel {
 
   // A diagonal that checks corners can be replaced by straight moves, so it connects nothing more.
   Regions(const Shape&, const Rules& rules)
-      : wraps_(rules.wraps), reach_(rules.has_diagonals() && !rules.checks_corners()) {}
+      : rules_(rules), reach_(rules.has_diagonals() && !rules.checks_corners()) {}
 
   const List<Run>& runs() const { return runs_; }
 
@@ -47,7 +47,7 @@ class Regions final : public Kernel {
       }
     }
     for (int axis = 0; axis < 3; ++axis)
-      if (wraps_[axis]) join_seam(layer, axis, work);
+      if (rules_.wraps[axis]) join_seam(layer, axis, work);
     // A root gets the next number. Any other run has an earlier parent, which is already numbered.
     int32_t count = 0;
     for (Run& run : runs_)
@@ -131,12 +131,9 @@ class Regions final : public Kernel {
       if (delta.*kAxes[axis] >= 0 || (count_axes(delta) > 1 && !reach_)) continue;
       for (Index number = 0; number < face.cells(); ++number) {
         const Cell cell = face.cell_at(number);
-        const Cell outside = cell + delta;
-        const Cell near = shape.wrap(outside);
-        bool exists =
-            layer.is_open(shape.flat_index(cell)) && layer.is_open(shape.flat_index(near));
-        for (int k = 0; k < 3; ++k) exists &= wraps_[k] || near.*kAxes[k] == outside.*kAxes[k];
-        if (exists) unite(find_run(shape, cell), find_run(shape, near));
+        const std::optional<Cell> near = find_cell(shape, rules_, cell + delta);
+        if (near && layer.is_open(shape.flat_index(cell)) && layer.is_open(shape.flat_index(*near)))
+          unite(find_run(shape, cell), find_run(shape, *near));
         work.tick(4);
       }
     }
@@ -158,7 +155,7 @@ class Regions final : public Kernel {
 
   List<Run> runs_;
   List<int32_t> firsts_;  // each line's first run
-  std::array<bool, 3> wraps_;
+  Rules rules_;
   int reach_;  // 1 if cells that meet at a corner are joined
 };
 

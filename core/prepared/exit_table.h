@@ -78,36 +78,18 @@ class ExitTable final : public Table {
     return int{coordinate == 0} + 2 * int{coordinate == side - 1};
   }
 
-  // Returns a bit for each of the 64 cells from `first` that is open in `bits`. Cells that are one
-  // step outside the grid come from across the seam, or else are closed.
-  Word read_run(const Layer& bits, Cell first) const {
-    const Shape& shape = layout_.shape;
-    const Cell line = shape.wrap({first.floor, first.row, 0});
-    if (line.floor != first.floor && !rules_.wraps[0]) return 0;
-    if (line.row != first.row && !rules_.wraps[1]) return 0;
-    const Index flat = shape.flat_index(line);
-    const int begin = std::max(first.col, 0);
-    const int to_edge = shape.cols - first.col;
-    Word open = 0;
-    if (begin < shape.cols)
-      open = bits.open(flat + begin, shape.cols - begin) << (begin - first.col);
-    if (rules_.wraps[2] && first.col < 0) open |= bits.open(flat + shape.cols - 1, 1);
-    if (rules_.wraps[2] && to_edge < 64) open |= bits.open(flat, 1) << to_edge;
-    return open;
-  }
-
   // Writes the words of up to 64 cells of a row.
   void build_run(const Layer& layer, Cell first, int zone, uint32_t* words) const {
-    const Word own = read_run(layer, first);
+    const Word own = layer.open_from(first, rules_);
     std::array<Word, 26> around;                   // whether each move ends on an open cell
     std::array<std::array<Bytes, 2>, 4> octets{};  // the four bytes of each cell's word
     for (int k = 0; k < moves_.size(); ++k) {
       const Move& move = moves_[k];
-      around[k] = read_run(layer, first + move.delta);
+      around[k] = layer.open_from(first + move.delta, rules_);
       Word allowed = own & around[k] & clear_corners(move, around);
       if (rules_.directed && Backward)
-        allowed &= read_run(layer.permitted(move.opposite), first + move.delta);
-      if (rules_.directed && !Backward) allowed &= read_run(layer.permitted(k), first);
+        allowed &= layer.permitted(move.opposite).open_from(first + move.delta, rules_);
+      if (rules_.directed && !Backward) allowed &= layer.permitted(k).open_from(first, rules_);
       const auto own_bit = uint8_t(1 << k % 8);
       for (const int half : {0, 1})
         octets[k / 8][half] |= from_bits(uint32_t(allowed >> 32 * half)) & own_bit;

@@ -34,7 +34,7 @@ enum class Spread : uint8_t {
   // By straight moves from one cell. It reaches the black and the white cells of a chessboard
   // alternately. So only pairs of steps are counted, and a cell's colour gives the lowest digit.
   kChequered,
-  kStraight,  // by straight moves from several cells
+  kStraight,  // by straight moves, from several cells or without a chessboard
   kKing,      // to all eight neighbours
 };
 
@@ -150,9 +150,11 @@ auto with_spread(Spread how, const Body& body) {
   return body(std::integral_constant<Spread, Spread::kChequered>{});
 }
 
-inline Spread choose_spread(const Field& field, bool is_king) {
-  if (is_king) return Spread::kKing;
-  return field.source_count > 1 ? Spread::kStraight : Spread::kChequered;
+// The colours of a chessboard do not alternate across every seam, and floors would swap them.
+inline Spread choose_spread(const Field& field, const Rules& rules) {
+  if (rules.has_diagonals()) return Spread::kKing;
+  const bool alternates = field.layer.shape.ndim == 2 && !rules.is_periodic();
+  return field.source_count == 1 && alternates ? Spread::kChequered : Spread::kStraight;
 }
 
 }  // namespace mazevec

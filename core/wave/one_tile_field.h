@@ -8,10 +8,10 @@ namespace mazevec {
 
 class OneTileField final : public Kernel {
  public:
-  OneTileField(const Shape&, const Rules& rules) : is_king_(rules.has_diagonals()) {}
+  OneTileField(const Shape&, const Rules& rules) : rules_(rules) {}
 
   bool fill(const Field& field) override {
-    with_spread(choose_spread(field, is_king_), [&](auto how) { spread<how>(field); });
+    with_spread(choose_spread(field, rules_), [&](auto how) { spread<how>(field); });
     return true;
   }
 
@@ -19,7 +19,7 @@ class OneTileField final : public Kernel {
   template <Spread How>
   static void spread(const Field& field) {
     using Count = Counting<How>;
-    const Tile open = read_tile(field.layer, {0, 0}), none{};
+    const Tile open = read_tile(field.layer, {}), none{};
     std::array<Tile, Count::kLowDigits + 7> digits;  // no path on a tile takes 128 turns
     for (int k = 0; k < Count::kLowDigits; ++k) digits[k] = none;
     // The sources are one count before the first, whose Gray code has only its top digit set.
@@ -75,7 +75,7 @@ class OneTileField final : public Kernel {
     write_rows(steps.data(), kTileSide, rows, field);
   }
 
-  bool is_king_;
+  Rules rules_;
 };
 
 }  // namespace mazevec

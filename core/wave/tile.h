@@ -35,19 +35,20 @@ inline int tile_has(const Tile& tile, int row, int col) {
   return load<uint16_t>(lanes + 2 * lane) >> (row >> 1 & 15) & 1;
 }
 
-// Returns the cell's quarter, with only that cell set.
-inline Quarter only_cell(Point cell) {
+// These three return a quarter with only one column, one row or one cell set.
+inline Quarter only_column(int col) {
   constexpr Quarter kLanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const Quarter lane = equal(kLanes, Quarter{} + uint16_t(cell.col >> 1 & 15));
-  const auto bit = uint16_t(1 << (cell.row >> 1 & 15));
-  return lane & bit;
+  return equal(kLanes, Quarter{} + uint16_t(col >> 1 & 15));
 }
+inline Quarter only_row(int row) { return Quarter{} + uint16_t(1 << (row >> 1 & 15)); }
+inline Quarter only_cell(Point cell) { return only_column(cell.col) & only_row(cell.row); }
 
-// Returns a set of cells in the tile that begins at a corner. `read32(flat)` gives a bit for each
-// of its members among the 32 cells from a flat index.
+// Returns a set of cells in the tile that begins at a corner. `read_row(down)` gives a bit for each
+// member among the first 32 cells of that row of the tile.
 template <class Read>
-[[gnu::always_inline]] inline Tile read_tile(const Shape& shape, Point corner, const Read& read32) {
-  const Index cols = shape.cols, first = shape.flat_index({0, corner.row, corner.col});
+[[gnu::always_inline]] inline Tile read_tile(const Shape& shape, Cell corner,
+                                             const Read& read_row) {
+  const Index cols = shape.cols;
   const int height = std::min(shape.rows - corner.row, kTileSide);
   // Returns a byte for each column, whose bit k is row `top + 2k`. Rows beyond the grid repeat
   // its last row, and are masked out below.
@@ -55,7 +56,7 @@ template <class Read>
     Bytes columns{};
     if (top < height)
       for (int row = top + 14; row >= top; row -= 2)
-        columns += columns - from_bits(read32(first + std::min(row, height - 1) * cols));
+        columns += columns - from_bits(read_row(std::min(row, height - 1)));
     return Quarter(columns & from_bits(uint32_t(low_bits(cols - corner.col))));
   };
   Tile tile;
@@ -70,8 +71,10 @@ template <class Read>
 }
 
 // Returns the open cells of that tile.
-inline Tile read_tile(const Layer& layer, Point corner) {
-  return read_tile(layer.shape, corner, [&](Index flat) { return layer.open32(flat); });
+inline Tile read_tile(const Layer& layer, Cell corner) {
+  const Index first = layer.shape.flat_index(corner), cols = layer.shape.cols;
+  return read_tile(layer.shape, corner,
+                   [&](int down) { return layer.open32(first + down * cols); });
 }
 
 // Returns the cells of quarter `Q` that are one move from a set. `set(down, right)` gives the
@@ -108,14 +111,13 @@ template <int Q, int From, class Set>
   return columns(0);
 }
 
-// `dilate` on a directed grid. Tile k of `entrances` has the cells that can be entered from the
-// neighbour at `kKingMoves[k]`, which is one more mask for each shift.
+// `dilate` on a directed grid. Each shift has a mask of its own: `entrances[k]` is the cells of the
+// quarter that can be entered from the neighbour at `kKingMoves[k]`.
 template <int Q, bool King, class Set>
-[[gnu::always_inline]] inline Quarter dilate(const Set& set, const Tile* entrances) {
+[[gnu::always_inline]] inline Quarter dilate(const Set& set, const Quarter* entrances) {
   Quarter entered{};
-  unroll<King ? 8 : 4>([&](auto k) __attribute__((always_inline)) {
-    entered |= shift<Q, k>(set) & entrances[k][Q];
-  });
+  unroll<King ? 8 : 4>(
+      [&](auto k) __attribute__((always_inline)) { entered |= shift<Q, k>(set) & entrances[k]; });
   return entered;
 }
 

@@ -1,8 +1,9 @@
-// One bit-parallel wave over many tiles, for four or eight neighbours. It fills a field, or reaches
-// for a set of cells. `digits.h` explains how the steps are counted. It gives up in corridors,
-// where a tile has few new cells at each step.
+// One bit-parallel wave over many tiles, for four, six or eight neighbours. It fills a field, or
+// reaches for a set of cells. `digits.h` explains how the steps are counted. It gives up in
+// corridors, where a tile has few new cells at each step.
 //
-// On a directed grid, each tile has one more mask for each move.
+// On a directed grid, each tile has a mask for each move in place of its open cells. A move between
+// floors needs no shift, and `seams.h` adds the moves across a seam.
 //
 // A reach looks for the goal after each turn, and its path is walked back down the counts. Where
 // moves can be reversed, neighbours differ by one step at most. The low digits are then enough, so
@@ -11,17 +12,20 @@
 
 #include "tuning.h"
 #include "wave/digits.h"
+#include "wave/seams.h"
 
 namespace mazevec {
 
 class TileField final : public Kernel {
  public:
   TileField(const Shape& shape, const Rules& rules)
-      : tiling_(shape, rules.has_diagonals()),
-        neighbours_(rules.has_diagonals() ? 8 : 4),
-        is_directed_(rules.directed) {
-    if (!is_directed_) return;
-    entrances_ = {tiling_.size() * neighbours_, Start::kUnset};
+      : shape_(shape),
+        rules_(rules),
+        moves_(Layout(shape), rules),
+        tiling_(shape, rules),
+        seams_(shape, rules) {
+    if (!rules.directed) return;
+    entrances_ = {tiling_.size() * 4 * moves_.size(), Start::kUnset};
     entrances_loaded_ = {tiling_.size(), Start::kZeroed};
   }
 
@@ -32,8 +36,8 @@ class TileField final : public Kernel {
     return true;
   }
 
-  double distance_at(const Field& field, Index flat) const override {
-    const Point cell = field.layer.shape.cell_at(flat).point();
+  double distance_at(const Field&, Index flat) const override {
+    const Cell cell = shape_.cell_at(flat);
     return is_reached(cell) ? count_steps(cell) : kInfinity;
   }
 
@@ -41,22 +45,22 @@ class TileField final : public Kernel {
 
   void trace(const Query&, const Path& path) override {
     const int known_bits = keeps_turns_ ? ~0 : kTurnSteps - 1;
-    Point at = nearest_;
+    Cell at = nearest_;
     for (auto step = int(path.steps); step > 0; --step) {
       path.set(step, at);
       for (int from = 0;; ++from) {
-        const Point near{at.row + kKingMoves[from].row, at.col + kKingMoves[from].col};
-        if (!is_reached(near) || (count_steps(near) - (step - 1)) & known_bits) continue;
-        const Node* node = tiling_.node_at(at.row, at.col);
-        if (is_directed_ && !tile_has(entrances_of(node)[from], at.row, at.col)) continue;
-        at = near;
+        const std::optional<Cell> near = find_cell(shape_, rules_, at + moves_[from].delta);
+        if (!near || !is_reached(*near) || (count_steps(*near) - (step - 1)) & known_bits) continue;
+        const Quarter entered = enterable(tiling_.node_at(at), from, quarter_of(at.row, at.col));
+        if (!any(entered & only_cell(at.point()))) continue;
+        at = *near;
         break;
       }
     }
     path.set(0, at);
   }
 
-  bool has_reached(const Query&, Cell cell) const override { return is_reached(cell.point()); }
+  bool has_reached(const Query&, Cell cell) const override { return is_reached(cell); }
 
  private:
   struct Waves {
@@ -79,13 +83,16 @@ class TileField final : public Kernel {
     Index credit = tuning::kFieldCredit + field.layer.shape.cells() / tuning::kCellsPerFieldCredit;
     for (int turn = 1;; ++turn) {
       for (const Node* node : tiling_.wake(field.layer, awake_)) {
-        if (is_directed_) load_entrances(field, node);
-        if (goal) load_goal(field.layer.shape, *goal, node);
+        if (rules_.directed) load_entrances(field, node);
+        if (goal) load_goal(*goal, node);
       }
+      skip_full_tiles();
       if (awake_.empty() || (turn - 1) * kTurnSteps > field.max_steps() + 1) return kNoPath;
       if (credit < 0 || turn > kMaxTurns) return kGaveUp;
-      with_spread(
-          how_, [&](auto how) { is_directed_ ? take_turn<how, true>() : take_turn<how, false>(); });
+      seams_.list_crossings(tiling_, awake_, [&](const Node* node, int from, int quarter) {
+        return enterable(node, count_floor_moves() + from, quarter);
+      });
+      rules_.directed ? take_turn<true>() : take_turn<false>();
       if (goal) field.work.expand(count_fresh());
       credit += kTurnSteps * end_turn(turn) - tuning::kCellsPerTileTurn * awake_.size();
       field.work.tick(kTurnSteps * awake_.size());
@@ -95,16 +102,17 @@ class TileField final : public Kernel {
   }
 
   void begin(const Field& field, const Endpoint* goal) {
-    how_ = choose_spread(field, neighbours_ == 8);
-    keeps_turns_ = !goal || is_directed_;
-    first_source_ = field.source(0).point();
+    how_ = choose_spread(field, rules_);
+    keeps_turns_ = !goal || rules_.directed;
+    first_source_ = field.source(0);
     tiling_.restart();
     awake_.clear();
     goal_tiles_.clear();
     high_used_ = 0;
     for (Index k = 0; k < field.source_count; ++k) {
-      const Point source = field.source(k).point();
-      Node* node = tiling_.node_at(source.row, source.col);
+      const Cell cell = field.source(k);
+      const Point source = cell.point();
+      Node* node = tiling_.node_at(cell);
       if (!any(node->frontier)) awake_.push(node);
       for (Tile* tile : {&node->reached[0], &node->counted, &node->low[count_low_digits(how_) - 1]})
         (*tile)[quarter_of(source.row, source.col)] |= only_cell(source);
@@ -113,65 +121,121 @@ class TileField final : public Kernel {
     }
   }
 
-  Tile* entrances_of(const Node* node) const {
-    return &entrances_[tiling_.number_of(node) * neighbours_];
+  // A tile behind the frontier is often woken when it has no cell left to reach.
+  void skip_full_tiles() {
+    Node** end = awake_.begin();
+    for (Node* node : awake_) {
+      Quarter unreached{};
+      unroll<4>([&](auto k) { unreached |= node->open[k] & ~node->reached[0][k]; });
+      *end = node;
+      end += any(unreached);
+    }
+    awake_.set_end(end);
   }
 
-  // A forward wave enters a cell by its neighbour's move, and a backward one by the cell's own. The
-  // bit of a neighbour outside the grid is some other cell's, but the wave never comes from there.
-  // It is inside the array, since only the planes after the first are read at a negative offset.
+  // In a volume, the first two moves are between floors.
+  int count_floor_moves() const { return shape_.ndim == 3 ? 2 : 0; }
+
+  // Returns a mask for each move: the cells of a quarter that can be entered from the neighbour
+  // that it leads to.
+  Quarter* entrances_of(const Node* node, int quarter) const {
+    return &entrances_[(4 * tiling_.number_of(node) + quarter) * moves_.size()];
+  }
+
+  // Returns one of those masks, on any grid.
+  Quarter enterable(const Node* node, int from, int quarter) const {
+    return rules_.directed ? entrances_of(node, quarter)[from] : node->open[quarter];
+  }
+
+  // A forward wave enters a cell by its neighbour's move, and a backward one by the cell's own.
   void load_entrances(const Field& field, const Node* node) {
     const Word wanted = 2 * field.layer.identity + field.backward;
     if (std::exchange(entrances_loaded_[tiling_.number_of(node)], wanted) == wanted) return;
-    for (int k = 0; k < neighbours_; ++k) {
-      Layer permitted = field.layer.permitted(field.backward ? k : opposite_king_move(k));
-      if (!field.backward)
-        permitted.first += permitted.flat_index(kKingMoves[k].row, kKingMoves[k].col);
-      entrances_of(node)[k] = read_tile(permitted, tiling_.corner_of(node));
+    const Cell corner = tiling_.corner_of(node);
+    for (int k = 0; k < moves_.size(); ++k) {
+      const Layer permitted = field.layer.permitted(field.backward ? k : moves_[k].opposite);
+      const Cell first = field.backward ? corner : corner + moves_[k].delta;
+      std::array<uint32_t, kTileSide> rows;
+      for (int down = 0; down < std::min(shape_.rows - corner.row, kTileSide); ++down)
+        rows[down] = uint32_t(permitted.open_from(first + Cell{0, down, 0}, rules_));
+      const Tile cells = read_tile(shape_, corner, [&](int down) { return rows[down]; });
+      for (int quarter = 0; quarter < 4; ++quarter)
+        entrances_of(node, quarter)[k] = cells[quarter] & node->open[quarter];
     }
   }
 
-  void load_goal(const Shape& shape, const Endpoint& goal, const Node* node) {
-    const Point corner = tiling_.corner_of(node);
-    auto read32 = [&, cells = shape.cells()](Index flat) { return goal.has32(flat, cells); };
+  void load_goal(const Endpoint& goal, const Node* node) {
+    const Cell corner = tiling_.corner_of(node);
+    auto read_row = [&, first = shape_.flat_index(corner), cells = shape_.cells()](Index down) {
+      return goal.has32(first + down * shape_.cols, cells);
+    };
     uint32_t columns = 0;
-    for (int row = corner.row; row < std::min(corner.row + kTileSide, shape.rows); ++row)
-      columns |= read32(shape.flat_index({0, row, corner.col}));
-    if (columns) goal_tiles_.push({read_tile(shape, corner, read32), node});
+    for (int down = 0; down < std::min(shape_.rows - corner.row, kTileSide); ++down)
+      columns |= read_row(down);
+    if (columns) goal_tiles_.push({read_tile(shape_, corner, read_row), node});
   }
 
-  template <Spread How, bool Directed>
+  template <bool Directed>
   void take_turn() {
+    if (shape_.ndim == 3)
+      take_turn<Spread::kStraight, Directed, true>();
+    else
+      with_spread(how_, [&](auto how) { take_turn<how, Directed, false>(); });
+  }
+
+  template <Spread How, bool Directed, bool HasFloors>
+  [[gnu::noinline]] void take_turn() {
     constexpr bool kPairs = How == Spread::kChequered;
     for (int pair = 1; pair <= kTurnSteps / 2; ++pair) {
       const int digit = Counting<How>::digit_to_flip(kPairs ? pair : 2 * pair);
-      step<How, Directed, 0>(kPairs ? digit : 0, false);
-      step<How, Directed, 1>(digit, pair == kTurnSteps / 2);
+      step<How, Directed, HasFloors, 0>(kPairs ? digit : 0, false);
+      step<How, Directed, HasFloors, 1>(digit, pair == kTurnSteps / 2);
     }
   }
 
   // Takes one step, and flips a digit. `Odd` is the parity of the step in its turn, counted from 0.
-  template <Spread How, bool Directed, int Odd>
+  template <Spread How, bool Directed, bool HasFloors, int Odd>
   [[gnu::always_inline]] void step(int digit, bool is_last) {
     constexpr bool kChequered = How == Spread::kChequered, kKing = How == Spread::kKing;
     constexpr int kFrom = kChequered ? 0 : Odd, kTo = kChequered ? 0 : 1 - Odd;
+    constexpr int kFloorMoves = HasFloors ? 2 : 0, kMoves = kFloorMoves + (kKing ? 8 : 4);
     const Index across = tiling_.across();
     for (Node* node : awake_) {
       auto set = [=](int down, int right) -> const Tile& {
         return node[down * across + right].reached[kFrom];
       };
-      const Tile* entrances = Directed ? entrances_of(node) : nullptr;
+      const Tile& front = node[HasFloors ? node->front : 0].reached[kFrom];
+      const Tile& back = node[HasFloors ? node->back : 0].reached[kFrom];
+      const Quarter* all_entrances = Directed ? entrances_of(node, 0) : nullptr;
       Quarter frontier{};
       unroll<kChequered ? 2 : 4>([&](auto k) __attribute__((always_inline)) {
         constexpr int kQ = kChequered ? quarter_in(Odd, k) : k;
-        const Quarter near = Directed ? dilate<kQ, kKing>(set, entrances) : dilate<kQ, kKing>(set);
+        Quarter near;
+        if constexpr (Directed) {
+          const Quarter* entrances = all_entrances + Index{kQ} * kMoves;
+          near = dilate<kQ, kKing>(set, entrances + kFloorMoves);
+          if (HasFloors) near |= (front[kQ] & entrances[0]) | (back[kQ] & entrances[1]);
+        } else {
+          near = dilate<kQ, kKing>(set);
+          if (HasFloors) near |= front[kQ] | back[kQ];
+          near &= node->open[kQ];
+        }
         const Quarter before = node->reached[kFrom][kQ];
-        const Quarter reached = before | (near & node->open[kQ]);
+        const Quarter reached = before | near;
         node->reached[kTo][kQ] = reached;
         node->low[digit][kQ] ^= reached;
         frontier |= reached ^ before;
       });
       if (is_last) node->frontier = frontier;
+    }
+    if constexpr (How == Spread::kStraight) {
+      auto wave = [](const Node* node) -> const Tile& { return node->reached[kFrom]; };
+      seams_.cross(wave, [&](Node* node, int quarter, Quarter near) {
+        const Quarter added = near & ~node->reached[kTo][quarter];
+        node->reached[kTo][quarter] |= added;
+        node->low[digit][quarter] ^= added;
+        if (is_last) node->frontier |= added;
+      });
     }
   }
 
@@ -219,11 +283,11 @@ class TileField final : public Kernel {
       for (int quarter = 0; quarter < 4; ++quarter) {
         const Quarter found = goal.cells[quarter] & goal.node->reached[0][quarter];
         if (!any(found)) continue;
-        const Point corner = tiling_.corner_of(goal.node);
+        const Cell corner = tiling_.corner_of(goal.node);
         for (int lane = 0; lane < 16; ++lane) {
           for (unsigned rest = found[lane]; rest; rest &= rest - 1) {
-            const Point cell{corner.row + 2 * lowest_bit(rest) + quarter / 2,
-                             corner.col + 2 * lane + quarter % 2};
+            const Cell cell =
+                corner + Cell{0, 2 * lowest_bit(rest) + quarter / 2, 2 * lane + quarter % 2};
             const int steps = count_steps(cell) + (keeps_turns_ ? 0 : kTurnSteps * turn);
             if (steps < least) nearest_ = cell;
             least = std::min<Index>(least, steps);
@@ -234,9 +298,8 @@ class TileField final : public Kernel {
     return least == kUnlimited ? kNoPath : least;
   }
 
-  // The cell may be one step outside the grid.
-  bool is_reached(Point cell) const {
-    return tile_has(tiling_.node_at(cell.row, cell.col)->reached[0], cell.row, cell.col);
+  bool is_reached(Cell cell) const {
+    return tile_has(tiling_.node_at(cell)->reached[0], cell.row, cell.col);
   }
 
   // Returns a function that gives a tile's digits, from the lowest.
@@ -247,39 +310,45 @@ class TileField final : public Kernel {
   }
 
   // Returns the steps to a reached cell. Unless turns are kept, it counts as reached in turn 0.
-  int count_steps(Point cell) const {
+  int count_steps(Cell cell) const {
     if (cell == first_source_) return 0;
     const int low_digits = count_low_digits(how_);
-    const auto digit = digits_of(tiling_.node_at(cell.row, cell.col), low_digits);
-    return read_step_count(how_, digit, low_digits + high_used_, colour_of(first_source_), cell);
+    const auto digit = digits_of(tiling_.node_at(cell), low_digits);
+    return read_step_count(how_, digit, low_digits + high_used_, colour_of(first_source_.point()),
+                           cell.point());
   }
 
   // Converts the digits to numbers, one row of tiles at a time.
   template <Spread How>
   void write(const Field& field) {
     constexpr int kLowDigits = count_low_digits(How);
-    const Shape& shape = field.layer.shape;
     const Index pitch = kTileSide * (tiling_.across() | 1);
+    const Colour source_colour = colour_of(first_source_.point());
     if (!band_.size()) band_ = {kTileSide * pitch, Start::kUnset};
-    for (int top = 0; top < shape.rows; top += kTileSide) {
-      const int height = std::min(shape.rows - top, kTileSide);
-      for (int left = 0; left < shape.cols; left += kTileSide) {
-        const auto digit = digits_of(tiling_.node_at(top, left), kLowDigits);
-        read_steps<How>(digit, kLowDigits + high_used_, height, colour_of(first_source_),
-                        &band_[left], pitch);
+    for (int floor = 0; floor < shape_.floors; ++floor) {
+      for (int top = 0; top < shape_.rows; top += kTileSide) {
+        const int height = std::min(shape_.rows - top, kTileSide);
+        for (int left = 0; left < shape_.cols; left += kTileSide) {
+          const auto digit = digits_of(tiling_.node_at({floor, top, left}), kLowDigits);
+          read_steps<How>(digit, kLowDigits + high_used_, height, source_colour, &band_[left],
+                          pitch);
+        }
+        // A chequered wave's count is off at its source.
+        if (How == Spread::kChequered && first_source_.row / kTileSide == top / kTileSide)
+          band_[first_source_.row % kTileSide * pitch + first_source_.col] = 0;
+        for (int row = 0; row < height; ++row) write_rows(&band_[row * pitch], pitch, 1, field);
+        field.work.tick(shape_.cols);
       }
-      if (first_source_.row / kTileSide == top / kTileSide)  // a chequered wave's count is off here
-        band_[first_source_.row % kTileSide * pitch + first_source_.col] = 0;
-      for (int row = 0; row < height; ++row) write_rows(&band_[row * pitch], pitch, 1, field);
-      field.work.tick(shape.cols);
     }
   }
 
+  Shape shape_;
+  Rules rules_;
+  Moves moves_;
   Tiling<Waves> tiling_;
+  Seams<Node> seams_;
   Tiling<Waves>::Nodes awake_;
-  int neighbours_;
-  bool is_directed_;
-  Array<Tile> entrances_;         // for each tile and neighbour, as `dilate` takes them
+  Array<Quarter> entrances_;      // for each tile, quarter and move
   Array<Word> entrances_loaded_;  // for each tile, the layer and the direction that those are of
   Array<int16_t> band_;           // the steps of one row of tiles
   std::array<Array<Tile>, kHighDigits> high_;  // each high digit, for every tile
@@ -288,9 +357,9 @@ class TileField final : public Kernel {
   // The last wave.
   Spread how_ = Spread::kStraight;
   bool keeps_turns_ = true;  // whether it writes the high digits
-  Point first_source_{};
+  Cell first_source_{};
   List<GoalTile> goal_tiles_;  // those that it has come near
-  Point nearest_{};
+  Cell nearest_{};
 };
 
 }  // namespace mazevec

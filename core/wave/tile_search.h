@@ -20,7 +20,7 @@ namespace mazevec {
 
 class TileSearch final : public Kernel {
  public:
-  TileSearch(const Shape& shape, const Rules&) : tiling_(shape, false) {}
+  TileSearch(const Shape& shape, const Rules&) : tiling_(shape, {}) {}
 
   Found search(const Query& query) override {
     const std::array<Point, 2> endpoints{query.start.point(), query.goal.point()};
@@ -150,7 +150,7 @@ class TileSearch final : public Kernel {
               node->times[side][0][quarter] & node->times[1 - side][ago / 2][quarter];
           if (!any(both)) continue;
           const int lane = lowest_bit(to_bits(Bytes(both))) / 2;
-          const Point corner = tiling_.corner_of(node);
+          const Cell corner = tiling_.corner_of(node);
           meeting_ = {{corner.row + 2 * lowest_bit(both[lane]) + odd, corner.col + 2 * lane + odd},
                       times};
           meeting_.time[1 - side] -= ago;

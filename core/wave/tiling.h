@@ -9,6 +9,9 @@
 //     . . . . | F . . .        F wakes its own tile, and the three above it and to its left
 //     . . . . | . . . .
 //
+// Each floor of a volume has tiles of its own, and a frontier wakes those up to 16 floors away. On
+// a periodic grid, the tiles at one edge also wake those at the opposite edge.
+//
 // A tile's open cells are loaded during the search, and stored beside its waves so that they share
 // cache lines. So they are scratch space and not a shared table.
 #pragma once
@@ -22,25 +25,32 @@ namespace mazevec {
 
 inline constexpr int kTurnSteps = 16;
 
+inline Index count_tiles(int side) { return (side + kTileSide - 1) / kTileSide; }
+
 // `Waves` is what a kernel stores in each tile. It is all zeros where no wave has been.
 template <class Waves>
 class Tiling {
  public:
   struct alignas(64) Node : Waves {
     alignas(32) Tile open;  // aligned past the padding of `Waves`, which `restart` zeroes too
-    Quarter frontier;  // the newest cells of the wave that moved last, with the quarters merged
-    Word layer;        // the identity of the layer that `open` was loaded from
-    uint32_t turn;     // the last turn for which it was woken; 0 if this search has not used it
+    Quarter frontier;     // the newest cells of the wave that moved last, with the quarters merged
+    Word layer;           // the identity of the layer that `open` was loaded from
+    int32_t front, back;  // the offsets to this tile on the next floors, or 0 if there is none
+    uint32_t turn;        // the last turn for which it was woken; 0 if this search has not used it
   };
   using Nodes = List<Node*>;
 
-  // A border of empty tiles surrounds the grid, and is never woken. One column of it is both the
-  // left and the right border.
-  Tiling(const Shape& shape, bool is_king)
-      : across_((shape.cols + kTileSide - 1) / kTileSide + 1),
-        nodes_(((shape.rows + kTileSide - 1) / kTileSide + 2) * across_ + 1, Start::kZeroed),
-        corners_(is_king ? ~Quarter{} : kNearCorners) {
-    for (Index at = 0; at < across_; ++at) nodes_[at].turn = nodes_.end()[-1 - at].turn = kNever;
+  // A border of empty tiles surrounds each floor, and is never woken. One column of it is both the
+  // left and the right border, and one row lies between two floors.
+  Tiling(const Shape& shape, const Rules& rules)
+      : shape_(shape),
+        wraps_(rules.wraps),
+        across_(count_tiles(shape.cols) + 1),
+        floor_size_((count_tiles(shape.rows) + 1) * across_),
+        nodes_(shape.floors * floor_size_ + across_ + 1, Start::kZeroed),
+        corners_(rules.has_diagonals() ? ~Quarter{} : kNearCorners) {
+    for (Index floor = 0; floor <= shape.floors; ++floor)
+      for (Index at = 0; at < across_; ++at) nodes_[floor * floor_size_ + at].turn = kNever;
     for (Index at = 0; at < nodes_.size(); at += across_) nodes_[at].turn = kNever;
   }
 
@@ -50,9 +60,16 @@ class Tiling {
   Node* node_at(int row, int col) const {
     return &nodes_[((row >> 5) + 1) * across_ + (col >> 5) + 1];
   }
-  Point corner_of(const Node* node) const {
-    const auto number = uint32_t(number_of(node)), across = uint32_t(across_);
-    return {int(number / across - 1) * kTileSide, int(number % across - 1) * kTileSide};
+  Node* node_at(Cell cell) const { return node_at(cell.row, cell.col) + cell.floor * floor_size_; }
+  Cell corner_of(const Node* node) const {
+    auto number = uint32_t(number_of(node));
+    const auto across = uint32_t(across_);
+    uint32_t floor = 0;
+    if (shape_.floors > 1) {
+      floor = number / uint32_t(floor_size_);
+      number %= uint32_t(floor_size_);
+    }
+    return {int(floor), int(number / across - 1) * kTileSide, int(number % across - 1) * kTileSide};
   }
 
   // Clears the last search. The open cells stay loaded, in case the next search has the same layer.
@@ -102,28 +119,88 @@ class Tiling {
       used_end += last_turn == 0;
     }
     awake.set_end(awake_end);
-
-    for (Node** next = used_.end(); next != used_end; ++next) {
-      Node* node = *next;
-      if (node->layer == layer.identity) continue;
-      layer.pack_rows(corner_of(node).row, kTileSide);
-      node->open = read_tile(layer, corner_of(node));
-      node->layer = layer.identity;
-    }
-    const std::span<Node* const> first_used(used_.end(), used_end);
+    const Index used_before = used_.size();
     used_.set_end(used_end);
+
+    if (wraps_[2]) wake_across_seam(awake, &Cell::col, shape_.cols);
+    if (wraps_[1]) wake_across_seam(awake, &Cell::row, shape_.rows);
+    if (shape_.floors > 1) wake_other_floors(awake);
+
+    const std::span<Node* const> first_used(used_.begin() + used_before, used_.end());
+    for (Node* node : first_used)
+      if (node->layer != layer.identity) load(layer, node);
     return first_used;
   }
 
  private:
   static constexpr uint32_t kNever = ~0U;
 
+  void load(const Layer& layer, Node* node) const {
+    const Cell corner = corner_of(node);
+    layer.pack_rows(corner.row, kTileSide);
+    node->open = read_tile(layer, corner);
+    node->layer = layer.identity;
+    node->front = int32_t((next_floor(corner.floor, -1) - corner.floor) * floor_size_);
+    node->back = int32_t((next_floor(corner.floor, 1) - corner.floor) * floor_size_);
+  }
+
+  // Returns the floor after one in a direction, or that same floor if it is the last.
+  int next_floor(int floor, int step) const {
+    const int next = shape_.wrap({floor + step, 0, 0}).floor;
+    return wraps_[0] || next == floor + step ? next : floor;
+  }
+
+  void wake_one(Node* node, Nodes& awake) {
+    if (node->turn == turn_) return;
+    if (node->turn == 0) used_.push(node);
+    node->turn = turn_;
+    awake.push(node);
+  }
+
+  // A wave can get a turn's steps beyond a seam. The last tile may be narrower than that.
+  void wake_across_seam(Nodes& awake, int32_t Cell::* axis, int side) {
+    for (Index k = 0, count = awake.size(); k < count; ++k) {
+      const Cell corner = corner_of(awake[k]);
+      auto wake_at = [&](int coordinate) {
+        Cell cell = corner;
+        cell.*axis = coordinate;
+        wake_one(node_at(cell), awake);
+      };
+      if (corner.*axis + kTileSide >= side) wake_at(0);
+      if (corner.*axis > 0) continue;
+      wake_at(side - 1);
+      wake_at(std::max(side - kTurnSteps, 0));
+    }
+  }
+
+  // Going from each awake tile, this stops at the next that was awake, which continues from there.
+  void wake_other_floors(Nodes& awake) {
+    const Index count = awake.size();
+    for (Node* node : awake) node->turn = kNever;
+    for (Index k = 0; k < count; ++k) {
+      Cell cell = corner_of(awake[k]);
+      const int own_floor = cell.floor;
+      for (const int step : {-1, 1}) {
+        cell.floor = own_floor;
+        for (int distance = 0; distance < kTurnSteps; ++distance) {
+          const int before = std::exchange(cell.floor, next_floor(cell.floor, step));
+          if (cell.floor == before || node_at(cell)->turn == kNever) break;
+          wake_one(node_at(cell), awake);
+        }
+      }
+    }
+    for (Index k = 0; k < count; ++k) awake[k]->turn = turn_;
+  }
+
   // By straight moves, only these cells are within one turn of the tile across a corner.
   static constexpr Quarter kNearCorners{0xFFFF, 0xFE7F, 0xFC3F, 0xF81F, 0xF00F, 0xE007,
                                         0xC003, 0x8001, 0x8001, 0xC003, 0xE007, 0xF00F,
                                         0xF81F, 0xFC3F, 0xFE7F, 0xFFFF};
 
+  Shape shape_;
+  std::array<bool, 3> wraps_;
   Index across_;
+  Index floor_size_;  // the tiles of one floor, with their border
   Array<Node> nodes_;
   Quarter corners_;
   Nodes used_, candidates_;

@@ -149,7 +149,8 @@ Case draw_case() {
   constexpr std::array kSides{1, 2, 7, 15, 16, 17, 31, 32, 33, 63, 64, 65, 90, 129, 200};
   Case made;
   auto side = [&] { return kSides[roll(kSides.size())]; };
-  made.shape = roll(8) ? Shape{2, 1, side(), side()} : Shape{3, 1 + roll(6), 1 + roll(20), side()};
+  made.shape = roll(8) ? Shape{2, 1, side(), side()}
+                       : Shape{3, 1 + roll(roll(4) ? 6 : 40), 1 + roll(40), side()};
   const bool is_town = !roll(40);
   if (is_town) made.shape = {2, 1, 512 + roll(40), 512 + roll(90)};
   if (roll(2))
