@@ -65,6 +65,7 @@ def test_a_goal_in_a_room_is_tried_from_within(door, cost):
     costs = np.full((300, 300), 2.0)
     costs[140:161, [140, 160]] = costs[[140, 160], 140:161] = np.inf
     costs[140, 150] = door
+    costs[0, -1] = 3  # so that the map is not uniform
     found = mv.solve(mv.Maze(mv.Map(costs=costs), (0, 0), (150, 150)))
     assert found.cost == cost
     assert (found.expanded < 2000) == (cost == np.inf)
