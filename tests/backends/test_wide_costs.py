@@ -7,7 +7,7 @@ import pytest
 
 import mazevec as mv
 from tests import oracle
-from tests.engines import leaving_out, needs_core
+from tests.engines import leaving_out, name_kernel, needs_core
 
 MOVEMENTS = [mv.Movement(), mv.Movement(pay="mean"), "king", "octile"]
 COSTS = {
@@ -82,3 +82,24 @@ def test_a_free_road_that_leads_away_from_the_goal_is_found(roads, movement):
     field = mv.cost_field(grid_map, (200, 150))
     for goal in (200, 450), (299, 699), (150, 500), (205, 160):
         assert mv.least_cost(grid_map, (200, 150), goal) == pytest.approx(field[goal], rel=1e-12)
+
+
+@needs_core
+@pytest.mark.parametrize("cheap_cols", [200, 2_000])
+def test_cheap_terrain_that_no_sample_shows_is_not_expanded_again_and_again(cheap_cols):
+    costs = np.full((4, 150_000), 1e6)
+    costs[:, 5:cheap_cols] = np.random.default_rng(0).lognormal(0, 3, (4, cheap_cols - 5))
+    maze = mv.Maze(mv.Map(costs=costs), (0, 5), (3, cheap_cols - 1))
+    found = mv.solve(maze)
+    assert name_kernel(maze) == "buckets"
+    assert found.cost == pytest.approx(mv.solve(maze, strategy="astar").cost, rel=1e-12)
+    assert found.expanded < 3_000 + 2 * 4 * cheap_cols
+
+
+@needs_core
+def test_the_cost_tiles_cross_a_plateau_of_vanishing_costs():
+    costs = np.random.default_rng(0).uniform(1, 2, (90, 90))
+    costs[20:70, 20:70] = 1e-30
+    maze = mv.Maze(mv.Map(costs=costs))
+    assert name_kernel(maze) == "cost-tiles"
+    oracle.assert_priced(maze, mv.solve(maze, path=True))
