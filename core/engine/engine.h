@@ -343,13 +343,14 @@ class Engine {
   }
 
   // Fills a flow's costs with a kernel that is faster than `Dijkstra` but records no moves, and
-  // derives the moves from the costs. Returns false if that is not possible.
+  // derives the moves from the costs. Returns false if that is not possible, or would be slower, as
+  // it is with the 26 moves of a volume.
   bool fill_and_derive_moves(const Field& field, double* costs, int8_t* moves) {
     const Shape& shape = layer_.shape;
     const Rules& rules = grid_.rules;
     if (dilates(shape, rules)) {
       fill(field, costs, &kAsCosts);
-    } else if (rules.is_unit()) {
+    } else if (rules.is_unit() && !(shape.ndim == 3 && rules.has_diagonals())) {
       auto* steps = get_field_buffer<int32_t>();
       fill(field, steps);
       // The moves lead back to the sources, against the wave.

@@ -144,8 +144,15 @@ class FieldWriter {
       Stored value;
       if constexpr (Scales) {
         const double cost = std::bit_cast<Distance>(select(is_kept, bits, Bits{0})) * factor;
-        value = Stored(cost);
-        if constexpr (std::is_integral_v<Stored>) is_kept &= double(value) == cost;
+        if constexpr (std::is_integral_v<Stored>) {
+          // Adding 2⁵² rounds to an integer, which is then in the low bits. A cast would be slower.
+          const double shifted = cost + 0x1p52;
+          value = Stored(std::bit_cast<Word>(shifted) - std::bit_cast<Word>(0x1p52));
+          is_kept &= shifted - 0x1p52 == cost;
+          is_kept &= std::bit_cast<Word>(cost) < std::bit_cast<Word>(0x1p52);
+        } else {
+          value = Stored(cost);
+        }
         misfits |= Bits{bits <= within} ^ Bits { is_kept };
       } else {
         value = Stored(from[at]);

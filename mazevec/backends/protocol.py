@@ -86,7 +86,8 @@ class Engine(Protocol):
         before they are multiplied.
 
         It returns False if the engine does not support the dtype, if a distance exceeds `most`, or
-        if an integer would have to hold a fraction. `out` may then be partly written.
+        if an integer would have to hold a fraction or at least 2⁵². `out` may then be partly
+        written.
         """
 
     def flow(

@@ -15,8 +15,9 @@ LEAST, GREATEST = 1e-30, 1e30  # with the limits on costs, no square or sum leav
 
 def as_sides(given: Any) -> Spacing:
     """Return one number or several as floats, without checking their count against a grid."""
-    sides = np.ravel(np.array(given, object)).tolist()
-    is_flat = np.ndim(np.array(given, object)) <= 1 and 1 <= len(sides) <= 3
+    array = np.array(given, object)
+    sides = array.ravel().tolist()
+    is_flat = array.ndim <= 1 and 1 <= len(sides) <= 3
     if not (
         is_flat and all(isinstance(s, numbers.Real) and not isinstance(s, bool) for s in sides)
     ):

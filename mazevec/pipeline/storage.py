@@ -84,10 +84,10 @@ def choose_storage(
         raise MazeError(f"dtype is {chosen}, but out holds {out.dtype}")
     if unreachable is None:
         if chosen.kind == "u":
-            unreachable = np.iinfo(chosen).max
+            unreachable = 256**chosen.itemsize - 1
         else:
             unreachable = default.unreachable if chosen.kind == "f" else -1
-    if not _fits(unreachable, chosen):
+    elif not _fits(unreachable, chosen):
         raise MazeError(f"unreachable must be a number that {chosen} holds, not {unreachable!r}")
     return Storage(chosen, unreachable, default.may_round and chosen.kind == "f")
 
@@ -116,4 +116,5 @@ def _fits(value: Any, dtype: np.dtype[Any]) -> bool:
     number: Any = value.item() if isinstance(value, np.generic) else value
     if dtype.kind == "f":  # inf and NaN fit any float
         return not float(np.finfo(dtype).max) < abs(number) < math.inf
-    return bool(np.iinfo(dtype).min <= number <= np.iinfo(dtype).max and number == int(number))
+    limits = np.iinfo(dtype)
+    return bool(limits.min <= number <= limits.max and number == int(number))

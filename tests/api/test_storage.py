@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import mazevec as mv
+from mazevec import native
 from mazevec.pipeline.operations import fields
 
 pytestmark = pytest.mark.usefixtures("either_engine")
@@ -98,6 +99,33 @@ def test_every_kernel_stores_every_type(name, dtype):
     if name != "no source" and greatest <= capacity:
         with pytest.raises(mv.MazeError, match="stands for unreachable"):
             mv.cost_field(grid_map, source, dtype=dtype, unreachable=greatest)
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_the_core_converts_without_numpy(name, monkeypatch):
+    if not native.core:
+        pytest.skip("needs the core")
+    monkeypatch.setattr(fields, "make_fields", None)
+    source = np.ones(len(MAPS[name].wrap), int)
+    whole = mv.cost_field(MAPS[name], source, on_wall="unreachable")
+    for dtype in ("u2", "f4"):
+        found = mv.cost_field(MAPS[name], source, dtype=dtype, unreachable=0, on_wall="unreachable")
+        assert np.array_equal(found, np.nan_to_num(whole, posinf=0))
+
+
+def test_a_limit_that_leaves_most_of_an_open_grid():
+    grid_map = MAPS["sweeps"]
+    whole = mv.distance_field(grid_map, (1, 1))
+    expected = np.where(whole > 99, -1, whole)
+    assert np.array_equal(mv.distance_field(grid_map, (1, 1), limit=99.5), expected)
+    matrix = mv.distance_matrix(grid_map, [(1, 1)], np.argwhere(~grid_map.walls), limit=99.5)
+    assert np.array_equal(matrix[0], expected[~grid_map.walls])
+
+
+@pytest.mark.parametrize("cost", [2**31, 2**52 - 1, 2**52, 2**53 + 2, 2**62])
+def test_a_huge_whole_cost_fits_64_bits(cost):
+    found = mv.cost_field(mv.Map(costs=[[1, cost]]), (0, 0), dtype="i8")
+    assert found.tolist() == [[0, cost]]
 
 
 def test_a_cost_that_rounds_to_the_marker_is_an_error():
