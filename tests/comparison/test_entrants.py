@@ -152,14 +152,14 @@ def test_a_failed_preparation_marks_its_rows_and_is_not_tried_again():
 def test_built_in_strategies_are_prepared_only_on_request(monkeypatch):
     from mazevec.backends import terrain
 
-    laid, pad_terrain = [], terrain.pad_terrain
+    laid, pad_terrain = [], terrain._pad_terrain
 
     def counting(grid, *arrays):
         if grid.shape == (100, 100):
             laid.append(grid)
         return pad_terrain(grid, *arrays)
 
-    monkeypatch.setattr(terrain, "pad_terrain", counting)
+    monkeypatch.setattr(terrain, "_pad_terrain", counting)
     grid_map = mv.Map(np.zeros((100, 100)), movement="octile")
     mazes = [mv.Maze(grid_map, (0, 0), (3, col)) for col in range(3)]
 

@@ -1,5 +1,6 @@
 import gzip
 import io
+import logging
 import re
 import struct
 import sys
@@ -291,6 +292,15 @@ ONES = np.ones((2, 2), np.int16)
 def test_refused(read, data, cause):
     with pytest.raises(mv.MazeError, match=cause):
         read(data, as_costs=True)
+
+
+def test_missing_pages_are_noticed_while_logging_is_off(read):
+    logging.disable()
+    try:
+        with pytest.raises(mv.MazeError, match="damaged"):
+            read(tiff((ONES, {DESCRIPTION: "ImageJ=1\nimages=12\nslices=12"})), as_costs=True)
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 @pytest.mark.parametrize(

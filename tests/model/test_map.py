@@ -99,7 +99,7 @@ def test_costs_of_one_are_steps():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "walls, costs or both"),
+        ({}, "walls, costs or move_costs"),
         ({"costs": [[1, 1], [0, 1]]}, r"cell \(1, 0\) costs 0; .* above 0"),
         ({"costs": [[1, -2]]}, r"cell \(0, 1\) costs -2"),
         ({"costs": [[1, -np.inf]]}, r"cell \(0, 1\) costs -inf"),

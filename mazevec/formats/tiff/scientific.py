@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import logging
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -53,12 +52,13 @@ def _raising_damage() -> Iterator[None]:
     """Raise for what tifffile raises, and for what it only logs, such as pages that it left out."""
     problems: list[str] = []
 
-    def collect(record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.WARNING:
-            problems.append(record.getMessage())
-        return False
+    def collect(message: object, *arguments: object, **options: object) -> None:
+        problems.append(str(message))
 
-    tifffile.logger().addFilter(collect)
+    # A handler or a filter would get nothing in a program that has turned logging down. So these
+    # hide the logger's methods for the time being.
+    logger_attributes = vars(tifffile.logger())
+    logger_attributes.update(warning=collect, error=collect)
     try:
         yield
     except (MazeError, MemoryError):
@@ -66,7 +66,7 @@ def _raising_damage() -> Iterator[None]:
     except Exception as error:  # each codec has an exception class of its own
         problems.append(str(error) or type(error).__name__)
     finally:
-        tifffile.logger().removeFilter(collect)
+        del logger_attributes["warning"], logger_attributes["error"]
     if problems:
         raise ParseError(f"the TIFF is truncated or damaged: {problems[0][:200]}")
 
