@@ -298,7 +298,7 @@ def test_missing_pages_are_noticed_while_logging_is_off(read):
     logging.disable()
     try:
         with pytest.raises(mv.MazeError, match="damaged"):
-            read(tiff((ONES, {DESCRIPTION: "ImageJ=1\nimages=12\nslices=12"})), as_costs=True)
+            read(tiff((ONES, {DESCRIPTION: "ImageJ=1\nimages=1200\nslices=1200"})), as_costs=True)
     finally:
         logging.disable(logging.NOTSET)
 
