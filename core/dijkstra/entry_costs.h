@@ -103,26 +103,38 @@ class EntryCosts {
     costs[1] = forbid(costs[1], entrances, Words{} + (Word{1} << (32 + from)));
   }
 
-  // Prefetches what is read for a box of cells, which is inside the grid. Part k has plane k
-  // of the `move_costs`, and part 0 has all else too. This must be inlined: GCC
-  // removes a call to a function that only prefetches.
-  [[gnu::always_inline]] void prefetch_part(int part, Point first, Point size) const {
-    auto prefetch_rows = [&](const auto* items, Index at,
-                             Index pitch) __attribute__((always_inline)) {
-      auto address = reinterpret_cast<uintptr_t>(items) + sizeof *items * at;
-      for (int row = 0; row < size.row; ++row, address += sizeof *items * pitch) {
+  // Prefetches what is read for a tile and its rim. Part k is plane k of the `move_costs`, and part
+  // 0 has all else too. This must be inlined: GCC removes a call to a function that only
+  // prefetches.
+  [[gnu::always_inline]] void prefetch_part(int part, Point corner, Point size) const {
+    auto prefetch_box = [](const auto* items, Index first, Index pitch, int rows,
+                           int cols) __attribute__((always_inline)) {
+      auto address = reinterpret_cast<uintptr_t>(items) + sizeof *items * first;
+      for (int row = 0; row < rows; ++row, address += sizeof *items * pitch) {
         prefetch_far(address);
-        prefetch_far(address + sizeof *items * (size.col - 1));
+        prefetch_far(address + sizeof *items * (cols - 1));
       }
     };
-    auto prefetch_costs = [&](const Costs& costs, Index offset) __attribute__((always_inline)) {
-      const Index at = layer_.flat_index(first.row, first.col) + offset;
-      if (costs.singles) prefetch_rows(costs.singles, at, layer_.shape.cols);
-      if (costs.doubles) prefetch_rows(costs.doubles, at, layer_.shape.cols);
-    };
-    if (part == 0) prefetch_costs(layer_.costs, 0);
-    if (part == 0 && is_directed()) prefetch_rows(entrances_at(first), 0, layout_.width);
-    if (part < neighbours) prefetch_costs(layer_.move_costs, offsets_[part]);
+    auto prefetch_costs = [&](const Costs& costs, Index first, int rows, int cols)
+                              __attribute__((always_inline)) {
+                                if (costs.singles)
+                                  prefetch_box(costs.singles, first, layer_.shape.cols, rows, cols);
+                                if (costs.doubles)
+                                  prefetch_box(costs.doubles, first, layer_.shape.cols, rows, cols);
+                              };
+    if (part == 0) {
+      const Cell rim{0, corner.row - 1, corner.col - 1};
+      prefetch_costs(layer_.costs, layer_.flat_index(rim.row, rim.col), size.row + 2, size.col + 2);
+      if (is_directed())
+        prefetch_box(entrances_, layout_.index_of(rim), layout_.width, size.row + 2, size.col + 2);
+    }
+    if (part < neighbours) {  // only the side of the rim opposite that neighbour is entered from it
+      const Point from = kKingMoves[part];
+      const Index first =
+          layer_.flat_index(corner.row - int{from.row > 0}, corner.col - int{from.col > 0});
+      prefetch_costs(layer_.move_costs, first + offsets_[part], size.row + std::abs(from.row),
+                     size.col + std::abs(from.col));
+    }
   }
 
  private:

@@ -179,12 +179,9 @@ class TileWave {
         [&](int down, int right) -> auto& { return tiles_[number[down * across_ + right]].best; });
     // The rows of a tile are far apart in memory, so the processor cannot predict that they are
     // needed next. They are prefetched in parts, since it waits if too many are asked for at once.
-    const Point next = waiting_.empty() ? corner : tiles_[waiting_.top().number].corner;
-    const Point first{std::max(next.row - 1, 0), std::max(next.col - 1, 0)};
-    const Point size{std::min(kHeight + 2, shape_.rows - first.row),
-                     std::min(kWidth + 2, shape_.cols - first.col)};
+    const Point next = lowest_key() == kInfinity ? corner : tiles_[waiting_.top().number].corner;
     patch.settle<Neighbours, Directed>([&](int sweep) __attribute__((always_inline)) {
-      if (Directed || sweep == 0) entries_->prefetch_part(sweep, first, size);
+      if (Directed || sweep == 0) entries_->prefetch_part(sweep, next, {kHeight, kWidth});
     });
     unsigned changed = patch.write_best(tile.best);
     if (tile.has_new_sources) changed = 0xFFFF;  // a source may be in any row

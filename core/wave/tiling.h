@@ -43,12 +43,12 @@ class Tiling {
   // A border of empty tiles surrounds each floor, and is never woken. One column of it is both the
   // left and the right border, and one row lies between two floors.
   Tiling(const Shape& shape, const Rules& rules)
-      : shape_(shape),
+      : corners_(rules.has_diagonals() ? ~Quarter{} : kNearCorners),
+        shape_(shape),
         wraps_(rules.wraps),
         across_(count_tiles(shape.cols) + 1),
         floor_size_((count_tiles(shape.rows) + 1) * across_),
-        nodes_(shape.floors * floor_size_ + across_ + 1, Start::kZeroed),
-        corners_(rules.has_diagonals() ? ~Quarter{} : kNearCorners) {
+        nodes_(shape.floors * floor_size_ + across_ + 1, Start::kZeroed) {
     for (Index floor = 0; floor <= shape.floors; ++floor)
       for (Index at = 0; at < across_; ++at) nodes_[floor * floor_size_ + at].turn = kNever;
     for (Index at = 0; at < nodes_.size(); at += across_) nodes_[at].turn = kNever;
@@ -197,14 +197,14 @@ class Tiling {
                                         0xC003, 0x8001, 0x8001, 0xC003, 0xE007, 0xF00F,
                                         0xF81F, 0xFC3F, 0xFE7F, 0xFFFF};
 
+  Quarter corners_;
   Shape shape_;
   std::array<bool, 3> wraps_;
+  uint32_t turn_ = 0;
   Index across_;
   Index floor_size_;  // the tiles of one floor, with their border
   Array<Node> nodes_;
-  Quarter corners_;
   Nodes used_, candidates_;
-  uint32_t turn_ = 0;
 };
 
 }  // namespace mazevec
