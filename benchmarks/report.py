@@ -100,6 +100,24 @@ HARD_CASES = [
     ("`diameter` of a ring or a closed corridor, over one field", "loops", "diameter", "field"),
     ("that corridor, 255×255, with one spur: the worst kind", "spur", "diameter", "field"),
 ]
+# The same for the table `directed ratios`.
+DIRECTED_RATIOS = [
+    *(
+        (
+            f"`cost_field`, 1024×1024, eight {dtype} `move_costs` over `costs`",
+            f"{dtype} moves",
+            "move_costs",
+            "costs",
+        )
+        for dtype in ("float32", "float64")
+    ),
+    (
+        "`count_steps` from face to face, 4096×4096, over the field of one",
+        "faces",
+        "steps",
+        "field",
+    ),
+]
 SWEPT = ("paths", "fields", "cheapest paths", "cost fields")
 SLOW = 0.5  # a speed-up below this counts as a slow case
 
@@ -171,6 +189,23 @@ def time_ratios(tables: Tables, lines: list[tuple[str, str, str, str]]) -> str:
         figures = (times(f(found)) if found else NONE for f in (geometric_mean, min, max))
         body.append([label, *figures])
     return markdown(["time", "mean", "min", "max"], body)
+
+
+def directed(tables: Tables) -> str:
+    labels = {
+        "one-way": "a warehouse with one-way aisles",
+        "torus": "a 1024×1024 torus with 35% walls",
+        "headings": "a warehouse's four headings",
+    }
+    calls = ("mazevec", "first call")
+    body = [
+        [label, *(summarise(list_speed_ups(tables[table], BFS, call)) for call in calls)]
+        for table, label in labels.items()
+    ]
+    text = markdown(["", "on a `Map`", "from arrays"], body)
+    if sizes := [run["bytes"] for run in tables["faces"].values()]:
+        text += f"\n\nA search from face to face takes at most {number(max(sizes))} bytes a cell."
+    return text
 
 
 def sweep(tables: Tables) -> str:
@@ -320,6 +355,8 @@ def build(tables: Tables) -> dict[str, str]:
         ),
         "labels": time_ratios(tables, LABELS),
         "hard cases": time_ratios(tables, HARD_CASES),
+        "directed": directed(tables),
+        "directed ratios": time_ratios(tables, DIRECTED_RATIOS),
         "sweep": sweep(tables),
         "movements": speed_ups(tables, MOVEMENTS, with_scipy=False),
         "strategies": strategies(tables),

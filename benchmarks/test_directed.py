@@ -81,7 +81,7 @@ def test_move_costs(race, kind, dtype):
         "costs": mv.Map(costs=costs, movement="octile"),
     }
     calls = {name: partial(mv.cost_field, each, (300, 400)) for name, each in maps.items()}
-    answers = race(calls, "move costs", f"{kind}, {dtype}", only_here=True)
+    answers = race(calls, f"{dtype} moves", kind, only_here=True)
     np.testing.assert_allclose(*answers.values(), 1e-6)
 
 
@@ -94,7 +94,7 @@ def test_face_to_face(race, benchmark, family):
         "steps": partial(mv.count_steps, walls, left, right),
         "field": partial(mv.distance_field, walls, left),
     }
-    answers = race(calls, "face to face", family, only_here=True)
+    answers = race(calls, "faces", family, only_here=True)
     reached = answers["field"][right & (answers["field"] >= 0)]
     assert answers["steps"] == (reached.min() if len(reached) else -1)
 

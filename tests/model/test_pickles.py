@@ -38,7 +38,7 @@ def test_release_0_2():
     assert kept["found"] == mv.solve(kept["maze"], strategy="dijkstra", path=True)
 
 
-@pytest.mark.parametrize("release", ["0.3.0", "0.4.0", "0.5.0", "0.6.0"])
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0", "0.5.0", "0.6.0", "0.7.0"])
 def test_later_releases(release):
     kept = pickle.loads((PICKLES / f"{release}.pickle").read_bytes())
     small = mv.Maze([[0, 1, 0], [0, 0, 0]], goal=(0, 2))
@@ -56,7 +56,7 @@ def test_spacing_and_flows():
     assert kept["flow"].path((1, 1)).tolist() == [[1, 1], [0, 1], [0, 2]]
 
 
-@pytest.mark.parametrize("name", ["answers-0.5.0", "0.6.0"])
+@pytest.mark.parametrize("name", ["answers-0.5.0", "0.6.0", "0.7.0"])
 def test_every_kind_of_answer(name):
     kept = pickle.loads((PICKLES / f"{name}.pickle").read_bytes())
     assert mv.solve(kept["thin"], path=True).moves == "DRU"
@@ -69,3 +69,13 @@ def test_every_kind_of_answer(name):
     assert (row.strategy, row.steps, dataclasses.asdict(row)["status"]) == ("queue", 4, "ok")
     (row,) = mv.compare([kept["small"]], {"mine": kept["search"]})
     assert (row.strategy, row.status) == ("mine", "ok")
+
+
+def test_directions_and_wrap():
+    kept = pickle.loads((PICKLES / "0.7.0.pickle").read_bytes())
+    robot = mv.heading_map(mv.Map([[0, 0, 0], [0, 1, 0]], wrap=(False, True)), turn_cost=2.5)
+    assert kept["robot"] == robot
+    assert kept["robot"].wrap == (True, False, True)
+    assert kept["robot"].exits.tolist() == robot.exits.tolist()
+    assert kept["robot"].move_costs.tolist() == robot.move_costs.tolist()
+    assert mv.solve(kept["robot's maze"], path=True).moves == "FLFD"
