@@ -127,6 +127,13 @@ def test_what_it_cannot_do_is_refused_by_name(cupy):
         "search a volume": lambda: mv.Map(walls, ndim=3),
         "cannot search costs": lambda: mv.Map(costs=cupy.asarray(WALLS + 2)),
         "search euclidean": lambda: mv.Map(mv.Map(walls), movement="octile"),
+        "cannot search wrap": lambda: mv.Map(mv.Map(walls), wrap=True),
+        "cannot search exits": lambda: mv.Map(walls, exits=np.ones((4, *WALLS.shape[1:]), bool)),
+        "search wrap, but": lambda: mv.distance_field(
+            mv.Map(WALLS, wrap=True), ENDPOINTS, device="cuda"
+        ),
+        "a mask as a goal": lambda: mv.count_steps(walls, ENDPOINTS, walls),
+        "a mask as a source": lambda: mv.distance_field(walls, (~WALLS).tolist()),
         "no strategy queue": lambda: mv.count_steps(walls, ENDPOINTS, ENDPOINTS, strategy="queue"),
         "only count_steps": lambda: mv.regions(walls),
         "of the array calls": lambda: mv.least_cost(mv.Map(walls), ENDPOINTS, ENDPOINTS),
