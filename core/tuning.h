@@ -177,6 +177,15 @@ inline constexpr double kRareCheapFactor = 16;
 // The heuristic uses this fraction of the sampled cost, since the sample misses some cheaper cells.
 inline constexpr double kSampledCostFraction = 0.96;
 
+// ---- With no costs, the cost tiles give up in corridors (`dijkstra/tile_wave.h`).
+
+// A visit to a tile takes as long as Dijkstra's search does for this many cells, with diagonals,
+inline constexpr Index kCellsPerDiagonalVisit = 35;
+// or for this many without.
+inline constexpr Index kCellsPerStraightVisit = 29;
+// A wave may fall behind that search by this many cells, plus the share that a field on tiles has.
+inline constexpr Index kCostTileCredit = 512;
+
 // ---- Dijkstra's search changes the width of its buckets (`dijkstra/bucket_width.h`).
 
 // It reviews the width after expanding this many cells, or twice as many as are waiting.

@@ -3,6 +3,8 @@
 // The two waves are a bidirectional A*. Each has a potential that is half of A*'s heuristic toward
 // the other, so that the two potentials of a cell cancel (Ikeda and others, 1994). No path that is
 // still unknown can then cost less than the sum of their lowest keys.
+//
+// On a grid with no costs, it gives up in winding corridors, which enter each tile many times.
 #pragma once
 
 #include <memory>
@@ -45,6 +47,7 @@ class CostTiles final : public Kernel {
     while (forward_.lowest_key() + backward.lowest_key() < best_ + slack) {
       TileWave& smaller = backward.tile_count() < forward_.tile_count() ? backward : forward_;
       update_meeting(smaller.advance(query.work));
+      if (smaller.is_wasteful()) return {kGaveUp};
     }
     // The best path may still step from a tile of one wave directly into a tile of the other.
     forward_.visit_awake([&](Point corner) { return backward.has_tile(corner); },
@@ -58,7 +61,10 @@ class CostTiles final : public Kernel {
   Found reach(const Field& field, const Endpoint& goal) override {
     begin(field);
     best_ = kInfinity;
-    while (forward_.lowest_key() < best_) update_nearest(forward_.advance(field.work), goal);
+    while (forward_.lowest_key() < best_) {
+      update_nearest(forward_.advance(field.work), goal);
+      if (forward_.is_wasteful()) return {kGaveUp};
+    }
     if (best_ == kInfinity) return {kNoPath};
     walk_to_source();
     return {path_.size() - 1, best_ / scale()};
@@ -76,7 +82,10 @@ class CostTiles final : public Kernel {
   bool fill(const Field& field) override {
     begin(field);
     const double beyond = std::nextafter(field.limit * scale() * (1 + 0x1p-50), kInfinity);
-    while (forward_.lowest_key() < beyond) forward_.advance(field.work);
+    while (forward_.lowest_key() < beyond) {
+      forward_.advance(field.work);
+      if (forward_.is_wasteful()) return false;
+    }
     if (!field.is_sampled) forward_.write(*field.out, field.work);
     return true;
   }

@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "dijkstra/patch.h"
 #include "grid/field_writer.h"
+#include "tuning.h"
 
 namespace mazevec {
 
@@ -42,6 +43,7 @@ class TileWave {
   void begin(const EntryCosts& entries, const Aim& aim) {
     for (; tile_count_; --tile_count_) numbers_[slot(tiles_[tile_count_].corner)] = 0;
     waiting_.clear();
+    credit_ = tuning::kCostTileCredit + shape_.cells() / tuning::kCellsPerFieldCredit;
     entries_ = &entries;
     aim_ = aim;
   }
@@ -53,6 +55,9 @@ class TileWave {
   }
 
   Index tile_count() const { return tile_count_; }
+  // Whether a search by cells would have been faster so far. It is only ever true on a regular grid
+  // with no costs, where that search is at its fastest.
+  bool is_wasteful() const { return credit_ < 0; }
   bool has_tile(Point cell) const { return numbers_[slot(cell)]; }
   const Patch::Rows& rows_at(Point cell) const { return tiles_[numbers_[slot(cell)]].best; }
   double best_at(Point cell) const {
@@ -120,6 +125,7 @@ class TileWave {
     Patch::Rows best;
     double key;            // inf unless it is awake
     bool has_new_sources;  // which its neighbours have not yet been woken for
+    bool is_visited;
     Point corner;
   };
 
@@ -149,6 +155,7 @@ class TileWave {
       tile.best.fill({kInfinities, kInfinities});
       tile.key = kInfinity;
       tile.has_new_sources = false;
+      tile.is_visited = false;
       tile.corner = {cell.row & -kHeight, cell.col & -kWidth};
     }
     if (key < tiles_[number].key) {
@@ -158,9 +165,22 @@ class TileWave {
     return tiles_[number];
   }
 
+  Index count_open(Point corner) const {
+    const Layer& layer = entries_->layer();
+    const Word inside = low_bits(std::min(shape_.cols - corner.col, kWidth));
+    Index count = 0;
+    for (int row = corner.row; row < std::min(corner.row + kHeight, shape_.rows); ++row)
+      count += count_bits(layer.open32(layer.flat_index(row, corner.col)) & inside);
+    return count;
+  }
+
   void visit(Tile& tile, Work& work) {
     tile.key = kInfinity;
     const bool has_diagonals = entries_->neighbours == 8;
+    if (!entries_->layer().costs && !entries_->is_directed()) {
+      if (!std::exchange(tile.is_visited, true)) credit_ += count_open(tile.corner);
+      credit_ -= has_diagonals ? tuning::kCellsPerDiagonalVisit : tuning::kCellsPerStraightVisit;
+    }
     if (entries_->is_directed())
       has_diagonals ? settle<8, true>(tile) : settle<4, true>(tile);
     else
@@ -274,6 +294,7 @@ class TileWave {
   List<Visited> plateau_;
   const EntryCosts* entries_ = nullptr;
   Aim aim_{};
+  Index credit_ = 0;  // how many cells the wave is ahead of a search by cells
 };
 
 }  // namespace mazevec

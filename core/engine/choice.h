@@ -77,8 +77,16 @@ inline Chain choose_for_auto(const Shape& shape, const Rules& rules) {
   const bool is_wide = shorter >= tuning::kMinWideSide;
   Chain chain;
 
-  // Costs, a spacing, directions or seams.
-  if (rules.inexact_sums() || !rules.is_regular()) return add_general_kernels(chain, shape, rules);
+  // Costs or a spacing.
+  if (rules.inexact_sums()) return add_general_kernels(chain, shape, rules);
+
+  // Exits or seams. Where no tiles can help, A* first looks for a nearly straight path.
+  if (!rules.is_regular()) {
+    const bool has_tiles =
+        rules.is_unit() ? suits_tile_field(shape, rules) : suits_cost_tiles(shape, rules);
+    return add_general_kernels(chain.add(Name::kAstar, rules.has_diagonals() && !has_tiles), shape,
+                               rules);
+  }
 
   // Volumes.
   if (shape.ndim == 3) {

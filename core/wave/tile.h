@@ -40,7 +40,10 @@ inline Quarter only_column(int col) {
   constexpr Quarter kLanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   return equal(kLanes, Quarter{} + uint16_t(col >> 1 & 15));
 }
-inline Quarter only_row(int row) { return Quarter{} + uint16_t(1 << (row >> 1 & 15)); }
+inline Quarter only_row(int row) {
+  const auto bit = uint16_t(1 << (row >> 1 & 15));
+  return Quarter{} + bit;
+}
 inline Quarter only_cell(Point cell) { return only_column(cell.col) & only_row(cell.row); }
 
 // Returns a set of cells in the tile that begins at a corner. `read_row(down)` gives a bit for each

@@ -64,6 +64,23 @@ def test_the_kernel_for_diagonals_depends_on_the_map(kind, movement, last):
     assert name_kernel(maze) == last
 
 
+@needs_core
+@pytest.mark.parametrize(("kind", "kernel"), [("rooms", "cost-tiles"), ("dfs", "buckets")])
+def test_without_costs_the_tiles_give_up_in_corridors(kind, kernel):
+    plain = mv.generate(kind, 201)
+    maze = mv.Maze(mv.Map(plain.walls, spacing=(2, 3)), plain.start, plain.goal)
+    assert name_kernel(maze) == kernel
+    assert mv.solve(maze).cost == mv.solve(maze, strategy="dijkstra").cost
+
+
+@needs_core
+@pytest.mark.parametrize("movement", ["king", "octile"])
+def test_a_straight_path_on_a_torus_expands_few_cells(movement):
+    torus = mv.Map(np.zeros((500, 500), bool), wrap=True, movement=movement)
+    found = mv.solve(mv.Maze(torus, (0, 0), (400, 300)))
+    assert (found.steps, found.expanded) == (200, 200)
+
+
 def test_costs_that_vanish_in_the_sum_still_give_a_path():
     costs = np.full((9, 9), 1e-30)
     costs[:, 2] = costs[:, 6] = 1e30
