@@ -181,7 +181,7 @@ class Core(Protocol):
         limit: float,
         backward: bool,
         unreached: bytes,
-        factor: float,
+        factor: tuple[float, float],
         most: float,
         /,
     ) -> bool:

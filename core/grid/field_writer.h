@@ -22,8 +22,9 @@ struct Storage {
   bool is_float;
   int bytes;                // of one cell: 4 or 8 for a float, and otherwise also 1 or 2
   Word unreached;           // the bits of an unreached cell
-  double factor = 1;        // by which each distance is multiplied
-  double most = kInfinity;  // the greatest distance that fits, before that multiplication
+  double numerator = 1;     // each distance is multiplied by this,
+  double denominator = 1;   // and then divided by this
+  double most = kInfinity;  // the greatest distance that fits, before it is scaled
 };
 
 inline constexpr Storage kAsCosts{true, 8, std::bit_cast<Word>(kInfinity)};
@@ -118,16 +119,22 @@ class FieldWriter {
     const auto* steps = reinterpret_cast<const int32_t*>(buffer_.begin()) + begin;
     const auto* costs = reinterpret_cast<const double*>(buffer_.begin()) + begin;
     auto* to = reinterpret_cast<Stored*>(out_) + begin;
+    auto scale = [&](const auto* from) {
+      if (storage_->denominator == 1)  // dividing takes longer than all the rest
+        convert_cells<true, false>(from, to, end - begin);
+      else
+        convert_cells<true, true>(from, to, end - begin);
+    };
     if (!is_unit_)
-      convert_cells<true>(costs, to, end - begin);
-    else if (storage_->factor != 1)
-      convert_cells<true>(steps, to, end - begin);
+      scale(costs);
+    else if (storage_->numerator != storage_->denominator)
+      scale(steps);
     else
-      convert_cells<false>(steps, to, end - begin);
+      convert_cells<false, false>(steps, to, end - begin);
   }
 
   // The loop chooses between values by masking their bits, so that compilers vectorise it.
-  template <bool Scales, class Distance, class Stored>
+  template <bool Scales, bool Divides, class Distance, class Stored>
   [[gnu::noinline]] void convert_cells(const Distance* __restrict from, Stored* __restrict to,
                                        Index count) const {
     using Bits = BitsOf<Distance>;
@@ -135,7 +142,7 @@ class FieldWriter {
     const Bits within = bits_within<Distance>(limit_);
     const Bits fitting = bits_within<Distance>(std::min(limit_, storage_->most));
     const auto unreached = StoredBits(storage_->unreached);
-    const double factor = storage_->factor;
+    const double numerator = storage_->numerator, denominator = storage_->denominator;
     int32_t most_steps = 0;
     Bits misfits = 0;
     for (Index at = 0; at < count; ++at) {
@@ -143,7 +150,8 @@ class FieldWriter {
       bool is_kept = bits <= fitting;
       Stored value;
       if constexpr (Scales) {
-        const double cost = std::bit_cast<Distance>(select(is_kept, bits, Bits{0})) * factor;
+        double cost = std::bit_cast<Distance>(select(is_kept, bits, Bits{0})) * numerator;
+        if (Divides) cost /= denominator;
         if constexpr (std::is_integral_v<Stored>) {
           // Adding 2⁵² rounds to an integer, which is then in the low bits. A cast would be slower.
           const double shifted = cost + 0x1p52;

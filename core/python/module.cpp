@@ -222,13 +222,18 @@ const char* fill(const Items& items, nb::handle out, double limit, bool backward
 }
 
 bool fill_converted(const Items& items, nb::handle out, double limit, bool backward,
-                    const nb::bytes& unreached, double factor, double most) {
+                    const nb::bytes& unreached, nb::handle factor, double most) {
   if (size_of(out) != items.total_cells()) throw nb::type_error("out has another size");
   PyArrayObject* array = as_array(out);
   const int dtype = PyArray_TYPE(array);
   const bool is_float = dtype == NPY_FLOAT32 || dtype == NPY_FLOAT64;
   if (!PyArray_ISCARRAY(array) || !(is_float || PyArray_ISINTEGER(array))) return false;
-  Storage storage{is_float, int(PyArray_ITEMSIZE(array)), 0, factor, most};
+  Storage storage{is_float,
+                  int(PyArray_ITEMSIZE(array)),
+                  0,
+                  nb::cast<double>(factor[0]),
+                  nb::cast<double>(factor[1]),
+                  most};
   std::memcpy(&storage.unreached, unreached.c_str(), std::min(unreached.size(), sizeof(Word)));
   try {
     fill_each(items, PyArray_DATA(array), storage.bytes, limit, backward, &storage);

@@ -46,7 +46,7 @@ def search_crossing(
     if needs_cells and cells is not None:
         maze = maze_along(crossing, cells)
         return search(maze, strategy, path=path, budget=budget, watch=watch)
-    cost *= crossing.grid.factor
+    cost = crossing.grid.factor.scale(cost)
     return Outcome(steps, cost, cells if path else None, "auto", None, "mixed", None)
 
 

@@ -56,9 +56,10 @@ def distance_field(
     array([[ 0, -1,  4],
            [ 1,  2,  3]], dtype=int32)
     """
+    operation = DistanceFields(limit, dtype, unreachable, toward)
     endpoints, grids = cells_or_nearest("source", source, nearest)
     request = Request(walls, endpoints, on_wall, workers, movement, device, out, grids)
-    return run(request, DistanceFields(limit, dtype, unreachable, toward))
+    return run(request, operation)
 
 
 def cost_field(
@@ -85,6 +86,7 @@ def cost_field(
     array([[ 0.,  9., 10.],
            [ 1.,  3., inf]])
     """
+    operation = CostFields(limit, dtype, unreachable, toward)
     endpoints, grids = cells_or_nearest("source", source, nearest)
     request = Request(walls, endpoints, on_wall, workers, movement, out=out, grids=grids)
-    return run(request, CostFields(limit, dtype, unreachable, toward))
+    return run(request, operation)

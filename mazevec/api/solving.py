@@ -9,6 +9,7 @@ from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, endpoints_of, grid_of
 from mazevec.model.solution import Path, Solution, make_solution
 from mazevec.model.thin import ThinMaze
+from mazevec.model.uniform import ONE
 from mazevec.planning.engines import choose_engine, exceed, find_engine
 from mazevec.planning.strategies import STRATEGIES
 
@@ -58,7 +59,9 @@ def solve(
     steps, cost, cells, ran, expanded, _, _ = find_engine().solve(
         grid._base or grid, start, goal, "auto", bool(path), UNLIMITED, False
     )
-    return make_solution(steps, cells, ran, expanded, None, None, None, cost * grid.factor)
+    if grid.factor is not ONE:
+        cost = grid.factor.scale(cost)
+    return make_solution(steps, cells, ran, expanded, None, None, None, cost)
 
 
 def search(
@@ -91,4 +94,4 @@ def search(
         )
     except BudgetExceeded:
         raise exceed(strategy, budget) from None
-    return Outcome._make((steps, cost * grid.factor, *rest))
+    return Outcome._make((steps, grid.factor.scale(cost), *rest))

@@ -184,7 +184,7 @@ def _is_open_beside(grid: Grid, cells: Indices, delta: Cell) -> Mask:
 def measure_cost(grid: Grid, cells: Indices) -> float:
     """Return what a valid path costs."""
     if grid.rules.uniform:
-        return measure_cost(grid.base, cells) * grid.factor
+        return float(grid.factor.scale(measure_cost(grid.base, cells)))
     indices = np.ravel_multi_index(tuple(cells.T), grid.shape)
     prices = price_moves(grid, indices[:-1], indices[1:], _number_moves(grid, cells))
     return float(prices.sum()) / grid.scale
@@ -192,7 +192,7 @@ def measure_cost(grid: Grid, cells: Indices) -> float:
 
 def is_same_cost(grid: Grid, one: float, other: float, steps: int) -> bool:
     """Return whether two costs are equal but for rounding. `steps` counts the moves of both."""
-    exact = (
-        not grid.base.rules.inexact_sums and max(one, other) * grid.base.scale < 2**53 * grid.factor
-    )
+    exact = not grid.base.rules.inexact_sums and max(
+        one, other
+    ) * grid.base.scale < grid.factor.scale(2**53)
     return math.isclose(one, other, rel_tol=0 if exact else (steps + 4) * sys.float_info.epsilon)

@@ -19,6 +19,7 @@ from mazevec.model.endpoints import Indices
 from mazevec.model.grid import CLASSIC, Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
+from mazevec.model.uniform import Factor
 
 if TYPE_CHECKING:
     from mazevec._portable import Core, CoreGrid, CoreItems
@@ -165,7 +166,7 @@ class CoreEngine:
         limit: float,
         backward: bool,
         unreached: bytes,
-        factor: float,
+        factor: Factor,
         most: float,
     ) -> bool:
         core_items = self.convert_items(items)

@@ -15,6 +15,7 @@ from mazevec.model.grid import Grid
 from mazevec.model.items import Items
 from mazevec.model.masks import Mask
 from mazevec.model.solution import Path
+from mazevec.model.uniform import Factor
 
 # Steps, cost, path, the strategy that ran, its work, the unit of that, and the reached cells.
 Solved: TypeAlias = tuple[int, float, Path | None, str, int, str, Mask | None]
@@ -76,7 +77,7 @@ class Engine(Protocol):
         limit: float,
         backward: bool,
         unreached: bytes,
-        factor: float,
+        factor: Factor,
         most: float,
         /,
     ) -> bool:

@@ -99,7 +99,7 @@ def solve_bulk(
     else:
         found = find_engine().trace(items)
         steps, costs = found.steps, found.cost
-    costs = costs * grid.factor
+    costs = grid.factor.scale(costs)
     columns = steps.tolist(), paths, strategies, expanded, sources, indices, errors, costs.tolist()
     rows = zip((outside | walled).tolist(), zip(*columns, strict=True), strict=True)
     return [None if bad else make_solution(*row) for bad, row in rows]

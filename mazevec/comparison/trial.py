@@ -162,11 +162,11 @@ def _initial_row(blank: Row, entrant: Entrant, grid: Grid, truth: Truth, method:
 def _guess_seconds(entrant: Entrant, grid: Grid, truth: Truth) -> float:
     """Estimate a run's time roughly. It is only used to skip what would take minutes."""
     if entrant.strategy == "dilation":
-        return 1e-8 * grid.cells * truth.reach / grid.factor
+        return 1e-8 * grid.cells * grid.factor.unscale_bound(truth.reach)
     if entrant.compiled:
         return 0
     if entrant.strategy in ("wavefront", "frontier", "auto") and grid.base.rules.unit:
-        return 5e-8 * grid.cells + 1e-6 * truth.reach / grid.factor
+        return 5e-8 * grid.cells + 1e-6 * grid.factor.unscale_bound(truth.reach)
     if entrant.strategy == "auto":
         return 5e-8 * grid.cells * len(grid.moves)
     return 1e-6 * grid.cells if grid.base.rules.classic else 3e-7 * truth.nearer * len(grid.moves)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from mazevec.comparison.entrants import Entrant
 from mazevec.model.directions import Directions, take_directions
 from mazevec.model.grid import Grid
+from mazevec.model.masks import Mask
 from mazevec.model.maze import Maze, grid_of, maze_on
 
 _NOISE = 1 << 15  # random numbers; sorting them takes about 2 ms
@@ -47,15 +48,15 @@ def make_practice_maze(like: Grid) -> Maze:
     if like.costs:
         costs = np.full(walls.shape, like.costs.cheapest, like.costs.values.dtype)
         costs[2] = like.costs.highest
-    grid = like.repack(walls, costs, _make_practice_directions(like, walls.shape))
+    grid = like.repack(walls, costs, _make_practice_directions(like, walls))
     return maze_on(grid, (1,) * ndim, (_SIDE - 2,) * ndim, "practice")
 
 
-def _make_practice_directions(like: Grid, shape: tuple[int, ...]) -> Directions | None:
+def _make_practice_directions(like: Grid, walls: Mask) -> Directions | None:
     """Return `exits` and `move_costs` for the room, as far as the grid has them."""
     if like.directions is None:
         return None
-    planes = len(like.moves), *shape
+    planes = len(like.moves), *walls.shape
     exits = move_costs = None
     if like.directions.closed:
         exits = np.ones(planes, np.bool_)
@@ -63,7 +64,7 @@ def _make_practice_directions(like: Grid, shape: tuple[int, ...]) -> Directions 
     if like.move_costs:
         move_costs = np.full(planes, like.move_costs.cheapest, like.move_costs.values.dtype)
         move_costs[:, 2] = like.move_costs.highest
-    return take_directions(exits, move_costs, shape, len(shape), like.movement)
+    return take_directions(exits, move_costs, walls, walls.ndim, like.movement, like.wrap)
 
 
 def practise(entrant: Entrant, maze: Maze, path: bool) -> None:

@@ -24,6 +24,10 @@ def as_cell(value: Any, role: str, ndim: int = 2) -> Cell:
     except TypeError:
         cell = ()
     if len(cell) != ndim:
+        if isinstance(value, np.ndarray) and value.ndim > 1 and value.dtype == np.bool_:
+            raise MazeError(
+                f"{role} must be one cell; for a set of cells, use an array call such as find_paths"
+            )
         raise MazeError(f"{role} must be {_CELL_FORMS[ndim]}, not {value!r}")
     return cell
 

@@ -14,6 +14,10 @@ from mazevec.model.masks import Bits, Mask, pack_bits
 LEAST_COST, GREATEST_COST = 1e-100, 1e100
 
 
+class InvalidCostError(MazeError):
+    """A cost is not a number within those limits, or inf."""
+
+
 class Costs(NamedTuple):
     """What each cell costs, with inf on walls, and the range of the open cells' costs."""
 
@@ -71,13 +75,18 @@ def _copy_costs(
     return pack_bits(blocked), float(out.min(initial=np.inf)), float(highest)
 
 
+def is_valid_cost(values: NDArray[Any]) -> Mask:
+    """Return where some numbers are within the limits, or are inf."""
+    within = (values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST))
+    is_valid: Mask = within | (values == np.inf)
+    return is_valid
+
+
 def _invalid_cost_error(
     values: NDArray[np.floating], exact: NDArray[Any], ndim: int, move_names: Sequence[str]
 ) -> MazeError:
     """Build the error for the first invalid cost in `values`. `exact` has it without rounding."""
-    valid = (values >= np.float64(LEAST_COST)) & (values <= np.float64(GREATEST_COST))
-    valid |= values == np.inf
-    index = tuple(map(int, np.unravel_index(valid.argmin(), values.shape)))
+    index = tuple(map(int, np.unravel_index(is_valid_cost(values).argmin(), values.shape)))
     value = exact[index]
     text = f"{value:g}" if exact is values else str(value)
     is_stack = len(index) > ndim + bool(move_names)
@@ -88,4 +97,7 @@ def _invalid_cost_error(
     if move_names:
         what = f"in move_costs, the move {move_names[index[-ndim - 1]]} from {what}"
         infinite = "to forbid the move"
-    return MazeError(f"{layer}{what} costs {text}; a cost must be {rule}, or inf {infinite}")
+    advice = "; np.ma.masked_invalid makes NaN count as inf" if np.isnan(value) else ""
+    return InvalidCostError(
+        f"{layer}{what} costs {text}; a cost must be {rule}, or inf {infinite}{advice}"
+    )

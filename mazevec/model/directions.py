@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mazevec.errors import MazeError
-from mazevec.model.costs import Costs, take_costs
+from mazevec.model.costs import Costs, InvalidCostError, is_valid_cost, take_costs
 from mazevec.model.masks import Bits, Mask, as_array, as_mask, check_shape, pack_bits, unpack_bits
 from mazevec.model.movement import Move, Movement, list_moves
+from mazevec.model.wrap import Wrap, read_neighbours
 
 
 class Planes(NamedTuple):
@@ -137,11 +138,13 @@ def imply_walls(exits: NDArray[Any] | None, move_costs: NDArray[Any] | None, ndi
 def take_directions(
     exits: NDArray[Any] | None,
     move_costs: NDArray[Any] | None,
-    walls_shape: tuple[int, ...],
+    walls: NDArray[Any],
     ndim: int,
     movement: Movement,
+    wrap: Wrap | None,
 ) -> Directions | None:
     """Check and copy arrays from `as_planes`. The result is None if neither is given."""
+    walls_shape = walls.shape
     moves = list_moves(movement, ndim)
     closed = None
     if exits is not None:
@@ -151,11 +154,28 @@ def take_directions(
         return None if closed is None else Directions(ndim, closed, closed, None)
 
     _check_planes(move_costs.shape, "move_costs", walls_shape, ndim, movement)
-    costs, infinite = take_costs(move_costs, None, ndim, [move.name for move in moves])
+    names = [move.name for move in moves]
+    try:
+        costs, infinite = take_costs(move_costs, None, ndim, names)
+    except InvalidCostError:
+        # As with the cost of a wall, any value will do for a move that is never made.
+        is_made = _find_possible_moves(as_mask(walls), moves, wrap)
+        if closed:
+            is_made = is_made & ~closed.unpack()
+        if is_made.ndim > move_costs.ndim:
+            is_made = np.logical_or.reduce(is_made)
+        costs, infinite = take_costs(move_costs, ~is_made & ~is_valid_cost(move_costs), ndim, names)
     forbidden = Planes(infinite, move_costs.shape)
     if closed:
         forbidden = Planes.pack(forbidden.unpack() | closed.unpack())
     return Directions(ndim, forbidden, closed, costs)
+
+
+def _find_possible_moves(walls: Mask, moves: tuple[Move, ...], wrap: Wrap | None) -> Mask:
+    """Return planes that are true where a move leads from one open cell to another."""
+    ndim = len(moves[0].delta)
+    planes = [~(walls | read_neighbours(walls, move.delta, wrap, True)) for move in moves]
+    return np.stack(planes, axis=-ndim - 1)
 
 
 def _check_planes(
@@ -169,9 +189,9 @@ def _check_planes(
         return
     expected = str(shared) if shared == per_layer else f"{shared} or {per_layer}"
     advice = ""
-    if shape == (*walls_shape, len(moves)):
+    if shape[-1] == len(moves) and (shape[:-1] == walls_shape or shape[-ndim:] == shared[1:]):
         advice = f"; the moves come before the cells, so pass np.moveaxis({role}, -1, {-ndim - 1})"
-    elif ndim == 2 and len(shape) == 4 and shape[0] in (6, 26):
+    if ndim == 2 and len(shape) == 4 and shape[0] in (6, 26):
         advice = "; for a volume, give ndim=3"
     elif movement.diagonal is None and shape[-ndim - 1] == 3**ndim - 1:
         advice = "; for diagonals, give a movement such as 'octile' or 'king'"

@@ -117,6 +117,8 @@ def check_cell_shape(cells: NDArray[Any], role: str, ndim: int, layers: int | No
         )
         if ndim == 2 and cells.shape[-1:] == (3,):
             message += "; a volume is Map(walls, ndim=3)"
+        elif cells.dtype.kind == "U" and not cells.ndim:
+            message += "; here a face is a boolean mask that is true on its cells"
         elif cells.dtype.kind == "b":
             message += "; np.argwhere lists the cells of a mask"
         elif cells.ndim >= ndim and cells.dtype.kind in "iuf" and cells.shape[-1] != ndim:

@@ -14,6 +14,7 @@ from mazevec.model.directions import Directions, Planes, check_move_count, take_
 from mazevec.model.masks import Bits, Mask, as_mask, pack_bits, unpack_bits
 from mazevec.model.movement import STRAIGHT, WHOLE_LENGTHS, Move, Movement, list_moves
 from mazevec.model.spacing import Spacing, as_spacing, check_movement
+from mazevec.model.uniform import ONE, find_factor
 from mazevec.model.wrap import Wrap, as_wrap, check_wrapped_sides
 
 T = TypeVar("T")
@@ -74,8 +75,6 @@ class Rules(NamedTuple):
     def __str__(self) -> str:
         """Describe how it differs from the plain maze."""
         features = []
-        if self.ndim == 3:
-            features.append("a volume")
         if self.diagonal:
             length = "" if self.has_move_costs else f"{self.diagonal} "
             features.append(f"{length}diagonals that {self.corners} corners")
@@ -87,7 +86,10 @@ class Rules(NamedTuple):
             features.append("move costs" if self.has_move_costs else "exits")
         if self.periodic:
             features.append("wrap")
-        return " with ".join(features) or "straight moves"
+        listed = " and ".join(features)
+        if self.ndim == 3:
+            return f"a volume with {listed}" if features else "a volume"
+        return listed or "straight moves"
 
 
 CLASSIC = Rules(2, STRAIGHT.diagonal, STRAIGHT.corners, False)
@@ -105,7 +107,7 @@ class Grid:
         layers: The length of a stack, or None for a single grid.
         wrap: Whether each axis is periodic, or None if none is.
         directions: The `exits` and `move_costs`, or None if it has neither.
-        factor: What the costs on `base` must be multiplied by.
+        factor: Converts the distances on `base` to costs.
         cache: What searches have prepared, by the function that made it. It is None if the grid
             caches nothing.
     """
@@ -147,7 +149,7 @@ class Grid:
         self.wrap = wrap
         self.directions = directions
         self._base: Grid | None = None
-        self.factor = 1.0
+        self.factor = ONE
         is_plain = costs is None and spacing is None and wrap is None and directions is None
         if is_plain and movement is STRAIGHT and len(shape) == 2:
             self.cells = shape[0] * shape[1]  # the general case would show on tiny grids
@@ -157,7 +159,10 @@ class Grid:
             self.rules = self._find_rules()
             if self.rules.uniform:
                 self._base = self._make_base()
-                self.factor = self.cheapest_move
+                paid = costs or self.move_costs
+                self.factor = find_factor(
+                    paid.cheapest if paid else 1, spacing[0] if spacing else 1
+                )
         self._walls: Mask | None = None
         self.cache: dict[Any, Any] | None = None
 
@@ -417,9 +422,11 @@ def restore_grid(
     if closed_exits:
         closed_bits, planes_shape = closed_exits
         exits = ~Planes(np.frombuffer(closed_bits, np.uint64), planes_shape).unpack()
-    full_shape = shape if layers is None else (layers, *shape)
-    directions = take_directions(exits, move_costs, full_shape, len(shape), rules)
     words = np.frombuffer(bits, np.uint64)
+    directions = None
+    if exits is not None or move_costs is not None:
+        walls = unpack_bits(words, 0, shape if layers is None else (layers, *shape))
+        directions = take_directions(exits, move_costs, walls, len(shape), rules, wrap)
     grid = Grid(words, shape, layers, rules, checked, spacing, wrap, directions)
     return grid.keep() if keeps else grid
 

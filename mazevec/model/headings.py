@@ -22,8 +22,8 @@ def heading_map(walls: ArrayLike | Map, *, turn_cost: float = 1) -> Map:
     """Return a volume (4, H, W) whose first axis is a robot's heading: up, right, down and left.
 
     A move is a step forward, which costs 1, or a quarter turn on the spot. In `Solution.moves`, B
-    turns clockwise and F anticlockwise. The result is an ordinary `Map`, with `exits` and `wrap`,
-    and with `move_costs` unless every move costs 1.
+    turns clockwise and F anticlockwise. The result is an ordinary `Map`, with `wrap`, and with
+    `exits` if every move costs 1, or else `move_costs`.
 
     Args:
         walls: A grid (H, W), or a stack of them. Or a `Map` with straight moves, whose exits, wrap
@@ -48,18 +48,20 @@ def heading_map(walls: ArrayLike | Map, *, turn_cost: float = 1) -> Map:
             f"headings need straight moves in two dimensions, but this map has {grid.rules}"
         )
 
-    given_exits = grid.directions.unpack_exits() if grid.directions else None
-    if given_exits is None:
-        given_exits = np.ones((4, *grid.shape), np.bool_)
-    exits = _spread_over_headings(given_exits, True, False)
+    forward = np.ones((4, *grid.shape), np.bool_)
+    if grid.directions:
+        forward = ~grid.directions.forbidden.unpack()
     step_costs = _list_step_costs(grid)
+    exits = None
     move_costs = None
-    if turn_cost != 1 or step_costs is not None:
+    if turn_cost == 1 and step_costs is None:
+        exits = _spread_over_headings(forward, True, False)
+    else:
         if step_costs is None:  # single precision halves the memory, if it is exact
             with np.errstate(over="ignore"):
                 is_exact = float(np.float32(turn_cost)) == turn_cost
-            step_costs = np.ones((4, *grid.shape), np.float32 if is_exact else np.float64)
-        move_costs = _spread_over_headings(step_costs, turn_cost, np.inf)
+            step_costs = np.ones((), np.float32 if is_exact else np.float64)
+        move_costs = _spread_over_headings(np.where(forward, step_costs, np.inf), turn_cost, np.inf)
     return Map(
         np.stack([grid.unpack()] * 4, axis=-3),
         ndim=3,
@@ -81,10 +83,10 @@ def _spread_over_headings(planes: NDArray[Any], turning: Any, sideways: Any) -> 
 
 def _list_step_costs(grid: Grid) -> NDArray[np.floating] | None:
     """Return what each move of a plane costs from each cell, or None if all cost 1."""
-    if grid.move_costs:
-        return grid.move_costs.values.astype(np.float64)
     if grid.rules.unit:
         return None
+    if grid.move_costs:
+        return grid.move_costs.values.astype(np.float64)
     costs = grid.costs.values.astype(np.float64) if grid.costs else np.ones(grid.shape)
     planes = []
     for move in grid.moves:

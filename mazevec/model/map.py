@@ -118,10 +118,13 @@ class Map:
         if is_directed:
             exits = None if exits is None else as_planes(exits, "exits", ndim)
             move_costs = None if move_costs is None else as_planes(move_costs, "move_costs", ndim)
-            cells = costs if walls is None else walls
-            if cells is None:
-                cells = walls = imply_walls(exits, move_costs, ndim)
-            directions = take_directions(exits, move_costs, cells.shape, ndim, moves)
+            if walls is None:
+                walls = (
+                    imply_walls(exits, move_costs, ndim)
+                    if costs is None
+                    else np.zeros(costs.shape, np.bool_)
+                )
+            directions = take_directions(exits, move_costs, walls, ndim, moves, periodic)
         self._grid = pack(
             walls,
             costs,

@@ -26,7 +26,8 @@ def as_wrap(given: Any, ndim: int) -> Wrap | None:
     if flags.ndim > 1 or not all(isinstance(flag, bool | np.bool_) for flag in flags.flat):
         raise MazeError(f"wrap must be True or False, or one of those for each axis, not {given!r}")
     if flags.ndim and len(flags) != ndim:
-        raise MazeError(f"wrap is {given!r}, but a grid has {ndim} axes")
+        advice = "; for a volume, give ndim=3" if len(flags) == 3 else ""
+        raise MazeError(f"wrap is {given!r}, but a grid has {ndim} axes{advice}")
     wrap = tuple(map(bool, np.broadcast_to(flags, ndim)))
     return wrap if any(wrap) else None
 

@@ -12,6 +12,7 @@ from mazevec.model.grid import Grid
 from mazevec.model.items import Items, has_rows
 from mazevec.model.masks import as_mask, pack_bits
 from mazevec.model.sets import is_set
+from mazevec.model.uniform import ONE, Factor
 from mazevec.pipeline.marks import check_marks
 
 
@@ -35,7 +36,7 @@ class Call:
         allows_walls: Whether an endpoint on a wall means no path, rather than an error.
         only_searches: As in `Operation`, and no endpoint is a set.
         out: The user's `out`, whole, or None.
-        factor: What the costs found on `grid` must be multiplied by, once `run` has replaced the
+        factor: Converts the distances found on `grid` to costs, once `run` has replaced the
             user's grid by its `Grid.base`.
     """
 
@@ -51,7 +52,7 @@ class Call:
     workers: int | None
     only_searches: bool
     out: Any
-    factor: float = 1.0
+    factor: Factor = ONE
 
     @property
     def is_stack(self) -> bool:

@@ -49,6 +49,10 @@ def check_request(request: Request, device: Cpu, only_searches: bool) -> Call:
     batch = _find_batch(grid, endpoints, grids)
     for role, values in grids.items():
         _check_grids(values, role, grid, batch)
+    if grid.layers is not None:
+        for role, cells in endpoints.items():
+            if is_set(cells) and isinstance(cells, np.ndarray) and has_rows(cells, grid):
+                warn_if_volume(role, count_unmarked(cells), cells.shape)
     if batch and grid.layers is None and unpacked is None:
         grid = pack_fully(grid).keep()  # the queries share the grid and what is prepared from it
 
@@ -97,4 +101,4 @@ def _check_grids(values: Any, role: str, grid: Grid, batch: tuple[int, ...]) -> 
 
     # A lazy stack is counted as it is read. Counting on a GPU would make every call wait for it.
     if role == "nearest" and isinstance(values, np.ndarray) and values.ndim > len(grid.shape):
-        warn_if_volume(count_unmarked(values), values.shape)
+        warn_if_volume(role, count_unmarked(values), values.shape)

@@ -43,7 +43,7 @@ def count_unmarked(masks: NDArray[Any]) -> int:
     return len(masks) - int(np.count_nonzero(has_mark))
 
 
-def warn_if_volume(unmarked: int, shape: tuple[int, ...]) -> None:
+def warn_if_volume(role: str, unmarked: int, shape: tuple[int, ...]) -> None:
     """Warn if most grids of a stack with three axes have no mark: it is probably one volume."""
     if len(shape) != 3 or not 1 < shape[0] < 2 * unmarked:
         return
@@ -54,7 +54,7 @@ def warn_if_volume(unmarked: int, shape: tuple[int, ...]) -> None:
         frame = frame.f_back
         level += 1
     warnings.warn(
-        f"three axes are a stack, and nearest has no true cell in {unmarked:,} of its "
+        f"three axes are a stack, and {role} has no true cell in {unmarked:,} of its "
         f"{shape[0]:,} grids; if this is one volume, pass Map(walls, ndim=3)",
         stacklevel=level,
     )

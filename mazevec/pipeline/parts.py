@@ -47,4 +47,4 @@ def _read_parts(call: Call, lazy_arrays: list[Any]) -> Iterator[Call]:
         del part  # free it before the next one is read
         begin = end
     if isinstance(nearest, Lazy):
-        warn_if_volume(unmarked, nearest.shape)
+        warn_if_volume("nearest", unmarked, nearest.shape)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from mazevec.errors import MazeError
+from mazevec.model.uniform import ONE, Factor
 
 
 class Storage(NamedTuple):
@@ -30,10 +31,10 @@ class Storage(NamedTuple):
         native = STEPS if unit else COSTS
         return self.dtype == native.dtype and self.unreachable == native.unreachable
 
-    def convert(self, fields: NDArray[Any], factor: float = 1) -> NDArray[Any]:
+    def convert(self, fields: NDArray[Any], factor: Factor = ONE) -> NDArray[Any]:
         """Return an engine's fields, times a factor, in this form. Raise if they do not fit it."""
-        if factor != 1:
-            fields = np.where(fields < 0, np.inf, fields * factor)
+        if factor != ONE:
+            fields = np.where(fields < 0, np.inf, factor.scale(fields))
         unit = fields.dtype.kind == "i"
         if self.is_native(unit):
             return fields
@@ -47,6 +48,12 @@ class Storage(NamedTuple):
             wrong = stored != fields
         wrong &= ~unreached
         if wrong.any():
+            fractions = fields[wrong & (fields != np.rint(fields))]
+            if self.dtype.kind != "f" and len(fractions):
+                raise MazeError(
+                    f"a distance of {fractions.max():.10g} does not fit {self.dtype}, since it is "
+                    "not a whole number; choose a float dtype"
+                )
             raise MazeError(
                 f"a distance of {fields[wrong].max():.10g} does not fit {self.dtype}; "
                 "choose another dtype, or set a limit"

@@ -92,6 +92,24 @@ def test_what_takes_no_set():
         mv.distance_matrix(WALLS, LEFT)
 
 
+def test_the_faces_of_a_volume_that_is_passed_as_a_stack():
+    volume, front, back = np.zeros((3, 5, 6, 7), bool)
+    front[0] = back[-1] = True
+    with pytest.warns(UserWarning, match=r"has no true cell in 4 of its 5 grids.* ndim=3"):
+        mv.count_steps(volume, front, back)
+    assert mv.count_steps(mv.Map(volume, ndim=3), front, back) == 4
+
+
+def test_other_ways_of_asking_for_a_set_are_explained():
+    with pytest.raises(mv.MazeError, match="a face is a boolean mask"):
+        mv.count_steps(WALLS, "left", "right")
+    with pytest.raises(mv.MazeError, match="use an array call"):
+        mv.Maze(WALLS, LEFT, RIGHT)
+    for source in (None, (0, 0)):
+        with pytest.raises(mv.MazeError, match="toward must be True or False"):
+            mv.distance_field(WALLS, source, toward=(1, 1))
+
+
 def test_nearest_still_refuses_any_mark_on_a_wall():
     with pytest.raises(mv.MazeError, match=r"nearest \(1, 3\) is on a wall"):
         mv.find_paths(WALLS, LEFT, nearest=RIGHT)

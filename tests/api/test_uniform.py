@@ -2,13 +2,14 @@
 
 import math
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pytest
 
 import mazevec as mv
 from mazevec.model.maze import grid_of
-from mazevec.model.uniform import unscale_bound
+from mazevec.model.uniform import find_factor
 from tests import explicit
 
 pytestmark = pytest.mark.usefixtures("either_engine")
@@ -95,11 +96,25 @@ def test_a_limit_keeps_exactly_the_costs_within_it(maze):
             assert np.array_equal(matrix[:, 0], expected[~maze.walls])
 
 
-@pytest.mark.parametrize("factor", [0.05, 0.1, 0.7, 3, 1e-130, 1e130])
-def test_a_bound_is_unscaled_exactly(factor):
+@pytest.mark.parametrize("size", [0.05, 0.1, 0.7, 3, 1e-130, 1e130])
+def test_a_bound_is_unscaled_exactly(size):
+    factor = find_factor(1, size)
     for steps in range(1, 300):
-        assert unscale_bound(steps * factor, factor) >= steps
-        assert unscale_bound(math.nextafter(steps * factor, 0), factor) < steps
+        assert factor.scale(steps) == pytest.approx(steps * size, rel=1e-15, abs=0)
+        assert factor.unscale_bound(factor.scale(steps)) >= steps
+        assert factor.unscale_bound(math.nextafter(factor.scale(steps), 0)) < steps
+
+
+@pytest.mark.parametrize(("spacing", "cost"), [("0.05", "1"), ("0.1", "1"), ("0.3", "0.7")])
+def test_a_limit_in_metres_includes_the_cell_that_is_exactly_so_far(spacing, cost):
+    row = mv.Map(costs=np.full((1, 50), float(cost)), spacing=float(spacing))
+    for steps in range(1, 45):
+        limit = float(steps * Decimal(spacing) * Decimal(cost))
+        assert mv.cost_field(row, (0, 0), limit=limit)[0, steps : steps + 2].tolist() == [
+            limit,
+            np.inf,
+        ]
+        assert mv.flow_field(row, [(0, 0)], limit=limit).cost[0, steps] == limit
 
 
 def test_steps_are_still_refused(maze):
@@ -115,7 +130,7 @@ def test_every_strategy_searches_as_it_does_without_a_spacing(strategy):
     spaced = mv.Maze(mv.Map(plain.walls, spacing=0.05), plain.start, plain.goal)
     found, expected = (mv.solve(each, strategy=strategy, path=True) for each in (spaced, plain))
     assert (found.moves, found.expanded) == (expected.moves, expected.expanded)
-    assert found.cost == expected.steps * 0.05
+    assert found.cost == expected.steps / 20
     if strategy in ("queue", "jps", "astar", "frontier"):
         assert np.array_equal(*(mv.expansion_order(each, strategy) for each in (spaced, plain)))
 

@@ -129,7 +129,8 @@ def test_large_grids(options, kernel):
     assert paths.steps[0] > 100
     graph.assert_best_path(left, right, paths[0], paths.cost[0])
     if mv.native.core:
-        assert name_kernel(mv.Maze(grid_map, *paths[0][[0, -1]])) == kernel
+        with leaving_out("astar"):
+            assert name_kernel(mv.Maze(grid_map, *paths[0][[0, -1]])) == kernel
 
 
 @pytest.mark.usefixtures("either_engine")

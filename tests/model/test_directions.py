@@ -63,6 +63,8 @@ def test_an_error_names_the_grid_of_a_stack_and_the_short_axis():
         mv.Map(FLOOR[:2], wrap=True)
     with pytest.raises(mv.MazeError, match="for a volume, give ndim=3"):
         mv.Map(move_costs=np.ones((6, 2, 3, 5)))
+    with pytest.raises(mv.MazeError, match=r"np.moveaxis\(move_costs"):
+        mv.Map(move_costs=np.ones((6, 7, 4)))
     assert mv.Map(FLOOR[:2], wrap=(False, True)).wrap == (False, True)
 
 
@@ -90,6 +92,22 @@ def test_the_attributes_are_snapshots():
             array.flags.writeable = True
     plain = mv.Map(FLOOR)
     assert (plain.exits, plain.move_costs, plain.wrap) == (None, None, (False, False))
+
+
+@pytest.mark.parametrize("junk", [np.nan, 0, -9999])
+def test_a_move_that_is_never_made_may_cost_anything(junk):
+    walls = FLOOR.copy()
+    walls[1, 1] = True
+    exits = with_price(0, (3, 2, 2)) > 0
+    prices = PRICES.copy()
+    prices[:, 1, 1] = prices[1, 0, 1] = prices[0, 0] = prices[3, 2, 2] = junk
+    expected = mv.cost_field(mv.Map(walls, exits=exits, move_costs=PRICES), (0, 0))
+    for given in (walls, [walls, walls]):
+        found = mv.cost_field(mv.Map(given, exits=exits, move_costs=prices), (0, 0))
+        assert (found == expected).all()
+    for options in ({"exits": exits, "wrap": True}, {}, {"exits": exits, "walls": [walls, FLOOR]}):
+        with pytest.raises(mv.MazeError, match="a cost must be above 0"):
+            mv.Map(**{"walls": walls, "move_costs": prices} | options)
 
 
 def test_masked_move_costs_forbid_their_moves():

@@ -5,6 +5,7 @@ import math
 import pickle
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import mazevec as mv
@@ -76,6 +77,6 @@ def test_directions_and_wrap():
     robot = mv.heading_map(mv.Map([[0, 0, 0], [0, 1, 0]], wrap=(False, True)), turn_cost=2.5)
     assert kept["robot"] == robot
     assert kept["robot"].wrap == (True, False, True)
-    assert kept["robot"].exits.tolist() == robot.exits.tolist()
+    assert kept["one-way"].exits.tolist() == (np.arange(24).reshape(4, 2, 3) > 5).tolist()
     assert kept["robot"].move_costs.tolist() == robot.move_costs.tolist()
     assert mv.solve(kept["robot's maze"], path=True).moves == "FLFD"

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from mazevec.errors import MazeError
 from mazevec.model.items import Items
-from mazevec.model.uniform import unscale_bound
+from mazevec.model.uniform import ONE, Factor
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.operations.base import Layout, Operation, check_limit, check_unit_moves
 from mazevec.pipeline.ranges import Pace
@@ -32,6 +33,10 @@ class Fields(Operation[NDArray[Any]]):
         unreachable: float | None = None,
         toward: bool = False,
     ) -> None:
+        if not isinstance(toward, bool | np.bool_):
+            raise MazeError(
+                "toward must be True or False; give the cell as the source, with toward=True"
+            )
         self.limit = check_limit(limit)
         self.dtype = dtype
         self.unreachable = unreachable
@@ -40,7 +45,7 @@ class Fields(Operation[NDArray[Any]]):
     def check(self, call: Call) -> None:
         rules = call.grid.base.rules
         self.storage = choose_storage(self.default_storage, self.dtype, self.unreachable, call.out)
-        self._in_place = self.storage.is_native(rules.unit) and call.grid.factor == 1
+        self._in_place = self.storage.is_native(rules.unit) and call.grid.factor == ONE
         has_sets = call.has_sets
         self._may_use_windows = self.limit < math.inf and rules.regular and not has_sets
         needs_temporaries = has_sets or self._may_use_windows or not self._in_place
@@ -56,7 +61,7 @@ class Fields(Operation[NDArray[Any]]):
     def run(self, call: Call, outputs: list[Any]) -> None:
         (out,) = outputs
         items = call.pack()
-        limit = unscale_bound(self.limit, call.factor)
+        limit = call.factor.unscale_bound(self.limit)
         backward = self.toward and not items.grid.is_symmetric
         windows = cut_windows(items, limit) if self._may_use_windows else None
         if windows:  # the limit confines each search to a box round its source
@@ -70,14 +75,14 @@ class Fields(Operation[NDArray[Any]]):
             out[...] = self.storage.convert(make_fields(items, limit, self.toward), call.factor)
 
     def _convert_in_engine(
-        self, items: Items, out: NDArray[Any], limit: float, backward: bool, factor: float
+        self, items: Items, out: NDArray[Any], limit: float, backward: bool, factor: Factor
     ) -> bool:
         """Let the engine store the fields in their final form, and return whether it could."""
         least, most = find_safe_range(self.storage)
-        if items.grid.cheapest_move * factor < least:
+        if factor.scale(items.grid.cheapest_move) < least:
             return False
         unreached = np.array(self.storage.unreachable, self.storage.dtype).tobytes()
-        most = unscale_bound(most, factor)
+        most = factor.unscale_bound(most)
         return self.engine.fill_converted(items, out, limit, backward, unreached, factor, most)
 
 

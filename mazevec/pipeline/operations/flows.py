@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mazevec.errors import MazeError
 from mazevec.model.flow import Flow
 from mazevec.model.items import NO_PATH
-from mazevec.model.uniform import unscale_bound
+from mazevec.model.uniform import ONE
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.lists import list_indices
 from mazevec.pipeline.marks import check_marks
@@ -48,11 +48,12 @@ class FlowFields(Operation[Flow]):
             check_marks(items, goal >= 0, "labels", call.first)
         else:
             _write_goal_numbers(call, goal)
-        limit = unscale_bound(self.limit, call.factor)
+        limit = call.factor.unscale_bound(self.limit)
         self.engine.flow(items, goal, cost, move, limit, not items.grid.is_symmetric)
-        if call.factor != 1:
+        if call.factor != ONE:
             for span in ranges(cost.size, _FILL_CELLS):
-                cost.reshape(-1)[span] *= call.factor
+                some = cost.reshape(-1)[span]
+                some[:] = call.factor.scale(some)
 
     def finish(self, call: Call, outputs: list[Any]) -> Flow:
         goal, cost, move = outputs

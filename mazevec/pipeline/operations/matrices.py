@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mazevec.model.uniform import unscale_bound
+from mazevec.model.uniform import ONE
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.lists import list_indices
 from mazevec.pipeline.operations.base import Layout, Operation, check_limit
@@ -66,9 +66,9 @@ class DistanceMatrices(Operation[NDArray[Any]]):
         dtype = np.int32 if items.grid.rules.unit else np.float64
         in_place = block.dtype == dtype and block.flags.c_contiguous
         found = block if in_place else np.empty(block.shape, dtype)
-        limit = unscale_bound(self.limit, call.factor)
+        limit = call.factor.unscale_bound(self.limit)
         self.engine.measure(items, found, from_indices, to_indices, limit, backward)
         if not in_place:
             block[...] = found if block.dtype == dtype else np.where(found < 0, np.inf, found)
-        if call.factor != 1:
-            block *= call.factor
+        if call.factor != ONE:
+            block[...] = call.factor.scale(block)

@@ -8,6 +8,7 @@ import numpy as np
 from mazevec.backends.protocol import Engine
 from mazevec.model.answers import Paths, join_paths
 from mazevec.model.endpoints import Indices
+from mazevec.model.uniform import ONE
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.operations.base import Layout, Operation
 from mazevec.pipeline.ranges import SEARCHING, Plan
@@ -28,8 +29,8 @@ class CollectPaths(Operation[Paths]):
 
     def finish(self, call: Call, outputs: list[Any]) -> Paths:
         paths = self._join_pieces(call)
-        if call.factor != 1:
-            np.multiply(paths.cost, call.factor, out=paths.cost)
+        if call.factor != ONE:
+            paths.cost[:] = call.factor.scale(paths.cost)
         return paths
 
     def _join_pieces(self, call: Call) -> Paths:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mazevec.errors import BudgetExceeded, MazeError
 from mazevec.model.endpoints import Indices
 from mazevec.model.items import Items
+from mazevec.model.uniform import ONE
 from mazevec.pipeline.call import Call
 from mazevec.pipeline.operations.base import Layout, Operation, check_unit_moves
 from mazevec.pipeline.ranges import SEARCHING, Plan
@@ -76,6 +77,6 @@ class LeastCost(Distances):
 
     def finish(self, call: Call, outputs: list[Any]) -> Any:
         (costs,) = outputs
-        if call.factor != 1:
-            costs *= call.factor
+        if call.factor != ONE:
+            costs = call.factor.scale(costs)
         return costs
