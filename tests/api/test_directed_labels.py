@@ -6,7 +6,10 @@ import pytest
 import mazevec as mv
 from tests.explicit import Graph, draw_case, random_endpoints, random_map
 
-pytestmark = pytest.mark.usefixtures("either_engine")
+pytestmark = [
+    pytest.mark.usefixtures("either_engine"),
+    pytest.mark.filterwarnings("ignore:three axes are a stack"),  # of empty sets
+]
 LENIENT = {"on_wall": "unreachable"}
 SMALL = (1, 2, 3, 4, 7, 9, 17)
 

@@ -12,6 +12,8 @@ from tests.explicit import Graph, costs_of, draw_case, random_endpoints, random_
 
 LENIENT = {"on_wall": "unreachable"}
 
+pytestmark = pytest.mark.filterwarnings("ignore:three axes are a stack")  # of empty sets
+
 
 def check_paths(rng, grid_map, graphs, kinds=(None, None)):
     shape = graphs[0].shape
