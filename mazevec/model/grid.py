@@ -390,13 +390,13 @@ class Grid:
         movement = self.movement.diagonal, self.movement.corners, self.movement.pay
         costs = self.costs.values if self.costs else None
         bits = self.bits.tobytes()
+        arguments = bits, self.shape, self.layers, movement, costs, self.keeps, self.spacing
+        if not (self.wrap or self.directions):
+            return restore_grid, arguments
         closed = self.directions.closed if self.directions else None
         closed_exits = (closed.bits.tobytes(), closed.shape) if closed else None
         move_costs = self.move_costs.values if self.move_costs else None
-        return restore_grid, (
-            bits, self.shape, self.layers, movement, costs, self.keeps,
-            self.spacing, self.wrap, closed_exits, move_costs,
-        )  # fmt: skip
+        return restore_grid, (*arguments, self.wrap, closed_exits, move_costs)
 
 
 def _differ_from_one(costs: Costs | None) -> bool:
