@@ -44,6 +44,7 @@ struct Shape {
     auto along = [](int at, int side) { return at + side * (int{at < 0} - int{at >= side}); };
     return {along(cell.floor, floors), along(cell.row, rows), along(cell.col, cols)};
   }
+  bool contains(Cell cell) const { return wrap(cell) == cell; }
   bool operator==(const Shape&) const = default;
 };
 

@@ -137,7 +137,10 @@ inline void write_rows(const int16_t* from, Index pitch, int height, const Field
       std::copy_n(from, cols, to);
       continue;
     }
-    for (Index col = 0; col < last; col += 8) store(to + col, widen(from + col));
+    for (Index col = 0; col < last; col += 8) {
+      prefetch(reinterpret_cast<uintptr_t>(to + col) + 4096);
+      store(to + col, widen(from + col));
+    }
     store(to + last, widen(from + last));
   }
 }

@@ -154,14 +154,21 @@ class TileField final : public Kernel {
     const Cell corner = tiling_.corner_of(node);
     for (int k = 0; k < moves_.size(); ++k) {
       const Layer permitted = field.layer.permitted(field.backward ? k : moves_[k].opposite);
-      const Cell first = field.backward ? corner : corner + moves_[k].delta;
-      std::array<uint32_t, kTileSide> rows;
-      for (int down = 0; down < std::min(shape_.rows - corner.row, kTileSide); ++down)
-        rows[down] = uint32_t(permitted.open_from(first + Cell{0, down, 0}, rules_));
-      const Tile cells = read_tile(shape_, corner, [&](int down) { return rows[down]; });
+      const Tile cells =
+          read_shifted(permitted, corner, field.backward ? Cell{} : moves_[k].delta);
       for (int quarter = 0; quarter < 4; ++quarter)
         entrances_of(node, quarter)[k] = cells[quarter] & node->open[quarter];
     }
+  }
+
+  // Returns the cells of a tile whose neighbours at `delta` are open in a layer.
+  Tile read_shifted(const Layer& layer, Cell corner, Cell delta) const {
+    const Cell first = corner + delta, last = first + Cell{0, kTileSide - 1, kTileSide - 1};
+    if (shape_.contains(first) && shape_.contains(last)) return read_tile(layer, first);
+    std::array<uint32_t, kTileSide> rows;
+    for (int down = 0; down < std::min(shape_.rows - corner.row, kTileSide); ++down)
+      rows[down] = uint32_t(layer.open_from(first + Cell{0, down, 0}, rules_));
+    return read_tile(shape_, corner, [&](int down) { return rows[down]; });
   }
 
   void load_goal(const Endpoint& goal, const Node* node) {
