@@ -261,7 +261,7 @@ def commands(rows: Rows) -> str:
 
 
 def files(rows: Rows) -> str:
-    header = ["2048×2048", "to the answer, ms", "only reading or decoding, ms", "ratio"]
+    header = ["2048×2048", "to the answer, ms", "only reading or decoding, ms", "times as long"]
     return markdown(header, [[row, *compare_pair(run)] for row, run in rows.items()])
 
 

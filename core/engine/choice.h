@@ -134,6 +134,7 @@ inline Chain choose_searches(std::string_view strategy, const Shape& shape, cons
   throw std::invalid_argument("the core has no such strategy");
 }
 
+// Sweeps do not take exits: one-way aisles need 12 to 23 levels, close to `kMaxFlatLevels`.
 inline bool suits_sweeps(const Shape& shape, const Rules& rules) {
   return rules.is_unit() && rules.is_regular() && !rules.has_diagonals() &&
          shape.cols >= tuning::kMinWideSide && shape.cells() > tuning::kMaxCellsWithoutSweeps;
