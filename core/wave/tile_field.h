@@ -154,8 +154,7 @@ class TileField final : public Kernel {
     const Cell corner = tiling_.corner_of(node);
     for (int k = 0; k < moves_.size(); ++k) {
       const Layer permitted = field.layer.permitted(field.backward ? k : moves_[k].opposite);
-      const Tile cells =
-          read_shifted(permitted, corner, field.backward ? Cell{} : moves_[k].delta);
+      const Tile cells = read_shifted(permitted, corner, field.backward ? Cell{} : moves_[k].delta);
       for (int quarter = 0; quarter < 4; ++quarter)
         entrances_of(node, quarter)[k] = cells[quarter] & node->open[quarter];
     }
