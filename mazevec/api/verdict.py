@@ -192,7 +192,6 @@ def measure_cost(grid: Grid, cells: Indices) -> float:
 
 def is_same_cost(grid: Grid, one: float, other: float, steps: int) -> bool:
     """Return whether two costs are equal but for rounding. `steps` counts the moves of both."""
-    exact = not grid.base.rules.inexact_sums and max(
-        one, other
-    ) * grid.base.scale < grid.factor.scale(2**53)
+    base = grid.base
+    exact = not base.rules.inexact_sums and max(one, other) * base.scale < grid.factor.scale(2**53)
     return math.isclose(one, other, rel_tol=0 if exact else (steps + 4) * sys.float_info.epsilon)

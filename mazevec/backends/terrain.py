@@ -65,7 +65,7 @@ def _pad_terrain(
     padded_costs = _NO_COSTS if costs is None else layout.pad(costs, np.inf, np.float64)
     move_costs = _pad_move_costs(grid, layers) if grid.rules.has_move_costs else _NO_COSTS
     lengths, rates = tabulate_lengths(grid.moves, grid.scale)
-    paid = grid.costs or grid.move_costs
+    paid = grid.given_costs
     cheapest = paid.cheapest if paid else 1
     if grid.spacing:
         rates = (grid.cheapest_move, 0, 0)

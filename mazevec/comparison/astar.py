@@ -82,7 +82,7 @@ def _find_tolerance(grid: Grid) -> float:
     That grows with the largest sum that a map allows. But it stays far below the cheapest move, or
     else a single huge cost would make a detour look like a tie.
     """
-    costs = grid.costs or grid.move_costs
+    costs = grid.given_costs
     highest_cost = (costs.highest if costs else 1) * max(grid.spacing or [1])
     return min(16 * sys.float_info.epsilon * grid.cells * highest_cost, 1e-9 * grid.cheapest_move)
 

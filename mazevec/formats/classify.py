@@ -22,6 +22,7 @@ from mazevec.formats.legend import (
     unknown_symbol_message,
 )
 from mazevec.model.costs import GREATEST_COST, LEAST_COST
+from mazevec.model.endpoints import is_on_wall, to_flat_indices
 from mazevec.model.grid import Grid
 from mazevec.model.masks import Mask
 
@@ -49,8 +50,7 @@ class Terrain(NamedTuple):
         if not isinstance(self.walls, Grid):
             index: tuple[Any, ...] = (slice(None), *cell)
             return np.asarray(self.walls[index])
-        word, bit = divmod(int(np.ravel_multi_index(cell, self.walls.shape)), 64)
-        return np.array([int(self.walls.bits[word]) >> bit & 1], np.bool_)
+        return is_on_wall(self.walls, 0, to_flat_indices(np.array([cell]), self.walls.shape))
 
 
 def classify(

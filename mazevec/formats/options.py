@@ -76,9 +76,7 @@ class Options:
     ndim: int | None = None
     nearest: bool | None = None
     spacing: Any = None  # "file", or a tuple of one to three floats
-    wrap: Any = (
-        None  # "all", names such as "rows,cols", False, or a tuple with a flag for each axis
-    )
+    wrap: Any = None  # "all", names such as "rows,cols", False, or a flag for each axis
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:

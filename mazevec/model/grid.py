@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mazevec.errors import MazeError
 from mazevec.model.costs import Costs, take_costs
 from mazevec.model.directions import Directions, Planes, check_move_count, take_directions
-from mazevec.model.masks import Bits, Mask, as_mask, pack_bits, unpack_bits
+from mazevec.model.masks import Bits, Mask, as_mask, freeze, pack_bits, unpack_bits
 from mazevec.model.movement import STRAIGHT, WHOLE_LENGTHS, Move, Movement, list_moves
 from mazevec.model.spacing import Spacing, as_spacing, check_movement
 from mazevec.model.uniform import ONE, find_factor
@@ -159,7 +159,7 @@ class Grid:
             self.rules = self._find_rules()
             if self.rules.uniform:
                 self._base = self._make_base()
-                paid = costs or self.move_costs
+                paid = self.given_costs
                 self.factor = find_factor(
                     paid.cheapest if paid else 1, spacing[0] if spacing else 1
                 )
@@ -185,7 +185,7 @@ class Grid:
             diagonal = diagonal and "unit"
         weighted = _differ_from_one(self.costs)
         has_move_costs = _differ_from_one(self.move_costs)
-        costs = self.costs or self.move_costs
+        costs = self.given_costs
         has_one_cost = not costs or costs.cheapest == costs.highest
         has_one_size = not self.spacing or min(self.spacing) == max(self.spacing)
         return Rules(
@@ -224,6 +224,11 @@ class Grid:
         return self.directions.move_costs if self.directions else None
 
     @property
+    def given_costs(self) -> Costs | None:
+        """The costs of the cells or those of the moves. No grid has both."""
+        return self.costs or self.move_costs
+
+    @property
     def is_symmetric(self) -> bool:
         """Whether every path can be walked backward, at the same cost."""
         pays_on_entry = self.rules.weighted and self.movement.pay == "entered"
@@ -255,7 +260,7 @@ class Grid:
     @property
     def cheapest_move(self) -> float:
         """What the shortest move costs on the cheapest cell."""
-        costs = self.costs or self.move_costs
+        costs = self.given_costs
         return (costs.cheapest if costs else 1) * min(self.spacing or [1])
 
     @property
@@ -268,8 +273,7 @@ class Grid:
     def walls(self) -> Mask:
         """The walls as a read-only array, which all users of this grid share."""
         if self._walls is None:
-            # An array over bytes cannot be made writeable again.
-            self._walls = np.frombuffer(self.unpack().tobytes(), np.bool_).reshape(self.full_shape)
+            self._walls = freeze(self.unpack())
         return self._walls
 
     def unpack(self) -> Mask:

@@ -12,7 +12,7 @@ from mazevec.model.arguments import check_choice
 from mazevec.model.devices import CPU_ONLY, copy_or_refuse, is_on_gpu
 from mazevec.model.directions import as_planes, imply_walls, take_directions
 from mazevec.model.grid import Grid, pack
-from mazevec.model.masks import Mask, as_grids, name_shape
+from mazevec.model.masks import Mask, as_grids, freeze, name_shape
 from mazevec.model.movement import MOVEMENTS, STRAIGHT, Movement, as_movement
 from mazevec.model.spacing import as_spacing, name_spacing
 from mazevec.model.wrap import as_wrap, name_wrap
@@ -212,21 +212,16 @@ def preview(grid: Grid, endpoints: tuple[int, ...] = ()) -> bytes | None:
 
 def _copy_costs(grid: Grid) -> NDArray[np.float64]:
     """Return the costs of the cells, or else those of the moves, as float64."""
-    costs = grid.costs or grid.move_costs
+    costs = grid.given_costs
     assert costs is not None
-    return _freeze(costs.values.astype(np.float64, copy=False))
+    return freeze(costs.values.astype(np.float64, copy=False))
 
 
 def _copy_exits(grid: Grid) -> Mask:
     assert grid.directions is not None
     exits = grid.directions.unpack_exits()
     assert exits is not None
-    return _freeze(exits)
-
-
-def _freeze(array: NDArray[Any]) -> NDArray[Any]:
-    """Return a copy that is backed by bytes, so that it cannot be made writeable."""
-    return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
+    return freeze(exits)
 
 
 def map_on(grid: Grid) -> Map:

@@ -123,8 +123,7 @@ def as_mask(values: NDArray[Any], role: str = "walls") -> Mask:
     if values.dtype.kind == "b" and values.flags.c_contiguous:
         return values
     if native.core and (packed := native.core.pack(values)) is not None:
-        cells = np.unpackbits(packed.view(np.uint8), None, values.size, "little")
-        return cells.view(np.bool_).reshape(values.shape)
+        return unpack_bits(packed, 0, values.shape)
     if values.dtype.kind == "b":
         return values
     mask: Mask = values == 1
@@ -175,6 +174,11 @@ def unpack_bits(bits: Bits, first: int, shape: tuple[int, ...]) -> Mask:
     first_byte, skip = divmod(first, 8)
     flat = np.unpackbits(bits.view(np.uint8)[first_byte:], None, skip + math.prod(shape), "little")
     return np.ndarray(shape, np.bool_, flat, skip)
+
+
+def freeze(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a copy that is backed by bytes, so that it cannot be made writeable."""
+    return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
 
 
 def _bands(walls: NDArray[Any]) -> list[NDArray[Any]]:

@@ -65,7 +65,7 @@ def select_given_costs(grid: Grid, layers: Indices) -> tuple[NDArray[Any], Indic
     They are flattened, with one row for layers that share them. The second array has each layer's
     row. `layers` is in ascending order.
     """
-    given = grid.costs or grid.move_costs
+    given = grid.given_costs
     if given is None:
         return None
     per_layer = grid.cells * (1 if grid.costs else len(grid.moves))

@@ -34,7 +34,7 @@ class DistanceMatrices(Operation[NDArray[Any]]):
 
     def describe_outputs(self, call: Call) -> list[Layout]:
         # A map with costs gives floats even if they all happen to be 1.
-        has_steps = call.grid.rules.unit and not (call.grid.costs or call.grid.move_costs)
+        has_steps = call.grid.rules.unit and not call.grid.given_costs
         return [(self._shape, np.int32 if has_steps else np.float64)]
 
     def plan_ranges(self, part: Call, outputs: list[Any]) -> Plan:
